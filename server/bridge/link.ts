@@ -1,0 +1,194 @@
+import { type PageReply, PROTOCOL_VERSION } from "../protocol.ts";
+import {
+  ANSWER_TIMEOUT_MS,
+  type Call,
+  type Hello,
+  HOSTNAME,
+  type Outcome,
+  type Snapshot,
+} from "./control.ts";
+import { Listener } from "./listener.ts";
+import { Roster } from "./roster.ts";
+import { sameSecret, Secret } from "./secret.ts";
+
+const HELLO_TIMEOUT_MS = 2000;
+const READY_TIMEOUT_MS = 3000;
+const OBSTACLE_RETRY_MS = 1000;
+const OTHER_PORT = "give the server (--bridge-port) and the plugin (port) another port";
+
+/** A call that ended without a reply. */
+export class TabLost extends Error {
+  constructor(readonly reason: "absent" | "closed" | "timeout" | "busy") {
+    super(`The call to the tab ended without a reply (${reason}).`);
+  }
+}
+
+/** Something that keeps us off the bridge until a person acts. The message has the remedy. */
+class Obstacle extends Error {}
+
+/** Where the bridge is, and who we are to it. */
+export interface BridgeOptions {
+  port: number;
+  secretFolder?: string;
+  origins: readonly string[];
+}
+
+/**
+ * One process's link to the bridge. Binding the port is the election: whoever wins hosts the
+ * bridge, and everyone, the host included, calls it over HTTP. Each process holds a stream open,
+ * and stands for election again when it ends.
+ */
+export class Bridge {
+  readonly roster: Roster = new Roster();
+  /** Who hosts the bridge, while we are linked to it. */
+  owner?: Hello;
+  #credential = "";
+  #obstacle?: string;
+  #http?: Deno.HttpClient;
+  #started = false;
+
+  constructor(private readonly options: BridgeOptions) {}
+
+  /** Joins or hosts the bridge in the background, for the life of the process. */
+  start(): void {
+    if (this.#started) return;
+    this.#started = true;
+    const host = `${HOSTNAME}:${this.options.port}`;
+    if (Deno.permissions.querySync({ name: "net", host }).state === "granted") {
+      setTimeout(() => this.#stayLinked());
+    } else {
+      this.#obstacle = `The Vue tools need Deno's --allow-net=${host}. Add it to the MCP config.`;
+    }
+  }
+
+  /** Resolves once linked, which takes a moment after a take-over. Throws what is in the way. */
+  async ready(signal: AbortSignal): Promise<void> {
+    this.start();
+    const deadline = Date.now() + READY_TIMEOUT_MS;
+    while (!this.owner) {
+      if (this.#obstacle) throw new Error(this.#obstacle);
+      if (Date.now() >= deadline) throw new Error(this.#stranger().message);
+      await this.roster.changed(deadline, signal);
+    }
+  }
+
+  /** Sends one call to one tab, once. Throws {@link TabLost} when no reply comes. */
+  async call(call: Call, signal: AbortSignal): Promise<PageReply> {
+    if (!this.owner) throw new TabLost("absent");
+    // The bridge times the tab out. This timer is for a bridge that has itself stopped.
+    const stalled = AbortSignal.timeout(ANSWER_TIMEOUT_MS + 2000);
+    let outcome: Outcome;
+    try {
+      outcome = await (await this.#post("call", call, AbortSignal.any([signal, stalled]))).json();
+    } catch {
+      signal.throwIfAborted();
+      if (!stalled.aborted) throw new TabLost("closed");
+      throw new Error(
+        `The bridge's process (pid ${this.owner?.pid}) does not answer, so the outcome is ` +
+          "unknown. End that process; this one then takes over.",
+      );
+    }
+    if ("lost" in outcome) throw new TabLost(outcome.lost);
+    return outcome.reply;
+  }
+
+  async #stayLinked(): Promise<never> {
+    const secret = Secret.load(this.options.secretFolder);
+    for (;;) {
+      let pause = 20 + Math.random() * 80;
+      try {
+        this.#standForElection(secret);
+        await this.#watch(await this.#greet(secret));
+      } catch (error) {
+        // Anything but an obstacle means that the owner went away under us.
+        this.#obstacle = error instanceof Obstacle ? error.message : undefined;
+        if (this.#obstacle) pause = OBSTACLE_RETRY_MS;
+      }
+      this.owner = undefined;
+      this.roster.update();
+      await new Promise((resolve) => setTimeout(resolve, pause));
+    }
+  }
+
+  #standForElection(secret: Secret): void {
+    const { port } = this.options;
+    try {
+      new Listener(port, secret);
+    } catch (error) {
+      if (error instanceof Deno.errors.AddrInUse) return;
+      throw new Obstacle(`Cannot listen on port ${port}: ${(error as Error).message}.`);
+    }
+  }
+
+  /** Has the listener prove that it knows the secret, before anything is sent to it. */
+  async #greet(secret: Secret): Promise<Hello> {
+    const { port } = this.options;
+    const nonce = crypto.randomUUID();
+    const signal = AbortSignal.timeout(HELLO_TIMEOUT_MS);
+    let hello: Hello | null;
+    try {
+      hello = await (await this.#fetch(`/hello?nonce=${nonce}`, { signal })).json();
+    } catch (error) {
+      throw error instanceof SyntaxError || signal.aborted ? this.#stranger() : error;
+    }
+    if (hello?.name !== "vuesonde") throw this.#stranger();
+    const held = `Port ${port} is held by another vuesonde (pid ${Number(hello.pid)})`;
+    if (!sameSecret(String(hello.proof), await secret.proof(port, hello.instance, nonce))) {
+      const why = secret.unshared
+        ? `This process cannot share the secret: ${secret.unshared}`
+        : "It runs as another user, or may not read and write ~/.vuesonde";
+      throw new Obstacle(`${held} with a different secret. ${why}. Mend that, or ${OTHER_PORT}.`);
+    }
+    this.#credential = await secret.credential(hello.instance);
+    if (hello.protocol === PROTOCOL_VERSION) return hello;
+    if (hello.protocol > PROTOCOL_VERSION) {
+      throw new Obstacle(
+        `${held}, version ${hello.version}, which speaks a newer protocol. ` +
+          `Update this one, or ${OTHER_PORT}.`,
+      );
+    }
+    const response = await this.#post("step-down", {}, signal);
+    await response.body?.cancel();
+    if (response.ok) throw new Error("The older owner is stepping down.");
+    throw new Obstacle(`${held} with an older protocol. End it, or ${OTHER_PORT}.`);
+  }
+
+  /** Follows the list of tabs until the owner goes. */
+  async #watch(owner: Hello): Promise<void> {
+    const { body } = await this.#post("watch", this.options.origins);
+    let rest = "";
+    for await (const chunk of body!.pipeThrough(new TextDecoderStream())) {
+      const lines = (rest + chunk).split("\n");
+      rest = lines.pop()!;
+      if (!lines.length) continue;
+      const snapshot: Snapshot = JSON.parse(lines.at(-1)!);
+      this.owner = owner;
+      this.#obstacle = undefined;
+      this.roster.update(snapshot);
+    }
+  }
+
+  #stranger(): Obstacle {
+    return new Obstacle(
+      `Port ${this.options.port} is held by a program that does not answer as vuesonde. ` +
+        `Stop it, or ${OTHER_PORT}.`,
+    );
+  }
+
+  #post(name: string, body: unknown, signal?: AbortSignal): Promise<Response> {
+    return this.#fetch(`/control/${name}`, {
+      method: "POST",
+      headers: { "authorization": `Bearer ${this.#credential}` },
+      body: JSON.stringify(body),
+      signal,
+    });
+  }
+
+  #fetch(path: string, init: RequestInit): Promise<Response> {
+    const { port } = this.options;
+    // A plain `fetch` would go through HTTP_PROXY, credential and all.
+    this.#http ??= Deno.createHttpClient({ proxy: { transport: "tcp", hostname: HOSTNAME, port } });
+    const url = `http://${HOSTNAME}:${port}${path}`;
+    return fetch(url, { ...init, client: this.#http, redirect: "manual" });
+  }
+}

@@ -1,0 +1,209 @@
+import { isLoopbackHost, PROTOCOL_VERSION } from "../protocol.ts";
+import { VERSION } from "../version.ts";
+import { type Call, type Hello, HOSTNAME, type Snapshot } from "./control.ts";
+import { PageSocket } from "./page_socket.ts";
+import { sameSecret, type Secret } from "./secret.ts";
+
+const MAX_TABS = 64;
+const MAX_REFUSALS = 5;
+const REFUSAL_LIFETIME_MS = 30_000;
+
+/** An MCP process that follows the list of tabs. */
+interface Watcher {
+  origins: string[];
+  wake(): void;
+}
+
+/**
+ * Hosts the bridge. The path fixes the caller's role: `/page` is for browsers and gives no power,
+ * `/control/*` is for processes that know the secret. It only relays, and keeps nothing of value.
+ */
+export class Listener {
+  #server: Deno.HttpServer<Deno.NetAddr>;
+  #stop = new AbortController();
+  #instance = crypto.randomUUID();
+  #credential: Promise<string>;
+  #startedAt = Date.now();
+  #pages = new Set<PageSocket>();
+  #watchers = new Set<Watcher>();
+  #refusals = new Map<string, number>();
+
+  /**
+   * Binds the port, or throws `AddrInUse`.
+   * @param idleSeconds How long a page may leave a ping unanswered. Browsers answer by themselves.
+   */
+  constructor(
+    private readonly port: number,
+    private readonly secret: Secret,
+    private readonly idleSeconds = 30,
+  ) {
+    this.#credential = secret.credential(this.#instance);
+    this.#server = Deno.serve({
+      hostname: HOSTNAME,
+      port,
+      signal: this.#stop.signal,
+      onListen() {},
+      onError: () => refuse(400, "Malformed request."),
+    }, (request) => this.#handle(request));
+    const { hostname, port: bound } = this.#server.addr;
+    if (hostname !== HOSTNAME || bound !== port) {
+      this.close();
+      throw new Error("DENO_SERVE_ADDRESS moves the bridge off its address: unset it");
+    }
+  }
+
+  close(): void {
+    this.#stop.abort();
+    for (const page of this.#pages) page.close();
+    this.#changed();
+  }
+
+  async #handle(request: Request): Promise<Response> {
+    // A rebound DNS name reaches this socket too, but cannot give a loopback Host.
+    const host = request.headers.get("host");
+    if (host !== `${HOSTNAME}:${this.port}` && host !== `localhost:${this.port}`) {
+      return refuse(403, "The Host header must name this loopback address.");
+    }
+    const { pathname, searchParams } = new URL(request.url);
+    if (pathname.startsWith("/control/")) return this.#control(pathname, request);
+    if (request.method !== "GET" && request.method !== "HEAD") return refuse(405, "Use GET.");
+    switch (pathname) {
+      case "/page":
+        return this.#admit(request);
+      case "/hello":
+        return Response.json(await this.#hello(searchParams.get("nonce") ?? ""));
+      case "/client.js": {
+        const { CLIENT } = await import("./client.gen.ts");
+        const type = "text/javascript; charset=utf-8";
+        return new Response(CLIENT, {
+          headers: { "content-type": type, "cache-control": "no-store" },
+        });
+      }
+      default:
+        return refuse(404, "This is the vuesonde bridge. Pages load /client.js.");
+    }
+  }
+
+  async #hello(nonce: string): Promise<Hello> {
+    return {
+      name: "vuesonde",
+      protocol: PROTOCOL_VERSION,
+      version: VERSION,
+      pid: Deno.pid,
+      instance: this.#instance,
+      proof: await this.secret.proof(this.port, this.#instance, nonce),
+    };
+  }
+
+  #admit(request: Request): Response {
+    // Headers cannot be read once the request is upgraded.
+    const url = URL.parse(request.headers.get("origin") ?? "");
+    if (!url || !/^https?:$/.test(url.protocol)) return refuse(403, "An http Origin is required.");
+    const origin = url.origin.slice(0, 200);
+    const allowed = [...this.#watchers].flatMap(({ origins }) => origins);
+    if (!admits(allowed, origin)) {
+      this.#refused(
+        `A page at ${origin} was refused. If it is yours, add --allow-origin ${origin}`,
+      );
+      return refuse(403, "This origin is not allowed.");
+    }
+    if (this.#pages.size >= MAX_TABS) {
+      this.#refused(`More than ${MAX_TABS} tabs tried to connect. Close some.`);
+      return refuse(503, "Too many tabs.");
+    }
+    const { socket, response } = Deno.upgradeWebSocket(request, { idleTimeout: this.idleSeconds });
+    const page: PageSocket = new PageSocket(socket, origin, {
+      changed: () => {
+        // An id belongs to its first holder: a second one retries until that one has gone.
+        const taken = [...this.#pages].some((each) =>
+          each !== page && each.tab?.id === page.tab?.id
+        );
+        if (taken) page.close();
+        else this.#changed();
+      },
+      refused: (reason) => this.#refused(reason),
+      closed: () => {
+        this.#pages.delete(page);
+        this.#changed();
+      },
+    });
+    this.#pages.add(page);
+    return response;
+  }
+
+  async #control(pathname: string, request: Request): Promise<Response> {
+    if (request.headers.has("origin")) return refuse(403, "Pages may not call this.");
+    const given = request.headers.get("authorization") ?? "";
+    if (!sameSecret(given, `Bearer ${await this.#credential}`)) {
+      return refuse(401, "The secret is required.");
+    }
+    if (request.method !== "POST") return refuse(405, "Use POST.");
+    switch (pathname) {
+      case "/control/watch":
+        return this.#watch(await request.json());
+      case "/control/call": {
+        const call: Call = await request.json();
+        const page = [...this.#pages].find(({ tab }) => tab?.id === call.tab);
+        return Response.json(await page?.call(call) ?? { lost: "absent" });
+      }
+      case "/control/step-down":
+        setTimeout(() => this.close());
+        return Response.json({});
+      default:
+        return refuse(404, "No such call.");
+    }
+  }
+
+  /** Streams a snapshot on each change. A slow reader skips to the latest, so nothing queues. */
+  #watch(origins: string[]): Response {
+    let change = Promise.withResolvers<void>();
+    const watcher: Watcher = { origins, wake: () => change.resolve() };
+    this.#watchers.add(watcher);
+    watcher.wake();
+    const body = new ReadableStream<Uint8Array>({
+      pull: async (controller) => {
+        await change.promise;
+        change = Promise.withResolvers();
+        if (this.#stop.signal.aborted) return controller.close();
+        controller.enqueue(
+          new TextEncoder().encode(`${JSON.stringify(this.#snapshot(origins))}\n`),
+        );
+      },
+      cancel: () => void this.#watchers.delete(watcher),
+    });
+    return new Response(body, { headers: { "cache-control": "no-transform" } });
+  }
+
+  #snapshot(origins: string[]): Snapshot {
+    const now = Date.now();
+    return {
+      tabs: [...this.#pages].flatMap(({ tab }) => tab && admits(origins, tab.origin) ? [tab] : []),
+      refusals: [...this.#refusals].filter(([, at]) => now - at < REFUSAL_LIFETIME_MS)
+        .map(([reason]) => reason),
+      uptimeMs: now - this.#startedAt,
+    };
+  }
+
+  #refused(reason: string): void {
+    this.#refusals.delete(reason);
+    this.#refusals.set(reason, Date.now());
+    const [oldest] = this.#refusals.keys();
+    if (this.#refusals.size > MAX_REFUSALS) this.#refusals.delete(oldest);
+    this.#changed();
+  }
+
+  #changed(): void {
+    for (const watcher of this.#watchers) watcher.wake();
+  }
+}
+
+/** Loopback pages are always admitted; others by exact origin or by a dotted suffix. */
+function admits(allowed: readonly string[], origin: string): boolean {
+  const hostname = URL.parse(origin)?.hostname ?? "";
+  return isLoopbackHost(hostname) ||
+    allowed.some((entry) => entry.startsWith(".") ? hostname.endsWith(entry) : entry === origin);
+}
+
+function refuse(status: number, reason: string): Response {
+  return new Response(reason, { status });
+}

@@ -1,0 +1,80 @@
+import { join } from "node:path";
+
+/** The per-user secret that tells our own processes from anything else on the machine. */
+export class Secret {
+  #key: Promise<CryptoKey>;
+
+  /** @param unshared Why no other process knows this secret, when none does. */
+  private constructor(text: string, readonly unshared?: string) {
+    const algorithm = { name: "HMAC", hash: "SHA-256" };
+    this.#key = crypto.subtle.importKey("raw", encode(text), algorithm, false, ["sign"]);
+  }
+
+  /** Reads or creates the secret. Without its folder it is kept in memory, never dropped. */
+  static load(folder: string | undefined): Secret {
+    const fresh = crypto.getRandomValues(new Uint8Array(32)).toHex();
+    if (!folder) return new Secret(fresh, "HOME is unset or unreadable (--allow-env=HOME)");
+    const granted = (["read", "write"] as const).every((name) =>
+      Deno.permissions.querySync({ name, path: folder }).state === "granted"
+    );
+    if (!granted) {
+      return new Secret(fresh, `it needs --allow-read=${folder} and --allow-write=${folder}`);
+    }
+    try {
+      return new Secret(readOrCreate(folder, fresh));
+    } catch (error) {
+      return new Secret(fresh, (error as Error).message);
+    }
+  }
+
+  /** Shows a caller that a listener knows the secret. */
+  proof(port: number, instance: string, nonce: string): Promise<string> {
+    return this.#sign(["proof", port, instance, nonce]);
+  }
+
+  /** Shows one listener that a caller knows the secret, which itself is never sent. */
+  credential(instance: string): Promise<string> {
+    return this.#sign(["credential", instance]);
+  }
+
+  async #sign(parts: unknown[]): Promise<string> {
+    const mac = await crypto.subtle.sign("HMAC", await this.#key, encode(JSON.stringify(parts)));
+    return new Uint8Array(mac).toHex();
+  }
+}
+
+/** Compares in a time that does not depend on where two texts differ. */
+export function sameSecret(given: string, expected: string): boolean {
+  let difference = given.length ^ expected.length;
+  for (let i = 0; i < expected.length; i++) {
+    difference |= given.charCodeAt(i) ^ expected.charCodeAt(i);
+  }
+  return difference === 0;
+}
+
+function encode(text: string): Uint8Array<ArrayBuffer> {
+  return new TextEncoder().encode(text);
+}
+
+function readOrCreate(folder: string, fresh: string): string {
+  const path = join(folder, "token");
+  try {
+    const text = Deno.readTextFileSync(path).trim();
+    if (text.length < 32) throw new Error(`${path} is damaged: delete it and restart`);
+    return text;
+  } catch (error) {
+    if (!(error instanceof Deno.errors.NotFound)) throw error;
+  }
+  Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // A link appears whole or not at all, so processes that start together agree on one secret.
+  const draft = join(folder, `token-${crypto.randomUUID()}`);
+  Deno.writeTextFileSync(draft, fresh, { createNew: true, mode: 0o600 });
+  try {
+    Deno.linkSync(draft, path);
+  } catch (error) {
+    if (!(error instanceof Deno.errors.AlreadyExists)) throw error;
+  } finally {
+    Deno.removeSync(draft);
+  }
+  return Deno.readTextFileSync(path).trim();
+}

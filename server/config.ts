@@ -1,0 +1,151 @@
+import { join, parse, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { messageOf, warn } from "./log.ts";
+import { DEFAULT_PORT } from "./protocol.ts";
+
+/** Flags and environment, checked once at start-up. */
+export interface Config {
+  /** Folders named by `--root`. */
+  readonly roots: readonly string[];
+  /** The folder that stands in when no root is named. */
+  readonly project?: string;
+  /** Where the bridge's secret lives. No file tool may enter it. */
+  readonly secretFolder?: string;
+  readonly bridgePort: number;
+  readonly tools: "all" | "vue" | "editor";
+  readonly readOnly: boolean;
+  readonly allowOrigins: readonly string[];
+  readonly pathMap: readonly { from: string; to: string }[];
+  readonly showSecrets: boolean;
+  readonly defaultProtection: boolean;
+  readonly protectedPaths: readonly string[];
+}
+
+const FLAGS = {
+  "root": { type: "string", multiple: true },
+  "bridge-port": { type: "string" },
+  "tools": { type: "string" },
+  "read-only": { type: "boolean" },
+  "allow-origin": { type: "string", multiple: true },
+  "path-map": { type: "string", multiple: true },
+  "show-secrets": { type: "boolean" },
+  "no-default-protection": { type: "boolean" },
+} as const;
+
+/** Builds the configuration. Throws one line on a value that makes no sense. */
+export function readConfig(args: readonly string[]): Config {
+  const env = new Environment();
+  const flags = parseFlags(args);
+  const home = env.get("HOME", Deno.build.os === "windows") ??
+    (Deno.build.os === "windows" ? env.get("USERPROFILE") : undefined);
+  const roots = (flags.root ?? [env.get("VUESONDE_ROOT") ?? []].flat()).map(folder);
+  const port = flags["bridge-port"] ?? env.get("VUESONDE_PORT") ?? String(DEFAULT_PORT);
+  const tools = flags.tools ?? env.get("VUESONDE_TOOLS") ?? "all";
+  const config: Config = {
+    roots,
+    project: roots.length ? undefined : impliedProject(env.get("CLAUDE_PROJECT_DIR"), home),
+    secretFolder: home && join(home, ".vuesonde"),
+    bridgePort: integer("--bridge-port (VUESONDE_PORT)", port, 1, 65535),
+    tools: choice("--tools (VUESONDE_TOOLS)", tools, ["all", "vue", "editor"]),
+    readOnly: flags["read-only"] ?? false,
+    allowOrigins: (flags["allow-origin"] ?? []).map(origin),
+    pathMap: (flags["path-map"] ?? []).map(mapping),
+    showSecrets: flags["show-secrets"] ?? false,
+    defaultProtection: !flags["no-default-protection"],
+    protectedPaths: (env.get("PROTECTED_PATHS") ?? "").split(",").map((entry) => entry.trim())
+      .filter(Boolean),
+  };
+  env.reportUnreadable();
+  return Object.freeze(config);
+}
+
+/** The folders whose tabs are ours. Empty when there is no project. */
+export function projectFolders(config: Config): readonly string[] {
+  return config.project ? [config.project] : config.roots;
+}
+
+/** Reads variables without ever prompting: one that may not be read counts as unset. */
+class Environment {
+  #unreadable: string[] = [];
+
+  get(variable: string, optional = false): string | undefined {
+    if (Deno.permissions.querySync({ name: "env", variable }).state === "granted") {
+      return Deno.env.get(variable) || undefined;
+    }
+    if (!optional) this.#unreadable.push(variable);
+  }
+
+  reportUnreadable(): void {
+    if (!this.#unreadable.length) return;
+    warn(`these variables count as unset without --allow-env=${this.#unreadable.join(",")}`);
+  }
+}
+
+function parseFlags(args: readonly string[]) {
+  try {
+    return parseArgs({ args: [...args], options: FLAGS }).values;
+  } catch (error) {
+    throw new Error(`${messageOf(error).split(/\.\s/)[0]}. See --help.`);
+  }
+}
+
+/** Some editors start servers in `/` or the home folder, which nobody means as a project. */
+function impliedProject(named: string | undefined, home: string | undefined): string | undefined {
+  const candidates = [() => named, () => Deno.cwd()];
+  for (const candidate of candidates) {
+    try {
+      const path = candidate();
+      if (!path) continue;
+      const real = realPath(path);
+      if (real !== parse(real).root && (!home || real !== realPath(home))) return real;
+    } catch {
+      // A working directory that is gone, or may not be read, implies nothing.
+    }
+  }
+}
+
+function mayRead(path: string): boolean {
+  return Deno.permissions.querySync({ name: "read", path }).state === "granted";
+}
+
+function realPath(path: string): string {
+  return mayRead(path) ? Deno.realPathSync(resolve(path)) : resolve(path);
+}
+
+function folder(path: string): string {
+  // The gate names the missing permission when a tool needs it.
+  if (!mayRead(path)) return resolve(path);
+  try {
+    if (path && Deno.statSync(path).isDirectory) return realPath(path);
+  } catch {
+    // Reported below.
+  }
+  throw new Error(`--root (VUESONDE_ROOT) must be a folder that exists, not "${path}".`);
+}
+
+function integer(name: string, text: string, min: number, max: number): number {
+  const value = /^\s*\+?\d+\s*$/.test(text) ? Number(text) : NaN;
+  if (value >= min && value <= max) return value;
+  throw new Error(`${name} must be a whole number from ${min} to ${max}, not "${text}".`);
+}
+
+function choice<const T extends string>(name: string, text: string, valid: readonly T[]): T {
+  const found = valid.find((value) => value === text);
+  if (found) return found;
+  throw new Error(`${name} must be one of ${valid.join(", ")}, not "${text}".`);
+}
+
+function origin(text: string): string {
+  if (/^\.[\w.-]+$/.test(text)) return text.toLowerCase();
+  const url = URL.parse(text);
+  if (url && /^https?:$/.test(url.protocol) && !text.includes("*")) return url.origin;
+  throw new Error(
+    `--allow-origin must be an origin (https://shop.test) or a suffix (.test), not "${text}".`,
+  );
+}
+
+function mapping(text: string): { from: string; to: string } {
+  const [, from, to] = /^([^=]+)=(.+)$/.exec(text) ?? [];
+  if (!from) throw new Error(`--path-map must be FROM=TO, such as /app=., not "${text}".`);
+  return { from, to: resolve(to) };
+}

@@ -1,0 +1,104 @@
+/** A value as one line of text: bounded and masked by the page. */
+export type Shown = string;
+
+/** A component instance, as a reply names it. */
+export interface Component {
+  name: string;
+  uid: string;
+  /** The source file, as the bundler spelled it. */
+  file?: string;
+  /** What is unusual about it: `library`, `inactive`, `pending`, `functional`… */
+  marks: string[];
+}
+
+/** One line of the folded tree. */
+export type TreeRow =
+  & { depth: number }
+  & (
+    | {
+      component: Component;
+      /** How many siblings of its type this first one stands for. */
+      count: number;
+      /** How many components lie below the depth limit. */
+      below: number;
+    }
+    | {
+      /** Library components that are folded away, by name. */
+      library: [name: string, count: number][];
+      total: number;
+    }
+  );
+
+/** A component that a search found. */
+export interface Match {
+  component: Component;
+  /** The nearest of the app's own components that uses it. */
+  owner?: Component;
+  props?: Shown;
+  /** The value that `where` compared. */
+  value?: Shown;
+}
+
+/** One Vue app, or one `render()` root. */
+export interface AppSummary {
+  root: Component;
+  container: string;
+  vue?: string;
+  build: "development" | "production";
+  components: number;
+  /** Absent without Pinia. */
+  stores?: string[];
+  /** Absent without a router. */
+  route?: string;
+}
+
+/** What a page holds, and what cannot be read in it. */
+export interface PageStatus {
+  apps: AppSummary[];
+  notes: string[];
+}
+
+/** A route that the router is at, or would go to. */
+export interface RouteMatch {
+  fullPath: string;
+  name?: string;
+  params: Shown;
+  query: Shown;
+  meta: Shown;
+  matched: RouteRecord[];
+}
+
+/** One row of the route table. */
+export interface RouteRecord {
+  path: string;
+  name?: string;
+  component?: string;
+  file?: string;
+  redirect?: Shown;
+  meta?: Shown;
+  guarded: boolean;
+}
+
+/** Questions about what is in the page. */
+export interface ComponentMethods {
+  status(params: Record<string, never>): PageStatus;
+  tree(params: { uid?: string; depth?: number; library?: boolean; offset?: number }): {
+    rows: TreeRow[];
+    totalRows: number;
+    components: number;
+  };
+  find(
+    params: { name?: string; selector?: string; text?: string; where?: string; offset?: number },
+  ): { matches: Match[]; total: number; hint?: string };
+  route(params: { path?: string; offset?: number }): {
+    route: RouteMatch;
+    table: RouteRecord[];
+    total: number;
+  };
+  highlight(params: { uid?: string; selector?: string }): {
+    label: string;
+    elements: number;
+    seconds: number;
+    hiddenTab: boolean;
+  };
+}

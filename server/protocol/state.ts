@@ -1,0 +1,71 @@
+import type { Component, Shown } from "./components.ts";
+
+/** A named value. */
+export interface Field {
+  name: string;
+  value: Shown;
+  /** `ref`, `computed`, `reactive`, `data`…, or where an injection comes from. */
+  kind?: string;
+}
+
+/** Fields under one heading, such as `props` or `getters`. */
+export interface Section {
+  title: string;
+  fields: Field[];
+}
+
+/** Which part of a component or store to show. */
+export interface Slice {
+  path?: string;
+  depth?: number;
+  /** Counts fields; with `path`, the items, keys or characters of that value. */
+  offset?: number;
+}
+
+/** The part of a component or store that was asked for. */
+export interface Contents {
+  sections: Section[];
+  /** How many fields follow those given. */
+  more: number;
+  /** Whether any value is shown in part. */
+  cut: boolean;
+}
+
+/** One value, before and after. */
+export interface Write {
+  path: string;
+  before: Shown;
+  after: Shown;
+  /** Why `after` is not what was asked for. */
+  note?: string;
+}
+
+/** What a change did, as read back from the page. */
+export interface Change {
+  /** For `restore`. Absent when nothing changed. */
+  id?: string;
+  writes: Write[];
+  /** How many writes follow those given. */
+  more: number;
+  note?: string;
+}
+
+/** Reading and changing the state of components and stores. */
+export interface StateMethods {
+  inspect(params: Slice & { uid: string }): Contents & {
+    component: Component;
+    parent?: Component;
+    stores: string[];
+    notes: string[];
+  };
+  stores(params: { offset?: number }): { stores: { id: string; keys: string }[]; total: number };
+  store(params: Slice & { store: string }): Contents & { id: string; actions: string[] };
+  setState(params: { uid: string; path: string; value: string }): Change;
+  /** The patch travels as JSON text, so that a `__proto__` key arrives and can be refused. */
+  patchStore(params: { store: string; patch: string }): Change;
+  callAction(params: { store: string; action: string; args?: string }): Change & {
+    outcome: "returned" | "threw" | "running";
+    value?: Shown;
+  };
+  restore(params: { change?: string }): Change & { restored: string[] };
+}

@@ -1,0 +1,80 @@
+import { z } from "zod";
+import type { Workspace } from "../editor/mod.ts";
+import { type InputSchema, inputSchema, readArguments } from "./arguments.ts";
+import type { Bridge } from "./bridge/mod.ts";
+import { cap } from "./budget.ts";
+import type { Config } from "./config.ts";
+import { messageOf } from "./log.ts";
+
+/** What a tool can change: nothing, the page's state, files, or anything (it runs a program). */
+export type Effect = "read" | "page" | "disk" | "exec";
+
+/** What outlives a call. */
+export interface Services {
+  config: Config;
+  workspace: Workspace;
+  bridge: Bridge;
+}
+
+/** What a tool is given for one call. */
+export interface ToolContext extends Services {
+  /** Aborted when the client cancels the call. */
+  signal: AbortSignal;
+}
+
+/** The arguments of a tool, once coerced and validated. */
+export type Arguments<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+
+/** A tool as its author writes it. `run` throws to fail; `render` is pure. */
+export interface ToolDefinition<Shape extends z.ZodRawShape, Result> {
+  name: string;
+  description: string;
+  effect: Effect;
+  input: Shape;
+  /** The most bytes in a reply, where that is not 24 KB. */
+  limit?: number;
+  run(args: Arguments<Shape>, context: ToolContext): Result | Promise<Result>;
+  render(result: Result, args: Arguments<Shape>): string;
+}
+
+/** The one text block that answers a call. */
+export interface Reply {
+  text: string;
+  isError: boolean;
+}
+
+/** A tool as the server sees it. */
+export interface Tool {
+  readonly name: string;
+  readonly description: string;
+  readonly effect: Effect;
+  readonly schema: InputSchema;
+  /** Never rejects: a failure is a reply. */
+  call(args: Record<string, unknown>, context: ToolContext): Promise<Reply>;
+}
+
+const REPLY_LIMIT = 24_000;
+
+/** Wraps a definition in what every call goes through: coerce, validate, run, cap, report. */
+export function defineTool<Shape extends z.ZodRawShape, Result>(
+  definition: ToolDefinition<Shape, Result>,
+): Tool {
+  const { name, description, effect, limit = REPLY_LIMIT } = definition;
+  const input = z.object(definition.input);
+  const schema = inputSchema(input);
+  return {
+    name,
+    description,
+    effect,
+    schema,
+    async call(given, context) {
+      try {
+        const args = readArguments(input, schema, given) as Arguments<Shape>;
+        const result = await definition.run(args, context);
+        return { text: cap(definition.render(result, args), limit), isError: false };
+      } catch (error) {
+        return { text: cap(messageOf(error), limit), isError: true };
+      }
+    },
+  };
+}
