@@ -1,0 +1,111 @@
+import { isDate, isMap, isSet, machineryName } from "../values/shape.ts";
+import { isComputed, isMarkedRaw, isObject, isRef, peek, toRaw } from "../vue/reactivity.ts";
+import type { Bag } from "../vue/types.ts";
+import { ABSENT } from "../values/path.ts";
+import type { Edit } from "./ledger.ts";
+import { CONTENTS, readSlot, sameReading, shallowCopy } from "./slot.ts";
+
+const MAX_CONTAINERS = 300_000;
+
+/** A container, and how the walk reached it. */
+interface Visit {
+  raw: object;
+  key: unknown;
+  parent?: Visit;
+}
+
+/**
+ * Remembers all that can be reached from some reactive roots, to tell later what the app's own
+ * code changed. It is for the writes that cannot be planned: an action's, or a setter's.
+ */
+export class Snapshot {
+  #before = new Map<object, [Visit, unknown]>();
+
+  /** @param roots Reactive objects or refs, each with its own path. */
+  constructor(private readonly roots: readonly [keys: unknown[], root: object][]) {
+    for (const visit of this.#walk()) {
+      const { raw } = visit;
+      this.#before.set(raw, [visit, isRef(raw) ? toRaw(peek(raw)) : shallowCopy(raw)]);
+    }
+  }
+
+  /** Whether the state was too large to remember whole. */
+  get partial(): boolean {
+    return this.#before.size >= MAX_CONTAINERS;
+  }
+
+  /** What differs now. */
+  edits(): Edit[] {
+    const reachable = new Map(this.#walk().map((visit) => [visit.raw, visit]));
+    const edits: Edit[] = [];
+    for (const [raw, [then, before]] of this.#before) {
+      const keys = changedKeys(raw, before);
+      if (!keys.length) continue;
+      // A container that has left the state has no readers, so it can be mended raw.
+      const visit = reachable.get(raw);
+      const holder = visit ? this.#reactive(visit) : raw;
+      for (const key of keys) {
+        const whole = key === CONTENTS || isRef(raw);
+        const slot = { holder, key };
+        edits.push({
+          keys: [...this.#path(visit ?? then), ...whole ? [] : [key]],
+          slot,
+          before: whole ? before : readSlot({ holder: before as object, key }),
+          after: readSlot(slot),
+          detached: !visit,
+        });
+      }
+    }
+    return edits;
+  }
+
+  #walk(): Visit[] {
+    const seen = new Set<object>();
+    const visits: Visit[] = [];
+    const add = (value: unknown, key: unknown, parent?: Visit) => {
+      if (!isObject(value) || seen.size >= MAX_CONTAINERS) return;
+      const raw = toRaw(value);
+      if (seen.has(raw) || isComputed(raw) || isMarkedRaw(raw)) return;
+      if (ArrayBuffer.isView(raw) || "$patch" in raw || machineryName(raw)) return;
+      seen.add(raw);
+      visits.push({ raw, key, parent });
+    };
+    this.roots.forEach(([, root], index) => add(root, index));
+    for (const visit of visits) {
+      const { raw } = visit;
+      if (isRef(raw)) add(peek(raw), "value", visit);
+      else if (isSet(raw)) [...raw].forEach((item, i) => add(item, i, visit));
+      else if (Array.isArray(raw) || isMap(raw)) raw.forEach((item, key) => add(item, key, visit));
+      else for (const [key, item] of Object.entries(shallowCopy(raw))) add(item, key, visit);
+    }
+    return visits;
+  }
+
+  /** The proxy through which the app sees a container, found by retracing the walk. */
+  #reactive({ raw, key, parent }: Visit): object {
+    if (isRef(raw)) return raw;
+    if (!parent) return this.roots[key as number][1];
+    const above = this.#reactive(parent);
+    if (isSet(above)) return [...above][key as number] as object;
+    return (isMap(above) ? above.get(key) : (above as Bag)[key as string]) as object;
+  }
+
+  #path({ key, parent }: Visit): unknown[] {
+    if (!parent) return this.roots[key as number][0];
+    return isRef(parent.raw) ? this.#path(parent) : [...this.#path(parent), key];
+  }
+}
+
+function changedKeys(raw: object, before: unknown): unknown[] {
+  if (isRef(raw)) return Object.is(toRaw(peek(raw)), before) ? [] : ["value"];
+  const old = before as object;
+  if (Array.isArray(raw) || isSet(raw) || isDate(raw)) {
+    return sameReading({ holder: raw, key: CONTENTS }, old, raw) ? [] : [CONTENTS];
+  }
+  const now = isMap(raw) ? raw : shallowCopy(raw);
+  const keysOf = (each: object) => isMap(each) ? [...each.keys()] : Object.keys(each);
+  const added = keysOf(now).filter((key) => readSlot({ holder: old, key }) === ABSENT);
+  return keysOf(old)
+    .filter((key) => !Object.is(readSlot({ holder: old, key }), readSlot({ holder: now, key })))
+    .concat(added);
+}

@@ -1,0 +1,70 @@
+/** The script that runs in the page: the table of what it can be asked, and its start. */
+import type { Method, Params, Result } from "../server/protocol.ts";
+import { setState } from "./changes/component.ts";
+import { restore } from "./changes/ledger.ts";
+import { callAction, patchStore } from "./changes/store.ts";
+import { Connection } from "./connection.ts";
+import { locateBridge } from "./endpoint.ts";
+import { find } from "./queries/find.ts";
+import { highlight } from "./queries/highlight.ts";
+import { inspect } from "./queries/inspect.ts";
+import { route } from "./queries/router.ts";
+import { status } from "./queries/status.ts";
+import { store, stores } from "./queries/stores.ts";
+import { tree } from "./queries/tree.ts";
+import { appReady } from "./ready.ts";
+import { keepTabName } from "./tab.ts";
+import type { View } from "./values/view.ts";
+import { installHook } from "./vue/hook.ts";
+import { overhearRoots } from "./vue/roots.ts";
+
+type Handlers = {
+  [M in Method]: (params: Params<M>, view: View) => Result<M> | Promise<Result<M>>;
+};
+
+const handlers: Handlers = {
+  status,
+  tree,
+  find,
+  inspect,
+  stores,
+  store,
+  setState,
+  patchStore,
+  callAction,
+  restore,
+  route,
+  highlight,
+};
+
+/** The methods that have an answer even when no app is mounted. */
+const WITHOUT_APP: readonly string[] = [
+  "status",
+] satisfies Method[];
+
+async function answer(method: string, params: unknown, view: View): Promise<unknown> {
+  if (!Object.hasOwn(handlers, method)) {
+    throw new Error(
+      "The page has an older vuesonde than the server. Update the plugin, and reload.",
+    );
+  }
+  if (method === "status") await appReady().catch(() => {});
+  else if (!WITHOUT_APP.includes(method)) await appReady();
+  return await handlers[method as Method](params as never, view);
+}
+
+function start(): void {
+  const connection = new Connection(locateBridge, answer);
+  keepTabName();
+  overhearRoots(() => connection.announceSoon());
+  // After every `onHook`: a Vue that loaded first replays its events at once.
+  installHook();
+  connection.open();
+}
+
+// A page may get the script twice, from a plugin and from a tag.
+const STARTED = Symbol.for("vuesonde");
+if (!(STARTED in globalThis)) {
+  Object.defineProperty(globalThis, STARTED, { value: true });
+  start();
+}

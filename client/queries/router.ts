@@ -1,0 +1,59 @@
+import type { Params, Result, RouteRecord } from "../../server/protocol.ts";
+import type { View } from "../values/view.ts";
+import { fileOf, typeName } from "../vue/component.ts";
+import { findApps } from "../vue/roots.ts";
+import { type RouteDefinition, type Router, routerOf } from "../vue/router.ts";
+
+/** The router of the first app that has one. */
+export function findRouter(): Router {
+  const [router] = findApps().flatMap((app) => routerOf(app) ?? []);
+  if (router) return router;
+  throw new Error("No app in this page uses vue-router. vue_status shows what it has.");
+}
+
+export function route({ path, offset = 0 }: Params<"route">, view: View): Result<"route"> {
+  const router = findRouter();
+  const { fullPath, name, params, query, meta, matched } = path
+    ? quietly(() => router.resolve(path))
+    : router.currentRoute.value;
+  const table = router.getRoutes().sort((a, b) => a.path < b.path ? -1 : Number(a.path > b.path));
+  return {
+    route: {
+      fullPath: view.text(fullPath),
+      name: name?.toString(),
+      params: view.show(params, { budget: 200 }),
+      query: view.show(query, { budget: 200 }),
+      meta: view.show(meta, { budget: 200 }),
+      matched: matched.slice(-8).map((record) => describeRecord(record, view)),
+    },
+    table: table.slice(offset, offset + 100).map((record) => describeRecord(record, view)),
+    total: table.length,
+  };
+}
+
+/** The router warns of a path that matches nothing, and our question is no fault of the app's. */
+function quietly<T>(ask: () => T): T {
+  const { warn } = console;
+  console.warn = () => {};
+  try {
+    return ask();
+  } finally {
+    console.warn = warn;
+  }
+}
+
+function describeRecord(record: RouteDefinition, view: View): RouteRecord {
+  const { path, name, meta, redirect, beforeEnter, components } = record;
+  const component = components?.default;
+  const lazy = typeof component === "function" &&
+    !("props" in component || "displayName" in component);
+  return {
+    path: view.text(path, 120),
+    name: name?.toString().slice(0, 60),
+    component: lazy ? "lazy, not loaded yet" : component && typeName(component),
+    file: component && fileOf(component),
+    redirect: redirect ? view.show(redirect, { budget: 80 }) : undefined,
+    meta: Object.keys(meta).length ? view.show(meta, { budget: 80 }) : undefined,
+    guarded: Boolean(beforeEnter),
+  };
+}

@@ -1,0 +1,53 @@
+import type { AppSummary, PageStatus } from "../../server/protocol.ts";
+import { describe } from "../components.ts";
+import { elementLabel, isElement } from "../dom.ts";
+import type { View } from "../values/view.ts";
+import { storesOf } from "../vue/pinia.ts";
+import { findRoots, onDevRuntime, type Root } from "../vue/roots.ts";
+import { routerOf } from "../vue/router.ts";
+import { descendants } from "../vue/tree.ts";
+import { someNames } from "./contents.ts";
+
+/** Why a page has nothing to ask. */
+export const NO_APP = "No Vue 3 app is mounted in this page: it may still be loading, have " +
+  "failed to start (see vue_timeline), or use Vue 2. Call again once it has mounted.";
+
+export function status(_: unknown, view: View): PageStatus {
+  const roots = findRoots();
+  const apps = roots.slice(0, 11).map((root) => summarize(root, view));
+  const notes = Object.entries({
+    [NO_APP]: !roots.length,
+    "A production build has no file names and no names for <script setup> variables. Props, Options data, stores and routes can be read.":
+      apps.some(({ build }) => build === "production"),
+    "Vapor components are named, but their state cannot be read yet.": descendants(
+      roots.map(({ instance }) => instance),
+    ).some(({ vapor }) => vapor),
+    "Cross-origin iframes cannot be read from here: each needs the client itself.": [
+      ...document.getElementsByTagName("iframe"),
+    ].some((frame) => !frame.contentDocument),
+  });
+  return { apps, notes: notes.flatMap(([note, applies]) => applies ? [note] : []) };
+}
+
+function summarize({ instance, app, container }: Root, view: View): AppSummary {
+  const stores = app && storesOf(app);
+  const router = app && routerOf(app);
+  return {
+    root: describe(instance),
+    container: containerLabel(container),
+    vue: app?.version,
+    build: onDevRuntime(instance) ? "development" : "production",
+    components: descendants([instance]).length,
+    stores: stores && someNames(stores.map(({ $id }) => $id), 300),
+    route: router && view.text(router.currentRoute.value.fullPath, 120),
+  };
+}
+
+function containerLabel(container?: Node): string {
+  if (!container) return "a detached or closed container";
+  const { host } = container as ShadowRoot;
+  const label = isElement(container)
+    ? elementLabel(container)
+    : `the shadow root of ${elementLabel(host)}`;
+  return container.ownerDocument === document ? label : `${label} (iframe)`;
+}

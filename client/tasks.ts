@@ -1,0 +1,33 @@
+/** The clock as the page loaded it: an app under test may replace `Date`. */
+export const now: () => number = Date.now;
+
+/** Resolves in a new task, so after Vue's flush. Unlike a timer, it is not slowed in a hidden tab. */
+export function nextTask(): Promise<void> {
+  return new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(0);
+  });
+}
+
+/** Resolves after a time. */
+export function delay(ms: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
+const SLICE_MS = 15;
+
+/** Visits every item, and lets the page run in between, so that a long list is no long task. */
+export async function inSlices<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void> {
+  let started = performance.now();
+  let count = 0;
+  for (const item of items) {
+    visit(item);
+    if (++count % 64 || performance.now() - started < SLICE_MS) continue;
+    await nextTask();
+    started = performance.now();
+  }
+}

@@ -1,0 +1,111 @@
+import { suggest } from "../suggest.ts";
+import { aside, isObject, isRef, peek, toRaw } from "../vue/reactivity.ts";
+import { isMap, isSet, machineryName } from "./shape.ts";
+
+/** One step into a value. */
+export type Key = string | number;
+
+const STEP = /\.?([^\s.[\]"'=!<>]+)|\[(?:(\d{1,15})|("(?:[^"\\]|\\.)*")|'([^']*)')\]/y;
+
+/** Reads the path at the start of a text, and returns its keys and what follows it. */
+export function readPath(text: string): [keys: Key[], rest: string] {
+  const keys: Key[] = [];
+  let end = STEP.lastIndex = 0;
+  for (let match; (match = STEP.exec(text)); end = STEP.lastIndex) {
+    const [all, name, index, quoted, single] = match;
+    // A dot goes before every name but the first.
+    if (name && all.startsWith(".") === (end === 0)) break;
+    try {
+      keys.push(name ?? single ?? (index ? Number(index) : JSON.parse(quoted)));
+    } catch {
+      break;
+    }
+  }
+  return [keys, text.slice(end)];
+}
+
+/** The keys of a path such as `user.tags[0]`. */
+export function parsePath(path: string): Key[] {
+  const [keys, rest] = readPath(path.trim());
+  if (keys.length && !rest) return keys;
+  throw new Error(
+    `${
+      JSON.stringify(path.slice(0, 100))
+    } is not a path. Write it like user.tags[0] or prices["a.b"].`,
+  );
+}
+
+/** Writes keys as a path that `parsePath` reads back. */
+export function formatPath(keys: readonly unknown[]): string {
+  return keys.map((key, index) => {
+    if (typeof key === "number") return `[${key}]`;
+    const name = isObject(key) ? "(object)" : String(key);
+    if (!/^[\p{L}_$][\p{L}\d_$#@-]*$/u.test(name)) return `[${JSON.stringify(name)}]`;
+    return index ? `.${name}` : name;
+  }).join("");
+}
+
+/** Stands for a key that a value does not have. */
+export const ABSENT: unique symbol = Symbol("absent");
+
+/** The key of a Map that a step means: JSON has only strings, and objects go by position. */
+export function mapKey(map: Map<unknown, unknown>, key: Key): unknown {
+  const raw = toRaw(map);
+  if (raw.has(key)) return key;
+  if (raw.has(String(key))) return String(key);
+  const [first] = raw.keys();
+  if (isObject(first) && typeof key === "number" && key < raw.size) return [...raw.keys()][key];
+  return typeof first === "number" && String(Number(key)) === key ? Number(key) : key;
+}
+
+/**
+ * What a value holds under a key, or `ABSENT`. A ref stays wrapped, and the child of a reactive
+ * object is reactive.
+ */
+export function childOf(parent: unknown, key: Key): unknown {
+  const raw = toRaw(parent);
+  if (typeof raw === "string") return key === "length" ? raw.length : ABSENT;
+  if (!isObject(raw) || machineryName(raw)) return ABSENT;
+  if (isMap(parent)) {
+    const found = mapKey(parent, key);
+    if (parent.has(found)) return parent.get(found);
+  }
+  if (isSet(parent) && typeof key === "number") {
+    return key < parent.size ? [...parent][key] : ABSENT;
+  }
+  if (!Object.hasOwn(raw, key) && (key in Object.prototype || !(key in raw))) return ABSENT;
+  const own = Object.getOwnPropertyDescriptor(raw, key)?.value;
+  return isRef(own) ? own : aside(() => (parent as Record<Key, unknown>)[key]);
+}
+
+/** Follows keys from a value. Gives `ABSENT` when one is missing. */
+export function tryFollow(value: unknown, keys: readonly Key[]): unknown {
+  return keys.reduce((at, key) => peek(childOf(at, key)), value);
+}
+
+/**
+ * Follows a path from the value of its first `from` keys. Throws at a missing key, with the valid ones.
+ */
+export function follow(value: unknown, keys: readonly Key[], from = 1): unknown {
+  for (let i = from; i < keys.length; i++) {
+    const child = childOf(value, keys[i]);
+    if (child === ABSENT) throw missingKey(value, keys.slice(0, i + 1));
+    value = peek(child);
+  }
+  return value;
+}
+
+/** The error for a path whose last key `parent` does not have. */
+export function missingKey(parent: unknown, keys: readonly Key[]): Error {
+  const raw = toRaw(parent);
+  const [at, key] = [formatPath(keys.slice(0, -1)), String(keys.at(-1))];
+  const lacks = `${at} has no ${JSON.stringify(key)}`;
+  if (!isObject(raw)) return new Error(`${lacks}: it is ${raw == null ? raw : `a ${typeof raw}`}.`);
+  const machinery = machineryName(raw);
+  if (machinery) return new Error(`${at} is ${machinery}, which a path does not enter.`);
+  if (Array.isArray(raw) || isSet(raw)) {
+    return new Error(`${lacks}: it holds ${isSet(raw) ? raw.size : raw.length} items, from [0].`);
+  }
+  const names = isMap(raw) ? [...raw.keys()].filter((key) => !isObject(key)) : Object.keys(raw);
+  return new Error(`${lacks}. ${suggest(key, names.map(String), "keys")}`);
+}

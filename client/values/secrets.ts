@@ -1,0 +1,58 @@
+/** What counts as a secret: by the words of its key, by its shape, or by sitting in a password field. */
+
+const SECRET_WORDS =
+  / (pass(word|wd|phrase|code)s?|pwd|secrets?|authorization|cookies?|credentials?|jwt|bearer|ssn|cv[cv]|otp|(api|private|access|signing|encryption) ?keys?|session ?id|card ?number|(access|auth|refresh|id|api|csrf|xsrf|session) ?tokens?) /;
+/** A key that ends in one of these describes a secret, and does not hold it. */
+const DESCRIBES =
+  / (label|placeholder|errors?|hint|message|title|rules|length|strength|type|name|url|path|policy|consent|banner|count|at|in|status|visible) $/;
+const DESIGN_TOKEN = / (design|theme|colou?r|css|style|spacing|size|font|ui|syntax) token $/;
+const DESIGN_VALUE = /^(--|#[\da-f]{3,8}$|(var|rgba?|hsla?|oklch|calc)\(|[\d.]+(px|r?em|%)$)/i;
+
+/** Whether the value under this key is a secret. `parent` is the key above it. */
+export function isSecretKey(key: unknown, value: unknown, parent?: unknown): boolean {
+  if (typeof key !== "string" || key.startsWith("--")) return false;
+  const name = words(key);
+  if (DESCRIBES.test(name)) return false;
+  if (SECRET_WORDS.test(name)) return true;
+  // A bare `token` may be a design token: a colour, a length, or a whole theme.
+  if (typeof value !== "string" || DESIGN_VALUE.test(value)) return false;
+  const above = typeof parent === "string" ? words(parent) : "";
+  if (name.endsWith(" token ")) {
+    return !DESIGN_TOKEN.test(name) && !DESIGN_TOKEN.test(above + "token ");
+  }
+  return / tokens? $/.test(above) && /^ (value|raw|access|refresh|id) $/.test(name) &&
+    !DESIGN_TOKEN.test(above.replace(/s $/, " "));
+}
+
+/** `refreshToken` and `REFRESH_TOKEN2` both become ` refresh token `. */
+function words(key: string): string {
+  const split = key.slice(-80).replace(/([a-z])([A-Z])|([A-Z])([A-Z][a-z])/g, "$1$3 $2$4");
+  return ` ${split.toLowerCase().replace(/[^a-z]+/g, " ").trim()} `;
+}
+
+const SECRET_SHAPES =
+  /\beyJ[\w-]{6,}\.[\w-]{2,}(\.[\w-]*)?|\bBearer\s+[\w.~+/=-]{6,}|\bBasic [A-Za-z\d+/]{14,}=*|-----BEGIN [A-Z ]*PRIVATE KEY[^]*|\b([sr]k[_-](live|test|proj|ant)[_-]|gh[pousr]_|github_pat_|xox[abp]-)[\w-]{10,}|\bAKIA[A-Z\d]{16}|(?<=:\/\/[^\s/:@]{1,64}:)[^\s/@]+(?=@)/g;
+/** `?token=…` in a URL, and `"password":"…"` in JSON held as text. */
+const NAMED_VALUE = /(^|[?&#; ])([\w.-]{1,40})=([^&#;\s"']+)|"([\w-]{1,40})": ?"((?:[^"\\]|\\.)+)/g;
+
+/** What stands in for a secret. A write that holds it is refused. */
+export const MASK = "<masked";
+
+/** Masks the secrets that stand inside a text. */
+export function scrub(text: string): string {
+  return text.replace(SECRET_SHAPES, `${MASK}>`).replace(
+    NAMED_VALUE,
+    (all: string, lead?: string, param?: string, value?: string, key?: string, json?: string) => {
+      const secret = (value ?? json)!;
+      const inUrl = /[?&#]/.test(lead ?? "") && /^(code|key|sig|signature)$/.test(param!);
+      if (!(inUrl && secret.length > 15) && !isSecretKey(param ?? key, secret)) return all;
+      return `${all.slice(0, -secret.length)}${MASK}>`;
+    },
+  );
+}
+
+/** What has been typed into the document's password fields, under whatever name the app keeps it. */
+export function typedPasswords(): string[] {
+  const inputs = [...document.getElementsByTagName("input")];
+  return inputs.filter(({ type, value }) => type === "password" && value).map(({ value }) => value);
+}

@@ -1,0 +1,257 @@
+import type { Shown } from "../../server/protocol.ts";
+import { isStore, membersOf } from "../vue/pinia.ts";
+import { aside, peek, toRaw } from "../vue/reactivity.ts";
+import { isRoute } from "../vue/router.ts";
+import type { Bag } from "../vue/types.ts";
+import { isSecretKey, MASK, scrub, typedPasswords } from "./secrets.ts";
+import { isDate, isMap, isPlain, isSet, machineryName, tagOf } from "./shape.ts";
+
+/** How much of a value to show. */
+export interface ShowOptions {
+  /** About how many bytes. */
+  budget?: number;
+  /** How many levels of containers to open. */
+  depth?: number;
+  /** The first item, key or character to show. */
+  offset?: number;
+  /** The path that led to the value. Its keys decide whether the value is a secret. */
+  keys?: readonly unknown[];
+}
+
+/** Where the walk stands. */
+interface Place {
+  budget: number;
+  depth: number;
+  offset: number;
+  keys: readonly unknown[];
+  ancestors: readonly unknown[];
+}
+
+/** A container, opened. Entries are read one at a time, since most are never shown. */
+interface Container {
+  open: string;
+  close: string;
+  size: number;
+  keyed: boolean;
+  entry(index: number): [key: unknown, read: () => unknown];
+}
+
+const MAX_DEPTH = 12;
+/** Below this, an entry would be all punctuation. */
+const MIN_SHARE = 48;
+
+/** The size of a text in UTF-8, near enough. */
+export function sizeOf(text: string): number {
+  return text.length + 2 * (text.match(/[^ -~]/g)?.length ?? 0);
+}
+
+/**
+ * How one request sees values: as single lines, bounded and masked. Work is bounded with the text,
+ * and nothing that is read here is subscribed to or cached.
+ */
+export class View {
+  /** Whether anything has been shown only in part. */
+  cut = false;
+  #passwords?: string[];
+
+  constructor(private readonly showSecrets: boolean) {}
+
+  /** A value as one line. */
+  show(value: unknown, options?: ShowOptions): Shown {
+    return this.read(() => value, options);
+  }
+
+  /** What a function returns, or what it throws. */
+  read(read: () => unknown, options: ShowOptions = {}): Shown {
+    const { budget = 120, depth = 3, offset = 0, keys = [] } = options;
+    return this.#guarded(read, {
+      budget,
+      depth: Math.min(depth, MAX_DEPTH),
+      offset,
+      keys,
+      ancestors: [],
+    });
+  }
+
+  /** Free text, such as a URL or a message, with the secrets in it masked. */
+  text(text: string, length = 300): string {
+    const masked = this.#scrub(text.slice(0, length + 4096));
+    return masked.length > length ? `${masked.slice(0, length)}…` : masked;
+  }
+
+  /** Whether the value at a path is one that we mask. */
+  hides(value: unknown, keys: readonly unknown[]): boolean {
+    if (this.showSecrets || value === "" || !/^(string|number|bigint)$/.test(typeof value)) {
+      return false;
+    }
+    const last = keys.length - 1;
+    return keys.some((key, i) => isSecretKey(key, i === last ? value : undefined, keys[i - 1])) ||
+      (typeof value === "string" && (this.#passwords ??= typedPasswords()).includes(value));
+  }
+
+  #scrub(text: string): string {
+    if (this.showSecrets) return text;
+    // A short password would match inside ordinary words.
+    return (this.#passwords ??= typedPasswords()).filter(({ length }) => length > 5)
+      .reduce((rest, password) => rest.replaceAll(password, `${MASK}>`), scrub(text));
+  }
+
+  #guarded(read: () => unknown, place: Place): string {
+    try {
+      return this.#value(peek(read()), place);
+    } catch (error) {
+      return `<throws ${
+        this.text(
+          isError(error) ? errorLine(error) : typeof error === "string" ? error : typeof error,
+          160,
+        )
+      }>`;
+    }
+  }
+
+  #value(value: unknown, place: Place): string {
+    if (this.hides(value, place.keys)) {
+      return typeof value === "string"
+        ? `${MASK} string, ${value.length} chars>`
+        : `${MASK} number>`;
+    }
+    switch (typeof value) {
+      case "string":
+        return this.#string(value, place);
+      case "bigint":
+        return this.text(`${value}n`, 80);
+      case "function":
+        return `ƒ ${this.text(String(value.name), 40)}()`;
+      case "object":
+        return value === null ? "null" : this.#object(toRaw(value), place);
+      default:
+        return Object.is(value, -0) ? "-0" : this.text(String(value), 80);
+    }
+  }
+
+  #string(whole: string, { budget, offset }: Place): string {
+    // Masked before the offset is applied, or an offset could step past the start of a secret.
+    const seen = whole.slice(0, offset + budget + 4096);
+    const text = this.#scrub(seen);
+    let part = text.slice(offset, offset + Math.max(budget, 16));
+    while (part.length > 16 && sizeOf(JSON.stringify(part)) > budget) {
+      part = part.slice(0, Math.floor(part.length * 0.9));
+    }
+    const left = Math.max(0, text.length - offset - part.length) + whole.length - seen.length;
+    this.cut ||= left > 0;
+    return JSON.stringify(part) +
+      (left ? `… ${left} more chars${resume(offset, part.length)}` : "");
+  }
+
+  #object(raw: object, place: Place): string {
+    const name = machineryName(raw);
+    if (name) return this.text(name, 80);
+    if (isDate(raw)) return `Date(${Number.isNaN(+raw) ? "invalid" : raw.toISOString()})`;
+    if (isError(raw)) return this.text(errorLine(raw), Math.max(place.budget, 80));
+    if (/^(RegExp|URL|URLSearchParams|Location)$/.test(tagOf(raw))) {
+      return `${tagOf(raw)}(${this.text(String(raw), Math.max(place.budget, 40))})`;
+    }
+    if (place.ancestors.includes(raw)) return "<cycle>";
+    if (isStore(raw) && place.ancestors.length) return `Store(${this.text(raw.$id, 40)})`;
+    return this.#container(containerOf(raw), raw, place);
+  }
+
+  #container({ open, close, size, keyed, entry }: Container, raw: object, place: Place): string {
+    const { budget, depth, offset, keys } = place;
+    const ancestors = [...place.ancestors, raw];
+    const parts: string[] = [];
+    let left = budget - open.length - 16;
+    let index = offset;
+    for (; index < size && depth > 0 && left > 0; index++) {
+      const [key, read] = entry(index);
+      // Early entries may take more than an even share, since most leave theirs unused.
+      const share = Math.min(left, Math.max(MIN_SHARE, left / Math.min((size - index + 1) / 2, 8)));
+      const inner = { budget: share, depth: depth - 1, offset: 0, keys: [...keys, key], ancestors };
+      const label = !keyed
+        ? ""
+        : isMap(raw)
+        ? `${this.#guarded(() => key, { ...inner, keys })} => `
+        : `${this.#key(key)}: `;
+      const part = label + this.#guarded(read, { ...inner, budget: share - label.length });
+      left -= sizeOf(part) + 2;
+      if (left < -16 && parts.length) break;
+      parts.push(part);
+    }
+    if (index < size) {
+      this.cut = true;
+      parts.push(`… ${size - index}${index ? " more" : ""}${resume(offset, index - offset)}`);
+    }
+    return open + parts.join(", ") + close;
+  }
+
+  #key(key: unknown): string {
+    const name = this.text(String(key), 60);
+    return /^[\p{L}\d_$]+$/u.test(name) ? name : JSON.stringify(name);
+  }
+}
+
+/** From the start, the offset to go on from is plain to see. */
+function resume(offset: number, shown: number): string {
+  return offset || shown > 20 ? ` from offset ${offset + shown}` : "";
+}
+
+function isError(value: unknown): value is Error {
+  return /^(Error|DOMException)$/.test(tagOf(value));
+}
+
+function errorLine({ name, message }: Error): string {
+  return `${name}: ${message}`;
+}
+
+function containerOf(raw: object): Container {
+  if (isMap(raw)) {
+    const at = cursor(raw.entries());
+    const entry = (index: number) => {
+      const [key, value] = at(index);
+      return [key, () => value] as [unknown, () => unknown];
+    };
+    return { open: "Map{", close: "}", size: raw.size, keyed: true, entry };
+  }
+  if (isSet(raw)) {
+    const at = cursor(raw.values());
+    return {
+      open: "Set{",
+      close: "}",
+      size: raw.size,
+      keyed: false,
+      entry: (i) => [i, () => at(i)],
+    };
+  }
+  if (Array.isArray(raw) || (ArrayBuffer.isView(raw) && "length" in raw)) {
+    const list = raw as ArrayLike<unknown>;
+    const open = Array.isArray(raw) ? "[" : `${tagOf(raw)}[`;
+    return { open, close: "]", size: list.length, keyed: false, entry: (i) => [i, () => list[i]] };
+  }
+  const [name, keys] = recordOf(raw);
+  const read = (key: string) => () => {
+    const own = Object.getOwnPropertyDescriptor(raw, key);
+    return own && "value" in own ? own.value : aside(() => (raw as Bag)[key]);
+  };
+  const entry = (i: number) => [keys[i], read(keys[i])] as [unknown, () => unknown];
+  return { open: `${name}{`, close: "}", size: keys.length, keyed: true, entry };
+}
+
+/** What to call an object, and which of its keys are data. */
+function recordOf(raw: object): [name: string, keys: string[]] {
+  if (isStore(raw)) {
+    const { state, getters } = membersOf(raw);
+    return [`Store(${raw.$id.slice(0, 40)})`, [...state, ...getters].map(({ name }) => name)];
+  }
+  if (isRoute(raw)) return ["Route", ["fullPath", "name", "params", "query", "meta"]];
+  return [isPlain(raw) ? "" : String(raw.constructor?.name ?? "").slice(0, 40), Object.keys(raw)];
+}
+
+/** Reads an iterator by rising index, without copying the collection behind it. */
+function cursor<T>(iterator: Iterator<T>): (index: number) => T {
+  let next = 0;
+  return (index) => {
+    for (; next < index; next++) iterator.next();
+    next++;
+    return iterator.next().value;
+  };
+}

@@ -1,0 +1,149 @@
+import { isDefinition } from "./component.ts";
+import { isStore } from "./pinia.ts";
+import {
+  aside,
+  isComputed,
+  isObject,
+  isReactive,
+  isReadonly,
+  isRef,
+  isShallow,
+  peek,
+  toRaw,
+} from "./reactivity.ts";
+import type { Bag, Instance, PublicInstance, Ref } from "./types.ts";
+
+/** What holds a named value. `plain` is not reactive. */
+export type BindingKind =
+  | "prop"
+  | "attr"
+  | "ref"
+  | "shallowRef"
+  | "computed"
+  | "writable computed"
+  | "reactive"
+  | "readonly"
+  | "data"
+  | "store"
+  | "state"
+  | "getter"
+  | "provided"
+  | "injected"
+  | "plain";
+
+/** A named value of a component or a store. */
+export interface Binding {
+  name: string;
+  kind: BindingKind;
+  /** What the name is bound to, not unwrapped: the ref itself, or an Options computed's getter. */
+  source: unknown;
+  /** The current value, read with no effect on the app. Throws what a getter throws. */
+  read(): unknown;
+}
+
+/** The values of an object such as `props`, as bindings of one kind. */
+export function bindingsIn(bag: Bag, kind: BindingKind): Binding[] {
+  const raw = toRaw(bag);
+  return Object.keys(raw).map((name) => bound(name, kind, raw[name]));
+}
+
+function bound(name: string, kind: BindingKind, source: unknown): Binding {
+  return { name, kind, source, read: () => peek(source) };
+}
+
+/** A component's own state: setup bindings, Options data and computeds, and what it exposes. */
+export function stateOf(instance: Instance): Binding[] {
+  const { setupState, data, exposed } = instance;
+  const holders = [setupState, toRaw(data), optionsOf(instance)?.computed, exposed];
+  const names = new Set(holders.flatMap((holder) => Object.keys(holder ?? {})));
+  return [...names].flatMap((name) => bindingOf(instance, name) ?? []);
+}
+
+/** One binding of a component's state, found without looking at the others. */
+export function bindingOf(instance: Instance, name: string): Binding | undefined {
+  const { setupState, data, exposed, props } = instance;
+  const setup = setupState && setupBinding(setupState, name);
+  if (setup) return toRaw(setup.source) === toRaw(props) ? undefined : setup;
+  if (data && Object.hasOwn(toRaw(data), name)) return bound(name, "data", toRaw(data)[name]);
+  const computed = optionsOf(instance)?.computed;
+  if (computed && Object.hasOwn(computed, name)) {
+    const option = computed[name] as OptionComputed;
+    const writable = typeof option !== "function" && option.set;
+    return {
+      name,
+      kind: writable ? "writable computed" : "computed",
+      source: typeof option === "function" ? option : option.get,
+      read: () => aside(() => sideView(instance.proxy!, computed)[name]),
+    };
+  }
+  return exposed ? setupBinding(exposed, name) : undefined;
+}
+
+/** The proxy around `setupState` has no descriptor trap, so a descriptor holds the ref itself. */
+function setupBinding(bindings: Bag, name: string): Binding | undefined {
+  const descriptor = Object.getOwnPropertyDescriptor(bindings, name);
+  if (!descriptor || name.startsWith("__")) return undefined;
+  let source: unknown;
+  try {
+    // A `let` and an import are accessors.
+    source = descriptor.get ? descriptor.get.call(bindings) : descriptor.value;
+  } catch {
+    return undefined;
+  }
+  const kind = kindOf(source);
+  // `<script setup>` exposes its imports and functions too.
+  const code = kind === "plain" && (typeof source === "function" || isDefinition(source));
+  return code ? undefined : bound(name, kind, source);
+}
+
+/** What kind of reactive holder a value is. */
+export function kindOf(source: unknown): BindingKind {
+  if (isComputed(source)) return isReadonly(source) ? "computed" : "writable computed";
+  if (isReadonly(source)) return "readonly";
+  if (isRef(source)) return isShallow(source) ? "shallowRef" : "ref";
+  if (!isReactive(source)) return "plain";
+  return isStore(source) ? "store" : "reactive";
+}
+
+type OptionGetter = (this: unknown, vm: unknown) => unknown;
+type OptionComputed = OptionGetter | { get: OptionGetter; set?: unknown };
+
+/** A component's options, with its mixins merged in. */
+export function optionsOf({ proxy, vapor }: Instance): PublicInstance["$options"] | undefined {
+  return vapor ? undefined : proxy?.$options;
+}
+
+/** A ref that stands for an Options computed with a setter. */
+export function optionRef({ proxy }: Instance, { name, read }: Binding): Ref {
+  return {
+    __v_isRef: true,
+    get value() {
+      return read();
+    },
+    set value(value) {
+      proxy![name] = value;
+    },
+  };
+}
+
+/** `this`, but with computeds that are evaluated afresh: Vue hides the objects that cache them. */
+function sideView(proxy: PublicInstance, computed: Bag): Bag {
+  const results = new Map<PropertyKey, unknown>();
+  const view: Bag = new Proxy({}, {
+    get(_, key) {
+      if (!Object.hasOwn(computed, key)) return proxy[key];
+      const option = computed[key] as OptionComputed;
+      const getter = typeof option === "function" ? option : option.get;
+      if (!results.has(key)) results.set(key, getter.call(view, view));
+      return results.get(key);
+    },
+  });
+  return view;
+}
+
+/** Whether `<script setup>` was compiled for production, which leaves its variables in a closure. */
+export function hasHiddenState({ type, setupState, vapor }: Instance): boolean {
+  if (vapor || typeof type.setup !== "function") return false;
+  return !isObject(setupState) ||
+    (!Object.keys(setupState).length && !("__isScriptSetup" in setupState));
+}

@@ -1,0 +1,97 @@
+import { isObject, isRef } from "./reactivity.ts";
+import type { ComponentType, Instance } from "./types.ts";
+
+const names = new WeakMap<ComponentType, string>();
+
+/** The name that a component's author would know it by. */
+export function nameOf(instance: Instance): string {
+  let name = names.get(instance.type);
+  if (!name) {
+    name = typeName(instance.type) ?? registeredName(instance) ??
+      (instance.parent ? "Anonymous" : "Root");
+    names.set(instance.type, name = name.replace(/[\s#]+/g, "_").slice(0, 60));
+  }
+  return name;
+}
+
+/** The name that a definition gives itself. One called `index` goes by its folder. */
+export function typeName(type: ComponentType): string | undefined {
+  const [file, folder] = fileOf(type)?.replace(/\.\w+(\?.*)?$/, "").split(/[\\/]/).reverse() ?? [];
+  const name = type.displayName || type.name || type.__name || file;
+  return typeof name !== "string" ? undefined : /^index$/i.test(name) && folder ? folder : name;
+}
+
+/** The source file of a definition, as its bundler spelled it. Production builds have none. */
+export function fileOf({ __file }: ComponentType): string | undefined {
+  return typeof __file === "string" ? __file.slice(0, 1024) : undefined;
+}
+
+function registeredName({ type, parent, vnode, appContext }: Instance): string | undefined {
+  const author = vnode?.ctx ?? parent;
+  for (const registry of [author?.type.components, appContext.components, author?.setupState]) {
+    const entries = Object.entries(Object.getOwnPropertyDescriptors(registry ?? {}));
+    const found = entries.find(([, { value }]) => value === type);
+    if (found) return found[0];
+  }
+}
+
+const libraries = new WeakMap<ComponentType, boolean>();
+
+/**
+ * Whether a component comes from a package. Packages ship no file names, so a component without
+ * one is taken for a library's, but only where the app's own components have theirs.
+ */
+export function isLibrary(instance: Instance): boolean {
+  let library = libraries.get(instance.type);
+  if (library === undefined) {
+    const file = fileOf(instance.type);
+    library = file ? file.includes("node_modules") : belowSource(instance) && !isInline(instance);
+    libraries.set(instance.type, library);
+  }
+  return library;
+}
+
+/**
+ * Whether the app visibly wrote a component that has no file: it has a template string, or is
+ * declared in its user's `<script setup>`, where an import from a package would be an accessor.
+ */
+function isInline({ type, vnode }: Instance): boolean {
+  if (type.template) return true;
+  const author = vnode?.ctx;
+  if (!author?.setupState || !fileOf(author.type) || isLibrary(author)) return false;
+  const builtIn = type.__asyncLoader || /^(Transition|KeepAlive)/.test(typeName(type) ?? "");
+  const declared = Object.values(Object.getOwnPropertyDescriptors(author.setupState));
+  return !builtIn && "__isScriptSetup" in author.setupState &&
+    declared.some(({ value }) => value === type);
+}
+
+function belowSource({ parent }: Instance): boolean {
+  while (parent && !fileOf(parent.type)) parent = parent.parent;
+  return parent !== null;
+}
+
+/** What is unusual about an instance. */
+export function marksOf(instance: Instance): string[] {
+  const { type, vapor, isDeactivated, asyncDep, asyncResolved } = instance;
+  return Object.entries({
+    "library": isLibrary(instance),
+    "Vapor, not yet readable": vapor,
+    "functional": typeof type === "function",
+    "inactive": isDeactivated,
+    "pending": (asyncDep && !asyncResolved) || (type.__asyncLoader && !type.__asyncResolved),
+  }).flatMap(([mark, applies]) => applies ? [mark] : []);
+}
+
+/** The instance that a value is, or stands for as a template ref or `this` does. */
+export function asInstance(value: object): Instance | undefined {
+  const candidate = "$" in value && isObject(value.$) ? value.$ : value;
+  const is = "appContext" in candidate && "isUnmounted" in candidate && "uid" in candidate;
+  return is ? candidate as unknown as Instance : undefined;
+}
+
+/** Whether a value is a component's definition, as an import in `<script setup>` may be. */
+export function isDefinition(value: unknown): boolean {
+  if (!isObject(value) || isRef(value)) return false;
+  return typeof value.render === "function" || typeof value.setup === "function" ||
+    "__file" in value || "__isTeleport" in value || "__isSuspense" in value;
+}

@@ -1,0 +1,54 @@
+import type { Binding } from "./bindings.ts";
+import { isComputed, isObject, peek, toRaw } from "./reactivity.ts";
+import type { App, Bag, Instance } from "./types.ts";
+
+/** A Pinia store, of either kind, on Pinia 2 to 4. */
+export interface Store extends Bag {
+  $id: string;
+  $state: Bag;
+  $patch(mutate: () => void): void;
+}
+
+/** What a store holds, without Pinia's own members. */
+export interface StoreMembers {
+  state: Binding[];
+  getters: Binding[];
+  /** What a setup store returns that is neither state, getter nor action. */
+  other: Binding[];
+  actions: string[];
+}
+
+/** The stores that an app has used so far; `undefined` when it has no Pinia. */
+export function storesOf(app: App): Store[] | undefined {
+  const pinia = app.config.globalProperties.$pinia as { _s?: Map<string, Store> } | undefined;
+  // During a hot update Pinia briefly holds a second copy of a store.
+  return pinia?._s && [...pinia._s.values()].filter(({ $id }) => !$id.startsWith("__hot:"));
+}
+
+export function isStore(value: unknown): value is Store {
+  const raw = toRaw(value);
+  return isObject(raw) && typeof raw.$id === "string" && typeof raw.$patch === "function";
+}
+
+/** The ids of the stores that a component asked for, which only a development build records. */
+export function storesUsedBy(instance: Instance): string[] {
+  return Object.keys(instance.proxy?._pStores ?? {});
+}
+
+/** Sorts a store's members. One rule serves option stores and setup stores. */
+export function membersOf(store: Store): StoreMembers {
+  const state = toRaw(store.$state);
+  const members: StoreMembers = { state: [], getters: [], other: [], actions: [] };
+  for (const name of Object.keys(state)) {
+    const source = state[name];
+    members.state.push({ name, kind: "state", source, read: () => peek(state[name]) });
+  }
+  for (const [name, source] of Object.entries(toRaw(store))) {
+    if (name in state || /^[$_]/.test(name)) continue;
+    const read = () => peek(source);
+    if (typeof source === "function") members.actions.push(name);
+    else if (isComputed(source)) members.getters.push({ name, kind: "getter", source, read });
+    else members.other.push({ name, kind: "plain", source, read });
+  }
+  return members;
+}

@@ -1,0 +1,82 @@
+import { scopes } from "../dom.ts";
+import { onCurrentInstance, onHook } from "./hook.ts";
+import type { App, Instance, VNode, VueNode } from "./types.ts";
+
+/** The top of one tree: an app's, a custom element's, or one made by `render()`. */
+export interface Root {
+  instance: Instance;
+  app?: App;
+  container?: Node;
+}
+
+/** Instances that no scan can find: roots in closed or detached containers, and Vapor ones. */
+let overheard: WeakRef<Instance>[] = [];
+let pruneAt = 64;
+const known = new WeakSet<Instance>();
+
+/** Starts listening for the instances that only their creation reveals. */
+export function overhearRoots(onRoot: () => void): void {
+  const note = (instance: Instance) => {
+    if ((instance.parent && !instance.vapor) || known.has(instance)) return;
+    known.add(instance);
+    if (overheard.push(new WeakRef(instance)) > pruneAt) pruneAt = 2 * living().length + 64;
+    if (!instance.parent) onRoot();
+  };
+  onCurrentInstance(note);
+  onHook("component:added", (_app, _uid, _parent, instance) => note(instance));
+}
+
+function living(): Instance[] {
+  overheard = overheard.filter((ref) => ref.deref()?.isUnmounted === false);
+  return overheard.map((ref) => ref.deref()!);
+}
+
+/** A Vapor component has no tree to walk down, so its children are those that name it parent. */
+export function vaporChildren(parent: Instance): Instance[] {
+  if (!byParent) {
+    byParent = Map.groupBy(living(), (instance) => instance.parent);
+    queueMicrotask(() => byParent = undefined);
+  }
+  return byParent.get(parent) ?? [];
+}
+let byParent: Map<Instance | null, Instance[]> | undefined;
+
+/** The roots that were seen being created. It costs no scan of the document. */
+export function overheardRoots(): Instance[] {
+  return living().filter((instance) => !instance.parent);
+}
+
+/** Every root in the page: in document order, then the ones outside any open container. */
+export function findRoots(): Root[] {
+  const roots = new Map<Instance, Root>();
+  const add = (instance: Instance | null | undefined, container?: Node) => {
+    if (!instance || instance.isUnmounted || roots.has(instance)) return;
+    const app = instance.appContext.app ?? undefined;
+    roots.set(instance, { instance, app, container: container ?? app?._container ?? undefined });
+  };
+  // `app._instance` is null in production and stale after a hot reload: only Vapor needs it.
+  const inspect = (node: VueNode) => {
+    if (node._vnode) topInstances(node._vnode).forEach((instance) => add(instance, node));
+    else if (node.__vue_app__) add(node.__vue_app__._instance, node);
+  };
+  scopes(inspect).forEach(inspect);
+  overheardRoots().forEach((instance) => add(instance));
+  return [...roots.values()];
+}
+
+/** `render()` takes any vnode, so its components can lie below plain elements. */
+function topInstances(vnode: VNode | null): Instance[] {
+  if (vnode?.component) return [vnode.component];
+  return Array.isArray(vnode?.children) ? vnode.children.flatMap(topInstances) : [];
+}
+
+/** The distinct apps in the page. */
+export function findApps(): App[] {
+  return [...new Set(findRoots().flatMap(({ app }) => app ?? []))];
+}
+
+/** Whether an instance runs on a development build of Vue, which alone gives `ctx` accessors. */
+export function onDevRuntime(instance: Instance): boolean {
+  if (instance.vapor) return instance.setupState !== undefined;
+  return Object.getOwnPropertyDescriptor(instance.ctx ?? {}, "_")?.get !== undefined;
+}

@@ -1,0 +1,46 @@
+import { isObject } from "./reactivity.ts";
+import type { App, Bag, ComponentType } from "./types.ts";
+
+/** A route record, on vue-router 4 and 5. */
+export interface RouteDefinition {
+  path: string;
+  name?: string | symbol;
+  meta: Bag;
+  redirect?: unknown;
+  beforeEnter?: unknown;
+  /** A lazy route holds a function until its first visit. */
+  components?: Record<string, ComponentType> | null;
+}
+
+/** A resolved location. */
+export interface Route {
+  fullPath: string;
+  name?: string | symbol | null;
+  params: Bag;
+  query: Bag;
+  meta: Bag;
+  matched: RouteDefinition[];
+}
+
+/** The router's public interface, as far as we use it. */
+export interface Router {
+  currentRoute: { value: Route };
+  getRoutes(): RouteDefinition[];
+  resolve(to: string): Route;
+  isReady(): Promise<void>;
+}
+
+export function isRouter(value: unknown): value is Router {
+  return isObject(value) && "currentRoute" in value && typeof value.getRoutes === "function";
+}
+
+/** An app's router, if it has one. */
+export function routerOf(app: App): Router | undefined {
+  const router = app.config.globalProperties.$router;
+  return isRouter(router) ? router : undefined;
+}
+
+/** Whether a value is what `useRoute` returns, whose `matched` holds live components. */
+export function isRoute(value: object): value is Route {
+  return "fullPath" in value && "matched" in value && "query" in value;
+}

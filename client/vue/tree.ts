@@ -1,0 +1,67 @@
+import { isElement } from "../dom.ts";
+import { isObject } from "./reactivity.ts";
+import { vaporChildren } from "./roots.ts";
+import type { ComponentType, Instance, VNode } from "./types.ts";
+
+export function isVNode(value: unknown): value is VNode {
+  return isObject(value) && value.__v_isVNode === true;
+}
+
+/**
+ * Visits the nodes of one component's own tree, without entering the components in it.
+ * `dynamicChildren` is left alone: it adds no node, and following both lists is exponential.
+ */
+export function eachVNode(vnode: unknown, visit: (vnode: VNode) => void): void {
+  if (!isVNode(vnode)) return;
+  visit(vnode);
+  if (vnode.component) return;
+  // Every vnode has a `suspense` field, but only a boundary's own is set.
+  if ((vnode.type as ComponentType).__isSuspense) {
+    eachVNode(vnode.suspense?.activeBranch, visit);
+    eachVNode(vnode.suspense?.pendingBranch, visit);
+  } else if (Array.isArray(vnode.children)) {
+    for (const child of vnode.children) eachVNode(child, visit);
+  }
+}
+
+/** An instance's children in document order, then those that KeepAlive holds out of sight. */
+export function childrenOf(instance: Instance): Instance[] {
+  if (instance.vapor) return vaporChildren(instance);
+  const children: Instance[] = [];
+  eachVNode(instance.subTree, ({ component }) => component && children.push(component));
+  instance.__v_cache?.forEach(({ component }) => {
+    if (component?.isDeactivated && !component.isUnmounted) children.push(component);
+  });
+  return children;
+}
+
+/** The given instances and all below them, parents first. */
+export function descendants(roots: readonly Instance[]): Instance[] {
+  const found = new Set<Instance>();
+  const stack = roots.toReversed();
+  for (let instance; (instance = stack.pop());) {
+    // A render function that places one slot twice reaches an instance twice.
+    if (found.has(instance)) continue;
+    found.add(instance);
+    const children = childrenOf(instance);
+    for (let i = children.length; i--;) stack.push(children[i]);
+  }
+  return [...found];
+}
+
+/** The outermost elements that an instance renders, teleported ones included. */
+export function elementsOf(instance: Instance): Element[] {
+  const collect = (vnode: unknown): Element[] => {
+    if (!isVNode(vnode)) return [];
+    if (vnode.component) return collect(vnode.component.subTree);
+    if ((vnode.type as ComponentType).__isSuspense) return collect(vnode.suspense?.activeBranch);
+    if (isElement(vnode.el)) return [vnode.el];
+    return Array.isArray(vnode.children) ? vnode.children.flatMap(collect) : [];
+  };
+  return collect(instance.subTree);
+}
+
+/** The component whose template wrote this one's tag, and so supplies its props. */
+export function authorOf(instance: Instance): Instance | undefined {
+  return instance.vnode?.ctx ?? instance.parent ?? undefined;
+}

@@ -1,0 +1,111 @@
+/**
+ * The fields of Vue's objects that we read, on 3.2 to 3.6. Only files in this folder may name the
+ * private ones. A field is optional when some version or build lacks it.
+ */
+
+/** An object read by key. */
+export type Bag = Record<PropertyKey, unknown>;
+
+/** A component's definition. A functional component is a function with the same fields. */
+export interface ComponentType {
+  name?: string;
+  displayName?: string;
+  template?: unknown;
+  setup?: unknown;
+  render?: unknown;
+  components?: Record<string, unknown>;
+  __name?: string;
+  __file?: string;
+  __isKeepAlive?: boolean;
+  __isSuspense?: boolean;
+  __asyncLoader?: unknown;
+  __asyncResolved?: ComponentType;
+}
+
+/** A node of the virtual DOM. */
+export interface VNode {
+  __v_isVNode: true;
+  type: string | symbol | ComponentType;
+  props: Bag | null;
+  children: unknown;
+  el: Node | null;
+  anchor: Node | null;
+  component: Instance | null;
+  suspense: { activeBranch: VNode | null; pendingBranch: VNode | null } | null;
+  /** The component whose template wrote this node, which for slot content is not its parent. */
+  ctx?: Instance | null;
+}
+
+/** What `createApp` returns. */
+export interface App {
+  version: string;
+  config: { globalProperties: Bag };
+  _container: Element | ShadowRoot | null;
+  _instance: Instance | null;
+}
+
+/** The `this` of the Options API. */
+export interface PublicInstance extends Bag {
+  $options: { computed?: Bag; inject?: string[] | Bag };
+  _pStores?: Bag;
+}
+
+/** A component instance. */
+export interface Instance {
+  uid: number;
+  type: ComponentType;
+  parent: Instance | null;
+  vnode?: VNode;
+  /** Absent from a Vapor component, and null while an async `setup` is pending. */
+  subTree?: VNode | null;
+  appContext: { app: App | null; provides: Bag; components: Bag };
+  proxy?: PublicInstance | null;
+  props: Bag;
+  attrs: Bag;
+  setupState?: Bag;
+  data?: Bag;
+  ctx?: Bag;
+  exposed?: Bag | null;
+  provides: Bag;
+  isUnmounted: boolean;
+  isDeactivated: boolean;
+  asyncDep?: unknown;
+  asyncResolved?: boolean;
+  vapor?: boolean;
+  __v_cache?: Map<unknown, VNode>;
+}
+
+/** What Vue leaves on the nodes that it renders into or renders. */
+export interface VueNode extends Node {
+  _vnode?: VNode | null;
+  __vue_app__?: App;
+  __vueParentComponent?: Instance | null;
+  __vnode?: VNode;
+}
+
+/** A ref of any kind. */
+export interface Ref {
+  __v_isRef: true;
+  __v_isReadonly?: boolean;
+  __v_isShallow?: boolean;
+  value: unknown;
+  /** With `_key`, the target of a `toRef` alias. */
+  _object?: Bag;
+  _key?: PropertyKey;
+}
+
+/** A computed. */
+export interface Computed extends Ref {
+  _value: unknown;
+  effect: { fn?: Getter; _dirtyLevel?: number };
+  /** The author's getter from 3.5; `getter` in 3.4; `effect.fn` before. */
+  fn?: Getter;
+  getter?: Getter;
+  flags?: number;
+  /** Only 3.5 has it. */
+  globalVersion?: number;
+  _dirty?: boolean;
+}
+
+/** A computed's function. From 3.4 it is given the previous value. */
+export type Getter = (previous?: unknown) => unknown;

@@ -1,0 +1,91 @@
+/** Writes the generated files. With `--check`, fails if one is stale and writes nothing. */
+import { fileURLToPath } from "node:url";
+import type { Tool } from "../server/tool.ts";
+import { EDITOR_TOOLS, VUE_TOOLS } from "../server/tools/mod.ts";
+
+const root = new URL("../", import.meta.url);
+
+async function clientModule(): Promise<string> {
+  const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), {
+    args: [
+      "bundle",
+      "--quiet",
+      "--platform=browser",
+      "--format=iife",
+      "--minify",
+      "client/main.ts",
+    ],
+    cwd: fileURLToPath(root),
+  }).output();
+  const decoder = new TextDecoder();
+  if (!success) throw new Error(`Cannot bundle the client:\n${decoder.decode(stderr)}`);
+  // The name lets the client tell its own stack frames from the app's, however it was loaded.
+  const script = `${decoder.decode(stdout)}//# sourceURL=vuesonde-client.js\n`;
+  return `// deno-fmt-ignore-file
+// Generated from client/ by \`deno task generate\`. Do not edit.
+
+/** The script that runs in the page. */
+export const CLIENT: string = ${JSON.stringify(script)};
+`;
+}
+
+const EFFECTS = {
+  read: "Changes nothing.",
+  page: "Changes the page; not listed under `--read-only`.",
+  disk: "Changes files; not listed under `--read-only`.",
+  exec: "Runs a program; not listed under `--read-only`.",
+};
+
+function toolSection({ name, description, effect, schema }: Tool): string {
+  const args = Object.entries(schema.properties).map(([name, property]) => {
+    const type = property.enum?.map((value) => `\`${value}\``).join(", ") ?? property.type;
+    const required = schema.required?.includes(name) ? ", required" : "";
+    const about = property.description ? `: ${property.description}` : "";
+    return `- \`${name}\` (${type}${required})${about}`;
+  });
+  return [`### ${name}`, `${description} ${EFFECTS[effect]}`, args.join("\n")].filter(Boolean)
+    .join("\n\n");
+}
+
+function toolReference(): string {
+  return `<!-- Generated from server/tools/ by \`deno task generate\`. Do not edit. -->
+
+# Tools
+
+Every reply is one block of text. A failure sets \`isError\` and says what to call next. An argument
+that arrives as text is coerced to its declared type, \`null\` means absent, and an unknown argument
+is refused.
+
+## Vue tools
+
+Replies stay within 4 KB, and their first line names the tab that answered. These arguments mean the
+same everywhere:
+
+- \`tab\`: a tab's id. Without it, this project's tab that was focused last. A change that could mean several tabs is refused.
+- \`uid\`: \`Name#uid\` or \`uid\` from an earlier reply, or a name that has exactly one instance. A reload or an unmount ends it.
+- \`path\`: a way into a value, such as \`user.tags[0]\` or \`prices["a.b"]\`. It reaches whatever a reply cut.
+- \`depth\`: how many levels to open. \`offset\`: where a list, or the value at \`path\`, goes on.
+- \`selector\`: CSS, which also reaches into open shadow roots and same-origin iframes; or \`$picked\`, the element last picked with Alt+Shift+click.
+
+${VUE_TOOLS.map(toolSection).join("\n\n")}
+
+## Editor tools
+
+[editor.md](editor.md) has the workflow and the shape of the replies.
+
+${EDITOR_TOOLS.map(toolSection).join("\n\n")}
+`;
+}
+
+const files = {
+  "server/bridge/client.gen.ts": await clientModule(),
+  "docs/tools.md": toolReference(),
+};
+for (const [path, text] of Object.entries(files)) {
+  const url = new URL(path, root);
+  if (!Deno.args.includes("--check")) await Deno.writeTextFile(url, text);
+  else if (text !== await Deno.readTextFile(url)) {
+    console.error(`${path} is stale: run \`deno task generate\`.`);
+    Deno.exitCode = 1;
+  }
+}

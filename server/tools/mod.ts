@@ -1,0 +1,31 @@
+import type { Config } from "../config.ts";
+import type { Tool } from "../tool.ts";
+import { callAction, patchStore, restore, setState } from "./changes.ts";
+import { componentTree, findComponents, highlight } from "./components.ts";
+import { route } from "./router.ts";
+import { inspectComponent, storeState } from "./state.ts";
+import { status } from "./status.ts";
+
+/** The tools that ask the page, in the order that they are listed. */
+export const VUE_TOOLS: readonly Tool[] = [
+  status,
+  componentTree,
+  findComponents,
+  inspectComponent,
+  setState,
+  storeState,
+  patchStore,
+  callAction,
+  restore,
+  route,
+  highlight,
+];
+
+/** The tools that work on files. */
+export const EDITOR_TOOLS: readonly Tool[] = [];
+
+/** The tools that a configuration lists. The list never changes while the server runs. */
+export function toolsFor({ tools, readOnly }: Config): Tool[] {
+  return [...tools === "editor" ? [] : VUE_TOOLS, ...tools === "vue" ? [] : EDITOR_TOOLS]
+    .filter(({ effect }) => !readOnly || effect === "read");
+}
