@@ -1,0 +1,85 @@
+/** What the demo and the tests need on a machine that has only Node: packages, and a browser. */
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { type Browser, chromium } from "playwright-core";
+
+/** Runs a program with our own stderr, and fails when it does. */
+export async function run(command: string, args: string[], cwd?: string): Promise<void> {
+  const windows = Deno.build.os === "windows";
+  const { success } = await new Deno.Command(windows && command === "npm" ? "npm.cmd" : command, {
+    args,
+    cwd,
+    env: { DEBIAN_FRONTEND: "noninteractive" },
+    stdin: "null",
+    stdout: "null",
+    stderr: "inherit",
+  }).output();
+  if (!success) {
+    throw new Error(`\`${command} ${args.join(" ")}\` failed${cwd ? ` in ${cwd}` : ""}.`);
+  }
+}
+
+/** Installs a folder's npm packages, unless its lock file is the one that was installed last. */
+export async function installPackages(folder: string): Promise<void> {
+  const lock = await Deno.readFile(join(folder, "package-lock.json"));
+  const digest = createHash("sha256").update(lock).digest("hex").slice(0, 16);
+  const stamp = join(folder, "node_modules", `.installed-${digest}`);
+  if (existsSync(stamp)) return;
+  console.error(`Installing packages in ${folder}`);
+  await run(
+    "npm",
+    ["ci", "--no-audit", "--no-fund", "--prefer-offline", "--loglevel=error"],
+    folder,
+  );
+  await Deno.writeTextFile(stamp, "");
+}
+
+/** The first of these programs that is on PATH. */
+export function findProgram(...names: string[]): string | undefined {
+  const folders = Deno.env.get("PATH")?.split(delimiter) ?? [];
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+}
+
+/** Installs Debian packages, where this user can do so without being asked for a password. */
+export async function aptInstall(...packages: string[]): Promise<boolean> {
+  const sudo = Deno.uid() === 0 ? [] : ["sudo", "-n"];
+  if (!findProgram("apt-get") || (sudo.length && !findProgram("sudo"))) return false;
+  console.error(`Installing ${packages.join(", ")} with apt-get`);
+  try {
+    for (const args of [["update"], ["install", "-y", "--no-install-recommends", ...packages]]) {
+      const [command, ...rest] = [...sudo, "apt-get", "-qq", ...args];
+      await run(command, rest);
+    }
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function findBrowser(): string | undefined {
+  return Deno.env.get("CHROME_PATH") ||
+    findProgram("chromium", "chromium-browser", "google-chrome", "google-chrome-stable") ||
+    [
+      "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+      "C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe",
+      chromium.executablePath(),
+    ].find(existsSync);
+}
+
+/** The path of a Chromium, which is installed if there is none. */
+export async function ensureBrowser(): Promise<string> {
+  if (!findBrowser()) await aptInstall("chromium");
+  const path = findBrowser();
+  if (path) return path;
+  throw new Error("No Chromium or Chrome was found. Install one, or set CHROME_PATH to it.");
+}
+
+/** Starts Chromium, with none of its background traffic. */
+export async function launchBrowser(headless = true, args: string[] = []): Promise<Browser> {
+  return await chromium.launch({
+    executablePath: await ensureBrowser(),
+    headless,
+    args: ["--disable-gpu", "--disable-quic", ...args],
+  });
+}
