@@ -15,3 +15,23 @@ export class EditorError extends Error {
 export function reasonOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Someone else changed the file after it was read. Nothing was written. */
+export class ConflictError extends EditorError {
+  override name = "ConflictError";
+}
+
+/** There is no such file. */
+export class MissingError extends EditorError {
+  override name = "MissingError";
+}
+
+/** Runs `action`. A failure of the system gets `prefix`; our own refusals already explain themselves. */
+export async function explaining<T>(prefix: string, action: () => T | Promise<T>): Promise<T> {
+  try {
+    return await action();
+  } catch (error) {
+    if (error instanceof EditorError) throw error;
+    throw new EditorError(`${prefix}: ${reasonOf(error)}`);
+  }
+}
