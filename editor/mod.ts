@@ -1,7 +1,34 @@
 /**
- * A line editor that never damages a file.
+ * A line editor that never damages a file: bytes outside an edit stay as they are, an edit is tied
+ * to the version that it was made from, and a write is whole or does not happen.
+ *
+ * ```ts
+ * import { Editor, Workspace } from "@vuesonde/vuesonde/editor";
+ *
+ * const root = await Deno.makeTempDir();
+ * const editor = new Editor(
+ *   new Workspace({ roots: [root], protectedPaths: [], defaultProtection: true, sealed: [] }),
+ * );
+ * await editor.create("price.ts", "export const vat = 0.19;\n");
+ * await editor.select(1, 1);
+ * const { diff, syntax } = await editor.overwrite(["export const vat = 0.2;"]);
+ * console.log(diff.rows);
+ * if (!syntax.error) await editor.confirm();
+ * ```
  *
  * @module
  */
-export { EditorError } from "./error.ts";
-export { type Access, Workspace, type WorkspaceOptions } from "./workspace.ts";
+export { ConflictError, EditorError, MissingError } from "./error.ts";
+export type { Diff, DiffRow } from "./preview.ts";
+export type * from "./results.ts";
+export { type Excerpt, fitting, type Row } from "./rows.ts";
+export type { LineMatches } from "./search.ts";
+export { Editor, PLACEHOLDER } from "./session.ts";
+export type { FunctionPlace, SyntaxPolicies, SyntaxPolicy, SyntaxVerdict } from "./syntax.ts";
+export {
+  type TestRequest,
+  type TestResult,
+  TestRunner,
+  type TestRunnerOptions,
+} from "./test_runner.ts";
+export { type Access, type Entry, Workspace, type WorkspaceOptions } from "./workspace.ts";

@@ -1,8 +1,10 @@
 /** The one gate between a path that someone names and the disk. */
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import * as disk from "./disk.ts";
 import { EditorError, reasonOf } from "./error.ts";
 import { Protection } from "./protection.ts";
 import { absolute, below, isNetworkPath, spellingFault } from "./spelling.ts";
+import { TextFile } from "./text_file.ts";
 
 /** What a {@linkcode Workspace} may touch. */
 export interface WorkspaceOptions {
@@ -22,6 +24,11 @@ export interface WorkspaceOptions {
 
 /** What is to be done with a path. Writing needs reading too. */
 export type Access = "read" | "write";
+
+/** All that it takes to make a file, or a symbolic link, again. */
+export type Entry =
+  | { bytes: Uint8Array; mode?: number | null; uid?: number | null; gid?: number | null }
+  | { link: string };
 
 /** Resolves paths, decides whether they may be touched, and does the I/O itself. */
 export class Workspace {
@@ -109,11 +116,117 @@ export class Workspace {
     }
   }
 
-  /** The whole text of a file, without a byte order mark. */
+  /** The whole text of a file, in whatever encoding it has, without a byte order mark. */
   async readText(path: string): Promise<string> {
+    return new TextFile(path, await this.readBytes(path)).text();
+  }
+
+  /** The content of a regular file of at most 256 MB. */
+  async readBytes(path: string): Promise<Uint8Array> {
+    return await disk.read(this.resolve(path, "read"), path);
+  }
+
+  /** Whether a file holds exactly `bytes`. Takes next to no memory. */
+  async holds(path: string, bytes: Uint8Array): Promise<boolean> {
+    return await disk.holds(this.resolve(path, "read"), path, bytes);
+  }
+
+  /** The names in a folder, sorted, without the protected ones. */
+  async list(path: string): Promise<string[]> {
     const real = this.resolve(path, "read");
-    if (!(await Deno.stat(real)).isFile) throw new EditorError(`'${path}' is not a regular file.`);
-    return new TextDecoder().decode(await Deno.readFile(real));
+    if (!(await Deno.stat(real)).isDirectory) {
+      throw new EditorError(`'${path}' is not a directory. skim shows a file.`, { path });
+    }
+    const folders = new Set([real, absolute(this.base, path)]);
+    const names = [];
+    for await (const { name, isSymlink } of Deno.readDir(real)) {
+      const spellings = [...folders].map((folder) => join(folder, name));
+      if (isSymlink) spellings.push(realPathOrSelf(spellings[0]));
+      const hidden = spellings.some((spelling) => this.#protection.reason(spelling));
+      if (!hidden && granted("read", spellings[0])) names.push(name);
+    }
+    return names.sort();
+  }
+
+  /** Throws unless `path` is a file that may be written. Returns its real path. */
+  assertWritable(path: string): string {
+    const real = this.resolve(path, "write");
+    disk.assertWritable(real, path);
+    return real;
+  }
+
+  /**
+   * Replaces a file's content, whole or not at all, keeping its mode, owner and links.
+   *
+   * @throws {ConflictError} if it no longer holds `expected`.
+   */
+  async replace(
+    path: string,
+    expected: Uint8Array,
+    content: () => Iterable<Uint8Array>,
+  ): Promise<void> {
+    await disk.replace(this.resolve(path, "write"), path, expected, content);
+  }
+
+  /**
+   * Creates a file, or a symbolic link, where nothing is. Returns the folders that had to be made
+   * for it, innermost first.
+   */
+  async create(path: string, entry: Entry): Promise<string[]> {
+    const real = this.resolve(path, "write");
+    const folders = [];
+    for (let dir = dirname(real); granted("write", dir) && !disk.exists(dir); dir = dirname(dir)) {
+      folders.push(dir);
+    }
+    if (folders.length > 0) await Deno.mkdir(folders[0], { recursive: true });
+    try {
+      if ("link" in entry) await Deno.symlink(entry.link, real);
+      else await disk.create(real, path, entry);
+    } catch (error) {
+      await this.prune(folders);
+      throw error;
+    }
+    return folders;
+  }
+
+  /** What is at `path` itself, and where that really is. A symbolic link is not followed. */
+  async entry(path: string): Promise<{ location: string; entry: Entry }> {
+    const location = this.locate(path);
+    if (disk.exists(location) && Deno.lstatSync(location).isSymlink) {
+      return { location, entry: { link: await Deno.readLink(location) } };
+    }
+    const { mode, uid, gid } = disk.statFile(location, path);
+    return { location, entry: { bytes: await disk.read(location, path), mode, uid, gid } };
+  }
+
+  /** Like {@linkcode resolve} for writing, except that a link as the last name is not followed. */
+  locate(path: string): string {
+    const real = this.resolve(path, "write");
+    const typed = absolute(this.base, path);
+    if (!disk.exists(typed) || !Deno.lstatSync(typed).isSymlink) return real;
+    const location = join(this.resolve(dirname(typed), "write"), basename(typed));
+    this.resolve(location, "write");
+    return location;
+  }
+
+  /**
+   * Removes a file or a symbolic link.
+   *
+   * @throws {ConflictError} if it is a file that no longer holds the entry's bytes.
+   */
+  async remove(path: string, expected: Entry): Promise<void> {
+    const location = this.locate(path);
+    if ("link" in expected) await Deno.remove(location);
+    else await disk.remove(location, path, expected.bytes);
+  }
+
+  /** Removes folders in turn, until one is not empty. */
+  async prune(folders: readonly string[]): Promise<void> {
+    try {
+      for (const folder of folders) await Deno.remove(this.resolve(folder, "write"));
+    } catch {
+      // Something else lives there now.
+    }
   }
 
   /** An entry that names a place also stands for where its links lead. */
@@ -140,9 +253,7 @@ function realPath(path: string, links = 0): string {
   try {
     return absolute(path, Deno.realPathSync(path));
   } catch (error) {
-    const missing = error instanceof Deno.errors.NotFound ||
-      error instanceof Deno.errors.NotADirectory;
-    if (!missing || dirname(path) === path || links > 40) throw error;
+    if (!disk.isMissing(error) || dirname(path) === path || links > 40) throw error;
   }
   const parent = realPath(dirname(path), links);
   let target: string;

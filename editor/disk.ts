@@ -1,0 +1,282 @@
+/**
+ * Reading and replacing files so that a crash or a second writer costs nothing. Only the workspace
+ * calls this, with real paths that it has authorised.
+ */
+import { Buffer } from "node:buffer";
+import { basename, dirname, join } from "node:path";
+import { ConflictError, EditorError, MissingError, reasonOf } from "./error.ts";
+
+/** The largest file that is read or written. */
+export const MAX_FILE_BYTES = 256 * 1024 * 1024;
+
+/** New content, in pieces. It may be asked for more than once. */
+export type Content = () => Iterable<Uint8Array>;
+
+const CHUNK_BYTES = 1024 * 1024;
+const LOCK_WAIT_MS = 10_000;
+const TEMPORARY = /^\.vuesonde-[0-9a-f]{12}\.tmp$/;
+const STALE_AFTER_MS = 10 * 60_000;
+const swept = new Set<string>();
+
+/** Facts about a regular file of a size that we handle. Opening a FIFO would hang, so this is first. */
+export function statFile(path: string, name: string): Deno.FileInfo {
+  let info: Deno.FileInfo;
+  try {
+    info = Deno.statSync(path);
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+    throw new MissingError(`File not found at '${name}': it does not exist.`);
+  }
+  if (!info.isFile) {
+    const kind = info.isDirectory
+      ? "a folder; listdir shows what it holds"
+      : info.isFifo
+      ? "a FIFO"
+      : info.isSocket
+      ? "a socket"
+      : "a device";
+    throw new EditorError(`File not found at '${name}': it is ${kind}.`);
+  }
+  if (info.size > MAX_FILE_BYTES) {
+    const size = Math.ceil(info.size / 2 ** 20);
+    throw new EditorError(`'${name}' is too large: ${size} MB, and the limit is 256 MB.`);
+  }
+  return info;
+}
+
+/** Whether an error says that a path leads nowhere. */
+export function isMissing(error: unknown): boolean {
+  return error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory;
+}
+
+/** The content, in a buffer of its own that is no larger than it. */
+export async function read(path: string, name: string): Promise<Uint8Array> {
+  statFile(path, name);
+  using file = await Deno.open(path);
+  // Only a file with several names is written in place, and so can be caught half-written.
+  if ((file.statSync().nlink ?? 1) > 1) await lock(file, false);
+  const bytes = new Uint8Array(Math.min(file.statSync().size, MAX_FILE_BYTES));
+  return bytes.subarray(0, await fill(file, bytes));
+}
+
+/** Whether the file holds exactly `bytes`. Timestamps are too coarse to be trusted with this. */
+export async function holds(path: string, name: string, bytes: Uint8Array): Promise<boolean> {
+  if (statFile(path, name).size !== bytes.length) return false;
+  using file = await Deno.open(path);
+  return await same(file, bytes);
+}
+
+/** Throws unless the file may be written. Renaming over it would ignore its mode, as root does. */
+export function assertWritable(path: string, name: string): void {
+  const readOnly = new EditorError(
+    `'${name}' is read-only. Its owner must make it writable first.`,
+  );
+  if (((statFile(path, name).mode ?? 0o200) & 0o222) === 0) throw readOnly;
+  try {
+    Deno.openSync(path, { write: true }).close();
+  } catch (error) {
+    throw error instanceof Deno.errors.PermissionDenied ? readOnly : error;
+  }
+}
+
+/**
+ * Replaces the content, if it is still `expected`. The comparison and the write happen under a lock
+ * that other servers respect, so two of them never both succeed from the same version.
+ */
+export async function replace(
+  path: string,
+  name: string,
+  expected: Uint8Array,
+  content: Content,
+): Promise<void> {
+  assertWritable(path, name);
+  using file = await Deno.open(path, { read: true, write: true });
+  await lock(file, true);
+  const info = file.statSync();
+  const verify = async () => {
+    // Whoever held the lock may have renamed a new file into place; then ours is a dead one.
+    if (await same(file, expected) && Deno.lstatSync(path).ino === info.ino) return;
+    throw new ConflictError(`'${name}' was changed by someone else, so nothing was written.`);
+  };
+  sweep(dirname(path));
+
+  if ((info.nlink ?? 1) <= 1) {
+    using temporary = await stage(path, info, content);
+    if (temporary.sameOwner) {
+      // Staging came first, to leave an editor that takes no lock the least time to slip in.
+      await verify();
+      try {
+        return await Deno.rename(temporary.path, path);
+      } catch (error) {
+        // A file that is mounted into a container, or held open on Windows, cannot be renamed over.
+        const code = (error as { code?: string }).code ?? "";
+        if (!["EBUSY", "EPERM", "EACCES", "EXDEV"].includes(code)) throw error;
+      }
+    }
+  }
+
+  const recovery = recoveryPath(path);
+  if (exists(recovery)) {
+    throw new EditorError(
+      `An earlier write to '${name}' was interrupted, and its content from before is in ` +
+        `'${recovery}'. Restore the file from that copy if need be, then delete the copy.`,
+    );
+  }
+  using copy = await stage(path, info, () => [expected]);
+  await verify();
+  await Deno.rename(copy.path, recovery);
+  try {
+    await overwrite(file, content());
+  } catch (error) {
+    await overwrite(file, [expected]).catch(() => {
+      throw new EditorError(
+        `Error writing to file: ${reasonOf(error)}. Its content from before is in '${recovery}'.`,
+      );
+    });
+    await Deno.remove(recovery);
+    throw error;
+  }
+  await Deno.remove(recovery);
+}
+
+/** Creates a file where nothing is. A crash leaves it empty or whole. */
+export async function create(
+  path: string,
+  name: string,
+  { bytes, mode, uid, gid }: { bytes: Uint8Array } & Partial<Deno.FileInfo>,
+): Promise<void> {
+  // Claiming the name first is the one portable way not to replace a file that has just appeared.
+  (await Deno.open(path, { write: true, createNew: true, mode: mode ? 0o600 : 0o666 })).close();
+  try {
+    await replace(path, name, new Uint8Array(), () => [bytes]);
+  } catch (error) {
+    if (!(error instanceof ConflictError)) await Deno.remove(path);
+    throw error;
+  }
+  if (!mode || Deno.build.os === "windows") return;
+  // Only root may give a file away; anyone else keeps it.
+  await Deno.chown(path, uid ?? null, gid ?? null).catch(() => {});
+  await Deno.chmod(path, mode & 0o7777);
+}
+
+/** Removes a file, if it still holds `expected`. */
+export async function remove(path: string, name: string, expected: Uint8Array): Promise<void> {
+  using file = await Deno.open(path);
+  await lock(file, true);
+  if (!await same(file, expected) || Deno.lstatSync(path).ino !== file.statSync().ino) {
+    throw new ConflictError(`'${name}' was changed by someone else, so it was not deleted.`);
+  }
+  await Deno.remove(path);
+}
+
+/** Where the old content of `path` is kept while it is written in place. */
+function recoveryPath(path: string): string {
+  const short = [...basename(path)].slice(0, 50).join("");
+  return join(dirname(path), `.${short}.vuesonde-recovery`);
+}
+
+/** Writes `content` to a file beside `path` that is never more readable than it. */
+async function stage(beside: string, like: Deno.FileInfo, content: Content) {
+  const path = join(dirname(beside), `.vuesonde-${crypto.randomUUID().slice(-12)}.tmp`);
+  if (Deno.permissions.querySync({ name: "write", path }).state !== "granted") {
+    throw new EditorError(`Writing safely needs --allow-write for the folder '${dirname(path)}'.`);
+  }
+  const discard = () => {
+    if (exists(path)) Deno.removeSync(path);
+  };
+  const mode = (like.mode ?? 0o666) & 0o7777;
+  let sameOwner = true;
+  try {
+    using file = await Deno.open(path, { write: true, createNew: true, mode: mode & 0o777 });
+    if (Deno.build.os !== "windows") {
+      const { uid, gid } = file.statSync();
+      if (uid !== like.uid || gid !== like.gid) {
+        sameOwner = await Deno.chown(path, like.uid, like.gid).then(() => true, () => false);
+      }
+    }
+    // The umask has had its say, and both a new owner and a write drop the setuid bit.
+    const setMode = () => {
+      if (Deno.build.os === "windows" || (file.statSync().mode! & 0o7777) === mode) return;
+      Deno.chmodSync(path, mode);
+    };
+    if (sameOwner) setMode();
+    else Deno.chmodSync(path, 0o600);
+    await overwrite(file, content());
+    if (sameOwner) setMode();
+  } catch (error) {
+    discard();
+    throw error;
+  }
+  return { path, sameOwner, [Symbol.dispose]: discard };
+}
+
+async function overwrite(file: Deno.FsFile, pieces: Iterable<Uint8Array>): Promise<void> {
+  let size = file.seekSync(0, Deno.SeekMode.Start);
+  for (const piece of pieces) {
+    // Deno copies what it is handed, so it is handed little at a time.
+    for (let at = 0; at < piece.length;) {
+      at += await file.write(piece.subarray(at, at + CHUNK_BYTES));
+    }
+    size += piece.length;
+  }
+  file.truncateSync(size);
+  await file.syncData();
+}
+
+async function fill(file: Deno.FsFile, buffer: Uint8Array): Promise<number> {
+  let size = 0;
+  while (size < buffer.length) {
+    const count = await file.read(buffer.subarray(size, size + CHUNK_BYTES));
+    if (count === null) break;
+    size += count;
+  }
+  return size;
+}
+
+async function same(file: Deno.FsFile, bytes: Uint8Array): Promise<boolean> {
+  file.seekSync(0, Deno.SeekMode.Start);
+  const buffer = new Uint8Array(Math.min(CHUNK_BYTES, bytes.length + 1));
+  for (let at = 0;; at += buffer.length) {
+    const chunk = buffer.subarray(0, await fill(file, buffer));
+    if (Buffer.compare(chunk, bytes.subarray(at, at + buffer.length)) !== 0) return false;
+    if (chunk.length < buffer.length) return true;
+  }
+}
+
+/** The lock ends when the file is closed or the process dies, so none is ever left behind. */
+async function lock(file: Deno.FsFile, exclusive: boolean): Promise<void> {
+  for (const deadline = Date.now() + LOCK_WAIT_MS; Date.now() < deadline;) {
+    try {
+      if (file.tryLockSync(exclusive)) return;
+    } catch {
+      return; // This file system has no locks. The comparison before the write still stands.
+    }
+    await new Promise((resolve) => setTimeout(resolve, 1 + Math.random() * 5));
+  }
+  throw new EditorError("Another process has kept the file locked for 10 s. Try again later.");
+}
+
+/** Removes the temporary files that killed servers left in a folder. Once for each is enough. */
+function sweep(folder: string): void {
+  if (swept.has(folder)) return;
+  swept.add(folder);
+  try {
+    if (Deno.permissions.querySync({ name: "write", path: folder }).state !== "granted") return;
+    for (const { name } of Deno.readDirSync(folder)) {
+      if (!TEMPORARY.test(name)) continue;
+      const path = join(folder, name);
+      if (Date.now() - Number(Deno.lstatSync(path).mtime) > STALE_AFTER_MS) Deno.removeSync(path);
+    }
+  } catch {
+    // Litter is no reason to fail the write.
+  }
+}
+
+/** Whether anything, even a broken link, is at `path`. */
+export function exists(path: string): boolean {
+  try {
+    return Deno.lstatSync(path) !== undefined;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,73 @@
+/** Gives the present version of a file, without indexing or hashing an unchanged one again. */
+import { Encoding, isWideUtf8 } from "./encoding.ts";
+import { EditorError } from "./error.ts";
+import { TextFile } from "./text_file.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** A file as it was named, where it really is, and what it holds. */
+export interface Loaded {
+  path: string;
+  real: string;
+  file: TextFile;
+}
+
+/**
+ * Holds one file at a time, and frees its bytes the moment that it loads another: waiting for the
+ * garbage collector would triple the memory that a large file takes. So a {@linkcode TextFile} is
+ * good only until the next call here, and calls must not overlap.
+ */
+export class Loader {
+  readonly #workspace: Workspace;
+  /** Encodings that were named, and whether the file could pass for UTF-8 at the time. */
+  readonly #named = new Map<string, { encoding: Encoding; wasUtf8: boolean }>();
+  /** Weak, so that an idle server holds no file. */
+  #last: { real: string; file: WeakRef<TextFile> } | undefined;
+
+  constructor(workspace: Workspace) {
+    this.#workspace = workspace;
+  }
+
+  async load(path: string): Promise<Loaded> {
+    const real = this.#workspace.resolve(path, "read");
+    const known = this.#last?.real === real ? this.#last.file.deref() : undefined;
+    if (known && await this.#workspace.holds(path, known.bytes)) return { path, real, file: known };
+    this.free();
+    const bytes = await this.#workspace.readBytes(path);
+    const named = this.#named.get(real);
+    // Someone has converted the file since its encoding was named.
+    if (named && !named.wasUtf8 && isWideUtf8(bytes)) this.#named.delete(real);
+    return this.#keep(path, real, new TextFile(path, bytes, this.#named.get(real)?.encoding));
+  }
+
+  /** Loads a file in the encoding `label` from now on, or goes back to detecting it. */
+  async loadAs(path: string, label: string | undefined): Promise<Loaded> {
+    const real = this.#workspace.resolve(path, "read");
+    if (label === undefined) {
+      if (this.#named.delete(real)) this.free();
+      return await this.load(path);
+    }
+    const encoding = new Encoding(label);
+    this.free();
+    const file = new TextFile(path, await this.#workspace.readBytes(path), encoding);
+    const utf16 = encoding.width === 2 && file.encoding.width === 2;
+    if (file.encoding.name !== encoding.name && !utf16) {
+      throw new EditorError(
+        `'${path}' starts with the byte order mark of ${file.encoding.name}, so it is not in ` +
+          `${encoding.name}. Leave encoding out.`,
+      );
+    }
+    this.#named.set(real, { encoding, wasUtf8: isWideUtf8(file.bytes) });
+    return this.#keep(path, real, file);
+  }
+
+  /** Frees the file that was loaded last. */
+  free(): void {
+    (this.#last?.file.deref()?.bytes.buffer as ArrayBuffer | undefined)?.transfer(0);
+    this.#last = undefined;
+  }
+
+  #keep(path: string, real: string, file: TextFile): Loaded {
+    this.#last = { real, file: new WeakRef(file) };
+    return { path, real, file };
+  }
+}

@@ -1,0 +1,110 @@
+/** What an {@linkcode Editor} takes and gives back. */
+import type { Diff } from "./preview.ts";
+import type { Excerpt } from "./rows.ts";
+import type { FunctionPlace, SyntaxPolicies, SyntaxVerdict } from "./syntax.ts";
+
+/** How an editor behaves. */
+export interface EditorOptions {
+  /** The most lines in a selection. Defaults to 50. */
+  maxSelectLines?: number;
+  /** The most lines in a skim. Defaults to 500. */
+  skimMaxLines?: number;
+  /** By default an edit that breaks Python is refused, and one that breaks the rest is warned of. */
+  syntax?: SyntaxPolicies;
+  /** For an editor that strangers share: it has no current file, and every call names what it means. */
+  shared?: boolean;
+}
+
+/** Names a file for one call. Without `path`, the call means the current file. */
+export interface Target {
+  path?: string;
+}
+
+/** Names a selection or a pending edit. Without `id`, the call means the newest. */
+export interface HandleTarget extends Target {
+  id?: string;
+}
+
+/** What {@linkcode Editor.replaceText} is to do. */
+export interface Replacement extends Target {
+  oldText: string;
+  newText: string;
+  /** Replaces every occurrence. Otherwise there must be exactly one. */
+  all?: boolean;
+  /** Writes at once, unless the syntax check objects. */
+  apply?: boolean;
+}
+
+/** Is given a file's real path, and awaited, just before that file is written or removed. */
+export type BeforeWrite = (realPath: string) => void | Promise<void>;
+
+/** Facts about the file that a result comes from. */
+export interface FileFacts {
+  /** As it was named. */
+  path: string;
+  totalLines: number;
+  encoding: string;
+  /** False if the encoding is a guess. Then only ASCII can be written until it is named. */
+  encodingCertain: boolean;
+}
+
+/** A file that became the current one. */
+export interface Opened extends FileFacts {
+  /** Whether that dropped another file's selection or pending edit. */
+  dropped: boolean;
+}
+
+/** Lines `start` to `end`, or as many of them as fit in a reply. */
+export interface Passage extends FileFacts, Excerpt {
+  start: number;
+  end: number;
+}
+
+/** Lines that {@linkcode Editor.overwrite} can replace. In an empty file, `end` is 0. */
+export interface Selected extends Passage {
+  id: string;
+}
+
+/** A function's lines. */
+export interface FoundFunction extends Passage {
+  /** The function that it lies directly in, if any. */
+  parent?: string;
+  /** The other functions of that name. */
+  others: FunctionPlace[];
+}
+
+/** An edit of the old lines `start` to `end`. */
+export interface Preview extends FileFacts {
+  start: number;
+  end: number;
+  diff: Diff;
+  syntax: SyntaxVerdict;
+  /** What to confirm. Absent if the edit was refused for its syntax, or is written already. */
+  editId?: string;
+  /** Present if it is written already. */
+  written?: Written;
+  /** How many occurrences {@linkcode Editor.replaceText} replaces. */
+  replacements?: number;
+}
+
+/** A write that was made. */
+export interface Written {
+  path: string;
+  /** False if it was too large for the undo history. */
+  undoable: boolean;
+}
+
+/** A new file, which is now the current one. */
+export interface Created extends Opened {
+  /** Its placeholder line, if it was given no content. */
+  selection?: Selected;
+  syntax: SyntaxVerdict;
+}
+
+/** A write that was taken back. */
+export interface Undone {
+  path: string;
+  kind: "edit" | "create" | "delete";
+  /** What undoing an edit changed. */
+  diff?: Diff;
+}

@@ -1,0 +1,368 @@
+/** The workflow: select, overwrite, confirm. */
+import { Encoding } from "./encoding.ts";
+import { ConflictError, EditorError, explaining } from "./error.ts";
+import { type Handle, Handles } from "./handles.ts";
+import { weigh } from "./history.ts";
+import { type Loaded, Loader } from "./loader.ts";
+import { BUDGET, factsOf, passage, rangesOf, selectionId, WIDE_BUDGET } from "./passages.ts";
+import { lineDiff, spliceDiff } from "./preview.ts";
+import type * as Result from "./results.ts";
+import { excerpt } from "./rows.ts";
+import { type LineMatches, matchingLines } from "./search.ts";
+import { NEWLINE, replaceLines, replaceRanges, type Splice } from "./splice.ts";
+import { checkEdit, findFunctions, type SyntaxVerdict } from "./syntax.ts";
+import { TextFile } from "./text_file.ts";
+import type { Workspace } from "./workspace.ts";
+import { Writer } from "./writer.ts";
+
+/** The one line of a file that is created without content. */
+export const PLACEHOLDER = "# NEW_FILE - REMOVE THIS HEADER";
+
+/** How often a replacement starts again when another writer gets in first. */
+const ATTEMPTS = 25;
+
+interface Selection extends Handle {
+  start: number;
+  end: number;
+}
+
+interface PendingEdit extends Handle {
+  splices: Splice[];
+  selection?: Selection;
+}
+
+/**
+ * One user's view of a workspace: a current file, selections, pending edits and an undo history.
+ *
+ * Calls run one at a time, in the order that they were made. A refusal is an
+ * {@linkcode EditorError}, and leaves both the file and the editor as they were.
+ */
+export class Editor {
+  /** The options in force. */
+  readonly options: Readonly<Required<Result.EditorOptions>>;
+  readonly #workspace: Workspace;
+  readonly #loader: Loader;
+  readonly #writer: Writer;
+  readonly #selections = new Handles<Selection>("id");
+  readonly #edits = new Handles<PendingEdit>("edit_id");
+  #current: { path: string; real: string } | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(workspace: Workspace, options: Result.EditorOptions = {}) {
+    const { maxSelectLines = 50, skimMaxLines = 500, shared = false } = options;
+    const { syntax = { python: "refuse", js: "warn" } } = options;
+    this.options = { maxSelectLines, skimMaxLines, syntax, shared };
+    this.#workspace = workspace;
+    this.#loader = new Loader(workspace);
+    this.#writer = new Writer(workspace, this.#loader);
+  }
+
+  /** The file that calls without a `path` mean, as it was named. */
+  get currentFile(): string | undefined {
+    return this.#current?.path;
+  }
+
+  /** Makes a text file the current one. Without `encoding`, that is detected. */
+  open(path: string, encoding?: string): Promise<Result.Opened> {
+    return this.#inTurn("Error reading file", async () => {
+      return this.#makeCurrent(await this.#loader.loadAs(path, encoding));
+    });
+  }
+
+  /** The first lines of a file. */
+  skim({ path }: Result.Target = {}): Promise<Result.Passage> {
+    return this.#inTurn("Error reading file", async () => {
+      const loaded = await this.#load(path);
+      const end = Math.min(loaded.file.lineCount, this.options.skimMaxLines);
+      return passage(loaded, 1, end, WIDE_BUDGET);
+    });
+  }
+
+  /** Lines `start` to `end`, counted from 1. `column` skips into the first, if it is very long. */
+  read(
+    start: number,
+    end: number,
+    { path, column = 1 }: Result.Target & { column?: number } = {},
+  ): Promise<Result.Passage> {
+    return this.#inTurn("Error reading file", async () => {
+      const loaded = await this.#load(path);
+      if (column < 1) throw new EditorError("column must be at least 1");
+      const total = loaded.file.lineCount;
+      if (start < 1) throw new EditorError("start must be at least 1");
+      end = Math.min(end, total);
+      if (start > end) {
+        throw new EditorError(
+          `start=${start} cannot be greater than end=${end}. The file has ${total} lines.`,
+        );
+      }
+      return passage(loaded, start, end, WIDE_BUDGET, column);
+    });
+  }
+
+  /** The lines that hold `text`, from line `start` on. */
+  findLine(
+    text: string,
+    { path, start }: Result.Target & { start?: number } = {},
+  ): Promise<LineMatches & Result.FileFacts> {
+    return this.#inTurn("Error searching file", async () => {
+      const loaded = await this.#load(path);
+      return { ...factsOf(loaded), ...await matchingLines(loaded.file, text, BUDGET, start) };
+    });
+  }
+
+  /** The lines of the function `name`, which may be qualified: `Cart.total`. */
+  findFunction(name: string, { path }: Result.Target = {}): Promise<Result.FoundFunction> {
+    return this.#inTurn("Error finding function", async () => {
+      const loaded = await this.#load(path);
+      const [found, ...others] = await findFunctions([loaded.path, loaded.real], loaded.file, name);
+      if (!found) throw new EditorError(`Function '${name}' not found in the file. Use find_line.`);
+      return { ...passage(loaded, found.start, found.end, BUDGET), parent: found.parent, others };
+    });
+  }
+
+  /** Selects lines `start` to `end`, for as long as the file stays exactly as it is. */
+  select(start: number, end: number, { path }: Result.Target = {}): Promise<Result.Selected> {
+    return this.#inTurn("Error selecting lines", async () => {
+      return this.#select(await this.#load(path), start, end);
+    });
+  }
+
+  /** Previews replacing a selection with `lines`. Nothing is written until it is confirmed. */
+  overwrite(lines: readonly string[], target: Result.HandleTarget = {}): Promise<Result.Preview> {
+    return this.#inTurn("Error reading file", async () => {
+      const selection = this.#find(this.#selections, target, "id");
+      if (!selection) {
+        if (target.id === undefined) this.#pathOf(target.path);
+        const which = target.id === undefined ? "" : ` with the id '${target.id}'`;
+        throw new EditorError(`No selection has been made${which}. Call select first.`);
+      }
+      const { start, end } = selection;
+      const loaded = await this.#loader.load(selection.path);
+      const { file } = loaded;
+      if (loaded.real !== selection.real || file.hash !== selection.hash) {
+        throw new ConflictError(
+          `id verification failed: '${loaded.path}' has changed since select. Those lines are ` +
+            "shown as they are now. Read the file and select again.",
+          { lines: excerpt(file, start, Math.min(Math.max(end, 1), file.lineCount), BUDGET).rows },
+        );
+      }
+      const texts = lines.flatMap((line) => line.replace(/(\r\n|\r|\n)$/, "").split(NEWLINE));
+      // The placeholder has no final newline, but that is nobody's choice to be kept.
+      const ended = isPlaceholder(file) && texts.length > 0 ? [...texts, ""] : texts;
+      const splices = [await replaceLines(file, start, end, ended)];
+      const syntax = await this.#check(loaded, splices);
+      const editId = this.#offer(loaded, splices, syntax, selection);
+      const diff = lineDiff(file, start, end, texts);
+      return { ...factsOf(loaded), start, end, diff, syntax, editId };
+    });
+  }
+
+  /** Previews, or with `apply` writes, the replacement of literal text. */
+  replaceText(request: Result.Replacement, before?: Result.BeforeWrite): Promise<Result.Preview> {
+    return this.#inTurn("Error reading file", async () => {
+      let told: void | Promise<void> | null = null;
+      const once = (real: string) => told === null ? told = before?.(real) : told;
+      for (let attempt = 1;; attempt++) {
+        try {
+          return await this.#replaceText(request, once);
+        } catch (error) {
+          // The text says where the edit belongs, so it can be made again on the other's version.
+          if (!(error instanceof ConflictError) || attempt === ATTEMPTS) throw error;
+        }
+      }
+    });
+  }
+
+  /** Writes a pending edit, if its file is still exactly as it was at the preview. */
+  confirm(target: Result.HandleTarget = {}, before?: Result.BeforeWrite): Promise<Result.Written> {
+    return this.#inTurn("Error writing to file", async () => {
+      const edit = this.#pending(target, "apply");
+      const loaded = await this.#loader.load(edit.path);
+      if (loaded.real !== edit.real || loaded.file.hash !== edit.hash) {
+        throw new ConflictError(
+          `'${edit.path}' has changed since the preview, so nothing was written. ` +
+            "Read it and make the edit again.",
+        );
+      }
+      const written = await this.#writer.edit(loaded, edit.splices, before);
+      this.#edits.delete(edit);
+      if (edit.selection) this.#selections.delete(edit.selection);
+      this.#release((real) => real === edit.real);
+      return written;
+    });
+  }
+
+  /** Discards a pending edit. Its selection stays. */
+  cancel(target: Result.HandleTarget = {}): Promise<void> {
+    return this.#inTurn("Error", () => this.#edits.delete(this.#pending(target, "discard")));
+  }
+
+  /** Creates a file and its folders. Without `content` it gets a placeholder line, selected. */
+  create(path: string, content?: string, before?: Result.BeforeWrite): Promise<Result.Created> {
+    return this.#inTurn("Error creating file", async () => {
+      const real = this.#workspace.resolve(path, "write");
+      const syntax = content === undefined ? {} : await this.#checkNew([path, real], content);
+      if (syntax.refused) throw new EditorError(`${syntax.error}. The file was not created.`);
+      await this.#writer.create(path, content ?? PLACEHOLDER, before);
+      const loaded = await this.#loader.loadAs(path, undefined);
+      this.#release((file) => file === real);
+      const opened = this.#makeCurrent(loaded);
+      const selection = content === undefined ? this.#select(loaded, 1, 1) : undefined;
+      return { ...opened, selection, syntax };
+    });
+  }
+
+  /** Deletes a file. Of a symbolic link, only the link goes. */
+  delete({ path }: Result.Target = {}, before?: Result.BeforeWrite): Promise<Result.Written> {
+    return this.#inTurn("Error deleting file", async () => {
+      const named = this.#pathOf(path);
+      const location = this.#workspace.locate(named);
+      const written = await this.#writer.delete(named, before);
+      this.#release((real) => real === location);
+      this.#closeIfGone();
+      return written;
+    });
+  }
+
+  /** Takes back the last write, or the last to `path`, unless the file has changed since. */
+  undo({ path }: Result.Target = {}, before?: Result.BeforeWrite): Promise<Result.Undone> {
+    return this.#inTurn("Error writing to file", async () => {
+      if (this.options.shared) this.#pathOf(path);
+      const undone = await this.#writer.undo(path, before);
+      if (undone.kind === "create") this.#closeIfGone();
+      return undone;
+    });
+  }
+
+  /** The names in a folder, after the calls that were made before this one. */
+  list(path: string): Promise<string[]> {
+    return this.#inTurn("Unexpected error listing the folder", () => this.#workspace.list(path));
+  }
+
+  /** Settles when every call made so far has ended. */
+  async idle(): Promise<void> {
+    await this.#queue;
+  }
+
+  #inTurn<T>(failure: string, action: () => T | Promise<T>): Promise<T> {
+    const result = this.#queue.then(() => explaining(failure, action));
+    this.#queue = result.then(() => {}, () => {});
+    return result;
+  }
+
+  #pathOf(path: string | undefined): string {
+    const known = path ?? this.#current?.path;
+    if (known !== undefined) return known;
+    const advice = this.options.shared ? SHARED : "Call set_file first, or";
+    throw new EditorError(`No file path is set. ${advice} pass filepath.`);
+  }
+
+  #load(path: string | undefined): Promise<Loaded> {
+    return this.#loader.load(this.#pathOf(path));
+  }
+
+  #makeCurrent(loaded: Loaded): Result.Opened {
+    if (this.options.shared) return { ...factsOf(loaded), dropped: false };
+    const { path, real } = loaded;
+    this.#current = { path, real };
+    return { ...factsOf(loaded), dropped: this.#release((other) => other !== real) };
+  }
+
+  #closeIfGone(): void {
+    const current = this.#current;
+    if (!current || this.#workspace.exists(current.path)) return;
+    this.#release((real) => real === current.real);
+    this.#current = undefined;
+  }
+
+  #release(applies: (real: string) => boolean): boolean {
+    return [this.#selections.release(applies), this.#edits.release(applies)].includes(true);
+  }
+
+  #find<T extends Handle>(handles: Handles<T>, { id, path }: Result.HandleTarget, name: string) {
+    if (id === undefined && this.options.shared) throw new EditorError(`${SHARED} pass ${name}.`);
+    const real = path === undefined ? undefined : this.#workspace.resolve(path, "read");
+    return handles.find(id, real, this.#current?.real);
+  }
+
+  #pending(target: Result.HandleTarget, verb: string): PendingEdit {
+    const edit = this.#find(this.#edits, target, "edit_id");
+    if (edit) return edit;
+    const which = target.id === undefined ? "" : ` with the edit_id '${target.id}'`;
+    throw new EditorError(
+      `No pending changes to ${verb}${which}. Preview an edit with overwrite or replace_text first.`,
+    );
+  }
+
+  #select(loaded: Loaded, start: number, end: number): Result.Selected {
+    const { path, real, file } = loaded;
+    if (start < 1) throw new EditorError("start must be at least 1");
+    const intoEmpty = file.lineCount === 0 && start === 1 && end >= 0;
+    end = Math.min(end, file.lineCount);
+    if (start > end && !intoEmpty) {
+      throw new EditorError(
+        `start cannot be greater than end. The file has ${file.lineCount} lines.`,
+      );
+    }
+    const most = this.options.maxSelectLines;
+    if (end - start >= most) {
+      throw new EditorError(
+        `Cannot select more than ${most} lines at once (attempted ${end - start + 1} lines).`,
+      );
+    }
+    const id = selectionId(file, start, end);
+    this.#selections.add({ id, path, real, hash: file.hash, weight: 0, start, end });
+    return { ...passage(loaded, start, end, BUDGET), id };
+  }
+
+  async #replaceText(request: Result.Replacement, before: Result.BeforeWrite) {
+    const loaded = await this.#load(request.path);
+    const { file } = loaded;
+    const ranges = await rangesOf(loaded, request.oldText, request.all ?? false);
+    const splices = await replaceRanges(file, ranges, request.newText);
+    const syntax = await this.#check(loaded, splices);
+    const preview = {
+      ...factsOf(loaded),
+      start: file.lineAt(ranges[0].start).number,
+      end: file.lineAt(ranges.at(-1)!.end - 1).number,
+      diff: await spliceDiff(file, splices),
+      syntax,
+      replacements: ranges.length,
+    };
+    return request.apply && !syntax.error
+      ? { ...preview, written: await this.#writer.edit(loaded, splices, before) }
+      : { ...preview, editId: this.#offer(loaded, splices, syntax) };
+  }
+
+  #check(loaded: Loaded, splices: Splice[]): Promise<SyntaxVerdict> {
+    const { path, real, file } = loaded;
+    this.#writer.assertFeasible(loaded, splices);
+    // In most languages the placeholder is a syntax error, which must not excuse the next one.
+    if (isPlaceholder(file) && splices[0].start === 0 && splices[0].end >= PLACEHOLDER.length) {
+      return this.#checkNew([path, real], file.encoding.decode(splices[0].bytes));
+    }
+    return checkEdit([path, real], file, splices, this.options.syntax);
+  }
+
+  async #checkNew(paths: string[], content: string): Promise<SyntaxVerdict> {
+    const bytes = await new Encoding("utf-8").encode(content.replace(/^\ufeff/, ""));
+    const empty = new TextFile(paths[0], new Uint8Array());
+    return await checkEdit(paths, empty, [{ start: 0, end: 0, bytes }], this.options.syntax);
+  }
+
+  /** Makes the splices a pending edit and returns its id, unless their syntax is refused. */
+  #offer(loaded: Loaded, splices: Splice[], syntax: SyntaxVerdict, selection?: Selection) {
+    const { path, real, file } = loaded;
+    if (syntax.refused) return void this.#edits.release((other) => other === real);
+    const id = `E-${crypto.randomUUID().slice(-12)}`;
+    const weight = weigh(splices);
+    this.#edits.add({ id, path, real, hash: file.hash, weight, splices, selection });
+    return id;
+  }
+}
+
+const SHARED = "This connection has no session, so nothing is implied:";
+
+function isPlaceholder(file: TextFile): boolean {
+  return file.bytes.length === PLACEHOLDER.length && file.text() === PLACEHOLDER;
+}
