@@ -6,7 +6,7 @@ import {
   type PageRequest,
   PROTOCOL_VERSION,
 } from "../server/protocol.ts";
-import type { Endpoint } from "./endpoint.ts";
+import { type Endpoint, Socket } from "./endpoint.ts";
 import { framed, loadId, tabId } from "./tab.ts";
 import { now } from "./tasks.ts";
 import { View } from "./values/view.ts";
@@ -25,13 +25,14 @@ export class Connection {
   #file?: string;
   #seeking = false;
   #hidden = false;
+  #refused = false;
   #retry?: ReturnType<typeof setTimeout>;
   #announcing?: ReturnType<typeof setTimeout>;
   #focusedAt = now();
 
-  /** @param locate Finds the bridge, if one is running. */
+  /** @param locate Finds the bridge, or rejects. It is told when the last socket never opened. */
   constructor(
-    private readonly locate: () => Promise<Endpoint | undefined>,
+    private readonly locate: (refused: boolean) => Promise<Endpoint>,
     private readonly answer: Answer,
   ) {}
 
@@ -66,10 +67,9 @@ export class Connection {
     clearTimeout(this.#retry);
     this.#seeking = true;
     try {
-      const endpoint = await this.locate();
-      if (endpoint) return this.#connect(endpoint);
+      return this.#connect(await this.locate(this.#refused));
     } catch {
-      // Nothing is listening yet.
+      this.#refused = false; // Nothing is listening yet.
     } finally {
       this.#seeking = false;
     }
@@ -85,10 +85,12 @@ export class Connection {
   }
 
   #connect({ url, root }: Endpoint): void {
-    const socket = this.#socket = new WebSocket(url);
+    const socket = this.#socket = new Socket(url);
     this.#root = root;
     let pause = 10 * RETRY_MS; // A refusal will not go away soon, and each one is logged.
+    this.#refused = !this.#refused; // Two ways to the bridge take turns at being refused.
     socket.onopen = () => {
+      this.#refused = false;
       pause = RETRY_MS / 2;
       this.#announce();
     };

@@ -9,6 +9,7 @@ import type { ComponentMethods } from "./protocol/components.ts";
 import type { StateMethods } from "./protocol/state.ts";
 
 export type * from "./protocol/components.ts";
+export type * from "./protocol/dev_server.ts";
 export type * from "./protocol/state.ts";
 
 /** Raised when a page and a bridge, or two processes, could misread each other. */

@@ -1,0 +1,113 @@
+import type { EventEmitter } from "node:events";
+import { realpathSync } from "node:fs";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Duplex } from "node:stream";
+import { CLIENT } from "../server/bridge/client.gen.ts";
+import type { Directions } from "../server/protocol.ts";
+import { type Caller, callerOf } from "./admission.ts";
+import type { Options } from "./options.ts";
+import { Relay } from "./relay.ts";
+
+/** Our folder on the dev server. It answers below any prefix, so `base` and proxies need no care. */
+export const FOLDER = "__vuesonde";
+
+const ROUTE = new RegExp(`^[^?]*/${FOLDER}/([\\w.]+)(?:\\?(.*))?$`);
+
+/** How each form of the script learns its own address. */
+const SCRIPTS = new Map([
+  ["client.js", "document.currentScript.src"],
+  ["client.mjs", "import.meta.url"],
+]);
+
+/** What we add to a dev server, whichever it is: the script, and the page's way to the bridge. */
+export class Routes {
+  #root: string;
+  #port: number;
+  #hosts: string[];
+  #relay: Relay;
+  #servers = new WeakSet<EventEmitter>();
+  #closed = false;
+
+  /** @param allowedHosts The dev server's own setting. Only names count: "all" trusts nobody. */
+  constructor(root: string, { port, hosts }: Required<Options>, allowedHosts: unknown[] = []) {
+    this.#root = realpathSync.native(root);
+    this.#port = port;
+    this.#hosts = [...hosts, ...allowedHosts.flat()]
+      .flatMap((host) => typeof host === "string" ? host.toLowerCase() : []);
+    this.#relay = new Relay(port);
+  }
+
+  /** A Connect middleware. It must come before any that answers every path. */
+  readonly middleware = (
+    request: IncomingMessage,
+    response: ServerResponse,
+    next: () => void,
+  ): void => {
+    const [, name] = ROUTE.exec(request.url ?? "") ?? [];
+    if (!name) return next();
+    const send = (status: number, type: string, body: string, reader?: string) => {
+      response.writeHead(status, {
+        "content-type": `${type}; charset=utf-8`,
+        "cache-control": "no-store",
+        "x-content-type-options": "nosniff",
+        ...reader && { "access-control-allow-origin": reader },
+      }).end(body);
+    };
+    // Any site can load a script, so it holds nothing about the project.
+    const address = SCRIPTS.get(name);
+    if (address) return send(200, "text/javascript", script(address), "*");
+    const caller = callerOf(request, this.#hosts);
+    if (caller === "stranger") {
+      return send(403, "text/plain", "If this host is yours, add it to vuesonde({ hosts }).");
+    }
+    if (name !== "directions") return send(404, "text/plain", "vuesonde has no such route.");
+    this.#takeUpgrades((request.socket as { server?: EventEmitter }).server);
+    this.#directions(caller).then((answer) =>
+      send(200, "application/json", JSON.stringify(answer), request.headers.origin)
+    );
+  };
+
+  /** Lets the dev server close. */
+  close(): void {
+    this.#closed = true;
+    this.#relay.close();
+  }
+
+  async #directions(caller: Caller): Promise<Directions> {
+    if (caller === "remote") return { route: "none" };
+    const route = caller === "forwarded" ? "direct" : await this.#relay.isUp() ? "relay" : "wait";
+    return { route, port: this.#port, root: this.#root };
+  }
+
+  /**
+   * Takes our own sockets ahead of the server's listeners, some of which proxy or drop every path.
+   * The server is learnt from a request, since a dev server in middleware mode is never told of it.
+   */
+  #takeUpgrades(server?: EventEmitter): void {
+    if (!server || this.#servers.has(server)) return;
+    this.#servers.add(server);
+    // Without a listener, Node treats an upgrade as a plain request.
+    server.on("upgrade", (_, socket) => server.listenerCount("upgrade") > 1 || socket.destroy());
+    const emit = server.emit.bind(server);
+    server.emit = (event: string, ...args: unknown[]) =>
+      (event === "upgrade" && this.#upgrade(...args as [IncomingMessage, Duplex])) ||
+      emit(event, ...args);
+  }
+
+  #upgrade(request: IncomingMessage, socket: Duplex): boolean {
+    const [, name] = ROUTE.exec(request.url ?? "") ?? [];
+    if (!name || this.#closed) return false;
+    socket.on("error", () => socket.destroy());
+    if (!request.headers.origin || callerOf(request, this.#hosts) !== "local") {
+      socket.end("HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n");
+    } else if (name === "page") this.#relay.join(request, socket);
+    else this.#relay.wait(request, socket);
+    return true;
+  }
+}
+
+/** The client, for a page that has none yet. Workers load a bundler's run time too. */
+function script(address: string): string {
+  const wanted = `globalThis.document&&!(Symbol.for("vuesonde") in globalThis)`;
+  return `if(${wanted}){const VUESONDE_PLUGIN_URL=${address};${CLIENT}}`;
+}
