@@ -14,8 +14,23 @@ export function scopes(visit?: (element: Element) => void): (Document | ShadowRo
   return found;
 }
 
+let picked: WeakRef<Element> | undefined;
+
+/** Makes an element the one that `$picked` selects. */
+export function setPicked(element: Element): void {
+  picked = new WeakRef(element);
+}
+
+function pickedElement(): Element {
+  const element = picked?.deref();
+  if (element?.isConnected) return element;
+  const cause = picked ? "The picked element has left the page" : "Nothing is picked in this page";
+  throw new Error(`${cause}. Ask the user to Alt+Shift+click the element.`);
+}
+
 /** The elements that match a selector, in every scope. */
 export function selectAll(selector: string): Element[] {
+  if (selector.trim() === "$picked") return [pickedElement()];
   try {
     return scopes().flatMap((scope) => [...scope.querySelectorAll(selector)]);
   } catch {

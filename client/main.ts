@@ -5,12 +5,18 @@ import { restore } from "./changes/ledger.ts";
 import { callAction, patchStore } from "./changes/store.ts";
 import { Connection } from "./connection.ts";
 import { locateBridge } from "./endpoint.ts";
+import { followRoot, startRecording } from "./history/mod.ts";
+import { installPicker } from "./picker.ts";
 import { find } from "./queries/find.ts";
 import { highlight } from "./queries/highlight.ts";
 import { inspect } from "./queries/inspect.ts";
+import { interact } from "./queries/interact.ts";
+import { navigate } from "./queries/navigate.ts";
+import { renders } from "./queries/renders.ts";
 import { route } from "./queries/router.ts";
 import { status } from "./queries/status.ts";
 import { store, stores } from "./queries/stores.ts";
+import { timeline } from "./queries/timeline.ts";
 import { tree } from "./queries/tree.ts";
 import { appReady } from "./ready.ts";
 import { keepTabName } from "./tab.ts";
@@ -34,12 +40,17 @@ const handlers: Handlers = {
   callAction,
   restore,
   route,
+  navigate,
   highlight,
+  timeline,
+  renders,
+  interact,
 };
 
 /** The methods that have an answer even when no app is mounted. */
 const WITHOUT_APP: readonly string[] = [
   "status",
+  "timeline",
 ] satisfies Method[];
 
 async function answer(method: string, params: unknown, view: View): Promise<unknown> {
@@ -56,7 +67,12 @@ async function answer(method: string, params: unknown, view: View): Promise<unkn
 function start(): void {
   const connection = new Connection(locateBridge, answer);
   keepTabName();
-  overhearRoots(() => connection.announceSoon());
+  overhearRoots((root) => {
+    followRoot(root);
+    connection.announceSoon();
+  });
+  startRecording();
+  installPicker();
   // After every `onHook`: a Vue that loaded first replays its events at once.
   installHook();
   connection.open();

@@ -6,10 +6,12 @@
  * @module
  */
 import type { ComponentMethods } from "./protocol/components.ts";
+import type { HistoryMethods } from "./protocol/history.ts";
 import type { StateMethods } from "./protocol/state.ts";
 
 export type * from "./protocol/components.ts";
 export type * from "./protocol/dev_server.ts";
+export type * from "./protocol/history.ts";
 export type * from "./protocol/state.ts";
 
 /** Raised when a page and a bridge, or two processes, could misread each other. */
@@ -22,7 +24,7 @@ export const DEFAULT_PORT = 7663;
 export const MAX_MESSAGE_LENGTH = 256 * 1024;
 
 /** Everything that a page can be asked. */
-export interface Methods extends ComponentMethods, StateMethods {}
+export interface Methods extends ComponentMethods, HistoryMethods, StateMethods {}
 
 /** The name of a method. */
 export type Method = keyof Methods;

@@ -1,3 +1,4 @@
+import { asAgent } from "../history/writes.ts";
 import { ABSENT, childOf, formatPath, type Key, mapKey } from "../values/path.ts";
 import { isDate, isMap, isSet } from "../values/shape.ts";
 import { isReactive, isReadonly, isRef, peek, toRaw } from "../vue/reactivity.ts";
@@ -23,7 +24,11 @@ export function readSlot({ holder, key }: Slot): unknown {
 }
 
 /** Puts a value in a slot; `ABSENT` removes the key. */
-export function writeSlot({ holder, key }: Slot, value: unknown): void {
+export function writeSlot(slot: Slot, value: unknown): void {
+  asAgent(() => write(slot, value));
+}
+
+function write({ holder, key }: Slot, value: unknown): void {
   if (key === CONTENTS) refill(holder, value);
   else if (isMap(holder)) value === ABSENT ? holder.delete(key) : holder.set(key, value);
   else if (value === ABSENT) delete (holder as Bag)[key as Key];

@@ -1,5 +1,5 @@
-import { isDate, isMap, isSet, machineryName } from "../values/shape.ts";
-import { isComputed, isMarkedRaw, isObject, isRef, peek, toRaw } from "../vue/reactivity.ts";
+import { eachMember, isData, isDate, isMap, isSet } from "../values/shape.ts";
+import { isRef, peek, toRaw } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
 import { ABSENT } from "../values/path.ts";
 import type { Edit } from "./ledger.ts";
@@ -63,21 +63,13 @@ export class Snapshot {
     const seen = new Set<object>();
     const visits: Visit[] = [];
     const add = (value: unknown, key: unknown, parent?: Visit) => {
-      if (!isObject(value) || seen.size >= MAX_CONTAINERS) return;
       const raw = toRaw(value);
-      if (seen.has(raw) || isComputed(raw) || isMarkedRaw(raw)) return;
-      if (ArrayBuffer.isView(raw) || "$patch" in raw || machineryName(raw)) return;
+      if (seen.size >= MAX_CONTAINERS || !isData(raw) || seen.has(raw)) return;
       seen.add(raw);
       visits.push({ raw, key, parent });
     };
     this.roots.forEach(([, root], index) => add(root, index));
-    for (const visit of visits) {
-      const { raw } = visit;
-      if (isRef(raw)) add(peek(raw), "value", visit);
-      else if (isSet(raw)) [...raw].forEach((item, i) => add(item, i, visit));
-      else if (Array.isArray(raw) || isMap(raw)) raw.forEach((item, key) => add(item, key, visit));
-      else for (const [key, item] of Object.entries(shallowCopy(raw))) add(item, key, visit);
-    }
+    for (const visit of visits) eachMember(visit.raw, (value, key) => add(value, key, visit));
     return visits;
   }
 

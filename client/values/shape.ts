@@ -1,7 +1,7 @@
 import { labelOf } from "../components.ts";
 import { elementLabel, isElement } from "../dom.ts";
 import { asInstance, isDefinition, typeName } from "../vue/component.ts";
-import { isObject } from "../vue/reactivity.ts";
+import { isComputed, isMarkedRaw, isObject, isRef, storedValue } from "../vue/reactivity.ts";
 import { isRouter } from "../vue/router.ts";
 import { isVNode } from "../vue/tree.ts";
 
@@ -37,4 +37,25 @@ export function machineryName(value: object): string | undefined {
   if (isDefinition(value)) return `Component(${typeName(value) ?? ""})`;
   const tag = tagOf(value);
   return /^(Window|Storage|Promise|Weak\w+|Module|.*Event)$/.test(tag) ? tag : undefined;
+}
+
+/** Whether a raw object is part of the app's state: a container or a ref, but no store or computed. */
+export function isData(raw: unknown): raw is object {
+  try {
+    return isObject(raw) && !isComputed(raw) && !isMarkedRaw(raw) && !ArrayBuffer.isView(raw) &&
+      !("$patch" in raw) && !machineryName(raw);
+  } catch {
+    // A revoked proxy, or another origin's window.
+    return false;
+  }
+}
+
+/** Visits what a raw container or a ref holds. No accessor of the app's is called. */
+export function eachMember(raw: object, visit: (value: unknown, key: unknown) => void): void {
+  if (isRef(raw)) visit(storedValue(raw), "value");
+  else if (isSet(raw)) [...raw].forEach(visit);
+  else if (Array.isArray(raw) || isMap(raw)) raw.forEach(visit);
+  else {for (const key of Object.keys(raw)) {
+      visit(Object.getOwnPropertyDescriptor(raw, key)!.value, key);
+    }}
 }

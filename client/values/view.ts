@@ -4,6 +4,7 @@ import { aside, peek, toRaw } from "../vue/reactivity.ts";
 import { isRoute } from "../vue/router.ts";
 import type { Bag } from "../vue/types.ts";
 import { isSecretKey, MASK, scrub, typedPasswords } from "./secrets.ts";
+import { Elided, sketchedSizes } from "./sketch.ts";
 import { isDate, isMap, isPlain, isSet, machineryName, tagOf } from "./shape.ts";
 
 /** How much of a value to show. */
@@ -144,8 +145,8 @@ export class View {
   }
 
   #object(raw: object, place: Place): string {
-    const name = machineryName(raw);
-    if (name) return this.text(name, 80);
+    const name = raw instanceof Elided ? raw.text : machineryName(raw);
+    if (name) return this.text(name, Math.max(place.budget, 80));
     if (isDate(raw)) return `Date(${Number.isNaN(+raw) ? "invalid" : raw.toISOString()})`;
     if (isError(raw)) return this.text(errorLine(raw), Math.max(place.budget, 80));
     if (/^(RegExp|URL|URLSearchParams|Location)$/.test(tagOf(raw))) {
@@ -177,9 +178,10 @@ export class View {
       if (left < -16 && parts.length) break;
       parts.push(part);
     }
-    if (index < size) {
+    const whole = sketchedSizes.get(raw) ?? size;
+    if (index < whole) {
       this.cut = true;
-      parts.push(`… ${size - index}${index ? " more" : ""}${resume(offset, index - offset)}`);
+      parts.push(`… ${whole - index}${index ? " more" : ""}${resume(offset, index - offset)}`);
     }
     return open + parts.join(", ") + close;
   }

@@ -7,6 +7,15 @@ export interface Store extends Bag {
   $id: string;
   $state: Bag;
   $patch(mutate: () => void): void;
+  $onAction(listener: (call: ActionCall) => void, detached: boolean): void;
+}
+
+/** What Pinia tells of a call, before the action runs. */
+export interface ActionCall {
+  name: string;
+  args: unknown[];
+  after(listener: (result: unknown) => void): void;
+  onError(listener: (error: unknown) => void): void;
 }
 
 /** What a store holds, without Pinia's own members. */

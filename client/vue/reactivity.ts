@@ -50,6 +50,11 @@ export function isMarkedRaw(value: unknown): boolean {
   return mark(value, "__v_skip") === true;
 }
 
+/** What a ref last stored. Unlike `peek`, it runs nothing, so it is safe inside the app's own work. */
+export function storedValue(ref: Ref): unknown {
+  return ref._object ? toRaw(ref._object)[ref._key!] : ref._value;
+}
+
 /** The function that a computed's author wrote. */
 export function getterOf(computed: Computed): Getter {
   return (computed.fn ?? computed.getter ?? computed.effect.fn)!;

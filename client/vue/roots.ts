@@ -15,12 +15,12 @@ let pruneAt = 64;
 const known = new WeakSet<Instance>();
 
 /** Starts listening for the instances that only their creation reveals. */
-export function overhearRoots(onRoot: () => void): void {
+export function overhearRoots(onRoot: (root: Instance) => void): void {
   const note = (instance: Instance) => {
     if ((instance.parent && !instance.vapor) || known.has(instance)) return;
     known.add(instance);
     if (overheard.push(new WeakRef(instance)) > pruneAt) pruneAt = 2 * living().length + 64;
-    if (!instance.parent) onRoot();
+    if (!instance.parent) onRoot(instance);
   };
   onCurrentInstance(note);
   onHook("component:added", (_app, _uid, _parent, instance) => note(instance));

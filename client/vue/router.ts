@@ -8,6 +8,8 @@ export interface RouteDefinition {
   meta: Bag;
   redirect?: unknown;
   beforeEnter?: unknown;
+  leaveGuards?: Iterable<unknown>;
+  updateGuards?: Iterable<unknown>;
   /** A lazy route holds a function until its first visit. */
   components?: Record<string, ComponentType> | null;
 }
@@ -20,7 +22,14 @@ export interface Route {
   query: Bag;
   meta: Bag;
   matched: RouteDefinition[];
+  /** Where the navigation was first headed. */
+  redirectedFrom?: Route;
 }
+
+/** The ways in which a navigation fails without throwing, by the router's numbers. */
+export const FAILURES = { 4: "blocked", 8: "cancelled", 16: "already there" } as const;
+
+type Failure = { type: keyof typeof FAILURES } | undefined;
 
 /** The router's public interface, as far as we use it. */
 export interface Router {
@@ -28,6 +37,11 @@ export interface Router {
   getRoutes(): RouteDefinition[];
   resolve(to: string): Route;
   isReady(): Promise<void>;
+  hasRoute(name: string): boolean;
+  push(to: string | { name: string }): Promise<Failure>;
+  beforeEach(guard: unknown): () => void;
+  beforeResolve(guard: unknown): () => void;
+  afterEach(listener: (to: Route, from: Route, failure: Failure) => void): void;
 }
 
 export function isRouter(value: unknown): value is Router {

@@ -39,7 +39,7 @@ export interface VNode {
 /** What `createApp` returns. */
 export interface App {
   version: string;
-  config: { globalProperties: Bag };
+  config: { globalProperties: Bag; errorHandler?: ProblemHandler; warnHandler?: ProblemHandler };
   _container: Element | ShadowRoot | null;
   _instance: Instance | null;
 }
@@ -48,6 +48,20 @@ export interface App {
 export interface PublicInstance extends Bag {
   $options: { computed?: Bag; inject?: string[] | Bag };
   _pStores?: Bag;
+}
+
+/** An app's handler of errors or of warnings. */
+export type ProblemHandler = (problem: unknown, proxy: unknown, ...rest: unknown[]) => unknown;
+
+/** The effect that renders an instance. */
+export interface RenderEffect {
+  onTrigger?: (this: RenderEffect, event: TriggerEvent) => void;
+}
+
+/** What a development build tells of a trigger. Behind a computed, 3.5 leaves it empty. */
+export interface TriggerEvent {
+  target?: object;
+  key?: unknown;
 }
 
 /** A component instance. */
@@ -67,6 +81,11 @@ export interface Instance {
   ctx?: Bag;
   exposed?: Bag | null;
   provides: Bag;
+  /** Absent while an async `setup` is pending. */
+  effect?: RenderEffect;
+  /** The `errorCaptured` hooks. */
+  ec?: ProblemHandler[] | null;
+  isMounted: boolean;
   isUnmounted: boolean;
   isDeactivated: boolean;
   asyncDep?: unknown;
@@ -89,6 +108,7 @@ export interface Ref {
   __v_isReadonly?: boolean;
   __v_isShallow?: boolean;
   value: unknown;
+  _value?: unknown;
   /** With `_key`, the target of a `toRef` alias. */
   _object?: Bag;
   _key?: PropertyKey;

@@ -2,6 +2,7 @@ import type { Config } from "../config.ts";
 import type { Tool } from "../tool.ts";
 import { callAction, patchStore, restore, setState } from "./changes.ts";
 import { componentTree, findComponents, highlight } from "./components.ts";
+import { interact, navigate, renders, timeline } from "./history.ts";
 import { route } from "./router.ts";
 import { inspectComponent, storeState } from "./state.ts";
 import { status } from "./status.ts";
@@ -18,7 +19,11 @@ export const VUE_TOOLS: readonly Tool[] = [
   callAction,
   restore,
   route,
+  navigate,
   highlight,
+  timeline,
+  renders,
+  interact,
 ];
 
 /** The tools that work on files. */

@@ -1,0 +1,51 @@
+import type { Params, Result } from "../../server/protocol.ts";
+import { lastSeq } from "../history/log.ts";
+import { problemsSince } from "../history/problems.ts";
+import { describeTurning, followRouter, navigations } from "../history/routes.ts";
+import { delay, nextTask } from "../tasks.ts";
+import type { View } from "../values/view.ts";
+import { FAILURES } from "../vue/router.ts";
+import { findRouter } from "./router.ts";
+import { toEvent } from "./timeline.ts";
+
+/** Leaves time to find the guards' lines before the call itself times out. */
+const NAVIGATION_TIMEOUT_MS = 6000;
+
+type Ending = Pick<Result<"navigate">, "outcome" | "error">;
+
+export async function navigate(
+  { to }: Params<"navigate">,
+  view: View,
+): Promise<Result<"navigate">> {
+  const router = findRouter();
+  if (/^(\w+:)?\/\//.test(to)) {
+    throw new Error("to is a path inside the app, such as /cart, not a URL.");
+  }
+  const named = !to.startsWith("/") && router.hasRoute(to);
+  followRouter(router);
+  const [seq, from] = [lastSeq(), router.currentRoute.value.fullPath];
+  const go = async (): Promise<Ending> => {
+    const failure = await router.push(named ? { name: to } : to);
+    if (failure) return { outcome: FAILURES[failure.type] };
+    return { outcome: router.currentRoute.value.redirectedFrom ? "redirected" : "arrived" };
+  };
+  const ending = await Promise.race([
+    go().catch((error): Ending => ({ outcome: "threw", error: view.show(error, { budget: 300 }) })),
+    delay(NAVIGATION_TIMEOUT_MS).then((): Ending => ({ outcome: "pending" })),
+  ]);
+  await nextTask();
+  const turnings = [...navigations.entries].filter((entry) => entry.seq > seq).flatMap((entry) =>
+    entry.turnings
+  );
+  const { fullPath, matched } = router.currentRoute.value;
+  return {
+    ...ending,
+    from: view.text(from),
+    at: view.text(fullPath),
+    matched: matched.length > 0,
+    turns: await Promise.all(turnings.map((turning) => describeTurning(turning, view))),
+    problems: await Promise.all(
+      problemsSince(seq).slice(0, 5).map((each) => toEvent(each, each.text(view))),
+    ),
+  };
+}

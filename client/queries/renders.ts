@@ -1,0 +1,83 @@
+import type { Params, RenderGroup, Renders } from "../../server/protocol.ts";
+import { findInstance, uidOf } from "../components.ts";
+import { findSites, pathOfSite, unnamed } from "../history/identity.ts";
+import { cursorAt, lastSeq, readCursor } from "../history/log.ts";
+import { type Render, rendersSince } from "../history/renders.ts";
+import { formatPath } from "../values/path.ts";
+import type { View } from "../values/view.ts";
+import { findRoots, onDevRuntime } from "../vue/roots.ts";
+
+/** Causes are named from this many of a component's latest renders. */
+const SAMPLE = 200;
+
+export async function renders(
+  { uid, since }: Params<"renders">,
+  view: View,
+  limit = 10,
+): Promise<Renders> {
+  const notes: string[] = [];
+  const instance = uid ? findInstance(uid) : undefined;
+  const cursor = cursorAt(lastSeq());
+  const { renders: all, dropped } = rendersSince(readCursor(since, notes));
+  const wanted = all.filter(({ subject }) =>
+    instance ? subject.instance.deref() === instance : !subject.kind.library
+  );
+  if (!all.length && !findRoots().some((root) => onDevRuntime(root.instance))) {
+    notes.push("Renders cannot be seen here: a production build of Vue does not report them.");
+  }
+  const byKind = [...Map.groupBy(wanted, ({ subject }) => subject.kind).values()].sort((a, b) =>
+    b.length - a.length
+  );
+  const listed = byKind.slice(0, limit);
+  await findSites(
+    listed.flatMap((group) => group.slice(-SAMPLE).flatMap(({ sites }) => sites ?? [])),
+  );
+  return {
+    groups: listed.map((group) => summarize(group, view)),
+    moreGroups: byKind.length - listed.length,
+    library: instance ? 0 : all.length - wanted.length,
+    dropped,
+    cursor,
+    notes,
+  };
+}
+
+function summarize(group: Render[], view: View): RenderGroup {
+  const subjects = [...Map.groupBy(group, ({ subject }) => subject)];
+  const [{ kind, instance }] = subjects.reduce((most, each) =>
+    each[1].length > most[1].length ? each : most
+  );
+  const busiest = instance.deref();
+  const sample = group.slice(-SAMPLE);
+  // Causes that differ only in their values, their row or their instance count as one.
+  const causes = Map.groupBy(sample.flatMap((render) => causesOf(render, view)), ([key]) => key);
+  return {
+    name: kind.name,
+    uid: busiest?.isUnmounted === false ? uidOf(busiest) : undefined,
+    file: kind.library ? undefined : kind.file,
+    instances: subjects.length,
+    count: group.length,
+    sampled: sample.length,
+    ownMs: group.reduce((sum, { ownMs }) => sum + ownMs, 0),
+    causes: [...causes.values()].sort((a, b) => b.length - a.length).slice(0, 3)
+      .map((same) => ({ text: same.at(-1)![1](), count: same.length })),
+  };
+}
+
+function causesOf({ sites = [], props }: Render, view: View): [key: string, text: () => string][] {
+  const states = new Map(sites.map((site): [string, () => string] => {
+    const keys = pathOfSite(site);
+    const path = keys ? formatPath(keys) : unnamed(site);
+    return [path.replace(/#\w+|\d+/g, ""), () => `state ${view.text(path, 100)}`];
+  }));
+  const passed = (props ?? []).map(({ prop, change }): [string, () => string] => {
+    const show = (value: unknown) => view.show(value, { budget: 30, keys: [prop] });
+    return typeof change === "string"
+      ? [prop + change, () => `prop ${prop}: ${change}`]
+      : [prop, () => `prop ${prop}: ${show(change[0])} -> ${show(change[1])}`];
+  });
+  const fallback = props
+    ? "its parent re-rendered and passed new slots, or no changed prop"
+    : "forced, by a hot update or $forceUpdate, or by state that cannot be seen";
+  return states.size || passed.length ? [...states, ...passed] : [[fallback, () => fallback]];
+}

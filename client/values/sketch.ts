@@ -1,0 +1,59 @@
+import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
+import { isDate, isMap, isSet, machineryName, tagOf } from "./shape.ts";
+
+/** Stands in a sketch for what was not copied, and is shown as it is. */
+export class Elided {
+  constructor(readonly text: string) {}
+}
+
+/** The true size of each container that a sketch holds only the start of. */
+export const sketchedSizes: WeakMap<object, number> = new WeakMap();
+
+const WIDTH = 6;
+
+/**
+ * A small copy of a value as it is now, for a log. It refers to nothing of the app's, so it keeps
+ * nothing alive, and it can still be masked by whoever shows it later. It runs none of the app's
+ * code and subscribes to nothing, so it is safe in the middle of a write or a render.
+ */
+export function sketch(value: unknown, depth = 2): unknown {
+  if (typeof value === "function") return new Elided(`ƒ ${value.name}()`);
+  if (typeof value === "string" && value.length > 2000) {
+    return new Elided(`<string, ${value.length} chars>`);
+  }
+  if (!isObject(value)) return value;
+  try {
+    return sketchObject(toRaw(value), depth);
+  } catch {
+    return new Elided("<unreadable>");
+  }
+}
+
+function sketchObject(raw: object, depth: number): unknown {
+  if (isRef(raw)) return sketch(depth < 0 ? new Elided("…") : storedValue(raw), depth - 1);
+  if (raw instanceof Elided) return raw;
+  if (isDate(raw)) return new Date(+raw);
+  const name = tagOf(raw) === "Error" ? String(raw) : machineryName(raw);
+  if (name) return new Elided(name.slice(0, 300));
+  const width = depth > 0 ? WIDTH : 0;
+  const inner = (member: unknown) => sketch(member, depth - 1);
+  const sized = (copy: object, size: number) => {
+    if (size > width) sketchedSizes.set(copy, size);
+    return copy;
+  };
+  if (Array.isArray(raw)) return sized(Array.from(raw.slice(0, width), inner), raw.length);
+  if (isSet(raw)) return sized(new Set(raw.values().take(width).map(inner)), raw.size);
+  if (isMap(raw)) {
+    return sized(
+      new Map(raw.entries().take(width).map(([key, each]) => [inner(key), inner(each)])),
+      raw.size,
+    );
+  }
+  if (!width || ArrayBuffer.isView(raw)) return new Elided("{…}");
+  const keys = Object.keys(raw);
+  const entries = keys.slice(0, width).map((key) => {
+    const own = Object.getOwnPropertyDescriptor(raw, key)!;
+    return [key, own.get ? new Elided("<getter>") : inner(own.value)];
+  });
+  return sized(Object.fromEntries(entries), keys.length);
+}

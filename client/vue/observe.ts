@@ -1,0 +1,94 @@
+/** The places where Vue, Pinia and the router let a bystander listen, without changing what they do. */
+import { asInstance } from "./component.ts";
+import type { Store } from "./pinia.ts";
+import { isObject } from "./reactivity.ts";
+import type { Route, RouteDefinition, Router } from "./router.ts";
+import type { App, Bag, Instance } from "./types.ts";
+
+const joined = new WeakSet<object>();
+
+function firstTime(object: object): boolean {
+  return !joined.has(object) && Boolean(joined.add(object));
+}
+
+interface Pinia {
+  state: unknown;
+  _s: Map<string, Store>;
+  _p: ((context: { store: Store }) => void)[];
+}
+
+/**
+ * Tells of every store of a Pinia, present and future.
+ * @param holder An app's global properties, or a store that is being built.
+ * @returns The Pinia's root ref, the first time.
+ */
+export function onStores(holder: Bag, listener: (store: Store) => void): unknown {
+  const pinia = ("$onAction" in holder ? holder._p : holder.$pinia) as Pinia | undefined;
+  if (!Array.isArray(pinia?._p) || !firstTime(pinia)) return;
+  // `use` would wait for an app, and miss the stores that are used before one is mounted.
+  pinia._p.push(({ store }) => listener(store));
+  pinia._s.forEach(listener);
+  return pinia.state;
+}
+
+/** Tells of the errors below a root, and of the errors and warnings that the app's handlers take. */
+export function onProblems(
+  root: Instance,
+  onError: (error: unknown, instance?: Instance) => void,
+  onWarning: (message: string, instance?: Instance) => void,
+): void {
+  const instanceOf = (proxy: unknown) => isObject(proxy) ? asInstance(proxy) : undefined;
+  (root.ec ??= []).push((error, proxy) => onError(error, instanceOf(proxy)));
+  const config = root.appContext.app?.config;
+  // Installing a handler would silence the console, so only one that is there is wrapped.
+  for (const name of ["errorHandler", "warnHandler"] as const) {
+    const theirs = config?.[name];
+    // Nuxt takes its start-up handler away again, and finds it by identity.
+    if (!theirs || "__nuxt_default" in theirs || !firstTime(theirs)) continue;
+    joined.add(
+      config[name] = (problem, proxy, ...rest) => {
+        if (name === "errorHandler") onError(problem, instanceOf(proxy));
+        else onWarning(String(problem), instanceOf(proxy));
+        return theirs(problem, proxy, ...rest);
+      },
+    );
+  }
+}
+
+/** A navigation guard. */
+export type Guard = (to: Route, from: Route, next?: (verdict?: unknown) => void) => unknown;
+
+/** The list in which a router keeps one kind of global guard. It shows it only to `push`. */
+export function globalGuards(router: Router, kind: "beforeEach" | "beforeResolve"): Guard[] {
+  const probe: Guard = () => {};
+  const { push } = Array.prototype;
+  const lists: unknown[][] = [];
+  Array.prototype.push = function (...items) {
+    if (items[0] === probe) lists[0] = this;
+    return push.apply(this, items);
+  };
+  try {
+    router[kind](probe)();
+  } finally {
+    Array.prototype.push = push;
+  }
+  return lists[0] as Guard[] ?? [];
+}
+
+/** The guards of a route record and of its components, each with its kind. */
+export function recordGuards(record: RouteDefinition): [kind: string, guard: Guard][] {
+  const { beforeEnter, leaveGuards = [], updateGuards = [], components } = record;
+  const inOptions = (kind: string) =>
+    Object.values(components ?? {}).map((component) => [kind, (component as Bag)?.[kind]]);
+  return [
+    ...[beforeEnter].flat().map((guard) => ["beforeEnter", guard]),
+    ...[...leaveGuards].map((guard) => ["onBeforeRouteLeave", guard]),
+    ...[...updateGuards].map((guard) => ["onBeforeRouteUpdate", guard]),
+    ...["beforeRouteEnter", "beforeRouteUpdate", "beforeRouteLeave"].flatMap(inOptions),
+  ].filter(([, guard]) => typeof guard === "function") as [string, Guard][];
+}
+
+/** The app of a root instance. */
+export function appOf(instance: Instance): App | undefined {
+  return instance.appContext.app ?? undefined;
+}

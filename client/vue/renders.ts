@@ -1,0 +1,115 @@
+/** Hears each re-render, with its own time and its cause. Only a development build tells. */
+import { onHook } from "./hook.ts";
+import { toRaw } from "./reactivity.ts";
+import type { Bag, Instance, RenderEffect, TriggerEvent } from "./types.ts";
+import { WHOLE, writing } from "./writes.ts";
+
+/** What hears of renders. It runs inside Vue's own work. */
+export interface RenderListener<Note> {
+  /** State that an instance's render reads is being written. Returns whether to go on telling. */
+  triggered(note: Note, target: object, key: unknown): boolean;
+  /** Makes what is remembered about an instance, when it is first triggered or re-rendered. */
+  note(instance: Instance): Note;
+  /** @param passed What the parent passed last time and now, when the parent is the cause. */
+  rendered(note: Note, ownMs: number, passed?: [before: Bag, after: Bag]): void;
+}
+
+interface Watch<Note> {
+  instance: Instance;
+  note?: Note;
+  /** The tag that the parent wrote for the last render. */
+  vnode: Instance["vnode"];
+  /** Set from the start of a re-render to the end of its patch. */
+  previous?: Instance["vnode"];
+  ownMs: number;
+  theirs: RenderEffect["onTrigger"];
+}
+
+const NO_PROPS: Bag = {};
+
+/** The instance that Vue is setting up, rendering or patching, innermost last. */
+const active: Instance[] = [];
+
+/** The instance that Vue is working on now. */
+export function activeInstance(): Instance | undefined {
+  return active.at(-1);
+}
+
+/**
+ * Starts listening.
+ * @returns Resumes telling of triggers wherever the listener had heard enough.
+ */
+export function hearRenders<Note>(
+  listener: RenderListener<Note>,
+  onFirstRender: (instance: Instance) => void,
+): () => void {
+  const watches = new WeakMap<RenderEffect, Watch<Note>>();
+  let muted: RenderEffect[] = [];
+  /** For each open span, its start less the time accounted for by then. */
+  const starts: number[] = [];
+  let accounted = 0;
+
+  function onTrigger(this: RenderEffect, event: TriggerEvent): void {
+    const watch = watches.get(this)!;
+    watch.theirs?.call(this, event);
+    // Behind a computed the event has lost the write, but we are still inside it.
+    const target = writing.target ?? event.target;
+    if (!target || active.at(-1) === watch.instance || target === toRaw(watch.instance.props)) {
+      return;
+    }
+    const key = writing.target ? writing.key : "__v_isRef" in target ? WHOLE : event.key;
+    if (listener.triggered(watch.note ??= listener.note(watch.instance), target, key)) return;
+    // Vue builds an event for every write as long as anyone listens.
+    this.onTrigger = watch.theirs;
+    muted.push(this);
+  }
+
+  onHook("perf:start", (_app, _uid, instance, phase, time) => {
+    if (phase === "mount" || instance.vapor) return;
+    active.push(instance);
+    starts.push(time - accounted);
+    if (phase !== "render") return;
+    const { effect, vnode } = instance;
+    if (!effect) return;
+    let watch = watches.get(effect);
+    if (!watch) {
+      watches.set(effect, watch = { instance, vnode, ownMs: 0, theirs: effect.onTrigger });
+      onFirstRender(instance);
+    }
+    effect.onTrigger = onTrigger;
+    if (instance.isMounted) watch.previous = watch.vnode;
+    watch.vnode = vnode;
+  });
+
+  onHook("perf:end", (_app, _uid, instance, phase, time) => {
+    if (phase === "mount" || !active.length) return;
+    active.pop();
+    // A parent's patch contains its children's spans, which have been accounted for meanwhile.
+    const own = time - accounted - starts.pop()!;
+    accounted += own;
+    const watch = instance.isMounted ? watches.get(instance.effect!) : undefined;
+    if (!watch?.previous) return;
+    watch.ownMs += own;
+    if (phase !== "patch") return;
+    const { previous, vnode, ownMs } = watch;
+    watch.previous = undefined;
+    watch.ownMs = 0;
+    listener.rendered(
+      watch.note ??= listener.note(instance),
+      ownMs,
+      previous !== vnode && byParent(instance)
+        ? [previous.props ?? NO_PROPS, vnode!.props ?? NO_PROPS]
+        : undefined,
+    );
+  });
+
+  /** A parent hands its child a new vnode even when it does not re-render it. */
+  const byParent = ({ parent }: Instance) => parent !== null && active.includes(parent);
+
+  return () => {
+    for (const effect of muted) effect.onTrigger = onTrigger;
+    muted = [];
+    // A span that an exception left open would keep its instance alive.
+    active.length = starts.length = 0;
+  };
+}

@@ -1,0 +1,94 @@
+import type { Shown } from "./components.ts";
+
+/** A place in the app's source, as the page's source maps spell it. */
+export interface Place {
+  file: string;
+  line?: number;
+}
+
+/** What the timeline records. */
+export type EventKind = "write" | "action" | "emit" | "route" | "warning" | "error" | "hmr";
+
+/** One thing that happened. */
+export interface TimelineEvent {
+  kind: EventKind;
+  /** Milliseconds since the page began to load. */
+  time: number;
+  text: string;
+  /** How many like events it stands for. */
+  count: number;
+  /** The code that did it. */
+  place?: Place;
+}
+
+/** Some of the timeline, oldest first. */
+export interface Timeline {
+  events: TimelineEvent[];
+  /** How many matching events come before, and after, those given. */
+  earlier: number;
+  later: number;
+  /** How many events of each kind the bounded logs have lost. */
+  dropped: [EventKind, number][];
+  cursor: string;
+  notes: string[];
+}
+
+/** The re-renders of one component, or of all instances of one. */
+export interface RenderGroup {
+  name: string;
+  /** The instance that rendered most. */
+  uid?: string;
+  file?: string;
+  instances: number;
+  count: number;
+  /** How many of the latest renders the causes are counted over. */
+  sampled: number;
+  ownMs: number;
+  causes: { text: string; count: number }[];
+}
+
+/** Who re-rendered, busiest first. */
+export interface Renders {
+  groups: RenderGroup[];
+  moreGroups: number;
+  /** Re-renders inside library components, which are not listed. */
+  library: number;
+  dropped: number;
+  cursor: string;
+  notes: string[];
+}
+
+/** Something that turned a navigation: a guard, or a route's `redirect`. */
+export interface Turn {
+  text: string;
+  place?: Place;
+}
+
+/** What has happened in the page, and acting in it. */
+export interface HistoryMethods {
+  timeline(params: { kind?: EventKind; filter?: string; since?: string }): Timeline;
+  renders(params: { uid?: string; since?: string }): Renders;
+  navigate(params: { to: string }): {
+    from: string;
+    at: string;
+    outcome:
+      | "arrived"
+      | "redirected"
+      | "blocked"
+      | "cancelled"
+      | "already there"
+      | "threw"
+      | "pending";
+    matched: boolean;
+    error?: Shown;
+    turns: Turn[];
+    problems: TimelineEvent[];
+  };
+  interact(params: { selector: string; action: "click" | "fill" | "press"; value?: string }): {
+    target: string;
+    ending: "settled" | "busy" | "unloading";
+    /** Absent when the page is unloading. */
+    timeline?: Timeline;
+    renders?: Renders;
+  };
+}

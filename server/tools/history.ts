@@ -1,0 +1,148 @@
+import { z } from "zod";
+import { definePageTool } from "../page_tool.ts";
+import type { Place, RenderGroup, Renders, Timeline, TimelineEvent } from "../protocol.ts";
+import type { PageFiles } from "../source/files.ts";
+
+const since = z.string().optional();
+
+export const timeline = definePageTool({
+  name: "vue_timeline",
+  description: "What happened since page load and which line did it: who changed a value, " +
+    "warnings, errors. filter is a path or text; since is a reply's cursor.",
+  effect: "read",
+  input: {
+    kind: z.enum(["write", "action", "emit", "route", "warning", "error", "hmr"]).optional(),
+    filter: z.string().optional(),
+    since,
+  },
+  run: (args, page) => page.read("timeline", args),
+  render: (result, _, files) => [
+    ...result.events.length ? [] : ["Nothing recorded matches."],
+    ...timelineLines(result, files),
+    `cursor: since=${result.cursor}`,
+  ],
+});
+
+export const renders = definePageTool({
+  name: "vue_renders",
+  description: "Which components re-rendered, how often, their own time, and the state or prop " +
+    "that caused it.",
+  effect: "read",
+  input: { uid: z.string().optional(), since },
+  run: (args, page) => page.read("renders", args),
+  render: (result, _, files) => [
+    ...result.groups.length ? [] : ["No re-render was recorded. A first render does not count."],
+    ...renderLines(result, files),
+    `cursor: since=${result.cursor}`,
+  ],
+});
+
+export const navigate = definePageTool({
+  name: "vue_navigate",
+  description: "Navigates the router to a path. Says where it ended, and which guard or redirect " +
+    "turned it.",
+  effect: "page",
+  input: { to: z.string() },
+  run: (args, page) => page.change("navigate", args),
+  render({ from, at, outcome, matched, error, turns, problems }, _, files) {
+    const summary = {
+      "arrived": `Arrived at ${at}, from ${from}.`,
+      "redirected": `Redirected: now at ${at}, from ${from}.`,
+      "blocked": `Blocked: still at ${at}.`,
+      "cancelled": `Cancelled by a later navigation: now at ${at}.`,
+      "already there": turns.length ? `Redirected back: still at ${at}.` : `Already at ${at}.`,
+      "threw": `The navigation threw ${error}. Still at ${at}.`,
+      "pending": `Still at ${at}: a guard or a lazy route has not finished. See vue_route later.`,
+    }[outcome];
+    const unexplained = !turns.length && (outcome === "blocked" || outcome === "redirected");
+    return [
+      summary + (matched ? "" : " No route matches it: vue_route lists them."),
+      ...turns.map(({ text, place }) => text + where(place, files)),
+      ...unexplained
+        ? ["The guard was not seen: it may be in a component that had just loaded."]
+        : [],
+      ...problems.map((event) => eventLine(event, files)),
+    ];
+  },
+});
+
+export const interact = definePageTool({
+  name: "vue_interact",
+  description: "Clicks, fills or presses a key on an element as a person would. Reports the " +
+    "writes, renders, route and warnings that followed.",
+  effect: "page",
+  input: {
+    selector: z.string(),
+    action: z.enum(["click", "fill", "press"]),
+    value: z.string().optional().describe("The text, or a key such as Enter"),
+  },
+  run: (args, page) => page.change("interact", args),
+  render({ target, ending, timeline, renders }, { action }, files) {
+    const done = `${
+      { click: "Clicked", fill: "Filled", press: "Pressed the key on" }[action]
+    } ${target}.`;
+    if (!timeline || !renders) return [`${done} The page is leaving or reloading: see vue_status.`];
+    const effects = [
+      ...timelineLines(timeline, files),
+      ...renders.groups.length ? ["re-rendered:"] : [],
+      ...renderLines(renders, files),
+    ];
+    const later = `vue_timeline with since=${timeline.cursor}`;
+    return [
+      done,
+      ...effects.length ? effects : [`No write or render followed. For what comes later: ${later}`],
+      ...ending === "busy" ? [`The app is still at work. For the rest: ${later}`] : [],
+    ];
+  },
+});
+
+function where(place: Place | undefined, files: PageFiles): string {
+  return place ? `  ${files.location(place.file, place.line)}` : "";
+}
+
+function eventLine({ kind, time, text, count, place }: TimelineEvent, files: PageFiles): string {
+  const repeats = count > 1 ? ` ×${count}` : "";
+  return `${(time / 1000).toFixed(1)}s ${kind} ${text}${repeats}${where(place, files)}`;
+}
+
+function timelineLines(
+  { events, earlier, later, dropped, cursor, notes }: Timeline,
+  files: PageFiles,
+): string[] {
+  const lost = dropped.map(([kind, count]) => `${count} ${kind} events`).join(", ");
+  return [
+    ...earlier
+      ? [`… ${earlier} earlier events: narrow with kind or filter, or read on from since=0`]
+      : [],
+    ...events.map((event) => eventLine(event, files)),
+    ...later ? [`… ${later} later events: vue_timeline with since=${cursor}`] : [],
+    ...lost ? [`The log is bounded, and has dropped ${lost} since the page loaded.`] : [],
+    ...notes,
+  ];
+}
+
+function renderLines(
+  { groups, moreGroups, library, dropped, notes }: Renders,
+  files: PageFiles,
+): string[] {
+  return [
+    ...groups.flatMap((group) => groupLines(group, files)),
+    ...moreGroups ? [`… ${moreGroups} more components: vue_renders with uid shows one`] : [],
+    ...library ? [`${library} re-renders inside library components are not listed.`] : [],
+    ...dropped ? [`The log is bounded, and has dropped ${dropped} earlier re-renders.`] : [],
+    ...notes,
+  ];
+}
+
+function groupLines(group: RenderGroup, files: PageFiles): string[] {
+  const { name, uid, file, instances, count, sampled, ownMs, causes } = group;
+  const label = uid ? `${name}#${uid}` : `${name} (unmounted)`;
+  const others = instances > 1 ? ` and ${instances - 1} more` : "";
+  const of = sampled < count ? ` of the last ${sampled}` : "";
+  return [
+    `${label}${others} ×${count}, ${ownMs.toFixed(1)} ms${
+      where(file ? { file } : undefined, files)
+    }`,
+    ...causes.map(({ text, count }) => `  ×${count}${of} ${text}`),
+  ];
+}
