@@ -1,7 +1,5 @@
-/** Python, without Python: ruff checks it, and Lezer's grammar finds its functions. */
-import process from "node:process";
+/** Python, without Python: ruff's parser, as WebAssembly. */
 import type { Workspace } from "@astral-sh/ruff-wasm-web";
-import type { parser } from "@lezer/python";
 import { type Definition, type Fault, SyntaxFault } from "./language.ts";
 
 /** The lint rules that stand for errors which CPython raises when it compiles, after parsing. */
@@ -11,66 +9,77 @@ const COMPILE_ERRORS = [
 ];
 
 interface Diagnostic {
+  code: string;
   message: string;
   start_location: { row: number; column: number };
 }
 
 let ruff: Promise<Workspace> | undefined;
-let lezer: Promise<typeof parser> | undefined;
 
 /** What CPython's `compile` would refuse. */
-export async function faults(source: string): Promise<Fault[]> {
+export function faults(source: string): Promise<Fault[]> {
   // A comment can silence a lint rule, but not the interpreter.
-  const loud = source.replace(/#.*/g, (text) => text.replace(/noqa|ruff(?=\s*:)/gi, "note"));
-  const diagnostics: Diagnostic[] = (await (ruff ??= loadRuff())).check(loud);
+  return diagnose(source.replace(/#.*/g, (text) => text.replace(/noqa|ruff(?=\s*:)/gi, "note")));
+}
+
+/**
+ * Every `def`, from its first decorator to its last statement. The parser's tokens carry the
+ * whole block structure, and are far smaller than its tree, which it also gives only as text.
+ */
+export async function functions(source: string): Promise<Definition[]> {
+  const fault = (await diagnose(source)).find(({ code }) => code === "invalid-syntax");
+  if (fault) throw new SyntaxFault(fault);
+  // ruff counts bytes. With only ASCII left, those are our offsets too.
+  const listing = (await ruff!).tokens(source.replace(/[\u0080-\uffff]/g, "_"));
+
+  const found: Definition[] = [];
+  const open: { definition: Definition; depth: number; isFunction: boolean }[] = [];
+  let depth = 0;
+  let previous = "Newline";
+  /** Where the last token ended, and where its statement, or that one's decorators, began. */
+  let [end, start] = [0, 0];
+  let decorated = false;
+  const close = () => {
+    while (open.length > 0 && open.at(-1)!.depth >= depth) open.pop()!.definition.end = end;
+  };
+  for (const [, kind, from, to] of listing.matchAll(/^ +(\w+) (\d+)\.\.(\d+)/gm)) {
+    if (kind === "Indent") depth++;
+    else if (kind === "Dedent") depth--;
+    if (/^(Indent|Dedent|Comment|NonLogicalNewline)$/.test(kind)) continue;
+    if (previous === "Newline") {
+      close();
+      if (!decorated) start = Number(from);
+      decorated = kind === "At";
+    } else if (previous === "Def" || previous === "Class") {
+      const outer = open.at(-1);
+      const around = outer?.definition.path ?? [];
+      const path = [...around, source.slice(Number(from), Number(to))];
+      const definition = {
+        path,
+        start,
+        end,
+        parent: outer?.isFunction ? around.at(-1) : undefined,
+      };
+      open.push({ definition, depth, isFunction: previous === "Def" });
+      if (previous === "Def") found.push(definition);
+    }
+    if (kind !== "Newline") end = Number(to);
+    previous = kind;
+  }
+  depth = 0;
+  close();
+  return found;
+}
+
+async function diagnose(source: string): Promise<(Fault & { code: string })[]> {
+  const diagnostics: Diagnostic[] = (await (ruff ??= loadRuff())).check(source);
   if (diagnostics.length === 0) return [];
   const starts = [0, ...[...source.matchAll(/\n/g)].map(({ index }) => index + 1)];
-  return diagnostics.map(({ message, start_location: { row, column } }) => ({
+  return diagnostics.map(({ code, message, start_location: { row, column } }) => ({
+    code,
     message,
     offset: (starts[row - 1] ?? source.length) + column - 1,
   })).sort((a, b) => a.offset - b.offset);
-}
-
-/** Every `def`, from its first decorator to its last statement. */
-export async function functions(source: string): Promise<Definition[]> {
-  const tree = (await (lezer ??= loadLezer())).parse(source);
-  const found: Definition[] = [];
-  const scopes: { name: string; isFunction: boolean }[] = [];
-  const isScope = (type: string) => type === "FunctionDefinition" || type === "ClassDefinition";
-  let stumbled = false;
-  tree.iterate({
-    enter({ type, node }) {
-      stumbled ||= type.isError;
-      if (!isScope(type.name)) return;
-      const id = node.getChild("VariableName");
-      const name = id ? source.slice(id.from, id.to) : "";
-      const isFunction = type.name === "FunctionDefinition";
-      if (isFunction) {
-        // A body's node runs on over the comments and blank lines after it.
-        let last = node;
-        for (let child = last.lastChild; child;) {
-          if (child.name === "Comment" || child.from === child.to) child = child.prevSibling;
-          else child = (last = child).lastChild;
-        }
-        const lineEnd = source.slice(last.from, last.to).trimEnd().length + last.from;
-        const outer = scopes.at(-1);
-        found.push({
-          path: [...scopes.map((scope) => scope.name), name],
-          start: node.parent?.name === "DecoratedStatement" ? node.parent.from : node.from,
-          end: lineEnd,
-          parent: outer?.isFunction ? outer.name : undefined,
-        });
-      }
-      scopes.push({ name, isFunction });
-    },
-    leave({ type }) {
-      if (isScope(type.name)) scopes.pop();
-    },
-  });
-  // The grammar stumbles over some valid code and recovers, so ruff has the last word.
-  const [fault] = stumbled ? await faults(source) : [];
-  if (fault) throw new SyntaxFault(fault);
-  return found;
 }
 
 async function loadRuff(): Promise<Workspace> {
@@ -83,20 +92,4 @@ async function loadRuff(): Promise<Workspace> {
   initSync({ module });
   const settings = { "target-version": "py314", lint: { select: COMPILE_ERRORS } };
   return new Workspace(settings, PositionEncoding.Utf16);
-}
-
-/**
- * Lezer reads the variable LOG as it loads. That throws without the permission, and with it could
- * send a trace to stdout, so the variable is hidden meanwhile.
- */
-async function loadLezer(): Promise<typeof parser> {
-  const { env } = process;
-  process.env = new Proxy(env, {
-    get: (target, key) => key === "LOG" ? undefined : Reflect.get(target, key),
-  });
-  try {
-    return (await import("@lezer/python")).parser;
-  } finally {
-    process.env = env;
-  }
 }
