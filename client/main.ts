@@ -16,6 +16,7 @@ import { renders } from "./queries/renders.ts";
 import { route } from "./queries/router.ts";
 import { status } from "./queries/status.ts";
 import { store, stores } from "./queries/stores.ts";
+import { css, cssNames } from "./queries/styles.ts";
 import { timeline } from "./queries/timeline.ts";
 import { tree } from "./queries/tree.ts";
 import { appReady } from "./ready.ts";
@@ -45,6 +46,8 @@ const handlers: Handlers = {
   timeline,
   renders,
   interact,
+  cssNames,
+  css,
 };
 
 /** The methods that have an answer even when no app is mounted. */

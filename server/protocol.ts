@@ -8,11 +8,13 @@
 import type { ComponentMethods } from "./protocol/components.ts";
 import type { HistoryMethods } from "./protocol/history.ts";
 import type { StateMethods } from "./protocol/state.ts";
+import type { StyleMethods } from "./protocol/styles.ts";
 
 export type * from "./protocol/components.ts";
 export type * from "./protocol/dev_server.ts";
 export type * from "./protocol/history.ts";
 export type * from "./protocol/state.ts";
+export type * from "./protocol/styles.ts";
 
 /** Raised when a page and a bridge, or two processes, could misread each other. */
 export const PROTOCOL_VERSION = 1;
@@ -24,7 +26,7 @@ export const DEFAULT_PORT = 7663;
 export const MAX_MESSAGE_LENGTH = 256 * 1024;
 
 /** Everything that a page can be asked. */
-export interface Methods extends ComponentMethods, HistoryMethods, StateMethods {}
+export interface Methods extends ComponentMethods, HistoryMethods, StateMethods, StyleMethods {}
 
 /** The name of a method. */
 export type Method = keyof Methods;

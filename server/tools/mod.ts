@@ -6,6 +6,7 @@ import { interact, navigate, renders, timeline } from "./history.ts";
 import { route } from "./router.ts";
 import { inspectComponent, storeState } from "./state.ts";
 import { status } from "./status.ts";
+import { cssTokens } from "./styles.ts";
 
 /** The tools that ask the page, in the order that they are listed. */
 export const VUE_TOOLS: readonly Tool[] = [
@@ -24,6 +25,7 @@ export const VUE_TOOLS: readonly Tool[] = [
   timeline,
   renders,
   interact,
+  cssTokens,
 ];
 
 /** The tools that work on files. */

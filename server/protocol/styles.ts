@@ -1,0 +1,70 @@
+/** Where a declaration is written. With neither field, in a sheet that a script made. */
+export interface CssSource {
+  /** The source file, as Vite names it. */
+  file?: string;
+  url?: string;
+}
+
+/** That a declaration's selector reaches one element of the chain. */
+export interface CssMatch {
+  /** The element's place in the chain: 0 is the one asked about, 1 its parent. */
+  level: number;
+  /** The one selector of the rule's list that matched, with nesting resolved. */
+  selector: string;
+  /** The rule lies in another tree: `:host`, `::slotted` or `::part`. */
+  foreign?: boolean;
+  /** The selector could be tested only in part. */
+  unsure?: boolean;
+}
+
+/** One longhand or custom property in one rule. Lists of them are in order of appearance. */
+export interface CssDeclaration {
+  name: string;
+  /** The name that `value` belongs to: a shorthand, when that holds a `var()`. */
+  written: string;
+  /** Empty for a shorthand with a `var()` that its own rule partly overrides. */
+  value: string;
+  important: boolean;
+  /** The selectors and at-rules around it, outermost first. None for an inline style. */
+  within: string[];
+  /** Its layer's dotted name, which starts with the number of its tree. */
+  layer: string;
+  source: CssSource;
+  /** None when the selector or a condition fails. */
+  matches: CssMatch[];
+}
+
+/** An element, or one that it inherits from. */
+export interface CssLevel {
+  label: string;
+  tag: string;
+  computed: Record<string, string>;
+  /** The names that are also attributes of the element, as `fill` and `width` can be. */
+  attributes: string[];
+  /** What its animations and transitions set, in camel case. */
+  animated: string[];
+}
+
+/** What the page knows of some properties. The cascade is left to the server. */
+export interface CssFacts {
+  levels: CssLevel[];
+  declarations: CssDeclaration[];
+  /** Whether each `@property` inherits. */
+  inherits: Record<string, boolean>;
+  /** Every layer, in the order of first mention. */
+  layers: string[];
+  /** The addresses of sheets whose rules, or whose imports, cannot be read. */
+  unread: string[];
+}
+
+/** Questions about CSS. */
+export interface StyleMethods {
+  /** The longhands of `property`, or else the custom properties that are set and that are not. */
+  cssNames(params: { selector: string; property?: string; filter?: string }): {
+    names: string[];
+    unset: string[];
+    /** The element's `writing-mode` and `direction`. */
+    flow: [string, string];
+  };
+  css(params: { selector: string; names: string[] }): CssFacts;
+}
