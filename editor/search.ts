@@ -1,6 +1,6 @@
 /** Finds literal text in a file's bytes. */
 import { Buffer } from "node:buffer";
-import { around, type Excerpt, excerpt, jsonSize, lineText, type Row } from "./rows.ts";
+import { around, type Excerpt, excerpt, jsonSize, type Row } from "./rows.ts";
 import { NEWLINE, type Range } from "./splice.ts";
 import type { Line, TextFile } from "./text_file.ts";
 
@@ -9,6 +9,8 @@ export interface LineMatches {
   /** The first of them. A row ends in LF if its line has a terminator. */
   rows: Row[];
   total: number;
+  /** Whether any row is only a part of its line. */
+  elided: boolean;
 }
 
 /** Bytes shown on either side of a match in a long line. */
@@ -57,6 +59,7 @@ export async function matchingLines(
 ): Promise<LineMatches> {
   const rows: Row[] = [];
   let total = 0;
+  let elided = false;
   let line: Line | undefined;
   for (const { start, end } of await occurrences(file, text)) {
     const holder = file.lineAt(start, line);
@@ -65,13 +68,16 @@ export async function matchingLines(
     if (line.number < first) continue;
     total++;
     if (budget < 0) continue;
-    const shown = line.end - line.start <= 4 * REACH || text === ""
-      ? lineText(file, line, 8 * REACH).text
-      : around(file, line, start, Math.min(end, start + 2 * REACH), REACH);
+    const long = line.end - line.start > 6 * REACH;
+    const from = text === "" ? line.start : start;
+    const shown = long
+      ? around(file, line, from, Math.min(end, from + 2 * REACH), REACH)
+      : file.text(line.start, line.end);
+    elided ||= long;
     const row: Row = [line.number, line.next > line.end ? `${shown}\n` : shown];
     if ((budget -= jsonSize(row)) >= 0) rows.push(row);
   }
-  return { rows, total };
+  return { rows, total, elided };
 }
 
 /** The lines that most resemble `text`, to show what the file has in its place. */

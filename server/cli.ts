@@ -1,9 +1,11 @@
 import { Workspace } from "../editor/mod.ts";
 import { Bridge } from "./bridge/mod.ts";
 import { type Config, readConfig } from "./config.ts";
+import { serveOnHttp } from "./http.ts";
 import { messageOf, warn } from "./log.ts";
-import { serveOnStdio } from "./mcp.ts";
+import { callsEnded, httpHandler, serveOnStdio } from "./mcp.ts";
 import { DEFAULT_PORT } from "./protocol.ts";
+import type { Tool } from "./tool.ts";
 import { toolsFor } from "./tools/mod.ts";
 import { VERSION } from "./version.ts";
 
@@ -20,7 +22,14 @@ Usage: vuesonde [flags]    Serves MCP on stdio. An editor starts it from its MCP
   --path-map FROM=TO       Maps the paths of a dev server in a container. Repeatable
   --show-secrets           Stops masking passwords and tokens in page state
   --no-default-protection  Drops the built-in protected paths (.env, .git, keys)
-  --help, --version`;
+  --allow-tests            Lets run_tests start the project's Vitest, which runs arbitrary code
+  --transport stdio|http   With http: --host (127.0.0.1), --port (8001) and --path (/mcp)
+  --help, --version
+
+The editor's variables, such as PROTECTED_PATHS and PYTHON_VENV, are in docs/editor.md.`;
+
+/** How long a call that is under way may hold up the exit. */
+const GRACE_MS = 1500;
 
 /** Runs the command line, and ends the process when the command is over. */
 export async function main(args: readonly string[]): Promise<void> {
@@ -50,7 +59,33 @@ async function serve(config: Config): Promise<void> {
     secretFolder: config.secretFolder,
     origins: config.allowOrigins,
   });
-  const closed = serveOnStdio(toolsFor(config), { config, workspace, bridge });
+  const tools = toolsFor(config);
+  const services = { config, workspace, bridge };
+  dropPermissions(config, tools);
+  const stopped = signalled();
+  const closed = config.http
+    ? serveOnHttp(config.http, httpHandler(tools, services))
+    : serveOnStdio(tools, services);
   if (config.tools !== "editor") bridge.start();
-  await closed;
+  await Promise.race([closed, stopped]);
+  await Promise.race([callsEnded(), new Promise((resolve) => setTimeout(resolve, GRACE_MS))]);
+}
+
+/** Under `-A`, gives up what no feature in use needs. Programs and FFI would escape every scope. */
+function dropPermissions(config: Config, tools: readonly Tool[]): void {
+  const runsTests = tools.some(({ effect }) => effect === "exec") &&
+    (config.allowTests || config.python !== undefined);
+  if (!runsTests) Deno.permissions.revokeSync({ name: "run" });
+  Deno.permissions.revokeSync({ name: "ffi" });
+  if (config.tools === "editor" && !config.http) Deno.permissions.revokeSync({ name: "net" });
+}
+
+/** Settles when the process is asked to end. */
+function signalled(): Promise<void> {
+  const signals: Deno.Signal[] = Deno.build.os === "windows"
+    ? ["SIGINT", "SIGBREAK"]
+    : ["SIGINT", "SIGTERM", "SIGHUP"];
+  return new Promise((resolve) => {
+    for (const signal of signals) Deno.addSignalListener(signal, resolve);
+  });
 }

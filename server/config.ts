@@ -1,7 +1,8 @@
 import { join, parse, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import type { SyntaxPolicies } from "../editor/mod.ts";
 import { messageOf, warn } from "./log.ts";
-import { DEFAULT_PORT } from "./protocol.ts";
+import { DEFAULT_PORT, isLoopbackHost } from "./protocol.ts";
 
 /** Flags and environment, checked once at start-up. */
 export interface Config {
@@ -19,6 +20,24 @@ export interface Config {
   readonly showSecrets: boolean;
   readonly defaultProtection: boolean;
   readonly protectedPaths: readonly string[];
+  readonly maxSelectLines: number;
+  readonly skimMaxLines: number;
+  readonly syntax: SyntaxPolicies;
+  /** The interpreter, or its folder, that turns pytest on. */
+  readonly python?: string;
+  /** Whether Vitest is on. */
+  readonly allowTests: boolean;
+  /** Where to serve MCP, if not on stdio. */
+  readonly http?: HttpConfig;
+}
+
+/** The address of the Streamable HTTP endpoint, and the bearer token that it asks for. */
+export interface HttpConfig {
+  /** As in a URL: an IPv6 address is in brackets. */
+  readonly host: string;
+  readonly port: number;
+  readonly path: string;
+  readonly token?: string;
 }
 
 const FLAGS = {
@@ -30,6 +49,11 @@ const FLAGS = {
   "path-map": { type: "string", multiple: true },
   "show-secrets": { type: "boolean" },
   "no-default-protection": { type: "boolean" },
+  "allow-tests": { type: "boolean" },
+  "transport": { type: "string" },
+  "host": { type: "string" },
+  "port": { type: "string" },
+  "path": { type: "string" },
 } as const;
 
 /** Builds the configuration. Throws one line on a value that makes no sense. */
@@ -41,6 +65,10 @@ export function readConfig(args: readonly string[]): Config {
   const roots = (flags.root ?? [env.get("VUESONDE_ROOT") ?? []].flat()).map(folder);
   const port = flags["bridge-port"] ?? env.get("VUESONDE_PORT") ?? String(DEFAULT_PORT);
   const tools = flags.tools ?? env.get("VUESONDE_TOOLS") ?? "all";
+  const lines = (name: string, fallback: string) =>
+    integer(name, env.get(name) ?? fallback, 1, 1_000_000_000);
+  const policy = (name: string, fallback: boolean) => env.isOn(name, fallback) ? "refuse" : "warn";
+  const js = policy("FAIL_ON_JS_SYNTAX_ERROR", false);
   const config: Config = {
     roots,
     project: roots.length ? undefined : impliedProject(env.get("CLAUDE_PROJECT_DIR"), home),
@@ -53,7 +81,16 @@ export function readConfig(args: readonly string[]): Config {
     showSecrets: flags["show-secrets"] ?? false,
     defaultProtection: !flags["no-default-protection"],
     protectedPaths: (env.get("PROTECTED_PATHS") ?? "").split(",").map((entry) => entry.trim())
-      .filter(Boolean),
+      .filter(Boolean).map((entry) => home ? entry.replace(/^~(?=[\\/])/, () => home) : entry),
+    maxSelectLines: lines("MAX_SELECT_LINES", "50"),
+    skimMaxLines: lines("SKIM_MAX_LINES", "500"),
+    syntax: {
+      python: policy("FAIL_ON_PYTHON_SYNTAX_ERROR", true),
+      js: env.isOn("ENABLE_JS_SYNTAX_CHECK", true) ? js : "ignore",
+    },
+    python: env.get("PYTHON_VENV"),
+    allowTests: flags["allow-tests"] ?? false,
+    http: httpConfig(flags, env),
   };
   env.reportUnreadable();
   return Object.freeze(config);
@@ -75,6 +112,17 @@ class Environment {
     if (!optional) this.#unreadable.push(variable);
   }
 
+  /** A switch as editor-mcp reads it: any word that it does not know means off. */
+  isOn(variable: string, fallback: boolean): boolean {
+    const value = this.get(variable);
+    if (value === undefined) return fallback;
+    if (/^(1|true|yes)$/i.test(value)) return true;
+    if (!/^(0|false|no|off)$/i.test(value)) {
+      warn(`${variable}="${value}" counts as off. Only 1, true and yes turn it on.`);
+    }
+    return false;
+  }
+
   reportUnreadable(): void {
     if (!this.#unreadable.length) return;
     warn(`these variables count as unset without --allow-env=${this.#unreadable.join(",")}`);
@@ -87,6 +135,35 @@ function parseFlags(args: readonly string[]) {
   } catch (error) {
     throw new Error(`${messageOf(error).split(/\.\s/)[0]}. See --help.`);
   }
+}
+
+/** As in editor-mcp, FastMCP's variables outrank the flags. */
+function httpConfig(
+  flags: ReturnType<typeof parseFlags>,
+  env: Environment,
+): HttpConfig | undefined {
+  const setting = (flag: "transport" | "host" | "port" | "path") =>
+    env.get(`FASTMCP_SERVER_${flag.toUpperCase()}`, true) ?? flags[flag];
+  const transports = ["stdio", "http", "streamable-http"];
+  if (choice("--transport", setting("transport") ?? "stdio", transports) === "stdio") return;
+
+  const named = setting("host") ?? "127.0.0.1";
+  const url = URL.parse(
+    `http://${/^[\da-f]*:[\da-f.]*:[\da-f.:]*$/i.test(named) ? `[${named}]` : named}`,
+  );
+  if (!url || url.href !== `http://${url.hostname}/`) {
+    throw new Error(`--host must be a name or an address, without a port, not "${named}".`);
+  }
+  const path = setting("path") ?? "/mcp";
+  if (!/^\/[^\s?#]*$/.test(path)) throw new Error(`--path must be like /mcp, not "${path}".`);
+  const token = env.get("VUESONDE_HTTP_TOKEN");
+  if (!token && !isLoopbackHost(url.hostname)) {
+    throw new Error(
+      `--host ${named} lets other machines edit files, so VUESONDE_HTTP_TOKEN must be set.`,
+    );
+  }
+  const port = integer("--port", setting("port") ?? "8001", 0, 65535);
+  return { host: url.hostname, port, path, token };
 }
 
 /** Some editors start servers in `/` or the home folder, which nobody means as a project. */

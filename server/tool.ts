@@ -5,6 +5,7 @@ import type { Bridge } from "./bridge/mod.ts";
 import { cap } from "./budget.ts";
 import type { Config } from "./config.ts";
 import { messageOf } from "./log.ts";
+import type { Session } from "./session.ts";
 
 /** What a tool can change: nothing, the page's state, files, or anything (it runs a program). */
 export type Effect = "read" | "page" | "disk" | "exec";
@@ -17,9 +18,11 @@ export interface Services {
 }
 
 /** What a tool is given for one call. */
-export interface ToolContext extends Services {
+export interface ToolContext extends Services, Session {
   /** Aborted when the client cancels the call. */
   signal: AbortSignal;
+  /** Tells a client that asked for it how a long call is going. `done` must keep growing. */
+  progress(done: number, message: string): void;
 }
 
 /** The arguments of a tool, once coerced and validated. */
@@ -35,6 +38,8 @@ export interface ToolDefinition<Shape extends z.ZodRawShape, Result> {
   limit?: number;
   run(args: Arguments<Shape>, context: ToolContext): Result | Promise<Result>;
   render(result: Result, args: Arguments<Shape>): string;
+  /** The text of a failure, where that is not just its message. */
+  renderError?(error: unknown): string;
 }
 
 /** The one text block that answers a call. */
@@ -59,7 +64,7 @@ const REPLY_LIMIT = 24_000;
 export function defineTool<Shape extends z.ZodRawShape, Result>(
   definition: ToolDefinition<Shape, Result>,
 ): Tool {
-  const { name, description, effect, limit = REPLY_LIMIT } = definition;
+  const { name, description, effect, limit = REPLY_LIMIT, renderError = messageOf } = definition;
   const input = z.object(definition.input);
   const schema = inputSchema(input);
   return {
@@ -73,7 +78,7 @@ export function defineTool<Shape extends z.ZodRawShape, Result>(
         const result = await definition.run(args, context);
         return { text: cap(definition.render(result, args), limit), isError: false };
       } catch (error) {
-        return { text: cap(messageOf(error), limit), isError: true };
+        return { text: cap(renderError(error), limit), isError: true };
       }
     },
   };

@@ -3,10 +3,13 @@ import type { Tool } from "../tool.ts";
 import { callAction, patchStore, restore, setState } from "./changes.ts";
 import { componentTree, findComponents, highlight } from "./components.ts";
 import { interact, navigate, renders, timeline } from "./history.ts";
+import { findFunction, findLine, listdir, read, select, setFile, skim } from "./reading.ts";
 import { route } from "./router.ts";
 import { inspectComponent, storeState } from "./state.ts";
 import { status } from "./status.ts";
 import { cssTokens } from "./styles.ts";
+import { runTests, setPythonPath } from "./testing.ts";
+import { cancel, confirm, deleteFile, newFile, overwrite, replaceText, undo } from "./writing.ts";
 
 /** The tools that ask the page, in the order that they are listed. */
 export const VUE_TOOLS: readonly Tool[] = [
@@ -29,7 +32,24 @@ export const VUE_TOOLS: readonly Tool[] = [
 ];
 
 /** The tools that work on files. */
-export const EDITOR_TOOLS: readonly Tool[] = [];
+export const EDITOR_TOOLS: readonly Tool[] = [
+  setFile,
+  skim,
+  read,
+  select,
+  overwrite,
+  confirm,
+  cancel,
+  deleteFile,
+  newFile,
+  findLine,
+  listdir,
+  findFunction,
+  setPythonPath,
+  runTests,
+  replaceText,
+  undo,
+];
 
 /** The tools that a configuration lists. The list never changes while the server runs. */
 export function toolsFor({ tools, readOnly }: Config): Tool[] {
