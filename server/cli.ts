@@ -7,6 +7,7 @@ import { callsEnded, httpHandler, serveOnStdio } from "./mcp.ts";
 import { DEFAULT_PORT } from "./protocol.ts";
 import type { Tool } from "./tool.ts";
 import { toolsFor } from "./tools/mod.ts";
+import { UsageLog } from "./usage.ts";
 import { VERSION } from "./version.ts";
 
 const HELP = `\
@@ -60,7 +61,8 @@ async function serve(config: Config): Promise<void> {
     origins: config.allowOrigins,
   });
   const tools = toolsFor(config);
-  const services = { config, workspace, bridge };
+  const usage = config.statsPath ? new UsageLog(config.statsPath) : undefined;
+  const services = { config, workspace, bridge, usage };
   dropPermissions(config, tools);
   const stopped = signalled();
   const closed = config.http
@@ -69,6 +71,7 @@ async function serve(config: Config): Promise<void> {
   if (config.tools !== "editor") bridge.start();
   await Promise.race([closed, stopped]);
   await Promise.race([callsEnded(), new Promise((resolve) => setTimeout(resolve, GRACE_MS))]);
+  await usage?.flush();
 }
 
 /** Under `-A`, gives up what no feature in use needs. Programs and FFI would escape every scope. */
@@ -76,7 +79,7 @@ function dropPermissions(config: Config, tools: readonly Tool[]): void {
   const runsTests = tools.some(({ effect }) => effect === "exec") &&
     (config.allowTests || config.python !== undefined);
   if (!runsTests) Deno.permissions.revokeSync({ name: "run" });
-  Deno.permissions.revokeSync({ name: "ffi" });
+  if (!config.statsPath) Deno.permissions.revokeSync({ name: "ffi" });
   if (config.tools === "editor" && !config.http) Deno.permissions.revokeSync({ name: "net" });
 }
 

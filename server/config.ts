@@ -27,6 +27,8 @@ export interface Config {
   readonly python?: string;
   /** Whether Vitest is on. */
   readonly allowTests: boolean;
+  /** The DuckDB file for usage statistics, if they are on. */
+  readonly statsPath?: string;
   /** Where to serve MCP, if not on stdio. */
   readonly http?: HttpConfig;
 }
@@ -90,6 +92,9 @@ export function readConfig(args: readonly string[]): Config {
     },
     python: env.get("PYTHON_VENV"),
     allowTests: flags["allow-tests"] ?? false,
+    statsPath: env.isOn("DUCKDB_USAGE_STATS", false)
+      ? resolve(env.get("STATS_DB_PATH") ?? "text_editor_stats.duckdb")
+      : undefined,
     http: httpConfig(flags, env),
   };
   env.reportUnreadable();

@@ -104,11 +104,13 @@ function createServer(tools: readonly Tool[], services: Services, session: Sessi
       const message = `Unknown tool "${params.name}". This server has: ${names}.`;
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
     }
-    const progressToken = params._meta?.progressToken;
+    const { progressToken, client_id: clientId } = params._meta ?? {};
     const call = tool.call(params.arguments ?? {}, {
       ...services,
       ...session,
       signal: mcpReq.signal,
+      requestId: String(mcpReq.id),
+      clientId: typeof clientId === "string" ? clientId : undefined,
       progress(progress, message) {
         if (progressToken === undefined || mcpReq.signal.aborted) return;
         const params = { progressToken, progress, message };

@@ -6,6 +6,7 @@ import { cap } from "./budget.ts";
 import type { Config } from "./config.ts";
 import { messageOf } from "./log.ts";
 import type { Session } from "./session.ts";
+import type { UsageLog } from "./usage.ts";
 
 /** What a tool can change: nothing, the page's state, files, or anything (it runs a program). */
 export type Effect = "read" | "page" | "disk" | "exec";
@@ -15,12 +16,16 @@ export interface Services {
   config: Config;
   workspace: Workspace;
   bridge: Bridge;
+  usage?: UsageLog;
 }
 
 /** What a tool is given for one call. */
 export interface ToolContext extends Services, Session {
   /** Aborted when the client cancels the call. */
   signal: AbortSignal;
+  /** The JSON-RPC id, and the `_meta.client_id` that came with it. */
+  requestId: string;
+  clientId?: string;
   /** Tells a client that asked for it how a long call is going. `done` must keep growing. */
   progress(done: number, message: string): void;
 }
@@ -60,7 +65,7 @@ export interface Tool {
 
 const REPLY_LIMIT = 24_000;
 
-/** Wraps a definition in what every call goes through: coerce, validate, run, cap, report. */
+/** Wraps a definition in what every call goes through: coerce, validate, run, cap, report, record. */
 export function defineTool<Shape extends z.ZodRawShape, Result>(
   definition: ToolDefinition<Shape, Result>,
 ): Tool {
@@ -73,13 +78,18 @@ export function defineTool<Shape extends z.ZodRawShape, Result>(
     effect,
     schema,
     async call(given, context) {
+      let args = given;
+      let reply: Reply;
       try {
-        const args = readArguments(input, schema, given) as Arguments<Shape>;
-        const result = await definition.run(args, context);
-        return { text: cap(definition.render(result, args), limit), isError: false };
+        const valid = args = readArguments(input, schema, given) as Arguments<Shape>;
+        const result = await definition.run(valid, context);
+        reply = { text: cap(definition.render(result, valid), limit), isError: false };
       } catch (error) {
-        return { text: cap(renderError(error), limit), isError: true };
+        reply = { text: cap(renderError(error), limit), isError: true };
       }
+      const { usage, editor: { currentFile }, requestId, clientId } = context;
+      usage?.record({ tool: name, args, reply: reply.text, currentFile, requestId, clientId });
+      return reply;
     },
   };
 }

@@ -1,0 +1,175 @@
+import { messageOf, warn } from "./log.ts";
+
+/** One call of a tool. */
+export interface Usage {
+  tool: string;
+  args: Record<string, unknown>;
+  /** The reply's text. It is stored as JSON if it is an object's, else as a JSON string. */
+  reply: string;
+  currentFile?: string;
+  requestId: string;
+  clientId?: string;
+}
+
+/** As much of `@duckdb/node-api` as is used. Importing its types would download it for everyone. */
+interface DuckDb {
+  DuckDBInstance: {
+    create(path: string): Promise<{
+      connect(): Promise<{
+        run(sql: string, values?: (string | null)[]): Promise<unknown>;
+        closeSync(): void;
+      }>;
+      closeSync(): void;
+    }>;
+  };
+}
+
+type Row = (string | null)[];
+
+/** The 1.x line writes files that editor-mcp's DuckDB can still open. */
+export const DUCKDB_VERSION = "1.5.6-r.1";
+
+const CREATE = `CREATE TABLE IF NOT EXISTS tool_usage (tool_name VARCHAR, args JSON, response JSON,
+  timestamp TIMESTAMP, current_file VARCHAR, request_id VARCHAR, client_id VARCHAR)`;
+const INSERT = `INSERT INTO tool_usage
+  (tool_name, args, response, timestamp, current_file, request_id, client_id) VALUES `;
+
+const BATCH_ROWS = 500;
+const BATCH_DELAY_MS = 500;
+/** How long another process may hold the file before the person is told, or the exit goes ahead. */
+const PATIENCE_MS = 8_000;
+const MAX_WAITING_CHARACTERS = 32 * 1024 * 1024;
+
+/**
+ * Appends calls to editor-mcp's `tool_usage` table, off the path of the calls themselves.
+ *
+ * An open DuckDB file locks every other process out, so it is opened for each batch and closed
+ * again, and rows wait in memory while someone else has it.
+ */
+export class UsageLog {
+  readonly #path: string;
+  readonly #duckdb: Promise<DuckDb | undefined>;
+  readonly #waiting: Row[] = [];
+  #waitingSize = 0;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #flushed: Promise<void> = Promise.resolve();
+  #told = false;
+
+  constructor(path: string) {
+    this.#path = path;
+    this.#duckdb = load(path).catch((error) => void this.#tell(messageOf(error)));
+  }
+
+  /** Never throws, and never waits. */
+  record({ tool, args, reply, currentFile, requestId, clientId }: Usage): void {
+    const response = isJsonObject(reply) ? reply : JSON.stringify(reply);
+    const json = [JSON.stringify(args), response].map(withoutLoneSurrogates);
+    const row = [tool, ...json, localTime(), currentFile, requestId, clientId]
+      .map((value) => value?.toWellFormed() ?? null);
+    if (this.#waitingSize > MAX_WAITING_CHARACTERS) return this.#tell("too many rows are waiting");
+    this.#waiting.push(row);
+    this.#waitingSize += sizeOf(row);
+    this.#schedule();
+  }
+
+  /** Writes the rows that are waiting. Never rejects. */
+  flush(): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    return this.#flushed = this.#flushed.then(() => this.#drain());
+  }
+
+  #schedule(): void {
+    this.#timer ??= setTimeout(() => this.flush(), BATCH_DELAY_MS);
+  }
+
+  async #drain(): Promise<void> {
+    const duckdb = await this.#duckdb;
+    const deadline = Date.now() + PATIENCE_MS;
+    for (let attempt = 1; duckdb && this.#waiting.length > 0; attempt++) {
+      try {
+        await this.#append(duckdb);
+      } catch (error) {
+        const locked = /\block\b|another process/i.test(messageOf(error));
+        // Two servers that create the file at once can also see each other's half of it.
+        if (locked ? Date.now() < deadline : attempt < 3) {
+          await new Promise((resolve) => setTimeout(resolve, 20 + Math.random() * 100));
+          continue;
+        }
+        this.#tell(messageOf(error));
+        if (locked) return this.#schedule();
+        break;
+      }
+    }
+    this.#forget(this.#waiting.length);
+  }
+
+  async #append({ DuckDBInstance }: DuckDb): Promise<void> {
+    const database = await DuckDBInstance.create(this.#path);
+    try {
+      const connection = await database.connect();
+      try {
+        await connection.run(CREATE);
+        while (this.#waiting.length > 0) {
+          const rows = this.#waiting.slice(0, BATCH_ROWS);
+          const places = rows.map(() => "(?, ?, ?, ?::TIMESTAMP, ?, ?, ?)").join(", ");
+          await connection.run(INSERT + places, rows.flat());
+          this.#forget(rows.length);
+        }
+      } finally {
+        connection.closeSync();
+      }
+    } finally {
+      database.closeSync();
+    }
+  }
+
+  #forget(count: number): void {
+    for (const row of this.#waiting.splice(0, count)) this.#waitingSize -= sizeOf(row);
+  }
+
+  #tell(reason: string): void {
+    if (this.#told) return;
+    this.#told = true;
+    warn(`cannot record usage statistics in ${this.#path}: ${reason.split("\n")[0]}`);
+  }
+}
+
+async function load(path: string): Promise<DuckDb> {
+  // Native code is not held to Deno's scopes, so they are asked on its behalf.
+  const needs: Deno.PermissionDescriptor[] = [
+    { name: "ffi" },
+    { name: "env" },
+    { name: "read" },
+    { name: "write", path },
+  ];
+  const lacking = needs.filter((need) => Deno.permissions.querySync(need).state !== "granted");
+  if (lacking.length > 0) {
+    throw new Error(`it needs ${lacking.map(({ name }) => `--allow-${name}`).join(" ")}`);
+  }
+  // Deno downloads what a literal specifier names at start-up, wanted or not.
+  const specifier = ["npm:@duckdb/node-api", DUCKDB_VERSION].join("@");
+  return await import(specifier);
+}
+
+function isJsonObject(text: string): boolean {
+  try {
+    return text.startsWith("{") && JSON.parse(text) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
+/** DuckDB refuses JSON that holds one. `JSON.stringify` escapes no surrogate that has its pair. */
+function withoutLoneSurrogates(json: string): string {
+  return json.replace(/\\(?:\\|ud[89a-f]..)/g, (escape) => escape.length > 2 ? "\ufffd" : escape);
+}
+
+function localTime(): string {
+  const now = new Date();
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, -1);
+}
+
+function sizeOf(row: Row): number {
+  return row.reduce((sum, value) => sum + (value?.length ?? 0), 0);
+}

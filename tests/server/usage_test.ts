@@ -1,0 +1,141 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { DUCKDB_VERSION } from "../../server/usage.ts";
+import { project } from "../support/editor.ts";
+import { startServer } from "../support/mcp.ts";
+
+/** editor-mcp's own statement. */
+const THEIR_TABLE = `
+  CREATE TABLE IF NOT EXISTS tool_usage (
+      tool_name VARCHAR,
+      args JSON,
+      response JSON,
+      timestamp TIMESTAMP,
+      current_file VARCHAR,
+      request_id VARCHAR,
+      client_id VARCHAR
+  )`;
+
+/** Runs statements in another process, which keeps the file locked until `finish` is called. */
+async function open(path, ...statements) {
+  const script = `
+    const { DuckDBInstance } = await import("npm:@duckdb/node-api@${DUCKDB_VERSION}");
+    const connection = await (await DuckDBInstance.create(Deno.args[0])).connect();
+    let result;
+    for (const sql of Deno.args.slice(1)) result = await connection.runAndReadAll(sql);
+    console.error("open");
+    await new Response(Deno.stdin.readable).text();
+    console.log(JSON.stringify(result.getRowObjectsJson()));`;
+  const child = new Deno.Command(Deno.execPath(), {
+    args: ["eval", "--quiet", "--no-config", script, path, ...statements],
+    stdin: "piped",
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
+  const { value } = await child.stderr.getReader().read();
+  assert.equal(new TextDecoder().decode(value).trim(), "open");
+  return {
+    async finish() {
+      await child.stdin.close();
+      const rows = await new Response(child.stdout).json();
+      await child.status;
+      return rows;
+    },
+  };
+}
+
+const query = async (path, ...statements) => (await open(path, ...statements)).finish();
+
+/** Without `--no-lock`, Deno would add DuckDB to this repository's lock file. */
+function serve(files, env = {}, permissions = ["-A"]) {
+  return startServer({
+    root: files.root,
+    cwd: files.root,
+    permissions: [...permissions, "--no-lock"],
+    env: { DUCKDB_USAGE_STATS: "yes", ...env },
+  });
+}
+
+Deno.test("appends every tool's calls to editor-mcp's database, and flushes at exit", async () => {
+  using files = project({ "a.txt": "one\n" });
+  const database = files.path("text_editor_stats.duckdb");
+  await query(
+    database,
+    THEIR_TABLE,
+    `INSERT INTO tool_usage VALUES ('skim', '{}', '{}', '2025-08-21 10:00:00', NULL, '1', NULL)`,
+  );
+  const server = await serve(files, { TZ: "Asia/Seoul" });
+  const started = Date.now();
+  await server.client.callTool({
+    name: "set_file",
+    arguments: { filepath: "a.txt" },
+    _meta: { client_id: "me" },
+  });
+  await server.ok("read", { start: "1", end: 1 });
+  await server.fails("replace_text", { old_text: "one", new_text: "\ud800 \\ud800" });
+  await server.fails("vue_status", { nonsense: 1 });
+  await server.close();
+
+  const [old, ...rows] = await query(database, "SELECT * FROM tool_usage ORDER BY rowid");
+  assert.equal(old.timestamp, "2025-08-21 10:00:00");
+  assert.deepEqual(rows.map((row) => [row.tool_name, JSON.parse(row.args), row.client_id]), [
+    ["set_file", { filepath: "a.txt" }, "me"],
+    ["read", { start: 1, end: 1 }, null],
+    [
+      "replace_text",
+      { old_text: "one", new_text: "\ufffd \\ud800", all: false, apply: false },
+      null,
+    ],
+    ["vue_status", { nonsense: 1 }, null],
+  ]);
+  assert.equal(JSON.parse(rows[0].response), "File set to: 'a.txt'");
+  assert.deepEqual(JSON.parse(rows[1].response).lines, [[1, "one"]]);
+  assert.match(JSON.parse(rows[2].response).error, /lone surrogate/);
+  assert.deepEqual(rows.map((row) => row.request_id), ["1", "2", "3", "4"]);
+  assert(rows.every((row) => row.current_file === "a.txt"));
+  const taken = Date.parse(`${rows[0].timestamp.replace(" ", "T")}+09:00`);
+  assert(taken >= started && taken <= Date.now(), `${rows[0].timestamp} is not local time`);
+  assert.equal(server.stderr(), "");
+});
+
+Deno.test("two servers and a reader that holds the file lose no row", async () => {
+  using files = project({ "a.txt": "one\n" });
+  const database = files.path("shared.duckdb");
+  const reader = await open(database, "SELECT 1");
+  const servers = await Promise.all([0, 1].map(() => serve(files, { STATS_DB_PATH: database })));
+  await Promise.all(servers.map(async (server) => {
+    for (let i = 0; i < 40; i++) await server.ok("skim", { filepath: "a.txt" });
+  }));
+  // One is told to stop by a signal and one by the end of its input, both while locked out.
+  const ended = new Promise((resolve) => servers[0].client.onclose = resolve);
+  Deno.kill(servers[0].pid, "SIGTERM");
+  await Promise.all([ended, servers[1].close(), reader.finish()]);
+  assert.deepEqual(await query(database, "SELECT count(*)::INT AS n FROM tool_usage"), [{ n: 80 }]);
+});
+
+Deno.test("a failure is told once, fails no call and harms no file", async (t) => {
+  using files = project({ "a.txt": "one\n" });
+  const cases = [
+    ["not a database", { STATS_DB_PATH: "a.txt" }, ["-A"], /not a valid DuckDB/],
+    ["no permission", {}, ["-A", "--deny-ffi"], /needs --allow-ffi/],
+  ];
+  for (const [name, env, permissions, reason] of cases) {
+    await t.step(name, async () => {
+      const server = await serve(files, env, permissions);
+      for (let i = 0; i < 3; i++) await server.ok("skim", { filepath: "a.txt" });
+      await server.close();
+      assert.match(server.stderr(), /^vuesonde: cannot record usage statistics in .*\n$/);
+      assert.match(server.stderr(), reason);
+      assert.equal(files.text("a.txt"), "one\n");
+    });
+  }
+});
+
+Deno.test("nothing is recorded unless the variable is on", async () => {
+  using files = project({ "a.txt": "one\n" });
+  const server = await serve(files, { DUCKDB_USAGE_STATS: "on" });
+  await server.ok("skim", { filepath: "a.txt" });
+  await server.close();
+  assert(!existsSync(files.path("text_editor_stats.duckdb")));
+  assert.match(server.stderr(), /DUCKDB_USAGE_STATS="on" counts as off/);
+});
