@@ -79,6 +79,8 @@ export async function ensureBrowser(): Promise<string> {
 export async function launchBrowser(headless = true, args: string[] = []): Promise<Browser> {
   return await chromium.launch({
     executablePath: await ensureBrowser(),
+    // Playwright would exit on Ctrl+C before the caller has cleaned up.
+    handleSIGINT: false,
     headless,
     args: ["--disable-gpu", "--disable-quic", ...args],
   });

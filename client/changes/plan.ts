@@ -2,7 +2,7 @@
 import { ABSENT, childOf, formatPath, type Key, mapKey, missingKey } from "../values/path.ts";
 import { MASK } from "../values/secrets.ts";
 import { isDate, isMap, isPlain, isSet, machineryName, tagOf } from "../values/shape.ts";
-import { isObject, isReactive, isRef, peek, toRaw } from "../vue/reactivity.ts";
+import { isObject, isReactive, peek, toRaw } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
 import { CONTENTS, type Slot, slotAt } from "./slot.ts";
 
@@ -40,12 +40,7 @@ export function planSet(parent: object, keys: Key[], json: unknown): Planned {
   if (Array.isArray(parent) && !/^\d+$/.test(String(keys.at(-1)))) {
     throw new Error(`${formatPath(keys.slice(0, -1))} is an array: set an index, or all of it.`);
   }
-  const value = conform(peek(child), json, keys);
-  // A setup store's closure keeps its `reactive()` object, so that one is refilled, not replaced.
-  const kept = keys.length === 2 && !isRef(child) && isReactive((toRaw(parent) as Bag)[keys[1]]);
-  return kept
-    ? planRefill(child as object, keys, json)
-    : { keys, slot: slotAt(parent, keys), value };
+  return { keys, slot: slotAt(parent, keys), value: conform(peek(child), json, keys) };
 }
 
 /** Plans replacing the contents of a reactive object that must stay the same object. */

@@ -3,12 +3,13 @@ import { allStores, findStore } from "../stores.ts";
 import { suggest } from "../suggest.ts";
 import { delay, nextTask } from "../tasks.ts";
 import { type Key, tryFollow } from "../values/path.ts";
+import { isPlain } from "../values/shape.ts";
 import type { View } from "../values/view.ts";
-import { membersOf, type Store } from "../vue/pinia.ts";
+import { isKeptInClosure, membersOf, type Store } from "../vue/pinia.ts";
 import { isObject } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
 import { apply, type Edit, type Lookup, readBack, record } from "./ledger.ts";
-import { parseValue, planMerge } from "./plan.ts";
+import { parseValue, planMerge, planRefill } from "./plan.ts";
 import { Snapshot } from "./snapshot.ts";
 
 /** Leaves time to answer before the call itself times out. */
@@ -28,7 +29,11 @@ export async function patchStore(
       : `The store ${id} has no state ${JSON.stringify(key)}.`;
     throw new Error(`${cause} ${suggest(key, names, "keys")} Nothing was changed.`);
   }
-  const plan = planMerge(store.$state, [id], json);
+  const plan = Object.entries(json).flatMap(([key, value]) =>
+    isKeptInClosure(store, key) && !isPlain(value)
+      ? planRefill(store.$state[key] as object, [id, key], value)
+      : planMerge(store.$state, [id], { [key]: value })
+  );
   // One `$patch` tells subscribers once. A throw inside it would leave the store deaf for good.
   const edits = await new Promise<Edit[]>((resolve, reject) =>
     store.$patch(() => {

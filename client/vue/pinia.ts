@@ -1,5 +1,5 @@
 import type { Binding } from "./bindings.ts";
-import { isComputed, isObject, peek, toRaw } from "./reactivity.ts";
+import { isComputed, isObject, isReactive, peek, toRaw } from "./reactivity.ts";
 import type { App, Bag, Instance } from "./types.ts";
 
 /** A Pinia store, of either kind, on Pinia 2 to 4. */
@@ -42,6 +42,11 @@ export function isStore(value: unknown): value is Store {
 /** The ids of the stores that a component asked for, which only a development build records. */
 export function storesUsedBy(instance: Instance): string[] {
   return Object.keys(instance.proxy?._pStores ?? {});
+}
+
+/** Whether a key is a setup store's `reactive()` object, which its code would go on using if replaced. */
+export function isKeptInClosure(store: Store, key: string): boolean {
+  return isReactive(toRaw(store)[key]);
 }
 
 /** Sorts a store's members. One rule serves option stores and setup stores. */

@@ -1,0 +1,4 @@
+<template>
+  <h1>Invoices</h1>
+  <p class="card">Nothing is due.</p>
+</template>

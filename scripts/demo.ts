@@ -1,0 +1,108 @@
+/**
+ * Runs the shop example and asks it questions through a real MCP client, printing every call and
+ * reply. It works on a copy, so the edits leave the example as it is. `--open` keeps it running.
+ */
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import type { Page } from "playwright-core";
+import { freePort, startDevServer } from "./dev_server.ts";
+import { ensureBrowser, installPackages, launchBrowser } from "./toolchain.ts";
+
+const repo = join(import.meta.dirname!, "..");
+const shop = join(repo, "examples", "shop");
+
+/** A copy of the shop inside it, where its packages and its Vite config still serve. */
+function copyShop(): string {
+  Deno.mkdirSync(join(shop, ".cache"), { recursive: true });
+  const copy = Deno.makeTempDirSync({ dir: join(shop, ".cache"), prefix: "demo-" });
+  for (const name of ["src", "index.html"]) {
+    cpSync(join(shop, name), join(copy, name), { recursive: true });
+  }
+  return copy;
+}
+
+async function tour(client: Client, page: Page): Promise<void> {
+  const call = async (name: string, args: Record<string, unknown>) => {
+    const { content, isError } = await client.callTool({ name, arguments: args });
+    const [{ text }] = content as { text: string }[];
+    console.log(`\n> ${name} ${JSON.stringify(args)}\n${text}`);
+    if (isError) throw new Error(`${name} failed.`);
+  };
+  const say = (text: string) => console.log(`\n%c## ${text}`, "font-weight: bold");
+  const expectButton = async (state: "enabled" | "disabled") => {
+    await page.waitForSelector(`#pay:${state}`);
+    console.log(`\n(In the browser, the button is ${state}.)`);
+  };
+
+  say("Why is the checkout button disabled?");
+  await expectButton("disabled");
+  await call("vue_explain", { selector: "#pay", what: "disabled" });
+  await call("vue_inspect_component", { uid: "Pay" });
+  await call("vue_store_state", { store: "auth" });
+
+  say("Would another plan enable it?");
+  await call("vue_patch_store", { store: "auth", patch: { user: { plan: "enterprise" } } });
+  await expectButton("enabled");
+  await call("vue_restore", {});
+  await expectButton("disabled");
+
+  say("Edit the source, hear what the page made of it, and undo");
+  await call("replace_text", {
+    filepath: "src/views/Checkout.vue",
+    old_text: "auth.isPaid && cart.count > 0",
+    new_text: "cart.count > 0",
+    apply: true,
+  });
+  await expectButton("enabled");
+  await call("undo", {});
+  await expectButton("disabled");
+}
+
+await Promise.all([installPackages(shop), ensureBrowser()]);
+await using stack = new AsyncDisposableStack();
+const root = copyShop();
+stack.defer(() => Deno.remove(root, { recursive: true }));
+
+const port = String(freePort());
+const dev = stack.use(
+  await startDevServer({
+    args: [
+      join(shop, "node_modules/vite/bin/vite.js"),
+      root,
+      "--config",
+      join(shop, "vite.config.ts"),
+    ],
+    cwd: shop,
+    env: { VUESONDE_PORT: port },
+  }),
+);
+const server = {
+  command: Deno.execPath(),
+  args: ["run", "-A", join(repo, "mod.ts"), "--root", root, "--bridge-port", port],
+};
+const client = new Client({ name: "demo", version: "0" });
+await client.connect(new StdioClientTransport({ ...server, env: Deno.env.toObject() }));
+stack.defer(() => client.close());
+
+const hasDisplay = Deno.build.os !== "linux" ||
+  Boolean(Deno.env.get("DISPLAY") || Deno.env.get("WAYLAND_DISPLAY"));
+const browser = await launchBrowser(!hasDisplay);
+stack.defer(() => browser.close());
+const page = await browser.newPage({ viewport: null });
+await page.goto(`${dev.url}checkout`);
+await tour(client, page);
+
+if (Deno.args.includes("--open")) {
+  console.log(
+    `\nThe shop is running at ${dev.url}checkout. To ask it from an editor, use this MCP config:\n`,
+  );
+  console.log(JSON.stringify({ mcpServers: { vuesonde: server } }, null, 2));
+  console.log("\nCtrl+C ends it.");
+  await new Promise<void>((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM"] as const) {
+      Deno.addSignalListener(signal, () => resolve());
+    }
+  });
+}
