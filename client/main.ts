@@ -7,7 +7,9 @@ import { Connection } from "./connection.ts";
 import { locateBridge } from "./endpoint.ts";
 import { followRoot, startRecording } from "./history/mod.ts";
 import { installPicker } from "./picker.ts";
+import { authors, reading, rendered, subject } from "./queries/explain.ts";
 import { find } from "./queries/find.ts";
+import { graph } from "./queries/graph.ts";
 import { highlight } from "./queries/highlight.ts";
 import { inspect } from "./queries/inspect.ts";
 import { interact } from "./queries/interact.ts";
@@ -43,6 +45,11 @@ const handlers: Handlers = {
   route,
   navigate,
   highlight,
+  graph,
+  subject,
+  reading,
+  rendered,
+  authors,
   timeline,
   renders,
   interact,

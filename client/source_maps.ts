@@ -158,7 +158,7 @@ function trace({ mappings, sources }: Script, line: number, column: number): Pla
     const char = mappings[i] ?? ";";
     if (char === "," || char === ";") {
       if (row === line && field > 3 && (!found || fields[0] <= column)) {
-        found = { file: sources[fields[1]], line: fields[2] + 1 };
+        found = { file: sources[fields[1]], line: fields[2] + 1, column: fields[3] };
       }
       field = 0;
       if (char === ";") [row, fields[0]] = [row + 1, 0];

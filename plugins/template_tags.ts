@@ -3,9 +3,14 @@
  * `ref_key` attribute: Vue reserves that name, so it stays on the vnode and never reaches the DOM,
  * `$attrs` or a component's props.
  *
+ * Its value is `@<offset>+<length>`, counted from the template's first element. Unlike a line, that
+ * is the same for every version of the compiler, and survives an edit above the template that
+ * causes no hot update.
+ *
  * @module
  */
 
+const ROOT = 0;
 const ELEMENT = 1;
 const TEXT = 2;
 const ATTRIBUTE = 6;
@@ -13,7 +18,8 @@ const ATTRIBUTE = 6;
 const TAGGED_KINDS = [0, 1];
 
 interface Location {
-  start: { line: number; column: number };
+  start: { offset: number };
+  end: { offset: number };
 }
 
 interface Prop {
@@ -29,6 +35,7 @@ interface TemplateNode {
   type: number;
   tagType?: number;
   props?: Prop[];
+  children?: TemplateNode[];
   loc: Location;
 }
 
@@ -49,11 +56,20 @@ export function withTemplateTags(options: CompilerOptions = {}): CompilerOptions
   return { ...options, nodeTransforms: [...others, tag] };
 }
 
-function tag({ type, tagType, props, loc }: TemplateNode, context: TransformContext): void {
+/** Where the first element of each template in hand starts. */
+const origins = new WeakMap<TransformContext, number>();
+
+function tag(node: TemplateNode, context: TransformContext): void {
+  const { type, tagType, props, children, loc } = node;
+  if (type === ROOT) {
+    origins.set(context, children?.find((child) => child.type === ELEMENT)?.loc.start.offset ?? 0);
+  }
   if (type !== ELEMENT || !props || !TAGGED_KINDS.includes(tagType!)) return;
   if (context.inSSR || !context.helperString) return;
   // Beside a bound `ref`, Vue would take the mark for a key of `$refs`.
   if (props.some(({ name, arg }) => name === "ref_key" || arg?.content === "ref")) return;
-  const value = { type: TEXT, content: `${loc.start.line}:${loc.start.column}`, loc };
+  const { start, end } = loc;
+  const content = `@${start.offset - origins.get(context)!}+${end.offset - start.offset}`;
+  const value = { type: TEXT, content, loc };
   props.push({ type: ATTRIBUTE, name: "ref_key", value, loc, nameLoc: loc });
 }

@@ -6,12 +6,14 @@
  * @module
  */
 import type { ComponentMethods } from "./protocol/components.ts";
+import type { ExplainMethods } from "./protocol/explain.ts";
 import type { HistoryMethods } from "./protocol/history.ts";
 import type { StateMethods } from "./protocol/state.ts";
 import type { StyleMethods } from "./protocol/styles.ts";
 
 export type * from "./protocol/components.ts";
 export type * from "./protocol/dev_server.ts";
+export type * from "./protocol/explain.ts";
 export type * from "./protocol/history.ts";
 export type * from "./protocol/state.ts";
 export type * from "./protocol/styles.ts";
@@ -26,7 +28,8 @@ export const DEFAULT_PORT = 7663;
 export const MAX_MESSAGE_LENGTH = 256 * 1024;
 
 /** Everything that a page can be asked. */
-export interface Methods extends ComponentMethods, HistoryMethods, StateMethods, StyleMethods {}
+export interface Methods
+  extends ComponentMethods, ExplainMethods, HistoryMethods, StateMethods, StyleMethods {}
 
 /** The name of a method. */
 export type Method = keyof Methods;

@@ -89,12 +89,27 @@ export function aside<T>(read: () => T): T {
   }
 }
 
+/** Like `aside`, but `handle` answers for each computed that is read, and may evaluate it. */
+export function intercept<T>(handle: Interceptor, read: () => T): T {
+  const outer = interceptor;
+  interceptor = handle;
+  try {
+    return aside(read);
+  } finally {
+    interceptor = outer;
+  }
+}
+
+type Interceptor = (computed: Computed, evaluate: (computed: Computed) => unknown) => unknown;
+let interceptor: Interceptor | undefined;
+
 /** The computed prototype of each Vue copy met so far, with Vue's own `value` accessor. */
 const accessors = new Map<object, PropertyDescriptor>();
 /** Results within one `aside`. Without them a diamond-shaped graph costs exponential time. */
 let evaluated: Map<Computed, unknown> | undefined;
 
-function learn(computed: Computed): void {
+/** Makes `aside` cover the computeds of this one's copy of Vue. */
+export function learn(computed: Computed): void {
   const prototype = Object.getPrototypeOf(computed);
   const own = Object.getOwnPropertyDescriptor(prototype, "value");
   if (!own || accessors.has(prototype)) return;
@@ -106,7 +121,7 @@ function divert(own: PropertyDescriptor, prototype: object): void {
   Object.defineProperty(prototype, "value", {
     ...own,
     get(this: Computed) {
-      return evaluate(toRaw(this));
+      return interceptor ? interceptor(toRaw(this), evaluate) : evaluate(toRaw(this));
     },
   });
 }

@@ -34,6 +34,7 @@ export interface VNode {
   suspense: { activeBranch: VNode | null; pendingBranch: VNode | null } | null;
   /** The component whose template wrote this node, which for slot content is not its parent. */
   ctx?: Instance | null;
+  patchFlag: number;
 }
 
 /** What `createApp` returns. */
@@ -54,7 +55,7 @@ export interface PublicInstance extends Bag {
 export type ProblemHandler = (problem: unknown, proxy: unknown, ...rest: unknown[]) => unknown;
 
 /** The effect that renders an instance. */
-export interface RenderEffect {
+export interface RenderEffect extends Subscriber {
   onTrigger?: (this: RenderEffect, event: TriggerEvent) => void;
 }
 
@@ -92,6 +93,32 @@ export interface Instance {
   asyncResolved?: boolean;
   vapor?: boolean;
   __v_cache?: Map<unknown, VNode>;
+  /** `effects` up to 3.5, and `deps` from 3.6. */
+  scope?: { effects?: Subscriber[]; deps?: Link };
+}
+
+/** An effect, or from 3.5 a computed too. */
+export interface Subscriber {
+  fn?: unknown;
+  deps?: Dep[] | Link;
+  depsTail?: Link;
+  /** Up to 3.4, the computed that this effect serves. */
+  computed?: Computed;
+}
+
+/** The subscribers of one value: a Set up to 3.3, a Map in 3.4, then a linked list. */
+export interface Dep {
+  keys?(): Iterable<Subscriber>;
+  subs?: Link;
+}
+
+/** From 3.5, one subscription. */
+export interface Link {
+  dep: Dep;
+  sub: Subscriber;
+  nextDep?: Link;
+  prevSub?: Link;
+  nextSub?: Link;
 }
 
 /** What Vue leaves on the nodes that it renders into or renders. */
@@ -112,6 +139,7 @@ export interface Ref {
   /** With `_key`, the target of a `toRef` alias. */
   _object?: Bag;
   _key?: PropertyKey;
+  dep?: Dep;
 }
 
 /** A computed. */

@@ -4,6 +4,8 @@ import type { Shown } from "./components.ts";
 export interface Place {
   file: string;
   line?: number;
+  /** From 0. */
+  column?: number;
 }
 
 /** What the timeline records. */

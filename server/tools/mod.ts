@@ -2,6 +2,7 @@ import type { Config } from "../config.ts";
 import type { Tool } from "../tool.ts";
 import { callAction, patchStore, restore, setState } from "./changes.ts";
 import { componentTree, findComponents, highlight } from "./components.ts";
+import { dependencyGraph, explain } from "./explain.ts";
 import { interact, navigate, renders, timeline } from "./history.ts";
 import { findFunction, findLine, listdir, read, select, setFile, skim } from "./reading.ts";
 import { route } from "./router.ts";
@@ -14,6 +15,7 @@ import { cancel, confirm, deleteFile, newFile, overwrite, replaceText, undo } fr
 /** The tools that ask the page, in the order that they are listed. */
 export const VUE_TOOLS: readonly Tool[] = [
   status,
+  explain,
   componentTree,
   findComponents,
   inspectComponent,
@@ -25,6 +27,7 @@ export const VUE_TOOLS: readonly Tool[] = [
   route,
   navigate,
   highlight,
+  dependencyGraph,
   timeline,
   renders,
   interact,

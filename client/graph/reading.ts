@@ -1,0 +1,50 @@
+/** Reads names and paths as a template does, so that Vue tracks them, but calls no function. */
+import type { ValuePath } from "../../server/protocol.ts";
+import { findInstance } from "../components.ts";
+import { isMap, machineryName } from "../values/shape.ts";
+import { isObject, isRef, toRaw } from "../vue/reactivity.ts";
+import type { Bag, Instance } from "../vue/types.ts";
+
+/** What a name stands for in a component's template. */
+export function readName({ setupState, proxy, props }: Instance, name: string): unknown {
+  return (setupState && name in setupState ? setupState : proxy ?? props)[name];
+}
+
+/** What a value holds under a key. A missing holder gives `undefined`, as `?.` does. */
+export function stepInto(holder: unknown, key: unknown): unknown {
+  if (isRef(holder)) return key === "value" ? holder.value : undefined;
+  if (isObject(holder) && machineryName(toRaw(holder))) return OPAQUE;
+  if (holder === OPAQUE) return holder;
+  if (isMap(holder) && key !== "size") return holder.get(key);
+  return (holder as Bag | undefined)?.[key as string];
+}
+
+/** Stands for what lies inside an element, a component or the like, where we do not look. */
+const OPAQUE = Symbol("not read: inside an element or a component");
+
+/** Reads a path, and notes the keys that it took. It stops short of a built-in method. */
+export function readValuePath({ uid, steps }: ValuePath, keys: unknown[] = []): unknown {
+  let value = readName(findInstance(uid), String(keys[0] = steps[0]));
+  for (const step of steps.slice(1)) {
+    if (typeof step === "object" && "row" in step) {
+      const [key, item] = rowOf(value, step.row);
+      keys.push(key);
+      value = step.key ? key : item;
+      continue;
+    }
+    const key = typeof step === "object" ? readValuePath(step) : step;
+    if (typeof Object(toRaw(value)).constructor?.prototype?.[key as string] === "function") break;
+    keys.push(key);
+    value = stepInto(value, key);
+  }
+  return value;
+}
+
+/** The key and the item that `v-for` gives in one row. */
+function rowOf(source: unknown, row: number): [unknown, unknown] {
+  if (typeof source === "number") return [row, row + 1];
+  if (Array.isArray(source)) return [row, source[row]];
+  if (Symbol.iterator in Object(source)) return [row, [...source as Iterable<unknown>][row]];
+  const key = Object.keys(toRaw(source) ?? {})[row];
+  return [key, stepInto(source, key)];
+}

@@ -1,0 +1,108 @@
+/** The facts behind `vue_explain`. The server, which has the source, decides what to ask. */
+import type { Ancestor, Params, Result } from "../../server/protocol.ts";
+import { allInstances, describe, findInstance, labelOf, uidOf } from "../components.ts";
+import { elementLabel, selectOne } from "../dom.ts";
+import { readName, readValuePath } from "../graph/reading.ts";
+import { Tracer } from "../graph/tracer.ts";
+import { camelize, hiderOf, shownOf } from "../shown.ts";
+import type { View } from "../values/view.ts";
+import { bindingOf } from "../vue/bindings.ts";
+import { isLibrary, nameOf } from "../vue/component.ts";
+import {
+  isList,
+  lineageOfElement,
+  lineageOfInstance,
+  type Placed,
+  renderedBy,
+  tagOfVNode,
+} from "../vue/lineage.ts";
+import { injectionsOf } from "../vue/provides.ts";
+import { aside, toRaw } from "../vue/reactivity.ts";
+import { elementsOf } from "../vue/tree.ts";
+
+const MAX_LINEAGE = 120;
+
+/** An element or a component, its value for `what`, and the vnodes above it. */
+export function subject({ selector, uid, what }: Params<"subject">, view: View): Result<"subject"> {
+  const instance = selector ? undefined : findInstance(uid!);
+  const name = camelize(what ?? "");
+  const ofElement = instance && /^(text|visibility|class)$/.test(name) && !(name in instance.props);
+  const element = instance ? ofElement && elementsOf(instance)[0] : selectOne(selector!);
+  const start = element && ((name === "visibility" && hiderOf(element)?.[0]) || element);
+
+  const ancestor = ([vnode, index]: Placed): Ancestor => {
+    const { type, component, ctx } = vnode;
+    const props = Object.entries(vnode.props ?? {}).slice(0, 30);
+    const declared = !!component && component.props !== component.attrs && name in component.props;
+    const given = props.find(([key]) => camelize(key) === name);
+    const value = declared ? toRaw(component.props)[name] : given?.[1];
+    const show = (value: unknown, key: string) => view.show(value, { budget: 70, keys: [key] });
+    return {
+      name: component ? nameOf(component) : typeof type === "string" ? type : undefined,
+      component: component ? describe(component) : undefined,
+      author: ctx ? describe(ctx) : undefined,
+      tag: tagOfVNode(vnode),
+      index,
+      list: isList(vnode),
+      given: Object.fromEntries(
+        props.map(([key, value]) => [
+          camelize(key.slice(0, 60)),
+          typeof value === "string" && value.length < 60 ? show(value, key) : null,
+        ]),
+      ),
+      value: declared || given ? show(value, name) : undefined,
+      declared,
+    };
+  };
+  const lineage = (start ? lineageOfElement(start) : lineageOfInstance(instance!))
+    .slice(0, MAX_LINEAGE).map(ancestor);
+  return {
+    label: instance ? labelOf(instance) : view.text(elementLabel(element as Element)),
+    value: what && element ? shownOf(element, what, view) : lineage[0]?.value,
+    lineage,
+  };
+}
+
+/** The value of a path, with all that it is made from. */
+export async function reading(path: Params<"reading">, view: View): Promise<Result<"reading">> {
+  const instance = findInstance(path.uid);
+  const name = String(path.steps[0]);
+  const tracer = new Tracer(view);
+  tracer.homes.add(instance);
+  const binding = bindingOf(instance, name);
+  const injection = injectionsOf(instance, binding ? [binding] : [])
+    .find((each) => each.binding.name === name);
+  let kind: string = binding?.kind ?? (name in instance.props ? "prop" : "unknown");
+  const keys: unknown[] = [];
+  const read = () => {
+    const value = readValuePath(path, keys);
+    if (typeof value === "function" && kind !== "prop") kind = "function";
+    else if (kind === "unknown" && readName(instance, name) !== undefined) kind = "plain";
+    return value;
+  };
+  const value = view.read(() => aside(read), { budget: 70, depth: 2, keys });
+  const branches = tracer.up(instance, () => readValuePath(path));
+  await tracer.finish();
+  const injected = injection && {
+    key: view.text(injection.key, 60),
+    provider: injection.provider && describe(injection.provider),
+  };
+  return { value, kind, injected, ...branches };
+}
+
+/** What a component has rendered, in all or within one element. */
+export function rendered({ uid, selector }: Params<"rendered">): Result<"rendered"> {
+  const instance = findInstance(uid);
+  const root = selector ? lineageOfElement(selectOne(selector))[0]?.[0] : undefined;
+  const tags = [...renderedBy(instance, root)].slice(0, 3000)
+    .map(([tag, { component }]) => [tag, component ? uidOf(component) : ""]);
+  const known = tags.length || !elementsOf(instance).length;
+  return { component: describe(instance), tags: known ? Object.fromEntries(tags) : undefined };
+}
+
+/** The first instance of each of the app's own components. */
+export function authors(): Result<"authors"> {
+  const own = allInstances().filter((instance) => !isLibrary(instance));
+  return [...Map.groupBy(own, ({ type }) => type).values()].slice(0, 300)
+    .map((like) => ({ component: describe(like[0]), instances: like.length }));
+}

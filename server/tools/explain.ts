@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { definePageTool } from "../page_tool.ts";
+
+const text = z.string().optional();
+
+export const explain = definePageTool({
+  name: "vue_explain",
+  description: "Why an element (selector) or component (uid) has a value: follows template, " +
+    "props, computeds and stores down to the state, with values and file:line. Or why something " +
+    "is not rendered. Start here for a UI bug.",
+  effect: "read",
+  input: {
+    selector: text,
+    uid: text,
+    what: text.describe("An attribute or prop, class, text or visibility"),
+    missing: text.describe("A tag, #id or text of a template"),
+  },
+  async run(args, page, { workspace }) {
+    if (args.selector && args.uid) throw new Error("Pass selector or uid, not both.");
+    if (args.what && args.missing) throw new Error("Pass what or missing, not both.");
+    if (!args.selector && !args.uid && !args.missing?.trim()) {
+      throw new Error("Pass selector or uid for what is in the page, or missing for what is not.");
+    }
+    return await (await import("../explain/mod.ts")).explain(args, page, workspace);
+  },
+  render: (lines) => lines,
+});
+
+export const dependencyGraph = definePageTool({
+  name: "vue_dependency_graph",
+  description: "What a component's or store's value (key, a path) reads (up), and which " +
+    "computeds, watchers and renders read it (down), transitively.",
+  effect: "read",
+  input: {
+    uid: text,
+    store: text,
+    key: text,
+    direction: z.enum(["up", "down", "both"]).optional(),
+  },
+  async run(args, page, { workspace }) {
+    if (!args.uid === !args.store) throw new Error("Pass either uid or store.");
+    return await (await import("../explain/mod.ts")).graph(args, page, workspace);
+  },
+  render: (lines) => lines,
+});
