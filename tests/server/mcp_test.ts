@@ -112,7 +112,8 @@ Deno.test("--read-only lists only the tools that change nothing", async () => {
 });
 
 Deno.test("with no permission at all it starts, and names the flag that is missing", async () => {
-  await using server = await startServer({ permissions: [] });
+  // Deno's node:child_process adds -A to a `deno run` that has no permission flag.
+  await using server = await startServer({ permissions: ["--deny-run"] });
   assert.match(
     await server.fails("vue_status"),
     new RegExp(`--allow-net=127.0.0.1:${server.port}`),
