@@ -25,11 +25,12 @@ export function serveOnHttp(
       port,
       onListen() {},
       onError: () => refuse(400, "Malformed request."),
-    }, async (request) => {
+    }, async (original, { completed }) => {
+      const request = withHangUp(original, completed);
       const refusal = refusalOf(request, config);
       if (refusal) return refusal;
       if (request.method !== "POST") return handle(request, undefined);
-      const text = await bodyOf(request);
+      const text = await bodyOf(original);
       if (text === undefined) return refuse(413, "The body is over 10 MB.");
       let body: unknown;
       try {
@@ -78,6 +79,13 @@ function refusalOf(request: Request, { host, path, token }: HttpConfig): Respons
   }
   const isJson = /^application\/json\s*(;|$)/i.test(headers.get("content-type") ?? "");
   if (request.method === "POST" && !isJson) return refuse(415, "Send application/json.");
+}
+
+/** The request without its body. Deno's own signal also fires after a good response, and warns. */
+function withHangUp({ url, method, headers }: Request, completed: Promise<void>): Request {
+  const hangUp = new AbortController();
+  completed.catch((reason) => hangUp.abort(reason));
+  return new Request(url, { method, headers, signal: hangUp.signal });
 }
 
 /** The text of the body, or undefined if it is too large. */

@@ -52,7 +52,10 @@ export function httpHandler(
 ): (request: Request, body: unknown) => Promise<Response> {
   const { config, workspace } = services;
   const shared = openSession(config, workspace, true);
-  const sessionless = createMcpHandler(() => createServer(tools, services, shared));
+  // Hanging up is how these clients cancel, and only a response that is under way notices it.
+  const sessionless = createMcpHandler(() => createServer(tools, services, shared), {
+    responseMode: "sse",
+  });
   const transports = new Map<string, WebStandardStreamableHTTPServerTransport>();
 
   async function start(): Promise<WebStandardStreamableHTTPServerTransport> {

@@ -1,5 +1,5 @@
 /** JavaScript and TypeScript, with or without JSX, read by Babel's parser. */
-import { parse, type ParserPlugin } from "@babel/parser";
+import { parse, type ParserOptions, type ParserPlugin } from "@babel/parser";
 import { type Definition, type Fault, SyntaxFault } from "./language.ts";
 
 /** As much of Babel's tree as is read here. */
@@ -11,6 +11,15 @@ interface Node {
   [child: string]: unknown;
 }
 
+/** One way to parse a file. There is no tree if an error stopped the parser. */
+interface Reading {
+  program?: Node;
+  faults: Fault[];
+}
+
+const SOURCE_TYPES = ["module", "commonjs"] as const;
+const DECORATORS = ["decorators-legacy", "decorators"] as const;
+
 const FUNCTIONS = new Set(["FunctionExpression", "ArrowFunctionExpression"]);
 const METHODS = new Set(["ClassMethod", "ClassPrivateMethod", "ObjectMethod"]);
 const SIGNATURES = new Set(["TSDeclareFunction", "TSDeclareMethod"]);
@@ -19,7 +28,7 @@ const TRANSPARENT = /^(TS(As|Satisfies|NonNull)Expression|TSTypeAssertion|TypeCa
 /** Methods that wrap a function. Any plain call counts, but `items.map(() => …)` makes no function. */
 const WRAPPERS = /^(use[A-Z].*|memo|forwardRef|computed|debounce|throttle|memoize|once|fn)$/;
 
-/** The errors under the reading that has the fewest. */
+/** The errors under the reading that gets furthest. */
 export function faults(source: string, name: string): Fault[] {
   return read(source, name).faults;
 }
@@ -125,7 +134,7 @@ function children(value: unknown): Node[] {
  * A file does not say which decorators its project uses, nor whether it is a module, so it is
  * valid if any usual reading accepts it.
  */
-function read(source: string, name: string): { program?: Node; faults: Fault[] } {
+function read(source: string, name: string): Reading {
   const dialect: ParserPlugin[] = /\.[mc]?tsx?$/.test(name)
     ? [["typescript", { dts: /\.d\.([^./]+\.)?[mc]?ts$/.test(name) }]]
     : /^\s*(\/\/|\/?\*).*@flow\b/m.test(source.slice(0, 2000))
@@ -134,39 +143,32 @@ function read(source: string, name: string): { program?: Node; faults: Fault[] }
   if (!/\.[mc]?ts$/.test(name)) dialect.push("jsx");
   dialect.push("decoratorAutoAccessors", "deferredImportEvaluation", "sourcePhaseImports");
 
-  let best: ReturnType<typeof read> | undefined;
-  for (const decorators of ["decorators-legacy", "decorators"] as const) {
-    const reading = attempt(source, name, [...dialect, decorators]);
-    const firstFault = ({ faults }: typeof reading) => faults[0]?.offset ?? Infinity;
-    if (!best || firstFault(reading) > firstFault(best)) best = reading;
-    if (best.faults.length === 0 || !/@|\baccessor\b/.test(source)) break;
+  const sourceTypes = /\.m[jt]s$/.test(name) ? ["module"] as const : SOURCE_TYPES;
+  let best: Reading | undefined;
+  for (const sourceType of sourceTypes) {
+    for (const decorators of DECORATORS.slice(0, source.includes("@") ? 2 : 1)) {
+      const reading = attempt(source, { sourceType, plugins: [...dialect, decorators] });
+      if (reading.faults.length === 0) return reading;
+      if (!best || reading.faults[0].offset > best.faults[0].offset) best = reading;
+    }
   }
   return best!;
 }
 
-function attempt(source: string, name: string, plugins: ParserPlugin[]) {
+function attempt(source: string, options: ParserOptions): Reading {
   const toFault = (error: { message: string; pos?: number }): Fault => ({
     offset: error.pos ?? 0,
     message: error.message.replace(/\.? \(\d+:\d+\)$/, ""),
   });
   try {
     const { program, errors } = parse(source, {
-      sourceType: /\.m[jt]s$/.test(name) ? "module" : "unambiguous",
-      plugins,
+      ...options,
       errorRecovery: true,
       attachComment: false,
-      allowReturnOutsideFunction: !/\.m[jt]s$/.test(name),
       // Types, ambient names and a component's other script block are all out of sight.
       allowUndeclaredExports: true,
     });
-    // CommonJS is wrapped in a function; a module is not.
-    const stray = program.sourceType === "module" &&
-      program.body.find(({ type }) => type === "ReturnStatement");
-    const faults = (errors ?? []).map(toFault);
-    if (stray && faults.length === 0) {
-      faults.push({ offset: stray.start!, message: "'return' outside of function" });
-    }
-    return { program: program as unknown as Node, faults };
+    return { program: program as unknown as Node, faults: (errors ?? []).map(toFault) };
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     return { faults: [toFault(error)] };

@@ -42,7 +42,7 @@ function read(source: string) {
     .filter(({ lang = "js" }) => /^[jt]sx?$/.test(lang))
     .map(({ content, lang = "js", loc }) => ({
       content,
-      name: `block.${lang}`,
+      name: `block.${lang.endsWith("x") ? lang : `m${lang}`}`,
       offset: loc.start.offset,
     }));
   return { errors, scripts };
