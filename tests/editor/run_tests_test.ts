@@ -1,0 +1,133 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { project, python, serverOn } from "../support/editor.ts";
+import { REPO } from "../support/mcp.ts";
+
+/** Starts a child in a session of its own, which holds a socket of ours until it dies. */
+const hanging = (port) => `
+import subprocess, sys, time
+def test_hang():
+    code = "import socket, time; s = socket.create_connection(('127.0.0.1', ${port})); time.sleep(60)"
+    subprocess.Popen([sys.executable, "-c", code], start_new_session=True)
+    time.sleep(60)
+`;
+
+/** Settles when the peer has closed the connection, which its death does. */
+const closed = (connection) => new Response(connection.readable).text();
+
+Deno.test("pytest", async (t) => {
+  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  using files = project({
+    "test_a.py": "def test_good(): pass\ndef test_bad(): assert 1 + 1 == 3\n",
+    "-p.py": "def test_dash(): pass\n",
+    "test_lib.py": "import helper\ndef test_it(): pass\n",
+    "lib/helper.py": "",
+    "test_hang.py": hanging(listener.addr.port),
+    "test_loud.py": [1, 2, 3].map((n) =>
+      `def test_${n}():\n    for i in range(20000): print('noise', i)\n    assert 'clue ${n}' == ''\n`
+    ).join(""),
+    ".env": "",
+  });
+  Deno.mkdirSync(files.path("venv/bin"), { recursive: true });
+  Deno.symlinkSync(python(), files.path("venv/bin/python"));
+  const env = { PYTHON_VENV: files.path("venv"), PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1" };
+  await using server = await serverOn(files, { env });
+  const run = (args) => server.ok("run_tests", args);
+
+  await t.step("reports failure and success as editor-mcp does", async () => {
+    const failed = await run({ test_path: "test_a.py" });
+    assert.deepEqual(Object.keys(failed), [
+      "status",
+      "returncode",
+      "stdout",
+      "stderr",
+      "duration",
+      "command",
+    ]);
+    assert.deepEqual([failed.status, failed.returncode], ["failure", 1]);
+    assert.match(failed.stdout, /1 failed, 1 passed/);
+    const passed = await run({ test_path: "test_a.py", test_name: "not bad", verbose: true });
+    assert.equal(passed.status, "success");
+    assert.equal(
+      passed.command,
+      `${files.path("venv/bin/python")} -m pytest ${files.path("test_a.py")} -k not bad -v`,
+    );
+    const listed = await run({ test_path: "test_a.py::test_bad", collect_only: true });
+    assert.match(listed.stdout, /1 test collected/);
+  });
+
+  await t.step("a path is never an option, and passes the gate", async () => {
+    assert.match((await run({ test_path: "-p.py" })).stdout, /1 passed/);
+    await server.refuses("run_tests", { test_path: "../other" }, /outside/);
+    await server.refuses("run_tests", { test_path: ".env" }, /denied/);
+    await server.refuses("run_tests", { test_name: "@.env" }, /option/);
+    await server.refuses("run_tests", { test_path: "a.spec.ts" }, /--allow-tests/);
+  });
+
+  await t.step("set_python_path applies to later runs", async () => {
+    assert.match((await run({ test_path: "test_lib.py" })).stdout, /No module named 'helper'/);
+    assert.equal((await server.ok("set_python_path", { path: "lib" })).status, "success");
+    assert.equal((await run({ test_path: "test_lib.py" })).status, "success");
+  });
+
+  await t.step("the failures and the summary survive a flood of output", async () => {
+    const { stdout, hint } = await run({ test_path: "test_loud.py" });
+    for (const n of [1, 2, 3]) assert.match(stdout, new RegExp(`^E .*clue ${n}`, "m"));
+    assert.match(stdout, /test session starts[^]*\[\d+ lines cut\][^]*3 failed/);
+    assert.match(hint, /^\d{5} lines/);
+  });
+
+  await t.step("reports progress, blocks nothing, and cancelling ends the tree", async () => {
+    const cancel = new AbortController();
+    const progress = Promise.withResolvers();
+    const options = { signal: cancel.signal, onprogress: progress.resolve };
+    const call = server.call("run_tests", { test_path: "test_hang.py" }, options);
+    const grandchild = await listener.accept();
+    assert((await progress.promise).progress >= 1);
+    await server.ok("listdir", { dirpath: "." });
+    cancel.abort();
+    await assert.rejects(call);
+    await closed(grandchild);
+  });
+
+  await t.step("a timeout says so", async () => {
+    files.write("test_slow.py", "import time\ntime.sleep(60)\n");
+    const args = { test_path: "test_slow.py", timeout: 0.3 };
+    assert.equal((await server.refuses("run_tests", args, /timed out/)).status, "error");
+  });
+
+  await t.step("the tree ends with the server", async () => {
+    const call = server.call("run_tests", { test_path: "test_hang.py" }).catch(() => {});
+    const grandchild = await listener.accept();
+    await Promise.all([server.close(), call, closed(grandchild)]);
+  });
+});
+
+Deno.test("Vitest", async () => {
+  const root = `${REPO}tests/fixtures/vitest`;
+  assert(existsSync(`${root}/node_modules`), `Run npm ci in ${root}, or deno task test.`);
+  await using server = await serverOn({ root }, { env: {}, args: ["--allow-tests"] });
+  const failed = await server.ok("run_tests");
+  assert.deepEqual([failed.status, failed.returncode], ["failure", 1]);
+  assert.match(failed.stdout, /1 failed \| 1 passed/);
+  assert.match(failed.stderr, /0\.30000000000000004/);
+  const args = { test_path: "price.spec.js", test_name: "adds" };
+  assert.equal((await server.ok("run_tests", args)).status, "success");
+  const listed = await server.ok("run_tests", { ...args, collect_only: true });
+  assert.equal(listed.stdout, "price.spec.js > adds\n");
+});
+
+Deno.test("when it cannot run, it says what is missing", async () => {
+  using files = project();
+  await using off = await serverOn(files);
+  await off.refuses("run_tests", {}, /arbitrary code.*PYTHON_VENV.*--allow-tests/);
+
+  const env = { PYTHON_VENV: files.path("none/python") };
+  await using broken = await serverOn(files, { env, args: ["--allow-tests"] });
+  const reply = await broken.refuses("run_tests", {}, /Cannot start/);
+  assert.deepEqual([reply.status, reply.command], ["error", `${env.PYTHON_VENV} -m pytest`]);
+  await broken.refuses("run_tests", { runner: "vitest" }, /Vitest is not installed/);
+
+  await using denied = await serverOn(files, { env, permissions: ["-R", "-W", "-E"] });
+  await denied.refuses("run_tests", {}, /--allow-run/);
+});
