@@ -5,6 +5,7 @@ import { restore } from "./changes/ledger.ts";
 import { callAction, patchStore } from "./changes/store.ts";
 import { Connection } from "./connection.ts";
 import { locateBridge } from "./endpoint.ts";
+import { watchRemotes } from "./federation.ts";
 import { followRoot, startRecording } from "./history/mod.ts";
 import { installPicker } from "./picker.ts";
 import { authors, reading, rendered, subject } from "./queries/explain.ts";
@@ -24,7 +25,9 @@ import { tree } from "./queries/tree.ts";
 import { appReady } from "./ready.ts";
 import { keepTabName } from "./tab.ts";
 import type { View } from "./values/view.ts";
+import { watchForRef } from "./vue/capture.ts";
 import { installHook } from "./vue/hook.ts";
+import { learnRemotes } from "./vue/origin.ts";
 import { overhearRoots } from "./vue/roots.ts";
 
 type Handlers = {
@@ -71,6 +74,7 @@ async function answer(method: string, params: unknown, view: View): Promise<unkn
   }
   if (method === "status") await appReady().catch(() => {});
   else if (!WITHOUT_APP.includes(method)) await appReady();
+  await learnRemotes();
   return await handlers[method as Method](params as never, view);
 }
 
@@ -82,6 +86,8 @@ function start(): void {
     connection.announceSoon();
   });
   startRecording();
+  watchRemotes();
+  watchForRef();
   installPicker();
   // After every `onHook`: a Vue that loaded first replays its events at once.
   installHook();

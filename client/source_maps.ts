@@ -4,6 +4,7 @@
  */
 import type { Place } from "../server/protocol.ts";
 import { fetchDirect } from "./endpoint.ts";
+import { inRemote, remoteAt } from "./federation.ts";
 
 interface Script {
   code: string;
@@ -134,6 +135,10 @@ function decodeBase64(text: string): string {
 
 /** A map's source as a path: absolute, or relative to the project. */
 function sourcePath(source: string, mapUrl: string): string {
+  return inRemote(bundlerPath(source, mapUrl), remoteAt(mapUrl));
+}
+
+function bundlerPath(source: string, mapUrl: string): string {
   if (/^(\/|[a-z]:[\\/])/i.test(source)) return source;
   if (/^(web|rs)pack[\w-]*:/.test(source)) {
     return source.replace(/^.*?\/\/[^/]*\/(\.\/)?|\?.*/g, "");

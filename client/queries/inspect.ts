@@ -2,10 +2,12 @@ import type { Params, Result } from "../../server/protocol.ts";
 import { describe, findInstance, labelOf, ownerOf } from "../components.ts";
 import type { View } from "../values/view.ts";
 import { bindingsIn, hasHiddenState, stateOf } from "../vue/bindings.ts";
-import { isLibrary } from "../vue/component.ts";
+import { captureReads } from "../vue/capture.ts";
+import { remoteOf } from "../vue/origin.ts";
 import { type Store, storesUsedBy } from "../vue/pinia.ts";
 import { injectionsOf, providedBy } from "../vue/provides.ts";
 import type { Instance } from "../vue/types.ts";
+import { nameReads } from "./capture.ts";
 import { contentsOf, type Group, someNames } from "./contents.ts";
 
 /** Everything that a component can name, under the headings of its reply. */
@@ -42,15 +44,29 @@ export function blindSpot(instance: Instance): string | undefined {
   if (instance.asyncDep && !instance.asyncResolved) return "Its async setup has not finished.";
   if (!hasHiddenState(instance)) return undefined;
   return "Its setup variables have no names: it was built for production, or setup returns a " +
-    `render function.${isLibrary(instance) ? "" : " A development build of an SFC has them."}`;
+    "render function.";
 }
 
-export function inspect({ uid, ...slice }: Params<"inspect">, view: View): Result<"inspect"> {
+export async function inspect(
+  { uid, capture, ...slice }: Params<"inspect">,
+  view: View,
+): Promise<Result<"inspect">> {
   const instance = findInstance(uid);
+  const reads = capture ? await captureReads(instance) : undefined;
   const groups = groupsOf(instance);
+  const captured = reads &&
+    nameReads(reads.sources, instance, groups.flatMap((it) => it.bindings), view);
+  if (captured) {
+    groups.push({
+      title: "captured",
+      bindings: captured.bindings,
+      kind: (it) => it.kind,
+    });
+  }
   const bound = groups.flatMap(({ bindings }) => bindings).filter(({ kind }) => kind === "store");
   const stores = new Set([
     ...storesUsedBy(instance),
+    ...captured?.stores ?? [],
     ...bound.map((each) => (each.source as Store).$id),
   ]);
   // A store has its own tool, so the list gives only its name.
@@ -68,5 +84,8 @@ export function inspect({ uid, ...slice }: Params<"inspect">, view: View): Resul
     ...contentsOf(groups, slice, labelOf(instance), view),
     stores: slice.path ? [] : someNames([...stores], 200),
     notes: note && !slice.path ? [note] : [],
+    unnamed: hasHiddenState(instance),
+    remote: remoteOf(instance),
+    missed: reads?.missed,
   };
 }

@@ -1,7 +1,11 @@
 import type { AppSummary, PageStatus } from "../../server/protocol.ts";
 import { describe } from "../components.ts";
 import { elementLabel, isElement } from "../dom.ts";
+import { remotes } from "../federation.ts";
 import type { View } from "../values/view.ts";
+import { fileOf } from "../vue/component.ts";
+import { countCopies } from "../vue/copies.ts";
+import { remoteOf } from "../vue/origin.ts";
 import { storesOf } from "../vue/pinia.ts";
 import { findRoots, onDevRuntime, type Root } from "../vue/roots.ts";
 import { routerOf } from "../vue/router.ts";
@@ -15,18 +19,32 @@ export const NO_APP = "No Vue 3 app is mounted in this page: it may still be loa
 export function status(_: unknown, view: View): PageStatus {
   const roots = findRoots();
   const apps = roots.slice(0, 11).map((root) => summarize(root, view));
+  const instances = descendants(roots.map(({ instance }) => instance));
+  const byRemote = Map.groupBy(instances, remoteOf);
   const notes = Object.entries({
     [NO_APP]: !roots.length,
     "A production build has no file names and no names for <script setup> variables. Props, Options data, stores and routes can be read.":
       apps.some(({ build }) => build === "production"),
-    "Vapor components are named, but their state cannot be read yet.": descendants(
-      roots.map(({ instance }) => instance),
-    ).some(({ vapor }) => vapor),
+    "Vapor components are named, but their state cannot be read yet.": instances.some(({ vapor }) =>
+      vapor
+    ),
     "Cross-origin iframes cannot be read from here: each needs the client itself.": [
       ...document.getElementsByTagName("iframe"),
     ].some((frame) => !frame.contentDocument),
   });
-  return { apps, notes: notes.flatMap(([note, applies]) => applies ? [note] : []) };
+  return {
+    apps,
+    remotes: remotes().map(({ name, entry, loaded, failed }) => ({
+      name,
+      entry: entry && view.text(entry, 120),
+      loaded: someNames([...new Set(loaded)], 80),
+      failed: failed.map(({ id, reason }) => ({ id, reason: view.text(reason, 2000) })),
+      components: byRemote.get(name)?.length ?? 0,
+      development: Boolean(byRemote.get(name)?.some(({ type }) => fileOf(type))),
+    })),
+    copies: countCopies(roots),
+    notes: notes.flatMap(([note, applies]) => applies ? [note] : []),
+  };
 }
 
 function summarize({ instance, app, container }: Root, view: View): AppSummary {

@@ -1,7 +1,10 @@
 import type { CssDeclaration, CssMatch, Params, Result } from "../../server/protocol.ts";
+import { allInstances } from "../components.ts";
 import { type Block, readRules, type Tree } from "../css/rules.ts";
 import { elementLabel, selectOne } from "../dom.ts";
 import type { View } from "../values/view.ts";
+import { fileOfScope } from "../vue/component.ts";
+import type { Instance } from "../vue/types.ts";
 
 /** How many declarations that do not apply are sent for one token. */
 const MAX_INACTIVE = 4;
@@ -30,6 +33,7 @@ export async function css({ selector, names }: Params<"css">, view: View): Promi
   const wanted = new Set(names);
   const text = (value: string) => view.text(value.replace(/\s+/g, " "), MAX_VALUE_LENGTH);
   const declarations: CssDeclaration[] = [];
+  let instances: Instance[] | undefined;
   const inactive: Record<string, number> = {};
 
   function add(
@@ -51,7 +55,10 @@ export async function css({ selector, names }: Params<"css">, view: View): Promi
         important: Boolean(style.getPropertyPriority(name)),
         within: within.map(text),
         layer,
-        source: { ...source, url: source.url && text(source.url) },
+        source: {
+          file: source.file ?? fileOfScope(within.join(), () => instances ??= allInstances()),
+          url: source.url && text(source.url),
+        },
         matches,
       });
     }

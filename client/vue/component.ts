@@ -1,3 +1,5 @@
+import { inRemote, isFederated } from "../federation.ts";
+import { remoteOf, remoteOfType } from "./origin.ts";
 import { isObject, isRef } from "./reactivity.ts";
 import type { ComponentType, Instance } from "./types.ts";
 
@@ -16,13 +18,27 @@ export function nameOf(instance: Instance): string {
 
 /** The name that a definition gives itself. One called `index` goes by its folder. */
 export function typeName(type: ComponentType): string | undefined {
-  const [file, folder] = fileOf(type)?.replace(/\.\w+(\?.*)?$/, "").split(/[\\/]/).reverse() ?? [];
+  const [file, folder] = spelledFile(type)?.replace(/\.\w+(\?.*)?$/, "").split(/[\\/]/).reverse() ??
+    [];
   const name = type.displayName || type.name || type.__name || file;
   return typeof name !== "string" ? undefined : /^index$/i.test(name) && folder ? folder : name;
 }
 
-/** The source file of a definition, as its bundler spelled it. Production builds have none. */
-export function fileOf({ __file }: ComponentType): string | undefined {
+/** The source file of a definition; a remote's is `remote:name/path`. Production builds have none. */
+export function fileOf(type: ComponentType): string | undefined {
+  const file = spelledFile(type);
+  return file && inRemote(file, remoteOfType(type));
+}
+
+/** The file of the component whose `<style scoped>` holds a selector, if only one can be meant. */
+export function fileOfScope(selector: string, among: () => Instance[]): string | undefined {
+  const id = /\[(data-v-\w+)/.exec(selector)?.[1];
+  const files = id ? among().filter(({ type }) => type.__scopeId === id) : [];
+  const [file, other] = new Set(files.map(({ type }) => fileOf(type)));
+  return other ? undefined : file;
+}
+
+function spelledFile({ __file }: ComponentType): string | undefined {
   return typeof __file === "string" ? __file.slice(0, 1024) : undefined;
 }
 
@@ -39,9 +55,12 @@ const libraries = new WeakMap<ComponentType, boolean>();
 
 /**
  * Whether a component comes from a package. Packages ship no file names, so a component without
- * one is taken for a library's, but only where the app's own components have theirs.
+ * one is taken for a library's, but only where the app's own components have theirs. A remote is
+ * an app of its own in this.
  */
 export function isLibrary(instance: Instance): boolean {
+  const remote = remoteOf(instance);
+  if (remote) return isRemoteLibrary(instance, remote);
   let library = libraries.get(instance.type);
   if (library === undefined) {
     const file = fileOf(instance.type);
@@ -49,6 +68,20 @@ export function isLibrary(instance: Instance): boolean {
     libraries.set(instance.type, library);
   }
   return library;
+}
+
+function isRemoteLibrary(instance: Instance, remote: string): boolean {
+  const file = spelledFile(instance.type);
+  if (file) return file.includes("node_modules");
+  if (isBuiltIn(instance.type)) return true;
+  for (let at = instance.parent; at && remoteOf(at) === remote; at = at.parent) {
+    if (spelledFile(at.type)) return !isInline(instance);
+  }
+  return false;
+}
+
+function isBuiltIn(type: ComponentType): boolean {
+  return Boolean(type.__asyncLoader) || /^((Base)?Transition|KeepAlive)/.test(typeName(type) ?? "");
 }
 
 /**
@@ -59,9 +92,8 @@ function isInline({ type, vnode }: Instance): boolean {
   if (type.template) return true;
   const author = vnode?.ctx;
   if (!author?.setupState || !fileOf(author.type) || isLibrary(author)) return false;
-  const builtIn = type.__asyncLoader || /^(Transition|KeepAlive)/.test(typeName(type) ?? "");
   const declared = Object.values(Object.getOwnPropertyDescriptors(author.setupState));
-  return !builtIn && "__isScriptSetup" in author.setupState &&
+  return !isBuiltIn(type) && "__isScriptSetup" in author.setupState &&
     declared.some(({ value }) => value === type);
 }
 
@@ -73,8 +105,12 @@ function belowSource({ parent }: Instance): boolean {
 /** What is unusual about an instance. */
 export function marksOf(instance: Instance): string[] {
   const { type, vapor, isDeactivated, asyncDep, asyncResolved } = instance;
+  const remote = remoteOf(instance);
+  const library = isLibrary(instance);
   return Object.entries({
-    "library": isLibrary(instance),
+    "local": isFederated() && !remote && !library,
+    "library": library,
+    [`remote ${remote}`]: remote && !library,
     "Vapor, not yet readable": vapor,
     "functional": typeof type === "function",
     "inactive": isDeactivated,

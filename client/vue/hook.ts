@@ -35,6 +35,14 @@ export function onHook<E extends keyof HookEvents>(
  */
 export function onCurrentInstance(listener: (instance: Instance) => void): void {
   (globals.__VUE_INSTANCE_SETTERS__ ??= []).push((instance) => instance && listener(instance));
+  ownSetters++;
+}
+
+let ownSetters = 0;
+
+/** How many copies of Vue 3.3 or later have loaded: each adds one setter to the list. */
+export function announcedCopies(): number {
+  return (globals.__VUE_INSTANCE_SETTERS__?.length ?? 0) - ownSetters;
 }
 
 /** Joins the devtools hook, or creates it, in a way that Vue DevTools survives in either order. */

@@ -16,6 +16,7 @@ export interface ComponentType {
   components?: Record<string, unknown>;
   __name?: string;
   __file?: string;
+  __scopeId?: string;
   __isKeepAlive?: boolean;
   __isSuspense?: boolean;
   __asyncLoader?: unknown;
@@ -48,6 +49,7 @@ export interface App {
 /** The `this` of the Options API. */
 export interface PublicInstance extends Bag {
   $options: { computed?: Bag; inject?: string[] | Bag };
+  $forceUpdate(): void;
   _pStores?: Bag;
 }
 
@@ -77,6 +79,7 @@ export interface Instance {
   proxy?: PublicInstance | null;
   props: Bag;
   attrs: Bag;
+  render?: ((...args: unknown[]) => unknown) | null;
   setupState?: Bag;
   data?: Bag;
   ctx?: Bag;

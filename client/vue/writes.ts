@@ -28,6 +28,9 @@ type Method = (this: object, ...args: unknown[]) => unknown;
 const wrapped = new WeakSet<object>();
 let listener: WriteListener;
 
+/** The ref prototype of each Vue that has been reached. */
+export const refPrototypes = new Set<object>();
+
 /** Whether any Vue's objects, or its refs, have been reached. */
 export const coverage = { objects: false, refs: false };
 
@@ -48,9 +51,9 @@ export function hearWrites(to: WriteListener): () => void {
 
 /** Reaches the Vue that made this value, if it is a ref or a reactive object. */
 export function learnFrom(value: unknown): void {
-  if (!isRef(value) || !("_rawValue" in value)) return;
+  if (!isRef(value) || !Object.hasOwn(value, "_rawValue")) return;
   const prototype = Object.getPrototypeOf(value);
-  if (wrapped.has(prototype)) return;
+  if (refPrototypes.has(prototype)) return;
   wrapRefs(prototype);
   const handler = handlerMadeBy(() => new prototype.constructor({}, false));
   if (handler && isMutableHandler(handler)) wrapObjects(handler);
@@ -140,7 +143,7 @@ function wrapObjects(handler: Handler): void {
 }
 
 function wrapRefs(prototype: object): void {
-  wrapped.add(prototype);
+  refPrototypes.add(prototype);
   coverage.refs = true;
   const own = Object.getOwnPropertyDescriptor(prototype, "value")!;
   const set = own.set!;

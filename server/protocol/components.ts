@@ -7,7 +7,7 @@ export interface Component {
   uid: string;
   /** The source file, as the bundler spelled it. */
   file?: string;
-  /** What is unusual about it: `library`, `inactive`, `pending`, `functional`… */
+  /** What is unusual about it: `library`, `remote shop`, `inactive`, `pending`, `functional`… */
   marks: string[];
 }
 
@@ -52,9 +52,23 @@ export interface AppSummary {
   route?: string;
 }
 
+/** A Module Federation remote. */
+export interface Remote {
+  name: string;
+  /** The address of its manifest or entry. */
+  entry?: string;
+  /** The exposed modules that have loaded. */
+  loaded: string[];
+  failed: { id: string; reason: string }[];
+}
+
 /** What a page holds, and what cannot be read in it. */
 export interface PageStatus {
   apps: AppSummary[];
+  /** With the number of its components that are mounted, and whether any has a source file. */
+  remotes: (Remote & { components: number; development: boolean })[];
+  /** How many copies of each package run in the document. */
+  copies: { vue: number; pinia: number };
   notes: string[];
 }
 

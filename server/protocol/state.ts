@@ -52,11 +52,17 @@ export interface Change {
 
 /** Reading and changing the state of components and stores. */
 export interface StateMethods {
-  inspect(params: Slice & { uid: string }): Contents & {
+  inspect(params: Slice & { uid: string; capture?: boolean }): Contents & {
     component: Component;
     parent?: Component;
     stores: string[];
     notes: string[];
+    /** Whether its setup variables cannot be listed. */
+    unnamed: boolean;
+    /** The remote that it comes from. */
+    remote?: string;
+    /** With `capture`: how many refs could not be reached. Absent if nothing was rendered. */
+    missed?: number;
   };
   stores(params: { offset?: number }): { stores: { id: string; keys: string }[]; total: number };
   store(params: Slice & { store: string }): Contents & { id: string; actions: string[] };

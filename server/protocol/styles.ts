@@ -1,6 +1,6 @@
 /** Where a declaration is written. With neither field, in a sheet that a script made. */
 export interface CssSource {
-  /** The source file, as Vite names it. */
+  /** The source file, as Vite names it or as a scope id tells. */
   file?: string;
   url?: string;
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { componentLine, definePageTool, offset, paged } from "../page_tool.ts";
-import type { Contents, Slice } from "../protocol.ts";
+import type { Contents, Result, Slice } from "../protocol.ts";
 
 const slice = {
   path: z.string().optional(),
@@ -10,16 +10,33 @@ const slice = {
 
 export const inspectComponent = definePageTool({
   name: "vue_inspect_component",
-  description: "A component's props, attrs, state, provides, injections and stores.",
+  description: "A component's props, attrs, state, provides, injections and stores. Production " +
+    "builds and remotes lose variable names, so do not retry: capture re-renders once to show " +
+    "values.",
   effect: "read",
-  input: { uid: z.string(), ...slice },
-  run: (args, page) => page.read("inspect", args),
-  render: ({ component, parent, stores, notes, ...contents }, args, files) => [
-    componentLine(component, files) + (parent ? ` in ${parent.name}#${parent.uid}` : ""),
-    ...contentLines(contents, args),
-    ...stores.length ? [`stores: ${stores.join(", ")}`] : [],
-    ...notes,
-  ],
+  input: { uid: z.string(), ...slice, capture: z.boolean().optional() },
+  async run(args, page, { config: { readOnly } }) {
+    if (args.capture && readOnly) {
+      throw new Error(
+        "capture re-renders the component, which --read-only forbids. Call without it for props " +
+          "and stores.",
+      );
+    }
+    if (/^(captured\.)?\$\d/.test(args.path ?? "") && !args.capture) {
+      throw new Error("A captured value lasts for one call. Pass capture=true with this path.");
+    }
+    const result = await (args.capture ? page.change("inspect", args) : page.read("inspect", args));
+    return { ...result, readOnly };
+  },
+  render(result, args, files) {
+    const { component, parent, stores, notes } = result;
+    return [
+      componentLine(component, files) + (parent ? ` in ${parent.name}#${parent.uid}` : ""),
+      ...contentLines(result, args),
+      ...stores.length ? [`stores: ${stores.join(", ")}`] : [],
+      ...args.path ? [] : [...notes, ...namingAdvice(result, args.capture)],
+    ];
+  },
 });
 
 export const storeState = definePageTool({
@@ -61,4 +78,35 @@ function contentLines({ sections, more, cut }: Contents, { path, offset = 0 }: S
     lines.push(`… marks a cut: pass ${path ? "a longer path, or offset" : "path"} for the rest.`);
   }
   return lines;
+}
+
+/** What `capture` can do or has done, and what would bring the names back. */
+function namingAdvice(
+  { component, unnamed, remote, missed, readOnly }: Result<"inspect"> & { readOnly: boolean },
+  capture = false,
+): string[] {
+  const advice = [];
+  if (!capture) {
+    if (unnamed && !readOnly) advice.push("capture=true shows the values that its render reads.");
+  } else if (missed === undefined) {
+    advice.push("Nothing was captured: it is functional, Vapor or pending, or did not render.");
+  } else {
+    advice.push(
+      "It was re-rendered once. captured holds only what that render read and has no other name; " +
+        "what it puts in a slot is read by the child that renders the slot.",
+    );
+    if (missed) {
+      advice.push(
+        `Refs that it read but cannot be reached: ${missed}. If vuesonde loads after the app, ` +
+          "load it first.",
+      );
+    }
+  }
+  if (unnamed && !component.file && !component.marks.includes("library")) {
+    const cure = remote
+      ? `serving the remote ${remote} locally, from its dev server,`
+      : "a development build";
+    advice.push(`No retry brings the names back: ${cure} does.`);
+  }
+  return advice.length ? [advice.join(" ")] : [];
 }

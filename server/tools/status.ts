@@ -1,10 +1,11 @@
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import type { Workspace } from "../../editor/mod.ts";
+import { countFitting } from "../budget.ts";
 import { messageOf } from "../log.ts";
 import { isOurs, Page, tabLine } from "../page.ts";
 import { componentLine, PAGE_REPLY_LIMIT } from "../page_tool.ts";
-import type { AppSummary } from "../protocol.ts";
+import type { AppSummary, PageStatus } from "../protocol.ts";
 import type { PageFiles } from "../source/files.ts";
 import { defineTool, type ToolContext } from "../tool.ts";
 
@@ -28,7 +29,7 @@ export const status = defineTool({
       return [messageOf(error)];
     }
     try {
-      const { apps, notes } = await page.read("status", {});
+      const { apps, remotes, copies, notes } = await page.read("status", {});
       const [pinia, router] = await Promise.all(
         ["pinia", "vue-router"].map((name) =>
           installedVersion(name, page.files, context.workspace)
@@ -38,6 +39,8 @@ export const status = defineTool({
         `${tabLine(page.tab)} ${JSON.stringify(page.tab.title)}`,
         ...apps.slice(0, MAX_LISTED).flatMap((app) => appLines(app, page.files, { pinia, router })),
         ...apps.length > MAX_LISTED ? ["… more apps: see vue_component_tree"] : [],
+        ...copyLines(copies, remotes.length > 0),
+        ...remoteLines(remotes),
         ...notes,
         ...otherTabs(page, context),
       ];
@@ -59,6 +62,53 @@ function appLines(app: AppSummary, files: PageFiles, versions: Record<string, st
     ...stores ? [`  Pinia ${versions.pinia}: ${stores.join(", ") || "no store used yet"}`] : [],
     ...route ? [`  vue-router ${versions.router} at ${route}`] : [],
   ];
+}
+
+function copyLines({ vue, pinia }: PageStatus["copies"], federated: boolean): string[] {
+  const cure = (name: string) =>
+    federated
+      ? `Share ${name} as a singleton in the host and in every remote.`
+      : `Unless that is meant, dedupe ${name} in the bundler.`;
+  return [
+    vue > 1 && `Duplicate Vue: ${vue} copies are loaded. State made by one does not update ` +
+      `components rendered by another. ${cure("vue")}`,
+    pinia > 1 && `Duplicate Pinia: ${pinia} copies are loaded, and one does not find the ` +
+      `stores of another. ${cure("pinia")}`,
+  ].filter((line) => line !== false);
+}
+
+/** Failures come first, so that they are never among the remotes left out. */
+function remoteLines(remotes: PageStatus["remotes"]): string[] {
+  const lines = remotes.toSorted((a, b) => b.failed.length - a.failed.length).map((remote) => {
+    const { name, entry, loaded, failed, components, development } = remote;
+    const build = development ? "development" : "production";
+    const state = [
+      loaded.length ? `loaded ${loaded.join(", ")}` : "nothing loaded",
+      components && `${components} components, ${build} build`,
+    ].filter(Boolean).join("; ");
+    return [
+      `remote ${name}${entry ? ` ${entry}` : ""}: ${state}`,
+      ...failed.slice(0, 2).map(({ id, reason }) => `  failed to load ${id}: ${gist(reason)}`),
+      ...failed.length > 2 ? [`  … and ${failed.length - 2} more failed`] : [],
+    ].join("\n");
+  });
+  const shown = lines.slice(0, countFitting(lines, PAGE_REPLY_LIMIT / 2));
+  if (shown.length < lines.length) shown.push(`… and ${lines.length - shown.length} more remotes`);
+  if (remotes.some(({ components, development }) => components && !development)) {
+    shown.push(
+      "A production remote has no file or variable names, and no retry finds them: serve it " +
+        "locally. Its props and stores can be read, and vue_inspect_component has capture.",
+    );
+  }
+  return shown;
+}
+
+/** A runtime error without the arguments and the link that Module Federation adds to it. */
+function gist(reason: string): string {
+  const [first, ...rest] = reason.replace(/\[ Federation Runtime \]:? ?/g, "").split(/\\n|\n/);
+  const original = rest[rest.findIndex((line) => line.startsWith("Original Error")) + 1];
+  const cause = /Original Error/.test(reason) ? ` (${original.trim()})` : "";
+  return (first + cause).slice(0, 200);
 }
 
 /** Pinia and the router carry no version in the page, so it is read from the project's packages. */

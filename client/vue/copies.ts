@@ -1,0 +1,19 @@
+/** How many copies of Vue and of Pinia this document runs. A frame's own do no harm. */
+import { sharedCopies } from "../federation.ts";
+import { announcedCopies } from "./hook.ts";
+import type { Root } from "./roots.ts";
+
+export function countCopies(all: Root[]): { vue: number; pinia: number } {
+  const roots = all.filter(({ container }) => (container?.ownerDocument ?? document) === document);
+  const effects = roots.flatMap(({ instance }) => instance.effect?.constructor ?? []);
+  // Each copy of Pinia provides itself under a symbol of its own.
+  const symbols = roots.flatMap(({ app, instance: { appContext: { provides } } }) =>
+    Object.getOwnPropertySymbols(provides).find((key) =>
+      provides[key] && provides[key] === app?.config.globalProperties.$pinia
+    ) ?? []
+  );
+  return {
+    vue: Math.max(announcedCopies(), new Set(effects).size),
+    pinia: Math.max(sharedCopies("pinia"), new Set(symbols).size),
+  };
+}
