@@ -1,6 +1,6 @@
 /** Which Module Federation remote a component comes from. */
 import { bundleWith, isFederated, visitExposed } from "../federation.ts";
-import { isObject } from "./reactivity.ts";
+import { isObject, isReactive, isRef } from "./reactivity.ts";
 import type { ComponentType, Instance } from "./types.ts";
 
 /** A remote's name, or `""` for the host, by definition and by the functions in one. */
@@ -16,7 +16,7 @@ function codeOf(type: ComponentType): object[] {
 export function learnRemotes(): Promise<void> {
   return visitExposed(function visit(value, remote, depth = 0): void {
     if (typeof value === "function") origins.set(value, remote);
-    if (!isObject(value) || depth > 4) return;
+    if (!isObject(value) || isReactive(value) || isRef(value) || depth > 4) return;
     if (!value.setup && !value.render) {
       for (const each of Object.values(value).slice(0, 50)) visit(each, remote, depth + 1);
     } else for (const key of [value, ...codeOf(value)]) origins.set(key, remote);

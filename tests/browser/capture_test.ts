@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { openApp, VUE_LINES } from "../support/app.ts";
+import { openApp, until, VUE_LINES } from "../support/app.ts";
 import { startServer } from "../support/mcp.ts";
 
 for (const vue of VUE_LINES) {
@@ -72,6 +72,18 @@ for (const vue of VUE_LINES) {
       assert.equal(await page.evaluate("updates"), before);
     });
 
+    await t.step("counts the refs that it misses when it loads after the app", async () => {
+      const late = await app.browser.newPage();
+      const client = `http://127.0.0.1:${app.mcp.port}/client.js`;
+      await late.route(client, (route) => route.fulfill({ body: "" }), { times: 1 });
+      await late.goto(`${app.url}?late`);
+      await late.addScriptTag({ url: client });
+      const [, tab] = /tab (\w+) \S+late/.exec(await until(() => app.mcp.ok("vue_status"), /late/));
+      const reply = await inspect({ uid: "Basket", capture: true, tab });
+      assert.match(reply, /\(computed\) = 6[^]*cannot be reached: 2\./);
+      await late.close();
+    });
+
     await t.step("vue_status tells of a second Vue, with no federation", async () => {
       // Under another address the bundle runs again, with copies of its own.
       await page.evaluate(async () => {
@@ -80,7 +92,7 @@ for (const vue of VUE_LINES) {
         await import(`${document.querySelector("script[type=module]").src}?again`);
         mountAccount();
       });
-      const status = await app.ask("vue_status");
+      const status = await until(() => app.mcp.ok("vue_status"), /Duplicate/);
       assert.match(status, /Duplicate Vue: 2 copies.*dedupe vue/);
       assert.match(status, /Duplicate Pinia: 2 copies/);
     });
