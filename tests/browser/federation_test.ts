@@ -97,6 +97,7 @@ Deno.test("Module Federation", async (t) => {
     for (
       const [tool, args, expected] of [
         ["vue_timeline", {}, /likes: 2 -> 3/],
+        ["vue_explain", { selector: "#like", what: "disabled" }, /remote:catalog\/src\/Card.vue/],
         ["vue_renders", {}, /remote:catalog\/src\/Card.vue/],
         ["vue_css_tokens", { selector: "#like", property: "color" }, /color: navy/],
       ]
