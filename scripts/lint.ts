@@ -1,0 +1,92 @@
+/** A lint plugin that holds the layers of docs/architecture.md apart. */
+import { dirname, join, relative } from "node:path";
+
+const repo = join(import.meta.dirname!, "..");
+
+/** What the files under each path may import. The first match decides. */
+const LAYERS: [from: RegExp, allowed: RegExp, reason: string][] = [
+  [
+    /^client\//,
+    /^(client\/|server\/protocol)/,
+    "the page gets only its own files and the protocol",
+  ],
+  [
+    /^plugins\//,
+    /^(node:|plugins\/|server\/protocol|server\/bridge\/client\.gen)/,
+    "plugins run in the user's Node, with no packages",
+  ],
+  [
+    /^editor\//,
+    /^(?!server\/|client\/|plugins\/|@modelcontextprotocol)/,
+    "the editor knows nothing of MCP or the browser",
+  ],
+  [/^server\/protocol/, /^server\/protocol/, "the browser and Node share the protocol"],
+  [
+    /^server\/bridge\//,
+    /^(node:|server\/(bridge\/|protocol|version))/,
+    "a page must have no road to a file",
+  ],
+  [/^server\/mcp\.ts/, /^/, ""],
+  [
+    /^server\/tools\/(?!mod)/,
+    /^(?!server\/tools\/|server\/bridge\/|editor\/(?!mod)|@modelcontextprotocol)/,
+    "a tool uses neither another tool nor a layer's insides",
+  ],
+  [
+    /^server\//,
+    /^(?!client\/|editor\/(?!mod)|@modelcontextprotocol)/,
+    "only server/mcp.ts knows the SDK, and the editor is used through its mod.ts",
+  ],
+];
+
+const PRIVATE_FIELD =
+  /^(__v|__file$|__name$|__hmrId$|_(vnode|instance|rawValue|value|s|p)$|subTree$|setupState$|appContext$)/;
+
+function pathOf(context: Deno.lint.RuleContext): string {
+  return relative(repo, context.filename).replaceAll("\\", "/");
+}
+
+const plugin: Deno.lint.Plugin = {
+  name: "vuesonde",
+  rules: {
+    "layers": {
+      create(context) {
+        const file = pathOf(context);
+        const [, allowed, reason] = LAYERS.find(([from]) => from.test(file)) ?? [];
+        const check = ({ source }: { source: Deno.lint.Node | null }) => {
+          if (!allowed || source?.type !== "Literal") return;
+          const specifier = String(source.value);
+          const target = specifier.startsWith(".")
+            ? join(dirname(file), specifier).replaceAll("\\", "/")
+            : specifier;
+          if (allowed.test(target)) return;
+          context.report({ node: source, message: `${file} may not import ${target}: ${reason}.` });
+        };
+        return {
+          ImportDeclaration: check,
+          ImportExpression: check,
+          ExportAllDeclaration: check,
+          ExportNamedDeclaration: check,
+        };
+      },
+    },
+    "private-fields": {
+      create(context) {
+        if (!/^client\/(?!vue\/)/.test(pathOf(context))) return {};
+        const check = (node: Deno.lint.Node) => {
+          if (node.type !== "Identifier" || !PRIVATE_FIELD.test(node.name)) return;
+          context.report({
+            node,
+            message: `Only client/vue/ may name Vue's private ${node.name}.`,
+          });
+        };
+        return {
+          "MemberExpression": (node) => check(node.property),
+          "Property": (node) => check(node.key),
+        };
+      },
+    },
+  },
+};
+
+export default plugin;
