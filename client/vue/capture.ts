@@ -3,6 +3,7 @@
  * closure, so this is the only way to them.
  */
 import { nextTask } from "../tasks.ts";
+import { depsOf } from "./effects.ts";
 import { onCurrentInstance } from "./hook.ts";
 import { isRef, toRaw } from "./reactivity.ts";
 import type { Bag, Instance } from "./types.ts";
@@ -14,12 +15,6 @@ export interface Reads {
   sources: Set<object>;
   /** How many refs it read that cannot be reached. */
   missed: number;
-}
-
-/** From 3.5, one entry in the list of what an effect depends on. */
-interface Link {
-  dep: { computed?: object; map?: unknown };
-  nextDep?: Link;
 }
 
 /** Replaces a property. Returns what puts it back. */
@@ -74,15 +69,13 @@ export async function captureReads(instance: Instance): Promise<Reads | undefine
   restore();
   if (!sources) return undefined;
 
-  const reached = new Set(
-    [...sources].map((source) => isRef(source) && (source as Bag & typeof source).dep),
-  );
+  const reached = new Set([...sources].filter(isRef).map(({ dep }) => dep));
   let missed = 0;
-  for (let link = effect.deps as Link | undefined; link?.dep; link = link.nextDep) {
-    // In 3.6 a ref is its own dep.
-    const source = link.dep.computed ?? link.dep;
+  for (const dep of depsOf(effect)) {
+    // In 3.6 a ref is its own dep. In 3.5 only a ref's has neither a computed nor a map.
+    const source = dep.computed ?? dep;
     if (isRef(source)) sources.add(source);
-    else if (!link.dep.map && !reached.has(link.dep)) missed++;
+    else if (!dep.keys && !dep.map && !reached.has(dep)) missed++;
   }
   return { sources, missed };
 }

@@ -81,7 +81,8 @@ export function readsOf(host: Instance, read: () => unknown, shallow?: boolean):
 /** Stands for a custom ref that no name leads to. */
 export const UNKNOWN_REF: Ref = { __v_isRef: true, value: undefined };
 
-function depsOf({ deps }: Subscriber): Dep[] {
+/** What a subscriber read in its last run. */
+export function depsOf({ deps }: Subscriber): Dep[] {
   if (Array.isArray(deps)) return [...deps];
   const found: Dep[] = [];
   for (let link = deps; link; link = link.nextDep) found.push(link.dep);

@@ -113,6 +113,9 @@ export interface Subscriber {
 export interface Dep {
   keys?(): Iterable<Subscriber>;
   subs?: Link;
+  computed?: Computed;
+  /** From 3.5, set on the dep of a property. */
+  map?: unknown;
 }
 
 /** From 3.5, one subscription. */
