@@ -102,7 +102,7 @@ export async function replace(
 
   if ((info.nlink ?? 1) <= 1) {
     using temporary = await stage(path, info, content);
-    if (temporary.sameOwner) {
+    if (temporary.faithful) {
       // Staging came first, to leave an editor that takes no lock the least time to slip in.
       await verify();
       try {
@@ -175,7 +175,10 @@ function recoveryPath(path: string): string {
   return join(dirname(path), `.${short}.vuesonde-recovery`);
 }
 
-/** Writes `content` to a file beside `path` that is never more readable than it. */
+/**
+ * Writes `content` to a temporary file in the folder of `beside`. It has the owner and mode of `like`
+ * before it has any content; if it cannot, it stays private and is not `faithful`.
+ */
 async function stage(beside: string, like: Deno.FileInfo, content: Content) {
   const path = join(dirname(beside), `.vuesonde-${crypto.randomUUID().slice(-12)}.tmp`);
   if (Deno.permissions.querySync({ name: "write", path }).state !== "granted") {
@@ -184,30 +187,29 @@ async function stage(beside: string, like: Deno.FileInfo, content: Content) {
   const discard = () => {
     if (exists(path)) Deno.removeSync(path);
   };
-  const mode = (like.mode ?? 0o666) & 0o7777;
-  let sameOwner = true;
   try {
-    using file = await Deno.open(path, { write: true, createNew: true, mode: mode & 0o777 });
-    if (Deno.build.os !== "windows") {
-      const { uid, gid } = file.statSync();
-      if (uid !== like.uid || gid !== like.gid) {
-        sameOwner = await Deno.chown(path, like.uid, like.gid).then(() => true, () => false);
-      }
-    }
-    // The umask has had its say, and both a new owner and a write drop the setuid bit.
-    const setMode = () => {
-      if (Deno.build.os === "windows" || (file.statSync().mode! & 0o7777) === mode) return;
-      Deno.chmodSync(path, mode);
-    };
-    if (sameOwner) setMode();
-    else Deno.chmodSync(path, 0o600);
+    using file = await Deno.open(path, { write: true, createNew: true, mode: 0o600 });
+    const faithful = imitate(file, path, like);
     await overwrite(file, content());
-    if (sameOwner) setMode();
+    // Writing drops the setuid bit.
+    return { path, faithful: faithful && imitate(file, path, like), [Symbol.dispose]: discard };
   } catch (error) {
     discard();
     throw error;
   }
-  return { path, sameOwner, [Symbol.dispose]: discard };
+}
+
+/** Gives a new file the owner and mode of another. Returns whether that was allowed. */
+function imitate(file: Deno.FsFile, path: string, like: Deno.FileInfo): boolean {
+  if (Deno.build.os === "windows") return true;
+  try {
+    const { uid, gid, mode } = file.statSync();
+    if (uid !== like.uid || gid !== like.gid) Deno.chownSync(path, like.uid, like.gid);
+    if (mode !== like.mode) Deno.chmodSync(path, like.mode! & 0o7777);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 async function overwrite(file: Deno.FsFile, pieces: Iterable<Uint8Array>): Promise<void> {

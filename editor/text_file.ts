@@ -18,6 +18,8 @@ const CR = 13;
 const WINDOW = 65_536;
 /** Only every so many lines' offsets are kept, so the index of a file of blank lines is small too. */
 const STRIDE = 64;
+/** Code units that are quicker to step through than to search. */
+const SHORT_LINE = 4096;
 
 /** The SHA-256 of content that comes in pieces. */
 export function hashOf(pieces: Iterable<Uint8Array | string>): string {
@@ -35,6 +37,8 @@ export class TextFile {
   readonly lineCount: number;
   /** The offsets of lines 1, 1 + STRIDE, 1 + 2 × STRIDE and so on. */
   readonly #marks: number[];
+  /** LF and CR, as `#units` shows them. */
+  readonly #breaks: string[];
   #hash: string | undefined;
 
   /** @throws {EditorError} if the bytes are not text. `name` is for that message. */
@@ -50,7 +54,7 @@ export class TextFile {
       throw binary("it is full of control bytes");
     }
 
-    const [lf, cr] = ["\n", "\r"].map((text) => this.#units(encoding.ascii(text)));
+    const [lf, cr] = this.#breaks = ["\n", "\r"].map((text) => this.#units(encoding.ascii(text)));
     let terminated = 0;
     let lineStart = markLength;
     for (let from = markLength; from < bytes.length; from += WINDOW) {
@@ -146,12 +150,17 @@ export class TextFile {
   }
 
   #lineFrom(number: number, start: number): Line {
-    const { bytes } = this;
+    const { bytes, encoding: { width } } = this;
+    const isEnd = (unit: number) => unit === LF || unit === CR;
     let end = start;
-    if (this.encoding.width === 1) {
-      while (end < bytes.length && bytes[end] !== LF && bytes[end] !== CR) end++;
-    } else {
-      while (end < bytes.length && this.terminatorAt(end) === 0) end += 2;
+    for (let left = SHORT_LINE; end < bytes.length && !isEnd(this.unitAt(end)); end += width) {
+      if (--left > 0) continue;
+      // A long line: skip the windows that it fills.
+      for (; end + WINDOW < bytes.length; end += WINDOW) {
+        const units = this.#units(bytes.subarray(end + width, end + width + WINDOW));
+        if (this.#breaks.some((unit) => units.includes(unit))) break;
+      }
+      left = Infinity;
     }
     return { number, start, end, next: end + this.terminatorAt(end) };
   }

@@ -95,7 +95,8 @@ Deno.test("bytes outside an edit never change, and undo gives back each version"
 Deno.test("lines and matches that straddle the search's windows are found once", async () => {
   using files = project();
   const editor = editorOn(files);
-  for (const [name, size] of [["utf-8", 65_536], ["utf-16le", 32_768]]) {
+  const sizes = [["utf-8", 65_536], ["utf-16le", 32_768], ["utf-8", 69_636], ["utf-16be", 36_868]];
+  for (const [name, size] of sizes) {
     for (let shift = 0; shift < 12; shift++) {
       const text = `\ufeff${"x".repeat(size - shift)}\r\nneedle\r\nend`;
       const path = files.write("a.txt", iconv.encode(text, name));
