@@ -1,12 +1,12 @@
 import type { EventEmitter } from "node:events";
-import { realpathSync } from "node:fs";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import { CLIENT } from "../server/bridge/client.gen.ts";
-import type { Directions } from "../server/protocol.ts";
+import type { Directions, Save } from "../server/protocol.ts";
 import { type Caller, callerOf } from "./admission.ts";
 import type { Options } from "./options.ts";
 import { Relay } from "./relay.ts";
+import type { Saves } from "./saves.ts";
 
 /** Our folder on the dev server. It answers below any prefix, so `base` and proxies need no care. */
 export const FOLDER = "__vuesonde";
@@ -19,9 +19,8 @@ const SCRIPTS = new Map([
   ["client.mjs", "import.meta.url"],
 ]);
 
-/** What we add to a dev server, whichever it is: the script, and the page's way to the bridge. */
+/** What we add to a dev server, whichever it is: the script, the way to the bridge, and news of saves. */
 export class Routes {
-  #root: string;
   #port: number;
   #hosts: string[];
   #relay: Relay;
@@ -29,8 +28,11 @@ export class Routes {
   #closed = false;
 
   /** @param allowedHosts The dev server's own setting. Only names count: "all" trusts nobody. */
-  constructor(root: string, { port, hosts }: Required<Options>, allowedHosts: unknown[] = []) {
-    this.#root = realpathSync.native(root);
+  constructor(
+    private readonly saves: Saves,
+    { port, hosts }: Required<Options>,
+    allowedHosts: unknown[] = [],
+  ) {
     this.#port = port;
     this.#hosts = [...hosts, ...allowedHosts.flat()]
       .flatMap((host) => typeof host === "string" ? host.toLowerCase() : []);
@@ -43,7 +45,7 @@ export class Routes {
     response: ServerResponse,
     next: () => void,
   ): void => {
-    const [, name] = ROUTE.exec(request.url ?? "") ?? [];
+    const [, name, query = ""] = ROUTE.exec(request.url ?? "") ?? [];
     if (!name) return next();
     const send = (status: number, type: string, body: string, reader?: string) => {
       response.writeHead(status, {
@@ -60,12 +62,32 @@ export class Routes {
     if (caller === "stranger") {
       return send(403, "text/plain", "If this host is yours, add it to vuesonde({ hosts }).");
     }
-    if (name !== "directions") return send(404, "text/plain", "vuesonde has no such route.");
-    this.#takeUpgrades((request.socket as { server?: EventEmitter }).server);
-    this.#directions(caller).then((answer) =>
-      send(200, "application/json", JSON.stringify(answer), request.headers.origin)
+    this.serveOn((request.socket as { server?: EventEmitter }).server);
+    this.#answer(name, query, caller).then(
+      (answer) => send(200, "application/json", JSON.stringify(answer), request.headers.origin),
+      () => send(400, "text/plain", "vuesonde does not understand this request."),
     );
   };
+
+  /**
+   * Takes our own paths ahead of a server's listeners, some of which proxy or drop every socket.
+   * The middleware calls this too, since a dev server in middleware mode is never told its server.
+   */
+  serveOn(server?: EventEmitter): void {
+    if (!server || this.#servers.has(server)) return;
+    this.#servers.add(server);
+    // Without a listener, Node treats an upgrade as a plain request.
+    server.on("upgrade", (_, socket) => server.listenerCount("upgrade") > 1 || socket.destroy());
+    const emit = server.emit.bind(server);
+    server.emit = (event: string, ...args: unknown[]) => {
+      const request = args[0] as IncomingMessage;
+      const isOurs = (event === "request" || event === "upgrade") && ROUTE.test(request.url ?? "");
+      if (!isOurs || this.#closed) return emit(event, ...args);
+      if (event === "upgrade") this.#upgrade(request, args[1] as Duplex);
+      else this.middleware(request, args[1] as ServerResponse, () => {});
+      return true;
+    };
+  }
 
   /** Lets the dev server close. */
   close(): void {
@@ -73,36 +95,23 @@ export class Routes {
     this.#relay.close();
   }
 
-  async #directions(caller: Caller): Promise<Directions> {
+  async #answer(name: string, query: string, caller: Caller): Promise<Directions | Save> {
+    if (name === "save" && caller !== "remote") {
+      return await this.saves.answer(JSON.parse(decodeURIComponent(query)));
+    }
+    if (name !== "directions") throw new Error("No such route.");
     if (caller === "remote") return { route: "none" };
     const route = caller === "forwarded" ? "direct" : await this.#relay.isUp() ? "relay" : "wait";
-    return { route, port: this.#port, root: this.#root };
+    return { route, port: this.#port, root: this.saves.root };
   }
 
-  /**
-   * Takes our own sockets ahead of the server's listeners, some of which proxy or drop every path.
-   * The server is learnt from a request, since a dev server in middleware mode is never told of it.
-   */
-  #takeUpgrades(server?: EventEmitter): void {
-    if (!server || this.#servers.has(server)) return;
-    this.#servers.add(server);
-    // Without a listener, Node treats an upgrade as a plain request.
-    server.on("upgrade", (_, socket) => server.listenerCount("upgrade") > 1 || socket.destroy());
-    const emit = server.emit.bind(server);
-    server.emit = (event: string, ...args: unknown[]) =>
-      (event === "upgrade" && this.#upgrade(...args as [IncomingMessage, Duplex])) ||
-      emit(event, ...args);
-  }
-
-  #upgrade(request: IncomingMessage, socket: Duplex): boolean {
+  #upgrade(request: IncomingMessage, socket: Duplex): void {
     const [, name] = ROUTE.exec(request.url ?? "") ?? [];
-    if (!name || this.#closed) return false;
     socket.on("error", () => socket.destroy());
     if (!request.headers.origin || callerOf(request, this.#hosts) !== "local") {
       socket.end("HTTP/1.1 403 Forbidden\r\nconnection: close\r\n\r\n");
     } else if (name === "page") this.#relay.join(request, socket);
     else this.#relay.wait(request, socket);
-    return true;
   }
 }
 

@@ -13,6 +13,7 @@ import { env } from "node:process";
 import { type Options, readOptions } from "./options.ts";
 import { FOLDER, Routes } from "./routes.ts";
 import { type CompilerOptions, withTemplateTags } from "./template_tags.ts";
+import { pageScript, type UpdatingServer, ViteUpdates } from "./vite_updates.ts";
 
 export type { Options };
 
@@ -25,7 +26,6 @@ export interface VitePlugin {
 }
 
 interface Config {
-  root: string;
   base: string;
   plugins: { name: string; api?: { options?: VueOptions } }[];
   server: { host?: unknown; allowedHosts?: unknown };
@@ -35,7 +35,7 @@ interface VueOptions {
   template?: { compilerOptions?: CompilerOptions };
 }
 
-interface DevServer {
+interface DevServer extends UpdatingServer {
   middlewares: { use(middleware: Routes["middleware"]): void };
 }
 
@@ -45,6 +45,8 @@ export function vuesonde(options: Options = {}): VitePlugin {
   let config: Config;
   /** A restart may use this plugin again, and starts the new server before it closes the old. */
   const running: Routes[] = [];
+  let updates: ViteUpdates | undefined;
+  const lastHook = { order: "post", handler: () => updates?.dispatched() };
   const plugin = {
     name: "vuesonde",
     // Vitest runs a dev server with the app's own config, and its pages are not the app.
@@ -64,7 +66,8 @@ export function vuesonde(options: Options = {}): VitePlugin {
       order: "pre",
       handler(server: DevServer) {
         const { host, allowedHosts } = config.server;
-        const routes = new Routes(config.root, settings, [host, allowedHosts]);
+        updates = new ViteUpdates(server);
+        const routes = new Routes(updates.saves, settings, [host, allowedHosts]);
         running.push(routes);
         server.middlewares.use(routes.middleware);
       },
@@ -83,9 +86,14 @@ export function vuesonde(options: Options = {}): VitePlugin {
       filter: { id: VITE_CLIENT },
       handler(code: string, id: string) {
         if (!VITE_CLIENT.test(id)) return;
-        return { code: `${code}\nimport "./${FOLDER}/client.mjs";`, map: null };
+        const ours = `import "./${FOLDER}/client.mjs";\n${pageScript(config.base)}`;
+        return { code: `${code}\n${ours}`, map: null };
       },
     },
+
+    hotUpdate: lastHook,
+    // Vite 5 knows only this name, and later versions ignore it beside the other.
+    handleHotUpdate: lastHook,
 
     closeBundle(this: { environment?: { name: string } }) {
       if ((this.environment?.name ?? "client") === "client") running.shift()?.close();

@@ -13,3 +13,60 @@ export interface Directions {
   /** The real path of the project's folder. */
   root?: string;
 }
+
+/**
+ * How far the page has got with one build. A plugin's script in the page sends this, whenever it
+ * changes, as the detail of a `vuesonde:hot` event.
+ */
+export interface HotUpdate {
+  /** The dev server's name for the build. */
+  version: string;
+  /** The page is still fetching or applying it, or is about to reload. */
+  busy?: boolean;
+  /** The build changed only modules that this page has not loaded. */
+  skipped?: boolean;
+  /** A module did not load. */
+  failed?: boolean;
+  /** What it replaced, for the timeline. */
+  files?: string[];
+}
+
+/** The page's question about a file's latest save. */
+export interface SaveQuestion {
+  /** Relative to the project's folder. Without it, the file that was saved last. */
+  file?: string;
+  /** How long ago the page began to load. Ages, unlike times, need no common clock. */
+  pageAgeMs: number;
+  updates: HotUpdate[];
+}
+
+/** Why a build failed. */
+export interface CompileError {
+  message: string;
+  file?: string;
+  line?: number;
+}
+
+/** What has become of a save. */
+export interface Save {
+  /** Relative to the project's folder. */
+  file: string;
+  /**
+   * On its way: `unheard` by the file watcher, `building`, or `sent` to the page. The rest are
+   * ends: `unused` is in no build, and `skipped` is in one but not in this page.
+   */
+  stage:
+    | "unheard"
+    | "building"
+    | "sent"
+    | "unused"
+    | "skipped"
+    | "broken"
+    | "failed"
+    | "applied"
+    | "loaded";
+  /** When it was saved, by the dev server's clock: it tells one save from the next. */
+  at: number;
+  ageMs: number;
+  error?: CompileError;
+}

@@ -1,0 +1,41 @@
+import { readFileSync } from "node:fs";
+import { stripVTControlCharacters } from "node:util";
+import type { CompileError } from "../server/protocol.ts";
+
+/** A numbered line of a code frame, followed by the line that points into it. */
+const MARKED_LINE = /^[\s│>]*(\d+) *[|│] ?(.*)\n[\s│]*[|·│][ \t]*[\^─▲┬]/m;
+const MISSING_MODULE = /(?:Can't resolve|Failed to resolve import) (['"].+?['"])/;
+/** Lines that only say which part of a bundler is reporting. */
+const PREAMBLE =
+  /^(Module (Error|build failed|parse failed)( \(from .*\))?|Transform failed with.*|Syntax Error):?$/;
+
+/**
+ * Reduces a bundler's report to one line and a place.
+ * @param text The message, with its code frame.
+ * @param line The line that the bundler names, if it is known to count from the top of the file.
+ */
+export function compileError(text: string, file?: string, line?: number): CompileError {
+  const plain = stripVTControlCharacters(text);
+  const lines = plain.split("\n").map((each) => each.replace(/^[\s×⚠│╰├─▶]+/, "").trim());
+  const message = (lines.find((each) => each && !PREAMBLE.test(each)) ?? "The build failed.")
+    .replace(/ \(\d+:\d+\)$/, "").slice(0, 300);
+  const path = file?.replace(/\?.*/, "");
+  return { message, file: path, line: (path && lineIn(path, plain)) || line };
+}
+
+/**
+ * Finds the faulty line by its text. A report's own numbers often count from the start of a
+ * `<script>` block, or within code that has already been compiled.
+ */
+function lineIn(file: string, report: string): number | undefined {
+  const [, claimed = 0, marked] = MARKED_LINE.exec(report) ?? [];
+  const wanted = MISSING_MODULE.exec(report)?.[1].slice(1, -1) ?? marked?.trim();
+  if (!wanted) return;
+  try {
+    return readFileSync(file, "utf8").split("\n")
+      .flatMap((text, index) => text.includes(wanted) ? index + 1 : [])
+      .sort((a, b) => Math.abs(a - Number(claimed)) - Math.abs(b - Number(claimed)))[0];
+  } catch {
+    // A virtual module has no lines to show.
+  }
+}
