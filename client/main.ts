@@ -9,6 +9,7 @@ import { watchRemotes } from "./federation.ts";
 import { followRoot, startRecording } from "./history/mod.ts";
 import { installPicker } from "./picker.ts";
 import { authors, reading, rendered, subject } from "./queries/explain.ts";
+import { edit } from "./queries/edit.ts";
 import { find } from "./queries/find.ts";
 import { graph } from "./queries/graph.ts";
 import { highlight } from "./queries/highlight.ts";
@@ -56,6 +57,7 @@ const handlers: Handlers = {
   timeline,
   renders,
   interact,
+  edit,
   cssNames,
   css,
 };
@@ -64,6 +66,7 @@ const handlers: Handlers = {
 const WITHOUT_APP: readonly string[] = [
   "status",
   "timeline",
+  "edit",
 ] satisfies Method[];
 
 async function answer(method: string, params: unknown, view: View): Promise<unknown> {

@@ -4,10 +4,10 @@ import type { CompileError } from "../server/protocol.ts";
 
 /** A numbered line of a code frame, followed by the line that points into it. */
 const MARKED_LINE = /^[\s│>]*(\d+) *[|│] ?(.*)\n[\s│]*[|·│][ \t]*[\^─▲┬]/m;
-const MISSING_MODULE = /(?:Can't resolve|Failed to resolve import) (['"].+?['"])/;
+const MISSING_IMPORT = /(?:Can't resolve|Failed to resolve import|Error: export) ['"](.+?)['"]/;
 /** Lines that only say which part of a bundler is reporting. */
 const PREAMBLE =
-  /^(Module (Error|build failed|parse failed)( \(from .*\))?|Transform failed with.*|Syntax Error):?$/;
+  /^(Module (Error|build failed|parse failed)( \(from .*\))?|(Transform|Parse) failed with.*|Syntax Error):?$/;
 
 /**
  * Reduces a bundler's report to one line and a place.
@@ -29,7 +29,7 @@ export function compileError(text: string, file?: string, line?: number): Compil
  */
 function lineIn(file: string, report: string): number | undefined {
   const [, claimed = 0, marked] = MARKED_LINE.exec(report) ?? [];
-  const wanted = MISSING_MODULE.exec(report)?.[1].slice(1, -1) ?? marked?.trim();
+  const wanted = MISSING_IMPORT.exec(report)?.[1] ?? marked?.trim();
   if (!wanted) return;
   try {
     return readFileSync(file, "utf8").split("\n")

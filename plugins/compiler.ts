@@ -162,17 +162,19 @@ const PAGE_SCRIPT = `if (globalThis.document) {
     document.head.append(Object.assign(document.createElement("script"), { src: url, nonce }));
   }
   const report = (detail) => dispatchEvent(new CustomEvent("vuesonde:hot", {
-    detail: { version: __webpack_hash__, ...detail },
+    detail: { version: __webpack_hash__, has, ...detail },
   }));
   const cache = __webpack_require__.c;
-  let before;
-  report();
+  const fileOf = (id) => id.split("!").pop().replace(/^\\.\\/|\\?.*/g, "");
+  const has = (file) => Object.keys(cache).some((id) => fileOf(id) === file);
+  let before, time;
+  report({ skipped: true });
   import.meta.webpackHot?.addStatusHandler((status) => {
-    if (status === "dispose") before = Object.entries(cache);
+    if (status === "dispose") [before, time] = [Object.entries(cache), performance.now()];
     if (!before || (status !== "idle" && status !== "fail")) return;
     const ids = before.filter(([id, module]) => cache[id] !== module).map(([id]) => id);
-    const files = [...new Set(ids.map((id) => id.split("!").pop().replace(/^\\.\\/|\\?.*/g, "")))];
-    report({ files, skipped: !ids.length, busy: status === "fail" });
+    const files = [...new Set(ids.map(fileOf))];
+    report({ files, time, skipped: !ids.length, busy: status === "fail" });
     before = undefined;
   });
 }`;

@@ -48,7 +48,9 @@ export function vuesonde(options: Options = {}): RsbuildPlugin {
       api.modifyRspackConfig((config, { target }) => {
         if (target === "web") (config.plugins ??= []).push(builds);
       });
-      api.onBeforeStartDevServer(({ server }) => server.middlewares.use(routes.middleware));
+      api.onBeforeStartDevServer(({ server }) => {
+        server.middlewares.use(routes.middleware);
+      });
       api.onCloseDevServer(() => routes.close());
     },
   };

@@ -34,7 +34,7 @@ export class Saves {
   readonly root: string;
   #startedAt = Date.now();
   #builds: Build[] = [];
-  #heard = new Map<string, { at: number; build: Build; gone: boolean }>();
+  #heard = new Map<string, { at: number; build: Build; modified: number }>();
 
   constructor(root: string, private readonly bundler: Bundler) {
     this.root = realpathSync.native(root);
@@ -50,8 +50,11 @@ export class Saves {
     if (!this.last || this.last.version) this.#builds = [...this.#builds.slice(-MAX_BUILDS), {}];
     const build = this.last!;
     for (const file of files) {
-      if (!file.includes("node_modules")) {
-        this.#heard.set(real(file), { at, build, gone: !modifiedAt(file) });
+      if (file.includes("node_modules")) continue;
+      const [path, modified] = [real(file), modifiedAt(file)];
+      // A watcher may report one write twice, and the second build then changes nothing.
+      if (this.#heard.get(path)?.modified !== modified) {
+        this.#heard.set(path, { at, build, modified });
       }
     }
     return build;
@@ -72,8 +75,8 @@ export class Saves {
 
     // The disk is asked, so that a question which overtakes the watcher gets no stale answer.
     const isNews = modified
-      ? modified > (heard ? heard.at + SAME_SAVE_MS : this.#startedAt) || heard?.gone
-      : !heard?.gone;
+      ? modified > (heard ? heard.at + SAME_SAVE_MS : this.#startedAt) || heard?.modified === 0
+      : heard?.modified !== 0;
     if (!built.has(file) && (isNews || !heard)) {
       const fresh = Math.abs(now - modified) < UNUSED_AFTER_MS;
       return save(fresh ? "unheard" : "unused", modified > this.#startedAt ? modified : 0);
@@ -92,7 +95,8 @@ export class Saves {
     if (!since.length || this.bundler.needsReload(file)) return save("sent", at);
     if (since.some(({ failed }) => failed)) return save("failed", at);
     if (since.some(({ busy }) => busy)) return save("sent", at);
-    return save(!since[0].skipped ? "applied" : built.has(file) ? "skipped" : "unused", at);
+    if (since[0].skipped) return save(built.has(file) ? "skipped" : "unused", at);
+    return { ...save("applied", at), appliedFrom: since[0].time };
   }
 
   /** The file saved last, among those of the build and the source files beside them. */
@@ -106,7 +110,7 @@ export class Saves {
     for (const file of new Set([...own, ...others.filter(isOurs)])) {
       const heard = this.#heard.get(file);
       // Not the time of hearing, where there is another: a bundler may hear of a file on import.
-      const at = modifiedAt(file) || (heard?.gone ? heard.at : 0);
+      const at = modifiedAt(file) || (heard?.modified === 0 ? heard.at : 0);
       if (at > newest.at) newest = { file, at };
     }
     return newest.file;

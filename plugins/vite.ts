@@ -73,6 +73,10 @@ export function vuesonde(options: Options = {}): VitePlugin {
       },
     },
 
+    buildStart(this: { parse(code: string): unknown }) {
+      if (updates) updates.parse = (code) => this.parse(code);
+    },
+
     transformIndexHtml: () => [{
       tag: "script",
       attrs: { src: `${config.base}${FOLDER}/client.js` },

@@ -22,7 +22,7 @@ interface Graph {
 
 interface Environment {
   moduleGraph: Graph;
-  transformRequest(url: string): Promise<unknown>;
+  transformRequest(url: string): Promise<{ code: string } | null>;
 }
 
 interface ViteError {
@@ -44,6 +44,8 @@ export interface UpdatingServer extends Environment {
 /** Brackets each of Vite's hot updates with two messages of ours, which `pageScript` follows. */
 export class ViteUpdates {
   readonly saves: Saves;
+  /** Vite's own parser of JavaScript, which only a plugin's hooks are given. */
+  parse?: (code: string) => unknown;
   #client: Environment;
   #version = "";
   #timer?: ReturnType<typeof setTimeout>;
@@ -105,12 +107,25 @@ export class ViteUpdates {
     const whole = [...this.#modules.get(slashed(file)) ?? []]
       .find(({ id }) => id && !id.includes("?"));
     try {
-      if (whole) await this.#client.transformRequest(whole.url);
+      const built = whole && await this.#client.transformRequest(whole.url);
+      if (built && /\.m?js$/.test(file)) return this.#syntaxError(built.code, file);
     } catch (error) {
       // The other codes are of a dependency scan or a restart, which both end in a reload.
       if (!/^ERR_(OUTDATED|CLOSED)/.test(String((error as { code?: string }).code))) {
         return normalised({ id: file, ...error as object, message: (error as Error).message });
       }
+    }
+  }
+
+  /** Vite passes plain JavaScript on unparsed, and the browser reports its faults with no line. */
+  #syntaxError(code: string, file: string): CompileError | undefined {
+    try {
+      this.parse?.(code);
+    } catch (error) {
+      const { message, pos, loc } = error as ViteError & { pos?: number };
+      // Vite rewrites imports in place, so the lines are still the file's.
+      const line = pos === undefined ? loc?.line : code.slice(0, pos).split("\n").length;
+      return compileError(message, file, line);
     }
   }
 }
@@ -152,9 +167,8 @@ export function pageScript(base: string): string {
   const overhear = (...args) => {
     const path = /^\\[(?:vite|hmr)\\] Failed to reload (.+?)\\. This/.exec(args.filter((arg) => typeof arg === "string").join(" "))?.[1];
     if (path) build.failed = !!broken.add(path);
-    const error = args.find((arg) => arg instanceof Error);
-    if (error && (args[0] === error || args[0] === "[vite]")) {
-      dispatchEvent(new CustomEvent("vuesonde:error", { detail: error }));
+    if (args[0] === "[vite]" && args[1] instanceof Error) {
+      dispatchEvent(new CustomEvent("vuesonde:error", { detail: args[1] }));
     }
     logError(...args);
   };

@@ -6,6 +6,7 @@
  * @module
  */
 import type { ComponentMethods } from "./protocol/components.ts";
+import type { EditMethods } from "./protocol/dev_server.ts";
 import type { ExplainMethods } from "./protocol/explain.ts";
 import type { HistoryMethods } from "./protocol/history.ts";
 import type { StateMethods } from "./protocol/state.ts";
@@ -29,7 +30,13 @@ export const MAX_MESSAGE_LENGTH = 256 * 1024;
 
 /** Everything that a page can be asked. */
 export interface Methods
-  extends ComponentMethods, ExplainMethods, HistoryMethods, StateMethods, StyleMethods {}
+  extends
+    ComponentMethods,
+    EditMethods,
+    ExplainMethods,
+    HistoryMethods,
+    StateMethods,
+    StyleMethods {}
 
 /** The name of a method. */
 export type Method = keyof Methods;

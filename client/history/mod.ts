@@ -14,6 +14,7 @@ import { recordEmit } from "./emits.ts";
 import { recordError, recordWarning } from "./problems.ts";
 import { renderRecorder } from "./renders.ts";
 import { followRouter } from "./routes.ts";
+import { followUpdates } from "./updates.ts";
 import { recordWrite } from "./writes.ts";
 
 const followedRoots = new WeakSet<Instance>();
@@ -30,6 +31,7 @@ export function startRecording(): void {
   onBurstEnd(hearRenders(renderRecorder, examine));
   onHook("component:emit", (_app, instance, event, args) => recordEmit(instance, event, args));
   overhearConsole();
+  followUpdates();
   addEventListener("error", ({ error, message, filename, lineno, colno }) => {
     recordError(error ?? message, undefined, `${filename}:${lineno}:${colno}`);
   });

@@ -12,8 +12,8 @@ export interface Problem extends Entry {
   kind: "warning" | "error";
   /** Tells it from other problems: its component and its message, unmasked. */
   key: string;
-  /** The position of its first occurrence. */
-  firstSeq: number;
+  /** The time of its first occurrence. */
+  firstTime: number;
   /** The name of the component that it arose in. */
   component?: string;
   /** That component's source file. */
@@ -99,7 +99,7 @@ function problemEntry(
   return {
     ...base,
     key,
-    firstSeq: base.seq,
+    firstTime: base.time,
     component,
     file,
     place: () => Promise.resolve(undefined),

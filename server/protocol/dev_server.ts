@@ -1,4 +1,5 @@
-/** What a plugin, inside the dev server, tells the page. */
+/** What a plugin, inside the dev server, tells the page, and what the page makes of it. */
+import type { Place } from "./history.ts";
 
 /** How a page gets to the bridge. */
 export interface Directions {
@@ -27,6 +28,10 @@ export interface HotUpdate {
   skipped?: boolean;
   /** A module did not load. */
   failed?: boolean;
+  /** When the page began to apply it, by `performance.now()`, if it applies builds one by one. */
+  time?: number;
+  /** Whether the page has loaded a file, where `skipped` may also mean that nothing changed. */
+  has?(file: string): boolean;
   /** What it replaced, for the timeline. */
   files?: string[];
 }
@@ -69,4 +74,33 @@ export interface Save {
   at: number;
   ageMs: number;
   error?: CompileError;
+  /** The `time` of its own update. What came earlier was caused by the builds before it. */
+  appliedFrom?: number;
+}
+
+/** A warning or an error, as it stands to a save. */
+export interface Symptom {
+  kind: "warning" | "error";
+  text: string;
+  place?: Place;
+  /** It occurred before the save. */
+  before: boolean;
+  /** It has occurred since. One that has not is listed only if its component has run again. */
+  after: boolean;
+}
+
+/** What the page made of an edit. */
+export interface EditMethods {
+  /**
+   * Answers at once, or with `settle` when the app is at rest. It has no `save` while the dev
+   * server does not answer.
+   */
+  edit(params: { file?: string; settle?: boolean }): {
+    plugin: boolean;
+    save?: Save;
+    symptoms?: Symptom[];
+    mounted?: boolean;
+    /** A component that threw before the save, and has not rendered since. */
+    stuck?: string;
+  };
 }

@@ -1,5 +1,6 @@
 import type { Config } from "../config.ts";
 import type { Tool } from "../tool.ts";
+import { checkEdit } from "./check_edit.ts";
 import { callAction, patchStore, restore, setState } from "./changes.ts";
 import { componentTree, findComponents, highlight } from "./components.ts";
 import { dependencyGraph, explain } from "./explain.ts";
@@ -31,6 +32,7 @@ export const VUE_TOOLS: readonly Tool[] = [
   timeline,
   renders,
   interact,
+  checkEdit,
   cssTokens,
 ];
 

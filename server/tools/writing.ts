@@ -9,6 +9,7 @@ import {
 } from "../../editor/mod.ts";
 import { defineEditorTool, encodingKeys, filepath, truncation } from "../editor_tool.ts";
 import type { ToolContext } from "../tool.ts";
+import { verdictOnWrite } from "../verdict.ts";
 
 const editTarget = { edit_id: z.string().optional(), filepath };
 
@@ -24,15 +25,15 @@ const lineList = z.preprocess((value) => {
  * not called when nothing is to be written.
  */
 async function write(
-  { signal }: ToolContext,
+  context: ToolContext,
   change: (before: BeforeWrite) => Promise<object>,
 ): Promise<object> {
   let file: string | undefined;
   const reply = await change((realPath) => {
-    signal.throwIfAborted();
+    context.signal.throwIfAborted();
     file = realPath;
   });
-  return { ...reply, file };
+  return { ...reply, file, page: file && await verdictOnWrite(file, context) };
 }
 
 export const overwrite = defineEditorTool({
