@@ -92,7 +92,7 @@ export class CssSources {
 async function cssIn(file: string, text: string): Promise<string> {
   // Sass and Less have line comments, which CSS has not.
   const uncommented = (css: string) => css.replace(/(^|[\s;{}])\/\/(?!.*\*\/).*/g, "$1");
-  if (!file.endsWith(".vue")) return uncommented(text);
+  if (!/\.vue$/i.test(file)) return uncommented(text);
   const { parse } = await import("@vue/compiler-sfc");
   return parse(text, { sourceMap: false }).descriptor.styles.reduce((css, { content, loc }) => {
     const gap = loc.start.line - css.split("\n").length;
