@@ -1,10 +1,12 @@
 /** A refusal or failure whose message names the cause and, where there is one, the way out. */
 export class EditorError extends Error {
+  /** The name of the class. */
   override name = "EditorError";
 
   /** Facts that go with the message, such as the lines that are in the file now. */
   readonly details: Readonly<Record<string, unknown>>;
 
+  /** `message` is complete without `details`. */
   constructor(message: string, details: Record<string, unknown> = {}) {
     super(message);
     this.details = details;
@@ -18,11 +20,13 @@ export function reasonOf(error: unknown): string {
 
 /** Someone else changed the file after it was read. Nothing was written. */
 export class ConflictError extends EditorError {
+  /** The name of the class. */
   override name = "ConflictError";
 }
 
 /** There is no such file. */
 export class MissingError extends EditorError {
+  /** The name of the class. */
   override name = "MissingError";
 }
 

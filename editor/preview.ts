@@ -9,6 +9,7 @@ export type DiffRow = [line: number | string, text: string];
 
 /** The first rows of a diff. */
 export interface Diff {
+  /** Unchanged and removed rows have their old numbers. */
   rows: DiffRow[];
   /** Whether the edit goes on past the last row. */
   truncated: boolean;

@@ -17,17 +17,21 @@ export interface EditorOptions {
 
 /** Names a file for one call. Without `path`, the call means the current file. */
 export interface Target {
+  /** Absolute, or relative to the workspace's base. */
   path?: string;
 }
 
 /** Names a selection or a pending edit. Without `id`, the call means the newest. */
 export interface HandleTarget extends Target {
+  /** From the selection or the preview. */
   id?: string;
 }
 
 /** What {@linkcode Editor.replaceText} is to do. */
 export interface Replacement extends Target {
+  /** Literal, except that a line break matches any line ending. */
   oldText: string;
+  /** Its line breaks take the form of those in the file. */
   newText: string;
   /** Replaces every occurrence. Otherwise there must be exactly one. */
   all?: boolean;
@@ -42,7 +46,9 @@ export type BeforeWrite = (realPath: string) => void | Promise<void>;
 export interface FileFacts {
   /** As it was named. */
   path: string;
+  /** A final terminator adds no line. */
   totalLines: number;
+  /** Such as `utf-8` or `cp949`. */
   encoding: string;
   /** False if the encoding is a guess. Then only ASCII can be written until it is named. */
   encodingCertain: boolean;
@@ -56,12 +62,15 @@ export interface Opened extends FileFacts {
 
 /** Lines `start` to `end`, or as many of them as fit in a reply. */
 export interface Passage extends FileFacts, Excerpt {
+  /** The first line, counted from 1. */
   start: number;
+  /** The last line, whether or not it fits. */
   end: number;
 }
 
 /** Lines that {@linkcode Editor.overwrite} can replace. In an empty file, `end` is 0. */
 export interface Selected extends Passage {
+  /** Names the selection in later calls. */
   id: string;
 }
 
@@ -75,9 +84,13 @@ export interface FoundFunction extends Passage {
 
 /** An edit of the old lines `start` to `end`. */
 export interface Preview extends FileFacts {
+  /** The first old line that is touched. */
   start: number;
+  /** The last old line that is touched. */
   end: number;
+  /** What changes, with three lines of context. */
   diff: Diff;
+  /** What the syntax check made of it. */
   syntax: SyntaxVerdict;
   /** What to confirm. Absent if the edit was refused for its syntax, or is written already. */
   editId?: string;
@@ -89,6 +102,7 @@ export interface Preview extends FileFacts {
 
 /** A write that was made. */
 export interface Written {
+  /** As it was named. */
   path: string;
   /** False if it was too large for the undo history. */
   undoable: boolean;
@@ -98,12 +112,15 @@ export interface Written {
 export interface Created extends Opened {
   /** Its placeholder line, if it was given no content. */
   selection?: Selected;
+  /** What the syntax check made of its content. */
   syntax: SyntaxVerdict;
 }
 
 /** A write that was taken back. */
 export interface Undone {
+  /** As it was named when it was written. */
   path: string;
+  /** What that write was. */
   kind: "edit" | "create" | "delete";
   /** What undoing an edit changed. */
   diff?: Diff;

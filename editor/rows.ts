@@ -7,6 +7,7 @@ export type Row = [line: number, text: string];
 
 /** The part of some lines that fits in a reply. */
 export interface Excerpt {
+  /** The first of the lines, in order. */
   rows: Row[];
   /** How many lines after the last row were left out. */
   omitted: number;

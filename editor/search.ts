@@ -8,6 +8,7 @@ import type { Line, TextFile } from "./text_file.ts";
 export interface LineMatches {
   /** The first of them. A row ends in LF if its line has a terminator. */
   rows: Row[];
+  /** How many lines match, shown or not. */
   total: number;
   /** Whether any row is only a part of its line. */
   elided: boolean;

@@ -48,6 +48,7 @@ export class Editor {
   #current: { path: string; real: string } | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
+  /** Several editors can share one workspace. */
   constructor(workspace: Workspace, options: Result.EditorOptions = {}) {
     const { maxSelectLines = 50, skimMaxLines = 500, shared = false } = options;
     const { syntax = { python: "refuse", js: "warn" } } = options;

@@ -11,7 +11,9 @@ export type SyntaxPolicy = "refuse" | "warn" | "ignore";
 
 /** A policy for Python, and one for JavaScript, TypeScript, Vue and JSON. */
 export interface SyntaxPolicies {
+  /** For `.py`, `.pyi` and `.pyw`. */
   python: SyntaxPolicy;
+  /** For every other kind that is checked. */
   js: SyntaxPolicy;
 }
 
@@ -29,7 +31,9 @@ export interface SyntaxVerdict {
 export interface FunctionPlace {
   /** With the names around it, as in `Cart.total`. */
   name: string;
+  /** Its first line, decorators included. */
   start: number;
+  /** Its last line. */
   end: number;
   /** The function that it lies directly in, if any. */
   parent?: string;

@@ -21,6 +21,7 @@ export interface TestRequest {
   path?: string;
   /** pytest's `-k` expression, or Vitest's name pattern. */
   name?: string;
+  /** Names each test as it runs. */
   verbose?: boolean;
   /** Lists the tests without running them. */
   collectOnly?: boolean;
@@ -38,11 +39,17 @@ export interface TestRequest {
 
 /** How a run ended. */
 export interface TestResult {
+  /** The program and its arguments. */
   command: string[];
+  /** The exit code. */
   code: number;
+  /** The start, the failures and the end of the output. */
   stdout: string;
+  /** The same, of the error stream. */
   stderr: string;
+  /** How long it ran. */
   seconds: number;
+  /** Whether it was killed for taking too long. */
   timedOut: boolean;
   /** How many lines of output were left out or cut short. */
   linesLost: number;
@@ -61,12 +68,17 @@ export class TestRunner {
   readonly #workspace: Workspace;
   readonly #options: TestRunnerOptions;
 
+  /** Test paths pass the gate of `workspace`, and pytest runs in its base folder. */
   constructor(workspace: Workspace, options: TestRunnerOptions) {
     this.#workspace = workspace;
     this.#options = options;
   }
 
-  /** @throws {EditorError} if the run is refused or cannot start. */
+  /**
+   * Runs tests to their end. Tests that fail are a result, not an error.
+   *
+   * @throws {EditorError} if the run is refused or cannot start.
+   */
   async run(request: TestRequest = {}): Promise<TestResult> {
     const { python, vitest } = this.#options;
     const runner = request.runner ??

@@ -40,6 +40,7 @@ export class Workspace {
   readonly #protection: Protection;
   readonly #readOnly: boolean;
 
+  /** Resolves the roots once. Never throws for a missing permission. */
   constructor(options: WorkspaceOptions) {
     const { roots, project } = options;
     const typed = (roots.length > 0 ? roots : project ? [project] : []).map((dir) => resolve(dir));
