@@ -5,7 +5,7 @@ import { serveOnHttp } from "./http.ts";
 import { messageOf, warn } from "./log.ts";
 import { callsEnded, httpHandler, serveOnStdio } from "./mcp.ts";
 import { DEFAULT_PORT } from "./protocol.ts";
-import type { Tool } from "./tool.ts";
+import type { Services, Tool } from "./tool.ts";
 import { toolsFor } from "./tools/mod.ts";
 import { UsageLog } from "./usage.ts";
 import { VERSION } from "./version.ts";
@@ -14,6 +14,11 @@ const HELP = `\
 vuesonde ${VERSION}: an MCP server that asks a live Vue 3 app and edits its source safely.
 
 Usage: vuesonde [flags]    Serves MCP on stdio. An editor starts it from its MCP config.
+       vuesonde init CLIENT [--write] [flags]
+                           Prints that config, or merges it in, for claude-code, claude-desktop,
+                           cursor, vscode, codex, gemini, windsurf or zed.
+       vuesonde doctor [flags]
+                           Checks the set-up from the project to the page, and names each fix.
 
   --root DIR               The project: its files and its tabs. Repeatable (VUESONDE_ROOT)
   --bridge-port N          The port that pages connect to, ${DEFAULT_PORT} by default (VUESONDE_PORT)
@@ -36,8 +41,13 @@ const GRACE_MS = 1500;
 export async function main(args: readonly string[]): Promise<void> {
   if (args.includes("--help") || args.includes("-h")) return console.log(HELP);
   if (args.includes("--version")) return console.log(VERSION);
+  const [command, ...rest] = args;
   try {
-    await serve(readConfig(args));
+    if (command === "init") {
+      await (await import("./setup/init.ts")).init(rest, openServices);
+    } else if (command === "doctor") {
+      if (!await (await import("./setup/doctor.ts")).doctor(openServices(rest))) Deno.exit(1);
+    } else await serve(openServices(args));
   } catch (error) {
     warn(messageOf(error));
     Deno.exit(2);
@@ -46,7 +56,9 @@ export async function main(args: readonly string[]): Promise<void> {
   Deno.exit(0);
 }
 
-async function serve(config: Config): Promise<void> {
+/** Nothing listens or is written until it is used. */
+function openServices(flags: readonly string[]): Services {
+  const config = readConfig(flags);
   const workspace = new Workspace({
     roots: [...config.roots],
     project: config.project,
@@ -60,6 +72,10 @@ async function serve(config: Config): Promise<void> {
     secretFolder: config.secretFolder,
     origins: config.allowOrigins,
   });
+  return { config, workspace, bridge };
+}
+
+async function serve({ config, workspace, bridge }: Services): Promise<void> {
   const tools = toolsFor(config);
   const usage = config.statsPath ? new UsageLog(config.statsPath) : undefined;
   const services = { config, workspace, bridge, usage };

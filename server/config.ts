@@ -42,6 +42,27 @@ export interface HttpConfig {
   readonly token?: string;
 }
 
+/** editor-mcp's variables. They have no flag. */
+export const EDITOR_VARIABLES = [
+  "PROTECTED_PATHS",
+  "MAX_SELECT_LINES",
+  "SKIM_MAX_LINES",
+  "ENABLE_JS_SYNTAX_CHECK",
+  "FAIL_ON_JS_SYNTAX_ERROR",
+  "FAIL_ON_PYTHON_SYNTAX_ERROR",
+  "PYTHON_VENV",
+  "DUCKDB_USAGE_STATS",
+  "STATS_DB_PATH",
+] as const;
+
+/** All that a server on stdio reads from its environment once it has a root. */
+export const VARIABLES: readonly string[] = [
+  ...Deno.build.os === "windows" ? ["HOME", "USERPROFILE"] : ["HOME"],
+  "VUESONDE_PORT",
+  "VUESONDE_TOOLS",
+  ...EDITOR_VARIABLES,
+];
+
 const FLAGS = {
   "root": { type: "string", multiple: true },
   "bridge-port": { type: "string" },
@@ -107,7 +128,7 @@ export function projectFolders(config: Config): readonly string[] {
 }
 
 /** Reads variables without ever prompting: one that may not be read counts as unset. */
-class Environment {
+export class Environment {
   #unreadable: string[] = [];
 
   get(variable: string, optional = false): string | undefined {

@@ -1,5 +1,6 @@
 import { ANSWER_TIMEOUT_MS, type KnownTab, TabLost } from "./bridge/mod.ts";
 import { projectFolders } from "./config.ts";
+import { pluginSpecifier } from "./installation.ts";
 import type { Method, Params, Result } from "./protocol.ts";
 import { PageFiles } from "./source/files.ts";
 import type { ToolContext } from "./tool.ts";
@@ -117,8 +118,8 @@ export function noTabAdvice(context: ToolContext, wanted?: string): string {
   }
   return [
     "No tab of this project is connected. Start the dev server and open the app in a browser.",
-    'The app needs the vuesonde plugin (import { vuesonde } from "vuesonde/vite"; also rsbuild, ' +
-    `webpack, nuxt) on port ${config.bridgePort}, or ` +
+    `The app needs the vuesonde plugin (import { vuesonde } from "${pluginSpecifier("vite")}"; ` +
+    `also rsbuild, webpack, nuxt) on port ${config.bridgePort}, or ` +
     `<script src="http://127.0.0.1:${config.bridgePort}/client.js"></script>.`,
     ...roster.refusals,
     ...tabs.length

@@ -1,0 +1,124 @@
+/** Reads and edits editors' config files, leaving every other character as it is. */
+import { applyEdits, modify, parse, type ParseError, printParseErrorCode } from "jsonc-parser";
+import {
+  type AST,
+  getStaticTOMLValue,
+  ParseError as TomlError,
+  parseTOML,
+} from "toml-eslint-parser";
+
+/** A place in a text that breaks its format. */
+export class Malformed extends Error {
+  constructor(message: string, readonly offset: number) {
+    super(message);
+  }
+}
+
+/** A language of config files. */
+export interface Format {
+  /** Throws {@link Malformed}. */
+  read(text: string): unknown;
+  /** Sets one value, making the objects on the way to it. */
+  set(text: string, path: readonly string[], value: unknown): string;
+}
+
+/** The format that a file's name promises. */
+export function formatOf(file: string): Format {
+  return file.endsWith(".toml") ? TOML : JSONC;
+}
+
+const JSONC: Format = {
+  read(text) {
+    const errors: ParseError[] = [];
+    const value = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+    if (!errors.length) return value;
+    const message = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&").toLowerCase();
+    throw new Malformed(message, errors[0].offset);
+  },
+
+  set(text, path, value) {
+    const eol = lineEnding(text);
+    if (JSONC.read(text) === undefined) text += `${/[^\n]$/.test(text) ? eol : ""}{}${eol}`;
+    const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+    const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length, eol };
+    // A member that went last would take over the comment at the end of the line before it.
+    const isOurs = at(JSONC.read(text), path.slice(0, 2)) !== undefined;
+    const getInsertionIndex = isOurs ? undefined : () => 0;
+    return applyEdits(
+      text,
+      modify(text, [...path], value, { formattingOptions, getInsertionIndex }),
+    );
+  },
+};
+
+const TOML: Format = {
+  read: (text) => getStaticTOMLValue(tomlTree(text)),
+
+  set(text, path, value) {
+    const eol = lineEnding(text);
+    const written = Array.isArray(value)
+      ? `[${eol}${value.map((item) => `  ${JSON.stringify(item)},${eol}`).join("")}]`
+      : JSON.stringify(value);
+    const { body } = tomlTree(text).body[0];
+    const pairs = body.flatMap((node) =>
+      node.type === "TOMLTable" ? tomlPairs(node.body, node.resolvedKey) : tomlPairs([node], [])
+    );
+    const old = pairs.find((pair) => String(pair.path) === String(path))?.node.value;
+    if (old) return text.slice(0, old.range[0]) + written + text.slice(old.range[1]);
+
+    // The value goes into the innermost table on its way, which may be an inline one.
+    const inline = pairs.findLast((pair) =>
+      pair.node.value.type === "TOMLInlineTable" && startsWith(path, pair.path)
+    );
+    if (inline) {
+      const { range: [start], body } = inline.node.value as AST.TOMLInlineTable;
+      const pair = ` ${path.slice(inline.path.length).join(".")} = ${JSON.stringify(value)}`;
+      return `${text.slice(0, start + 1)}${pair}${body.length ? "," : " "}${text.slice(start + 1)}`;
+    }
+    const table = body.filter((node) => node.type === "TOMLTable")
+      .filter(({ resolvedKey }) => resolvedKey.length > 1 && startsWith(path, resolvedKey))
+      .sort((a, b) => b.resolvedKey.length - a.resolvedKey.length)[0];
+    if (table) {
+      const end = table.range[1] + /^[^\r\n]*/.exec(text.slice(table.range[1]))![0].length;
+      const key = path.slice(table.resolvedKey.length).join(".");
+      return `${text.slice(0, end)}${eol}${key} = ${written}${text.slice(end)}`;
+    }
+    const gap = text.trim() ? eol.repeat(text.endsWith("\n") ? 1 : 2) : "";
+    return `${text}${gap}[${path.slice(0, -1).join(".")}]${eol}${path.at(-1)} = ${written}${eol}`;
+  },
+};
+
+/** The value at the end of a path, if the way leads there. */
+export function at(value: unknown, path: readonly string[]): unknown {
+  return path.reduce((inner, key) => (inner as Record<string, unknown> | undefined)?.[key], value);
+}
+
+function lineEnding(text: string): string {
+  return text.includes("\r\n") ? "\r\n" : "\n";
+}
+
+function tomlTree(text: string): AST.TOMLProgram {
+  try {
+    return parseTOML(text);
+  } catch (error) {
+    throw error instanceof TomlError ? new Malformed(error.message, error.index) : error;
+  }
+}
+
+type Key = readonly (string | number)[];
+
+/** Every assignment with its whole key, outer ones first. */
+function tomlPairs(
+  nodes: AST.TOMLKeyValue[],
+  prefix: Key,
+): { path: Key; node: AST.TOMLKeyValue }[] {
+  return nodes.flatMap((node) => {
+    const path = [...prefix, ...getStaticTOMLValue(node.key)];
+    const inner = node.value.type === "TOMLInlineTable" ? tomlPairs(node.value.body, path) : [];
+    return [{ path, node }, ...inner];
+  });
+}
+
+function startsWith(path: Key, prefix: Key): boolean {
+  return prefix.every((key, index) => key === path[index]);
+}
