@@ -22,6 +22,27 @@ export const plugin: string | false = typeof VUESONDE_PLUGIN_URL === "string" &&
 
 const source = (document.currentScript as HTMLScriptElement | null)?.src;
 let directions: Directions | undefined;
+let attempts = 0;
+
+function bridgeHost(): string {
+  if (plugin) return `127.0.0.1:${directions?.port}`;
+  return new URL(source || `http://127.0.0.1:${DEFAULT_PORT}`).host;
+}
+
+/** Loads a module of ours from where this script came, or from the bridge if the dev server is gone. */
+export async function loadScript<T>(name: string): Promise<T> {
+  // A browser remembers a URL that failed.
+  const from = (folder: string) => import(`${folder}${name}?${attempts++}`);
+  const bridge = `http://${bridgeHost()}/`;
+  try {
+    return await from(plugin || bridge).catch(() => from(bridge));
+  } catch {
+    throw new Error(
+      `The page cannot load ${plugin || bridge}${name}: vuesonde has been updated since the page ` +
+        "loaded, or a CSP forbids it. Reload the tab.",
+    );
+  }
+}
 
 /** Asks the plugin a question. */
 export async function askPlugin<T>(question: string): Promise<T> {
@@ -33,14 +54,14 @@ export async function askPlugin<T>(question: string): Promise<T> {
  * @param refused Whether the last socket never opened. A proxy may not pass it to the dev server.
  */
 export async function locateBridge(refused: boolean): Promise<Endpoint> {
-  if (!plugin) return await probe(new URL(source || `http://127.0.0.1:${DEFAULT_PORT}`).host);
+  if (!plugin) return await probe();
   // The page outlives its dev server, and can still be asked then.
   directions = await askPlugin<Directions>("directions")
     .catch(() => directions && { ...directions, route: "direct" as const });
   const { route, port, root } = directions ?? {};
   if (!port) return new Promise(() => {});
   if (route === "direct" || (route === "relay" && refused)) {
-    return { ...await probe(`127.0.0.1:${port}`), root };
+    return { ...await probe(), root };
   }
   const sockets = plugin.replace("http", "ws");
   if (route === "relay") return { url: `${sockets}page`, root };
@@ -51,7 +72,8 @@ export async function locateBridge(refused: boolean): Promise<Endpoint> {
   return locateBridge(false);
 }
 
-async function probe(host: string): Promise<Endpoint> {
+async function probe(): Promise<Endpoint> {
+  const host = bridgeHost();
   // Chrome delays a socket by seconds after a run of failed ones, so a request goes first.
   await fetchDirect(`http://${host}/hello`, { mode: "no-cors", cache: "no-store" });
   return { url: `ws://${host}/page` };

@@ -1,84 +1,23 @@
-/** The script that runs in the page: the table of what it can be asked, and its start. */
-import type { Method, Params, Result } from "../server/protocol.ts";
-import { setState } from "./changes/component.ts";
-import { restore } from "./changes/ledger.ts";
-import { callAction, patchStore } from "./changes/store.ts";
-import { Connection } from "./connection.ts";
-import { locateBridge } from "./endpoint.ts";
+/**
+ * The script that every page load pays for: the recorders and the connection. The code that
+ * answers questions is as large again, and waits in `answers.ts` until there is one.
+ */
+import { type Answer, Connection } from "./connection.ts";
+import { loadScript, locateBridge } from "./endpoint.ts";
 import { watchRemotes } from "./federation.ts";
 import { followRoot, startRecording } from "./history/mod.ts";
 import { installPicker } from "./picker.ts";
-import { authors, reading, rendered, subject } from "./queries/explain.ts";
-import { edit } from "./queries/edit.ts";
-import { find } from "./queries/find.ts";
-import { graph } from "./queries/graph.ts";
-import { highlight } from "./queries/highlight.ts";
-import { inspect } from "./queries/inspect.ts";
-import { interact } from "./queries/interact.ts";
-import { navigate } from "./queries/navigate.ts";
-import { renders } from "./queries/renders.ts";
-import { route } from "./queries/router.ts";
-import { status } from "./queries/status.ts";
-import { store, stores } from "./queries/stores.ts";
-import { css, cssNames } from "./queries/styles.ts";
-import { timeline } from "./queries/timeline.ts";
-import { tree } from "./queries/tree.ts";
-import { appReady } from "./ready.ts";
 import { keepTabName } from "./tab.ts";
-import type { View } from "./values/view.ts";
 import { watchForRef } from "./vue/capture.ts";
 import { installHook } from "./vue/hook.ts";
-import { learnRemotes } from "./vue/origin.ts";
 import { overhearRoots } from "./vue/roots.ts";
 
-type Handlers = {
-  [M in Method]: (params: Params<M>, view: View) => Result<M> | Promise<Result<M>>;
-};
+let answering: Promise<{ answer: Answer }> | undefined;
 
-const handlers: Handlers = {
-  status,
-  tree,
-  find,
-  inspect,
-  stores,
-  store,
-  setState,
-  patchStore,
-  callAction,
-  restore,
-  route,
-  navigate,
-  highlight,
-  graph,
-  subject,
-  reading,
-  rendered,
-  authors,
-  timeline,
-  renders,
-  interact,
-  edit,
-  cssNames,
-  css,
-};
-
-/** The methods that have an answer even when no app is mounted. */
-const WITHOUT_APP: readonly string[] = [
-  "status",
-  "timeline",
-  "edit",
-] satisfies Method[];
-
-async function answer(method: string, params: unknown, view: View): Promise<unknown> {
-  if (!Object.hasOwn(handlers, method)) {
-    throw new Error(
-      "The page has an older vuesonde than the server. Update the plugin, and reload.",
-    );
-  }
-  if (method === "status") await appReady().catch(() => {});
-  else if (!WITHOUT_APP.includes(method)) await appReady();
-  await learnRemotes();
-  return await handlers[method as Method](params as never, view);
+async function answer(...request: Parameters<Answer>): Promise<unknown> {
+  answering ??= loadScript("answers.js");
+  answering.catch(() => answering = undefined);
+  return (await answering).answer(...request);
 }
 
 function start(): void {

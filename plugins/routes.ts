@@ -1,7 +1,7 @@
 import type { EventEmitter } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
-import { CLIENT } from "../server/bridge/client.gen.ts";
+import { ANSWERS, CLIENT } from "../server/bridge/client.gen.ts";
 import type { Directions, Save } from "../server/protocol.ts";
 import { type Caller, callerOf } from "./admission.ts";
 import type { Options } from "./options.ts";
@@ -58,6 +58,7 @@ export class Routes {
     // Any site can load a script, so it holds nothing about the project.
     const address = SCRIPTS.get(name);
     if (address) return send(200, "text/javascript", script(address), "*");
+    if (name === "answers.js") return send(200, "text/javascript", ANSWERS, "*");
     const caller = callerOf(request, this.#hosts);
     if (caller === "stranger") {
       return send(403, "text/plain", "If this host is yours, add it to vuesonde({ hosts }).");

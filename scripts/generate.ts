@@ -1,31 +1,20 @@
 /** Writes the generated files. With `--check`, fails if one is stale and writes nothing. */
-import { fileURLToPath } from "node:url";
 import type { Tool } from "../server/tool.ts";
 import { EDITOR_TOOLS, VUE_TOOLS } from "../server/tools/mod.ts";
+import { bundleClient } from "./bundle_client.ts";
 
 const root = new URL("../", import.meta.url);
 
 async function clientModule(): Promise<string> {
-  const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), {
-    args: [
-      "bundle",
-      "--quiet",
-      "--platform=browser",
-      "--format=iife",
-      "--minify",
-      "client/main.ts",
-    ],
-    cwd: fileURLToPath(root),
-  }).output();
-  const decoder = new TextDecoder();
-  if (!success) throw new Error(`Cannot bundle the client:\n${decoder.decode(stderr)}`);
-  // The name lets the client tell its own stack frames from the app's, however it was loaded.
-  const script = `${decoder.decode(stdout)}//# sourceURL=vuesonde-client.js\n`;
+  const { client, answers } = await bundleClient();
   return `// deno-fmt-ignore-file
 // Generated from client/ by \`deno task generate\`. Do not edit.
 
-/** The script that runs in the page. */
-export const CLIENT: string = ${JSON.stringify(script)};
+/** The classic script that starts in the page. */
+export const CLIENT: string = ${JSON.stringify(client)};
+
+/** The module that it loads for the first question. */
+export const ANSWERS: string = ${JSON.stringify(answers)};
 `;
 }
 

@@ -70,6 +70,17 @@ const plugin: Deno.lint.Plugin = {
         };
       },
     },
+    "constant-exports": {
+      create(context) {
+        if (!pathOf(context).startsWith("client/")) return {};
+        const message =
+          "The client's two scripts share exports by value, so none may be reassigned.";
+        return {
+          'ExportNamedDeclaration > VariableDeclaration[kind="let"]': (node: Deno.lint.Node) =>
+            context.report({ node, message }),
+        };
+      },
+    },
     "private-fields": {
       create(context) {
         if (!/^client\/(?!vue\/)/.test(pathOf(context))) return {};

@@ -16,7 +16,7 @@ export const mountedAt: Map<unknown, number> = new Map();
 export const renderedAt: Map<unknown, number> = new Map();
 
 /** The problems of the page that this one replaced, already masked. */
-export let inherited: [kind: "warning" | "error", text: string, file?: string][] = [];
+export const inherited: [kind: "warning" | "error", text: string, file?: string][] = [];
 
 /** Listens to the script that a plugin puts beside the bundler's own. */
 export function followUpdates(): void {
@@ -39,7 +39,7 @@ export function followUpdates(): void {
   }
   if (framed) return;
   try {
-    inherited = JSON.parse(sessionStorage.getItem(KEY) ?? "[]");
+    inherited.push(...JSON.parse(sessionStorage.getItem(KEY) ?? "[]"));
     sessionStorage.removeItem(KEY);
     addEventListener("pagehide", () => {
       const view = new View(false);

@@ -72,13 +72,10 @@ export class Listener {
         return this.#admit(request);
       case "/hello":
         return Response.json(await this.#hello(searchParams.get("nonce") ?? ""));
-      case "/client.js": {
-        const { CLIENT } = await import("./client.gen.ts");
-        const type = "text/javascript; charset=utf-8";
-        return new Response(CLIENT, {
-          headers: { "content-type": type, "cache-control": "no-store" },
-        });
-      }
+      case "/client.js":
+        return script((await import("./client.gen.ts")).CLIENT);
+      case "/answers.js":
+        return script((await import("./client.gen.ts")).ANSWERS);
       default:
         return refuse(404, "This is the vuesonde bridge. Pages load /client.js.");
     }
@@ -202,6 +199,17 @@ function admits(allowed: readonly string[], origin: string): boolean {
   const hostname = URL.parse(origin)?.hostname ?? "";
   return isLoopbackHost(hostname) ||
     allowed.some((entry) => entry.startsWith(".") ? hostname.endsWith(entry) : entry === origin);
+}
+
+/** Any site can load a script, so ours hold no secret and no path. A module needs CORS. */
+function script(code: string): Response {
+  return new Response(code, {
+    headers: {
+      "content-type": "text/javascript; charset=utf-8",
+      "cache-control": "no-store",
+      "access-control-allow-origin": "*",
+    },
+  });
 }
 
 function refuse(status: number, reason: string): Response {

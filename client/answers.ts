@@ -1,0 +1,74 @@
+/** The table of what a page can be asked. It is loaded by the first question. */
+import type { Method, Params, Result } from "../server/protocol.ts";
+import { setState } from "./changes/component.ts";
+import { restore } from "./changes/ledger.ts";
+import { callAction, patchStore } from "./changes/store.ts";
+import { authors, reading, rendered, subject } from "./queries/explain.ts";
+import { edit } from "./queries/edit.ts";
+import { find } from "./queries/find.ts";
+import { graph } from "./queries/graph.ts";
+import { highlight } from "./queries/highlight.ts";
+import { inspect } from "./queries/inspect.ts";
+import { interact } from "./queries/interact.ts";
+import { navigate } from "./queries/navigate.ts";
+import { renders } from "./queries/renders.ts";
+import { route } from "./queries/router.ts";
+import { status } from "./queries/status.ts";
+import { store, stores } from "./queries/stores.ts";
+import { css, cssNames } from "./queries/styles.ts";
+import { timeline } from "./queries/timeline.ts";
+import { tree } from "./queries/tree.ts";
+import { appReady } from "./ready.ts";
+import type { View } from "./values/view.ts";
+import { learnRemotes } from "./vue/origin.ts";
+
+type Handlers = {
+  [M in Method]: (params: Params<M>, view: View) => Result<M> | Promise<Result<M>>;
+};
+
+const handlers: Handlers = {
+  status,
+  tree,
+  find,
+  inspect,
+  stores,
+  store,
+  setState,
+  patchStore,
+  callAction,
+  restore,
+  route,
+  navigate,
+  highlight,
+  graph,
+  subject,
+  reading,
+  rendered,
+  authors,
+  timeline,
+  renders,
+  interact,
+  edit,
+  cssNames,
+  css,
+};
+
+/** The methods that have an answer even when no app is mounted. */
+const WITHOUT_APP: readonly string[] = [
+  "status",
+  "timeline",
+  "edit",
+] satisfies Method[];
+
+/** Answers one request, or throws the reason. */
+export async function answer(method: string, params: unknown, view: View): Promise<unknown> {
+  if (!Object.hasOwn(handlers, method)) {
+    throw new Error(
+      "The page has an older vuesonde than the server. Update the plugin, and reload.",
+    );
+  }
+  if (method === "status") await appReady().catch(() => {});
+  else if (!WITHOUT_APP.includes(method)) await appReady();
+  await learnRemotes();
+  return await handlers[method as Method](params as never, view);
+}
