@@ -89,3 +89,14 @@ export type PageMessage = { about: About } | { reply: PageReply };
 export function isLoopbackHost(hostname: string): boolean {
   return /^(localhost|.+\.localhost|127\.0\.0\.1|\[::1\])$/.test(hostname);
 }
+
+/**
+ * The marks of a template's tags, given their names in order: each tag's position, and a hash of
+ * all the names. Unlike a line or an offset, that is the same for every version of the compiler,
+ * survives an edit that causes no hot update, and survives plugins that add attributes.
+ */
+export function templateTags(names: readonly string[]): string[] {
+  let hash = 0;
+  for (const char of names.join()) hash = (hash * 31 + char.codePointAt(0)!) % 36 ** 4;
+  return names.map((_, position) => `@${position}.${hash.toString(36)}`);
+}

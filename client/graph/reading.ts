@@ -15,14 +15,16 @@ export function stepInto(holder: unknown, key: unknown): unknown {
   if (isRef(holder)) return key === "value" ? holder.value : undefined;
   if (isObject(holder) && machineryName(toRaw(holder))) return OPAQUE;
   if (holder === OPAQUE) return holder;
+  // One character at a time, a masked text could be spelled out.
+  if (typeof holder === "string" && key !== "length") return OPAQUE;
   if (isMap(holder) && key !== "size") return holder.get(key);
   return (holder as Bag | undefined)?.[key as string];
 }
 
-/** Stands for what lies inside an element, a component or the like, where we do not look. */
-const OPAQUE = Symbol("not read: inside an element or a component");
+/** Stands for what lies inside a text, an element or a component, where we do not look. */
+const OPAQUE = Symbol("not read");
 
-/** Reads a path, and notes the keys that it took. It stops short of a built-in method. */
+/** Reads a path, and notes the keys that it took. It stops short of a method or a character. */
 export function readValuePath({ uid, steps }: ValuePath, keys: unknown[] = []): unknown {
   let value = readName(findInstance(uid), String(keys[0] = steps[0]));
   for (const step of steps.slice(1)) {
@@ -33,6 +35,7 @@ export function readValuePath({ uid, steps }: ValuePath, keys: unknown[] = []): 
       continue;
     }
     const key = typeof step === "object" ? readValuePath(step) : step;
+    if (typeof value === "string" && key !== "length") break;
     if (typeof Object(toRaw(value)).constructor?.prototype?.[key as string] === "function") break;
     keys.push(key);
     value = stepInto(value, key);
@@ -44,7 +47,9 @@ export function readValuePath({ uid, steps }: ValuePath, keys: unknown[] = []): 
 function rowOf(source: unknown, row: number): [unknown, unknown] {
   if (typeof source === "number") return [row, row + 1];
   if (Array.isArray(source)) return [row, source[row]];
-  if (Symbol.iterator in Object(source)) return [row, [...source as Iterable<unknown>][row]];
+  if (isObject(source) && Symbol.iterator in source) {
+    return [row, [...source as unknown as Iterable<unknown>][row]];
+  }
   const key = Object.keys(toRaw(source) ?? {})[row];
   return [key, stepInto(source, key)];
 }

@@ -35,13 +35,18 @@ export class Tracer {
     return depth < MAX_DEPTH && this.#left > 0;
   }
 
+  /** Keys as the protocol carries them. */
+  shownKeys(keys: unknown[]): (string | number)[] {
+    return keys.slice(0, 12).map((key) =>
+      typeof key === "number" ? key : isObject(key) ? "(object)" : this.view.text(String(key), 60)
+    );
+  }
+
   node({ owner, kind, keys, error }: Home, read?: () => unknown): GraphNode {
     this.#left--;
     const node: GraphNode = {
       ...typeof owner === "string" ? { store: owner } : { component: owner && describe(owner) },
-      keys: keys.slice(0, 12).map((key) =>
-        typeof key === "number" ? key : isObject(key) ? "(object)" : this.view.text(String(key), 60)
-      ),
+      keys: this.shownKeys(keys),
       kind,
       value: read && this.view.read(read, { budget: 70, depth: 2, keys }),
       next: [],

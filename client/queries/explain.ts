@@ -54,12 +54,13 @@ export function subject({ selector, uid, what }: Params<"subject">, view: View):
       declared,
     };
   };
-  const lineage = (start ? lineageOfElement(start) : lineageOfInstance(instance!))
-    .slice(0, MAX_LINEAGE).map(ancestor);
+  const placed = start ? lineageOfElement(start) : lineageOfInstance(instance!);
+  const lineage = placed.slice(0, MAX_LINEAGE).map(ancestor);
   return {
     label: instance ? labelOf(instance) : view.text(elementLabel(element as Element)),
     value: what && element ? shownOf(element, what, view) : lineage[0]?.value,
     lineage,
+    foreign: !!start && placed[0]?.[0].el !== start && !!placed[0]?.[0].el?.contains(start),
   };
 }
 
@@ -87,7 +88,7 @@ export async function reading(path: Params<"reading">, view: View): Promise<Resu
     key: view.text(injection.key, 60),
     provider: injection.provider && describe(injection.provider),
   };
-  return { value, kind, injected, ...branches };
+  return { keys: tracer.shownKeys(keys), value, kind, injected, ...branches };
 }
 
 /** What a component has rendered, in all or within one element. */

@@ -10,7 +10,7 @@ import type { View } from "../values/view.ts";
 import { type Binding, bindingsIn, stateOf } from "../vue/bindings.ts";
 import { depsBehind, effectsOf, readersOf, readersOfComputed, readsOf } from "../vue/effects.ts";
 import { membersOf, type Store } from "../vue/pinia.ts";
-import { aside, getterOf, isComputed, peek } from "../vue/reactivity.ts";
+import { aside, getterOf, isComputed, isReactive, peek } from "../vue/reactivity.ts";
 import { onDevRuntime } from "../vue/roots.ts";
 import type { Instance } from "../vue/types.ts";
 import { locate } from "./contents.ts";
@@ -45,14 +45,20 @@ export async function graph(params: Params<"graph">, view: View): Promise<Result
   });
 
   const starts = instance ? componentStarts(instance, key) : storeStarts(store!, key);
-  const readers = ({ keys, touch }: Start) => {
+  const readers = ({ kind, keys, touch }: Start) => {
+    const deps = [];
     // Only the last reactive step counts: not all that passes by the way reads this value.
-    for (let count = keys.length; count; count--) {
+    for (let count = keys.length; count && !deps.length; count--) {
       const holder = count > 1 && aside(() => touch(count - 1));
-      const deps = depsBehind(host, () => holder ? stepInto(holder, keys[count - 1]) : touch(1));
-      if (deps.length) return deps.flatMap(readersOf);
+      deps.push(...depsBehind(host, () => holder ? stepInto(holder, keys[count - 1]) : touch(1)));
     }
-    return [];
+    // Whoever was handed an object reads its members, and never the key that holds it.
+    const held = /computed|getter|prop/.test(kind) ? undefined : aside(touch);
+    if (isReactive(held)) {
+      const members = () => Object.keys(held as object).slice(0, 200).map((k) => stepInto(held, k));
+      deps.push(...depsBehind(host, members));
+    }
+    return deps.flatMap(readersOf);
   };
   if (instance && !key) {
     // A template or a watcher may read a store with no name of the component's own in between.

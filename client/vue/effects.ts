@@ -1,6 +1,6 @@
 /** Who reads what, on all four shapes of Vue's reactivity. */
 import { intercept, isComputed, isRef, learn } from "./reactivity.ts";
-import type { Computed, Dep, Instance, Link, Ref, Subscriber } from "./types.ts";
+import type { Computed, Dep, Instance, Link, Ref, Scope, Subscriber } from "./types.ts";
 
 /** One tracked read: of a ref, or of a key of a raw object. */
 export interface Read {
@@ -103,7 +103,8 @@ export function readersOf(dep: Dep | undefined): (Computed | Subscriber)[] {
   let link: Link | undefined = dep?.subs;
   while (link?.prevSub) link = link.prevSub;
   for (; link; link = link.nextSub) found.push(link.sub);
-  return found.map((subscriber) => subscriber.computed ?? subscriber);
+  // In 3.6 a scope subscribes to the computeds that its setup reads, and has no function.
+  return found.filter(({ fn }) => fn).map((subscriber) => subscriber.computed ?? subscriber);
 }
 
 /** What is subscribed to a computed. */
@@ -113,7 +114,10 @@ export function readersOfComputed({ dep }: Computed): (Computed | Subscriber)[] 
 
 /** The effects of a component: its render, then its watchers. */
 export function effectsOf({ effect, scope }: Instance): Subscriber[] {
-  const all: Subscriber[] = scope?.effects ?? depsOf(scope ?? {}) as Subscriber[];
-  const watchers = all.filter((each) => each !== effect && !each.computed && !isRef(each));
-  return effect ? [effect, ...watchers] : [];
+  const within = (scope: Scope): Subscriber[] =>
+    [...scope.effects ?? depsOf(scope), ...scope.scopes ?? []].flatMap((each) =>
+      "fn" in each ? [each as Subscriber] : within(each as Scope)
+    );
+  const watchers = within(scope ?? {}).filter((each) => !each.computed && !isRef(each));
+  return effect ? [...new Set([effect, ...watchers])] : [];
 }

@@ -15,7 +15,7 @@ export function isList({ patchFlag }: VNode): boolean {
 
 /** Where in its template a vnode was written, if a plugin tagged it. */
 export function tagOfVNode({ props }: VNode): string | undefined {
-  return /^@\d+\+\d+$/.exec(props?.ref_key as string)?.[0];
+  return /^@\d+\.\w+$/.exec(props?.ref_key as string)?.[0];
 }
 
 /** The way from the first vnode that passes `test` up to `vnode`, within one component. */
@@ -42,17 +42,20 @@ export function lineageOfInstance(instance: Instance): Placed[] {
   return lineage;
 }
 
-/** An element's vnode, and every vnode above it. Empty when Vue did not create the element. */
+/** An element's vnode, or that of the nearest above it that has one, and every vnode above that. */
 export function lineageOfElement(element: Element): Placed[] {
   const { instance, vnode } = renderings()(element) ?? {};
   if (!instance || !vnode) return [];
   const way = wayUp(instance.subTree, ({ el, type }) => el === element && typeof type === "string");
   if (way) return [...way, ...lineageOfInstance(instance)];
+  const parent: VueNode = parentOf(element)!;
+  const above = lineageOfElement(parent as Element);
+  if (!(element as VueNode).__vnode) return above;
   // An update drops the `el` of a static vnode, but the element keeps the vnode that it came from.
-  if (!(element as VueNode).__vnode) return [];
-  const above = lineageOfElement(parentOf(element) as Element);
-  const inside = (parentOf(element) as VueNode).__vueParentComponent === instance;
-  return [[vnode, 0], ...inside ? above : lineageOfInstance(instance)];
+  return [
+    [vnode, 0],
+    ...parent.__vueParentComponent === instance ? above : lineageOfInstance(instance),
+  ];
 }
 
 /** The first vnode for each tag of a template, from `root` down and in other components' slots. */

@@ -96,8 +96,14 @@ export interface Instance {
   asyncResolved?: boolean;
   vapor?: boolean;
   __v_cache?: Map<unknown, VNode>;
-  /** `effects` up to 3.5, and `deps` from 3.6. */
-  scope?: { effects?: Subscriber[]; deps?: Link };
+  scope?: Scope;
+}
+
+/** An effect scope. From 3.6 its effects and inner scopes are its `deps`. */
+export interface Scope {
+  effects?: Subscriber[];
+  scopes?: Scope[];
+  deps?: Link;
 }
 
 /** An effect, or from 3.5 a computed too. */

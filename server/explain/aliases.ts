@@ -83,12 +83,19 @@ async function slotProp(
     );
   const written = bound(name) ?? bound("");
   if (!host || !file || outlets.length !== 1 || !written) {
-    const why = !host
-      ? "its slot is not rendered"
-      : !file
-      ? `the trail ends: ${tag.name} has no source here`
-      : `the trail ends: no one <slot> of ${tag.name} passes it`;
-    return { written: slot, scope, expression: "", note: `slot prop; ${why}`, rest: [] };
+    const why = file ? `no one <slot> of ${tag.name} passes it` : `${tag.name} has no source here`;
+    // A column's cell, say, is made from what its table is given.
+    const inputs = ancestry(tag).filter(({ kind }) => kind === "component").slice(0, 2)
+      .map(({ attributes }) => attributes.filter(({ directive }) => directive === "bind"))
+      .find((bound) => bound.length) ?? [];
+    const lead = inputs.length ? "; inferred from what the component is given" : "";
+    return {
+      written: slot,
+      scope: { ...scope, element: tag.parent },
+      expression: `[${inputs.map(({ value }) => value)}]`,
+      note: `slot prop, not read: ${host || !tag.tag ? why : "its <slot> was not found"}${lead}`,
+      rest: [],
+    };
   }
   const expression = written.directive ? written.value : "";
   return {

@@ -1,7 +1,8 @@
 /** The reactive graph around a value, as steps. */
 import type { Branches, GraphNode, Params, Result } from "../protocol.ts";
-import { argumentsOf, calleeOf } from "../source/declarations.ts";
+import { calleeOf } from "../source/declarations.ts";
 import { chainsIn } from "../source/expressions.ts";
+import { childrenOf, nameOf, type Node } from "../source/source_file.ts";
 import type { Sources } from "../source/sources.ts";
 import { describeNode, placeOf } from "./nodes.ts";
 import { excerpt, type Step } from "./steps.ts";
@@ -77,11 +78,18 @@ async function watchCall(
   { keys }: GraphNode,
 ): Promise<Partial<Step>> {
   const file = component?.file ? await sources.open(component.file) : undefined;
-  const calls = file?.nodes().filter((node) =>
-    node.type === "CallExpression" && /^watch((Post|Sync)?Effect)?$/.test(calleeOf(node) ?? "") &&
-    chainsIn(argumentsOf(node)[0]).some((chain) => chain.includes(keys[0]))
-  );
-  if (!file || calls?.length !== 1) return {};
+  const nodes = file?.nodes() ?? [];
+  const named = (node: Node) => "key" in node ? nameOf(node.key as Node) : undefined;
+  const option = nodes.find((node) => named(node) === "watch");
+  const calls = [
+    ...nodes.filter((node) =>
+      /^watch((Post|Sync)?Effect)?$/.test(calleeOf(node) ?? "") && node.type === "CallExpression" &&
+      chainsIn(node.arguments[0]).some((chain) => chain.includes(keys[0]))
+    ),
+    ...(option?.type === "ObjectProperty" ? childrenOf(option.value) : [])
+      .filter((node) => named(node)?.split(".")[0] === keys[0]),
+  ];
+  if (!file || calls.length !== 1) return {};
   const [node] = calls;
   return {
     note: `inferred: ${excerpt(file.textOf(node), 60)}`,
@@ -94,7 +102,7 @@ async function summary(sources: Sources, entry: Entry): Promise<Step> {
   const list = async (title: string, branches: Branches | undefined, reader?: boolean) => {
     const labels = [];
     for (const each of branches?.next ?? []) {
-      labels.push((await describeNode(sources, each, { reader })).label);
+      labels.push((await describeNode(sources, each, { reader })).label.replace(/, first\b.*/, ""));
     }
     if (branches?.more) labels.push(`${branches.more} more`);
     return labels.length ? [{ label: `${title} ${labels.join("; ")}` }] : [];

@@ -62,13 +62,20 @@ export async function explainMissing(
     const { tags } = await page.read("rendered", { uid: author.uid, selector });
     const scope = { author, file, element, lineage };
     const state = isRendered(element, tags);
-    const verdict = state ? "is rendered" : state === false ? "is not rendered" : "depends on";
+    const verdict = state
+      ? "is rendered"
+      : state === false
+      ? "is not rendered"
+      : "may be rendered or not";
     const inRows = state && !selector && ancestry(element).some((each) => directiveOf(each, "for"));
     const notes = [
       instances > 1 && `first of ${instances} instances: pass uid for another`,
       inRows && "in at least one row: pass a row as selector",
       state && !inRows && "if it cannot be seen, ask with what=visibility",
-      state === undefined && `inferred: ${tags ? "it has no element" : "no plugin"} to observe`,
+      state === undefined &&
+      `${
+        tags ? "it has no tag of its own" : "no plugin tagged it"
+      }, so only its conditions are shown`,
     ];
     steps.push({
       label: `<${element.name}> in ${author.name}#${author.uid} ${verdict}`,
@@ -144,6 +151,10 @@ async function causes(trail: Trail, scope: TagScope, tags: Tags): Promise<Step[]
     if (taken) break;
     suspect(element, "false", "if", "else-if");
     suspect(element, "empty", "for");
+    if (!tags && element.kind === "component" && element !== scope.element) {
+      const label = `<${element.name}> may not render its slot`;
+      suspects.push(() => Promise.resolve({ label, at: trail.at(scope, element.line) }));
+    }
   }
 
   const sure = suspects.length === 1 && Boolean(tags) &&

@@ -19,7 +19,7 @@ export interface Described extends Step {
 /** Keys as a path: `user.tags[0]`. A key that is no name or number is written as it comes. */
 export function formatKeys(keys: readonly (string | number)[]): string {
   return keys.map((key, index) => {
-    if (typeof key === "number" || key === "*") return `[${key}]`;
+    if (typeof key === "number" || /^(\*|\d+)$/.test(key)) return `[${key}]`;
     if (index && !/^[\p{L}_$][\p{L}\d_$]*$/u.test(key)) return `[${JSON.stringify(key)}]`;
     return index ? `.${key}` : key;
   }).join("");
@@ -80,12 +80,12 @@ export async function describeNode(
   } else {
     const [name, rest] = await nameBySite(sources, node, reader);
     found = rest;
-    path = [name ?? "(unnamed)", ...keys];
+    path = [name ?? `(unnamed ${kind})`, ...keys];
   }
   const definition = /computed|getter/.test(kind) && found.declaration &&
     definitionOf(found.declaration);
   const note = definition ? `${kind}: ${definition}` : kind;
-  return { label: formatKeys(path) + times, value, note, ...found };
+  return { label: formatKeys(path) + (times && `${times}, first`), value, note, ...found };
 }
 
 /** The expression of a computed or a getter. */
@@ -132,8 +132,10 @@ async function nameBySite(
   }
   // The engine reports a read at its key, which a source map may round down to the object.
   const key = kind === "reactive" ? String(keys[0]) : "value";
-  const read = around.find((node) => "property" in node && nameOf(node.property) === key);
-  const name = read && "object" in read ? nameOf(bare(read.object as Node)) : undefined;
+  const name = around.map((node) => {
+    if ("property" in node && "object" in node && nameOf(node.property) === key) return node.object;
+    return /^(unref|toValue)$/.test(calleeOf(node) ?? "") ? argumentsOf(node)[0] : undefined;
+  }).filter((holder) => holder).map((holder) => nameOf(bare(holder as Node)))[0];
   if (!name) return [undefined, { at: `read at ${at}` }];
   const declarations = new Declarations(sources);
   const declaration = await declarations.below(await declarations.named(file, name, offset), keys);

@@ -55,7 +55,9 @@ export async function originOf(sources: Sources, lineage: Ancestor[]): Promise<O
   const narrow = (all: TemplateElement[], test: (element: TemplateElement) => boolean) =>
     all.some(test) ? all.filter(test) : all;
   const outer = above.filter((each) => each.name && (each.author ?? author).uid === author.uid);
+  const tagged = outer.some(({ tag }) => tag);
   const candidates = [
+    (element: TemplateElement) => !tagged || !element.tag,
     (element: TemplateElement) => sameTag(element.name, node.name ?? ""),
     (element: TemplateElement) => explainsAll(element, node),
     (element: TemplateElement) =>
@@ -69,9 +71,8 @@ export async function originOf(sources: Sources, lineage: Ancestor[]): Promise<O
 
 /** Whether nothing that a tag says contradicts a vnode. */
 function couldMake({ name, kind, attributes }: TemplateElement, node: Ancestor): boolean {
-  const fits = kind === "component"
-    ? node.component || /^component$/i.test(name)
-    : name === node.name;
+  const fits = name === node.name ||
+    (kind === "component" && (node.component || /^component$/i.test(name)));
   return Boolean(fits) && attributes.every(({ directive, name, value }) => {
     if (directive && directive !== "bind" || !/^\w+$/.test(name) || name === "is") return true;
     if (!Object.hasOwn(node.given, name)) return false;

@@ -10,7 +10,7 @@ import {
 import { aboveAuthor, originOf, type TagScope } from "./scope.ts";
 import { excerpt, type Step } from "./steps.ts";
 import { atOrigin, bindingsOf, fromOutside, inputsOf, suppliers } from "./suppliers.ts";
-import type { Trail } from "./trail.ts";
+import { type Trail, UNKNOWN } from "./trail.ts";
 
 /** Which thing, and which of its values. With no `what`, all that its tag binds. */
 export interface Question {
@@ -22,13 +22,12 @@ export interface Question {
 /** Explains a value that is in the page. */
 export async function explainValue(trail: Trail, question: Question): Promise<Step> {
   const what = question.what?.trim().replace(/^(:|v-bind:|props\.)/, "");
-  const { label, value, lineage } = await trail.page.read("subject", { ...question, what });
+  const { label, value, lineage, foreign } = await trail.page.read("subject", {
+    ...question,
+    what,
+  });
   const root = { label: what ? `${label} ${what}` : label, value };
-  if (!lineage.length) {
-    const label =
-      "the trail ends: no template made this element (v-html, a script, or static HTML)";
-    return { ...root, children: [{ label }] };
-  }
+  if (!lineage.length || foreign) return { ...root, children: [await outsider(trail, lineage)] };
   const [{ component, declared }] = lineage;
   if (what && component && value === undefined) {
     const file = component.file && await trail.sources.open(component.file);
@@ -36,7 +35,7 @@ export async function explainValue(trail: Trail, question: Question): Promise<St
       { author: component, file: file || undefined, lineage },
       what,
     );
-    if (children.some(({ note }) => !note?.endsWith("has no such name"))) {
+    if (children.some(({ note }) => note !== UNKNOWN)) {
       return { label, children };
     }
     throw new Error(
@@ -52,6 +51,20 @@ export async function explainValue(trail: Trail, question: Question): Promise<St
     ? await visibility(trail, lineage, value === "visible")
     : await suppliers(trail, lineage, camelize(what));
   return { ...root, children };
+}
+
+/** An element that has no vnode, explained by the nearest one above it that has. */
+async function outsider(trail: Trail, lineage: Ancestor[]): Promise<Step> {
+  const label = "no vnode made it: it is from v-html, a script, Vapor or static markup";
+  if (!lineage.length) return { label };
+  const origin = await originOf(trail.sources, lineage);
+  const children = await atOrigin(trail, origin, async (scope) => {
+    const { element } = scope;
+    const html = directiveOf(element, "html");
+    const inside = { label: `inside <${element.name}>`, at: trail.at(scope, element.line) };
+    return [html ? await trail.attribute(scope, html) : inside];
+  });
+  return { label, children };
 }
 
 async function everything(trail: Trail, lineage: Ancestor[]): Promise<Step[]> {

@@ -68,10 +68,12 @@ export async function suppliers(trail: Trail, lineage: Ancestor[], name: string)
     if (node.declared) return [{ label: "not passed, so it has its default" }];
     // A component may take a name as a prop, and not hand it to its root.
     if (isRoot && above[0]?.declared) return await suppliers(trail, above, name);
-    const bound = bindingsOf(element).map((each) => each.name || `v-${each.directive}`);
+    // A custom directive can set anything.
+    const bound = element.attributes.filter(({ directive }) => directive && directive !== "on")
+      .map(({ source }) => source.split("=")[0]);
     return [{
       label: `<${element.name}> does not set ${name}`,
-      note: bound.length ? `it binds ${bound.join(", ")}` : undefined,
+      note: bound.length ? `it has ${bound.join(", ")}` : undefined,
       at: trail.at(scope, element.line),
     }];
   });

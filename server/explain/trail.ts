@@ -16,6 +16,8 @@ type Steps = ValuePath["steps"];
 
 /** More questions than this would not fit in a reply. */
 const MAX_QUESTIONS = 60;
+/** The note on a name that its component does not have. */
+export const UNKNOWN = "no such name at run time";
 const TOO_FAR = "not followed: the trail is too long";
 
 /** One explanation under way. It remembers what it has explained, so that it says it once. */
@@ -77,14 +79,15 @@ export class Trail {
     return steps;
   }
 
-  async #resolve(scope: Scope, steps: Steps): Promise<ValuePath | number | undefined> {
+  async #resolve(scope: Scope, steps: Steps): Promise<ValuePath | string | number | undefined> {
     const alias = await aliasOf(this.sources, scope, steps);
     if (!alias) return { uid: scope.author.uid, steps };
     if (!alias.chain) return alias.literal;
-    return this.#resolve(alias.scope, [
-      ...await this.#bind(alias.scope, alias.chain),
-      ...alias.rest,
-    ]);
+    const whole = [...await this.#bind(alias.scope, alias.chain), ...alias.rest];
+    const path = await this.#resolve(alias.scope, whole);
+    if (!alias.isKey || typeof path !== "object") return path;
+    // The list that a row's key comes from is no input of the value under that key.
+    return (await this.page.read("reading", path)).keys.at(-1);
   }
 
   async #path(scope: Scope, steps: Steps, label: string): Promise<Step> {
@@ -111,9 +114,9 @@ export class Trail {
     if (++this.#questions > MAX_QUESTIONS) return { label, note: TOO_FAR };
     const { author } = scope;
     const reading = await this.page.read("reading", { uid: author.uid, steps });
-    const { value, kind, injected, next } = reading;
-    const keys = steps.filter((step) => typeof step !== "object");
-    if (kind === "function") return this.#function(scope, keys, label);
+    const { keys, value, kind, injected, next } = reading;
+    if (keys.length) label = formatKeys(keys);
+    if (kind === "function") return this.#function(scope, reading, label);
     if (keys[0] === "$attrs" && keys.length > 1) {
       return this.#supplied({ label, value, note: "attribute" }, author, String(keys[1]));
     }
@@ -129,19 +132,18 @@ export class Trail {
     if (next.length) {
       return { label, value, note: provider, children: await this.nodes(reading, author) };
     }
-    return this.#untracked(author, keys, label, reading, provider);
+    return this.#untracked(author, label, reading, provider);
   }
 
   /** A value whose reading Vue did not track. */
   async #untracked(
     author: Component,
-    keys: (string | number)[],
     label: string,
-    { value, kind, injected }: Reading,
+    { keys, value, kind, injected }: Reading,
     provider?: string,
   ): Promise<Step> {
     if (kind === "prop") return this.#supplied({ label, value, note: kind }, author, `${keys[0]}`);
-    if (kind === "unknown") return { label, value, note: `${author.name} has no such name` };
+    if (kind === "unknown") return { label, value, note: UNKNOWN };
     const { at } = injected?.provider
       ? await declaredIn(this.sources, injected.provider, [injected.key], "provided")
       : await declaredIn(this.sources, author, keys);
@@ -150,12 +152,15 @@ export class Trail {
   }
 
   /** A function is never called. What it reads of its component is taken from its source. */
-  async #function(scope: Scope, keys: (string | number)[], label: string): Promise<Step> {
-    const { at, declaration } = await declaredIn(this.sources, scope.author, keys);
-    const step = { label: `${label}()`, note: "not called", at };
-    const local = declaration && declaration.file.path === scope.file?.path &&
-      bodyOf(declaration.value);
-    if (!local || !this.#first(scope.author.uid, keys)) return step;
+  async #function(scope: Scope, reading: Reading, label: string): Promise<Step> {
+    const { author, file } = scope;
+    const { at, declaration } = await declaredIn(this.sources, author, reading.keys);
+    const step = { label: `${label}()`, note: "not called", at: declaration && at };
+    if (!declaration || declaration.file.path !== file?.path || !bodyOf(declaration.value)) {
+      const note = "not called, so what it reads is unknown";
+      return { ...step, note, children: await this.nodes(reading, author) };
+    }
+    if (!this.#first(author.uid, reading.keys)) return { ...step, note: "see above" };
     const chains: Chain[] = [];
     for (const [name, ...rest] of chainsIn(declaration.value!)) {
       const known = await new Declarations(this.sources).inComponent(declaration.file, [name]);

@@ -35,6 +35,8 @@ export interface ValuePath {
 
 /** What reading a path gave. */
 export interface Reading extends Branches {
+  /** The keys that were taken. They stop short of a built-in method. */
+  keys: (string | number)[];
   value: Shown;
   /** What its first name is bound to: a kind of binding, `function` or `unknown`. */
   kind: string;
@@ -70,6 +72,8 @@ export interface Subject {
   value?: Shown;
   /** For `visibility`, the lineage starts at the element that hides it. */
   lineage: Ancestor[];
+  /** Whether the element has no vnode, so that the lineage starts above it. */
+  foreign: boolean;
 }
 
 /** What one component's template has rendered, or within one element of it. */

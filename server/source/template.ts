@@ -1,5 +1,6 @@
 /** A template as written, reduced to what explaining needs. */
 import type { SFCTemplateBlock } from "@vue/compiler-sfc";
+import { templateTags } from "../protocol.ts";
 
 type Child = NonNullable<SFCTemplateBlock["ast"]>["children"][number];
 
@@ -47,11 +48,10 @@ export function readTemplate(
   lineAt: (offset: number) => number,
 ): TemplateElement[] {
   const all: TemplateElement[] = [];
-  const origin = roots.find(({ type }) => type === ELEMENT)?.loc.start.offset ?? 0;
   const read = (nodes: Child[], parent?: TemplateElement) => {
     let previous: TemplateElement | undefined;
     for (const node of nodes) {
-      const { start, end, source } = node.loc;
+      const { start, source } = node.loc;
       const line = lineAt(start.offset);
       if (node.type === TEXT && parent) parent.text += node.content;
       if (node.type === INTERPOLATION) {
@@ -71,11 +71,9 @@ export function readTemplate(
         return { directive: prop.name, name, value, ...written };
       });
       const kind = KINDS[node.tagType];
-      const marked = node.tagType < 2 && !attributes.some((a) => a.directive && a.name === "ref");
       const element: TemplateElement = {
         name: node.tag,
         kind,
-        tag: marked ? `@${start.offset - origin}+${end.offset - start.offset}` : undefined,
         line,
         parent,
         previous,
@@ -90,6 +88,11 @@ export function readTemplate(
     }
   };
   read(roots);
+  templateTags(all.map(({ name }) => name)).forEach((tag, i) => {
+    const { kind, attributes } = all[i];
+    const hasRef = attributes.some(({ directive, name }) => directive && name === "ref");
+    if (!hasRef && (kind === "element" || kind === "component")) all[i].tag = tag;
+  });
   return all;
 }
 
