@@ -26,7 +26,10 @@ export function hiderOf(element: Element): [Element, string] | undefined {
   }
   const { width, height } = element.getBoundingClientRect();
   const empty = !(width && height) && !element.scrollHeight && !element.textContent;
-  return found ?? (empty ? [element, "no size"] : undefined);
+  if (found) return found;
+  // A closed `<details>`, or `content-visibility`. An element with no box of its own fails it too.
+  const skipped = !element.checkVisibility() && getComputedStyle(element).display !== "contents";
+  return (skipped ? [element, "not laid out"] : empty ? [element, "no size"] : undefined);
 }
 
 /**

@@ -1,11 +1,11 @@
 import { allStores } from "../stores.ts";
 import { eachMember, isData } from "../values/shape.ts";
-import { type Binding, kindOf, stateOf } from "../vue/bindings.ts";
+import { type Binding, kindOf, readName, stateOf } from "../vue/bindings.ts";
 import { introduce, readsOf } from "../vue/effects.ts";
 import { membersOf } from "../vue/pinia.ts";
 import { providedBy } from "../vue/provides.ts";
 import { isComputed, isObject, isRef, toRaw } from "../vue/reactivity.ts";
-import { routerOf } from "../vue/router.ts";
+import type { Router } from "../vue/router.ts";
 import type { Instance } from "../vue/types.ts";
 
 /** Where a ref or an object lives: whose it is, and the keys that lead to it. */
@@ -51,9 +51,8 @@ export class Homes {
       }
       if (kind !== "store") this.#bind(instance, binding);
     }
-    const { app } = instance.appContext;
-    const route = app && routerOf(app)?.currentRoute;
-    this.#set(route, { owner: "$route", kind: "router", keys: [] });
+    const router = readName(instance, "$router") as Router | undefined;
+    this.#set(router?.currentRoute, { owner: "$route", kind: "router", keys: [] });
   }
 
   /** The home of a ref or a raw object, looking through the state if need be. */

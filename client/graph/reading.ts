@@ -2,13 +2,9 @@
 import type { ValuePath } from "../../server/protocol.ts";
 import { findInstance } from "../components.ts";
 import { isMap, machineryName } from "../values/shape.ts";
+import { readName } from "../vue/bindings.ts";
 import { isObject, isRef, toRaw } from "../vue/reactivity.ts";
-import type { Bag, Instance } from "../vue/types.ts";
-
-/** What a name stands for in a component's template. */
-export function readName({ setupState, proxy, props }: Instance, name: string): unknown {
-  return (setupState && name in setupState ? setupState : proxy ?? props)[name];
-}
+import type { Bag } from "../vue/types.ts";
 
 /** What a value holds under a key. A missing holder gives `undefined`, as `?.` does. */
 export function stepInto(holder: unknown, key: unknown): unknown {

@@ -2,11 +2,11 @@
 import type { Ancestor, Params, Result } from "../../server/protocol.ts";
 import { allInstances, describe, findInstance, labelOf, uidOf } from "../components.ts";
 import { elementLabel, selectOne } from "../dom.ts";
-import { readName, readValuePath } from "../graph/reading.ts";
+import { readValuePath } from "../graph/reading.ts";
 import { Tracer } from "../graph/tracer.ts";
 import { camelize, hiderOf, shownOf } from "../shown.ts";
 import type { View } from "../values/view.ts";
-import { bindingOf } from "../vue/bindings.ts";
+import { bindingOf, readName } from "../vue/bindings.ts";
 import { isLibrary, nameOf } from "../vue/component.ts";
 import {
   isList,

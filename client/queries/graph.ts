@@ -1,13 +1,13 @@
 import type { Branches, Params, Result } from "../../server/protocol.ts";
 import { allInstances, findInstance, labelOf } from "../components.ts";
 import type { Home } from "../graph/homes.ts";
-import { readName, stepInto } from "../graph/reading.ts";
+import { stepInto } from "../graph/reading.ts";
 import { MAX_BRANCHES, MAX_DEPTH, Tracer } from "../graph/tracer.ts";
 import { allStores, findStore } from "../stores.ts";
-import { inSlices } from "../tasks.ts";
+import { inSlices, nextTask } from "../tasks.ts";
 import { follow, type Key } from "../values/path.ts";
 import type { View } from "../values/view.ts";
-import { type Binding, bindingsIn, stateOf } from "../vue/bindings.ts";
+import { type Binding, bindingsIn, readName, stateOf } from "../vue/bindings.ts";
 import { depsBehind, effectsOf, readersOf, readersOfComputed, readsOf } from "../vue/effects.ts";
 import { membersOf, type Store } from "../vue/pinia.ts";
 import { aside, getterOf, isComputed, isReactive, peek } from "../vue/reactivity.ts";
@@ -43,6 +43,7 @@ export async function graph(params: Params<"graph">, view: View): Promise<Result
       effects.set(effect, { owner, kind: i ? "watcher" : "render", keys: i ? [i] : [] })
     );
   });
+  await nextTask();
 
   const starts = instance ? componentStarts(instance, key) : storeStarts(store!, key);
   const readers = ({ kind, keys, touch }: Start) => {

@@ -79,6 +79,11 @@ export function bindingOf(instance: Instance, name: string): Binding | undefined
   return exposed ? setupBinding(exposed, name) : undefined;
 }
 
+/** What a name stands for in a component's template. Unlike a binding's, this read is tracked. */
+export function readName({ setupState, proxy, props }: Instance, name: string): unknown {
+  return (setupState && name in setupState ? setupState : proxy ?? props)[name];
+}
+
 /** The proxy around `setupState` has no descriptor trap, so a descriptor holds the ref itself. */
 function setupBinding(bindings: Bag, name: string): Binding | undefined {
   const descriptor = Object.getOwnPropertyDescriptor(bindings, name);

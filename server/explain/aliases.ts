@@ -48,7 +48,7 @@ export async function aliasOf(
     const { position, keys } = parameter;
     const row = rowOf(scope, element);
     const alias = { written, expression, scope: { ...scope, element: element.parent }, rest: [] };
-    if (row === undefined) return { ...alias, note: "differs by row" };
+    if (row === undefined) return { ...alias, note: "not read, for want of one known row" };
     const note = `row ${row}`;
     if (position === 2) return { ...alias, note, literal: row };
     if (/^\d+$/.test(expression)) return { ...alias, note, literal: position ? row : row + 1 };

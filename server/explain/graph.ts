@@ -37,7 +37,7 @@ async function trees(trail: Trail, entry: Entry): Promise<Step> {
   const { node, down } = entry;
   const up = inputsOf(entry);
   // A prop reads nothing, but its parent's template does.
-  const root = await trail.node(node);
+  const root = await trail.node(node, undefined, true);
   const reads = [
     ...root.children ?? [],
     ...up && node.kind !== "prop" ? await trail.nodes(up) : [],

@@ -1,6 +1,7 @@
 /** Why something that a template holds is not in the page. */
 import type { Ancestor, Component, Rendered } from "../protocol.ts";
 import type { SourceFile } from "../source/source_file.ts";
+import type { Sources } from "../source/sources.ts";
 import {
   ancestry,
   directiveOf,
@@ -36,7 +37,7 @@ export async function explainMissing(
     authors = component ? [{ component }] : [];
   } else authors = await page.read("authors", {});
 
-  const matches = [];
+  const templates = [];
   for (const { component, instances = 1 } of authors) {
     const file = component.file ? await sources.open(component.file) : undefined;
     if ((uid || selector) && (!file || file.noTemplate)) {
@@ -45,15 +46,29 @@ export async function explainMissing(
         `Cannot look into ${component.name}: ${why}. Ask the component that uses it.`,
       );
     }
-    const within = file?.elements.find(({ tag }) => selector && tag && tag === lineage[0]?.tag);
-    const elements = file ? search(within ? subtree(within) : file.elements, missing) : [];
-    matches.push(...elements.map((element) => ({ component, instances, file: file!, element })));
+    if (!file) continue;
+    const within = file.elements.find(({ tag }) => selector && tag && tag === lineage[0]?.tag);
+    templates.push({
+      component,
+      instances,
+      file,
+      elements: within ? subtree(within) : file.elements,
+    });
+  }
+  const matches = templates.flatMap((template) =>
+    search(template.elements, missing).map((element) => ({ ...template, element }))
+  );
+  const direct = matches.length > 0;
+  const seen = new Set(templates.map(({ file }) => file));
+  for (const template of direct ? [] : templates) {
+    const users = await usersOf(sources, template.file, template.elements, missing, seen);
+    matches.push(...users.map((element) => ({ ...template, element })));
   }
   if (!matches.length) {
     const where = uid || selector ? authors[0]?.component.name : "any mounted component";
     throw new Error(
-      `The template of ${where} has no tag, #id, .class or text like ${JSON.stringify(missing)}. ` +
-        "If it is in a component that is itself not rendered, pass that component's tag as missing.",
+      `The template of ${where} has no tag, #id, .class or text like ${JSON.stringify(missing)}, ` +
+        "nor has any that it imports. Text that comes from data is in no template: pass its tag.",
     );
   }
 
@@ -69,9 +84,10 @@ export async function explainMissing(
       : "may be rendered or not";
     const inRows = state && !selector && ancestry(element).some((each) => directiveOf(each, "for"));
     const notes = [
+      !direct && `it holds what is missing${state ? ": ask again with its uid" : ""}`,
       instances > 1 && `first of ${instances} instances: pass uid for another`,
       inRows && "in at least one row: pass a row as selector",
-      state && !inRows && "if it cannot be seen, ask with what=visibility",
+      state && direct && !inRows && "if it cannot be seen, ask with what=visibility",
       state === undefined &&
       `${
         tags ? "it has no tag of its own" : "no plugin tagged it"
@@ -104,6 +120,27 @@ function search(elements: SourceFile["elements"], missing: string): TemplateElem
       [...attributes, ...interpolations].some(({ source }) => fold(source).includes(wanted)),
   ];
   return tests.map((test) => elements.filter(test)).find((found) => found.length) ?? [];
+}
+
+/** The tags of imported components that hold what is missing, themselves or further down. */
+async function usersOf(
+  sources: Sources,
+  file: SourceFile,
+  elements: TemplateElement[],
+  missing: string,
+  seen: Set<SourceFile>,
+): Promise<TemplateElement[]> {
+  const found: TemplateElement[] = [];
+  for (const node of file.statements) {
+    if (node.type !== "ImportDeclaration" || !node.source.value.endsWith(".vue")) continue;
+    const tags = elements.filter(({ name }) => sameTag(name, node.specifiers[0]?.local.name ?? ""));
+    const inner = tags.length ? await sources.imported(file, node.source.value) : undefined;
+    if (!inner || seen.has(inner)) continue;
+    const holds = search(inner.elements, missing).length ||
+      (await usersOf(sources, inner, inner.elements, missing, seen.add(inner))).length;
+    if (holds) found.push(...tags);
+  }
+  return found;
 }
 
 /** Nothing, when no template tag can tell. */

@@ -7,6 +7,7 @@ import {
   type Declaration,
   Declarations,
 } from "../source/declarations.ts";
+import { keysTo } from "../source/expressions.ts";
 import { bare, childrenOf, nameOf, type Node, type SourceFile } from "../source/source_file.ts";
 import type { Sources } from "../source/sources.ts";
 import { excerpt, type Step } from "./steps.ts";
@@ -82,8 +83,8 @@ export async function describeNode(
     found = rest;
     path = [name ?? `(unnamed ${kind})`, ...keys];
   }
-  const definition = /computed|getter/.test(kind) && found.declaration &&
-    definitionOf(found.declaration);
+  const definition = found.declaration &&
+    (/computed|getter/.test(kind) ? definitionOf(found.declaration) : seedOf(found.declaration));
   const note = definition ? `${kind}: ${definition}` : kind;
   return { label: formatKeys(path) + (times && `${times}, first`), value, note, ...found };
 }
@@ -99,6 +100,29 @@ function definitionOf({ file, value }: Declaration): string | undefined {
   const [only, ...others] = body?.type === "BlockStatement" ? body.body : [];
   const shown = only?.type === "ReturnStatement" && !others.length ? only.argument : body;
   return shown ? excerpt(file.textOf(shown), 80) : undefined;
+}
+
+/** `ref(props.value)` does not follow what it starts from, which is a common surprise. */
+function seedOf({ file, value }: Declaration): string | undefined {
+  const [seed] = /^(shallowRef|ref)$/.test(calleeOf(value) ?? "") ? argumentsOf(value) : [];
+  return seed?.type.endsWith("MemberExpression")
+    ? `starts as ${excerpt(file.textOf(seed), 60)}`
+    : undefined;
+}
+
+/** Where a component copies a value out of something else, and so cuts its tie to it. */
+export function copiedAt(
+  sources: Sources,
+  file: SourceFile,
+  name: string,
+): { code: string; at: string } | undefined {
+  const node = file.nodes().find((each) =>
+    each.type === "VariableDeclarator" && keysTo(each.id, name)
+  );
+  const copies = node?.type === "VariableDeclarator" &&
+    (node.id.type !== "Identifier" || node.init?.type.endsWith("MemberExpression"));
+  if (!copies) return undefined;
+  return { code: excerpt(file.textOf(node), 80), at: placeOf(sources, { file, node }) };
 }
 
 /** The `provide` call for a key, or the `provide` option. */

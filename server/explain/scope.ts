@@ -101,8 +101,13 @@ export function rowOf(scope: Scope, loop: TemplateElement): number | undefined {
   const { author, lineage, element } = scope;
   const inside = lineage.slice(0, lineage.length - aboveAuthor(scope).length);
   const own = (node?: Ancestor) => (node?.author ?? author).uid === author.uid;
-  const tagged = loop.tag && inside.find((node) => node.tag === loop.tag && own(node));
-  if (tagged) return tagged.index;
+  const at = inside.findIndex((node) => loop.tag && node.tag === loop.tag && own(node));
+  if (at >= 0) {
+    // A component may lift the rows out of their fragment. A TransitionGroup keeps their order.
+    const parent = inside[at + 1];
+    const grouped = !loop.previous && sameTag(loop.parent?.name ?? "", "TransitionGroup");
+    return grouped || (parent && !parent.name && own(parent)) ? inside[at].index : undefined;
+  }
   // A `<template v-for>` has no tag, so the lists of the page are paired with those of the source.
   const rows = inside.filter((_, i) => inside[i + 1]?.list && own(inside[i + 1]));
   const loops = ancestry(element).filter((each) => directiveOf(each, "for"));

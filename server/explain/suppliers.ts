@@ -45,9 +45,14 @@ export async function suppliers(trail: Trail, lineage: Ancestor[], name: string)
 
   return await atOrigin(trail, origin, async (scope) => {
     const { element, file } = scope;
-    const own = element.attributes.filter((attribute) => sets(attribute, name, node));
     const spreads = bindingsOf(element).filter(({ directive, name }) =>
       directive === "bind" && /^(\[|$)/.test(name)
+    );
+    const first = element.attributes.findIndex((attribute) => sets(attribute, name, node));
+    // An object that is bound later may hold the name too.
+    const own = element.attributes.filter((attribute, i) =>
+      sets(attribute, name, node) ||
+      (first >= 0 && i > first && spreads.includes(attribute) && attribute.value !== "$attrs")
     );
     const above = aboveAuthor(scope);
     const isRoot = !element.parent || lineage.slice(1, -above.length).every((n) => n.component);

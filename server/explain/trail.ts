@@ -5,9 +5,9 @@ import { argumentsOf, bodyOf, calleeOf, Declarations } from "../source/declarati
 import { type Chain, chainsIn, splitLoop } from "../source/expressions.ts";
 import { nameOf, parseExpression } from "../source/source_file.ts";
 import type { Sources } from "../source/sources.ts";
-import type { Attribute } from "../source/template.ts";
+import { ancestry, type Attribute, directiveOf } from "../source/template.ts";
 import { aliasOf } from "./aliases.ts";
-import { declaredIn, type Described, describeNode, formatKeys } from "./nodes.ts";
+import { copiedAt, declaredIn, type Described, describeNode, formatKeys } from "./nodes.ts";
 import type { Scope } from "./scope.ts";
 import { excerpt, type Step } from "./steps.ts";
 import { suppliers } from "./suppliers.ts";
@@ -41,7 +41,9 @@ export class Trail {
       outside ? { ...scope, element: scope.element?.parent } : scope,
       directive === "for" ? splitLoop(value)[1] : value,
     );
-    note ??= directive ? undefined : "static";
+    const frozen = ancestry(scope.element).map((each) => directiveOf(each, "once", "memo"))
+      .find((each) => each);
+    note ??= !directive ? "static" : frozen && `may be out of date, under v-${frozen.directive}`;
     return { label: excerpt(source), note, at: this.at(scope, line), children };
   }
 
@@ -132,18 +134,20 @@ export class Trail {
     if (next.length) {
       return { label, value, note: provider, children: await this.nodes(reading, author) };
     }
-    return this.#untracked(author, label, reading, provider);
+    return this.#untracked(scope, label, reading, provider);
   }
 
   /** A value whose reading Vue did not track. */
   async #untracked(
-    author: Component,
+    { author, file }: Scope,
     label: string,
     { keys, value, kind, injected }: Reading,
     provider?: string,
   ): Promise<Step> {
     if (kind === "prop") return this.#supplied({ label, value, note: kind }, author, `${keys[0]}`);
     if (kind === "unknown") return { label, value, note: UNKNOWN };
+    const copy = kind === "plain" && file && copiedAt(this.sources, file, String(keys[0]));
+    if (copy) return { label, value, note: `not reactive: ${copy.code}`, at: copy.at };
     const { at } = injected?.provider
       ? await declaredIn(this.sources, injected.provider, [injected.key], "provided")
       : await declaredIn(this.sources, author, keys);
@@ -179,7 +183,7 @@ export class Trail {
   }
 
   /** A node of the reactive graph. Vue links no prop to its parent, so the template must. */
-  async node(node: GraphNode, within?: Component): Promise<Step> {
+  async node(node: GraphNode, within?: Component, inputsApart = false): Promise<Step> {
     const { component, store, keys, kind, next, end } = node;
     const step: Described = await describeNode(this.sources, node, { within });
     const owner = component?.uid ?? store;
@@ -193,7 +197,11 @@ export class Trail {
     if (end || (next.length && owner && !this.#first(owner, keys))) {
       return { ...step, note: `${kind}, see above`, at: undefined };
     }
-    return { ...step, children: await this.nodes(node, within) };
+    const inert = /computed|getter/.test(kind) && step.declaration && !next.length && !inputsApart;
+    const children = inert
+      ? [{ label: "it reads nothing reactive" }]
+      : await this.nodes(node, within);
+    return { ...step, children };
   }
 
   /** Adds to a prop's or an attribute's step whoever supplies it. */

@@ -38,6 +38,14 @@ export function bodyOf(value: Node | null | undefined): Node | undefined {
   return node && FUNCTION.test(node.type) && "body" in node ? node.body as Node : undefined;
 }
 
+/** A store's id, from the first argument of `defineStore`. */
+function idOf(node: Node | undefined): string | undefined {
+  if (node?.type === "TemplateLiteral") return node.quasis[0].value.raw;
+  if (node?.type !== "ObjectExpression") return nameOf(node);
+  const id = node.properties.find((each) => "key" in each && nameOf(each.key) === "id");
+  return id?.type === "ObjectProperty" ? idOf(id.value) : undefined;
+}
+
 /** One search. Code can refer to itself, so the steps that it may take are counted. */
 export class Declarations {
   #steps = 400;
@@ -59,7 +67,7 @@ export class Declarations {
   async inStore(id: string, [name, ...keys]: Key[]): Found {
     const file = await this.sources.store(id);
     const calls = file?.nodes().filter((node) => calleeOf(node) === "defineStore") ?? [];
-    const call = calls.find((node) => nameOf(argumentsOf(node)[0]) === id) ?? calls[0];
+    const call = calls.find((node) => idOf(argumentsOf(node)[0]) === id);
     if (!file || !call) return undefined;
     const store = { file, node: call, value: call };
     return await this.below(await this.#member(store, name), keys) ?? { file, node: call };

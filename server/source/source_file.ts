@@ -22,6 +22,7 @@ export class SourceFile {
   /** Why `elements` may be empty though the component renders something. */
   readonly noTemplate: string | undefined = "it has no template";
   #lineStarts = [0];
+  #nodes?: Node[];
 
   constructor(readonly path: string, readonly text: string) {
     for (const { index } of text.matchAll(/\n/g)) this.#lineStarts.push(index + 1);
@@ -68,7 +69,7 @@ export class SourceFile {
 
   /** Every node of its scripts. */
   nodes(): Node[] {
-    return this.statements.flatMap(descendantsOf);
+    return this.#nodes ??= this.statements.flatMap(descendantsOf);
   }
 }
 
@@ -109,7 +110,7 @@ export function childrenOf(node: Node): Node[] {
 }
 
 /** A node and all below it, in source order. */
-export function descendantsOf(root: Node): Node[] {
+function descendantsOf(root: Node): Node[] {
   const found: Node[] = [];
   const stack = [root];
   for (let node; (node = stack.pop());) {

@@ -5,7 +5,8 @@ import { SourceFile } from "./source_file.ts";
 
 /** Beyond this a file is generated, and parsing it would hold up the call. */
 const MAX_LENGTH = 1_000_000;
-const MAX_SEARCHED = 3000;
+/** How many files and folders are searched for a store, and for how many stores. */
+const MAX_SEARCHED = 3000, MAX_STORES = 20;
 const SUFFIXES = ["", ".ts", ".js", ".tsx", ".jsx", ".mts", ".mjs", "/index.ts", "/index.js"];
 const SCRIPT = /\.([cm]?[jt]sx?|vue)$/;
 const NOT_SOURCE = /^(\..*|node_modules|dist|build|coverage|__\w+__|.*\.(test|spec|d)\.\w+)$/;
@@ -50,8 +51,8 @@ export class Sources {
   /** The file that defines a store. Pinia does not record it, so the project is searched. */
   store(id: string): Promise<SourceFile | undefined> {
     let file = this.#stores.get(id);
-    if (!file) this.#stores.set(id, file = this.#findStore(id));
-    return file;
+    if (!file && this.#stores.size < MAX_STORES) this.#stores.set(id, file = this.#findStore(id));
+    return Promise.resolve(file);
   }
 
   async #findStore(id: string): Promise<SourceFile | undefined> {

@@ -1,0 +1,458 @@
+import assert from "node:assert/strict";
+import { body, openApp, until, VUE_LINES } from "../support/app.ts";
+import { startServer } from "../support/mcp.ts";
+
+/** Takes the expected reply as an indented block. Components are written without their folder. */
+function same(reply, expected) {
+  const indent = /^\n( *)/.exec(expected)[1];
+  assert.equal(
+    reply.replaceAll("src/components/", ""),
+    expected.replaceAll(`\n${indent}`, "\n").trim(),
+  );
+}
+
+/** All that asking could leave behind. It runs in the page. */
+function residue() {
+  const { seed, deep, runs } = globalThis.knots;
+  const subscribers = ({ dep }) => {
+    let [count, link] = [dep.size ?? 0, dep.subs];
+    while (link?.prevSub) link = link.prevSub;
+    for (; link; link = link.nextSub) count++;
+    return count;
+  };
+  const getter = (ref) => Object.getOwnPropertyDescriptor(Object.getPrototypeOf(ref), "value").get;
+  globalThis.getters ??= [getter(seed), getter(deep)];
+  if (!globalThis.mutations) {
+    globalThis.mutations = [];
+    new MutationObserver((records) => mutations.push(...records))
+      .observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+  }
+  return {
+    subscribers: [subscribers(seed), subscribers(deep)],
+    patched: getter(seed) !== getters[0] || getter(deep) !== getters[1],
+    mutations: mutations.length,
+    runs: runs(),
+  };
+}
+
+const PAY = `
+  button#pay disabled = true
+  └ :disabled="busy || !ready"  Pay.vue:18
+    ├ busy = false (ref)  Pay.vue:9
+    └ ready = false (prop) ← :ready="canPay"  Checkout.vue:28
+      └ canPay = false (computed: form.agreed && auth.isPaid)  Checkout.vue:18
+        ├ form.agreed = true (reactive)  Checkout.vue:14
+        └ auth.isPaid = false (getter: state.user.plan !== "free")  src/stores/auth.ts:12
+          └ auth.user.plan = "free" (state)  src/stores/auth.ts:7`;
+
+for (const vue of VUE_LINES) {
+  Deno.test(`asking why, on Vue ${vue}`, async (t) => {
+    await using app = await openApp("why", { vue });
+    const why = (selector, what) => app.ask("vue_explain", { selector, what });
+    const absent = (missing, args) => app.ask("vue_explain", { missing, ...args });
+    const graph = (args) => app.ask("vue_dependency_graph", args);
+    const before = await app.page.evaluate(residue);
+
+    await t.step("from an attribute through a prop, a computed and a getter", async () => {
+      same(await why("#pay", "disabled"), PAY);
+    });
+
+    await t.step("the second of two like tags, into a composable's private values", async () => {
+      same(
+        await why("p:nth-of-type(2) button", "disabled"),
+        `
+        button disabled = true
+        └ :disabled="exhausted"  Checkout.vue:32
+          └ exhausted = true (computed: left.value <= 0)  src/composables/quota.ts:9
+            └ left = 0 (computed: limits.daily + bonus.value - used.value)  src/composables/quota.ts:8
+              ├ limits.daily = 5 (reactive)  src/composables/quota.ts:3
+              ├ bonus = 0 (ref)  src/composables/quota.ts:7
+              └ used = 5 (ref)  src/composables/quota.ts:6`,
+      );
+    });
+
+    await t.step("class: static, injected and fallen through", async () => {
+      same(
+        await why("#pay", "class"),
+        `
+        button#pay class = "pay dark"
+        ├ class="pay" (static)  Pay.vue:16
+        ├ :class="theme"  Pay.vue:17
+        │ └ theme = App.theme = "dark" (ref, injected from App)  src/App.vue:8
+        └ falls through from <Pay>
+          └ :class="{ wide: open }"  Checkout.vue:28
+            └ open = false (ref)  Checkout.vue:17`,
+      );
+    });
+
+    await t.step("text: a plain injection, a slot and a setup store", async () => {
+      same(
+        await why("#pay", "text"),
+        `
+        button#pay text = "Pay 8 EUR"
+        ├ {{ currency }}  Pay.vue:21
+        │ └ currency = "EUR" (not reactive, injected from App)  src/App.vue:10
+        └ <slot>  Pay.vue:21
+          └ {{ cart.total }}  Checkout.vue:29
+            └ cart.total = 8 (getter: fee.value + items.value.reduce((sum, { price }) => sum + price, 0))  src/stores/cart.js:7
+              ├ fee = 1 (ref)  src/stores/cart.js:6
+              ├ cart.items = [{price: 3}, {price: 4}] (state)  src/stores/cart.js:5
+              └ cart.items[*].price = [3, 4] (state)  src/stores/cart.js:5`,
+      );
+    });
+
+    await t.step("v-model, a default, visibility, and what is not set", async () => {
+      same(
+        await why("#email", "value"),
+        `
+        input#email value = "a@b.c"
+        └ :value="modelValue"  Field.vue:5
+          └ modelValue = "a@b.c" (prop) ← v-model="form.email"  Checkout.vue:33
+            └ form.email = "a@b.c" (reactive)  Checkout.vue:15`,
+      );
+      same(
+        await app.ask("vue_explain", { uid: "Pay", what: "size" }),
+        `
+        Pay#_ size = "m"
+        └ not passed, so it has its default`,
+      );
+      same(
+        await why("#tip", "visibility"),
+        `
+        b#tip visibility = hidden (display: none on div)
+        └ v-show="open"  Checkout.vue:35
+          └ open = false (ref)  Checkout.vue:17`,
+      );
+      same(
+        await why("#pay", "href"),
+        `
+        button#pay href = (absent)
+        └ <button> does not set href (it has :class, :disabled, :data-size)  Pay.vue:15`,
+      );
+      assert.match(await why("q", "text"), /no vnode made it.*\n.*v-html=.*Knots.vue:27$/);
+    });
+
+    await t.step("a function is not called, and a secret is not shown", async () => {
+      same(
+        await why("section i"),
+        `
+        i
+        ├ :title="hint('a')"  Checkout.vue:34
+        │ └ hint() (not called; its reads are inferred from its source)  Checkout.vue:21
+        │   ├ open = false (ref)  Checkout.vue:17
+        │   └ form.email = "a@b.c" (reactive)  Checkout.vue:15
+        └ :data-key="auth.accessToken"  Checkout.vue:34
+          └ auth.accessToken = <masked string, 12 chars> (state)  src/stores/auth.ts:9`,
+      );
+      const letter = await app.ask("vue_explain", { uid: "Checkout", what: "auth.accessToken[0]" });
+      assert.match(letter, /auth.accessToken = <masked string/);
+    });
+
+    await t.step("the rows of a v-for: items, indexes, keys and lists made in place", async () => {
+      same(
+        await why("ul li:nth-child(3)"),
+        `
+        li
+        ├ :class="{ done: todo.done }"  Todos.vue:14
+        │ └ todo.done = false (row 2) ← v-for="(todo, i) in todos"  Todos.vue:14
+        │   └ todos[2].done = false (ref)  Todos.vue:7
+        └ :title="errors[i]"  Todos.vue:14
+          └ errors[2] = "late" (reactive)  Todos.vue:8`,
+      );
+      assert.match(await why("dd", "text"), /key = "2" \(row 0\)[^]*error = "late" \(row 0\)/);
+      assert.match(await why("dt:nth-child(2)", "title"), /id \(row 1; not read, since the list/);
+    });
+
+    await t.step("a scoped slot, and the v-for around its outlet", async () => {
+      const reply = await why("ol li:nth-child(2) a", "aria-checked");
+      same(
+        reply.replace(/\[\{.*\}\]/g, "[…]"),
+        `
+        a aria-checked = "true"
+        └ :aria-checked="item.done"  Todos.vue:24
+          └ item.done = true (slot prop) ← :todo="entry"  List.vue:8
+            └ entry.done = true (row 1) ← v-for="entry in entries"  List.vue:7
+              └ entries[1].done = true
+                ├ entries = […] (prop) ← :entries="todos"  Todos.vue:23
+                │ └ todos = […] (ref)  Todos.vue:7
+                └ Todos.todos[1].done = true (ref)  Todos.vue:7`,
+      );
+    });
+
+    await t.step("the Options API", async () => {
+      same(
+        await why("textarea", "readonly"),
+        `
+        textarea.EUR readonly = true
+        └ :readonly="full"  Legacy.vue:2
+          └ full = true (computed: this.size > this.limit)  Legacy.vue:16
+            ├ size = 3 (computed: this.draft.length)  Legacy.vue:13
+            │ └ draft = "abc" (data)  Legacy.vue:10
+            └ limit = 2 (prop) ← :limit="2"  src/App.vue:17`,
+      );
+      assert.match(await why("textarea", "class"), /injected from App\) {2}src\/App.vue:10$/);
+      const down = await graph({ uid: "Legacy", key: "draft" });
+      assert.match(down, /watcher of Legacy#_ \(inferred: draft\(\) \{\}\) .*Legacy.vue:20/);
+      assert.match(down, /Legacy.size = 3 .*\n.*Legacy.full = true .*\n.*render of Legacy#_/);
+    });
+
+    await t.step(
+      "what is missing: an earlier branch, a template, a slot, a list, a row",
+      async () => {
+        same(
+          await absent("Welcome back"),
+          `
+        <p> in Checkout#_ is not rendered  Checkout.vue:37
+        └ v-if="!auth.isPaid" (true, so the later branches are skipped)  Checkout.vue:36
+          └ auth.isPaid = false (getter: state.user.plan !== "free")  src/stores/auth.ts:12
+            └ auth.user.plan = "free" (state)  src/stores/auth.ts:7`,
+        );
+        same(
+          await absent("<em>", { uid: "Checkout" }),
+          `
+        <em> in Checkout#_ is not rendered  Checkout.vue:38
+        └ v-if="open" (false)  Checkout.vue:38
+          └ open = false (ref)  Checkout.vue:17`,
+        );
+        same(
+          await absent("terms"),
+          `
+        <u> in Checkout#_ is not rendered  Checkout.vue:39
+        └ <Panel> does not render its default slot  Checkout.vue:39
+          └ v-if="expanded" (false)  Panel.vue:7
+            └ expanded = false (prop) ← :expanded="open"  Checkout.vue:39
+              └ open = false (ref)  Checkout.vue:17`,
+        );
+        same(
+          await absent("Archived"),
+          `
+        <small> in Todos#_ is not rendered  Todos.vue:26
+        └ v-for="old in archived" (empty)  Todos.vue:26
+          └ archived = [] (ref)  Todos.vue:9`,
+        );
+        assert.match(await absent("Finished"), /is rendered \(in at least one row/);
+        const row = await absent("Finished", { selector: "ul li:nth-child(3)" });
+        assert.match(row, /v-if="todo.done" \(false\)[^]*todos\[2\].done = false/);
+        assert.match(await absent("#tip"), /^<b> in Checkout#_ is rendered/);
+      },
+    );
+
+    await t.step("the graph, up and down, with like readers folded", async () => {
+      same(
+        await graph({ store: "auth", key: "user.plan", direction: "down" }),
+        `
+        auth.user.plan = "free" (state)  src/stores/auth.ts:7
+        └ read by
+          └ auth.isPaid = false (getter: state.user.plan !== "free")  src/stores/auth.ts:12
+            ├ Checkout.canPay = false (computed: form.agreed && auth.isPaid)  Checkout.vue:18
+            │ ├ watcher of Checkout#_ (inferred: watch(canPay, () => {}))  Checkout.vue:19
+            │ └ render of Checkout#_  Checkout.vue
+            ├ render of Checkout#_  Checkout.vue
+            └ Row.locked ×3, first = false (computed: !auth.isPaid && props.todo.done)  Row.vue:7
+              └ render of Row ×3, first Row#_  Row.vue`,
+      );
+      same(
+        await graph({ uid: "Checkout", key: "canPay", direction: "up" }),
+        `
+        Checkout.canPay = false (computed: form.agreed && auth.isPaid)  Checkout.vue:18
+        └ reads
+          ├ Checkout.form.agreed = true (reactive)  Checkout.vue:14
+          └ auth.isPaid = false (getter: state.user.plan !== "free")  src/stores/auth.ts:12
+            └ auth.user.plan = "free" (state)  src/stores/auth.ts:7`,
+      );
+      same(
+        await graph({ store: "cart" }),
+        `
+        cart.items = [{price: 3}, {price: 4}] (state)  src/stores/cart.js:5
+        └ read by cart.total
+        cart.total = 8 (getter)  src/stores/cart.js:7
+        ├ reads fee; cart.items; cart.items[*].price
+        └ read by render of Pay#_
+        Pass key to follow one of them all the way.`,
+      );
+      assert.match(
+        await graph({ uid: "Checkout" }),
+        /\nauth.accessToken = <masked.*\n└ read by render/,
+      );
+    });
+
+    await t.step("a cycle, a chain 1,000 deep and a getter that throws all end", async () => {
+      same(
+        await graph({ uid: "Knots", key: "ping", direction: "up" }),
+        `
+        Knots.ping = 0 (computed: seed.value + (pong.value ?? 0))  Knots.vue:14
+        └ reads
+          ├ Knots.seed = 0 (ref)  Knots.vue:4
+          └ Knots.pong = 0 (computed: ping.value)  Knots.vue:15
+            └ Knots.ping = 0 (computed, see above)`,
+      );
+      assert.match(await why("output"), /deep = 1000 [^]* = 990 [^]*… not followed/);
+      const down = await graph({ uid: "Knots", key: "seed" });
+      assert.match(down, /link = 13 .*\n.*… not followed/);
+      assert.doesNotMatch(down, /watcher/);
+      const broken = await app.ask("vue_explain", { uid: "Knots", what: "broken" });
+      assert.match(broken, /broken = <throws Error: no 0>.*\n.*seed = 0/);
+    });
+
+    await t.step("asking left no subscriber, patch or change, and used up no error", async () => {
+      assert.deepEqual(await app.page.evaluate(residue), before);
+      await assert.rejects(app.page.evaluate(() => knots.broken.value), /no 0/);
+      assert.deepEqual(app.page.complaints, []);
+    });
+
+    await t.step("lines follow hot updates, in a CRLF file with a byte order mark", async () => {
+      const path = `${app.root}/src/components/Pay.vue`;
+      const text = Deno.readTextFileSync(path).replace("<template>", "<template>\n<!-- 1 -->\n")
+        .replace("<slot />", "<slot /><hr id=moved>");
+      Deno.writeTextFileSync(path, `\uFEFF\n${text}`.replaceAll("\n", "\r\n"));
+      await app.page.waitForSelector("#moved", { state: "attached" });
+      const moved = PAY.replace("Pay.vue:18", "Pay.vue:21").replace("Pay.vue:9", "Pay.vue:10");
+      same(await why("#pay", "disabled"), moved);
+      // This edit changes no block, so the page does not hear of it.
+      Deno.writeTextFileSync(path, `\r\n${Deno.readTextFileSync(path)}`);
+      assert.match(await why("#pay", "disabled"), /ready" {2}src\/components\/Pay.vue:22\n/);
+    });
+
+    if (vue !== "3.5") return;
+
+    await t.step("bad questions say what to pass", async () => {
+      const refused = (args) => app.refused("vue_explain", args);
+      assert.match(await refused({ selector: "#nope" }), /No element matches/);
+      assert.match(await refused({ selector: "li" }), /matches 6 elements. Pass one/);
+      assert.match(await refused({ what: "text" }), /Pass selector or uid/);
+      assert.match(await refused({ uid: "Pay", what: "redy" }), /no prop or state "redy"/);
+      assert.match(await refused({ missing: "Nowhere" }), /has no tag, #id, .class or text like/);
+      const graph = (args) => app.refused("vue_dependency_graph", args);
+      assert.match(await graph({}), /Pass either uid or store/);
+      assert.match(await graph({ store: "auth", key: "user.plam" }), /Did you mean "plan"/);
+    });
+
+    await t.step(
+      "a protected file, or one outside the root, shows nothing of its text",
+      async () => {
+        const askWith = async (options) => {
+          await using mcp = await startServer({ port: app.mcp.port, ...options });
+          return body(await mcp.ok("vue_explain", { selector: "#pay", what: "disabled" }));
+        };
+        const [component, store] = await Promise.all(
+          ["Checkout.vue", "auth.ts"].map((name) =>
+            askWith({ root: app.root, env: { PROTECTED_PATHS: name } })
+          ),
+        );
+        assert.match(component, /the trail ends: the source of Checkout cannot be read/);
+        assert.doesNotMatch(component, /canPay|Checkout.vue/);
+        assert.match(store, /auth.isPaid = false \(getter\)\n.*auth.user.plan = "free" \(state\)$/);
+        assert.match(
+          await askWith({ root: `${app.root}/src/stores` }),
+          /└ the trail ends: the source of Pay cannot be read: Pay.vue \(outside the root\)$/,
+        );
+      },
+    );
+
+    await t.step("10,000 rows fold into a line, and the last is told from the others", async () => {
+      await app.page.goto(`${app.url}?rows=10000`);
+      await until(() => app.mcp.ok("vue_status"), /rows=10000/);
+      assert.match(await graph({ store: "auth", key: "isPaid" }), /Row.locked ×10000, first/);
+      const reply = await why("ul li:last-child input", "disabled");
+      assert.match(reply, /Todos.todos\[9999\].done = false/);
+      assert(reply.length < 2000);
+    });
+  });
+}
+
+Deno.test("with only the script tag, it infers the tag or lists the candidates", async () => {
+  await using app = await openApp("why", { inject: "tag" });
+  const ask = (args) => app.ask("vue_explain", args);
+  same(
+    await ask({ selector: "#pay", what: "disabled" }),
+    PAY.replace(/(ready"|canPay") {2}/g, "$1 (tag inferred)  "),
+  );
+  assert.match(
+    await ask({ selector: "p:nth-of-type(2) button", what: "disabled" }),
+    /one of 2 like tags.*\n.*\(candidate\) .*Checkout.vue:31\n[^]*\(candidate\) .*Checkout.vue:32\n/,
+  );
+  assert.match(await ask({ missing: "Details" }), /may be rendered or not.*\n└ v-if="open" {2}src/);
+});
+
+Deno.test("a production build has no source, and says so", async () => {
+  await using app = await openApp("why", { production: true });
+  assert.match(
+    await app.ask("vue_explain", { selector: "#pay", what: "disabled" }),
+    /^button#pay disabled = true\n└ the trail ends: Pay has no source file in this build$/,
+  );
+  assert.match(
+    await app.ask("vue_dependency_graph", { store: "auth", key: "user.plan" }),
+    /read by\n.*auth.isPaid = false[^]*production build/,
+  );
+});
+
+Deno.test("through Element Plus, the router and the macros of Vue 3.5", async (t) => {
+  await using app = await openApp("kit", { deps: ["element-plus"] });
+  const why = (selector, what) => app.ask("vue_explain", { selector, what });
+
+  await t.step("the button inside a kit's button reaches the app's own binding", async () => {
+    same(
+      await why("#send", "disabled"),
+      `
+      button#send disabled = true
+      └ ElButton is library code; inferred from the equal disabled of <ElButton>
+        └ :disabled="!valid"  src/App.vue:19
+          └ valid = false (computed: name.value.length > 0)  src/App.vue:13
+            └ name = "" (ref)  src/App.vue:8`,
+    );
+    assert.match(await why("#save", "disabled"), /inferred.*\n.*:loading="saving"/);
+    assert.match(await why("#reset", "disabled"), /<ElForm>\n.*:disabled="locked" .*App.vue:21/);
+    assert.match(await why("#send span", "text"), /\{\{ name \}\} {2}src\/App.vue:19/);
+    assert.match(await why("#name", "value"), /v-model="name" {2}src\/App.vue:24/);
+  });
+
+  await t.step("a kit's slots", async () => {
+    const dialog = await app.ask("vue_explain", { missing: "Are you sure" });
+    assert.match(dialog, /does not render its default slot[^]*asking = false/);
+    await app.page.waitForSelector("tbody b", { state: "attached" });
+    assert.match(await why("tbody b", "title"), /row.name \(slot prop, not read.*\n.*people = /);
+  });
+
+  await t.step("defineModel, $attrs, a bound ref, Transition, Teleport and the route", async () => {
+    same(
+      await why("#toggle", "data-state"),
+      `
+      input#toggle data-state = "on"
+      └ :data-state="state" (tag inferred)  src/Toggle.vue:12
+        └ state = "on" (computed: on.value ? "on" : "off")  src/Toggle.vue:7
+          └ on = true (model) ← v-model:on="locked"  src/App.vue:29
+            └ locked = true (ref)  src/App.vue:10`,
+    );
+    assert.match(await why("#toggle", "placeholder"), /falls through.*\n.*:placeholder="name"/);
+    assert.match(await why("h1", "visibility"), /v-show="!home"[^]*route.path = "\/"/);
+    assert.match(await why("h2", "title"), /\$route.path = "\/"/);
+  });
+
+  await t.step("common slips are named: a copy, a seed, an inert computed, v-once", async () => {
+    same(
+      await why("#slips"),
+      `
+      p#slips
+      ├ :title="size"  src/Slips.vue:16
+      │ └ size = 1 (not reactive: { size } = box)  src/Slips.vue:7
+      ├ :lang="draft"  src/Slips.vue:16
+      │ └ draft = "" (ref: starts as props.start)  src/Slips.vue:8
+      └ :dir="host"  src/Slips.vue:16
+        └ host = "127.0.0.1" (computed: location.hostname)  src/Slips.vue:9
+          └ it reads nothing reactive`,
+    );
+    assert.match(await why("#once", "text"), /\(may be out of date, under v-once\)/);
+  });
+
+  await t.step("a row is told only where its position can be trusted", async () => {
+    assert.match(await why("#alone i:last-child", "title"), /letter = "b" \(row 1\)/);
+    assert.match(await why("#after i:first-of-type", "title"), /letter \(not read, for want of/);
+  });
+
+  await t.step("text that is missing because its whole component is", async () => {
+    assert.match(
+      await app.ask("vue_explain", { missing: "All done" }),
+      /^<Notice> in Slips#_ is not rendered \(it holds what is missing\).*\n└ v-if="start" \(false\)/,
+    );
+  });
+});
