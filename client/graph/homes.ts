@@ -1,11 +1,12 @@
 import { allStores } from "../stores.ts";
 import { eachMember, isData } from "../values/shape.ts";
-import { type Binding, kindOf, readName, stateOf } from "../vue/bindings.ts";
+import { type Binding, kindOf, stateOf } from "../vue/bindings.ts";
 import { introduce, readsOf } from "../vue/effects.ts";
+import { appOf } from "../vue/observe.ts";
 import { membersOf } from "../vue/pinia.ts";
 import { providedBy } from "../vue/provides.ts";
 import { isComputed, isObject, isRef, toRaw } from "../vue/reactivity.ts";
-import type { Router } from "../vue/router.ts";
+import { routerOf } from "../vue/router.ts";
 import type { Instance } from "../vue/types.ts";
 
 /** Where a ref or an object lives: whose it is, and the keys that lead to it. */
@@ -51,7 +52,8 @@ export class Homes {
       }
       if (kind !== "store") this.#bind(instance, binding);
     }
-    const router = readName(instance, "$router") as Router | undefined;
+    const app = appOf(instance);
+    const router = app && routerOf(app);
     this.#set(router?.currentRoute, { owner: "$route", kind: "router", keys: [] });
   }
 
