@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { run } from "./toolchain.ts";
+import { run } from "./run.ts";
 
 const repo = join(import.meta.dirname!, "..");
 

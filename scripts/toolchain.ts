@@ -3,22 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { type Browser, chromium } from "playwright-core";
-
-/** Runs a program with our own stderr, and fails when it does. */
-export async function run(command: string, args: string[], cwd?: string): Promise<void> {
-  const windows = Deno.build.os === "windows";
-  const { success } = await new Deno.Command(windows && command === "npm" ? "npm.cmd" : command, {
-    args,
-    cwd,
-    env: { DEBIAN_FRONTEND: "noninteractive" },
-    stdin: "null",
-    stdout: "null",
-    stderr: "inherit",
-  }).output();
-  if (!success) {
-    throw new Error(`\`${command} ${args.join(" ")}\` failed${cwd ? ` in ${cwd}` : ""}.`);
-  }
-}
+import { run } from "./run.ts";
 
 /** Installs a folder's npm packages, unless its lock file is the one that was installed last. */
 export async function installPackages(folder: string): Promise<void> {

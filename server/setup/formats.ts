@@ -101,7 +101,12 @@ function tomlTree(text: string): AST.TOMLProgram {
   try {
     return parseTOML(text);
   } catch (error) {
-    throw error instanceof TomlError ? new Malformed(error.message, error.index) : error;
+    if (!(error instanceof TomlError)) throw error;
+    // The parser looks for a missing value on the lines that follow, and blames those.
+    const missing = /=[ \t]*\r?\n\s*$/.exec(text.slice(0, error.index));
+    throw missing
+      ? new Malformed("Value expected", missing.index)
+      : new Malformed(error.message, error.index);
   }
 }
 
