@@ -387,7 +387,7 @@ Deno.test("a production build has no source, and says so", async () => {
 });
 
 Deno.test("through Element Plus, the router and the macros of Vue 3.5", async (t) => {
-  await using app = await openApp("kit", { deps: ["element-plus"] });
+  await using app = await openApp("why_kit", { deps: ["element-plus"] });
   const why = (selector, what) => app.ask("vue_explain", { selector, what });
 
   await t.step("the button inside a kit's button reaches the app's own binding", async () => {
