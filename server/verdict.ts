@@ -89,7 +89,8 @@ export async function verdictOnSave(
   const file = path && page.files.spell(path);
   const until = Date.now() + IMMINENT_MS;
   // An answer that is no news may only mean that the question has overtaken the save.
-  for (let first: Save | undefined; Date.now() < until; await delay(4 * POLL_MS)) {
+  let first: Save | undefined;
+  for (; Date.now() < until; await delay(4 * POLL_MS)) {
     const { plugin, save } = await page.read("edit", { file });
     if (!plugin) throw new Error(NO_PLUGIN);
     first ??= save;

@@ -32,7 +32,7 @@ export default mergeConfig(extra, {
   server: { host: extra.server?.host ?? "127.0.0.1" },
 });`;
 
-const vite = (folder) => ({
+const vite = (folder, vuePlugin = "../../node_modules/@vitejs/plugin-vue") => ({
   fixture: "bundlers",
   script: `${folder}/bin/vite.js`,
   dev: (port) => [`--port=${port}`],
@@ -40,9 +40,11 @@ const vite = (folder) => ({
   files: (extra) => ({ "vite.config.js": viteConfig(extra) }),
   /** Vue's plugin imports `vite` by that name, and must get the version under test. */
   install(root) {
-    const plugin = "node_modules/@vitejs/plugin-vue";
-    cpSync(`${FIXTURES}/${plugin}`, `${root}/${plugin}`, { recursive: true });
-    symlinkSync(`${FIXTURES}/bundlers/node_modules/${folder}`, `${root}/node_modules/vite`);
+    const packages = `${FIXTURES}/bundlers/node_modules`;
+    cpSync(`${packages}/${vuePlugin}`, `${root}/node_modules/@vitejs/plugin-vue`, {
+      recursive: true,
+    });
+    symlinkSync(`${packages}/${folder}`, `${root}/node_modules/vite`);
   },
 });
 
@@ -61,7 +63,7 @@ export default {
 const listen = (port) => ["--host=127.0.0.1", `--port=${port}`];
 
 export const BUNDLERS = {
-  "Vite 5": vite("vite-5"),
+  "Vite 5": vite("vite-5", "plugin-vue-5"),
   "Vite 6": vite("vite-6"),
   "Vite 7": vite("vite-7"),
   "Vite 8": vite("../../node_modules/vite"),
@@ -98,7 +100,7 @@ export default {
     script: "@rspack/cli/bin/rspack.js",
     dev: (port) => ["dev", ...listen(port)],
     build: ["build"],
-    ready: /(?:Loopback|Local):\s+(http\S+?),?\s/,
+    ready: /(http:\S+)[^]*compiled/,
     files: (extra) => ({
       "rspack.config.js": webpackConfig(
         'import { rspack } from "@rspack/core";',
@@ -123,6 +125,7 @@ module.exports = { configureWebpack: { devtool: "source-map", plugins: [vuesonde
     fixture: "nuxt",
     script: "nuxt/bin/nuxt.mjs",
     dev: (port) => ["dev", "--no-fork", ...listen(port)],
+    ready: /Local:\s+(http\S+)[^]*Nitro server built/,
     files: () => ({
       "nuxt.config.js": `
 import vuesonde from "./.vuesonde/nuxt.js";
@@ -140,11 +143,12 @@ export default {
 };
 
 /** Copies the `edits` page into a new folder beside a bundler's packages, with its config. */
-export function createProject(name, { extra, files = {}, folder = "app" } = {}) {
+export function createProject(name, { extra, files = {}, folder = "app", top } = {}) {
   const bundler = BUNDLERS[name];
   const cache = `${FIXTURES}/${bundler.fixture}/.cache`;
   mkdirSync(cache, { recursive: true });
-  const top = Deno.makeTempDirSync({ dir: cache });
+  const isOwn = !top;
+  top ??= Deno.makeTempDirSync({ dir: cache });
   const root = `${top}/${folder}`;
   cpSync(`${FIXTURES}/pages/edits`, root, { recursive: true });
   cpSync(PLUGINS, `${root}/.vuesonde`, { recursive: true });
@@ -182,7 +186,7 @@ export function createProject(name, { extra, files = {}, folder = "app" } = {}) 
       assert(success, new TextDecoder().decode(stderr));
       return textBelow(`${root}/dist`);
     },
-    [Symbol.dispose]: () => Deno.removeSync(top, { recursive: true }),
+    [Symbol.dispose]: () => isOwn && Deno.removeSync(top, { recursive: true }),
   };
 }
 
@@ -194,7 +198,7 @@ function textBelow(folder) {
 
 /** A project's dev server, a tab on it, and only then our server, which the tab has to find. */
 export async function openProject(browser, name, options = {}) {
-  const { address = (url) => url, args = [], serve } = options;
+  const { address = (url) => url, args = [], env, serve } = options;
   await using stack = new AsyncDisposableStack();
   const project = stack.use(createProject(name, options));
   const port = freePort();
@@ -203,7 +207,7 @@ export async function openProject(browser, name, options = {}) {
   await page.waitForSelector("#price").catch((cause) => {
     throw new Error(`The app did not mount:\n${page.complaints}\n${dev.output()}`, { cause });
   });
-  const mcp = stack.use(await startServer({ root: project.root, port, args }));
+  const mcp = stack.use(await startServer({ root: project.root, port, args, env }));
   await until(() => mcp.ok("vue_status"), /^tab [^]*Vue 3/);
   const owned = stack.move();
   const ask = async (tool, args = {}) => body(await mcp.ok(tool, args));
@@ -220,7 +224,38 @@ export async function openProject(browser, name, options = {}) {
       project.write(path, text.replace(from, () => to));
       return (await ask("vue_check_edit", args)).replace(/, saved .* ago/, "");
     },
+    /** The same through our own tool. Gives the `page` of its reply. */
+    async replace(filepath, old_text, new_text) {
+      const args = { filepath, old_text, new_text };
+      const { edit_id } = JSON.parse(await mcp.ok("replace_text", args));
+      return JSON.parse(await mcp.ok("confirm", { edit_id })).page;
+    },
     [Symbol.dispose]: undefined,
     [Symbol.asyncDispose]: () => owned.disposeAsync(),
   };
+}
+
+/** What every bundler must give: the tree, a cause with its lines, and a verdict of each kind. */
+export async function checkEssentials(app) {
+  assert.match(await app.ask("vue_component_tree"), /App#_ src\/App.vue\n +Price#_ src\/Price.vue/);
+  const why = await app.ask("vue_explain", { selector: "#buy", what: "disabled" });
+  assert.match(why, /amount < 10.*src\/Price.vue:3[^]*src\/App.vue:11/);
+  assert.doesNotMatch(await app.page.innerHTML("body"), /ref_key/);
+  assert.equal(
+    await app.save("src/Price.vue", "Buy", "Get", { selector: "#buy" }),
+    'updated: src/Price.vue\nbutton#buy text = "Get"',
+  );
+  assert.match(await app.save("src/Later.vue", ">Later", ">Soon"), /^not_loaded: src\/Later.vue/);
+  assert.match(
+    await app.save("src/money.js", '"$";', '= "$";'),
+    /^compile_error: src\/money.js\nerror: .+  src\/money.js:1$/,
+  );
+  assert.match(
+    await app.save("src/money.js", '= = "$";', '= "€";', { selector: "#price" }),
+    /^(updated|reloaded): src\/money.js\np#price text = "€5"$/,
+  );
+  assert.match(
+    await app.save("src/money.js", '"€";', "nope;"),
+    /^runtime_error: src\/money.js\nerror: ReferenceError: nope is not defined  src\/money.js:1$/,
+  );
 }

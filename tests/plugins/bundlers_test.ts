@@ -1,0 +1,68 @@
+import assert from "node:assert/strict";
+import { ensureRecentNode, launchBrowser } from "../../scripts/toolchain.ts";
+import { freePort } from "../support/mcp.ts";
+import { checkEssentials, createProject, openProject } from "./projects.ts";
+
+Deno.test("each bundler's dev server", async (t) => {
+  await using browser = await launchBrowser();
+
+  // Vite 8 and Rsbuild get all of this, and more, from the other files of this folder.
+  for (const name of ["Vite 5", "Vite 6", "Vite 7", "webpack", "Rspack", "Vue CLI"]) {
+    await t.step(name, async () => {
+      await using app = await openProject(browser, name);
+      // The page was open before the server started. The flags are the app's to define.
+      assert.deepEqual(app.page.complaints.filter((text) => !/^Feature flags/.test(text)), []);
+      await checkEssentials(app);
+      assert.equal(await app.save("src/money.js", "nope;", '"$";').then(outcome), "recovered");
+      assert.equal(await app.save("src/main.js", "first", "second"), "reloaded: src/main.js");
+      assert.equal(await app.page.evaluate(() => globalThis.edition), "second");
+    });
+  }
+
+  await t.step("Nuxt", async () => {
+    const serve = { node: await ensureRecentNode(), env: { NUXT_TELEMETRY_DISABLED: "1" } };
+    let html;
+    const address = async (url) => {
+      // Nuxt answers 503 while it starts.
+      for (let response; !response?.ok; html = await response.text()) response = await fetch(url);
+      return url;
+    };
+    await using app = await openProject(browser, "Nuxt", { serve, address });
+    assert.deepEqual(app.page.complaints, []);
+    assert.doesNotMatch(html, /ref_key|__vuesonde/);
+    assert.equal(
+      /<div id="__nuxt">(.*?)<\/div>/.exec(html)[1],
+      '<!--[--><h1>Shop</h1><!--[--><p id="price">$5</p><button id="buy" disabled>Buy</button>' +
+        '<!--]--><button id="more">More</button><!----><!--]-->',
+    );
+    // Nuxt's DevTools learn of apps through the same hook as we do.
+    await app.page.waitForFunction(() => globalThis.__NUXT_DEVTOOLS_HOST__);
+    await app.page.waitForFunction(() =>
+      globalThis.__VUE_DEVTOOLS_KIT_APP_RECORDS__?.some((record) => record.instanceMap.size > 2)
+    );
+    await checkEssentials(app);
+  });
+});
+
+const outcome = (reply) => reply.replace(/^(updated|reloaded): src\/money.js$/, "recovered");
+
+Deno.test("a build holds no trace of us", async (t) => {
+  const TRACE = /vuesonde|ref_key:\s*["'`]@/i;
+  for (const name of ["Vite 8", "Rsbuild", "webpack"]) {
+    await t.step(name, async () => {
+      using project = createProject(name);
+      const output = await project.build();
+      assert.match(output, /Shop/);
+      assert.doesNotMatch(output.replaceAll(project.top, ""), TRACE);
+      if (name === "webpack") return;
+      const args = [project.script, "preview", "--host=127.0.0.1", `--port=${freePort()}`];
+      await using preview = await project.serve(freePort(), { args, ready: /Local:\s+(\S+)\s/ });
+      for (const path of ["", "__vuesonde/client.js"]) {
+        assert.doesNotMatch(
+          await (await fetch(preview.url + path)).text(),
+          /VUESONDE_|client\.js"/,
+        );
+      }
+    });
+  }
+});
