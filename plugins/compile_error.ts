@@ -30,11 +30,15 @@ export function compileError(text: string, file?: string, line?: number): Compil
 function lineIn(file: string, report: string): number | undefined {
   const [, claimed = 0, marked] = MARKED_LINE.exec(report) ?? [];
   const wanted = MISSING_IMPORT.exec(report)?.[1] ?? marked?.trim();
-  if (!wanted) return;
+  return wanted ? lineWith(file, wanted, Number(claimed)) : undefined;
+}
+
+/** The line of a file that holds some text. Of several, the one nearest to `near`. */
+export function lineWith(file: string, wanted: string, near = 0): number | undefined {
   try {
     return readFileSync(file, "utf8").split("\n")
       .flatMap((text, index) => text.includes(wanted) ? index + 1 : [])
-      .sort((a, b) => Math.abs(a - Number(claimed)) - Math.abs(b - Number(claimed)))[0];
+      .sort((a, b) => Math.abs(a - near) - Math.abs(b - near))[0];
   } catch {
     // A virtual module has no lines to show.
   }

@@ -22,8 +22,11 @@ export interface Build {
 export interface Bundler {
   /** Every file that the app is built from. */
   files(): Iterable<string>;
-  /** What keeps a file from compiling now. */
-  errorOf(file: string): Promise<CompileError | undefined> | CompileError | undefined;
+  /** What keeps a file from compiling now; `failed` says that the page could not load the build. */
+  errorOf(
+    file: string,
+    failed: boolean,
+  ): Promise<CompileError | undefined> | CompileError | undefined;
   /** Whether a change to this file takes effect only when the page loads. */
   needsReload(file: string): boolean;
 }
@@ -84,16 +87,14 @@ export class Saves {
     if (isNews) return save("unheard", modified || now);
     const at = heard?.at ?? modified;
     if (this.last && !this.last.version) return save("building", at);
-    const error = await this.bundler.errorOf(file) ?? heard?.build.error;
+    const builds = heard ? this.#builds.slice(Math.max(0, this.#builds.indexOf(heard.build))) : [];
+    const since = updates.filter(({ version }) => builds.some((each) => each.version === version));
+    const failed = since.some((update) => update.failed);
+    const error = await this.bundler.errorOf(file, failed) ?? heard?.build.error;
     if (error) return save("broken", at, error);
     if (now - pageAgeMs > Math.max(at, heard ? 0 : this.#startedAt)) return save("loaded", at);
-    // The page is from before a restart of the dev server.
-    if (!heard) return save("sent", at);
-
-    const builds = this.#builds.slice(Math.max(0, this.#builds.indexOf(heard.build)));
-    const since = updates.filter(({ version }) => builds.some((each) => each.version === version));
     if (!since.length || this.bundler.needsReload(file)) return save("sent", at);
-    if (since.some(({ failed }) => failed)) return save("failed", at);
+    if (failed) return save("failed", at);
     if (since.some(({ busy }) => busy)) return save("sent", at);
     if (since[0].skipped) return save(built.has(file) ? "skipped" : "unused", at);
     return { ...save("applied", at), appliedFrom: since[0].time };

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { EventEmitter } from "node:events";
 import { existsSync } from "node:fs";
-import { relative } from "node:path";
+import { parse, relative } from "node:path";
 import type { CompileError } from "../server/protocol.ts";
-import { compileError } from "./compile_error.ts";
+import { compileError, lineWith } from "./compile_error.ts";
 import { isSource, Saves } from "./saves.ts";
 
 /** How long after our hook, the last one, Vite has sent what it has to send. */
@@ -14,6 +14,8 @@ const WITHOUT_HOOK_MS = 100;
 interface Module {
   id: string | null;
   url: string;
+  file: string | null;
+  importers: Set<Module>;
 }
 
 interface Graph {
@@ -55,7 +57,8 @@ export class ViteUpdates {
     this.#client = server.environments?.client ?? server;
     this.saves = new Saves(config.root, {
       files: () => [...this.#modules.keys(), ...config.configFileDependencies],
-      errorOf: (file) => this.#errorOf(file),
+      errorOf: (file, failed) =>
+        existsSync(file) ? this.#errorOf(file) : failed ? this.#stillImported(file) : undefined,
       needsReload: (file) => config.configFileDependencies.includes(slashed(file)),
     });
     for (const event of ["change", "add", "unlink"]) {
@@ -102,7 +105,7 @@ export class ViteUpdates {
 
   /** Compiles the file as a page's request would. Where one already has, the result is cached. */
   async #errorOf(file: string): Promise<CompileError | undefined> {
-    if (!isSource(file) || file.endsWith(".html") || !existsSync(file)) return;
+    if (!isSource(file) || file.endsWith(".html")) return;
     // A query names a block, which may since have been removed. No id: only another's dependency.
     const whole = [...this.#modules.get(slashed(file)) ?? []]
       .find(({ id }) => id && !id.includes("?"));
@@ -115,6 +118,16 @@ export class ViteUpdates {
         return normalised({ id: file, ...error as object, message: (error as Error).message });
       }
     }
+  }
+
+  /** Vite answers a request for a deleted file with 404, and reports nothing. */
+  #stillImported(file: string): CompileError | undefined {
+    const [importer] = [...this.#modules.get(slashed(file)) ?? []]
+      .flatMap(({ importers }) => [...importers]);
+    if (!importer?.file) return;
+    const { base, name } = parse(file);
+    const line = lineWith(importer.file, `/${name}`);
+    return { message: `${base} is deleted, but still imported.`, file: importer.file, line };
   }
 
   /** Vite passes plain JavaScript on unparsed, and the browser reports its faults with no line. */

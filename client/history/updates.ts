@@ -1,6 +1,7 @@
 import type { HotUpdate } from "../../server/protocol.ts";
 import { framed } from "../tab.ts";
 import { View } from "../values/view.ts";
+import { fileOf } from "../vue/component.ts";
 import { onHook } from "../vue/hook.ts";
 import { hotUpdates, stamp } from "./log.ts";
 import { problemsSince, recordError } from "./problems.ts";
@@ -34,7 +35,7 @@ export function followUpdates(): void {
   });
   for (const [event, times] of [["added", mountedAt], ["updated", renderedAt]] as const) {
     onHook(`component:${event}`, (_app, _uid, _parent, { type }) => {
-      times.set(type.__file, performance.now());
+      times.set(fileOf(type), performance.now());
     });
   }
   if (framed) return;

@@ -1,47 +1,60 @@
 import { z } from "zod";
 import { messageOf } from "../log.ts";
-import type { Page } from "../page.ts";
-import { definePageTool } from "../page_tool.ts";
-import { type Finding, verdictOnSave } from "../verdict.ts";
+import { Page, tabLine } from "../page.ts";
+import { PAGE_REPLY_LIMIT } from "../page_tool.ts";
+import { PageFiles } from "../source/files.ts";
+import { defineTool, type ToolContext } from "../tool.ts";
+import { verdictOnSave } from "../verdict/follow.ts";
+import type { Finding } from "../verdict/judge.ts";
 
-export const checkEdit = definePageTool({
+const text = z.string().optional();
+
+// No page tool, since it is the file that picks the tab.
+export const checkEdit = defineTool({
   name: "vue_check_edit",
   description: "Call after saving a file with any tool: did the page update, reload or break, " +
-    "and where. With selector, reads what (as in vue_explain; default text) back.",
+    "and where. With selector, reads back what (as in vue_explain; default text).",
   effect: "read",
-  input: {
-    filepath: z.string().optional(),
-    selector: z.string().optional(),
-    what: z.string().optional(),
-  },
-  async run({ filepath, selector, what }, page, context) {
+  limit: PAGE_REPLY_LIMIT,
+  input: { filepath: text, selector: text, what: text, tab: text },
+  async run({ filepath, selector, what, tab: wanted }, context) {
+    const { config, workspace } = context;
     if (what && !selector) throw new Error("what needs a selector: the element to read it from.");
-    const path = filepath && context.workspace.resolve(filepath, "read");
-    const result = await verdictOnSave(page, path, context);
-    // A deleted file has a verdict too, so only one that nothing knows of can be a misspelling.
-    if (path && result.save?.stage === "unused" && !result.save.at) {
-      if (!context.workspace.exists(path)) throw new Error(`There is no file ${filepath}.`);
+    const path = filepath ? workspace.resolve(filepath, "read") : undefined;
+    const { verdict, save, tab } = await verdictOnSave(wanted, path, context);
+    // A deleted file has a verdict too, so only one that nothing knows of is a misspelling.
+    if (path && save?.stage === "unused" && !save.at && !workspace.exists(path)) {
+      throw new Error(`There is no file ${filepath}. Check the path, or leave filepath out.`);
     }
-    return { ...result, path, value: selector && await readBack(page, selector, what) };
+    const file = save && new PageFiles(config, workspace, tab.root).location(save.file);
+    const value = selector && await readBack(tab.id, selector, what ?? "text", context);
+    return { verdict, save, tab, file, value };
   },
-  render({ verdict, save, path, value }, _, files) {
+  render({ verdict, save, tab, file, value }) {
     const { outcome, error, more_errors, new_warnings = [], gone_warnings = [], note } = verdict;
-    const file = save?.file ?? path;
     const age = save?.at ? `, saved ${ago(save.ageMs)} ago` : "";
     return [
-      outcome + (file ? `: ${files.location(file)}${age}` : ""),
-      ...error ? [findingLine("error", error)] : [],
-      ...more_errors ? [`… ${more_errors} more errors: see vue_timeline`] : [],
+      tabLine(tab),
+      outcome + (file ? `: ${file}${age}` : ""),
+      error && findingLine("error", error),
+      more_errors && `… ${more_errors} more errors: see vue_timeline`,
+      note,
+      value,
       ...new_warnings.map((warning) => findingLine("new warning", warning)),
       ...gone_warnings.map((warning) => `gone warning: ${warning}`),
-      ...[note, value].flatMap((line) => line || []),
-    ];
+    ].filter(Boolean).join("\n");
   },
 });
 
 /** The verdict stands even when the element has gone, which may be just what the edit did. */
-async function readBack(page: Page, selector: string, what = "text"): Promise<string> {
+async function readBack(
+  tab: string,
+  selector: string,
+  what: string,
+  context: ToolContext,
+): Promise<string> {
   try {
+    const page = await Page.open({ tab, changes: false }, context);
     const { label, value } = await page.read("subject", { selector, what });
     return `${label} ${what} = ${value}`;
   } catch (error) {

@@ -9,7 +9,7 @@ import {
 } from "../../editor/mod.ts";
 import { defineEditorTool, encodingKeys, filepath, truncation } from "../editor_tool.ts";
 import type { ToolContext } from "../tool.ts";
-import { verdictOnWrite } from "../verdict.ts";
+import { verdictOnWrite } from "../verdict/follow.ts";
 
 const editTarget = { edit_id: z.string().optional(), filepath };
 

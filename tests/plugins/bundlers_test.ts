@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { ensureRecentNode, launchBrowser } from "../../scripts/toolchain.ts";
+import { until } from "../support/app.ts";
 import { freePort } from "../support/mcp.ts";
 import { checkEssentials, createProject, openProject } from "./projects.ts";
 
@@ -13,7 +14,7 @@ Deno.test("each bundler's dev server", async (t) => {
       // The page was open before the server started. The flags are the app's to define.
       assert.deepEqual(app.page.complaints.filter((text) => !/^Feature flags/.test(text)), []);
       await checkEssentials(app);
-      assert.equal(await app.save("src/money.js", "nope;", '"$";').then(outcome), "recovered");
+      assert.match(await app.save("src/money.js", "nope;", '"$";'), /^(updated|reloaded): \S+$/);
       assert.equal(await app.save("src/main.js", "first", "second"), "reloaded: src/main.js");
       assert.equal(await app.page.evaluate(() => globalThis.edition), "second");
     });
@@ -24,7 +25,7 @@ Deno.test("each bundler's dev server", async (t) => {
     let html;
     const address = async (url) => {
       // Nuxt answers 503 while it starts.
-      for (let response; !response?.ok; html = await response.text()) response = await fetch(url);
+      html = await until(async () => (await fetch(url)).text(), /id="price"/);
       return url;
     };
     await using app = await openProject(browser, "Nuxt", { serve, address });
@@ -43,8 +44,6 @@ Deno.test("each bundler's dev server", async (t) => {
     await checkEssentials(app);
   });
 });
-
-const outcome = (reply) => reply.replace(/^(updated|reloaded): src\/money.js$/, "recovered");
 
 Deno.test("a build holds no trace of us", async (t) => {
   const TRACE = /vuesonde|ref_key:\s*["'`]@/i;

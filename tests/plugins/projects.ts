@@ -248,7 +248,7 @@ export async function checkEssentials(app) {
   assert.match(await app.save("src/Later.vue", ">Later", ">Soon"), /^not_loaded: src\/Later.vue/);
   assert.match(
     await app.save("src/money.js", '"$";', '= "$";'),
-    /^compile_error: src\/money.js\nerror: .+  src\/money.js:1$/,
+    /^compile_error: src\/money.js\nerror: .+ {2}src\/money.js:1$/,
   );
   assert.match(
     await app.save("src/money.js", '= = "$";', '= "€";', { selector: "#price" }),
@@ -256,6 +256,6 @@ export async function checkEssentials(app) {
   );
   assert.match(
     await app.save("src/money.js", '"€";', "nope;"),
-    /^runtime_error: src\/money.js\nerror: ReferenceError: nope is not defined  src\/money.js:1$/,
+    /^runtime_error: src\/money.js\nerror: ReferenceError: nope is not defined {2}src\/money.js:1$/,
   );
 }

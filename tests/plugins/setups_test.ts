@@ -36,7 +36,7 @@ Deno.test("awkward set-ups", async (t) => {
   ]);
 
   await t.step(
-    "Korean and spaces, a base, a taken port, a catch-all, a CSP, DevTools",
+    "Korean, spaces, a base, a taken port, a catch-all, a CSP",
     async (t) => {
       const devPort = freePort();
       using _taken = Deno.listen({ hostname: "127.0.0.1", port: devPort });
@@ -44,7 +44,6 @@ Deno.test("awkward set-ups", async (t) => {
         folder: "내 가게/my app",
         serve: { devPort },
         extra: `
-import devtools from "vite-plugin-vue-devtools";
 const catchAll = {
   name: "catch-all",
   enforce: "pre",
@@ -56,14 +55,13 @@ const catchAll = {
 };
 const extra = {
   base: "/shop/",
-  plugins: [catchAll, devtools()],
+  plugins: [catchAll],
   html: { cspNonce: "abc" },
-  server: { headers: { "content-security-policy": "${POLICY}; img-src * data:" } },
+  server: { headers: { "content-security-policy": "${POLICY}" } },
 };`,
       });
       assert.notEqual(new URL(app.dev.url).port, String(devPort));
       assert.deepEqual(app.page.complaints, []);
-      await app.page.waitForFunction(() => globalThis.__VUE_DEVTOOLS_KIT_APP_RECORDS__?.length);
       await checkEssentials(app);
 
       await t.step("only the app's own pages learn its folder, or get a socket", async () => {
@@ -95,13 +93,15 @@ const extra = {
     },
   );
 
-  await t.step("https under a custom host name, through restarts of both servers", async () => {
+  await t.step("https under a custom host name, beside DevTools, through restarts", async () => {
     using keys = scratchFolder();
     const certificate = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes " +
       "-subj /CN=shop.test -keyout key.pem -out cert.pem";
     await run("openssl", certificate.split(" "), keys.path);
     await using app = await openProject(browser, "Vite 8", {
-      extra: `const extra = { server: {
+      extra: `
+import devtools from "vite-plugin-vue-devtools";
+const extra = { plugins: [devtools()], server: {
   https: { key: "${keys.path}/key.pem", cert: "${keys.path}/cert.pem" },
   allowedHosts: ["shop.test"],
 } };`,
@@ -109,6 +109,11 @@ const extra = {
       args: ["--allow-origin=.test"],
     });
     assert.match(await app.mcp.ok("vue_status"), /^tab \w+ https:\/\/shop\.test:/);
+    await app.page.waitForFunction(() => globalThis.__VUE_DEVTOOLS_KIT_APP_RECORDS__?.length);
+    assert.match(
+      await app.ask("vue_explain", { selector: "#buy", what: "disabled" }),
+      /Price.vue:3/,
+    );
     assert.deepEqual(app.page.complaints, []);
     assert.equal(
       await app.save("vite.config.js", "const extra", "const  extra"),
@@ -187,7 +192,7 @@ server: { base: "/shop", cors: true, headers: { "content-security-policy": "${PO
     assert.equal(await adminTab.textContent("#price"), "€5");
     admin.write("src/Price.vue", admin.read("src/Price.vue").replace("Get", "Buy"));
     assert.match(
-      body(await whole.ok("vue_check_edit", { filepath: "apps/admin/src/Price.vue" })),
+      body(await whole.ok("vue_check_edit")),
       /^updated: apps\/admin\/src\/Price.vue/,
     );
     const { error } = await replace("packages/money.js", '"€"', "nope");
