@@ -1,0 +1,136 @@
+/** What it costs a page to have us in it, beside the same page with no plugin and no client. */
+import assert from "node:assert/strict";
+import { setTimeout as delay } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
+import { compare, figure, interleave } from "./measure.ts";
+import { openStage } from "./stage.ts";
+
+const BESIDE = "without us";
+const WRITES = 100_000;
+
+/** Without a devtools hook, Vue buffers its events for 3 seconds, which would flatter us. */
+const BUFFERING_MS = 3200;
+
+/** Pairs of tabs, ours first. There are several, since each process has its own luck with the JIT. */
+async function openPairs(stage, count) {
+  const pairs = [];
+  for (let i = 0; i < count; i++) {
+    pairs.push([await stage.open("vuesonde"), await stage.open("none")]);
+  }
+  // Layout is the same on both sides, and would only dilute the ratio.
+  for (const { page } of pairs.flat()) {
+    await page.addStyleTag({ content: "#app { display: none }" });
+  }
+  await delay(BUFFERING_MS);
+  return pairs;
+}
+
+/** The samples of all pairs: ours, then the others. */
+async function samplePairs(pairs, rounds, sample) {
+  const all = [[], []];
+  for (const pair of pairs) {
+    const samples = await interleave(rounds, ...pair.map((tab) => (round) => sample(tab, round)));
+    samples.forEach((some, side) => all[side].push(...some));
+  }
+  return all;
+}
+
+const textOf = (tab, id) => tab.evaluate(`document.getElementById("${id}")?.textContent`);
+
+export async function* rendering() {
+  await using stage = await openStage(["vuesonde", "none"]);
+  const pairs = await openPairs(stage, 5);
+  const target = { beside: BESIDE, atMost: 1.1 };
+  const mounts = await samplePairs(pairs, { rounds: 10, warmUp: 1 }, async (tab) => {
+    await tab.work("mount", 0);
+    assert.equal(await textOf(tab, "row-0"), undefined);
+    const time = await tab.work("mount", 10_000);
+    assert.equal(await textOf(tab, "row-9999"), "9999: 9999");
+    return time;
+  });
+  yield compare("Mounting 10,000 rows", mounts, target);
+  const updates = await samplePairs(pairs, { rounds: 16, warmUp: 1 }, async (tab, round) => {
+    const time = await tab.work("update");
+    assert.equal(await textOf(tab, "row-9999"), `9999: ${9999 * (round + 2)}`);
+    return time;
+  });
+  assert.match(await pairs[0][0].ask("vue_renders"), /Row[^]*prop price: 17 -> 18/);
+  yield compare("Updating them all", updates, target);
+}
+
+/** Each kind of burst, and how the timeline must show it. */
+const BURSTS = {
+  ref: ["to a ref", /Counters#\w+\.count: \d+ -> 1000000\b/],
+  reactive: ["to a reactive object", /form\.count: \d+ -> 1000000\b/],
+  store: ["to a Pinia store", /tally\.count: \d+ -> 1000000\b/],
+  cells: ["over 1,000 objects", /cells\[\d+\]\.count: \d+ -> /],
+};
+
+export async function* writes() {
+  await using stage = await openStage(["vuesonde", "none"]);
+  const pairs = await openPairs(stage, 5);
+  for (const [kind, [where, recorded]] of Object.entries(BURSTS)) {
+    const samples = await samplePairs(pairs, { rounds: 9, warmUp: 1 }, async (tab, round) => {
+      const time = await tab.work(kind, WRITES);
+      assert.equal(await textOf(tab, kind), String(WRITES * (round + 1)));
+      return time;
+    });
+    assert.match(await pairs[0][0].ask("vue_timeline", { kind: "write" }), recorded);
+    yield compare(`100,000 writes ${where}`, samples, { beside: BESIDE, atMost: 1.5 });
+  }
+}
+
+/** More than this over 50 cycles is growth: it is 2 bytes for each row that was mounted. */
+const GROWTH_MB = 0.1;
+
+export async function* heap() {
+  await using stage = await openStage(["vuesonde", "none"]);
+  const [pair] = await openPairs(stage, 1);
+  const [ours, theirs] = await interleave(
+    { rounds: 2 },
+    ...pair.map((tab) => async () => {
+      for (let cycle = 0; cycle < 50; cycle++) {
+        await tab.work("mount", 1000);
+        assert.equal(await textOf(tab, "row-999"), "999: 999");
+        await tab.work("mount", 0);
+      }
+      return await tab.heap();
+    }),
+  );
+  const [halfway, extra] = ours.map((heap, index) => heap - theirs[index]);
+  yield {
+    work: "Page heap after 100 mounts and unmounts of 1,000 rows",
+    ours: `${figure(ours[1])} MB`,
+    beside: `${BESIDE}: ${figure(theirs[1])} MB`,
+    result: `${extra.toFixed(2)} MB more; ${halfway.toFixed(2)} after 50`,
+    target: "≤ 5 MB, not growing",
+    holds: extra <= 5 && extra - halfway <= GROWTH_MB,
+  };
+}
+
+export async function* script() {
+  await using stage = await openStage(["vuesonde"]);
+  const tab = await stage.open("vuesonde", 10);
+  await tab.ask("vue_explain", { selector: "#row-9", what: "title" });
+  const gzipped = async (url) => {
+    const response = await fetch(url);
+    assert(response.ok, `${url}: ${response.status}`);
+    return gzipSync(await response.bytes()).length / 1000;
+  };
+  const size = await gzipped(`http://127.0.0.1:${stage.mcp.port}/client.js`);
+  const loaded = await tab.page.evaluate(() =>
+    performance.getEntriesByType("resource").map(({ name }) => name)
+  );
+  const others = [];
+  for (const url of new Set(loaded)) {
+    const [, name] = /vuesonde\/(\w+\.m?js)/.exec(url) ?? [];
+    if (name && name !== "client.js") others.push(`${name} ${figure(await gzipped(url))} KB`);
+  }
+  yield {
+    work: "Client script, gzipped",
+    ours: `${figure(size)} KB`,
+    result: `${figure(size)} KB${others.length ? `; also loaded: ${others.join(", ")}` : ""}`,
+    target: "≤ 30 KB",
+    holds: size <= 30,
+  };
+}
