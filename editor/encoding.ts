@@ -15,6 +15,18 @@ const ALIASES: Record<string, string> = {
   "utf16le": "utf-16le",
   "utf16be": "utf-16be",
 };
+/**
+ * Encodings that the Encoding Standard reads as a Windows superset, though Python and iconv do not.
+ * Beyond ASCII, no byte of their own characters is below `floor`.
+ */
+const SUBSETS = [
+  { name: "ascii", labels: /^(us-)?ascii$/, floor: 0x100 },
+  { name: "iso-8859-1", labels: /^(iso-?8859-?1|l(atin-?)?1)$/, floor: 0xa0 },
+  { name: "iso-8859-9", labels: /^(iso-?8859-?9|l(atin)?5)$/, floor: 0xa0 },
+  { name: "iso-8859-11", labels: /^(iso-?8859-?11|tis-620)$/, floor: 0xa0 },
+  { name: "euc-kr", labels: /^euc-kr$/, floor: 0xa1 },
+  { name: "gb2312", labels: /^gb-?2312$/, floor: 0xa1 },
+];
 const STATEFUL = new Set(["iso-2022-jp", "x-user-defined"]);
 const DOUBLE_BYTE = new Set(["euc-kr", "shift_jis", "gbk", "gb18030", "big5", "euc-jp"]);
 const MARKS: [label: string, mark: number[]][] = [
@@ -36,6 +48,8 @@ export class Encoding {
   /** Whether a character's later bytes can look like other characters, ASCII included. */
   readonly overlaps: boolean;
   readonly #decoder: TextDecoder;
+  /** Set for one of the {@linkcode SUBSETS}, which is read as its superset but not written so. */
+  readonly #floor: number | undefined;
 
   constructor(label: string, certain = true) {
     const key = label.trim().toLowerCase().replaceAll("_", "-");
@@ -49,7 +63,9 @@ export class Encoding {
       );
     }
     const { encoding } = this.#decoder;
-    this.name = encoding === "euc-kr" ? "cp949" : encoding;
+    const subset = SUBSETS.find(({ labels }) => labels.test(key));
+    this.name = subset?.name ?? (encoding === "euc-kr" ? "cp949" : encoding);
+    this.#floor = subset?.floor;
     this.certain = certain;
     this.width = encoding.startsWith("utf-16") ? 2 : 1;
     this.overlaps = DOUBLE_BYTE.has(encoding);
@@ -70,8 +86,9 @@ export class Encoding {
     if (!text.isWellFormed()) return undefined;
     if (this.width === 2 || this.name === "utf-8" || isAsciiText(text)) return this.ascii(text);
     const { default: iconv } = await import("iconv-lite");
-    if (!iconv.encodingExists(this.name)) return undefined;
-    const bytes = new Uint8Array(iconv.encode(text, this.name));
+    const { encoding } = this.#decoder;
+    if (!iconv.encodingExists(encoding)) return undefined;
+    const bytes = new Uint8Array(iconv.encode(text, encoding));
     return this.decode(bytes) === text ? bytes : undefined;
   }
 
@@ -90,14 +107,16 @@ export class Encoding {
       );
     }
     const bytes = await this.tryEncode(text);
-    if (bytes) return bytes;
-    for (const character of new Set(text)) {
-      if (await this.tryEncode(character)) continue;
+    const floor = this.#floor;
+    if (bytes && !floor) return bytes;
+    for (const character of new Set(text.match(/\P{ASCII}/gu))) {
+      if ((await this.tryEncode(character))?.every((byte) => byte >= (floor ?? 0))) continue;
       const code = character.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0");
       throw new EditorError(
         `The file is in ${this.name}, which cannot hold '${character}' (U+${code}).`,
       );
     }
+    if (bytes) return bytes;
     throw new EditorError(`The file is in ${this.name}, which cannot hold the new text.`);
   }
 

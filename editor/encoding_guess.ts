@@ -55,7 +55,7 @@ function block(label: string, first: number, last: number): Set<string> {
 
 const CANDIDATES: Record<string, Model> = {
   "utf-8": () => 1e-3,
-  "euc-kr": ideographs("euc-kr", COMMON_KOREAN, 0xb0a1, 0xc8fe),
+  "windows-949": ideographs("euc-kr", COMMON_KOREAN, 0xb0a1, 0xc8fe),
   "shift_jis": japanese("shift_jis", 0x889f, 0x9872),
   "euc-jp": japanese("euc-jp", 0xb0a1, 0xcfd3),
   "gbk": ideographs("gbk", COMMON_CHINESE, 0xb0a1, 0xd7f9),
@@ -73,7 +73,7 @@ const CANDIDATES: Record<string, Model> = {
 };
 
 /** Those that bytes can prove. The single-byte encodings all accept each other's text. */
-const PROVABLE = new Set(["euc-kr", "shift_jis", "euc-jp", "gbk", "big5"]);
+const PROVABLE = new Set(["windows-949", "shift_jis", "euc-jp", "gbk", "big5"]);
 
 /** The likeliest encoding, and whether the bytes leave no reasonable doubt. */
 export function guessEncoding(bytes: Uint8Array): { label: string; certain: boolean } {

@@ -115,6 +115,27 @@ Deno.test("awkward files", async (t) => {
     );
   });
 
+  await t.step("an encoding is not written as its Windows superset", async () => {
+    const subsets = [
+      ["latin-1", "iso-8859-1", "é", "€"],
+      ["iso8859_9", "iso-8859-9", "ğ", "“"],
+      ["tis-620", "iso-8859-11", "ก", "…"],
+      ["euc_kr", "euc-kr", "값", "똠"],
+      ["gb2312", "gb2312", "国", "國"],
+    ];
+    for (const [label, name, own, foreign] of subsets) {
+      const source = (text) => `# coding: ${label}\nx = '${text}'\n`;
+      const filepath = files.write("subset.py", source("old"));
+      const edit = { filepath, old_text: "old", apply: true };
+      const refusal = new RegExp(`in ${name}, which cannot hold '${foreign}'`);
+      await refuses("replace_text", { ...edit, new_text: own + foreign }, refusal);
+      assert.equal((await ok("replace_text", { ...edit, new_text: own })).encoding, name);
+      assert.deepEqual(files.bytes(filepath), iconv.encode(source(own), name));
+    }
+    await ok("set_file", { filepath: files.write("ascii.txt", "a\n"), encoding: "ascii" });
+    await refuses("replace_text", { old_text: "a", new_text: "é" }, /in ascii, which cannot hold/);
+  });
+
   await t.step("what is not a text file is refused, by what it is", async () => {
     new Deno.Command("mkfifo", { args: [files.path("pipe")] }).outputSync();
     Deno.truncateSync(files.path(files.write("huge", "")), 257 * 2 ** 20);
