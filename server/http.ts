@@ -3,7 +3,6 @@ import type { HttpConfig } from "./config.ts";
 import { messageOf, warn } from "./log.ts";
 import { isLoopbackHost } from "./protocol.ts";
 
-/** The same as on stdio. */
 const MAX_BODY_BYTES = 10 * 1024 * 1024;
 
 /**

@@ -28,7 +28,8 @@ export async function callsEnded(): Promise<void> {
 /** Serves the tools on stdio, to the old handshake and to 2026-07-28 alike, until stdin closes. */
 export function serveOnStdio(tools: readonly Tool[], services: Services): Promise<void> {
   const { promise: closed, resolve } = Promise.withResolvers<void>();
-  const transport = new StdioServerTransport();
+  // Past its limit the SDK closes the transport, and all pending edits and undo history would go.
+  const transport = new StdioServerTransport(undefined, undefined, { maxBufferSize: Infinity });
   const session = openSession(services.config, services.workspace);
   serveStdio(() => createServer(tools, services, session), {
     transport,
