@@ -4,7 +4,7 @@
  */
 import { Buffer } from "node:buffer";
 import { basename, dirname, join } from "node:path";
-import { ConflictError, EditorError, MissingError, reasonOf } from "./error.ts";
+import { ConflictError, EditorError, MissingError, reasonOf, UnreadableError } from "./error.ts";
 
 /** The largest file that is read or written. */
 export const MAX_FILE_BYTES = 256 * 1024 * 1024;
@@ -25,7 +25,9 @@ export function statFile(path: string, name: string): Deno.FileInfo {
     info = Deno.statSync(path);
   } catch (error) {
     if (!isMissing(error)) throw error;
-    throw new MissingError(`File not found at '${name}': it does not exist.`);
+    // The real path shows which folder a relative one was taken from.
+    const what = path === name ? "it" : `'${path}'`;
+    throw new MissingError(`File not found at '${name}': ${what} does not exist.`);
   }
   if (!info.isFile) {
     const kind = info.isDirectory
@@ -35,11 +37,11 @@ export function statFile(path: string, name: string): Deno.FileInfo {
       : info.isSocket
       ? "a socket"
       : "a device";
-    throw new EditorError(`File not found at '${name}': it is ${kind}.`);
+    throw new UnreadableError(`File not found at '${name}': it is ${kind}.`);
   }
   if (info.size > MAX_FILE_BYTES) {
     const size = Math.ceil(info.size / 2 ** 20);
-    throw new EditorError(`'${name}' is too large: ${size} MB, and the limit is 256 MB.`);
+    throw new UnreadableError(`'${name}' is too large: ${size} MB, and the limit is 256 MB.`);
   }
   return info;
 }

@@ -24,18 +24,29 @@ export class ConflictError extends EditorError {
   override name = "ConflictError";
 }
 
+/** What is at a path cannot be read as text: it is binary, too large, or not a file. */
+export class UnreadableError extends EditorError {
+  /** The name of the class. */
+  override name = "UnreadableError";
+}
+
 /** There is no such file. */
-export class MissingError extends EditorError {
+export class MissingError extends UnreadableError {
   /** The name of the class. */
   override name = "MissingError";
 }
 
-/** Runs `action`. A failure of the system gets `prefix`; our own refusals already explain themselves. */
+/**
+ * Runs `action`. A failure of the system, or a file that cannot be read, is reported after
+ * `prefix`, which editor-mcp's callers match on. Our other refusals stand alone.
+ */
 export async function explaining<T>(prefix: string, action: () => T | Promise<T>): Promise<T> {
   try {
     return await action();
   } catch (error) {
-    if (error instanceof EditorError) throw error;
-    throw new EditorError(`${prefix}: ${reasonOf(error)}`);
+    const reason = reasonOf(error);
+    const message = reason.startsWith(prefix) ? reason : `${prefix}: ${reason}`;
+    if (error instanceof UnreadableError) error.message = message;
+    throw error instanceof EditorError ? error : new EditorError(message);
   }
 }

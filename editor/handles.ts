@@ -50,7 +50,7 @@ export class Handles<T extends Handle> {
   ): T | undefined {
     if (id !== undefined) {
       // A selection's id comes from its text, which two files can share.
-      const [handle, other] = this.#named(id, real);
+      const [handle, other] = this.#named(id, real).slice(-2);
       if (!other) return handle;
       throw new EditorError(
         `The id '${id}' stands for the same lines in '${handle.path}' and '${other.path}'. ` +

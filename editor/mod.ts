@@ -18,7 +18,7 @@
  *
  * @module
  */
-export { ConflictError, EditorError, MissingError } from "./error.ts";
+export { ConflictError, EditorError, MissingError, UnreadableError } from "./error.ts";
 export type { Diff, DiffRow } from "./preview.ts";
 export type * from "./results.ts";
 export { type Excerpt, fitting, type Row } from "./rows.ts";

@@ -51,7 +51,7 @@ export async function occurrences(file: TextFile, text: string): Promise<Iterabl
   return ranges();
 }
 
-/** The lines from `first` on in which `text` starts, within `budget`. Empty text is in every line. */
+/** The lines from `first` on that hold all of `text`, within `budget`. Empty text is in every line. */
 export async function matchingLines(
   file: TextFile,
   text: string,
@@ -63,10 +63,9 @@ export async function matchingLines(
   let elided = false;
   let line: Line | undefined;
   for (const { start, end } of await occurrences(file, text)) {
-    const holder = file.lineAt(start, line);
-    if (holder === line) continue;
-    line = holder;
-    if (line.number < first) continue;
+    line = file.lineAt(start, line);
+    if (line.number < first || end > line.next) continue;
+    first = line.number + 1;
     total++;
     if (budget < 0) continue;
     const long = line.end - line.start > 6 * REACH;

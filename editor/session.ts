@@ -65,7 +65,8 @@ export class Editor {
 
   /** Makes a text file the current one. Without `encoding`, that is detected. */
   open(path: string, encoding?: string): Promise<Result.Opened> {
-    return this.#inTurn("Error reading file", async () => {
+    // No prefix: callers of set_file match on a reply that starts with "Error: File not found".
+    return this.#inTurn("", async () => {
       return this.#makeCurrent(await this.#loader.loadAs(path, encoding));
     });
   }
@@ -308,7 +309,8 @@ export class Editor {
     const most = this.options.maxSelectLines;
     if (end - start >= most) {
       throw new EditorError(
-        `Cannot select more than ${most} lines at once (attempted ${end - start + 1} lines).`,
+        `Cannot select more than ${most} lines at once (attempted ${end - start + 1} lines). ` +
+          "Select fewer, and edit in steps.",
       );
     }
     const id = selectionId(file, start, end);

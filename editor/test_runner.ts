@@ -88,10 +88,14 @@ export class TestRunner {
         ? "vitest"
         : "pytest");
     if (runner === "pytest" ? !python : !vitest) {
+      const switches = [
+        !python && "set PYTHON_VENV to an interpreter that has pytest",
+        !vitest && "start the server with --allow-tests for Vitest",
+      ];
       throw new EditorError(
         `Running ${python || vitest ? runner : "tests"} is off, because tests run arbitrary code ` +
-          "outside every file restriction. The user can turn it on: set PYTHON_VENV to an " +
-          "interpreter that has pytest, or start the server with --allow-tests for Vitest.",
+          "outside every file restriction. The user can turn it on: " +
+          `${switches.filter(Boolean).join(", or ")}.`,
       );
     }
     // pytest reads its arguments from the file that follows an @.

@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { detectEncoding, type Encoding } from "./encoding.ts";
-import { EditorError } from "./error.ts";
+import { UnreadableError } from "./error.ts";
 
 /** Where a line lies, in bytes: its text is `start` to `end`, and its terminator `end` to `next`. */
 export interface Line {
@@ -41,14 +41,14 @@ export class TextFile {
   readonly #breaks: string[];
   #hash: string | undefined;
 
-  /** @throws {EditorError} if the bytes are not text. `name` is for that message. */
+  /** @throws {UnreadableError} if the bytes are not text. `name` is for that message. */
   constructor(name: string, bytes: Uint8Array, named?: Encoding) {
     const { encoding, markLength } = detectEncoding(bytes, named);
     this.bytes = bytes;
     this.encoding = encoding;
     this.origin = markLength;
     this.#marks = [markLength];
-    const binary = (why: string) => new EditorError(`'${name}' is a binary file: ${why}.`);
+    const binary = (why: string) => new UnreadableError(`'${name}' is a binary file: ${why}.`);
     if (bytes.length % encoding.width !== 0) throw binary("its length is odd for UTF-16");
     if (!encoding.certain && controlShare(bytes) > 0.05) {
       throw binary("it is full of control bytes");

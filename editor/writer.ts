@@ -1,7 +1,8 @@
 /** The writes themselves: edit, create, delete, and the undoing of each. */
+import { sep } from "node:path";
 import { MAX_FILE_BYTES } from "./disk.ts";
 import { Encoding } from "./encoding.ts";
-import { ConflictError, EditorError, explaining } from "./error.ts";
+import { ConflictError, EditorError, explaining, UnreadableError } from "./error.ts";
 import { History } from "./history.ts";
 import type { Loaded, Loader } from "./loader.ts";
 import { spliceDiff } from "./preview.ts";
@@ -42,11 +43,19 @@ export class Writer {
   async create(path: string, text: string, before?: BeforeWrite): Promise<void> {
     const real = this.#workspace.resolve(path, "write");
     const bytes = await new Encoding("utf-8").encode(text);
+    const refusal = (why: string) => new EditorError(`Cannot create new file: ${why}`);
+    if (path.endsWith("/") || path.endsWith(sep)) {
+      throw refusal(`'${path}' names a folder. Name a file in it, and the folder is made too.`);
+    }
+    if (bytes.length > MAX_FILE_BYTES) throw refusal("the content is over the limit of 256 MB.");
     if (this.#workspace.exists(path)) {
-      if (!await this.#workspace.holds(path, new Uint8Array()).catch(() => false)) {
-        throw new EditorError(
-          `Cannot create new file: '${path}' exists and is not an empty file. ` +
-            "Open it with set_file, or remove it with delete_file.",
+      const empty = await this.#workspace.holds(path, new Uint8Array()).catch((error) => {
+        if (!(error instanceof UnreadableError)) throw error;
+        throw refusal(`'${path}' exists, and is no file that can be edited. Choose another name.`);
+      });
+      if (!empty) {
+        throw refusal(
+          `'${path}' exists and is not empty. Open it with set_file, or remove it with delete_file.`,
         );
       }
       await this.edit(await this.#loader.load(path), [{ start: 0, end: 0, bytes }], before);

@@ -6,6 +6,9 @@ import { defineTool, type Tool, type ToolDefinition } from "./tool.ts";
 /** The optional argument that names a file in place of the current one. */
 export const filepath = z.string().optional();
 
+/** Said when a new current file ends what was under way in the last one. */
+export const DROPPED = "Any selection or pending edit in the other file was dropped.";
+
 /** An editor tool answers with an object, so it needs no `render`. */
 export type EditorToolDefinition<Shape extends z.ZodRawShape> = Omit<
   ToolDefinition<Shape, object>,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { fitting, type Passage } from "../../editor/mod.ts";
-import { defineEditorTool, encodingKeys, filepath, truncation } from "../editor_tool.ts";
+import { defineEditorTool, DROPPED, encodingKeys, filepath, truncation } from "../editor_tool.ts";
 import { messageOf } from "../log.ts";
 import { defineTool } from "../tool.ts";
 
@@ -26,7 +26,7 @@ export const setFile = defineTool({
       !encodingCertain &&
       `Its encoding is in doubt; ${encoding} is a guess. ASCII edits are safe. ` +
         "For any other, call set_file again with encoding.",
-      dropped && "The other file's selection and pending edit were dropped.",
+      dropped && DROPPED,
       shared && "This connection has no session, so pass filepath to every call all the same.",
     ].filter(Boolean).join("\n"),
   renderError: (error) => `Error: ${messageOf(error)}`,
@@ -115,6 +115,8 @@ export const findLine = defineEditorTool({
       status: "success",
       matches: rows,
       total_matches: total,
+      .../[\r\n][^\n]/.test(search_text) &&
+        { hint: "Each line is searched alone. Search for one line of that text." },
       ...encodingKeys(found),
       ...truncation(
         rows.length < total &&

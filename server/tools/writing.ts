@@ -7,7 +7,7 @@ import {
   type Preview,
   type Written,
 } from "../../editor/mod.ts";
-import { defineEditorTool, encodingKeys, filepath, truncation } from "../editor_tool.ts";
+import { defineEditorTool, DROPPED, encodingKeys, filepath, truncation } from "../editor_tool.ts";
 import type { ToolContext } from "../tool.ts";
 import { verdictOnWrite } from "../verdict/follow.ts";
 
@@ -144,7 +144,7 @@ export const newFile = defineEditorTool({
           selection && "Its placeholder line is selected: overwrite it.",
           syntax.error && "It has a syntax error.",
           syntax.note,
-          dropped && "The other file's selection and pending edit were dropped.",
+          dropped && DROPPED,
         ),
         warning: syntax.error,
       };

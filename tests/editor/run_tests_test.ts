@@ -61,7 +61,7 @@ Deno.test("pytest", async (t) => {
     await server.refuses("run_tests", { test_path: "../other" }, /outside/);
     await server.refuses("run_tests", { test_path: ".env" }, /denied/);
     await server.refuses("run_tests", { test_name: "@.env" }, /option/);
-    await server.refuses("run_tests", { test_path: "a.spec.ts" }, /--allow-tests/);
+    await server.refuses("run_tests", { test_path: "a.spec.ts" }, /on: start .*--allow-tests/);
   });
 
   await t.step("set_python_path applies to later runs", async () => {

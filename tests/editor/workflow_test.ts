@@ -79,6 +79,10 @@ Deno.test("the workflow", async (t) => {
     assert.equal((await ok("find_line", { search_text: "" })).total_matches, 5);
     assert.equal((await ok("find_line", { search_text: "e" })).total_matches, 3);
     assert.equal((await ok("find_line", { search_text: "ONE" })).total_matches, 0);
+    assert.deepEqual((await ok("find_line", { search_text: "ne\n" })).matches, [[1, "one\n"]]);
+    const across = await ok("find_line", { search_text: "one\ntwo" });
+    assert.deepEqual([across.status, across.matches], ["success", []]);
+    assert.match(across.hint, /one line/);
   });
 
   await t.step("selects, with ids that extend editor-mcp's", async () => {
@@ -174,6 +178,41 @@ Deno.test("the workflow", async (t) => {
     assert(!existsSync(files.path("c.txt")));
   });
 
+  await t.step("starts the error for an unreadable file as editor-mcp does", async () => {
+    const calls = [
+      ["skim", {}, "Error reading file"],
+      ["read", { start: 1, end: 1 }, "Error reading file"],
+      ["overwrite", { new_lines: [] }, "Error reading file"],
+      ["select", { start: 1, end: 1 }, "Error selecting lines"],
+      ["find_line", { search_text: "x" }, "Error searching file"],
+      ["find_function", { function_name: "x" }, "Error finding function"],
+      ["confirm", {}, "Error writing to file"],
+    ];
+    await server.preview(files.write("gone.py", "x = 1\n"), 1, 1, ["x = 2"]);
+    files.write("gone.py", "\0");
+    for (const [name, args, prefix] of calls) {
+      await refuses(name, args, new RegExp(`^${prefix}: 'gone.py' is a binary file`));
+    }
+    Deno.removeSync(files.path("gone.py"));
+    const missing = `File not found at 'gone.py': '${files.path("gone.py")}' does not exist.`;
+    for (const [name, args, prefix] of calls) {
+      assert.equal((await server.fails(name, args)).error, `${prefix}: ${missing}`);
+    }
+    assert.equal(await server.fails("set_file", { filepath: "gone.py" }), `Error: ${missing}`);
+  });
+
+  await t.step("new_file takes no folder for a file", async () => {
+    await refuses("new_file", { filepath: "folder/" }, /^Cannot create new file.*names a folder/);
+    assert(!existsSync(files.path("folder")));
+    await refuses("new_file", { filepath: "x" }, /^Cannot create new file.*another name/);
+  });
+
+  await t.step("takes a request of over 10 MB", async () => {
+    const content = `${"x".repeat(999)}\n`.repeat(11_000);
+    await ok("new_file", { filepath: "large.txt", content });
+    assert(files.text("large.txt") === content);
+  });
+
   await t.step("lists a folder", async () => {
     for (const name of ["d/b", "d/.a", "d/c/x"]) files.write(name, "");
     assert.deepEqual(await ok("listdir", { dirpath: "d" }), {
@@ -225,6 +264,8 @@ Deno.test("the workflow", async (t) => {
     await ok("select", { filepath: p, start: 1, end: 1 });
     const { id } = await ok("select", { filepath: q, start: 1, end: 1 });
     await refuses("overwrite", { id, new_lines: [] }, /p\.txt.*q\.txt.*filepath/);
+    await ok("select", { filepath: files.write("s.txt", "same\n"), start: 1, end: 1 });
+    await refuses("overwrite", { id, new_lines: [] }, /q\.txt.*s\.txt.*filepath/);
     assert.match((await ok("overwrite", { id, filepath: p, new_lines: [] })).message, /p\.txt/);
     await ok("replace_text", { old_text: "b", new_text: "c" });
     await ok("replace_text", { filepath: q, old_text: "same", new_text: "c" });
