@@ -1,7 +1,7 @@
 /** Which encoding a file is in, and text to and from its bytes. */
 import { Buffer, isAscii, isUtf8 } from "node:buffer";
 import { guessEncoding } from "./encoding_guess.ts";
-import { EditorError } from "./error.ts";
+import { EditorError, UnreadableError } from "./error.ts";
 
 /** Names in common use that the Encoding Standard does not list. */
 const ALIASES: Record<string, string> = {
@@ -142,6 +142,9 @@ export function detectEncoding(
   named?: Encoding,
 ): { encoding: Encoding; markLength: number } {
   const marked = MARKS.find(([, mark]) => mark.every((byte, i) => bytes[i] === byte));
+  if (marked?.[0] === "utf-32") {
+    throw new UnreadableError("The file is in utf-32, which is not supported. Convert it first.");
+  }
   if (marked) {
     const encoding = new Encoding(marked[0]);
     return { encoding, markLength: marked[1].length };

@@ -142,7 +142,7 @@ Deno.test("awkward files", async (t) => {
     using _socket = Deno.listen({ transport: "unix", path: files.path("socket") });
     const kinds = {
       [files.write("a.png", Buffer.from("89504e470d0a1a0a0000000d", "hex"))]: /binary/,
-      [files.write("u32.txt", Buffer.from("fffe000061000000", "hex"))]: /utf-32/,
+      [files.write("u32.txt", Buffer.from("fffe000061000000", "hex"))]: /file is in utf-32/,
       "pipe": /FIFO/,
       "socket": /a socket/,
       ".": /folder/,
