@@ -7,8 +7,8 @@ import { run } from "./run.ts";
 const repo = join(import.meta.dirname!, "..");
 const destination = resolve(Deno.args[0] ?? join(repo, "dist"));
 
-// npm links to this file from a name without an extension, so it holds nothing but the hand-over.
-const BIN = `#!/usr/bin/env -S deno run -A --no-lock
+// The flags keep the project's own Deno config, if it has one, away from our imports.
+const BIN = `#!/usr/bin/env -S deno run -A --no-config --no-lock --node-modules-dir=manual
 import { main } from "./mod.js";
 
 await main(Deno.args);

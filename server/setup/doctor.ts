@@ -5,7 +5,7 @@ import { choose, Page, tabLine } from "../page.ts";
 import { openSession } from "../session.ts";
 import type { Services, ToolContext } from "../tool.ts";
 import { VERSION } from "../version.ts";
-import { flagOf, needsOf, unmet } from "./permissions.ts";
+import { missingFlags } from "./permissions.ts";
 import {
   type App,
   findApps,
@@ -70,10 +70,9 @@ function root({ config, workspace }: ToolContext): Finding {
 }
 
 function permissions({ config }: ToolContext): Finding {
-  const missing = needsOf(config).flatMap((need) => unmet(need) ?? []);
+  const missing = missingFlags(config);
   if (!missing.length) return { text: "This process has all that its flags need." };
-  const names = missing.map(({ name }) => name).join(", ");
-  return { text: `Deno withholds ${names}.`, fix: [`Add ${missing.map(flagOf).join(" ")}`] };
+  return { text: "Deno withholds some.", fix: [`Add ${missing.join(" ")}`] };
 }
 
 function versions(apps: readonly App[]): Finding[] {

@@ -5,6 +5,7 @@ import type { Services } from "../tool.ts";
 import { CLIENTS, type McpClient } from "./clients.ts";
 import { freshConfig, mergeInto, type Setting } from "./config_file.ts";
 import { launchOf } from "./launch.ts";
+import { nameable } from "./permissions.ts";
 import { findApps, hasPlugin, pluginAdvice, tagAdvice } from "./project.ts";
 
 /**
@@ -47,6 +48,12 @@ export async function init(
   } else {
     console.error(`For ${file} (--write merges it in):\n`);
     console.log(freshConfig(file, settings).trimEnd());
+  }
+  for (const folder of projectFolders(config).filter((folder) => nameable(folder) !== folder)) {
+    console.error(
+      `\nDeno's flags cannot hold a comma, so they grant all of ${nameable(folder)}. ` +
+        `The file tools still keep to ${folder}.`,
+    );
   }
   if (config.tools !== "editor") console.error(`\n${(await pageSteps(services)).join("\n")}`);
   console.error(`\n${client.next}`);

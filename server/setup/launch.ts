@@ -4,7 +4,7 @@ import { type Config, EDITOR_VARIABLES, Environment, projectFolders } from "../c
 import type { Installation } from "../installation.ts";
 import { DEFAULT_PORT } from "../protocol.ts";
 import { VERSION } from "../version.ts";
-import { flagOf, needsOf } from "./permissions.ts";
+import { permissionFlags } from "./permissions.ts";
 
 /** How an editor starts the server. */
 export interface Launch {
@@ -27,7 +27,9 @@ export function launchOf(given: Config, installed: Installation): Launch {
   const runtime = installed.form === "binary" ? [] : [
     "run",
     "--no-prompt",
-    ...needsOf(config).map(flagOf),
+    ...permissionFlags(config),
+    // DuckDB is fetched on demand, and does not belong in the checkout's lock file.
+    ...installed.form === "checkout" && config.statsPath ? ["--no-lock"] : [],
     ...mainModule(installed, projectFolders(config)[0]),
   ];
   // Without its cache, Deno would download everything again while the editor waits.
@@ -51,7 +53,8 @@ export function mainModule({ form, base }: Installation, project: string): strin
   if (form === "url") return [...alone, `--import-map=${base}deno.json`, `${base}mod.ts`];
   if (!base.pathname.includes("/node_modules/")) return [...alone, `npm:vuesonde@${VERSION}`];
   const linked = join(project, "node_modules", "vuesonde", "mod.js");
-  return ["--no-lock", lasting(fileURLToPath(new URL("mod.js", base)), [linked])];
+  const main = lasting(fileURLToPath(new URL("mod.js", base)), [linked]);
+  return [...alone, "--node-modules-dir=manual", main];
 }
 
 function serverFlags(config: Config): string[] {

@@ -1,16 +1,32 @@
-import { isAbsolute } from "node:path";
+import { dirname, isAbsolute } from "node:path";
 import { HOSTNAME } from "../bridge/control.ts";
 import { type Config, projectFolders, VARIABLES } from "../config.ts";
 
 /** One of Deno's permissions, as far as a configuration needs it. */
-export interface Need {
+interface Need {
   name: "read" | "write" | "net" | "env" | "run" | "ffi";
   /** Absent when all of it is needed. */
   scope?: readonly string[];
 }
 
-/** The least that the features which are on can run with. */
-export function needsOf(config: Config): Need[] {
+/** PostCSS asks for `CI`, `TERM` and others. With this flag they read as unset, and do not throw. */
+const IGNORE_ENV = "--ignore-env";
+
+/** The narrowest flags that the features which are on can run with. */
+export function permissionFlags(config: Config): string[] {
+  const flags = needsOf(config).map(flagOf);
+  return flags.includes("--allow-env") ? flags : [...flags, IGNORE_ENV];
+}
+
+/** The flags that this process lacks for those features. */
+export function missingFlags(config: Config): string[] {
+  const flags = needsOf(config).flatMap((need) => unmet(need) ?? []).map(flagOf);
+  const throws = config.tools !== "editor" && !flags.includes("--allow-env") &&
+    Deno.permissions.querySync({ name: "env", variable: "CI" }).state === "prompt";
+  return throws ? [...flags, IGNORE_ENV] : flags;
+}
+
+function needsOf(config: Config): Need[] {
   const { tools, readOnly, secretFolder, python, statsPath, http } = config;
   const folders = projectFolders(config);
   const bridges = tools !== "editor";
@@ -32,24 +48,22 @@ export function needsOf(config: Config): Need[] {
   return needs.filter(({ scope }) => scope?.length !== 0);
 }
 
-/** The flag that grants a need. A doubled comma stands for one in a name. */
-export function flagOf({ name, scope }: Need): string {
-  const list = scope?.map((item) => item.replaceAll(",", ",,")).join(",");
+/** The flag that grants a need. */
+function flagOf({ name, scope }: Need): string {
+  const list = scope?.map(nameable).join(",");
   return `--allow-${name}${list ? `=${list}` : ""}`;
 }
 
+/** Deno cuts a scope at every comma, so such a path can only be granted through a folder above. */
+export function nameable(path: string): string {
+  return path.includes(",") ? nameable(dirname(path)) : path;
+}
+
 /** The part of a need that this process lacks. */
-export function unmet({ name, scope }: Need): Need | undefined {
-  const key = {
-    read: "path",
-    write: "path",
-    ffi: "path",
-    net: "host",
-    env: "variable",
-    run: "command",
-  };
+function unmet({ name, scope }: Need): Need | undefined {
+  const key = name === "net" ? "host" : name === "env" ? "variable" : "path";
   const lacks = (item?: string) =>
-    Deno.permissions.querySync({ name, [key[name]]: item }).state !== "granted";
+    Deno.permissions.querySync({ name, [key]: item }).state !== "granted";
   if (!scope) return lacks() ? { name } : undefined;
   const missing = scope.filter(lacks);
   return missing.length ? { name, scope: missing } : undefined;
