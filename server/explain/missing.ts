@@ -65,10 +65,11 @@ export async function explainMissing(
     matches.push(...users.map((element) => ({ ...template, element })));
   }
   if (!matches.length) {
-    const where = uid || selector ? authors[0]?.component.name : "any mounted component";
+    const where = uid || selector ? authors[0]?.component.name : "the mounted components";
     throw new Error(
-      `The template of ${where} has no tag, #id, .class or text like ${JSON.stringify(missing)}, ` +
-        "nor has any that it imports. Text that comes from data is in no template: pass its tag.",
+      `No tag, #id, .class or text like ${JSON.stringify(missing)} is in the templates of ` +
+        `${where}, or of those imported there. For text that comes from data, pass its tag; ` +
+        "for another route's, see vue_route.",
     );
   }
 

@@ -64,7 +64,10 @@ export async function describeNode(
     if (!component) return { label: `a watcher outside any component${times}` };
     const { name, uid, file } = component;
     const owner = count > 1 ? `${name}${times}, first ${name}#${uid}` : `${name}#${uid}`;
-    return { label: `${kind} of ${owner}`, at: file && sources.files.location(file) };
+    // Slot content is rendered by the component that shows it, not by the one that wrote it.
+    const library = component.marks.includes("library");
+    const note = !library ? undefined : kind === "render" ? "library, or its slot" : "library";
+    return { label: `${kind} of ${owner}`, note, at: file && sources.files.location(file) };
   }
 
   let found: Pick<Described, "at" | "declaration">;

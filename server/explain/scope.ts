@@ -30,7 +30,11 @@ export interface Origin {
 /** Where the first vnode of a lineage was written. */
 export async function originOf(sources: Sources, lineage: Ancestor[]): Promise<Origin> {
   const [node, ...above] = lineage;
-  const authors = node.author ? [node.author] : above.flatMap(({ component }) => component ?? []);
+  // An async component's wrapper hands on all that it is given, its tag included.
+  const written = node.tag && above[0]?.tag === node.tag && !node.author?.file ? above[0] : node;
+  const authors = written.author
+    ? [written.author]
+    : above.flatMap(({ component }) => component ?? []);
   for (const author of node.tag ? authors : []) {
     const file = author.file ? await sources.open(author.file) : undefined;
     const element = file?.elements.find(({ tag }) => tag === node.tag);

@@ -55,7 +55,8 @@ export async function explainValue(trail: Trail, question: Question): Promise<St
 
 /** An element that has no vnode, explained by the nearest one above it that has. */
 async function outsider(trail: Trail, lineage: Ancestor[]): Promise<Step> {
-  const label = "no vnode made it: it is from v-html, a script, Vapor or static markup";
+  const label =
+    "no vnode made it: it is a mount point, or from v-html, a script, Vapor or static markup";
   if (!lineage.length) return { label };
   const origin = await originOf(trail.sources, lineage);
   const children = await atOrigin(trail, origin, async (scope) => {

@@ -141,7 +141,8 @@ export async function fromOutside(
       at: scope && trail.at(scope, scope.element.line),
     }];
   }
-  return [{ label: `${reason}; inferred from what <${lineage[index].name}> is given`, children }];
+  const { name } = origin!.scopes[0].element;
+  return [{ label: `${reason}; inferred from what <${name}> is given`, children }];
 }
 
 /** The bindings of a tag, then its static attributes. */

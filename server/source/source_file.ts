@@ -25,7 +25,8 @@ export class SourceFile {
   #nodes?: Node[];
 
   constructor(readonly path: string, readonly text: string) {
-    for (const { index } of text.matchAll(/\n/g)) this.#lineStarts.push(index + 1);
+    // As in the editor, so that a line of ours can be selected there.
+    for (const end of text.matchAll(/\r\n?|\n/g)) this.#lineStarts.push(end.index + end[0].length);
     if (extname(path) !== ".vue") {
       this.statements = parseScript(text, extname(path).slice(1));
       return;

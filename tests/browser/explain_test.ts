@@ -321,7 +321,7 @@ for (const vue of VUE_LINES) {
       assert.match(await refused({ selector: "li" }), /matches 6 elements. Pass one/);
       assert.match(await refused({ what: "text" }), /Pass selector or uid/);
       assert.match(await refused({ uid: "Pay", what: "redy" }), /no prop or state "redy"/);
-      assert.match(await refused({ missing: "Nowhere" }), /has no tag, #id, .class or text like/);
+      assert.match(await refused({ missing: "Nowhere" }), /No tag, #id, .class or text like/);
       const graph = (args) => app.refused("vue_dependency_graph", args);
       assert.match(await graph({}), /Pass either uid or store/);
       assert.match(await graph({ store: "auth", key: "user.plam" }), /Did you mean "plan"/);
@@ -426,6 +426,11 @@ Deno.test("through Element Plus, the router and the macros of Vue 3.5", async (t
     assert.match(await why("#toggle", "placeholder"), /falls through.*\n.*:placeholder="name"/);
     assert.match(await why("h1", "visibility"), /v-show="!home"[^]*route.path = "\/"/);
     assert.match(await why("h2", "title"), /\$route.path = "\/"/);
+  });
+
+  await t.step("an async component's props come straight from its tag", async () => {
+    await app.page.waitForSelector("#later");
+    assert.match(await why("#later", "title"), /\(prop\) ← :busy="saving" {2}src\/App.vue:33\n/);
   });
 
   await t.step("common slips are named: a copy, a seed, an inert computed, v-once", async () => {

@@ -148,6 +148,11 @@ Deno.test("an unmodified create-vue project, beside Vue DevTools in either order
       /IconSupport|WelcomeItem ×5/,
     );
     assert.match(body(tree), /\n {2}HelloWorld#_ src\/components\/HelloWorld.vue\n/);
+    // DevTools adds an attribute to every tag before the compiler sees it.
+    assert.match(
+      await mcp.ok("vue_explain", { selector: "h1", what: "text" }),
+      /← msg="You did it!" \(static\) {2}src\/App.vue:\d+$/,
+    );
     assert.match(await mcp.ok("vue_navigate", { to: "/about" }), /Arrived at \/about/);
     assert.match(await mcp.ok("vue_renders"), /re-renders inside library components/);
     await page.waitForFunction(() => globalThis.__VUE_DEVTOOLS_KIT_APP_RECORDS__?.length === 1);
