@@ -6,6 +6,8 @@ import { PageFiles } from "./source/files.ts";
 import type { ToolContext } from "./tool.ts";
 
 const MAX_ATTEMPTS = 5;
+/** A tool that asks many questions stops here, however the page strings it along. */
+const CONVERSATION_MS = 30_000;
 
 /** Which tab a call means. */
 export interface TabChoice {
@@ -18,36 +20,24 @@ export interface TabChoice {
 
 /** The tab that one tool call talks to. */
 export class Page {
-  readonly files: PageFiles;
+  #deadline = Date.now() + CONVERSATION_MS;
+  #files?: PageFiles;
 
-  private constructor(public tab: KnownTab, private readonly context: ToolContext) {
-    this.files = new PageFiles(context.config, context.workspace, tab.root);
-  }
+  private constructor(
+    public tab: KnownTab,
+    private readonly choice: TabChoice,
+    private readonly context: ToolContext,
+  ) {}
 
   /** Picks the tab, waiting out a reload or a take-over. Throws what to do when there is none. */
   static async open(choice: TabChoice, context: ToolContext): Promise<Page> {
-    const { bridge, signal } = context;
-    // Pages come and go as they like, and must not be able to keep a call waiting.
-    const deadline = Date.now() + ANSWER_TIMEOUT_MS;
-    for (;;) {
-      await bridge.ready(signal);
-      const { tabs, gatheringUntil } = bridge.roster;
-      const candidates = choose(tabs, choice, context);
-      const [best] = candidates;
-      const rivals = choice.changes ? candidates : candidates.slice(0, 1);
-      const sure = best && (choice.tab || (!choice.changes && isOurs(best, context) !== false));
-      const until = Math.min(
-        deadline,
-        Math.max(sure ? 0 : gatheringUntil, ...rivals.map((tab) => tab.awayUntil ?? 0)),
-      );
-      if (until > Date.now()) await bridge.roster.changed(until, signal);
-      else if (!best) throw new Error(noTabAdvice(context, choice.tab));
-      else if (rivals.length === 1) return new Page(best, context);
-      else {
-        const list = rivals.map(tabLine).join("\n");
-        throw new Error(`Nothing changed: this could mean several tabs. Pass one as tab.\n${list}`);
-      }
-    }
+    return new Page(await pick(choice, context), choice, context);
+  }
+
+  /** The paths that this tab reports. */
+  get files(): PageFiles {
+    const { config, workspace } = this.context;
+    return this.#files ??= new PageFiles(config, workspace, this.tab.root);
   }
 
   /** Asks a question, again if the tab reloads or the bridge changes hands meanwhile. */
@@ -62,21 +52,87 @@ export class Page {
 
   async #send<M extends Method>(method: M, params: unknown, once: boolean): Promise<Result<M>> {
     const { bridge, config: { showSecrets }, signal } = this.context;
+    if (Date.now() > this.#deadline) {
+      throw new Error(`The answer took over ${CONVERSATION_MS / 1000} s. Narrow the question.`);
+    }
     for (let attempt = 1;; attempt++) {
+      const { id, load } = this.tab;
       try {
-        const reply = await bridge.call({ tab: this.tab.id, method, params, showSecrets }, signal);
+        const reply = await bridge.call({ tab: id, load, method, params, showSecrets }, signal);
         this.tab = { ...this.tab, url: String(reply.url).slice(0, 200) };
         if (reply.error !== undefined) throw new Error(String(reply.error));
         return reply.result as Result<M>;
       } catch (error) {
         if (!(error instanceof TabLost)) throw error;
         const retry = error.reason === "absent" || (error.reason === "closed" && !once);
-        if (!retry || attempt === MAX_ATTEMPTS) throw new Error(lostAdvice(error, once));
+        if (!retry || attempt === MAX_ATTEMPTS || Date.now() > this.#deadline) {
+          throw new Error(lostAdvice(error, once));
+        }
         // The roster hears of the loss a moment after we do.
         await bridge.roster.changed(Date.now() + 100, signal);
-        this.tab = (await Page.open({ tab: this.tab.id, changes: once }, this.context)).tab;
+        this.tab = await pick(this.choice, this.context, id);
+        this.#files = undefined;
       }
     }
+  }
+}
+
+/** @param only The tab that the call has begun with. What it shows now must still fit the choice. */
+async function pick(choice: TabChoice, context: ToolContext, only?: string): Promise<KnownTab> {
+  const { bridge, config, signal } = context;
+  // Pages come and go as they like, and must not be able to keep a call waiting.
+  const deadline = Date.now() + ANSWER_TIMEOUT_MS;
+  const asked = new Set<string>();
+  const isUnknown = ({ id, load, root, file }: KnownTab) =>
+    !choice.tab && projectFolders(config).length > 0 && (root ?? file) === undefined &&
+    !asked.has(id + load);
+  for (;;) {
+    await bridge.ready(signal);
+    const tabs = bridge.roster.tabs.filter(({ id }) => id === (only ?? id));
+    const candidates = choose(tabs, choice, context);
+    const [best] = candidates;
+    const rivals = choice.changes ? candidates : candidates.slice(0, 1);
+    const sure = best && (choice.tab || only || !choice.changes);
+    const until = Math.min(
+      deadline,
+      Math.max(sure ? 0 : bridge.roster.gatheringUntil, ...rivals.map((tab) => tab.awayUntil ?? 0)),
+    );
+    const unknown = rivals.find(isUnknown);
+    if (until > Date.now()) await bridge.roster.changed(until, signal);
+    else if (!best && only && tabs.length) {
+      throw new Error("The tab has gone to another project, so it was not asked. Call again.");
+    } else if (!best) throw new Error(noTabAdvice(context, only ?? choice.tab));
+    else if (unknown) {
+      if (Date.now() > deadline) throw new Error(lostAdvice(new TabLost("absent"), false));
+      if (await identify(unknown, context)) asked.add(unknown.id + unknown.load);
+    } else if (rivals.length === 1) return best;
+    else {
+      const list = rivals.map(tabLine).join("\n");
+      throw new Error(`Nothing changed: this could mean several tabs. Pass one as tab.\n${list}`);
+    }
+  }
+}
+
+/**
+ * Without a plugin, a page shows no sign of its project until its app has mounted, which `status`
+ * waits for. Returns whether the page answered.
+ */
+async function identify(tab: KnownTab, { bridge, signal }: ToolContext): Promise<boolean> {
+  const call = { tab: tab.id, load: tab.load, method: "status", params: {}, showSecrets: false };
+  try {
+    const { apps } = Object((await bridge.call(call, signal)).result) as Partial<Result<"status">>;
+    if (Array.isArray(apps) && apps.length) {
+      const file = apps.map((app) => app?.root?.file).find((file) => typeof file === "string");
+      bridge.roster.learn(tab, file?.slice(0, 1024) ?? "");
+    }
+    return true;
+  } catch (error) {
+    if (!(error instanceof TabLost)) throw error;
+    if (error.reason === "timeout" || error.reason === "busy") {
+      throw new Error(`${tabLine(tab)}\n${lostAdvice(error, false)}`);
+    }
+    await bridge.roster.changed(Date.now() + 100, signal);
+    return false;
   }
 }
 

@@ -36,8 +36,8 @@ export function definePageTool<Shape extends z.ZodRawShape, Result>(
         const lines = render(await run(args, page, context), args, page.files);
         return [tabLine(page.tab), ...lines];
       } catch (error) {
-        // Our own code throws plain errors. A TypeError comes of a reply with the wrong shape.
-        const reason = error instanceof TypeError
+        // Our own code throws plain errors. These two come of a reply with the wrong shape.
+        const reason = error instanceof TypeError || error instanceof RangeError
           ? `The page's reply was not understood (${error.message}). Reload the tab.`
           : messageOf(error);
         throw new Error(`${tabLine(page.tab)}\n${reason}`);

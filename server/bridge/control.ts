@@ -35,6 +35,8 @@ export interface Snapshot {
 /** The body of `POST /control/call`. */
 export interface Call {
   tab: string;
+  /** The page load that the caller chose. The next one in that tab may be another project's. */
+  load: string;
   method: string;
   params: unknown;
   showSecrets: boolean;

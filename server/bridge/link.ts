@@ -74,19 +74,26 @@ export class Bridge {
 
   /** Sends one call to one tab, once. Throws {@link TabLost} when no reply comes. */
   async call(call: Call, signal: AbortSignal): Promise<PageReply> {
+    signal.throwIfAborted();
     if (!this.owner) throw new TabLost("absent");
     // The bridge times the tab out. This timer is for a bridge that has itself stopped.
-    const stalled = AbortSignal.timeout(ANSWER_TIMEOUT_MS + 2000);
+    const ended = new AbortController();
+    const end = () => ended.abort();
+    const timer = setTimeout(end, ANSWER_TIMEOUT_MS + 2000);
+    signal.addEventListener("abort", end);
     let outcome: Outcome;
     try {
-      outcome = await (await this.#post("call", call, AbortSignal.any([signal, stalled]))).json();
+      outcome = await (await this.#post("call", call, ended.signal)).json();
     } catch {
       signal.throwIfAborted();
-      if (!stalled.aborted) throw new TabLost("closed");
+      if (!ended.signal.aborted) throw new TabLost("closed");
       throw new Error(
         `The bridge's process (pid ${this.owner?.pid}) does not answer, so the outcome is ` +
           "unknown. End that process; this one then takes over.",
       );
+    } finally {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", end);
     }
     if ("lost" in outcome) throw new TabLost(outcome.lost);
     return outcome.reply;
@@ -97,7 +104,7 @@ export class Bridge {
     for (;;) {
       let pause = 20 + Math.random() * 80;
       try {
-        this.#standForElection(secret);
+        await this.#standForElection(secret);
         await this.#watch(await this.#greet(secret));
       } catch (error) {
         // Anything but an obstacle means that the owner went away under us.
@@ -110,12 +117,11 @@ export class Bridge {
     }
   }
 
-  #standForElection(secret: Secret): void {
+  async #standForElection(secret: Secret): Promise<void> {
     const { port } = this.options;
     try {
-      new Listener(port, secret);
+      await Listener.open(port, secret);
     } catch (error) {
-      if (error instanceof Deno.errors.AddrInUse) return;
       throw new Obstacle(`Cannot listen on port ${port}: ${(error as Error).message}.`);
     }
   }

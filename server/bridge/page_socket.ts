@@ -1,3 +1,4 @@
+import type { Duplex } from "node:stream";
 import {
   type About,
   MAX_MESSAGE_LENGTH,
@@ -6,10 +7,21 @@ import {
   PROTOCOL_VERSION,
 } from "../protocol.ts";
 import { ANSWER_TIMEOUT_MS, type Call, type Outcome, type Tab } from "./control.ts";
+import { TextSocket } from "./text_socket.ts";
 
 const MAX_PENDING = 64;
 const MAX_UNASKED_PER_SECOND = 100;
+/** A long message counts as one more for each this many characters. */
+const UNASKED_LENGTH = 4096;
 const INTRODUCTION_TIMEOUT_MS = 30_000;
+
+/** An admitted request for a WebSocket. */
+export interface Upgrade {
+  socket: Duplex;
+  key: string;
+  origin: string;
+  idleSeconds: number;
+}
 
 /** What a socket tells the listener. */
 export interface PageEvents {
@@ -25,21 +37,27 @@ export class PageSocket {
   #pending = new Map<number, (outcome: Outcome) => void>();
   #lastId = 0;
   #unasked = { since: 0, count: 0 };
-  #closed = false;
+  #socket: TextSocket;
+  #origin: string;
   #introduction = setTimeout(() => this.close(), INTRODUCTION_TIMEOUT_MS);
 
-  constructor(
-    private readonly socket: WebSocket,
-    private readonly origin: string,
-    private readonly events: PageEvents,
-  ) {
-    socket.onmessage = ({ data }) => this.#receive(data);
-    socket.onclose = socket.onerror = () => this.close();
+  constructor({ socket, key, origin, idleSeconds }: Upgrade, private readonly events: PageEvents) {
+    this.#origin = origin;
+    // A UTF-16 unit takes at most three bytes.
+    const limits = { maxBytes: 3 * MAX_MESSAGE_LENGTH, idleMs: idleSeconds * 1000 };
+    this.#socket = new TextSocket(socket, key, limits, {
+      text: (message) => this.#receive(message),
+      fault: (what) => this.#refuse(`sent ${what} message. Reload it`),
+      closed: () => {
+        clearTimeout(this.#introduction);
+        for (const end of this.#pending.values()) end({ lost: "closed" });
+        events.closed();
+      },
+    });
   }
 
   /** Asks the page. Always ends: on the reply, the timeout, or the socket's closing. */
   call({ method, params, showSecrets }: Call): Promise<Outcome> {
-    if (this.socket.readyState !== WebSocket.OPEN) return Promise.resolve({ lost: "absent" });
     if (this.#pending.size >= MAX_PENDING) return Promise.resolve({ lost: "busy" });
     const id = ++this.#lastId;
     const expires = Date.now() + ANSWER_TIMEOUT_MS;
@@ -52,29 +70,23 @@ export class PageSocket {
       };
       const timer = setTimeout(() => end({ lost: "timeout" }), ANSWER_TIMEOUT_MS);
       this.#pending.set(id, end);
-      this.socket.send(JSON.stringify(request));
+      this.#socket.send(JSON.stringify(request));
     });
   }
 
   close(): void {
-    if (this.#closed) return;
-    this.#closed = true;
-    clearTimeout(this.#introduction);
-    for (const end of this.#pending.values()) end({ lost: "closed" });
-    this.socket.close();
-    this.events.closed();
+    this.#socket.close();
   }
 
-  #receive(data: unknown): void {
-    if (this.#closed) return;
-    if (typeof data !== "string" || data.length > MAX_MESSAGE_LENGTH) {
-      return this.#refuse("sent an oversized or binary message. Reload it");
+  #receive(data: string): void {
+    if (data.length > MAX_MESSAGE_LENGTH) {
+      return this.#refuse("sent an oversized message. Reload it");
     }
     try {
-      const message: PageMessage = JSON.parse(data, oneLine);
+      const message: PageMessage = JSON.parse(data, singleLines);
       const end = "reply" in message && this.#pending.get(message.reply.id);
       if (end) return end({ reply: message.reply });
-      if (this.#floods()) return this.#refuse("sent too many messages. Reload it");
+      if (this.#floods(data.length)) return this.#refuse("sent too many messages. Reload it");
       if ("about" in message) this.#introduce(message.about);
     } catch {
       this.#refuse("sent a malformed message. Reload it");
@@ -95,7 +107,7 @@ export class PageSocket {
       protocol: PROTOCOL_VERSION,
       id: this.tab?.id ?? String(id),
       load: String(load),
-      origin: this.origin,
+      origin: this.#origin,
       url: String(url).slice(0, 200),
       title: String(title).slice(0, 60),
       framed: about.framed === true,
@@ -106,22 +118,28 @@ export class PageSocket {
     this.events.changed();
   }
 
-  #floods(): boolean {
+  #floods(length: number): boolean {
     const now = Date.now();
     if (now - this.#unasked.since > 1000) this.#unasked = { since: now, count: 0 };
-    return ++this.#unasked.count > MAX_UNASKED_PER_SECOND;
+    this.#unasked.count += Math.ceil(length / UNASKED_LENGTH);
+    return this.#unasked.count > MAX_UNASKED_PER_SECOND;
   }
 
   #refuse(reason: string): void {
-    this.events.refused(`A page at ${this.origin} ${reason}.`);
+    this.events.refused(`A page at ${this.#origin} ${reason}.`);
     this.close();
   }
 }
 
-/** Every string from a page becomes one line here, so that none can forge a line of a reply. */
-function oneLine(_key: string, value: unknown): unknown {
-  if (typeof value !== "string") return value;
-  return value.replace(
+/** Every string from a page, keys too, becomes one line, so that none can forge a line of a reply. */
+function singleLines(_key: string, value: unknown): unknown {
+  if (typeof value === "string") return oneLine(value);
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, each]) => [oneLine(key), each]));
+}
+
+function oneLine(text: string): string {
+  return text.replace(
     /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu,
     (char) => char === "\n" ? "\\n" : `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );

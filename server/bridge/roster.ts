@@ -26,7 +26,10 @@ export class Roster {
 
   /** Takes in what the bridge sees now; with nothing, that the bridge has gone. */
   update(snapshot?: Snapshot): void {
-    const present = snapshot?.tabs ?? [];
+    const present = (snapshot?.tabs ?? []).map((tab) => ({
+      ...tab,
+      file: tab.file ?? this.#find(tab)?.file,
+    }));
     const now = Date.now();
     const away = this.tabs.filter((tab) => !present.some(({ id }) => id === tab.id))
       .map((tab) => ({ awayUntil: now + RETURN_GRACE_MS, ...tab }));
@@ -36,6 +39,16 @@ export class Roster {
       this.gatheringUntil = now - snapshot.uptimeMs + GATHERING_MS;
     }
     for (const wake of this.#waiting) wake();
+  }
+
+  /** Keeps a sign of a page load's project that came in an answer. "" means that it has none. */
+  learn(tab: Tab, file: string): void {
+    const known = this.#find(tab);
+    if (known) known.file ??= file;
+  }
+
+  #find({ id, load }: Tab): KnownTab | undefined {
+    return this.#tabs.find((tab) => tab.id === id && tab.load === load);
   }
 
   /** Resolves at the next update, or at the time `until`. Rejects when `signal` aborts. */

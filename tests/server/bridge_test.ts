@@ -73,7 +73,7 @@ Deno.test("the listener's guards", async (t) => {
     ) {
       assert.equal(await from(origin), 403, origin);
     }
-    assert.match(await server.ok("vue_status"), /add --allow-origin http:\/\/shop.test/);
+    await until(() => server.ok("vue_status"), /add --allow-origin http:\/\/shop.test/);
     assert.equal(await statusOf(port, "/page", { origin: "http://localhost" }), 400);
   });
 
