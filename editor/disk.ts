@@ -141,24 +141,25 @@ export async function replace(
   await Deno.remove(recovery);
 }
 
-/** Creates a file where nothing is. A crash leaves it empty or whole. */
+/** Creates a file where nothing is. A crash leaves it whole, or not there. */
 export async function create(
   path: string,
-  name: string,
   { bytes, mode, uid, gid }: { bytes: Uint8Array } & Partial<Deno.FileInfo>,
 ): Promise<void> {
-  // Claiming the name first is the one portable way not to replace a file that has just appeared.
-  (await Deno.open(path, { write: true, createNew: true, mode: mode ? 0o600 : 0o666 })).close();
-  try {
-    await replace(path, name, new Uint8Array(), () => [bytes]);
-  } catch (error) {
-    if (!(error instanceof ConflictError)) await Deno.remove(path);
-    throw error;
+  using temporary = await stage(path, mode ? 0o600 : 0o666, () => [bytes]);
+  if (mode && Deno.build.os !== "windows") {
+    // Only root may give a file away; anyone else keeps it.
+    await Deno.chown(temporary.path, uid ?? null, gid ?? null).catch(() => {});
+    await Deno.chmod(temporary.path, mode & 0o7777);
   }
-  if (!mode || Deno.build.os === "windows") return;
-  // Only root may give a file away; anyone else keeps it.
-  await Deno.chown(path, uid ?? null, gid ?? null).catch(() => {});
-  await Deno.chmod(path, mode & 0o7777);
+  try {
+    // Unlike a rename, a link never replaces a file that has just appeared.
+    Deno.linkSync(temporary.path, path);
+  } catch {
+    // Where there are no links, the name is claimed first, and is empty for an instant.
+    Deno.openSync(path, { write: true, createNew: true }).close();
+    Deno.renameSync(temporary.path, path);
+  }
 }
 
 /** Removes a file, if it still holds `expected`. */
@@ -179,9 +180,10 @@ function recoveryPath(path: string): string {
 
 /**
  * Writes `content` to a temporary file in the folder of `beside`. It has the owner and mode of `like`
- * before it has any content; if it cannot, it stays private and is not `faithful`.
+ * before it has any content; if it cannot, it stays private and is not `faithful`. A number is the mode
+ * for a file that is like no other.
  */
-async function stage(beside: string, like: Deno.FileInfo, content: Content) {
+async function stage(beside: string, like: Deno.FileInfo | number, content: Content) {
   const path = join(dirname(beside), `.vuesonde-${crypto.randomUUID().slice(-12)}.tmp`);
   if (Deno.permissions.querySync({ name: "write", path }).state !== "granted") {
     throw new EditorError(`Writing safely needs --allow-write for the folder '${dirname(path)}'.`);
@@ -190,8 +192,13 @@ async function stage(beside: string, like: Deno.FileInfo, content: Content) {
     if (exists(path)) Deno.removeSync(path);
   };
   try {
-    using file = await Deno.open(path, { write: true, createNew: true, mode: 0o600 });
-    const faithful = imitate(file, path, like);
+    const fresh = typeof like === "number";
+    using file = await Deno.open(path, {
+      write: true,
+      createNew: true,
+      mode: fresh ? like : 0o600,
+    });
+    const faithful = !fresh && imitate(file, path, like);
     await overwrite(file, content());
     // Writing drops the setuid bit.
     return { path, faithful: faithful && imitate(file, path, like), [Symbol.dispose]: discard };

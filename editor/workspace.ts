@@ -182,7 +182,7 @@ export class Workspace {
     if (folders.length > 0) await Deno.mkdir(folders[0], { recursive: true });
     try {
       if ("link" in entry) await Deno.symlink(entry.link, real);
-      else await disk.create(real, path, entry);
+      else await disk.create(real, entry);
     } catch (error) {
       await this.prune(folders);
       throw error;
