@@ -41,7 +41,9 @@ export function readArguments(
     throw new Error(`Unknown argument ${quote(unknown[0])}. Valid arguments: ${valid}.`);
   }
   const args = Object.fromEntries(
-    present.map(([name, value]) => [name, coerce(value, properties[name].type)]),
+    present.map(([name, value]) => [name, coerce(value, properties[name].type)])
+      // An editor that sends everything as text sends "null" too.
+      .filter(([, value]) => value !== null),
   );
   const parsed = input.safeParse(args);
   if (parsed.success) return parsed.data;

@@ -1,6 +1,6 @@
 import { asAgent } from "../history/writes.ts";
 import { ABSENT, childOf, formatPath, type Key, mapKey } from "../values/path.ts";
-import { isDate, isMap, isSet } from "../values/shape.ts";
+import { isDate, isMap, isSet, isVast } from "../values/shape.ts";
 import { isReactive, isReadonly, isRef, peek, toRaw } from "../vue/reactivity.ts";
 import type { Bag, Ref } from "../vue/types.ts";
 
@@ -69,6 +69,7 @@ export function refSlot(ref: Ref, keys: readonly Key[]): Slot {
 
 /** A copy of a container that shares its members. */
 export function shallowCopy(raw: object): object {
+  if (isVast(raw)) throw new Error("The array is too long to remember. Set one of its items.");
   if (Array.isArray(raw)) return raw.slice();
   if (isMap(raw)) return new Map(raw);
   if (isSet(raw)) return new Set(raw);

@@ -1,4 +1,4 @@
-import { eachMember, isData, isDate, isMap, isSet } from "../values/shape.ts";
+import { eachMember, isData, isDate, isMap, isSet, isVast } from "../values/shape.ts";
 import { isRef, peek, toRaw } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
 import { ABSENT } from "../values/path.ts";
@@ -6,12 +6,15 @@ import type { Edit } from "./ledger.ts";
 import { CONTENTS, readSlot, sameReading, shallowCopy } from "./slot.ts";
 
 const MAX_CONTAINERS = 300_000;
+/** A visit is retraced by recursion, and a linked list is as deep as it is long. */
+const MAX_DEPTH = 200;
 
 /** A container, and how the walk reached it. */
 interface Visit {
   raw: object;
   key: unknown;
   parent?: Visit;
+  depth: number;
 }
 
 /**
@@ -20,6 +23,8 @@ interface Visit {
  */
 export class Snapshot {
   #before = new Map<object, [Visit, unknown]>();
+  /** Whether the state was too large to remember whole. */
+  partial = false;
 
   /** @param roots Reactive objects or refs, each with its own path. */
   constructor(private readonly roots: readonly [keys: unknown[], root: object][]) {
@@ -29,17 +34,12 @@ export class Snapshot {
     }
   }
 
-  /** Whether the state was too large to remember whole. */
-  get partial(): boolean {
-    return this.#before.size >= MAX_CONTAINERS;
-  }
-
   /** What differs now. */
   edits(): Edit[] {
     const reachable = new Map(this.#walk().map((visit) => [visit.raw, visit]));
     const edits: Edit[] = [];
     for (const [raw, [then, before]] of this.#before) {
-      const keys = changedKeys(raw, before);
+      const keys = isVast(raw) ? [] : changedKeys(raw, before);
       if (!keys.length) continue;
       // A container that has left the state has no readers, so it can be mended raw.
       const visit = reachable.get(raw);
@@ -64,9 +64,13 @@ export class Snapshot {
     const visits: Visit[] = [];
     const add = (value: unknown, key: unknown, parent?: Visit) => {
       const raw = toRaw(value);
-      if (seen.size >= MAX_CONTAINERS || !isData(raw) || seen.has(raw)) return;
-      seen.add(raw);
-      visits.push({ raw, key, parent });
+      if (!isData(raw) || seen.has(raw)) return;
+      const depth = (parent?.depth ?? 0) + 1;
+      if (seen.size >= MAX_CONTAINERS || depth > MAX_DEPTH || isVast(raw)) this.partial = true;
+      else {
+        seen.add(raw);
+        visits.push({ raw, key, parent, depth });
+      }
     };
     this.roots.forEach(([, root], index) => add(root, index));
     for (const visit of visits) eachMember(visit.raw, (value, key) => add(value, key, visit));

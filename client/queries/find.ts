@@ -74,8 +74,7 @@ export async function find(params: Params<"find">, view: View): Promise<Result<"
 }
 
 function holdsSecret(value: string, keys: Key[], view: View): boolean {
-  const head = value.slice(0, 4096);
-  return view.hides(value, keys) || view.text(head, head.length) !== head;
+  return view.hides(value, keys) || view.text(value, value.length) !== value;
 }
 
 function matchingElements(selector?: string, text?: string): Element[] {

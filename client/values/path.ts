@@ -1,6 +1,7 @@
 import { suggest } from "../suggest.ts";
 import { aside, isObject, isRef, peek, toRaw } from "../vue/reactivity.ts";
-import { isMap, isSet, machineryName } from "./shape.ts";
+import { scrub } from "./secrets.ts";
+import { isMap, isSet, machineryName, tagOf } from "./shape.ts";
 
 /** One step into a value. */
 export type Key = string | number;
@@ -38,7 +39,7 @@ export function parsePath(path: string): Key[] {
 /** Writes keys as a path that `parsePath` reads back. */
 export function formatPath(keys: readonly unknown[]): string {
   return keys.map((key, index) => {
-    if (typeof key === "number") return `[${key}]`;
+    if (typeof key === "number" && /^\d{1,15}$/.test(`${key}`)) return `[${key}]`;
     const name = isObject(key) ? "(object)" : String(key);
     if (!/^[\p{L}_$][\p{L}\d_$#@-]*$/u.test(name)) return `[${JSON.stringify(name)}]`;
     return index ? `.${name}` : name;
@@ -54,7 +55,9 @@ export function mapKey(map: Map<unknown, unknown>, key: Key): unknown {
   if (raw.has(key)) return key;
   if (raw.has(String(key))) return String(key);
   const [first] = raw.keys();
-  if (isObject(first) && typeof key === "number" && key < raw.size) return [...raw.keys()][key];
+  const nth = isObject(first) && typeof key === "number" && [...raw.keys()][key];
+  // A name must be spelt out, or its value would not be known for a secret.
+  if (isObject(nth)) return nth;
   return typeof first === "number" && String(Number(key)) === key ? Number(key) : key;
 }
 
@@ -64,7 +67,8 @@ export function mapKey(map: Map<unknown, unknown>, key: Key): unknown {
  */
 export function childOf(parent: unknown, key: Key): unknown {
   const raw = toRaw(parent);
-  if (typeof raw === "string") return key === "length" ? raw.length : ABSENT;
+  // Letter by letter, a string would get past the masking.
+  if (tagOf(raw) === "String") return key === "length" ? (raw as string).length : ABSENT;
   if (!isObject(raw) || machineryName(raw)) return ABSENT;
   if (isMap(parent)) {
     const found = mapKey(parent, key);
@@ -107,5 +111,6 @@ export function missingKey(parent: unknown, keys: readonly Key[]): Error {
     return new Error(`${lacks}: it holds ${isSet(raw) ? raw.size : raw.length} items, from [0].`);
   }
   const names = isMap(raw) ? [...raw.keys()].filter((key) => !isObject(key)) : Object.keys(raw);
-  return new Error(`${lacks}. ${suggest(key, names.map(String), "keys")}`);
+  // Masked before they are shortened.
+  return new Error(`${lacks}. ${suggest(key, names.map((name) => scrub(String(name))), "keys")}`);
 }

@@ -30,25 +30,32 @@ function words(key: string): string {
   return ` ${split.toLowerCase().replace(/[^a-z]+/g, " ").trim()} `;
 }
 
+/** A run that can fail to match has a bounded length, so that the time is linear in the text. */
 const SECRET_SHAPES =
-  /\beyJ[\w-]{6,}\.[\w-]{2,}(\.[\w-]*)?|\bBearer\s+[\w.~+/=-]{6,}|\bBasic [A-Za-z\d+/]{14,}=*|-----BEGIN [A-Z ]*PRIVATE KEY[^]*|\b([sr]k[_-](live|test|proj|ant)[_-]|gh[pousr]_|github_pat_|xox[abp]-)[\w-]{10,}|\bAKIA[A-Z\d]{16}|(?<=:\/\/[^\s/:@]{1,64}:)[^\s/@]+(?=@)/g;
-/** `?token=…` in a URL, and `"password":"…"` in JSON held as text. */
-const NAMED_VALUE = /(^|[?&#; ])([\w.-]{1,40})=([^&#;\s"']+)|"([\w-]{1,40})": ?"((?:[^"\\]|\\.)+)/g;
+  /\beyJ([\w-]{6,200}\.[\w-]{2}|[\w-]{200})[\w-]*(\.[\w-]+){0,4}|\bBearer\s+[\w.~+/=-]{6,}|\bBasic [A-Za-z\d+/]{14,}=*|-----BEGIN [A-Z ]*PRIVATE KEY[^]*|\b([sr]k[_-](live|test|proj|ant)[_-]|gh[pousr]_|github_pat_|xox[abp]-)[\w-]{10,}|\bAKIA[A-Z\d]{16}|(?<=:\/\/[^\s/:@]{1,64}:)[^\s/@]+(?=@)/g;
+/** What leads up to the value in `?token=…`, `PASSWORD="…"` and `"password":"…"`. */
+const NAME = /(?:(?<![\w.-])([\w.-]{1,40})=|"([\w-]{1,40})": ?(?=["\d]))("?)/g;
 
 /** What stands in for a secret. A write that holds it is refused. */
 export const MASK = "<masked";
 
 /** Masks the secrets that stand inside a text. */
 export function scrub(text: string): string {
-  return text.replace(SECRET_SHAPES, `${MASK}>`).replace(
-    NAMED_VALUE,
-    (all: string, lead?: string, param?: string, value?: string, key?: string, json?: string) => {
-      const secret = (value ?? json)!;
-      const inUrl = /[?&#]/.test(lead ?? "") && /^(code|key|sig|signature)$/.test(param!);
-      if (!(inUrl && secret.length > 15) && !isSecretKey(param ?? key, secret)) return all;
-      return `${all.slice(0, -secret.length)}${MASK}>`;
-    },
-  );
+  text = text.replace(SECRET_SHAPES, `${MASK}>`);
+  let masked = "";
+  let done = 0;
+  // Only names are matched, since a harmless value may hold a secret one: `?next=/in?token=…`.
+  for (const { 0: all, 1: param, 2: key, 3: quote, index } of text.matchAll(NAME)) {
+    const start = index + all.length;
+    const value = (end?: number) =>
+      (quote ? /^[^"\\]*(?:\\.[^"\\]*)*/ : /^[^&#;\s"']*/).exec(text.slice(start, end))![0];
+    const head = value(start + 40);
+    const inUrl = /^[?&#](code|key|sig|signature)$/.test(text[index - 1] + param) && head[15];
+    if (start <= done || !head || !(inUrl || isSecretKey(param ?? key, head))) continue;
+    masked += `${text.slice(done, start)}${MASK}>`;
+    done = start + value().length;
+  }
+  return masked + text.slice(done);
 }
 
 /** What has been typed into the document's password fields, under whatever name the app keeps it. */

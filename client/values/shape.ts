@@ -39,6 +39,11 @@ export function machineryName(value: object): string | undefined {
   return /^(Window|Storage|Promise|Weak\w+|Module|.*Event)$/.test(tag) ? tag : undefined;
 }
 
+/** Whether an array is too long to walk or copy. One that is indexed by id can be all holes. */
+export function isVast(raw: unknown): boolean {
+  return Array.isArray(raw) && raw.length > 2e6;
+}
+
 /** Whether a raw object is part of the app's state: a container or a ref, but no store or computed. */
 export function isData(raw: unknown): raw is object {
   try {
@@ -52,6 +57,7 @@ export function isData(raw: unknown): raw is object {
 
 /** Visits what a raw container or a ref holds. No accessor of the app's is called. */
 export function eachMember(raw: object, visit: (value: unknown, key: unknown) => void): void {
+  if (isVast(raw)) return;
   if (isRef(raw)) visit(storedValue(raw), "value");
   else if (isSet(raw)) [...raw].forEach(visit);
   else if (Array.isArray(raw) || isMap(raw)) raw.forEach(visit);

@@ -33,8 +33,10 @@ function sketchObject(raw: object, depth: number): unknown {
   if (isRef(raw)) return sketch(depth < 0 ? new Elided("…") : storedValue(raw), depth - 1);
   if (raw instanceof Elided) return raw;
   if (isDate(raw)) return new Date(+raw);
+  if (tagOf(raw) === "String") return sketch(String(raw));
   const name = tagOf(raw) === "Error" ? String(raw) : machineryName(raw);
-  if (name) return new Elided(name.slice(0, 300));
+  // Cut far past what is ever shown, since half of a secret may not be known for one.
+  if (name) return new Elided(name.slice(0, 2000));
   const width = depth > 0 ? WIDTH : 0;
   const inner = (member: unknown) => sketch(member, depth - 1);
   const sized = (copy: object, size: number) => {

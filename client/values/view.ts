@@ -41,9 +41,17 @@ const MAX_DEPTH = 12;
 /** Below this, an entry would be all punctuation. */
 const MIN_SHARE = 48;
 
-/** The size of a text in UTF-8, near enough. */
+/** The size of a text in a reply, near enough: UTF-8, with control characters as escapes. */
 export function sizeOf(text: string): number {
-  return text.length + 2 * (text.match(/[^ -~]/g)?.length ?? 0);
+  const count = (pattern: RegExp) => text.match(pattern)?.length ?? 0;
+  return text.length + 2 * count(/[^ -~]/g) + 3 * count(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu);
+}
+
+/** The start of a text, in about `budget` bytes once it is written by `write`. */
+function fit(text: string, budget: number, write: (part: string) => string = String): string {
+  let part = text.slice(0, Math.max(budget, 16));
+  while (part.length > 16 && sizeOf(write(part)) > budget) part = part.slice(0, part.length * 0.9);
+  return part;
 }
 
 /**
@@ -76,7 +84,7 @@ export class View {
 
   /** Free text, such as a URL or a message, with the secrets in it masked. */
   text(text: string, length = 300): string {
-    const masked = this.#scrub(text.slice(0, length + 4096));
+    const [masked] = this.#head(text, length);
     return masked.length > length ? `${masked.slice(0, length)}…` : masked;
   }
 
@@ -85,28 +93,53 @@ export class View {
     if (this.showSecrets || value === "" || !/^(string|number|bigint)$/.test(typeof value)) {
       return false;
     }
-    const last = keys.length - 1;
-    return keys.some((key, i) => isSecretKey(key, i === last ? value : undefined, keys[i - 1])) ||
+    // An item of a list goes by the list's name.
+    const names = keys.filter((key) => typeof key !== "number");
+    const last = names.length - 1;
+    return names.some((key, i) => isSecretKey(key, i === last ? value : undefined, names[i - 1])) ||
       (typeof value === "string" && (this.#passwords ??= typedPasswords()).includes(value));
+  }
+
+  /**
+   * At least `length` characters of a text as it is once masked, and how many were not looked at.
+   * The end of what is looked at may split a secret, so it is kept well clear of what is shown.
+   */
+  #head(whole: string, length: number): [masked: string, unseen: number] {
+    for (let end = length + 4096;; end *= 2) {
+      const masked = this.#scrub(whole.slice(0, end));
+      const unseen = Math.max(0, whole.length - end);
+      if (!unseen || masked.length > length + 2048) return [masked, unseen];
+    }
+  }
+
+  /** The text that stands for a value which is not a string: a name, an error, a URL. */
+  #label(text: string, budget: number, keys: readonly unknown[] = []): string {
+    if (this.hides(text, keys)) return `${MASK}>`;
+    const [masked] = this.#head(text, budget);
+    const part = fit(masked, budget);
+    return part === masked ? part : `${part}…`;
   }
 
   #scrub(text: string): string {
     if (this.showSecrets) return text;
     // A short password would match inside ordinary words.
-    return (this.#passwords ??= typedPasswords()).filter(({ length }) => length > 5)
-      .reduce((rest, password) => rest.replaceAll(password, `${MASK}>`), scrub(text));
+    return scrub(
+      (this.#passwords ??= typedPasswords()).filter(({ length }) => length > 5)
+        .reduce((rest, password) => rest.replaceAll(password, `${MASK}>`), text),
+    );
   }
 
   #guarded(read: () => unknown, place: Place): string {
     try {
       return this.#value(peek(read()), place);
     } catch (error) {
-      return `<throws ${
-        this.text(
-          isError(error) ? errorLine(error) : typeof error === "string" ? error : typeof error,
-          160,
-        )
-      }>`;
+      let reason: string = typeof error;
+      try {
+        reason = isError(error) ? errorLine(error) : typeof error === "string" ? error : reason;
+      } catch {
+        // What was thrown cannot be read either.
+      }
+      return `<throws ${this.#label(reason, 160)}>`;
     }
   }
 
@@ -122,23 +155,21 @@ export class View {
       case "bigint":
         return this.text(`${value}n`, 80);
       case "function":
-        return `ƒ ${this.text(String(value.name), 40)}()`;
+        return `ƒ ${this.#label(String(value.name), 40)}()`;
       case "object":
         return value === null ? "null" : this.#object(toRaw(value), place);
       default:
-        return Object.is(value, -0) ? "-0" : this.text(String(value), 80);
+        return Object.is(value, -0)
+          ? "-0"
+          : this.#label(String(value), 80, typeof value === "symbol" ? place.keys : []);
     }
   }
 
   #string(whole: string, { budget, offset }: Place): string {
     // Masked before the offset is applied, or an offset could step past the start of a secret.
-    const seen = whole.slice(0, offset + budget + 4096);
-    const text = this.#scrub(seen);
-    let part = text.slice(offset, offset + Math.max(budget, 16));
-    while (part.length > 16 && sizeOf(JSON.stringify(part)) > budget) {
-      part = part.slice(0, Math.floor(part.length * 0.9));
-    }
-    const left = Math.max(0, text.length - offset - part.length) + whole.length - seen.length;
+    const [text, unseen] = this.#head(whole, offset + Math.max(budget, 16));
+    const part = fit(text.slice(offset), budget, JSON.stringify);
+    const left = Math.max(0, text.length - offset - part.length) + unseen;
     this.cut ||= left > 0;
     return JSON.stringify(part) +
       (left ? `… ${left} more chars${resume(offset, part.length)}` : "");
@@ -146,14 +177,16 @@ export class View {
 
   #object(raw: object, place: Place): string {
     const name = raw instanceof Elided ? raw.text : machineryName(raw);
-    if (name) return this.text(name, Math.max(place.budget, 80));
+    const budget = Math.max(place.budget, 80);
+    const tag = tagOf(raw);
+    if (name) return this.#label(name, budget);
     if (isDate(raw)) return `Date(${Number.isNaN(+raw) ? "invalid" : raw.toISOString()})`;
-    if (isError(raw)) return this.text(errorLine(raw), Math.max(place.budget, 80));
-    if (/^(RegExp|URL|URLSearchParams|Location)$/.test(tagOf(raw))) {
-      return `${tagOf(raw)}(${this.text(String(raw), Math.max(place.budget, 40))})`;
+    if (isError(raw)) return this.#label(errorLine(raw), budget, place.keys);
+    if (/^(RegExp|URL|URLSearchParams|Location|String)$/.test(tag)) {
+      return `${tag}(${this.#label(String(raw), budget, place.keys)})`;
     }
     if (place.ancestors.includes(raw)) return "<cycle>";
-    if (isStore(raw) && place.ancestors.length) return `Store(${this.text(raw.$id, 40)})`;
+    if (isStore(raw) && place.ancestors.length) return `Store(${this.#label(raw.$id, 40)})`;
     return this.#container(containerOf(raw), raw, place);
   }
 
@@ -161,7 +194,8 @@ export class View {
     const { budget, depth, offset, keys } = place;
     const ancestors = [...place.ancestors, raw];
     const parts: string[] = [];
-    let left = budget - open.length - 16;
+    open = this.#label(open, 60);
+    let left = budget - sizeOf(open) - 16;
     let index = offset;
     for (; index < size && depth > 0 && left > 0; index++) {
       const [key, read] = entry(index);
@@ -173,7 +207,7 @@ export class View {
         : isMap(raw)
         ? `${this.#guarded(() => key, { ...inner, keys })} => `
         : `${this.#key(key)}: `;
-      const part = label + this.#guarded(read, { ...inner, budget: share - label.length });
+      const part = label + this.#guarded(read, { ...inner, budget: share - sizeOf(label) });
       left -= sizeOf(part) + 2;
       if (left < -16 && parts.length) break;
       parts.push(part);
@@ -187,7 +221,7 @@ export class View {
   }
 
   #key(key: unknown): string {
-    const name = this.text(String(key), 60);
+    const name = this.#label(String(key), 60);
     return /^[\p{L}\d_$]+$/u.test(name) ? name : JSON.stringify(name);
   }
 }
@@ -242,10 +276,10 @@ function containerOf(raw: object): Container {
 function recordOf(raw: object): [name: string, keys: string[]] {
   if (isStore(raw)) {
     const { state, getters } = membersOf(raw);
-    return [`Store(${raw.$id.slice(0, 40)})`, [...state, ...getters].map(({ name }) => name)];
+    return [`Store(${raw.$id})`, [...state, ...getters].map(({ name }) => name)];
   }
   if (isRoute(raw)) return ["Route", ["fullPath", "name", "params", "query", "meta"]];
-  return [isPlain(raw) ? "" : String(raw.constructor?.name ?? "").slice(0, 40), Object.keys(raw)];
+  return [isPlain(raw) ? "" : String(raw.constructor?.name ?? ""), Object.keys(raw)];
 }
 
 /** Reads an iterator by rising index, without copying the collection behind it. */
