@@ -139,14 +139,10 @@ async function tabs(context: ToolContext): Promise<Finding[]> {
     try {
       const page = await Page.open({ tab: tab.id, changes: false }, context);
       const { apps } = await page.read("status", {});
-      const text = `${tabLine(tab)}: ${
-        apps.map(({ vue, build }) => `Vue ${vue ?? "3"}, ${build} build`).join("; ")
-      }`;
-      if (apps.length) return { text };
-      return {
-        text: `${text}no Vue 3 app is mounted.`,
-        fix: ["See the browser's console for why."],
-      };
+      const builds = apps.map(({ vue, build }) => `Vue ${vue ?? "3"}, ${build} build`);
+      if (apps.length) return { text: `${tabLine(tab)}: ${[...new Set(builds)].join("; ")}` };
+      const fix = ["See the browser's console for why."];
+      return { text: `${tabLine(tab)} has no Vue 3 app mounted.`, fix };
     } catch (error) {
       return { text: `${tabLine(tab)} cannot be read.`, fix: [messageOf(error)] };
     }
