@@ -5,6 +5,7 @@ import { elementLabel, selectOne } from "../dom.ts";
 import { readValuePath } from "../graph/reading.ts";
 import { Tracer } from "../graph/tracer.ts";
 import { camelize, hiderOf, shownOf } from "../shown.ts";
+import { nextTask } from "../tasks.ts";
 import type { View } from "../values/view.ts";
 import { bindingOf, readName } from "../vue/bindings.ts";
 import { isLibrary, nameOf } from "../vue/component.ts";
@@ -23,11 +24,16 @@ import { elementsOf } from "../vue/tree.ts";
 const MAX_LINEAGE = 120;
 
 /** An element or a component, its value for `what`, and the vnodes above it. */
-export function subject({ selector, uid, what }: Params<"subject">, view: View): Result<"subject"> {
+export async function subject(
+  { selector, uid, what }: Params<"subject">,
+  view: View,
+): Promise<Result<"subject">> {
   const instance = selector ? undefined : findInstance(uid!);
   const name = camelize(what ?? "");
   const ofElement = instance && /^(text|visibility|class)$/.test(name) && !(name in instance.props);
   const element = instance ? ofElement && elementsOf(instance)[0] : selectOne(selector!);
+  // Each of these is a pass over the page, which may be large.
+  await nextTask();
   const start = element && ((name === "visibility" && hiderOf(element)?.[0]) || element);
 
   const ancestor = ([vnode, index]: Placed): Ancestor => {
@@ -70,6 +76,7 @@ export async function reading(path: Params<"reading">, view: View): Promise<Resu
   const name = String(path.steps[0]);
   const tracer = new Tracer(view);
   tracer.homes.add(instance);
+  await nextTask();
   const binding = bindingOf(instance, name);
   const injection = injectionsOf(instance, binding ? [binding] : [])
     .find((each) => each.binding.name === name);

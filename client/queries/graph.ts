@@ -1,18 +1,19 @@
-import type { Branches, Params, Result } from "../../server/protocol.ts";
+import type { Params, Result } from "../../server/protocol.ts";
 import { allInstances, findInstance, labelOf } from "../components.ts";
 import type { Home } from "../graph/homes.ts";
+import { follower } from "../graph/readers.ts";
 import { stepInto } from "../graph/reading.ts";
-import { MAX_BRANCHES, MAX_DEPTH, Tracer } from "../graph/tracer.ts";
+import { MAX_DEPTH, Tracer } from "../graph/tracer.ts";
 import { allStores, findStore } from "../stores.ts";
 import { inSlices, nextTask } from "../tasks.ts";
 import { follow, type Key } from "../values/path.ts";
 import type { View } from "../values/view.ts";
 import { type Binding, bindingsIn, readName, stateOf } from "../vue/bindings.ts";
-import { depsBehind, effectsOf, readersOf, readersOfComputed, readsOf } from "../vue/effects.ts";
+import { depsBehind, depsOf, effectsOf, readersOf } from "../vue/effects.ts";
 import { membersOf, type Store } from "../vue/pinia.ts";
-import { aside, getterOf, isComputed, isReactive, peek } from "../vue/reactivity.ts";
+import { aside, isReactive } from "../vue/reactivity.ts";
 import { onDevRuntime } from "../vue/roots.ts";
-import type { Instance } from "../vue/types.ts";
+import type { Dep, Instance } from "../vue/types.ts";
 import { locate } from "./contents.ts";
 import { blindSpot } from "./inspect.ts";
 
@@ -34,6 +35,7 @@ export async function graph(params: Params<"graph">, view: View): Promise<Result
   const host = instance ?? instances.find(({ effect }) => effect);
   if (!host?.effect) throw new Error(blindSpot(host ?? instances[0]));
 
+  await nextTask();
   const tracer = new Tracer(view);
   const effects = new Map<unknown, Home>();
   tracer.homes.add(host);
@@ -46,76 +48,43 @@ export async function graph(params: Params<"graph">, view: View): Promise<Result
   await nextTask();
 
   const starts = instance ? componentStarts(instance, key) : storeStarts(store!, key);
-  const readers = ({ kind, keys, touch }: Start) => {
-    const deps = [];
-    // Only the last reactive step counts: not all that passes by the way reads this value.
-    for (let count = keys.length; count && !deps.length; count--) {
-      const holder = count > 1 && aside(() => touch(count - 1));
-      deps.push(...depsBehind(host, () => holder ? stepInto(holder, keys[count - 1]) : touch(1)));
-    }
-    // Whoever was handed an object reads its members, and never the key that holds it.
-    const held = /computed|getter|prop/.test(kind) ? undefined : aside(touch);
-    if (isReactive(held)) {
-      const members = () => Object.keys(held as object).slice(0, 200).map((k) => stepInto(held, k));
-      deps.push(...depsBehind(host, members));
-    }
-    return deps.flatMap(readersOf);
-  };
   if (instance && !key) {
     // A template or a watcher may read a store with no name of the component's own in between.
+    const own = new Set(effectsOf(instance).flatMap(depsOf));
     const theirs = [...allStores()?.keys() ?? []].flatMap((name) => storeStarts(name));
-    starts.push(
-      ...theirs.filter((start) =>
-        readers(start).some((reader) => effects.get(reader)?.owner === instance)
-      ),
-    );
+    starts.push(...theirs.filter((start) => depsAt(host, start).some((dep) => own.has(dep))));
   }
 
-  /** Like readers of like components are one node, and what reads any of them lies below it. */
-  const seen = new Set<object>();
-  const down = (all: object[], depth: number): Branches => {
-    const groups = new Map<unknown, Map<string, object[]>>();
-    const homeOf = (reader: object): Home => {
-      if (!isComputed(reader)) return effects.get(reader) ?? { kind: "watcher", keys: [] };
-      return tracer.homes.find(reader) ?? { kind: "computed", keys: [] };
-    };
-    for (const reader of new Set(all)) {
-      const { owner, kind, keys } = homeOf(reader);
-      const type = typeof owner === "object" ? owner.type : owner;
-      const id = kind + (owner || !isComputed(reader) ? keys.map(String) : getterOf(reader));
-      const named = groups.get(type) ?? new Map<string, object[]>();
-      groups.set(type, named.has(id) ? named : named.set(id, []));
-      named.get(id)!.push(reader);
-    }
-    const lists = [...groups.values()].flatMap((named) => [...named.values()]);
-    const next = lists.slice(0, MAX_BRANCHES).map((like) => {
-      const [first] = like;
-      const home = homeOf(first);
-      const computed = isComputed(first) ? first : undefined;
-      const error = computed && !home.owner
-        ? readsOf(host, () => getterOf(computed)())[0]?.error
-        : undefined;
-      const node = tracer.node({ ...home, error }, computed && (() => peek(computed)));
-      node.count = like.length;
-      if (!computed || !key) return node;
-      if (seen.has(first)) return Object.assign(node, { end: "repeat" as const });
-      if (!tracer.allows(depth)) return Object.assign(node, { end: "deep" as const });
-      seen.add(first);
-      return Object.assign(
-        node,
-        down(like.filter(isComputed).flatMap(readersOfComputed), depth + 1),
-      );
+  const down = follower(tracer, host, effects);
+  const nodes: Result<"graph">["nodes"] = [];
+  // Without a key, only direct neighbours are shown.
+  const depth = key ? 0 : MAX_DEPTH;
+  for (const start of starts.slice(0, MAX_STARTS)) {
+    await nextTask();
+    nodes.push({
+      node: tracer.node(start, start.read),
+      up: direction === "down" ? undefined : tracer.up(host, start.touch, depth && depth - 1),
+      down: direction === "up"
+        ? undefined
+        : await down(depsAt(host, start).flatMap(readersOf), depth),
     });
-    return { next, more: lists.length - next.length };
-  };
-
-  const nodes = starts.slice(0, MAX_STARTS).map((start) => ({
-    node: tracer.node(start, start.read),
-    up: direction === "down" ? undefined : tracer.up(host, start.touch, key ? 0 : MAX_DEPTH - 1),
-    down: direction === "up" ? undefined : down(readers(start), 0),
-  }));
+  }
   await tracer.finish();
   return { nodes, total: starts.length, traced: onDevRuntime(host) };
+}
+
+/** The deps that a reader of a value is subscribed to. */
+function depsAt(host: Instance, { kind, keys, touch }: Start): Dep[] {
+  const deps: Dep[] = [];
+  // Only the last reactive step counts: not all that passes by the way reads this value.
+  for (let count = keys.length; count && !deps.length; count--) {
+    const holder = count > 1 && aside(() => touch(count - 1));
+    deps.push(...depsBehind(host, () => holder ? stepInto(holder, keys[count - 1]) : touch(1)));
+  }
+  // Whoever was handed an object reads its members, and never the key that holds it.
+  const held = /computed|getter|prop/.test(kind) ? undefined : aside(touch);
+  const members = () => Object.keys(held as object).slice(0, 200).map((key) => stepInto(held, key));
+  return isReactive(held) ? [...deps, ...depsBehind(host, members)] : deps;
 }
 
 function componentStarts(instance: Instance, key?: string): Start[] {
