@@ -1,3 +1,4 @@
+import { installation } from "./installation.ts";
 import { messageOf, warn } from "./log.ts";
 
 /** One call of a tool. */
@@ -148,8 +149,16 @@ async function load(path: string): Promise<DuckDb> {
     throw new Error(`it needs ${lacking.map(({ name }) => `--allow-${name}`).join(" ")}`);
   }
   // Deno downloads what a literal specifier names at start-up, wanted or not.
-  const specifier = ["npm:@duckdb/node-api", DUCKDB_VERSION].join("@");
-  return await import(specifier);
+  const name = "@duckdb/node-api";
+  const release = [name, DUCKDB_VERSION].join("@");
+  // A module in node_modules is resolved as Node would, which knows no `npm:`.
+  const packaged = installation().form === "npm";
+  const specifier = packaged ? name : ["npm", release].join(":");
+  try {
+    return await import(specifier);
+  } catch (error) {
+    throw packaged ? new Error(`run npm install -D ${release}. ${messageOf(error)}`) : error;
+  }
 }
 
 function isJsonObject(text: string): boolean {

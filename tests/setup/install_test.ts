@@ -119,6 +119,13 @@ Deno.test("the tarball, in a fresh Node project", async (t) => {
     assert.match(stderr, /import \{ vuesonde \} from "vuesonde\/vite";/);
     assert.deepEqual(files.names(), before);
   });
+
+  await t.step("usage statistics name the package that they lack", async () => {
+    const server = [Deno.execPath(), "run", "-A", "--no-config", "--node-modules-dir=manual"];
+    const words = [...server, "node_modules/vuesonde/mod.js", "--tools=editor"];
+    const { stderr } = await execute(words, { cwd, env: { DUCKDB_USAGE_STATS: "1" } });
+    assert.match(stderr, /cannot record usage statistics.*npm install -D @duckdb\/node-api@\d/);
+  });
 });
 
 Deno.test("the smoke check fails a program that is not vuesonde", async () => {

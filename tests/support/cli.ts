@@ -2,7 +2,7 @@ import { MOD, serverEnv } from "./mcp.ts";
 
 /** Runs a program to its end, with nothing but the tests' own environment. */
 export async function execute([command, ...args], { cwd = "/", env = {} } = {}) {
-  const options = { args, cwd, env: serverEnv(env), clearEnv: true };
+  const options = { args, cwd, env: serverEnv(env), clearEnv: true, stdin: "null" };
   const { code, stdout, stderr } = await new Deno.Command(command, options).output();
   const decoder = new TextDecoder();
   return { code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
