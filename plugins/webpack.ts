@@ -33,8 +33,9 @@ export function vuesonde(options: Options = {}): WebpackPlugin {
   return {
     apply(compiler: Compiler) {
       const { mode, target, devServer } = compiler.options;
-      // Both dev servers set the variable.
-      if (!env.WEBPACK_SERVE || mode === "production" || /\bnode|worker/.test(`${target}`)) return;
+      // Each dev server sets its variable.
+      const serving = env.WEBPACK_SERVE || env.RSPACK_SERVE;
+      if (!serving || mode === "production" || /\bnode|worker/.test(`${target}`)) return;
       const builds = new Builds(compiler.context);
       builds.apply(compiler);
       const routes = new Routes(builds.saves, settings, [devServer?.host, devServer?.allowedHosts]);

@@ -48,12 +48,9 @@ export function judge(
   const remarks = {
     ...fresh.length && { new_warnings: listed(fresh, (message) => ({ message })) },
     ...gone.length && { gone_warnings: listed(gone, String) },
-    note: stuck
-      ? `${stuck} threw before this save and has not rendered since. Vue cannot always recover ` +
-        "from that, even when the code is right: reload the tab to be sure."
-      : mounted
-      ? undefined
-      : "No Vue app is mounted in the page.",
+    note: stuck &&
+      `${stuck} threw before this save and has not rendered since. Vue cannot always recover ` +
+        "from that, even when the code is right: reload the tab to be sure.",
   };
   const [first, ...others] = symptoms.filter(({ kind, after }) => kind === "error" && after)
     .sort((a, b) => Number(a.before) - Number(b.before));
@@ -70,6 +67,7 @@ export function judge(
     const message = "A module failed to load, so the page still runs the old code. Reload the tab.";
     return { outcome: "runtime_error", error: { message }, ...remarks };
   }
+  if (!mounted) remarks.note = "No Vue app is mounted in the page.";
   return { outcome: stage === "loaded" ? "reloaded" : "updated", ...remarks };
 }
 
