@@ -76,6 +76,11 @@ export function installHook(): void {
   globals.__VUE_DEVTOOLS_GLOBAL_HOOK__ = hook;
   // A Vue that loaded first keeps its events for 3 seconds.
   for (const replay of globals.__VUE_DEVTOOLS_HOOK_REPLAY__ ?? []) replay(hook);
+  // Under Nuxt, DevTools leaves a hook that it finds alone, and would hear nothing. It does offer
+  // its own to whoever waits for one.
+  if ("__NUXT__" in globalThis) {
+    (globals.__VUE_DEVTOOLS_HOOK_REPLAY__ ??= []).push((theirs) => Object.assign(hook, theirs));
+  }
 }
 
 function dispatch(event: string, args: unknown[]): void {

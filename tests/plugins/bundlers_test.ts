@@ -39,7 +39,7 @@ Deno.test("each bundler's dev server", async (t) => {
     // Nuxt's DevTools learn of apps through the same hook as we do.
     await app.page.waitForFunction(() => globalThis.__NUXT_DEVTOOLS_HOST__);
     await app.page.waitForFunction(() =>
-      globalThis.__VUE_DEVTOOLS_KIT_APP_RECORDS__?.some((record) => record.instanceMap.size > 2)
+      globalThis.__VUE_DEVTOOLS_KIT_APP_RECORDS__?.some(({ app }) => app.$nuxt)
     );
     await checkEssentials(app);
   });

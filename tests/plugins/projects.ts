@@ -130,13 +130,14 @@ module.exports = { configureWebpack: { devtool: "source-map", plugins: [vuesonde
       "nuxt.config.js": `
 import vuesonde from "./.vuesonde/nuxt.js";
 export default {
-  modules: process.env.WITHOUT ? [] : [vuesonde],
+  modules: [vuesonde],
   compatibilityDate: "2025-07-15",
   telemetry: false,
+  vite: { optimizeDeps: { include: ["@vue/devtools-core", "@vue/devtools-kit"] } },
   devtools: { enabled: true, telemetry: false },
 };`,
-      "app.vue":
-        `<script setup>import Shop from "./src/App.vue";</script><template><Shop /></template>`,
+      "app/app.vue":
+        `<script setup>import Shop from "../src/App.vue";</script><template><Shop /></template>`,
       "index.html": null,
     }),
   },
