@@ -179,7 +179,7 @@ export class View {
     const name = raw instanceof Elided ? raw.text : machineryName(raw);
     const budget = Math.max(place.budget, 80);
     const tag = tagOf(raw);
-    if (name) return this.#label(name, budget);
+    if (name) return this.#label(name, budget, raw instanceof Elided ? place.keys : []);
     if (isDate(raw)) return `Date(${Number.isNaN(+raw) ? "invalid" : raw.toISOString()})`;
     if (isError(raw)) return this.#label(errorLine(raw), budget, place.keys);
     if (/^(RegExp|URL|URLSearchParams|Location|String)$/.test(tag)) {

@@ -1,0 +1,15 @@
+/** Preloaded into a server under stress. On SIGUSR2 it collects garbage and reports its memory. */
+import process from "node:process";
+
+Deno.addSignalListener("SIGUSR2", async () => {
+  // What is held weakly, or by a finalizer, goes only in a later turn.
+  for (let round = 0; round < 3; round++) {
+    gc();
+    await new Promise((resolve) => setTimeout(resolve, 10));
+  }
+  const { heapUsed, external, rss } = Deno.memoryUsage();
+  const peak = process.resourceUsage().maxRSS * 1024;
+  const mb = (bytes) => Math.round(bytes / 1e5) / 10;
+  const figures = { live: mb(heapUsed + external), resident: mb(rss), peak: mb(peak) };
+  console.error(`memory ${JSON.stringify(figures)}`);
+});
