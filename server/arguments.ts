@@ -15,17 +15,34 @@ export interface InputSchema {
   required?: string[];
 }
 
-/** Describes an input to clients. Bounds and defaults are left out: the list has a byte budget. */
-export function inputSchema(input: z.ZodObject): InputSchema {
-  const { properties, required } = z.toJSONSchema(input, { io: "input" }) as InputSchema;
-  const flat = ({ type, description, enum: values, items }: PropertySchema): PropertySchema => ({
-    type,
-    description,
-    enum: values,
-    items: items && flat(items),
-  });
-  const entries = Object.entries(properties).map(([name, schema]) => [name, flat(schema)]);
-  return { type: "object", properties: Object.fromEntries(entries), required };
+/**
+ * Describes an input to clients. Bounds and defaults are left out: the list has a byte budget.
+ * `z.toJSONSchema` would work all of those out too, at every start.
+ */
+export function inputSchema(input: z.ZodRawShape): InputSchema {
+  const entries = Object.entries(input as Record<string, z.ZodType>);
+  const required = entries.filter(([, { type }]) => type !== "optional" && type !== "default");
+  return {
+    type: "object",
+    properties: Object.fromEntries(entries.map(([name, each]) => [name, propertySchema(each)])),
+    required: required.length ? required.map(([name]) => name) : undefined,
+  };
+}
+
+function propertySchema(schema: z.ZodType): PropertySchema {
+  const { type, description } = schema.meta() ?? {};
+  const inner = schema instanceof z.ZodOptional || schema instanceof z.ZodDefault
+    ? schema.unwrap()
+    : schema instanceof z.ZodPipe && schema.out;
+  const own = inner ? propertySchema(inner as z.ZodType) : bareSchema(schema);
+  return { ...own, type: String(type ?? own.type), description: description ?? own.description };
+}
+
+function bareSchema(schema: z.ZodType): PropertySchema {
+  if (schema instanceof z.ZodEnum) return { type: "string", enum: schema.options.map(String) };
+  if (schema instanceof z.ZodNumber && schema.format === "safeint") return { type: "integer" };
+  if (!(schema instanceof z.ZodArray)) return { type: schema.type };
+  return { type: "array", items: propertySchema(schema.element as z.ZodType) };
 }
 
 /** Coerces arguments by their declared type, then validates them. Throws what to send instead. */

@@ -36,6 +36,8 @@ The editor's variables, such as PROTECTED_PATHS and PYTHON_VENV, are in docs/edi
 
 /** How long a call that is under way may hold up the exit. */
 const GRACE_MS = 1500;
+/** The editor's handshake is answered before the bridge starts, unless a call needs it sooner. */
+const HANDSHAKE_MS = 50;
 
 /** Runs the command line, and ends the process when the command is over. */
 export async function main(args: readonly string[]): Promise<void> {
@@ -84,7 +86,7 @@ async function serve({ config, workspace, bridge }: Services): Promise<void> {
   const closed = config.http
     ? serveOnHttp(config.http, httpHandler(tools, services))
     : serveOnStdio(tools, services);
-  if (config.tools !== "editor") bridge.start();
+  if (config.tools !== "editor") setTimeout(() => bridge.start(), HANDSHAKE_MS);
   await Promise.race([closed, stopped]);
   await Promise.race([callsEnded(), new Promise((resolve) => setTimeout(resolve, GRACE_MS))]);
   await usage?.flush();

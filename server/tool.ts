@@ -70,8 +70,8 @@ export function defineTool<Shape extends z.ZodRawShape, Result>(
   definition: ToolDefinition<Shape, Result>,
 ): Tool {
   const { name, description, effect, limit = REPLY_LIMIT, renderError = messageOf } = definition;
-  const input = z.object(definition.input);
-  const schema = inputSchema(input);
+  const schema = inputSchema(definition.input);
+  let input: z.ZodObject | undefined;
   return {
     name,
     description,
@@ -81,6 +81,7 @@ export function defineTool<Shape extends z.ZodRawShape, Result>(
       let args = given;
       let reply: Reply;
       try {
+        input ??= z.object(definition.input);
         const valid = args = readArguments(input, schema, given) as Arguments<Shape>;
         const result = await definition.run(valid, context);
         reply = { text: cap(definition.render(result, valid), limit), isError: false };

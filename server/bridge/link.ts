@@ -1,3 +1,4 @@
+import type { Agent, IncomingMessage, RequestOptions } from "node:http";
 import { type PageReply, PROTOCOL_VERSION } from "../protocol.ts";
 import {
   ANSWER_TIMEOUT_MS,
@@ -44,7 +45,7 @@ export class Bridge {
   owner?: Hello;
   #credential = "";
   #obstacle?: string;
-  #http?: Deno.HttpClient;
+  #agent?: Agent;
   #started = false;
 
   constructor(private readonly options: BridgeOptions) {}
@@ -55,7 +56,7 @@ export class Bridge {
     this.#started = true;
     const host = `${HOSTNAME}:${this.options.port}`;
     if (Deno.permissions.querySync({ name: "net", host }).state === "granted") {
-      setTimeout(() => this.#stayLinked());
+      this.#stayLinked();
     } else {
       this.#obstacle = `The Vue tools need Deno's --allow-net=${host}. Add it to the MCP config.`;
     }
@@ -83,7 +84,7 @@ export class Bridge {
     signal.addEventListener("abort", end);
     let outcome: Outcome;
     try {
-      outcome = await (await this.#post("call", call, ended.signal)).json();
+      outcome = await readJson(await this.#post("call", call, ended.signal));
     } catch {
       signal.throwIfAborted();
       if (!ended.signal.aborted) throw new TabLost("closed");
@@ -133,19 +134,19 @@ export class Bridge {
     const signal = AbortSignal.timeout(HELLO_TIMEOUT_MS);
     let hello: Hello | null;
     try {
-      hello = await (await this.#fetch(`/hello?nonce=${nonce}`, { signal })).json();
+      hello = await readJson(await this.#request({ path: `/hello?nonce=${nonce}`, signal }));
     } catch (error) {
       throw error instanceof SyntaxError || signal.aborted ? this.#stranger() : error;
     }
     if (hello?.name !== "vuesonde") throw this.#stranger();
     const held = `Port ${port} is held by another vuesonde (pid ${Number(hello.pid)})`;
-    if (!sameSecret(String(hello.proof), await secret.proof(port, hello.instance, nonce))) {
+    if (!sameSecret(String(hello.proof), secret.proof(port, hello.instance, nonce))) {
       const why = secret.unshared
         ? `This process cannot share the secret: ${secret.unshared}`
         : "It runs as another user, or may not read and write ~/.vuesonde";
       throw new Obstacle(`${held} with a different secret. ${why}. Mend that, or ${OTHER_PORT}.`);
     }
-    this.#credential = await secret.credential(hello.instance);
+    this.#credential = secret.credential(hello.instance);
     if (hello.protocol === PROTOCOL_VERSION) return hello;
     if (hello.protocol > PROTOCOL_VERSION) {
       throw new Obstacle(
@@ -154,16 +155,15 @@ export class Bridge {
       );
     }
     const response = await this.#post("step-down", {}, signal);
-    await response.body?.cancel();
-    if (response.ok) throw new Error("The older owner is stepping down.");
+    if (response.resume().statusCode! < 300) throw new Error("The older owner is stepping down.");
     throw new Obstacle(`${held} with an older protocol. End it, or ${OTHER_PORT}.`);
   }
 
   /** Follows the list of tabs until the owner goes. */
   async #watch(owner: Hello): Promise<void> {
-    const { body } = await this.#post("watch", this.options.origins);
+    const response = await this.#post("watch", this.options.origins);
     let rest = "";
-    for await (const chunk of body!.pipeThrough(new TextDecoderStream())) {
+    for await (const chunk of response) {
       const lines = (rest + chunk).split("\n");
       rest = lines.pop()!;
       if (!lines.length) continue;
@@ -181,20 +181,27 @@ export class Bridge {
     );
   }
 
-  #post(name: string, body: unknown, signal?: AbortSignal): Promise<Response> {
-    return this.#fetch(`/control/${name}`, {
-      method: "POST",
-      headers: { "authorization": `Bearer ${this.#credential}` },
-      body: JSON.stringify(body),
-      signal,
-    });
+  #post(name: string, body: unknown, signal?: AbortSignal): Promise<IncomingMessage> {
+    const headers = { "authorization": `Bearer ${this.#credential}` };
+    const path = `/control/${name}`;
+    return this.#request({ method: "POST", path, headers, signal }, JSON.stringify(body));
   }
 
-  #fetch(path: string, init: RequestInit): Promise<Response> {
-    const { port } = this.options;
-    // A plain `fetch` would go through HTTP_PROXY, credential and all.
-    this.#http ??= Deno.createHttpClient({ proxy: { transport: "tcp", hostname: HOSTNAME, port } });
-    const url = `http://${HOSTNAME}:${port}${path}`;
-    return fetch(url, { ...init, client: this.#http, redirect: "manual" });
+  /** `fetch` would go through HTTP_PROXY, credential and all, and load a second HTTP stack. */
+  async #request(options: RequestOptions, body?: string): Promise<IncomingMessage> {
+    const { Agent, request } = await import("node:http");
+    const agent = this.#agent ??= new Agent({ keepAlive: true });
+    return new Promise((resolve, reject) => {
+      request({ ...options, host: HOSTNAME, port: this.options.port, agent })
+        .on("response", (response) => resolve(response.setEncoding("utf8")))
+        .on("error", reject)
+        .end(body);
+    });
   }
+}
+
+async function readJson<T>(response: IncomingMessage): Promise<T> {
+  let text = "";
+  for await (const chunk of response) text += chunk;
+  return JSON.parse(text);
 }

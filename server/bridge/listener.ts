@@ -35,7 +35,7 @@ class Refusal extends Error {
  */
 export class Listener {
   #instance = crypto.randomUUID();
-  #credential: Promise<string>;
+  #credential: string;
   #startedAt = Date.now();
   #pages = new Set<PageSocket>();
   #watchers = new Set<Watcher>();
@@ -112,7 +112,7 @@ export class Listener {
       case "/page":
         throw new Refusal(400, "This is a WebSocket.");
       case "/hello":
-        return sendJson(response, await this.#hello(searchParams.get("nonce") ?? ""));
+        return sendJson(response, this.#hello(searchParams.get("nonce") ?? ""));
       case "/client.js":
         return sendScript(response, (await import("./client.gen.ts")).CLIENT);
       case "/answers.js":
@@ -122,14 +122,14 @@ export class Listener {
     }
   }
 
-  async #hello(nonce: string): Promise<Hello> {
+  #hello(nonce: string): Hello {
     return {
       name: "vuesonde",
       protocol: PROTOCOL_VERSION,
       version: VERSION,
       pid: Deno.pid,
       instance: this.#instance,
-      proof: await this.secret.proof(this.port, this.#instance, nonce),
+      proof: this.secret.proof(this.port, this.#instance, nonce),
     };
   }
 
@@ -183,7 +183,7 @@ export class Listener {
   async #control(path: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { origin, authorization = "" } = request.headers;
     if (origin !== undefined) throw new Refusal(403, "Pages may not call this.");
-    if (!sameSecret(authorization, `Bearer ${await this.#credential}`)) {
+    if (!sameSecret(authorization, `Bearer ${this.#credential}`)) {
       throw new Refusal(401, "The secret is required.");
     }
     if (request.method !== "POST") throw new Refusal(405, "Use POST.");

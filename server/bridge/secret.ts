@@ -1,13 +1,13 @@
+import { createHmac } from "node:crypto";
 import { join } from "node:path";
 
 /** The per-user secret that tells our own processes from anything else on the machine. */
 export class Secret {
-  #key: Promise<CryptoKey>;
+  #key: string;
 
   /** @param unshared Why no other process knows this secret, when none does. */
   private constructor(text: string, readonly unshared?: string) {
-    const algorithm = { name: "HMAC", hash: "SHA-256" };
-    this.#key = crypto.subtle.importKey("raw", encode(text), algorithm, false, ["sign"]);
+    this.#key = text;
   }
 
   /** Reads or creates the secret. Without its folder it is kept in memory, never dropped. */
@@ -28,18 +28,17 @@ export class Secret {
   }
 
   /** Shows a caller that a listener knows the secret. */
-  proof(port: number, instance: string, nonce: string): Promise<string> {
+  proof(port: number, instance: string, nonce: string): string {
     return this.#sign(["proof", port, instance, nonce]);
   }
 
   /** Shows one listener that a caller knows the secret, which itself is never sent. */
-  credential(instance: string): Promise<string> {
+  credential(instance: string): string {
     return this.#sign(["credential", instance]);
   }
 
-  async #sign(parts: unknown[]): Promise<string> {
-    const mac = await crypto.subtle.sign("HMAC", await this.#key, encode(JSON.stringify(parts)));
-    return new Uint8Array(mac).toHex();
+  #sign(parts: unknown[]): string {
+    return createHmac("sha256", this.#key).update(JSON.stringify(parts)).digest("hex");
   }
 }
 
@@ -50,10 +49,6 @@ export function sameSecret(given: string, expected: string): boolean {
     difference |= given.charCodeAt(i) ^ expected.charCodeAt(i);
   }
   return difference === 0;
-}
-
-function encode(text: string): Uint8Array<ArrayBuffer> {
-  return new TextEncoder().encode(text);
 }
 
 function readOrCreate(folder: string, fresh: string): string {

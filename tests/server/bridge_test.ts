@@ -79,7 +79,7 @@ Deno.test("the listener's guards", async (t) => {
 
   await t.step("a control call needs the secret, and no Origin", async () => {
     const { instance } = await (await fetch(`http://127.0.0.1:${port}/hello`)).json();
-    const authorization = `Bearer ${await Secret.load(`${HOME}/.vuesonde`).credential(instance)}`;
+    const authorization = `Bearer ${Secret.load(`${HOME}/.vuesonde`).credential(instance)}`;
     const post = (headers) => statusOf(port, "/control/none", headers, "POST");
     assert.equal(await post({}), 401);
     assert.equal(await post({ authorization: "Bearer wrong" }), 401);
@@ -140,7 +140,7 @@ function otherVersion(protocol) {
   const owner = holdPort(async ({ url }, port) => {
     const { pathname, searchParams } = new URL(url);
     if (pathname === "/control/step-down") owner.shutdown();
-    const proof = await Secret.load(`${HOME}/.vuesonde`).proof(
+    const proof = Secret.load(`${HOME}/.vuesonde`).proof(
       port,
       "i",
       searchParams.get("nonce"),
