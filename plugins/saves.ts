@@ -136,7 +136,7 @@ function isFile(file: string): boolean {
 }
 
 /** When a file was last written, or 0 when there is none. */
-function modifiedAt(file: string): number {
+export function modifiedAt(file: string): number {
   return Math.floor(stat(file)?.mtimeMs ?? 0);
 }
 

@@ -77,6 +77,8 @@ export function vuesonde(options: Options = {}): VitePlugin {
       if (updates) updates.parse = (code) => this.parse(code);
     },
 
+    load: { order: "pre", handler: (id: string) => updates?.loading(id) },
+
     transformIndexHtml: () => [{
       tag: "script",
       attrs: { src: `${config.base}${FOLDER}/client.js` },

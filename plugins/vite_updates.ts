@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { parse, relative } from "node:path";
 import type { CompileError } from "../server/protocol.ts";
 import { compileError, lineWith } from "./compile_error.ts";
-import { isSource, Saves } from "./saves.ts";
+import { isSource, modifiedAt, Saves } from "./saves.ts";
 
 /** How long after our hook, the last one, Vite has sent what it has to send. */
 const DISPATCH_MS = 5;
@@ -50,13 +50,16 @@ export class ViteUpdates {
   parse?: (code: string) => unknown;
   #client: Environment;
   #version = "";
+  #startedAt = Date.now();
+  /** The files outside the root that Vite has loaded. It watches no others there. */
+  #outsiders = new Set<string>();
   #timer?: ReturnType<typeof setTimeout>;
 
   constructor(private readonly server: UpdatingServer) {
     const { config, watcher, ws } = server;
     this.#client = server.environments?.client ?? server;
     this.saves = new Saves(config.root, {
-      files: () => [...this.#modules.keys(), ...config.configFileDependencies],
+      files: () => [...this.#watched(), ...config.configFileDependencies],
       errorOf: (file, failed) =>
         existsSync(file) ? this.#errorOf(file) : failed ? this.#stillImported(file) : undefined,
       needsReload: (file) => config.configFileDependencies.includes(slashed(file)),
@@ -83,6 +86,23 @@ export class ViteUpdates {
       build.version = this.#version;
       this.server.ws.send("vuesonde:end");
     }, delay);
+  }
+
+  /** Notes that Vite is loading a module, which may bring in a save that no watcher saw. */
+  loading(id: string): void {
+    if (this.#isInside(id) || this.#outsiders.has(id) || !this.#modules.has(id)) return;
+    this.#outsiders.add(id);
+    if (modifiedAt(id) > this.#startedAt && !id.includes("node_modules")) this.#heard(id, "add");
+  }
+
+  #watched(): string[] {
+    return [...this.#modules].filter(([file, modules]) =>
+      this.#isInside(file) || this.#outsiders.has(file) || [...modules].some(({ id }) => !id)
+    ).map(([file]) => file);
+  }
+
+  #isInside(file: string): boolean {
+    return file.startsWith(`${this.server.config.root}/`);
   }
 
   get #modules(): Graph["fileToModulesMap"] {
@@ -168,11 +188,14 @@ export function pageScript(base: string): string {
   const note = (entries) => entries.forEach(({ name }) => loaded.add(new URL(name).pathname));
   new PerformanceObserver((list) => note(list.getEntries())).observe({ type: "resource", buffered: true });
   const has = (url) => loaded.has(pathOf(url));
+  const hasFile = (file) => has(file) || [...loaded].some((path) =>
+    path.includes("/@fs/") && path.endsWith(encodeURI("/" + file.replaceAll("../", ""))));
   const broken = new Set();
   let build = { files: [] }, applying = 0, reloading = false, logError;
   const report = () => build.version && dispatchEvent(new CustomEvent("vuesonde:hot", { detail: {
     version: build.version,
     files: build.files,
+    has: hasFile,
     busy: !build.ended || applying > 0 || reloading,
     skipped: !build.touched && !(build.has && !build.sent),
     failed: build.failed || (build.ended && build.has && !build.sent && !reloading && broken.size > 0),

@@ -30,7 +30,7 @@ export interface HotUpdate {
   failed?: boolean;
   /** When the page began to apply it, by `performance.now()`, if it applies builds one by one. */
   time?: number;
-  /** Whether the page has loaded a file, where `skipped` may also mean that nothing changed. */
+  /** Whether the page has a file by now: a skipped build changed nothing, or it was loaded later. */
   has?(file: string): boolean;
   /** What it replaced, for the timeline. */
   files?: string[];

@@ -36,7 +36,10 @@ export function judge(
   });
   if (error) return { outcome: "compile_error", error: finding(error.message, error) };
   if (stage === "unused") {
-    return { outcome: "not_loaded", note: "Nothing that the dev server has built imports it." };
+    return {
+      outcome: "not_loaded",
+      note: "It is no part of what the dev server has built so far.",
+    };
   }
   if (stage === "skipped") {
     return { outcome: "not_loaded", note: "This tab has not loaded it. Go to where it is used." };

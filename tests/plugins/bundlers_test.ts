@@ -42,6 +42,11 @@ Deno.test("each bundler's dev server", async (t) => {
       globalThis.__VUE_DEVTOOLS_KIT_APP_RECORDS__?.some(({ app }) => app.$nuxt)
     );
     await checkEssentials(app);
+    // It lies outside Vite's root, which is `app/`, so no watcher saw it being saved.
+    await app.save("src/money.js", "nope;", '"$";');
+    await app.page.click("#more");
+    await app.page.getByText("Soon").waitFor();
+    assert.match(await app.ask("vue_check_edit", { filepath: "src/Later.vue" }), /^updated/);
   });
 });
 

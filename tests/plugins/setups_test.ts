@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { request } from "node:http";
-import { launchBrowser, run } from "../../scripts/toolchain.ts";
+import { launchBrowser } from "../../scripts/toolchain.ts";
+import { run } from "../../scripts/run.ts";
 import { body, openTab, scratchFolder, until } from "../support/app.ts";
 import { freePort, startServer } from "../support/mcp.ts";
 import { checkEssentials, createProject, openProject } from "./projects.ts";

@@ -78,7 +78,7 @@ for (const name of ["Vite 8", "Rsbuild"]) {
     });
 
     await rounds("not_loaded, by no module and by no module of this tab", async () => {
-      assert.match((await replace("src/Unused.vue", "</p>", "!</p>")).note, /^Nothing.*imports it/);
+      assert.match((await replace("src/Unused.vue", "</p>", "!</p>")).note, /^It is no part/);
       assert.match(await save("src/Unused.vue", "</p>", "?</p>"), /^not_loaded: src\/Unused.vue/);
       assert.equal((await replace("src/Later.vue", "</p>", "!</p>")).outcome, "not_loaded");
     });
@@ -123,9 +123,12 @@ for (const name of ["Vite 8", "Rsbuild"]) {
     });
 
     await t.step("a lazy component counts once this tab has loaded it", async () => {
+      assert.equal((await replace("src/Later.vue", "Later", "Soon")).outcome, "not_loaded");
       await page.click("#more");
       await page.waitForSelector("#later");
-      assert.deepEqual(await replace("src/Later.vue", ">Later", ">Now"), { outcome: "updated" });
+      assert.match(await app.ask("vue_check_edit", { filepath: "src/Later.vue" }), /^updated/);
+      assert.equal(await page.textContent("#later"), `Soon${"!".repeat(ROUNDS)}`);
+      assert.deepEqual(await replace("src/Later.vue", "Soon", "Now"), { outcome: "updated" });
     });
 
     await t.step("deleting a file in use, and bringing it back", async () => {
