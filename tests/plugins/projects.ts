@@ -128,9 +128,8 @@ module.exports = { configureWebpack: { devtool: "source-map", plugins: [vuesonde
     ready: /Local:\s+(http\S+)[^]*Nitro server built/,
     files: () => ({
       "nuxt.config.js": `
-import vuesonde from "./.vuesonde/nuxt.js";
 export default {
-  modules: [vuesonde],
+  modules: [["./.vuesonde/nuxt.js", { hosts: ["shop.test"] }]],
   compatibilityDate: "2025-07-15",
   telemetry: false,
   vite: { optimizeDeps: { include: ["@vue/devtools-core", "@vue/devtools-kit"] } },

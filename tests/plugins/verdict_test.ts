@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { launchBrowser } from "../../scripts/toolchain.ts";
-import { until } from "../support/app.ts";
+import { openApp, until } from "../support/app.ts";
 import { openProject } from "./projects.ts";
 
 /** How many times running each of the six outcomes is provoked. */
@@ -162,3 +162,12 @@ for (const name of ["Vite 8", "Rsbuild"]) {
     });
   });
 }
+
+Deno.test("a page with only the script tag says that it cannot tell", async () => {
+  await using app = await openApp("edits", { inject: "tag" });
+  const edit = { filepath: PRICE, old_text: "Buy", new_text: "Get", apply: true };
+  const { status, page } = JSON.parse(await app.mcp.ok("replace_text", edit));
+  assert.deepEqual([status, page.outcome], ["success", "timeout"]);
+  assert.match(page.note, /^Only a page with the vuesonde plugin/);
+  assert.match(await app.ask("vue_check_edit"), /^timeout\nOnly a page with the vuesonde plugin/);
+});
