@@ -43,8 +43,7 @@ function graph({ int, pick, list }) {
   const filler = () => pick(LETTERS).repeat(pick([0, 1, 7, 35, 70, 300, 5000]));
   const text = () => list(1, 3, () => `${filler()} ${int(0, 1) ? pick(IN_TEXT) : ""} `).join("");
   const key = () => pick([text, filler, () => `k${int(0, 9)}`, () => "__proto__"])();
-  const secret = () =>
-    pick([SECRET, Vue.ref(SECRET), [SECRET], new Set([SECRET]), Object(SECRET), Error(SECRET)]);
+  const secret = () => pick([SECRET, Vue.ref(SECRET), [SECRET], new Set([SECRET]), Object(SECRET)]);
   const endless = () => new Proxy({ a: 1, b: 1 }, { get: endless });
   const leaves = [
     text,
@@ -55,6 +54,7 @@ function graph({ int, pick, list }) {
     () => pick([Symbol, Error, Object, (name) => ({ [name]() {} })[name]])(text()),
     () => new URL(`https://me:${SECRET}@shop.test/${filler().replace(/\W/g, "")}?sig=${SECRET}`),
     () => ({ [pick(NAMES)]: secret() }),
+    () => ({ credentials: pick([Error, Symbol, RegExp, (a) => ({ a })])(SECRET) }),
     () => new Map([[{}, 1], [pick(NAMES), secret()]]),
     () => Object.assign([], { [2 ** 32 - 2]: text() }),
     () => Object.create({ constructor: { name: text() } }),

@@ -102,8 +102,10 @@ export async function lyingPage({ seed, rounds, places }) {
     const rarity = random.pick([4, 15, 50]);
     falsify = (reply) =>
       rewrite(reply, (value) => random.int(0, rarity) ? value : junk(random, value));
-    heard = "";
     await askAll();
+    // The page has a say in the reply to a write, but none in whether it is reported.
+    const edit = { filepath: "src/App.vue", old_text: "Full", new_text: "Full!", apply: true };
+    assert.equal(JSON.parse(await mcp.ok("replace_text", edit)).status, "success");
   }
 
   falsify = (reply) => reply;

@@ -1,6 +1,4 @@
 /** Preloaded into a server under stress. On SIGUSR2 it collects garbage and reports its memory. */
-import process from "node:process";
-
 Deno.addSignalListener("SIGUSR2", async () => {
   // What is held weakly, or by a finalizer, goes only in a later turn.
   for (let round = 0; round < 3; round++) {
@@ -8,8 +6,7 @@ Deno.addSignalListener("SIGUSR2", async () => {
     await new Promise((resolve) => setTimeout(resolve, 10));
   }
   const { heapUsed, external, rss } = Deno.memoryUsage();
-  const peak = process.resourceUsage().maxRSS * 1024;
   const mb = (bytes) => Math.round(bytes / 1e5) / 10;
-  const figures = { live: mb(heapUsed + external), resident: mb(rss), peak: mb(peak) };
+  const figures = { live: mb(heapUsed + external), resident: mb(rss) };
   console.error(`memory ${JSON.stringify(figures)}`);
 });

@@ -69,7 +69,12 @@ export async function memoryOf(server) {
   Deno.kill(server.pid, "SIGUSR2");
   for (const deadline = Date.now() + 30_000; Date.now() < deadline; await delay(10)) {
     const line = /^memory (.*)\n/m.exec(server.stderr().slice(from));
-    if (line) return JSON.parse(line[1]);
+    if (!line) continue;
+    const figures = JSON.parse(line[1]);
+    // Only Linux keeps a peak that leaves out the parent's memory from before the fork.
+    if (Deno.build.os !== "linux") return { ...figures, peak: figures.resident };
+    const [, kb] = /VmHWM:\s*(\d+)/.exec(Deno.readTextFileSync(`/proc/${server.pid}/status`));
+    return { ...figures, peak: Math.round(kb * 1.024 / 100) / 10 };
   }
   assert.fail(`The server is gone, or stuck:\n${server.stderr()}`);
 }
