@@ -18,7 +18,7 @@ export async function crowd({ seed, processes, tabs: tabCount, projects: project
   const browser = stack.use(await launchBrowser());
   // Without a plugin a page is slow to show whose it is, so most have only the script tag.
   const projects = await times(projectCount, async (i) => {
-    return stack.use(await servePage("tally", { port, inject: i === 1 ? "plugin" : "tag" }));
+    return stack.use(await servePage("tally", { port, inject: i === 2 ? "plugin" : "tag" }));
   });
   const pids = [];
   const start = async (project) => {
@@ -91,7 +91,7 @@ export async function crowd({ seed, processes, tabs: tabCount, projects: project
   async function disturb() {
     for (let kill = 0; kill < kills && running; kill++) {
       await recovery();
-      await reload(tabs[kill % 2 && random.int(1, tabCount - 1)]);
+      await Promise.all([reload(tabs[0]), reload(tabs[random.int(1, tabCount - 1)])]);
       const { pid } = await (await fetch(`http://127.0.0.1:${port}/hello`)).json();
       const owner = agents.find(({ server }) => server.pid === pid);
       const reloading = reload(random.pick(tabs));
