@@ -2,6 +2,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { KnownTab } from "../bridge/mod.ts";
 import { judge, type Verdict } from "./judge.ts";
+import { bytes } from "../budget.ts";
 import { messageOf } from "../log.ts";
 import { choose, Page } from "../page.ts";
 import type { Result, Save } from "../protocol.ts";
@@ -9,6 +10,8 @@ import { PageFiles } from "../source/files.ts";
 import type { ToolContext } from "../tool.ts";
 
 const VERDICT_TIMEOUT_MS = 8000;
+/** What a write's reply has left beside its diff. JSON that is cut is no longer JSON. */
+const MAX_VERDICT_BYTES = 6000;
 const POLL_MS = 25;
 /** A file watcher drops a write that follows another at once, so no verdict comes sooner. */
 const MIN_AGE_MS = 100;
@@ -52,7 +55,10 @@ export async function verdictOnWrite(
   const tabs = ourTabs(context).filter((tab) => !tab.awayUntil);
   if (!tabs.length) return;
   const { verdict, tab } = await askInTurn(tabs, path, withDeadline(context));
-  return { ...verdict, tab: tabs.length > 1 ? tab.id : undefined };
+  const brief = bytes(JSON.stringify(verdict)) <= MAX_VERDICT_BYTES
+    ? verdict
+    : { outcome: verdict.outcome, note: "The details are long: call vue_check_edit." };
+  return { ...brief, tab: tabs.length > 1 ? tab.id : undefined };
 }
 
 /** The verdict on a file's latest save, whoever made it; without a path, on the latest of all. */

@@ -69,6 +69,13 @@ export async function lyingPage({ seed, rounds, places }) {
     }
     return all;
   }
+  /** The page has a say in the reply to a write, but none in whether it is reported. */
+  async function write() {
+    const edit = { filepath: "src/App.vue", old_text: "Full", new_text: "Full!", apply: true };
+    const reply = JSON.parse(await mcp.ok("replace_text", edit));
+    assert.equal(reply.status, "success");
+    return reply;
+  }
   /** Has the page say that every source file lies in another folder. */
   const claim = (folder) => (reply) =>
     rewrite(
@@ -103,10 +110,11 @@ export async function lyingPage({ seed, rounds, places }) {
     falsify = (reply) =>
       rewrite(reply, (value) => random.int(0, rarity) ? value : junk(random, value));
     await askAll();
-    // The page has a say in the reply to a write, but none in whether it is reported.
-    const edit = { filepath: "src/App.vue", old_text: "Full", new_text: "Full!", apply: true };
-    assert.equal(JSON.parse(await mcp.ok("replace_text", edit)).status, "success");
+    await write();
   }
+  const error = { message: "x".repeat(100_000) };
+  falsify = ({ result }) => ({ result: { ...result, save: { ...result.save, error } } });
+  assert.equal((await write()).page.outcome, "compile_error");
 
   falsify = (reply) => reply;
   assert.match(await app.ask("vue_explain", { selector: "#add", what: "disabled" }), /PUBLIC/);
