@@ -23,8 +23,11 @@ const failures = new Map<string, { remote?: string; reason: string }>();
 const opened = new Set<string>();
 const chunkTexts = new WeakMap<Chunk, string>();
 
+/** Kept at hand: it is asked for each instance, and a global that is missing is slow to look up. */
+let federation: Federation | undefined;
+
 function containers(): Container[] {
-  return globals.__FEDERATION__?.__INSTANCES__ ?? [];
+  return federation?.__INSTANCES__ ?? [];
 }
 
 /** Whether the page uses Module Federation. */
@@ -35,7 +38,7 @@ export function isFederated(): boolean {
 /** Hears of failed loads. `errorLoadRemote` is avoided: what a listener returns there counts. */
 export function watchRemotes(): void {
   // The runtime adopts this older name of its global, so other pages get no `__FEDERATION__`.
-  const federation = globals.__FEDERATION__ ?? (globals.__VMOK__ ??= {});
+  federation = globals.__FEDERATION__ ?? (globals.__VMOK__ ??= {});
   (federation.__GLOBAL_PLUGIN__ ??= []).push({
     name: "vuesonde",
     afterLoadRemote({ id, remote, error }: { id: string; remote?: Remote; error?: Error }) {

@@ -23,10 +23,9 @@ const SLICE_MS = 15;
 /** Visits every item, and lets the page run in between, so that a long list is no long task. */
 export async function inSlices<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void> {
   let started = performance.now();
-  let count = 0;
   for (const item of items) {
     visit(item);
-    if (++count % 64 || performance.now() - started < SLICE_MS) continue;
+    if (performance.now() - started < SLICE_MS) continue;
     await nextTask();
     started = performance.now();
   }

@@ -51,7 +51,7 @@ export function admitted(): boolean {
 
 /** Gives an entry the current stack, while the burst's ration lasts. */
 export function attachStack(entry: Entry): void {
-  if (traces.length < MAX_STACKS) traces.push([entry, deepError(14)]);
+  if (traces.length < MAX_STACKS) traces.push([entry, deepError(15)]);
 }
 
 /** An error with a trace of a given depth: the app's frame lies below several of Vue's. */

@@ -27,12 +27,11 @@ export interface Subject {
 /** A prop or listener that the parent passed anew. */
 export interface PropChange {
   prop: string;
-  /** Sketches, or for an object or a function what is new about it. */
-  change:
-    | [before: unknown, after: unknown]
-    | "new object, same contents"
-    | "new object"
-    | "new function";
+  /** For an object or a function, what is new about it. */
+  novelty?: "new object, same contents" | "new object" | "new function";
+  /** For any other value, sketches. */
+  before?: unknown;
+  after?: unknown;
 }
 
 /** One re-render. */
@@ -48,6 +47,7 @@ export interface Render {
 const CAPACITY = 12_000;
 const MAX_CAUSES = 3;
 
+/** Its records are overwritten in place, to spare the garbage collector. */
 const ring: Render[] = [];
 let total = 0;
 const kinds = new WeakMap<ComponentType, Kind>();
@@ -56,7 +56,7 @@ const kinds = new WeakMap<ComponentType, Kind>();
 export function rendersSince(seq: number): { renders: Render[]; dropped: number } {
   const start = total % CAPACITY;
   const all = [...ring.slice(start), ...ring.slice(0, start)];
-  const renders = all.filter((render) => render.seq > seq);
+  const renders = all.filter((render) => render.seq > seq).map((render) => ({ ...render }));
   return { renders, dropped: renders.length === CAPACITY ? total - CAPACITY : 0 };
 }
 
@@ -82,32 +82,43 @@ export const renderRecorder: RenderListener<Subject> = {
     return ++heard < 50 ? sites.length < MAX_CAUSES : !repeats && sites.length < MAX_CAUSES;
   },
 
-  rendered(subject, ownMs, passed) {
+  rendered(subject, ownMs, before, after) {
     const sites = subject.burst === currentBurst() ? subject.sites : undefined;
     subject.sites = undefined;
     heard = 0;
-    const props = passed && changedProps(passed[0], passed[1]);
-    ring[total++ % CAPACITY] = { seq: nextSeq(), subject, ownMs, sites, props };
+    const props = before && changedProps(before, after!);
+    const render = ring[total++ % CAPACITY] ??= { seq: 0, subject, ownMs, sites, props };
+    render.seq = nextSeq();
+    render.subject = subject;
+    render.ownMs = ownMs;
+    render.sites = sites;
+    render.props = props;
   },
 };
 /** Triggers since the last render. Once there are many, a repeat ends the listening. */
 let heard = 0;
 
 function changedProps(before: Bag, after: Bag): PropChange[] {
-  const changes: PropChange[] = [];
+  let changes: PropChange[] | undefined;
   for (const prop in after) {
-    const [old, now] = [before[prop], after[prop]];
-    if (Object.is(old, now) || prop === "ref" || changes.length === MAX_CAUSES) continue;
-    const change = typeof old === "function" && typeof now === "function"
-      ? "new function"
-      : !isObject(old) || !isObject(now)
-      ? [sketch(old, 1), sketch(now, 1)] as [unknown, unknown]
-      : sameContents(old, now, { left: 200 })
-      ? "new object, same contents"
-      : "new object";
-    changes.push({ prop, change });
+    if (Object.is(before[prop], after[prop]) || prop === "ref") continue;
+    const change = changeOf(prop, before[prop], after[prop]);
+    // `push` would reserve room for 16 more, in each of thousands of records.
+    changes = changes ? changes.concat(change) : [change];
+    if (changes.length === MAX_CAUSES) break;
   }
-  return changes;
+  return changes ?? [];
+}
+
+function changeOf(prop: string, old: unknown, now: unknown): PropChange {
+  if (typeof old === "function" && typeof now === "function") {
+    return { prop, novelty: "new function" };
+  }
+  if (!isObject(old) || !isObject(now)) {
+    return { prop, before: sketch(old, 1), after: sketch(now, 1) };
+  }
+  const same = sameContents(old, now, { left: 200 });
+  return { prop, novelty: same ? "new object, same contents" : "new object" };
 }
 
 /** Compares within a budget, beyond which it claims no sameness. It subscribes to nothing. */

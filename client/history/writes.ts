@@ -56,6 +56,8 @@ const bySite = new WeakMap<Identity, WriteEntry[]>();
 
 /** The writes of this burst to one place. */
 interface Run {
+  target: object;
+  key: unknown;
   entries: number;
   last: WriteEntry;
   /** How many writes have joined `last`, and the value of the latest, which is sketched later. */
@@ -64,6 +66,8 @@ interface Run {
 }
 
 const runs = new Map<object, Map<unknown, Run>>();
+/** The run of the latest write. A loop mostly writes to the same place again. */
+let latest: Run | undefined;
 let agentWrites = 0;
 
 onBurstEnd(() => {
@@ -75,6 +79,7 @@ onBurstEnd(() => {
     }
   }
   runs.clear();
+  latest = undefined;
 });
 
 /** Runs writes that one of our own tools makes. */
@@ -87,15 +92,18 @@ export function asAgent(write: () => void): void {
   }
 }
 
-/** Records a write. It runs inside the write, so the first two ways out are the hot ones. */
+/** Records a write. It runs inside the write, and is kept small enough to be inlined there. */
 export function recordWrite(target: object, key: unknown, before: unknown, after: unknown): void {
-  const run = runs.get(target)?.get(key);
-  if (run?.entries === DISTINCT_PER_BURST) {
-    run.joined++;
-    run.value = after;
-    return;
-  }
-  if (!admitted()) return writes.lose(1, lastSeq());
+  if (latest?.target !== target || latest.key !== key) latest = runs.get(target)?.get(key);
+  if (latest?.entries === DISTINCT_PER_BURST) {
+    latest.joined++;
+    latest.value = after;
+  } else if (admitted()) addEntry(target, key, before, after);
+  else writes.lose(1, lastSeq());
+}
+
+function addEntry(target: object, key: unknown, before: unknown, after: unknown): void {
+  const entries = (latest?.entries ?? 0) + 1;
   if (before === toRaw(after)) return;
   const entry = new WriteEntry(siteOf(target, key), sketch(before), sketch(after), isSet(target));
   // Vue fills template refs through the same setter.
@@ -103,8 +111,8 @@ export function recordWrite(target: object, key: unknown, before: unknown, after
   if (isObject(before) && before !== target) identityOf(toRaw(before)).formerly = entry.site;
   attachStack(entry);
   writes.add(entry);
-  const started = { entries: (run?.entries ?? 0) + 1, last: entry, joined: 0, value: undefined };
-  runs.set(target, (runs.get(target) ?? new Map()).set(key, started));
+  latest = { target, key, entries, last: entry, joined: 0, value: undefined };
+  runs.set(target, (runs.get(target) ?? new Map()).set(key, latest));
 
   const { identity, key: kept } = entry.site;
   const siblings = bySite.get(identity)?.slice(-200) ?? [];

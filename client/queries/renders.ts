@@ -70,11 +70,12 @@ function causesOf({ sites = [], props }: Render, view: View): [key: string, text
     const path = keys ? formatPath(keys) : unnamed(site);
     return [path.replace(/#\w+|\d+/g, ""), () => `state ${view.text(path, 100)}`];
   }));
-  const passed = (props ?? []).map(({ prop, change }): [string, () => string] => {
+  const passed = (props ?? []).map((change): [string, () => string] => {
+    const { prop, novelty, before, after } = change;
     const show = (value: unknown) => view.show(value, { budget: 30, keys: [prop] });
-    return typeof change === "string"
-      ? [prop + change, () => `prop ${prop}: ${change}`]
-      : [prop, () => `prop ${prop}: ${show(change[0])} -> ${show(change[1])}`];
+    return novelty
+      ? [prop + novelty, () => `prop ${prop}: ${novelty}`]
+      : [prop, () => `prop ${prop}: ${show(before)} -> ${show(after)}`];
   });
   const fallback = props
     ? "its parent re-rendered and passed new slots, or no changed prop"

@@ -12,6 +12,8 @@ export interface HookEvents {
 
 type Emit = (this: unknown, event: string, ...args: unknown[]) => unknown;
 
+type Listener = (...args: unknown[]) => void;
+
 interface Globals {
   __VUE_DEVTOOLS_GLOBAL_HOOK__?: { emit?: Emit };
   __VUE_DEVTOOLS_HOOK_REPLAY__?: ((hook: object) => void)[] | null;
@@ -19,14 +21,14 @@ interface Globals {
 }
 
 const globals = globalThis as Globals;
-const listeners = new Map<string, ((...args: never) => void)[]>();
+const listeners = new Map<string, Listener[]>();
 
 /** Follows one event. Listeners run inside Vue's own work, so they must be cheap. */
 export function onHook<E extends keyof HookEvents>(
   event: E,
   listener: (...args: HookEvents[E]) => void,
 ): void {
-  listeners.set(event, [...listeners.get(event) ?? [], listener]);
+  listeners.set(event, [...listeners.get(event) ?? [], listener as Listener]);
 }
 
 /**
@@ -50,27 +52,13 @@ export function installHook(): void {
   const ignore = () => {};
   const existing = globals.__VUE_DEVTOOLS_GLOBAL_HOOK__;
   const hook = existing ?? { on: ignore, once: ignore, off: ignore } as { emit?: Emit };
-  let emit = existing?.emit;
-  let hearing: unknown[] | undefined;
-  const listening = (theirs?: Emit): Emit => (event, ...args) => {
-    const outer = hearing;
-    // A newcomer that wraps `emit` passes the same event to an earlier wrapper of ours.
-    if (!outer || outer.some((arg, index) => arg !== args[index])) dispatch(event, args);
-    if (!theirs) return;
-    hearing = args;
-    try {
-      return theirs.call(hook, event, ...args);
-    } finally {
-      hearing = outer;
-    }
-  };
-  emit = listening(emit);
+  let emit: Emit = existing?.emit ? beside(existing.emit, hook) : dispatch;
   // DevTools copies its members over a hook that it finds, so we have to outlast an assignment.
   Object.defineProperty(hook, "emit", {
     configurable: true,
     enumerable: true,
     get: () => emit,
-    set: (newcomer: Emit) => void (emit = listening(newcomer)),
+    set: (newcomer: Emit) => void (emit = beside(newcomer, hook)),
   });
   if (existing) return;
   globals.__VUE_DEVTOOLS_GLOBAL_HOOK__ = hook;
@@ -83,10 +71,35 @@ export function installHook(): void {
   }
 }
 
-function dispatch(event: string, args: unknown[]): void {
+/** The arguments of the event that is being passed on to another tool. */
+let passing: unknown[] | undefined;
+
+/** An `emit` that tells us, and then another tool. */
+function beside(theirs: Emit, hook: object): Emit {
+  return (event, ...args) => {
+    const outer = passing;
+    (dispatch as Emit)(event, ...args);
+    passing = args;
+    try {
+      return theirs.call(hook, event, ...args);
+    } finally {
+      passing = outer;
+    }
+  };
+}
+
+/** It runs ten times for each component that mounts, so it gathers no arguments. */
+function dispatch(event: string, a: unknown, b: unknown, c: unknown, d: unknown, e: unknown): void {
+  const all = listeners.get(event);
+  if (!all || (passing && isPassing([a, b, c, d, e]))) return;
   try {
-    listeners.get(event)?.forEach((listener) => listener(...args as never));
+    for (let i = 0; i < all.length; i++) all[i](a, b, c, d, e);
   } catch {
     // A fault of ours must never surface inside the app's render.
   }
+}
+
+/** A newcomer that wraps `emit` hands the same event to an earlier `emit` of ours. */
+function isPassing(args: unknown[]): boolean {
+  return args.every((arg, index) => arg === passing![index]);
 }

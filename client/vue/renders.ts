@@ -10,8 +10,8 @@ export interface RenderListener<Note> {
   triggered(note: Note, target: object, key: unknown): boolean;
   /** Makes what is remembered about an instance, when it is first triggered or re-rendered. */
   note(instance: Instance): Note;
-  /** @param passed What the parent passed last time and now, when the parent is the cause. */
-  rendered(note: Note, ownMs: number, passed?: [before: Bag, after: Bag]): void;
+  /** `before` and `after` are what the parent passed last time and now, when it is the cause. */
+  rendered(note: Note, ownMs: number, before?: Bag, after?: Bag): void;
 }
 
 interface Watch<Note> {
@@ -24,6 +24,11 @@ interface Watch<Note> {
   ownMs: number;
   theirs: RenderEffect["onTrigger"];
 }
+
+/** A watch lives on its effect: a WeakMap with 10,000 new keys slows every garbage collection. */
+const WATCH = Symbol("vuesonde");
+
+type Watched<Note> = RenderEffect & { [WATCH]?: Watch<Note> };
 
 const NO_PROPS: Bag = {};
 
@@ -43,14 +48,13 @@ export function hearRenders<Note>(
   listener: RenderListener<Note>,
   onFirstRender: (instance: Instance) => void,
 ): () => void {
-  const watches = new WeakMap<RenderEffect, Watch<Note>>();
   let muted: RenderEffect[] = [];
   /** For each open span, its start less the time accounted for by then. */
   const starts: number[] = [];
   let accounted = 0;
 
-  function onTrigger(this: RenderEffect, event: TriggerEvent): void {
-    const watch = watches.get(this)!;
+  function onTrigger(this: Watched<Note>, event: TriggerEvent): void {
+    const watch = this[WATCH]!;
     watch.theirs?.call(this, event);
     // Behind a computed the event has lost the write, but we are still inside it.
     const target = writing.target ?? event.target;
@@ -69,11 +73,14 @@ export function hearRenders<Note>(
     active.push(instance);
     starts.push(time - accounted);
     if (phase !== "render") return;
-    const { effect, vnode } = instance;
+    const { vnode } = instance;
+    const effect: Watched<Note> | undefined = instance.effect;
     if (!effect) return;
-    let watch = watches.get(effect);
+    let watch = effect[WATCH];
     if (!watch) {
-      watches.set(effect, watch = { instance, vnode, ownMs: 0, theirs: effect.onTrigger });
+      const theirs = effect.onTrigger;
+      watch = { instance, note: undefined, vnode, previous: undefined, ownMs: 0, theirs };
+      effect[WATCH] = watch;
       onFirstRender(instance);
     }
     effect.onTrigger = onTrigger;
@@ -87,20 +94,16 @@ export function hearRenders<Note>(
     // A parent's patch contains its children's spans, which have been accounted for meanwhile.
     const own = time - accounted - starts.pop()!;
     accounted += own;
-    const watch = instance.isMounted ? watches.get(instance.effect!) : undefined;
+    const watch = (instance.effect as Watched<Note> | undefined)?.[WATCH];
     if (!watch?.previous) return;
     watch.ownMs += own;
     if (phase !== "patch") return;
     const { previous, vnode, ownMs } = watch;
     watch.previous = undefined;
     watch.ownMs = 0;
-    listener.rendered(
-      watch.note ??= listener.note(instance),
-      ownMs,
-      previous !== vnode && byParent(instance)
-        ? [previous.props ?? NO_PROPS, vnode!.props ?? NO_PROPS]
-        : undefined,
-    );
+    const note = watch.note ??= listener.note(instance);
+    if (previous === vnode || !byParent(instance)) listener.rendered(note, ownMs);
+    else listener.rendered(note, ownMs, previous.props ?? NO_PROPS, vnode!.props ?? NO_PROPS);
   });
 
   /** A parent hands its child a new vnode even when it does not re-render it. */
