@@ -113,11 +113,11 @@ export async function* read() {
       () => ours.ok("read", { filepath: path, start: 50_001, end: 50_050 }),
       (reply) => assert.deepEqual(JSON.parse(reply).lines.map(([, line]) => line), wanted),
     );
-  // It has no range, so the least that it can be asked for is the head that ends with those lines.
+  // It has no range. Its `head` reaches those lines too, but several times slower than the whole.
   const readTheirs = () =>
     timed(
-      () => theirs.ok("read_text_file", { path, head: 50_050 }),
-      (reply) => assert.deepEqual(reply.split("\n").slice(-50), wanted),
+      () => theirs.ok("read_text_file", { path }),
+      (reply) => assert.deepEqual(reply.split("\n").slice(50_000, 50_050), wanted),
     );
   const changing = (sample) => (round) => {
     Deno.writeTextFileSync(path, `${text}${round}\n`);
