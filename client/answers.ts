@@ -10,7 +10,7 @@ import { graph } from "./queries/graph.ts";
 import { highlight } from "./queries/highlight.ts";
 import { inspect } from "./queries/inspect.ts";
 import { interact } from "./queries/interact.ts";
-import { navigate } from "./queries/navigate.ts";
+import { navigate, reload } from "./queries/navigate.ts";
 import { renders } from "./queries/renders.ts";
 import { route } from "./queries/router.ts";
 import { status } from "./queries/status.ts";
@@ -39,6 +39,7 @@ const handlers: Handlers = {
   restore,
   route,
   navigate,
+  reload,
   highlight,
   graph,
   subject,
@@ -58,6 +59,7 @@ const WITHOUT_APP: readonly string[] = [
   "status",
   "timeline",
   "edit",
+  "reload",
 ] satisfies Method[];
 
 /** Answers one request, or throws the reason. */

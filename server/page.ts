@@ -50,6 +50,22 @@ export class Page {
     return this.#send(method, params, true);
   }
 
+  /** Loads the page anew, and resolves once the new one has connected. */
+  async reload(to?: string): Promise<void> {
+    const { bridge: { roster }, signal } = this.context;
+    await this.change("reload", { to });
+    const { id, load } = this.tab;
+    for (const until = Date.now() + ANSWER_TIMEOUT_MS; Date.now() < until;) {
+      const fresh = roster.tabs.find((tab) => tab.id === id && tab.load !== load && !tab.awayUntil);
+      if (fresh) return void (this.tab = fresh);
+      await roster.changed(until, signal);
+    }
+    throw new Error(
+      "The tab was told to reload, and has not come back: the page may be asking the user to " +
+        "stay, or the dev server may be down. See vue_status.",
+    );
+  }
+
   async #send<M extends Method>(method: M, params: unknown, once: boolean): Promise<Result<M>> {
     const { bridge, config: { showSecrets }, signal } = this.context;
     if (Date.now() > this.#deadline) {

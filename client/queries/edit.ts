@@ -35,13 +35,20 @@ export async function edit({ file, settle }: Params<"edit">, view: View): Promis
   const earlier = savedAt < 0 ? inherited : [];
   const symptoms: Symptom[] = [];
   let stuck;
-  for (const problem of problemsSince(0).slice(-40)) {
+  const problems = problemsSince(0).slice(-40);
+  // Vue's renderer itself throws when it patches a tree that an earlier error left half made.
+  const threwSince = problems.some(({ kind, time, file }) =>
+    kind === "error" && time >= savedAt && !file
+  );
+  for (const problem of problems) {
     const { kind, time, firstTime, file } = problem;
     const text = problem.text(view);
     const before = firstTime < savedAt || earlier.some((each) => each[1] === text);
     const after = time >= savedAt;
     const ranSince = [mountedAt, renderedAt].some((at) => at.get(file)! > time);
-    if (kind === "error" && !after && !ranSince && file?.endsWith(save.file)) {
+    if (
+      kind === "error" && !after && !ranSince && file && (threwSince || file.endsWith(save.file))
+    ) {
       stuck = problem.component;
     }
     if (after || ranAgain(text, file)) {

@@ -4,7 +4,8 @@ import { problemsSince } from "../history/problems.ts";
 import { describeTurning, followRouter, navigations } from "../history/routes.ts";
 import { delay, nextTask } from "../tasks.ts";
 import type { View } from "../values/view.ts";
-import { FAILURES } from "../vue/router.ts";
+import { findApps } from "../vue/roots.ts";
+import { FAILURES, routerOf } from "../vue/router.ts";
 import { findRouter } from "./router.ts";
 import { toEvent } from "./timeline.ts";
 
@@ -18,10 +19,8 @@ export async function navigate(
   view: View,
 ): Promise<Result<"navigate">> {
   const router = findRouter();
-  if (/^(\w+:)?\/\//.test(to)) {
-    throw new Error("to is a path inside the app, such as /cart, not a URL.");
-  }
   const named = !to.startsWith("/") && router.hasRoute(to);
+  if (!named) checkPath(to);
   followRouter(router);
   const [seq, from] = [lastSeq(), router.currentRoute.value.fullPath];
   const go = async (): Promise<Ending> => {
@@ -48,4 +47,21 @@ export async function navigate(
       problemsSince(seq).slice(0, 5).map((each) => toEvent(each, each.text(view))),
     ),
   };
+}
+
+export function reload({ to }: Params<"reload">): Result<"reload"> {
+  if (to) {
+    checkPath(to);
+    const [router] = findApps().flatMap((app) => routerOf(app) ?? []);
+    // Assigning a location that differs only in its hash would load nothing.
+    history.replaceState(null, "", router?.resolve(to).href ?? to);
+  }
+  nextTask().then(() => location.reload());
+  return null;
+}
+
+function checkPath(to: string): void {
+  if (/^(\w+:|[\\/]{2})/.test(to)) {
+    throw new Error("to is a path inside the app, such as /cart, not a URL.");
+  }
 }

@@ -35,7 +35,7 @@ type Failure = { type: keyof typeof FAILURES } | undefined;
 export interface Router {
   currentRoute: { value: Route };
   getRoutes(): RouteDefinition[];
-  resolve(to: string): Route;
+  resolve(to: string): Route & { href: string };
   isReady(): Promise<void>;
   hasRoute(name: string): boolean;
   push(to: string | { name: string }): Promise<Failure>;

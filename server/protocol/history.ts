@@ -86,6 +86,8 @@ export interface HistoryMethods {
     turns: Turn[];
     problems: TimelineEvent[];
   };
+  /** Loads the page anew, at a path of the app or where it is. It answers before it goes. */
+  reload(params: { to?: string }): null;
   interact(params: { selector: string; action: "click" | "fill" | "press"; value?: string }): {
     target: string;
     ending: "settled" | "busy" | "unloading";

@@ -42,9 +42,23 @@ export const navigate = definePageTool({
   description: "Navigates the router to a path. Says where it ended, and which guard or redirect " +
     "turned it.",
   effect: "page",
-  input: { to: z.string() },
-  run: (args, page) => page.change("navigate", args),
-  render({ from, at, outcome, matched, error, turns, problems }, _, files) {
+  input: {
+    to: z.string(),
+    reload: z.boolean().optional().describe('Load the page anew; to "." stays where it is'),
+  },
+  async run({ to, reload }, page) {
+    if (!reload) return await page.change("navigate", { to });
+    await page.reload(to === "." ? undefined : to);
+    // This waits for the app to mount, and so for the errors of its start.
+    await page.read("status", {});
+    return await page.read("timeline", { kind: "error" });
+  },
+  render(result, _, files) {
+    if ("events" in result) {
+      const errors = result.events.map((event) => eventLine(event, files));
+      return ["Reloaded. Earlier uids and changes are gone.", ...errors];
+    }
+    const { from, at, outcome, matched, error, turns, problems } = result;
     const summary = {
       "arrived": `Arrived at ${at}, from ${from}.`,
       "redirected": `Redirected: now at ${at}, from ${from}.`,

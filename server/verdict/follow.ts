@@ -39,6 +39,8 @@ export interface Judgement {
   verdict: Verdict;
   save?: Save;
   tab: KnownTab;
+  /** The component that an earlier error has left beyond the reach of a hot update. */
+  stuck?: string;
 }
 
 /**
@@ -54,11 +56,30 @@ export async function verdictOnWrite(
   while (areAway(ourTabs(context)) && Date.now() < until) await delay(POLL_MS);
   const tabs = ourTabs(context).filter((tab) => !tab.awayUntil);
   if (!tabs.length) return;
-  const { verdict, tab } = await askInTurn(tabs, path, withDeadline(context));
+  const first = await askInTurn(tabs, path, withDeadline(context));
+  const { verdict, tab } = first.stuck ? await afterReload(first, path, context) : first;
   const brief = bytes(JSON.stringify(verdict)) <= MAX_VERDICT_BYTES
     ? verdict
     : { outcome: verdict.outcome, note: "The details are long: call vue_check_edit." };
   return { ...brief, tab: tabs.length > 1 ? tab.id : undefined };
+}
+
+/** A page that an earlier error has broken can judge no edit, and has nothing left to lose. */
+async function afterReload(
+  broken: Judgement,
+  path: string,
+  context: ToolContext,
+): Promise<Judgement> {
+  const { tab, stuck } = broken;
+  try {
+    await (await Page.open({ tab: tab.id, changes: true }, context)).reload();
+  } catch {
+    return broken;
+  }
+  const judgement = await awaitVerdict(tab, path, withDeadline(context));
+  judgement.verdict.note ??=
+    `The tab was reloaded, because an earlier error had left ${stuck} broken.`;
+  return judgement;
 }
 
 /** The verdict on a file's latest save, whoever made it; without a path, on the latest of all. */
@@ -150,7 +171,8 @@ async function awaitVerdict(
       const ran = ready && ["applied", "loaded", "failed"].includes(ready.stage);
       if (ready && (settle || !ran) && (ready.stage === "unused" || ready.ageMs >= MIN_AGE_MS)) {
         reported = ready.at;
-        return { verdict: judge(ready, answer, tab.id, page.files), save, tab: page.tab };
+        const verdict = judge(ready, answer, tab.id, page.files);
+        return { verdict, save, tab: page.tab, stuck: answer.stuck };
       }
       settle = Boolean(ran);
       note = answer.save ? STUCK[answer.save.stage] ?? note : "The dev server does not answer.";

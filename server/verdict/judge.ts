@@ -3,6 +3,7 @@ import type { PageFiles } from "../source/files.ts";
 
 const MAX_LISTED = 5;
 const MAX_REMEMBERED = 200;
+const RELOAD = 'call vue_navigate with to="." and reload=true';
 
 /** A warning or an error, with its `file:line`. */
 export interface Finding {
@@ -53,7 +54,7 @@ export function judge(
     ...gone.length && { gone_warnings: listed(gone, String) },
     note: stuck &&
       `${stuck} threw before this save and has not rendered since. Vue cannot always recover ` +
-        "from that, even when the code is right: reload the tab to be sure.",
+        `from that, even when the code is right: ${RELOAD}, then vue_check_edit.`,
   };
   const [first, ...others] = symptoms.filter(({ kind, after }) => kind === "error" && after)
     .sort((a, b) => Number(a.before) - Number(b.before));
@@ -67,7 +68,7 @@ export function judge(
     };
   }
   if (stage === "failed") {
-    const message = "A module failed to load, so the page still runs the old code. Reload the tab.";
+    const message = `A module failed to load, so the page still runs the old code: ${RELOAD}.`;
     return { outcome: "runtime_error", error: { message }, ...remarks };
   }
   if (!mounted) remarks.note = "No Vue app is mounted in the page.";

@@ -109,6 +109,19 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       assert.deepEqual(await replace(PRICE, "Get", "Buy"), { outcome });
     });
 
+    await t.step("a fix counts even when the fault has left Vue unable to patch", async () => {
+      const [good, bad] = ["const label =", "null.boom;const label ="];
+      assert.equal((await replace(PRICE, good, bad)).outcome, "runtime_error");
+      assert.match((await replace(PRICE, bad, good)).outcome, /^(updated|reloaded)$/);
+      assert.equal(await page.textContent("#price"), "$5");
+
+      assert.match(await save(PRICE, good, bad), /^runtime_error/);
+      assert.match(await save(PRICE, bad, good), /^(updated|reloaded).*$|reload=true/);
+      assert.match(await app.ask("vue_navigate", { to: ".", reload: true }), /^Reloaded[^\n]*$/);
+      assert.match(await app.ask("vue_check_edit", { filepath: PRICE }), /^reloaded[^\n]*$/);
+      assert.equal(await page.textContent("#price"), "$5");
+    });
+
     await t.step("a question may come before the save, or long after it", async () => {
       const asked = app.ask("vue_check_edit", { filepath: PRICE, selector: "#buy" });
       await mcp.ok("vue_status");
