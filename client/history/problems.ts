@@ -3,6 +3,7 @@ import { ownerOf } from "../components.ts";
 import { locateStack } from "../source_maps.ts";
 import { fileOf, isLibrary, nameOf } from "../vue/component.ts";
 import { isObject } from "../vue/reactivity.ts";
+import { activeInstance } from "../vue/renders.ts";
 import type { Instance } from "../vue/types.ts";
 import { deepError } from "./burst.ts";
 import { type Entry, Log, nextSeq, stamp } from "./log.ts";
@@ -18,6 +19,8 @@ export interface Problem extends Entry {
   component?: string;
   /** That component's source file. */
   file?: string;
+  /** It broke off a setup or a render, and so may have left a tree half made. */
+  whileRendering?: boolean;
   place(): Promise<Place | undefined>;
 }
 
@@ -68,6 +71,7 @@ function record(
   } else {
     const own = instance && isLibrary(instance) ? ownerOf(instance) : instance;
     problem = problemEntry(kind, key, message, component, own && fileOf(own.type));
+    problem.whileRendering = activeInstance() !== undefined;
     byKey.set(key, problem);
   }
   // An edit may have moved the line, so it is mapped anew now and then, and at once.

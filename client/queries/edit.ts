@@ -46,9 +46,8 @@ export async function edit({ file, settle }: Params<"edit">, view: View): Promis
     const before = firstTime < savedAt || earlier.some((each) => each[1] === text);
     const after = time >= savedAt;
     const ranSince = [mountedAt, renderedAt].some((at) => at.get(file)! > time);
-    if (
-      kind === "error" && !after && !ranSince && file && (threwSince || file.endsWith(save.file))
-    ) {
+    const broken = kind === "error" && problem.whileRendering && !after && !ranSince;
+    if (broken && file && (threwSince || file.endsWith(save.file))) {
       stuck = problem.component;
     }
     if (after || ranAgain(text, file)) {

@@ -137,7 +137,7 @@ Deno.test("a stranger on the port is named, is sent no credential, and is replac
 });
 
 function otherVersion(protocol) {
-  const owner = holdPort(async ({ url }, port) => {
+  const owner = holdPort(({ url }, port) => {
     const { pathname, searchParams } = new URL(url);
     if (pathname === "/control/step-down") owner.shutdown();
     const proof = Secret.load(`${HOME}/.vuesonde`).proof(
