@@ -30,13 +30,12 @@ export interface DevServerOptions {
   env?: Record<string, string>;
   /** Finds the server's address in its output. */
   ready?: RegExp;
-  node?: string;
 }
 
 /** Resolves when the server has printed its address. Rejects with its output if it ends first. */
 export async function startDevServer(options: DevServerOptions): Promise<DevServer> {
-  const { args, cwd, env, node = "node", ready = /Local:\s+(https?:\S+)\s/ } = options;
-  const child = new Deno.Command(node, {
+  const { args, cwd, env, ready = /Local:\s+(https?:\S+)\s/ } = options;
+  const child = new Deno.Command("node", {
     args,
     cwd,
     env: { NO_COLOR: "1", ...env },

@@ -1,7 +1,7 @@
 /** Installs what the tests need. It does nothing when all is in place. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { aptInstall, ensureBrowser, ensureRecentNode, installPackages } from "./toolchain.ts";
+import { aptInstall, ensureBrowser, installPackages } from "./toolchain.ts";
 
 const repo = join(import.meta.dirname!, "..");
 const fixtures = join(repo, "tests", "fixtures");
@@ -19,7 +19,4 @@ async function systemPackages(): Promise<void> {
   }
 }
 
-// Only Nuxt's test needs it, and fails with the same advice.
-const recentNode = ensureRecentNode().catch((error) => console.error(error.message));
-
-await Promise.all([systemPackages(), recentNode, ...projects.map(installPackages)]);
+await Promise.all([systemPackages(), ...projects.map(installPackages)]);

@@ -42,21 +42,6 @@ export async function aptInstall(...packages: string[]): Promise<boolean> {
   }
 }
 
-/** A Node that Nuxt supports: the machine's own, or else conda-forge's, installed in `.cache`. */
-export async function ensureRecentNode(): Promise<string> {
-  const { stdout } = await new Deno.Command("node", { args: ["--version"] }).output();
-  if (parseInt(new TextDecoder().decode(stdout).slice(1)) >= 22) return "node";
-  const prefix = join(import.meta.dirname!, "..", ".cache", "node");
-  const node = join(prefix, "bin", "node");
-  if (existsSync(node)) return node;
-  if (!findProgram("micromamba")) {
-    throw new Error("Nuxt needs Node 22 or later. Install that, or micromamba to have it fetched.");
-  }
-  console.error(`Installing Node 24 in ${prefix}`);
-  await run("micromamba", ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", "nodejs=24"]);
-  return node;
-}
-
 function findBrowser(): string | undefined {
   return Deno.env.get("CHROME_PATH") ||
     findProgram("chromium", "chromium-browser", "google-chrome", "google-chrome-stable") ||

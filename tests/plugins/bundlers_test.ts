@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { ensureRecentNode, launchBrowser } from "../../scripts/toolchain.ts";
+import { launchBrowser } from "../../scripts/toolchain.ts";
 import { until } from "../support/app.ts";
 import { freePort } from "../support/mcp.ts";
 import { checkEssentials, createProject, openProject } from "./projects.ts";
@@ -21,7 +21,7 @@ Deno.test("each bundler's dev server", async (t) => {
   }
 
   await t.step("Nuxt", async () => {
-    const serve = { node: await ensureRecentNode(), env: { NUXT_TELEMETRY_DISABLED: "1" } };
+    const serve = { env: { NUXT_TELEMETRY_DISABLED: "1" } };
     let html;
     const address = async (url) => {
       // Nuxt answers 503 while it starts.
