@@ -40,6 +40,7 @@ export async function crowd({ seed, processes, tabs: tabCount, projects: project
   const figures = { calls: 0, answered: 0, changes: 0, unknown: 0, reloads: 0, slowestMs: 0 };
   /** How many times each change may have been applied, and in which project. */
   const sent = new Map();
+  const excuses = {};
   let running = true;
 
   async function work(agent, n) {
@@ -67,7 +68,11 @@ export async function crowd({ seed, processes, tabs: tabCount, projects: project
         tab = answerer;
         agent.answers++;
         figures.answered++;
-      } else assert.match(text, EXCUSES);
+      } else {
+        assert.match(text, EXCUSES);
+        const [excuse] = EXCUSES.exec(text);
+        excuses[excuse] = (excuses[excuse] ?? 0) + 1;
+      }
       if (!id) continue;
       if (/applied is unknown/.test(text)) figures.unknown++;
       else sent.get(id).allowed = [isError ? 0 : 1];
@@ -130,7 +135,7 @@ export async function crowd({ seed, processes, tabs: tabCount, projects: project
   for (const { server } of agents) server.client.transport._process.stdin.end();
   await until(() => pids.filter(isAlive).join(), /^$/);
   Deno.listen({ hostname: "127.0.0.1", port }).close();
-  return { kills, ...figures };
+  return { kills, ...figures, excuses };
 }
 
 function isAlive(pid) {
