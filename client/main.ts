@@ -8,6 +8,7 @@ import { watchRemotes } from "./federation.ts";
 import { followRoot, startRecording } from "./history/mod.ts";
 import { installPicker } from "./picker.ts";
 import { keepTabName } from "./tab.ts";
+import { watchPasswords } from "./values/known_secrets.ts";
 import { watchForRef } from "./vue/capture.ts";
 import { installHook } from "./vue/hook.ts";
 import { overhearRoots } from "./vue/roots.ts";
@@ -27,6 +28,7 @@ function start(): void {
     followRoot(root);
     connection.announceSoon();
   });
+  watchPasswords();
   startRecording();
   watchRemotes();
   watchForRef();

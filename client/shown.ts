@@ -55,5 +55,7 @@ export function shownOf(element: Element, what: string, view: View): Shown {
   for (; instance && elementsOf(instance)[0] === element; instance = instance.parent) {
     if (name in instance.props) return show(toRaw(instance.props)[name]);
   }
-  return "(absent)";
+  return CSS.supports(what, "inherit")
+    ? "(absent as an attribute: for the style, call vue_css_tokens with property)"
+    : "(absent)";
 }

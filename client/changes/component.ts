@@ -6,7 +6,9 @@ import { allStores } from "../stores.ts";
 import { ABSENT, follow, formatPath, type Key, missingKey, tryFollow } from "../values/path.ts";
 import type { View } from "../values/view.ts";
 import { type Binding, optionRef, stateOf } from "../vue/bindings.ts";
+import { nameOf } from "../vue/component.ts";
 import { getterOf, isComputed, isObject, isReactive, isRef } from "../vue/reactivity.ts";
+import { authorOf } from "../vue/tree.ts";
 import type { Instance } from "../vue/types.ts";
 import { apply, type Lookup, readBack, record } from "./ledger.ts";
 import { checkKey, conform, parseValue, type Planned, planRefill, planSet } from "./plan.ts";
@@ -73,6 +75,13 @@ function locateState(instance: Instance, path: string): { binding: Binding; keys
 function planState(instance: Instance, binding: Binding, keys: Key[], json: unknown): Planned {
   const { name, kind, source } = binding;
   if (kind === "prop" || kind === "attr") {
+    const author = authorOf(instance);
+    if (author && nameOf(author) === "RouterView") {
+      throw new Error(
+        `${name} is passed by RouterView, from the route or from its own tag. ` +
+          "For a param of the route, call vue_navigate.",
+      );
+    }
     const owner = ownerOf(instance);
     throw new Error(
       `${name} is ${kind === "prop" ? "a prop" : "an attr"}, passed by ${

@@ -3,7 +3,7 @@ import { eachMember, isData } from "../values/shape.ts";
 import { type Binding, kindOf, stateOf } from "../vue/bindings.ts";
 import { introduce, readsOf } from "../vue/effects.ts";
 import { appOf } from "../vue/observe.ts";
-import { membersOf } from "../vue/pinia.ts";
+import { membersOf, withTrueKind } from "../vue/pinia.ts";
 import { providedBy } from "../vue/provides.ts";
 import { isComputed, isObject, isRef, toRaw } from "../vue/reactivity.ts";
 import { routerOf } from "../vue/router.ts";
@@ -44,7 +44,7 @@ export class Homes {
     this.add(instance.parent);
     this.#set(instance.props, { owner: instance, kind: "prop", keys: [] });
     this.#set(instance.data, { owner: instance, kind: "data", keys: [] });
-    for (const binding of [...stateOf(instance), ...providedBy(instance)]) {
+    for (const binding of [...stateOf(instance).map(withTrueKind), ...providedBy(instance)]) {
       const { name, kind, source } = binding;
       // Vue hides an Options computed behind an accessor.
       if (typeof source === "function" && kind.endsWith("computed") && instance.effect) {
@@ -94,7 +94,8 @@ export class Homes {
     if (!isData(raw)) return;
     eachMember(raw, (child, key) => {
       if (!isObject(child)) return;
-      const kind = isComputed(child) ? "computed" : home.kind;
+      const inherited = home.kind === "plain" ? kindOf(child) : home.kind;
+      const kind = isComputed(child) ? "computed" : inherited;
       this.#set(child, isRef(raw) ? home : { ...home, kind, keys: [...home.keys, key] });
     });
   }

@@ -32,11 +32,19 @@ export function readValuePath({ uid, steps }: ValuePath, keys: unknown[] = []): 
     }
     const key = typeof step === "object" ? readValuePath(step) : step;
     if (typeof value === "string" && key !== "length") break;
-    if (typeof Object(toRaw(value)).constructor?.prototype?.[key as string] === "function") break;
+    if (isMethod(Object(toRaw(value)), key as string)) break;
     keys.push(key);
     value = stepInto(value, key);
   }
   return value;
+}
+
+/** By descriptor, since a getter such as a Map's `size` throws when it is read off its prototype. */
+function isMethod(holder: object, key: string): boolean {
+  const prototype = Object.getPrototypeOf(holder);
+  if (!prototype) return false;
+  const descriptor = Object.getOwnPropertyDescriptor(prototype, key);
+  return descriptor ? typeof descriptor.value === "function" : isMethod(prototype, key);
 }
 
 /** The key and the item that `v-for` gives in one row. */

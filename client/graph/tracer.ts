@@ -4,7 +4,7 @@ import { locateStack } from "../source_maps.ts";
 import { isMap, isSet } from "../values/shape.ts";
 import type { View } from "../values/view.ts";
 import { readsOf, UNKNOWN_REF } from "../vue/effects.ts";
-import { isStore } from "../vue/pinia.ts";
+import { getterBehind, isStore } from "../vue/pinia.ts";
 import { aside, getterOf, isComputed, isObject, isRef, peek, toRaw } from "../vue/reactivity.ts";
 import type { Bag, Computed, Instance } from "../vue/types.ts";
 import { type Home, Homes } from "./homes.ts";
@@ -77,7 +77,8 @@ export class Tracer {
 
   /** What a function reads, without the steps that only lead to something else that it reads. */
   #inputs(host: Instance, read: () => unknown): Input[] {
-    const reads = readsOf(host, read);
+    const reads = readsOf(host, read)
+      .map((each) => ({ ...each, target: getterBehind(each.target) ?? each.target }));
     const entered = new Set<unknown>(reads.map(({ target }) => target));
     // Versions differ in how a walk over a list is tracked, so all of it counts as one read.
     const walked = new Set(

@@ -1,3 +1,4 @@
+import { learnSecrets } from "../values/known_secrets.ts";
 import { sketch } from "../values/sketch.ts";
 import type { View } from "../values/view.ts";
 import type { Store } from "../vue/pinia.ts";
@@ -46,6 +47,8 @@ export function followActions(store: Store): void {
     actions.add(entry);
     running = [...running.slice(1 - MAX_RUNNING), entry];
     const end = (verb: "returned" | "threw") => (value: unknown) => {
+      // By the time that anyone asks, a sign-out may have cleared the token that this returns.
+      if (typeof value === "string" && value.length > 11) learnSecrets(store.$state);
       entry.ending = [verb, sketch(value)];
       running = running.filter((each) => each !== entry);
     };

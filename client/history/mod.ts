@@ -9,6 +9,7 @@ import { routerOf } from "../vue/router.ts";
 import type { Bag, Instance } from "../vue/types.ts";
 import { coverage, hearWrites, learnFrom, learnFromReactive } from "../vue/writes.ts";
 import { followActions } from "./actions.ts";
+import { blameFor, takeThrower } from "./blame.ts";
 import { onBurstEnd } from "./burst.ts";
 import { recordEmit } from "./emits.ts";
 import { recordError, recordWarning } from "./problems.ts";
@@ -33,9 +34,9 @@ export function startRecording(): void {
   overhearConsole();
   followUpdates();
   addEventListener("error", ({ error, message, filename, lineno, colno }) => {
-    recordError(error ?? message, undefined, `${filename}:${lineno}:${colno}`);
+    recordError(error ?? message, takeThrower(), `${filename}:${lineno}:${colno}`);
   });
-  addEventListener("unhandledrejection", ({ reason }) => recordError(reason));
+  addEventListener("unhandledrejection", ({ reason }) => recordError(reason, takeThrower()));
   // A production build of Vue 3.2 announces no root, and neither does an app that is already up.
   if (startedLate) followAllRoots();
   addEventListener("load", followAllRoots);
@@ -53,7 +54,12 @@ export function followAllRoots(): void {
 export function followRoot(root: Instance): void {
   if (followedRoots.has(root)) return;
   followedRoots.add(root);
-  onProblems(root, recordError, recordWarning);
+  // While its props are first checked, a component has no proxy to give to a handler.
+  onProblems(
+    root,
+    recordError,
+    (message, from) => recordWarning(message, from ?? activeInstance()),
+  );
   const app = appOf(root);
   if (!app) return;
   followStores(app.config.globalProperties);
@@ -93,11 +99,13 @@ function overhearConsole(): void {
       },
     });
   };
-  overhear("warn", ([first]) => {
+  overhear("warn", ([first, ...trace]) => {
     const message = typeof first === "string" &&
       /^\[(?:Vue( Router)? warn\]:? ?|(?=VUE_ROUTER))([^]*)/.exec(first);
-    if (message) recordWarning(message[2], message[1] ? undefined : activeInstance());
+    if (message) recordWarning(message[2], message[1] ? undefined : blameFor(message[2], trace));
   });
   // A production build of Vue, and the router, log an error instead of throwing it.
-  overhear("error", ([first]) => first instanceof Error && recordError(first, activeInstance()));
+  overhear("error", ([first]) => {
+    if (first instanceof Error) recordError(first, takeThrower() ?? activeInstance());
+  });
 }

@@ -5,6 +5,7 @@ import { fileOf, isLibrary, nameOf } from "../vue/component.ts";
 import { isObject } from "../vue/reactivity.ts";
 import { activeInstance } from "../vue/renders.ts";
 import type { Instance } from "../vue/types.ts";
+import { locateTag } from "./blame.ts";
 import { deepError } from "./burst.ts";
 import { type Entry, Log, nextSeq, stamp } from "./log.ts";
 
@@ -76,20 +77,20 @@ function record(
   }
   // An edit may have moved the line, so it is mapped anew now and then, and at once.
   if (problem.count < 4 || performance.now() - (mappedAt.get(problem) ?? 0) > 100) {
-    locate(problem, trace());
+    locate(problem, trace(), instance && locateTag(message, instance));
   }
   byKey.delete(logs[kind].add(problem)?.key ?? "");
 }
 
 const mappedAt = new WeakMap<Problem, number>();
 
-function locate(problem: Problem, stack: string): void {
+function locate(problem: Problem, stack: string, tag?: () => Promise<Place | undefined>): void {
   mappedAt.set(problem, performance.now());
   // What lies below the renderer only started the render, and is not at fault.
   const [above] = stack.split(/^\s*at (?:\S+\.)?(?:componentUpdateFn|mountComponent|flushJobs)\b/m);
   const { file } = problem;
-  const place = locateStack(above).then((found) => found ?? (file ? { file } : undefined));
-  problem.place = () => place;
+  const found = locateStack(above);
+  problem.place = async () => await found ?? await tag?.() ?? (file ? { file } : undefined);
 }
 
 function problemEntry(

@@ -1,5 +1,6 @@
 import type { Turn } from "../../server/protocol.ts";
 import { locateFunction } from "../source_maps.ts";
+import { learnSecrets } from "../values/known_secrets.ts";
 import { sketch } from "../values/sketch.ts";
 import type { View } from "../values/view.ts";
 import { globalGuards, type Guard, recordGuards } from "../vue/observe.ts";
@@ -69,6 +70,8 @@ export function followRouter(router: Router): void {
 
 function end(to: Route, from: Route, how: string): void {
   noteRedirect(to);
+  // In a URL, a param such as `:token` has lost its name.
+  for (const { params } of [to, to.redirectedFrom ?? to]) learnSecrets(params);
   const start = from.matched.length ? from.fullPath : "(start)";
   navigations.add(navigation(start, to.redirectedFrom?.fullPath, to.fullPath, how, turnings));
   turnings = [];

@@ -6,8 +6,9 @@ import { readValuePath } from "../graph/reading.ts";
 import { Tracer } from "../graph/tracer.ts";
 import { camelize, hiderOf, shownOf } from "../shown.ts";
 import { nextTask } from "../tasks.ts";
+import { learnSecrets } from "../values/known_secrets.ts";
 import type { View } from "../values/view.ts";
-import { bindingOf, readName } from "../vue/bindings.ts";
+import { bindingOf, readName, stateOf } from "../vue/bindings.ts";
 import { isLibrary, nameOf } from "../vue/component.ts";
 import {
   isList,
@@ -20,6 +21,7 @@ import {
 import { injectionsOf } from "../vue/provides.ts";
 import { aside, toRaw } from "../vue/reactivity.ts";
 import { elementsOf } from "../vue/tree.ts";
+import type { Instance } from "../vue/types.ts";
 
 const MAX_LINEAGE = 120;
 
@@ -61,6 +63,11 @@ export async function subject(
     };
   };
   const placed = start ? lineageOfElement(start) : lineageOfInstance(instance!);
+  // An element shows a secret without the name that it has in the components above.
+  for (const [{ component }] of placed.slice(0, MAX_LINEAGE)) {
+    if (!component || component.vapor || isLibrary(component)) continue;
+    learnSecrets(Object.fromEntries(stateOf(component).map(({ name, source }) => [name, source])));
+  }
   const lineage = placed.slice(0, MAX_LINEAGE).map(ancestor);
   return {
     label: instance ? labelOf(instance) : view.text(elementLabel(element as Element)),
@@ -105,7 +112,13 @@ export function rendered({ uid, selector }: Params<"rendered">): Result<"rendere
   const tags = [...renderedBy(instance, root)].slice(0, 3000)
     .map(([tag, { component }]) => [tag, component ? uidOf(component) : ""]);
   const known = tags.length || !elementsOf(instance).length;
-  return { component: describe(instance), tags: known ? Object.fromEntries(tags) : undefined };
+  let cached: Instance | null = instance;
+  while (cached && !cached.isDeactivated) cached = cached.parent;
+  return {
+    component: describe(instance),
+    tags: known ? Object.fromEntries(tags) : undefined,
+    inactive: cached ? labelOf(cached) : undefined,
+  };
 }
 
 /** The first instance of each of the app's own components. */

@@ -10,7 +10,7 @@ import { follow, type Key } from "../values/path.ts";
 import type { View } from "../values/view.ts";
 import { type Binding, bindingsIn, readName, stateOf } from "../vue/bindings.ts";
 import { depsBehind, depsOf, effectsOf, readersOf } from "../vue/effects.ts";
-import { membersOf, type Store } from "../vue/pinia.ts";
+import { membersOf, type Store, withTrueKind } from "../vue/pinia.ts";
 import { aside, isReactive } from "../vue/reactivity.ts";
 import { onDevRuntime } from "../vue/roots.ts";
 import type { Dep, Instance } from "../vue/types.ts";
@@ -88,7 +88,7 @@ function depsAt(host: Instance, { kind, keys, touch }: Start): Dep[] {
 }
 
 function componentStarts(instance: Instance, key?: string): Start[] {
-  const bindings = [...bindingsIn(instance.props, "prop"), ...stateOf(instance)];
+  const bindings = [...bindingsIn(instance.props, "prop"), ...stateOf(instance).map(withTrueKind)];
   return startsOf(instance, bindings, (name) => readName(instance, name), labelOf(instance), key);
 }
 

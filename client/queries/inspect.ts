@@ -4,7 +4,7 @@ import type { View } from "../values/view.ts";
 import { bindingsIn, hasHiddenState, stateOf } from "../vue/bindings.ts";
 import { captureReads } from "../vue/capture.ts";
 import { remoteOf } from "../vue/origin.ts";
-import { type Store, storesUsedBy } from "../vue/pinia.ts";
+import { type Store, storesUsedBy, withTrueKind } from "../vue/pinia.ts";
 import { injectionsOf, providedBy } from "../vue/provides.ts";
 import type { Instance } from "../vue/types.ts";
 import { nameReads } from "./capture.ts";
@@ -13,7 +13,7 @@ import { contentsOf, type Group, someNames } from "./contents.ts";
 /** Everything that a component can name, under the headings of its reply. */
 export function groupsOf(instance: Instance): Group[] {
   if (instance.vapor) return [];
-  const state = stateOf(instance);
+  const state = stateOf(instance).map(withTrueKind);
   const injections = new Map(injectionsOf(instance, state).map((each) => [each.binding, each]));
   // A functional component that declares no props is given its attrs as props.
   const attrs = instance.attrs === instance.props ? {} : instance.attrs;

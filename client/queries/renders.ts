@@ -33,7 +33,7 @@ export async function renders(
     listed.flatMap((group) => group.slice(-SAMPLE).flatMap(({ sites }) => sites ?? [])),
   );
   return {
-    groups: listed.map((group) => summarize(group, view)),
+    groups: listed.map((group) => summarize(group, view, instance ? 20 : 3)),
     moreGroups: byKind.length - listed.length,
     library: instance ? 0 : all.length - wanted.length,
     dropped,
@@ -42,7 +42,7 @@ export async function renders(
   };
 }
 
-function summarize(group: Render[], view: View): RenderGroup {
+function summarize(group: Render[], view: View, maxCauses: number): RenderGroup {
   const subjects = [...Map.groupBy(group, ({ subject }) => subject)];
   const [{ kind, instance }] = subjects.reduce((most, each) =>
     each[1].length > most[1].length ? each : most
@@ -59,8 +59,9 @@ function summarize(group: Render[], view: View): RenderGroup {
     count: group.length,
     sampled: sample.length,
     ownMs: group.reduce((sum, { ownMs }) => sum + ownMs, 0),
-    causes: [...causes.values()].sort((a, b) => b.length - a.length).slice(0, 3)
+    causes: [...causes.values()].sort((a, b) => b.length - a.length).slice(0, maxCauses)
       .map((same) => ({ text: same.at(-1)![1](), count: same.length })),
+    moreCauses: Math.max(0, causes.size - maxCauses),
   };
 }
 

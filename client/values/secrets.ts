@@ -1,7 +1,9 @@
-/** What counts as a secret: by the words of its key, by its shape, or by sitting in a password field. */
+/** What counts as a secret: by the words of its key, or by its shape. */
 
 const SECRET_WORDS =
   / (pass(word|wd|phrase|code)s?|pwd|secrets?|authorization|cookies?|credentials?|jwt|bearer|ssn|cv[cv]|otp|(api|private|access|signing|encryption) ?keys?|session ?id|card ?number|(access|auth|refresh|id|api|csrf|xsrf|session) ?tokens?) /;
+/** Scripts with no capitals to split words by. */
+const SECRET_ENDINGS = /(비밀번호|패스워드|パスワード|密码|密碼)(확인|確認|确认)?$/;
 /** A key that ends in one of these describes a secret, and does not hold it. */
 const DESCRIBES =
   / (label|placeholder|errors?|hint|message|title|rules|length|strength|type|name|url|path|policy|consent|banner|count|at|in|status|visible) $/;
@@ -11,6 +13,7 @@ const DESIGN_VALUE = /^(--|#[\da-f]{3,8}$|(var|rgba?|hsla?|oklch|calc)\(|[\d.]+(
 /** Whether the value under this key is a secret. `parent` is the key above it. */
 export function isSecretKey(key: unknown, value: unknown, parent?: unknown): boolean {
   if (typeof key !== "string" || key.startsWith("--")) return false;
+  if (SECRET_ENDINGS.test(key)) return true;
   const name = words(key);
   if (DESCRIBES.test(name)) return false;
   if (SECRET_WORDS.test(name)) return true;
@@ -56,10 +59,4 @@ export function scrub(text: string): string {
     done = start + value().length;
   }
   return masked + text.slice(done);
-}
-
-/** What has been typed into the document's password fields, under whatever name the app keeps it. */
-export function typedPasswords(): string[] {
-  const inputs = [...document.getElementsByTagName("input")];
-  return inputs.filter(({ type, value }) => type === "password" && value).map(({ value }) => value);
 }

@@ -1,8 +1,14 @@
 import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
+import { isBeingTyped } from "./known_secrets.ts";
 import { isDate, isMap, isSet, machineryName, tagOf } from "./shape.ts";
 
 /** Stands in a sketch for what was not copied, and is shown as it is. */
 export class Elided {
+  constructor(readonly text: string) {}
+}
+
+/** Stands in a sketch for a text that was a password when it was copied. */
+export class Password {
   constructor(readonly text: string) {}
 }
 
@@ -21,6 +27,7 @@ export function sketch(value: unknown, depth = 2): unknown {
   if (typeof value === "string" && value.length > 2000) {
     return new Elided(`<string, ${value.length} chars>`);
   }
+  if (typeof value === "string" && isBeingTyped(value)) return new Password(value);
   if (!isObject(value)) return value;
   try {
     return sketchObject(toRaw(value), depth);
@@ -31,7 +38,7 @@ export function sketch(value: unknown, depth = 2): unknown {
 
 function sketchObject(raw: object, depth: number): unknown {
   if (isRef(raw)) return sketch(depth < 0 ? new Elided("…") : storedValue(raw), depth - 1);
-  if (raw instanceof Elided) return raw;
+  if (raw instanceof Elided || raw instanceof Password) return raw;
   if (isDate(raw)) return new Date(+raw);
   if (tagOf(raw) === "String") return sketch(String(raw));
   const name = tagOf(raw) === "Error" ? String(raw) : machineryName(raw);

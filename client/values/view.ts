@@ -3,8 +3,9 @@ import { isStore, membersOf } from "../vue/pinia.ts";
 import { aside, peek, toRaw } from "../vue/reactivity.ts";
 import { isRoute } from "../vue/router.ts";
 import type { Bag } from "../vue/types.ts";
-import { isSecretKey, MASK, scrub, typedPasswords } from "./secrets.ts";
-import { Elided, sketchedSizes } from "./sketch.ts";
+import { knownSecrets, passwordsInFields } from "./known_secrets.ts";
+import { isSecretKey, MASK, scrub } from "./secrets.ts";
+import { Elided, Password, sketchedSizes } from "./sketch.ts";
 import { isDate, isMap, isPlain, isSet, machineryName, tagOf } from "./shape.ts";
 
 /** How much of a value to show. */
@@ -97,7 +98,8 @@ export class View {
     const names = keys.filter((key) => typeof key !== "number");
     const last = names.length - 1;
     return names.some((key, i) => isSecretKey(key, i === last ? value : undefined, names[i - 1])) ||
-      (typeof value === "string" && (this.#passwords ??= typedPasswords()).includes(value));
+      (typeof value === "string" &&
+        (knownSecrets.has(value) || (this.#passwords ??= passwordsInFields()).includes(value)));
   }
 
   /**
@@ -122,11 +124,13 @@ export class View {
 
   #scrub(text: string): string {
     if (this.showSecrets) return text;
-    // A short password would match inside ordinary words.
-    return scrub(
-      (this.#passwords ??= typedPasswords()).filter(({ length }) => length > 5)
-        .reduce((rest, password) => rest.replaceAll(password, `${MASK}>`), text),
-    );
+    for (const secret of [...this.#passwords ??= passwordsInFields(), ...knownSecrets]) {
+      // A short password, or one such as "password", would match inside ordinary names.
+      if (secret.length > 5 && text.includes(secret) && !/^[a-z]{1,8}$/.test(secret)) {
+        text = text.replaceAll(secret, `${MASK}>`);
+      }
+    }
+    return scrub(text);
   }
 
   #guarded(read: () => unknown, place: Place): string {
@@ -176,6 +180,7 @@ export class View {
   }
 
   #object(raw: object, place: Place): string {
+    if (raw instanceof Password) return this.#value(raw.text, { ...place, keys: ["password"] });
     const name = raw instanceof Elided ? raw.text : machineryName(raw);
     const budget = Math.max(place.budget, 80);
     const tag = tagOf(raw);

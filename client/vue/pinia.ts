@@ -1,6 +1,16 @@
 import type { Binding } from "./bindings.ts";
-import { isComputed, isObject, isReactive, peek, toRaw } from "./reactivity.ts";
-import type { App, Bag, Instance } from "./types.ts";
+import {
+  getterOf,
+  intercept,
+  isComputed,
+  isObject,
+  isReactive,
+  isReadonly,
+  learn,
+  peek,
+  toRaw,
+} from "./reactivity.ts";
+import type { App, Bag, Computed, Instance } from "./types.ts";
 
 /** A Pinia store, of either kind, on Pinia 2 to 4. */
 export interface Store extends Bag {
@@ -47,6 +57,21 @@ export function storesUsedBy(instance: Instance): string[] {
 /** Whether a key is a setup store's `reactive()` object, which its code would go on using if replaced. */
 export function isKeptInClosure(store: Store, key: string): boolean {
   return isReactive(toRaw(store)[key]);
+}
+
+/** The getter behind a computed of `storeToRefs`, which only hands reads and writes on to it. */
+export function getterBehind(source: unknown): Computed | undefined {
+  if (!isComputed(source)) return undefined;
+  const read = getterOf(source);
+  if (!/^\(\) => store\S*\[key\S*\]$/.test(String(read))) return undefined;
+  learn(source);
+  const behind = intercept((computed) => computed, read);
+  return isComputed(behind) ? behind : undefined;
+}
+
+/** A binding with its true kind: what `storeToRefs` makes of any getter has a setter. */
+export function withTrueKind(binding: Binding): Binding {
+  return isReadonly(getterBehind(binding.source)) ? { ...binding, kind: "computed" } : binding;
 }
 
 /** Sorts a store's members. One rule serves option stores and setup stores. */

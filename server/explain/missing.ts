@@ -75,8 +75,15 @@ export async function explainMissing(
 
   const steps: Step[] = [];
   for (const { component: author, instances, file, element } of matches.slice(0, MAX_MATCHES)) {
-    const { tags } = await page.read("rendered", { uid: author.uid, selector });
+    const { tags, inactive } = await page.read("rendered", { uid: author.uid, selector });
     const scope = { author, file, element, lineage };
+    const label = `<${element.name}> in ${author.name}#${author.uid}`;
+    const at = trail.at(scope, element.line);
+    if (inactive) {
+      const children = [{ label: `${inactive} is inactive: KeepAlive holds it out of the page` }];
+      steps.push({ label: `${label} is not rendered`, at, children });
+      continue;
+    }
     const state = isRendered(element, tags);
     const verdict = state
       ? "is rendered"
@@ -95,9 +102,9 @@ export async function explainMissing(
       }, so only its conditions are shown`,
     ];
     steps.push({
-      label: `<${element.name}> in ${author.name}#${author.uid} ${verdict}`,
+      label: `${label} ${verdict}`,
       note: notes.filter(Boolean).join("; "),
-      at: trail.at(scope, element.line),
+      at,
       children: state ? [] : await causes(trail, scope, tags),
     });
   }

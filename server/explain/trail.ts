@@ -2,7 +2,7 @@
 import type { Page } from "../page.ts";
 import type { Branches, Component, GraphNode, Reading, ValuePath } from "../protocol.ts";
 import { argumentsOf, bodyOf, calleeOf, Declarations } from "../source/declarations.ts";
-import { type Chain, chainsIn, splitLoop } from "../source/expressions.ts";
+import { type Chain, chainsIn, keysTo, splitLoop } from "../source/expressions.ts";
 import { nameOf, parseExpression } from "../source/source_file.ts";
 import type { Sources } from "../source/sources.ts";
 import { ancestry, type Attribute, directiveOf } from "../source/template.ts";
@@ -83,7 +83,7 @@ export class Trail {
 
   async #resolve(scope: Scope, steps: Steps): Promise<ValuePath | string | number | undefined> {
     const alias = await aliasOf(this.sources, scope, steps);
-    if (!alias) return { uid: scope.author.uid, steps };
+    if (!alias) return valuePath(scope, steps);
     if (!alias.chain) return alias.literal;
     const whole = [...await this.#bind(alias.scope, alias.chain), ...alias.rest];
     const path = await this.#resolve(alias.scope, whole);
@@ -115,9 +115,9 @@ export class Trail {
   async #read(scope: Scope, steps: Steps, label: string): Promise<Step> {
     if (++this.#questions > MAX_QUESTIONS) return { label, note: TOO_FAR };
     const { author } = scope;
-    const reading = await this.page.read("reading", { uid: author.uid, steps });
+    const reading = await this.page.read("reading", valuePath(scope, steps));
     const { keys, value, kind, injected, next } = reading;
-    if (keys.length) label = formatKeys(keys);
+    if (keys.length) label = formatKeys([String(steps[0]), ...keys.slice(1)]);
     if (kind === "function") return this.#function(scope, reading, label);
     if (keys[0] === "$attrs" && keys.length > 1) {
       return this.#supplied({ label, value, note: "attribute" }, author, String(keys[1]));
@@ -197,7 +197,9 @@ export class Trail {
     if (end || (next.length && owner && !this.#first(owner, keys))) {
       return { ...step, note: `${kind}, see above`, at: undefined };
     }
-    const inert = /computed|getter/.test(kind) && step.declaration && !next.length && !inputsApart;
+    // A getter that returns a function does its reading when that is called.
+    const inert = /computed|getter/.test(kind) && step.declaration && !next.length &&
+      !inputsApart && !node.value?.startsWith("ƒ");
     const children = inert
       ? [{ label: "it reads nothing reactive" }]
       : await this.nodes(node, within);
@@ -226,6 +228,15 @@ export class Trail {
     const id = JSON.stringify([owner, keys]);
     return !this.#explained.has(id) && Boolean(this.#explained.add(id));
   }
+}
+
+/** A prop that is renamed as it is destructured has only its own name at run time. */
+function valuePath({ author, file }: Scope, [name, ...rest]: Steps): ValuePath {
+  const macro = file?.nodes().find((node) =>
+    node.type === "VariableDeclarator" && calleeOf(node.init) === "defineProps"
+  );
+  const [prop] = macro?.type === "VariableDeclarator" && keysTo(macro.id, String(name)) || [];
+  return { uid: author.uid, steps: [prop ?? name, ...rest] };
 }
 
 function textOf([name, ...keys]: Chain): string {

@@ -81,6 +81,8 @@ export interface Rendered {
   component: Component;
   /** By template tag: the uid of the component there, or "" for an element. Absent without tags. */
   tags?: Record<string, string>;
+  /** The component, itself or one above it, that KeepAlive holds out of the page. */
+  inactive?: string;
 }
 
 /** Questions about why. The page gives facts; the server joins them with the source. */

@@ -47,6 +47,7 @@ export interface RenderGroup {
   sampled: number;
   ownMs: number;
   causes: { text: string; count: number }[];
+  moreCauses: number;
 }
 
 /** Who re-rendered, busiest first. */

@@ -64,7 +64,7 @@ export const restore = definePageTool({
         `Took back ${restored.length > 5 ? `${restored.length} changes` : restored.join(", ")}.`,
         ...changeLines(change),
       ]
-      : ["There is nothing to restore: no change was made since this page loaded."],
+      : ["There is nothing to restore: no change of these tools is in effect."],
 });
 
 function isObject(value: unknown): boolean {

@@ -149,7 +149,7 @@ function renderLines(
 }
 
 function groupLines(group: RenderGroup, files: PageFiles): string[] {
-  const { name, uid, file, instances, count, sampled, ownMs, causes } = group;
+  const { name, uid, file, instances, count, sampled, ownMs, causes, moreCauses } = group;
   const label = uid ? `${name}#${uid}` : `${name} (unmounted)`;
   const others = instances > 1 ? ` and ${instances - 1} more` : "";
   const of = sampled < count ? ` of the last ${sampled}` : "";
@@ -158,5 +158,6 @@ function groupLines(group: RenderGroup, files: PageFiles): string[] {
       where(file ? { file } : undefined, files)
     }`,
     ...causes.map(({ text, count }) => `  ×${count}${of} ${text}`),
+    ...moreCauses ? [`  … ${moreCauses} more causes: vue_renders with uid lists up to 20`] : [],
   ];
 }

@@ -460,4 +460,37 @@ Deno.test("through Element Plus, the router and the macros of Vue 3.5", async (t
       /^<Notice> in Slips#_ is not rendered \(it holds what is missing\).*\n└ v-if="start" \(false\)/,
     );
   });
+
+  await t.step("a renamed prop, a nested computed, a Map's size and storeToRefs", async () => {
+    same(
+      await why("#habits"),
+      `
+      p#habits
+      ├ :title="first"  src/Habits.vue:15
+      │ └ first = start = "a" (prop) ← start="a" (static)  src/App.vue:34
+      ├ :lang="pager.last.value"  src/Habits.vue:15
+      │ └ pager.last.value = pager.last = true (computed: count.value > 0)  src/Habits.vue:9
+      │   └ count = 1 (ref)  src/Habits.vue:8
+      ├ :dir="seen.size"  src/Habits.vue:15
+      │ └ seen.size = 1
+      │   └ seen = Map{"a" => 1} (reactive)  src/Habits.vue:10
+      ├ :data-many="many"  src/Habits.vue:15
+      │ └ many = tabs.many = true (getter: s.open > 1)  src/Habits.vue:6
+      │   └ tabs.open = 2 (state)  src/Habits.vue:6
+      └ {{ apiKey }}  src/Habits.vue:15
+        └ apiKey = <masked string, 16 chars> (ref)  src/Habits.vue:11`,
+    );
+    assert.match(await why("#habits", "text"), /^p#habits text = <masked/);
+    assert.match(await why("#habits", "color"), /vue_css_tokens/);
+    const write = { uid: "Habits", path: "many", value: "false" };
+    assert.match(await app.refused("vue_set_state", write), /^many is a read-only computed/);
+  });
+
+  await t.step("what KeepAlive holds out of the page is not rendered", async () => {
+    await app.ask("vue_set_state", { uid: "App", path: "saving", value: "false" });
+    assert.match(
+      await app.ask("vue_explain", { missing: "#habits" }),
+      /^<p> in Habits#_ is not rendered.*\n└ Habits#_ is inactive: KeepAlive/,
+    );
+  });
 });

@@ -100,7 +100,7 @@ for (const vue of VUE_LINES) {
         await click("#toggle");
         assert.match(
           await ask("vue_timeline", { kind: "error" }),
-          /^error Error: click boom.* ×2 {2}src\/App.vue:21$/,
+          /^error Error: click boom in App ×2 {2}src\/App.vue:21$/,
         );
         assert.equal(
           await ask("vue_timeline", { kind: "warning" }),
@@ -145,7 +145,7 @@ for (const vue of VUE_LINES) {
       await app.page.waitForURL("**/login");
       assert.match(
         await ask("vue_timeline", { kind: "route" }),
-        /route \/ -> \/admin -> \/login by beforeEach guard requireLogin {2}src\/router.js:19$/,
+        /route \/ -> \/admin -> \/login by beforeEach guard requireLogin {2}src\/router.js:20$/,
       );
     });
 
@@ -157,7 +157,7 @@ for (const vue of VUE_LINES) {
         lines(
           "Redirected: now at /login, from /.",
           '/old: the redirect of route /old gave "/admin"',
-          '/admin: beforeEach guard requireLogin gave {name: "login"}  src/router.js:19',
+          '/admin: beforeEach guard requireLogin gave {name: "login"}  src/router.js:20',
         ),
       );
       assert.equal(
@@ -170,9 +170,39 @@ for (const vue of VUE_LINES) {
       );
       assert.match(
         await go("/broken"),
-        /^The navigation threw Error: guard boom.*\n.*beforeResolve guard .* src\/router.js:22/,
+        /^The navigation threw Error: guard boom.*\n.*beforeResolve guard .* src\/router.js:23/,
       );
       assert.match(await go("/nope"), /No route matches it/);
+    });
+
+    await t.step("a bad prop has the line of its tag, at mount and on update", async () => {
+      assert.match(
+        await ask("vue_navigate", { to: "/account/m4iled-reset-code" }),
+        /^warning Missing required prop: "label" in Badge {2}src\/Account.vue:21$/m,
+      );
+      assert.match(
+        await click("#pass"),
+        /^warning Invalid prop.* in Badge {2}src\/Account.vue:20$/m,
+      );
+    });
+
+    await t.step("a secret stays masked under any name, after its field has gone", async () => {
+      await app.page.locator("#phrase").pressSequentially("Sesame42");
+      await app.page.press("#phrase", "Enter");
+      await app.page.waitForSelector("#phrase", { state: "detached" });
+      const all = await app.mcp.ok("vue_timeline");
+      assert.match(all, /session.enter\(<masked string, 8 chars>\) returned <masked string, 18/);
+      assert.match(all, /phrase: <masked string, 3 chars> -> <masked string, 4 chars>/);
+      assert.match(all, /-> \/account\/<masked>/);
+      assert.doesNotMatch(all, /Ses|t0ken|m4iled/);
+      assert.match(
+        await ask("vue_inspect_component", { uid: "Account" }),
+        /phrase \(ref\) = <masked/,
+      );
+      assert.match(
+        await ask("vue_explain", { selector: "#pass", what: "title" }),
+        /^p#pass title = <masked/,
+      );
     });
   });
 }
