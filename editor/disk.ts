@@ -13,6 +13,8 @@ export const MAX_FILE_BYTES = 256 * 1024 * 1024;
 export type Content = () => Iterable<Uint8Array>;
 
 const CHUNK_BYTES = 1024 * 1024;
+/** Small enough to stay in the processor's cache. */
+const COMPARED_BYTES = 128 * 1024;
 const LOCK_WAIT_MS = 10_000;
 const TEMPORARY = /^\.vuesonde-[0-9a-f]{12}\.tmp$/;
 const STALE_AFTER_MS = 10 * 60_000;
@@ -58,14 +60,14 @@ export async function read(path: string, name: string): Promise<Uint8Array> {
   // Only a file with several names is written in place, and so can be caught half-written.
   if ((file.statSync().nlink ?? 1) > 1) await lock(file, false);
   const bytes = new Uint8Array(Math.min(file.statSync().size, MAX_FILE_BYTES));
-  return bytes.subarray(0, await fill(file, bytes));
+  return bytes.subarray(0, fill(file, bytes));
 }
 
 /** Whether the file holds exactly `bytes`. Timestamps are too coarse to be trusted with this. */
 export async function holds(path: string, name: string, bytes: Uint8Array): Promise<boolean> {
   if (statFile(path, name).size !== bytes.length) return false;
   using file = await Deno.open(path);
-  return await same(file, bytes);
+  return same(file, bytes);
 }
 
 /** Throws unless the file may be written. Renaming over it would ignore its mode, as root does. */
@@ -95,9 +97,9 @@ export async function replace(
   using file = await Deno.open(path, { read: true, write: true });
   await lock(file, true);
   const info = file.statSync();
-  const verify = async () => {
+  const verify = () => {
     // Whoever held the lock may have renamed a new file into place; then ours is a dead one.
-    if (await same(file, expected) && Deno.lstatSync(path).ino === info.ino) return;
+    if (same(file, expected) && Deno.lstatSync(path).ino === info.ino) return;
     throw new ConflictError(`'${name}' was changed by someone else, so nothing was written.`);
   };
   sweep(dirname(path));
@@ -106,7 +108,7 @@ export async function replace(
     using temporary = await stage(path, info, content);
     if (temporary.faithful) {
       // Staging came first, to leave an editor that takes no lock the least time to slip in.
-      await verify();
+      verify();
       try {
         return await Deno.rename(temporary.path, path);
       } catch (error) {
@@ -125,7 +127,7 @@ export async function replace(
     );
   }
   using copy = await stage(path, info, () => [expected]);
-  await verify();
+  verify();
   await Deno.rename(copy.path, recovery);
   try {
     await overwrite(file, content());
@@ -166,7 +168,7 @@ export async function create(
 export async function remove(path: string, name: string, expected: Uint8Array): Promise<void> {
   using file = await Deno.open(path);
   await lock(file, true);
-  if (!await same(file, expected) || Deno.lstatSync(path).ino !== file.statSync().ino) {
+  if (!same(file, expected) || Deno.lstatSync(path).ino !== file.statSync().ino) {
     throw new ConflictError(`'${name}' was changed by someone else, so it was not deleted.`);
   }
   await Deno.remove(path);
@@ -234,21 +236,22 @@ async function overwrite(file: Deno.FsFile, pieces: Iterable<Uint8Array>): Promi
   await file.syncData();
 }
 
-async function fill(file: Deno.FsFile, buffer: Uint8Array): Promise<number> {
+/** An asynchronous read would go through a copy and another thread. */
+function fill(file: Deno.FsFile, buffer: Uint8Array): number {
   let size = 0;
   while (size < buffer.length) {
-    const count = await file.read(buffer.subarray(size, size + CHUNK_BYTES));
+    const count = file.readSync(buffer.subarray(size));
     if (count === null) break;
     size += count;
   }
   return size;
 }
 
-async function same(file: Deno.FsFile, bytes: Uint8Array): Promise<boolean> {
+function same(file: Deno.FsFile, bytes: Uint8Array): boolean {
   file.seekSync(0, Deno.SeekMode.Start);
-  const buffer = new Uint8Array(Math.min(CHUNK_BYTES, bytes.length + 1));
+  const buffer = new Uint8Array(Math.min(COMPARED_BYTES, bytes.length + 1));
   for (let at = 0;; at += buffer.length) {
-    const chunk = buffer.subarray(0, await fill(file, buffer));
+    const chunk = buffer.subarray(0, fill(file, buffer));
     if (Buffer.compare(chunk, bytes.subarray(at, at + buffer.length)) !== 0) return false;
     if (chunk.length < buffer.length) return true;
   }
