@@ -1,5 +1,6 @@
 /** The other servers, each behind the same MCP client as ours. They see only loopback. */
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
@@ -27,14 +28,22 @@ async function connect(transport) {
 }
 
 function onNode(script, args, env = {}) {
-  return connect(
-    new StdioClientTransport({
-      command: "node",
-      args: [join(PROJECT, "node_modules", script), ...args],
-      env: serverEnv({ ...env, NODE_EXTRA_CA_CERTS: undefined }),
-      stderr: "ignore",
-    }),
-  );
+  const transport = new StdioClientTransport({
+    command: "node",
+    args: [join(PROJECT, "node_modules", script), ...args],
+    env: serverEnv({ ...env, NODE_EXTRA_CA_CERTS: undefined }),
+    stderr: "ignore",
+  });
+  // The client copies and searches all of a message for each piece of it that arrives. On a reply
+  // of megabytes that takes longer than the peer does, so it is handed whole lines.
+  const buffer = transport._readBuffer;
+  const append = buffer.append.bind(buffer);
+  const pieces = [];
+  buffer.append = (piece) => {
+    pieces.push(piece);
+    if (piece.at(-1) === 10) append(Buffer.concat(pieces.splice(0)));
+  };
+  return connect(transport);
 }
 
 export function startFilesystem(root) {
