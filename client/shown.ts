@@ -32,6 +32,12 @@ export function hiderOf(element: Element): [Element, string] | undefined {
   return (skipped ? [element, "not laid out"] : empty ? [element, "no size"] : undefined);
 }
 
+/** The fieldset that disables a control which is not disabled itself. */
+export function disablerOf(element: Element): Element | null | undefined {
+  if (element.hasAttribute("disabled") || !element.matches(":disabled")) return undefined;
+  return element.closest("fieldset[disabled], optgroup[disabled]");
+}
+
 /**
  * The present value of an element's `text`, `class` or `visibility`, of an attribute or DOM
  * property, or of a prop of a component whose root it is.
@@ -45,12 +51,16 @@ export function shownOf(element: Element, what: string, view: View): Shown {
     if (!hider) return "visible";
     return `hidden (${style}${hider === element ? "" : ` on ${view.text(elementLabel(hider))}`})`;
   }
+  const disabler = what === "disabled" && disablerOf(element);
+  if (disabler) return `true (by ${view.text(elementLabel(disabler))})`;
   const name = camelize(what);
   const property = (element as unknown as Bag)[name === "readonly" ? "readOnly" : name];
   if (typeof property === "boolean" || (what === "value" && property !== undefined)) {
     return show(property);
   }
-  if (element.hasAttribute(what)) return show(element.getAttribute(what));
+  const attribute = element.getAttribute(what) ??
+    element.getAttribute(what.replace(/\B[A-Z]/g, (letter) => `-${letter.toLowerCase()}`));
+  if (attribute !== null) return show(attribute);
   let instance: Instance | null | undefined = renderings()(element)?.instance;
   for (; instance && elementsOf(instance)[0] === element; instance = instance.parent) {
     if (name in instance.props) return show(toRaw(instance.props)[name]);

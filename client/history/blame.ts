@@ -2,16 +2,18 @@
 import type { Place } from "../../server/protocol.ts";
 import { locateFunction } from "../source_maps.ts";
 import { fileOf, nameOf } from "../vue/component.ts";
-import { tagOfVNode } from "../vue/lineage.ts";
+import { childrenByTag, tagOfVNode } from "../vue/lineage.ts";
 import { activeInstance } from "../vue/renders.ts";
 import { findRoots } from "../vue/roots.ts";
-import { authorOf, eachVNode } from "../vue/tree.ts";
+import { authorOf } from "../vue/tree.ts";
 import type { Instance, VNode } from "../vue/types.ts";
 
 const BAD_PROP = /^(Invalid|Missing required) prop/;
 /** An error follows its announcement at once, unless the app catches it. */
 const ANNOUNCED_MS = 500;
 
+/** The vnodes that stand for one of several like tags. A trace shows only three props. */
+const unsure = new WeakSet<VNode>();
 let thrower: { root: WeakRef<Instance>; time: number } | undefined;
 
 /**
@@ -37,21 +39,6 @@ export function blameFor(message: string, trace: unknown[]): Instance | undefine
   const child = children.find(({ vnode }) => own.includes(`ref_key="${tagOfVNode(vnode!)}"`));
   if (!child && children.length > 1) unsure.add(children[0].vnode!);
   return child ?? children[0] ?? active;
-}
-
-/** The vnodes that stand for one of several like tags. A trace shows only three props. */
-const unsure = new WeakSet<VNode>();
-/** Each row of a long list may warn, so a tree is walked once. */
-const grouped = new WeakMap<VNode, VNode[][]>();
-
-function childrenByTag({ subTree }: Instance): VNode[][] {
-  if (!subTree) return [];
-  if (!grouped.has(subTree)) {
-    const all: VNode[] = [];
-    eachVNode(subTree, (vnode) => typeof vnode.type !== "string" && all.push(vnode));
-    grouped.set(subTree, [...Map.groupBy(all, (each) => tagOfVNode(each) ?? each.type).values()]);
-  }
-  return grouped.get(subTree)!;
 }
 
 /** The root whose error Vue has just announced, once. */

@@ -4,7 +4,7 @@ import { allInstances, describe, findInstance, labelOf, uidOf } from "../compone
 import { elementLabel, selectOne } from "../dom.ts";
 import { readValuePath } from "../graph/reading.ts";
 import { Tracer } from "../graph/tracer.ts";
-import { camelize, hiderOf, shownOf } from "../shown.ts";
+import { camelize, disablerOf, hiderOf, shownOf } from "../shown.ts";
 import { nextTask } from "../tasks.ts";
 import { learnSecrets } from "../values/known_secrets.ts";
 import type { View } from "../values/view.ts";
@@ -36,7 +36,7 @@ export async function subject(
   const element = instance ? ofElement && elementsOf(instance)[0] : selectOne(selector!);
   // Each of these is a pass over the page, which may be large.
   await nextTask();
-  const start = element && ((name === "visibility" && hiderOf(element)?.[0]) || element);
+  const start = element && (causeOf(element, name) ?? element);
 
   const ancestor = ([vnode, index]: Placed): Ancestor => {
     const { type, component, ctx } = vnode;
@@ -75,6 +75,12 @@ export async function subject(
     lineage,
     foreign: !!start && placed[0]?.[0].el !== start && !!placed[0]?.[0].el?.contains(start),
   };
+}
+
+/** The element that hides or disables this one, which may be one above it. */
+function causeOf(element: Element, what: string): Element | null | undefined {
+  if (what === "visibility") return hiderOf(element)?.[0];
+  return what === "disabled" ? disablerOf(element) : undefined;
 }
 
 /** The value of a path, with all that it is made from. */

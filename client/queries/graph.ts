@@ -7,6 +7,7 @@ import { MAX_DEPTH, Tracer } from "../graph/tracer.ts";
 import { allStores, findStore } from "../stores.ts";
 import { inSlices, nextTask } from "../tasks.ts";
 import { follow, type Key } from "../values/path.ts";
+import { isMap, isSet } from "../values/shape.ts";
 import type { View } from "../values/view.ts";
 import { type Binding, bindingsIn, readName, stateOf } from "../vue/bindings.ts";
 import { depsBehind, depsOf, effectsOf, readersOf } from "../vue/effects.ts";
@@ -25,7 +26,7 @@ interface Start extends Home {
   touch(count?: number): unknown;
 }
 
-const MAX_STARTS = 40;
+const MAX_STARTS = 40, MAX_MEMBERS = 200;
 
 /** What a value reads and what reads it; with no key, the same for all that its owner holds. */
 export async function graph(params: Params<"graph">, view: View): Promise<Result<"graph">> {
@@ -83,8 +84,20 @@ function depsAt(host: Instance, { kind, keys, touch }: Start): Dep[] {
   }
   // Whoever was handed an object reads its members, and never the key that holds it.
   const held = /computed|getter|prop/.test(kind) ? undefined : aside(touch);
-  const members = () => Object.keys(held as object).slice(0, 200).map((key) => stepInto(held, key));
-  return isReactive(held) ? [...deps, ...depsBehind(host, members)] : deps;
+  if (!isReactive(held)) return deps;
+  const members = depsBehind(host, () => touchMembers(held as object));
+  // From 3.5 one dep leads to all of its object's, those of absent keys included.
+  const siblings = members[0]?.map?.values().take(MAX_MEMBERS) ?? [];
+  return [...new Set([...deps, ...members, ...siblings])];
+}
+
+/** Reads a container in each of the ways that Vue tracks apart. */
+function touchMembers(held: object): void {
+  if (isMap(held) || isSet(held)) {
+    void held.size;
+    const keys = held.keys();
+    for (let left = MAX_MEMBERS, key; left-- && !(key = keys.next()).done;) held.has(key.value);
+  } else for (const key of Object.keys(held).slice(0, MAX_MEMBERS)) stepInto(held, key);
 }
 
 function componentStarts(instance: Instance, key?: string): Start[] {

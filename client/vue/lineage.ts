@@ -1,4 +1,5 @@
 import { parentOf } from "../dom.ts";
+import { isLibrary } from "./component.ts";
 import { renderings } from "./owners.ts";
 import { eachVNode, isVNode } from "./tree.ts";
 import type { ComponentType, Instance, VNode, VueNode } from "./types.ts";
@@ -66,10 +67,25 @@ export function renderedBy(author: Instance, root = author.subTree): Map<string,
     eachVNode(each, (vnode) => {
       const tag = tagOfVNode(vnode);
       // Up to 3.4 hoisted markup has no author.
-      if (tag && !found.has(tag) && (vnode.ctx ?? author) === author) found.set(tag, vnode);
+      const writer = vnode.ctx ?? author;
+      // `<component :is>` puts the app's tag on a library's vnode, such as RouterView's.
+      if (tag && !found.has(tag) && (writer === author || isLibrary(writer))) found.set(tag, vnode);
       // Only a component that was given slots can hold more.
       if (vnode.children) roots.push(vnode.component?.subTree);
     });
   }
   return found;
+}
+
+const grouped = new WeakMap<VNode, VNode[][]>();
+
+/** The vnodes of an instance's children, by their tag. Each row of a list may ask, so it is cached. */
+export function childrenByTag({ subTree }: Instance): VNode[][] {
+  if (!subTree) return [];
+  if (!grouped.has(subTree)) {
+    const all: VNode[] = [];
+    eachVNode(subTree, (vnode) => typeof vnode.type !== "string" && all.push(vnode));
+    grouped.set(subTree, [...Map.groupBy(all, (each) => tagOfVNode(each) ?? each.type).values()]);
+  }
+  return grouped.get(subTree)!;
 }

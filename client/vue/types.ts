@@ -121,7 +121,7 @@ export interface Dep {
   subs?: Link;
   computed?: Computed;
   /** From 3.5, set on the dep of a property. */
-  map?: unknown;
+  map?: Map<unknown, Dep>;
 }
 
 /** From 3.5, one subscription. */

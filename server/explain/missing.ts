@@ -55,8 +55,10 @@ export async function explainMissing(
       elements: within ? subtree(within) : file.elements,
     });
   }
+  // One search over all, so that a tag in one template comes before mere text in another.
+  const found = new Set(search(templates.flatMap(({ elements }) => elements), missing));
   const matches = templates.flatMap((template) =>
-    search(template.elements, missing).map((element) => ({ ...template, element }))
+    template.elements.filter((each) => found.has(each)).map((element) => ({ ...template, element }))
   );
   const direct = matches.length > 0;
   const seen = new Set(templates.map(({ file }) => file));

@@ -19,9 +19,18 @@ export interface Question {
   what?: string;
 }
 
+/** The DOM's names for what a template calls otherwise. */
+const DOM_NAMES = new Map([
+  ["className", "class"],
+  ["textContent", "text"],
+  ["innerText", "text"],
+  ["htmlFor", "for"],
+]);
+
 /** Explains a value that is in the page. */
 export async function explainValue(trail: Trail, question: Question): Promise<Step> {
-  const what = question.what?.trim().replace(/^(:|v-bind:|props\.)/, "");
+  const asked = question.what?.trim().replace(/^(:|v-bind:|props\.)/, "");
+  const what = question.selector && asked ? DOM_NAMES.get(asked) ?? asked : asked;
   const { label, value, lineage, foreign } = await trail.page.read("subject", {
     ...question,
     what,

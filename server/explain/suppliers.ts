@@ -90,7 +90,9 @@ function has({ given }: Ancestor, name: string): boolean {
 
 function sets({ directive = "bind", name }: Attribute, wanted: string, node: Ancestor): boolean {
   if (directive === "show") return wanted === "style";
-  if (directive !== "model") return directive === "bind" && name === wanted;
+  // HTML knows no case: `maxLength` is `maxlength`.
+  const same = node.component ? name === wanted : name.toLowerCase() === wanted.toLowerCase();
+  if (directive !== "model") return directive === "bind" && same;
   return node.component ? (name || "modelValue") === wanted : /^(value|checked)$/.test(wanted);
 }
 

@@ -230,13 +230,15 @@ export class Trail {
   }
 }
 
-/** A prop that is renamed as it is destructured has only its own name at run time. */
+/** A path by its name at run time: `useAttrs()` is `$attrs`, and a renamed prop has its own. */
 function valuePath({ author, file }: Scope, [name, ...rest]: Steps): ValuePath {
-  const macro = file?.nodes().find((node) =>
-    node.type === "VariableDeclarator" && calleeOf(node.init) === "defineProps"
-  );
-  const [prop] = macro?.type === "VariableDeclarator" && keysTo(macro.id, String(name)) || [];
-  return { uid: author.uid, steps: [prop ?? name, ...rest] };
+  for (const node of file?.nodes() ?? []) {
+    if (node.type !== "VariableDeclarator") continue;
+    const [callee, keys] = [calleeOf(node.init), keysTo(node.id, String(name))];
+    if (keys && callee === "useAttrs" && !keys.length) name = "$attrs";
+    else if (keys?.length && callee === "defineProps") name = keys[0];
+  }
+  return { uid: author.uid, steps: [name, ...rest] };
 }
 
 function textOf([name, ...keys]: Chain): string {

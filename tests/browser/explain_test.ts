@@ -486,6 +486,31 @@ Deno.test("through Element Plus, the router and the macros of Vue 3.5", async (t
     assert.match(await app.refused("vue_set_state", write), /^many is a read-only computed/);
   });
 
+  await t.step(
+    "a disabled fieldset, the DOM's names, useAttrs and a routed component",
+    async () => {
+      assert.match(await why("#fenced", "disabled"), /= true \(by fieldset\)\n└ :disabled="many"/);
+      assert.match(await why("#fenced", "maxLength"), /= "1"\n└ :maxlength="count"/);
+      assert.match(await why("#fenced", "className"), /class = ""\n└ :class=/);
+      assert.match(
+        await why("#fenced", "ariaLabel"),
+        /= "t"\n.*\n.*attrs.title = "t" .* ← title="t"/,
+      );
+      const absent = (missing) => app.ask("vue_explain", { missing });
+      assert.match(await absent("component"), /^<component> in Habits#_ is rendered/);
+      assert.match(await absent("u"), /^<u> in Habits#_ is rendered.*$/);
+    },
+  );
+
+  await t.step("the readers of a Set, a Map and an array", async () => {
+    for (const key of ["chosen", "seen", "list"]) {
+      assert.match(
+        await app.ask("vue_dependency_graph", { uid: "Habits", key }),
+        /render of Habits/,
+      );
+    }
+  });
+
   await t.step("what KeepAlive holds out of the page is not rendered", async () => {
     await app.ask("vue_set_state", { uid: "App", path: "saving", value: "false" });
     assert.match(
