@@ -9,6 +9,8 @@ import { type Arguments, defineTool, type Tool, type ToolContext } from "./tool.
 /** The most bytes in a Vue tool's reply. */
 export const PAGE_REPLY_LIMIT = 4000;
 
+const tabArgument = z.string().optional();
+
 /** A tool that asks one tab. `render` gives the lines that follow the tab's name. */
 export interface PageToolDefinition<Shape extends z.ZodRawShape, Result> {
   name: string;
@@ -26,7 +28,7 @@ export function definePageTool<Shape extends z.ZodRawShape, Result>(
   return defineTool({
     ...tool,
     limit: PAGE_REPLY_LIMIT,
-    input: { ...input, tab: z.string().optional() },
+    input: { ...input, tab: tabArgument },
     async run(given, context) {
       const { tab, ...rest } = given as Record<string, string | undefined>;
       const args = rest as Arguments<Shape>;
