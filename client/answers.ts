@@ -19,8 +19,7 @@ import { css, cssNames } from "./queries/styles.ts";
 import { timeline } from "./queries/timeline.ts";
 import { tree } from "./queries/tree.ts";
 import { appReady } from "./ready.ts";
-import { allStores } from "./stores.ts";
-import { learnSecrets } from "./values/known_secrets.ts";
+import { learnStoreSecrets } from "./values/known_secrets.ts";
 import type { View } from "./values/view.ts";
 import { learnRemotes } from "./vue/origin.ts";
 
@@ -74,6 +73,6 @@ export async function answer(method: string, params: unknown, view: View): Promi
   if (method === "status") await appReady().catch(() => {});
   else if (!WITHOUT_APP.includes(method)) await appReady();
   await learnRemotes();
-  allStores()?.forEach(({ $state }) => learnSecrets($state));
+  learnStoreSecrets();
   return await handlers[method as Method](params as never, view);
 }

@@ -1,4 +1,4 @@
-import { learnSecrets } from "../values/known_secrets.ts";
+import { learnSecrets, watchStore } from "../values/known_secrets.ts";
 import { sketch } from "../values/sketch.ts";
 import type { View } from "../values/view.ts";
 import type { Store } from "../vue/pinia.ts";
@@ -40,6 +40,7 @@ export function enclosingAction(
 export function followActions(store: Store): void {
   if (followed.has(store)) return;
   followed.add(store);
+  watchStore(store);
   store.$onAction(({ name, args, after, onError }) => {
     if (!admitted()) return actions.lose(1, lastSeq());
     const entry = actionEntry(store.$id, name, args.slice(0, 5).map((arg) => sketch(arg)));

@@ -2,6 +2,7 @@
  * Secrets by value. What was typed as a password, or is held under a secret's name, stays masked
  * under any other name: as an action's argument, as an element's text, or in an old log entry.
  */
+import type { Store } from "../vue/pinia.ts";
 import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
 import { isSecretKey } from "./secrets.ts";
 import { isPlain } from "./shape.ts";
@@ -71,5 +72,22 @@ export function learnSecrets(state: object): void {
     } catch {
       // A revoked proxy, or another origin's window.
     }
+  }
+}
+
+/** Kept here, since finding the stores anew would walk the page for every question. */
+const stores = new Set<WeakRef<Store>>();
+
+/** Has `learnStoreSecrets` look into a store for as long as it lives. */
+export function watchStore(store: Store): void {
+  stores.add(new WeakRef(store));
+}
+
+/** Remembers the secrets that the stores hold now. */
+export function learnStoreSecrets(): void {
+  for (const each of stores) {
+    const state = each.deref()?.$state;
+    if (state) learnSecrets(state);
+    else stores.delete(each);
   }
 }

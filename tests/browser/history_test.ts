@@ -203,6 +203,8 @@ for (const vue of VUE_LINES) {
         await ask("vue_explain", { selector: "#pass", what: "title" }),
         /^p#pass title = <masked/,
       );
+      await ask("vue_patch_store", { store: "session", patch: { accessToken: "an0ther-t0ken" } });
+      assert.doesNotMatch(await ask("vue_explain", { selector: "#pass", what: "title" }), /t0ken/);
     });
   });
 }
