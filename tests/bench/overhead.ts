@@ -39,23 +39,23 @@ const textOf = (tab, id) => tab.evaluate(`document.getElementById("${id}")?.text
 
 export async function* rendering() {
   await using stage = await openStage(["vuesonde", "none"]);
-  const pairs = await openPairs(stage, 5);
+  const pairs = await openPairs(stage, 6);
   const target = { beside: BESIDE, atMost: 1.1 };
-  const mounts = await samplePairs(pairs, { rounds: 10, warmUp: 1 }, async (tab) => {
+  // The rows are new for each update, since the first re-render of a component costs us the most.
+  const updates = new Map(pairs.flat().map((tab) => [tab, []]));
+  const mounts = await samplePairs(pairs, { rounds: 15, warmUp: 2 }, async (tab, round) => {
     await tab.work("mount", 0);
     assert.equal(await textOf(tab, "row-0"), undefined);
     const time = await tab.work("mount", 10_000);
-    assert.equal(await textOf(tab, "row-9999"), "9999: 9999");
-    return time;
-  });
-  yield compare("Mounting 10,000 rows", mounts, target);
-  const updates = await samplePairs(pairs, { rounds: 16, warmUp: 1 }, async (tab, round) => {
-    const time = await tab.work("update");
+    assert.equal(await textOf(tab, "row-9999"), `9999: ${9999 * (round + 1)}`);
+    updates.get(tab).push(await tab.work("update"));
     assert.equal(await textOf(tab, "row-9999"), `9999: ${9999 * (round + 2)}`);
     return time;
   });
   assert.match(await pairs[0][0].ask("vue_renders"), /Row[^]*prop price: 17 -> 18/);
-  yield compare("Updating them all", updates, target);
+  yield compare("Mounting 10,000 rows", mounts, target);
+  const ofSide = (side) => pairs.flatMap((pair) => updates.get(pair[side]).slice(2));
+  yield compare("Updating them all", [ofSide(0), ofSide(1)], target);
 }
 
 /** Each kind of burst, and how the timeline must show it. */
