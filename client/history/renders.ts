@@ -3,7 +3,7 @@ import { sketch } from "../values/sketch.ts";
 import { fileOf, isLibrary, nameOf } from "../vue/component.ts";
 import { isObject, toRaw } from "../vue/reactivity.ts";
 import type { RenderListener } from "../vue/renders.ts";
-import type { Bag, ComponentType, Instance } from "../vue/types.ts";
+import type { Bag, ComponentType } from "../vue/types.ts";
 import { currentBurst } from "./burst.ts";
 import { type Site, siteOf } from "./identity.ts";
 import { nextSeq } from "./log.ts";
@@ -15,10 +15,9 @@ export interface Kind {
   library: boolean;
 }
 
-/** An instance as the log knows it. */
+/** An instance as the log knows it. The instance leads here, and nothing leads back. */
 export interface Subject {
   kind: Kind;
-  instance: WeakRef<Instance>;
   /** The writes that triggered it during `burst`. */
   sites?: Site[];
   burst: number;
@@ -68,7 +67,7 @@ export const renderRecorder: RenderListener<Subject> = {
       kind = { name: nameOf(instance), file: fileOf(instance.type), library: isLibrary(instance) };
       kinds.set(instance.type, kind);
     }
-    return { kind, instance: new WeakRef(instance), burst: -1 };
+    return { kind, sites: undefined, burst: -1 };
   },
 
   triggered(subject, target, key) {
@@ -86,7 +85,7 @@ export const renderRecorder: RenderListener<Subject> = {
     const sites = subject.burst === currentBurst() ? subject.sites : undefined;
     subject.sites = undefined;
     heard = 0;
-    const props = before && changedProps(before, after!);
+    const props = before && shared(changedProps(before, after!));
     const render = ring[total++ % CAPACITY] ??= { seq: 0, subject, ownMs, sites, props };
     render.seq = nextSeq();
     render.subject = subject;
@@ -97,6 +96,18 @@ export const renderRecorder: RenderListener<Subject> = {
 };
 /** Triggers since the last render. Once there are many, a repeat ends the listening. */
 let heard = 0;
+
+let latestChanges: PropChange[] = [];
+
+/** The rows of a list are often passed the same change, and then keep one record of it. */
+function shared(changes: PropChange[]): PropChange[] {
+  const same = changes.length === latestChanges.length && changes.every((change, index) => {
+    const { prop, novelty, before, after } = latestChanges[index];
+    return change.prop === prop && change.novelty === novelty &&
+      Object.is(change.before, before) && Object.is(change.after, after);
+  });
+  return same ? latestChanges : latestChanges = changes;
+}
 
 function changedProps(before: Bag, after: Bag): PropChange[] {
   let changes: PropChange[] | undefined;

@@ -3,6 +3,7 @@ import { framed } from "../tab.ts";
 import { View } from "../values/view.ts";
 import { fileOf } from "../vue/component.ts";
 import { onHook } from "../vue/hook.ts";
+import { lastWorkedAt } from "../vue/renders.ts";
 import { hotUpdates, stamp } from "./log.ts";
 import { problemsSince, recordError } from "./problems.ts";
 
@@ -35,7 +36,7 @@ export function followUpdates(): void {
   });
   for (const [event, times] of [["added", mountedAt], ["updated", renderedAt]] as const) {
     onHook(`component:${event}`, (_app, _uid, _parent, { type }) => {
-      times.set(fileOf(type), performance.now());
+      times.set(fileOf(type), lastWorkedAt());
     });
   }
   if (framed) return;

@@ -1,11 +1,13 @@
 import type { Params, RenderGroup, Renders } from "../../server/protocol.ts";
-import { findInstance, uidOf } from "../components.ts";
+import { allInstances, findInstance, uidOf } from "../components.ts";
 import { findSites, pathOfSite, unnamed } from "../history/identity.ts";
 import { cursorAt, lastSeq, readCursor } from "../history/log.ts";
 import { type Render, rendersSince } from "../history/renders.ts";
 import { formatPath } from "../values/path.ts";
 import type { View } from "../values/view.ts";
+import { noteOf } from "../vue/renders.ts";
 import { findRoots, onDevRuntime } from "../vue/roots.ts";
+import type { Instance } from "../vue/types.ts";
 
 /** Causes are named from this many of a component's latest renders. */
 const SAMPLE = 200;
@@ -20,7 +22,7 @@ export async function renders(
   const cursor = cursorAt(lastSeq());
   const { renders: all, dropped } = rendersSince(readCursor(since, notes));
   const wanted = all.filter(({ subject }) =>
-    instance ? subject.instance.deref() === instance : !subject.kind.library
+    instance ? subject === noteOf(instance) : !subject.kind.library
   );
   if (!all.length && !findRoots().some((root) => onDevRuntime(root.instance))) {
     notes.push("Renders cannot be seen here: a production build of Vue does not report them.");
@@ -32,8 +34,9 @@ export async function renders(
   await findSites(
     listed.flatMap((group) => group.slice(-SAMPLE).flatMap(({ sites }) => sites ?? [])),
   );
+  const mounted = new Map((listed.length ? allInstances() : []).map((it) => [noteOf(it), it]));
   return {
-    groups: listed.map((group) => summarize(group, view, instance ? 20 : 3)),
+    groups: listed.map((group) => summarize(group, mounted, view, instance ? 20 : 3)),
     moreGroups: byKind.length - listed.length,
     library: instance ? 0 : all.length - wanted.length,
     dropped,
@@ -42,18 +45,22 @@ export async function renders(
   };
 }
 
-function summarize(group: Render[], view: View, maxCauses: number): RenderGroup {
+function summarize(
+  group: Render[],
+  mounted: Map<unknown, Instance>,
+  view: View,
+  maxCauses: number,
+): RenderGroup {
   const subjects = [...Map.groupBy(group, ({ subject }) => subject)];
-  const [{ kind, instance }] = subjects.reduce((most, each) =>
-    each[1].length > most[1].length ? each : most
-  );
-  const busiest = instance.deref();
+  const [subject] = subjects.reduce((most, each) => each[1].length > most[1].length ? each : most);
+  const { kind } = subject;
+  const busiest = mounted.get(subject);
   const sample = group.slice(-SAMPLE);
   // Causes that differ only in their values, their row or their instance count as one.
   const causes = Map.groupBy(sample.flatMap((render) => causesOf(render, view)), ([key]) => key);
   return {
     name: kind.name,
-    uid: busiest?.isUnmounted === false ? uidOf(busiest) : undefined,
+    uid: busiest && uidOf(busiest),
     file: kind.library ? undefined : kind.file,
     instances: subjects.length,
     count: group.length,

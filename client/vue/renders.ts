@@ -21,7 +21,6 @@ interface Watch<Note> {
   vnode: Instance["vnode"];
   /** Set from the start of a re-render to the end of its patch. */
   previous?: Instance["vnode"];
-  ownMs: number;
   theirs: RenderEffect["onTrigger"];
 }
 
@@ -40,6 +39,18 @@ export function activeInstance(): Instance | undefined {
   return active.at(-1);
 }
 
+let spanEnd: number | undefined;
+
+/** The time at which Vue last finished a step of its work. It spares a look at the clock. */
+export function lastWorkedAt(): number {
+  return spanEnd ?? performance.now();
+}
+
+/** What the listener has noted about an instance, if it has been triggered or re-rendered. */
+export function noteOf({ effect }: Instance): unknown {
+  return (effect as Watched<unknown> | undefined)?.[WATCH]?.note;
+}
+
 /**
  * Starts listening.
  * @returns Resumes telling of triggers wherever the listener had heard enough.
@@ -52,6 +63,8 @@ export function hearRenders<Note>(
   /** For each open span, its start less the time accounted for by then. */
   const starts: number[] = [];
   let accounted = 0;
+  /** The time of the render that has just ended, which counts towards the patch that follows. */
+  let renderMs = 0;
 
   function onTrigger(this: Watched<Note>, event: TriggerEvent): void {
     const watch = this[WATCH]!;
@@ -71,7 +84,8 @@ export function hearRenders<Note>(
   onHook("perf:start", (_app, _uid, instance, phase, time) => {
     if (phase === "mount" || instance.vapor) return;
     active.push(instance);
-    starts.push(time - accounted);
+    starts.push(time - accounted - renderMs);
+    renderMs = 0;
     if (phase !== "render") return;
     const { vnode } = instance;
     const effect: Watched<Note> | undefined = instance.effect;
@@ -79,7 +93,7 @@ export function hearRenders<Note>(
     let watch = effect[WATCH];
     if (!watch) {
       const theirs = effect.onTrigger;
-      watch = { instance, note: undefined, vnode, previous: undefined, ownMs: 0, theirs };
+      watch = { instance, note: undefined, vnode, previous: undefined, theirs };
       effect[WATCH] = watch;
       onFirstRender(instance);
     }
@@ -89,18 +103,20 @@ export function hearRenders<Note>(
   });
 
   onHook("perf:end", (_app, _uid, instance, phase, time) => {
+    spanEnd = time;
     if (phase === "mount" || !active.length) return;
     active.pop();
     // A parent's patch contains its children's spans, which have been accounted for meanwhile.
-    const own = time - accounted - starts.pop()!;
-    accounted += own;
+    const ownMs = time - accounted - starts.pop()!;
+    if (phase === "render") {
+      renderMs = ownMs;
+      return;
+    }
+    accounted += ownMs;
     const watch = (instance.effect as Watched<Note> | undefined)?.[WATCH];
-    if (!watch?.previous) return;
-    watch.ownMs += own;
-    if (phase !== "patch") return;
-    const { previous, vnode, ownMs } = watch;
+    if (!watch?.previous || phase !== "patch") return;
+    const { previous, vnode } = watch;
     watch.previous = undefined;
-    watch.ownMs = 0;
     const note = watch.note ??= listener.note(instance);
     if (previous === vnode || !byParent(instance)) listener.rendered(note, ownMs);
     else listener.rendered(note, ownMs, previous.props ?? NO_PROPS, vnode!.props ?? NO_PROPS);
