@@ -105,7 +105,7 @@ export class Bridge {
     for (;;) {
       let pause = 20 + Math.random() * 80;
       try {
-        await this.#standForElection(secret);
+        this.#standForElection(secret);
         await this.#watch(await this.#greet(secret));
       } catch (error) {
         // Anything but an obstacle means that the owner went away under us.
@@ -118,10 +118,10 @@ export class Bridge {
     }
   }
 
-  async #standForElection(secret: Secret): Promise<void> {
+  #standForElection(secret: Secret): void {
     const { port } = this.options;
     try {
-      await Listener.open(port, secret);
+      Listener.open(port, secret);
     } catch (error) {
       throw new Obstacle(`Cannot listen on port ${port}: ${(error as Error).message}.`);
     }

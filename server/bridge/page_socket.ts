@@ -1,4 +1,3 @@
-import type { Duplex } from "node:stream";
 import {
   type About,
   MAX_MESSAGE_LENGTH,
@@ -7,21 +6,13 @@ import {
   PROTOCOL_VERSION,
 } from "../protocol.ts";
 import { ANSWER_TIMEOUT_MS, type Call, type Outcome, type Tab } from "./control.ts";
-import { TextSocket } from "./text_socket.ts";
 
 const MAX_PENDING = 64;
+const MAX_UNSENT_BYTES = 32 * 1024 * 1024;
 const MAX_UNASKED_PER_SECOND = 100;
 /** A long message counts as one more for each this many characters. */
 const UNASKED_LENGTH = 4096;
 const INTRODUCTION_TIMEOUT_MS = 30_000;
-
-/** An admitted request for a WebSocket. */
-export interface Upgrade {
-  socket: Duplex;
-  key: string;
-  origin: string;
-  idleSeconds: number;
-}
 
 /** What a socket tells the listener. */
 export interface PageEvents {
@@ -37,28 +28,23 @@ export class PageSocket {
   #pending = new Map<number, (outcome: Outcome) => void>();
   #lastId = 0;
   #unasked = { since: 0, count: 0 };
-  #socket: TextSocket;
-  #origin: string;
+  #closed = false;
   #introduction = setTimeout(() => this.close(), INTRODUCTION_TIMEOUT_MS);
 
-  constructor({ socket, key, origin, idleSeconds }: Upgrade, private readonly events: PageEvents) {
-    this.#origin = origin;
-    // A UTF-16 unit takes at most three bytes.
-    const limits = { maxBytes: 3 * MAX_MESSAGE_LENGTH, idleMs: idleSeconds * 1000 };
-    this.#socket = new TextSocket(socket, key, limits, {
-      text: (message) => this.#receive(message),
-      fault: (what) => this.#refuse(`sent ${what} message. Reload it`),
-      closed: () => {
-        clearTimeout(this.#introduction);
-        for (const end of this.#pending.values()) end({ lost: "closed" });
-        events.closed();
-      },
-    });
+  constructor(
+    private readonly socket: WebSocket,
+    private readonly origin: string,
+    private readonly events: PageEvents,
+  ) {
+    socket.onmessage = ({ data }) => this.#receive(data);
+    socket.onclose = socket.onerror = () => this.close();
   }
 
   /** Asks the page. Always ends: on the reply, the timeout, or the socket's closing. */
   call({ method, params, showSecrets }: Call): Promise<Outcome> {
-    if (this.#pending.size >= MAX_PENDING) return Promise.resolve({ lost: "busy" });
+    if (this.socket.readyState !== WebSocket.OPEN) return Promise.resolve({ lost: "absent" });
+    const busy = this.#pending.size >= MAX_PENDING || this.socket.bufferedAmount > MAX_UNSENT_BYTES;
+    if (busy) return Promise.resolve({ lost: "busy" });
     const id = ++this.#lastId;
     const expires = Date.now() + ANSWER_TIMEOUT_MS;
     const request: PageRequest = { id, method, params, showSecrets, expires };
@@ -70,15 +56,23 @@ export class PageSocket {
       };
       const timer = setTimeout(() => end({ lost: "timeout" }), ANSWER_TIMEOUT_MS);
       this.#pending.set(id, end);
-      this.#socket.send(JSON.stringify(request));
+      this.socket.send(JSON.stringify(request));
     });
   }
 
   close(): void {
-    this.#socket.close();
+    if (this.#closed) return;
+    this.#closed = true;
+    clearTimeout(this.#introduction);
+    for (const end of this.#pending.values()) end({ lost: "closed" });
+    this.socket.close();
+    this.events.closed();
   }
 
-  #receive(data: string): void {
+  /** Deno gathers a whole message before it shows one, so its size can be judged only here. */
+  #receive(data: unknown): void {
+    if (this.#closed) return;
+    if (typeof data !== "string") return this.#refuse("sent a binary message. Reload it");
     if (data.length > MAX_MESSAGE_LENGTH) {
       return this.#refuse("sent an oversized message. Reload it");
     }
@@ -107,7 +101,7 @@ export class PageSocket {
       protocol: PROTOCOL_VERSION,
       id: this.tab?.id ?? String(id),
       load: String(load),
-      origin: this.#origin,
+      origin: this.origin,
       url: String(url).slice(0, 200),
       title: String(title).slice(0, 60),
       framed: about.framed === true,
@@ -126,7 +120,7 @@ export class PageSocket {
   }
 
   #refuse(reason: string): void {
-    this.events.refused(`A page at ${this.#origin} ${reason}.`);
+    this.events.refused(`A page at ${this.origin} ${reason}.`);
     this.close();
   }
 }

@@ -107,7 +107,7 @@ Deno.test("a frozen page times out, can be cancelled, and never applies the chan
 
 Deno.test("a script tag added after the mount works, and outlasts an idle spell", async () => {
   const port = freePort();
-  const listener = await Listener.open(port, Secret.load(`${HOME}/.vuesonde`), 1);
+  const listener = Listener.open(port, Secret.load(`${HOME}/.vuesonde`), 1);
   await using stack = new AsyncDisposableStack();
   stack.defer(() => listener.close());
   const dev = stack.use(await servePage("zoo", { port, inject: "none" }));

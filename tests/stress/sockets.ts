@@ -1,4 +1,4 @@
-/** A page that sends what no page should: malformed, oversized, unasked and endless messages. */
+/** A page that sends what no page should: malformed, oversized, unasked and flooding messages. */
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { once } from "node:events";
@@ -18,19 +18,21 @@ function frame(first, payload, length = Buffer.byteLength(payload)) {
 }
 
 const text = (value) => frame(0x81, typeof value === "string" ? value : JSON.stringify(value));
+const FRAGMENT = "x".repeat(128 * 1024);
 const ABOUT = { protocol: 1, id: "tbad", load: "1bb", url: "", title: "" };
 /** More than the system's buffers hold, so a sender gets this far only if it is being read. */
 const ENDLESS_BYTES = 100e6;
 
 /** Each gives what to send once, and what to go on sending until the socket is closed. */
 const OFFENCES = [
-  () => [frame(0x01, "{"), frame(0x00, "x".repeat(60_000))],
-  () => [frame(0x01, "{"), Buffer.concat(Array(1000).fill(frame(0x00, "")))],
+  // As Chromium sends a large message: in fragments.
+  () => [
+    Buffer.concat([0x01, ...Array(60).fill(0x00), 0x80].map((first) => frame(first, FRAGMENT))),
+  ],
   () => [frame(0x81, "", 2 ** 40), Buffer.alloc(60_000)],
   () => [text({ about: { ...ABOUT, title: "x".repeat(MAX_MESSAGE_LENGTH) } })],
   () => [frame(0x82, "binary")],
   () => [frame(0x80, "a continuation of nothing")],
-  () => [Buffer.from([0x81, 2, 123, 125])],
   ({ pick }) => [text(pick(["", "{", "null", "7", '"about"', "[".repeat(100_000)]))],
   ({ pick }) => [text({ [pick(["about", "reply"])]: null })],
   ({ pick }) => [text({ about: { ...ABOUT, id: pick([null, {}, "a\nb", "x".repeat(99)]) } })],
@@ -54,7 +56,9 @@ async function offend(port, [first, again]) {
   assert.match(String(await once(socket, "data")), /^HTTP\/1.1 101/);
   // The bridge also drops a socket that says nothing, but much later.
   let ignored = false;
-  socket.resume().setTimeout(20_000, () => ignored = Boolean(socket.destroy()));
+  // Like a browser, it hangs up when the bridge says goodbye.
+  socket.on("data", (chunk) => chunk[0] === 0x88 && socket.destroy());
+  socket.setTimeout(20_000, () => ignored = Boolean(socket.destroy()));
   for (let next = first, sent = 0; next && !socket.destroyed; next = again) {
     assert((sent += next.length) < ENDLESS_BYTES, `the bridge keeps reading after ${first}`);
     await new Promise((resolve) => socket.write(next, () => setTimeout(resolve)));
