@@ -22,12 +22,20 @@ export function scratchFolder() {
  */
 export async function servePage(
   name,
-  { port, vue = "3.5", production = false, inject = production ? "tag" : "plugin", deps = [] },
+  {
+    port,
+    vue = "3.5",
+    production = false,
+    inject = production ? "tag" : "plugin",
+    deps = [],
+    from = `${FIXTURES}/pages`,
+  },
 ) {
   await using stack = new AsyncDisposableStack();
   const scratch = stack.use(scratchFolder()).path;
   const root = `${scratch}/${name}`;
-  cpSync(`${FIXTURES}/pages/${name}`, root, { recursive: true });
+  const filter = (path) => !/\/(node_modules|\.cache)$/.test(path);
+  cpSync(`${from}/${name}`, root, { recursive: true, filter });
   const env = {
     PAGE_ROOT: root,
     SCRATCH: scratch,

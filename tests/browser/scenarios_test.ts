@@ -1,0 +1,67 @@
+/** The questions of docs/recipes.md, on the shop. Each has a budget of calls and of bytes. */
+import assert from "node:assert/strict";
+import { openApp } from "../support/app.ts";
+import { REPO } from "../support/mcp.ts";
+
+Deno.test("the five questions", async (t) => {
+  await using app = await openApp("shop", { from: `${REPO}examples`, path: "checkout" });
+  const { page, mcp } = app;
+  await page.waitForSelector("#pay");
+  const question = (title, budget, answer) =>
+    t.step(title, async () => {
+      const spent = { calls: 0, bytes: 0 };
+      await answer(async (tool, args) => {
+        const reply = await mcp.ok(tool, args);
+        spent.calls++;
+        spent.bytes += new TextEncoder().encode(reply).length;
+        return reply;
+      });
+      assert(spent.calls <= budget.calls && spent.bytes <= budget.bytes, JSON.stringify(spent));
+    });
+  const why = { selector: "#pay", what: "disabled" };
+
+  await question("why is it disabled?", { calls: 1, bytes: 700 }, async (ask) => {
+    assert.match(
+      await ask("vue_explain", why),
+      /auth.user.plan = "free" \(state\) {2}src\/stores\/auth.ts:7$/,
+    );
+  });
+
+  await question("why does this render on each key?", { calls: 1, bytes: 500 }, async (ask) => {
+    await page.locator("#note").pressSequentially("hello");
+    assert.match(
+      await ask("vue_renders"),
+      /OrderSummary#\w+ ×5.*\n {2}×5 prop order: new object, same contents/,
+    );
+  });
+
+  await question("fix it, see it fixed, undo", { calls: 3, bytes: 2000 }, async (ask) => {
+    const edit = {
+      filepath: "src/views/Checkout.vue",
+      old_text: "auth.isPaid && ",
+      new_text: "",
+      apply: true,
+    };
+    assert.deepEqual(JSON.parse(await ask("replace_text", edit)).page, { outcome: "updated" });
+    assert.match(await ask("vue_check_edit", why), /disabled = false$/);
+    assert.deepEqual(JSON.parse(await ask("undo")).page, { outcome: "updated" });
+    assert(await page.isDisabled("#pay"));
+  });
+
+  await question("which guard sent me here?", { calls: 1, bytes: 400 }, async (ask) => {
+    await page.getByText("Invoices").click();
+    await page.waitForURL("**/plans");
+    assert.match(
+      await ask("vue_timeline", { kind: "route" }),
+      /guard requirePaidPlan {2}src\/router.ts:18/,
+    );
+  });
+
+  await question("who set this?", { calls: 1, bytes: 300 }, async (ask) => {
+    await page.click("#team");
+    assert.match(
+      await ask("vue_timeline", { filter: "auth.user.plan" }),
+      /"free" -> "team" in auth.choosePlan\(\) {2}src\/stores\/auth.ts:15/,
+    );
+  });
+});
