@@ -49,6 +49,9 @@ export function definePageTool<Shape extends z.ZodRawShape, Result>(
   });
 }
 
+/** The `uid` argument. It describes itself, since some editors drop the server's instructions. */
+export const uid = z.string().describe("Name#uid, or a name with one instance");
+
 /** The `offset` argument of a list. */
 export const offset = z.int().min(0).optional();
 

@@ -17,7 +17,7 @@ import { Snapshot } from "./snapshot.ts";
 import { stateRoots, storeLookup } from "./store.ts";
 
 export async function setState(
-  { uid, path, value }: Params<"setState">,
+  { uid, path, value, add }: Params<"setState">,
   view: View,
 ): Promise<Change> {
   const instance = findInstance(uid);
@@ -25,7 +25,7 @@ export async function setState(
   const json = parseValue(value, "value");
   const { binding, keys } = locateState(instance, path);
   keys.forEach(checkKey);
-  const plan = planState(instance, binding, [label, ...keys], json);
+  const plan = planState(instance, binding, [label, ...keys], json, add);
   const stores = binding.kind === "writable computed" ? allStores() ?? new Map() : undefined;
   const lookup = componentLookup(label, storeLookup(stores ?? new Map()));
   // A setter writes where it likes, and setting the old value again need not undo that.
@@ -72,7 +72,13 @@ function locateState(instance: Instance, path: string): { binding: Binding; keys
 }
 
 /** @param keys The component's label, the binding's name, and the way on from there. */
-function planState(instance: Instance, binding: Binding, keys: Key[], json: unknown): Planned {
+function planState(
+  instance: Instance,
+  binding: Binding,
+  keys: Key[],
+  json: unknown,
+  add?: boolean,
+): Planned {
   const { name, kind, source } = binding;
   if (kind === "prop" || kind === "attr") {
     const author = authorOf(instance);
@@ -109,7 +115,7 @@ function planState(instance: Instance, binding: Binding, keys: Key[], json: unkn
   if (keys.length > 2) {
     const parent = follow(current, keys.slice(0, -1), 2);
     if (!isObject(parent)) throw missingKey(parent, keys);
-    return planSet(parent, keys, json);
+    return planSet(parent, keys, json, add);
   }
   if (kind === "data") return planSet(instance.data!, keys, json);
   const ref = isRef(source) ? source : kind === "writable computed" && optionRef(instance, binding);

@@ -2,6 +2,7 @@
 import { ABSENT, childOf, formatPath, type Key, mapKey, missingKey } from "../values/path.ts";
 import { MASK } from "../values/secrets.ts";
 import { isDate, isMap, isPlain, isSet, machineryName, tagOf } from "../values/shape.ts";
+import { isKeptInClosure, isStore } from "../vue/pinia.ts";
 import { isObject, isReactive, peek, toRaw } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
 import { CONTENTS, type Slot, slotAt } from "./slot.ts";
@@ -33,10 +34,16 @@ export function parseValue(text: string, argument: string): unknown {
   }
 }
 
-/** Plans setting one key of a container. */
-export function planSet(parent: object, keys: Key[], json: unknown): Planned {
+/**
+ * Plans setting one key of a container.
+ * @param add Whether a record may be given a key that it lacks.
+ */
+export function planSet(parent: object, keys: Key[], json: unknown, add?: boolean): Planned {
   const child = childOf(parent, keys.at(-1)!);
-  if (child === ABSENT && !takesNewKey(parent, keys.at(-1)!)) throw missingKey(parent, keys);
+  if (child === ABSENT) checkNewKey(parent, keys, add);
+  if (isStore(parent) && isKeptInClosure(parent, String(keys.at(-1)))) {
+    return planRefill(child as object, keys, json);
+  }
   if (Array.isArray(parent) && !/^\d+$/.test(String(keys.at(-1)))) {
     throw new Error(`${formatPath(keys.slice(0, -1))} is an array: set an index, or all of it.`);
   }
@@ -53,33 +60,40 @@ export function planRefill(holder: object, keys: Key[], json: unknown): Planned 
 }
 
 /** Plans a deep merge. An array in the patch replaces; an object over an array merges by index. */
-export function planMerge(target: object, keys: Key[], patch: Bag): Planned[] {
+export function planMerge(target: object, keys: Key[], patch: Bag, add?: boolean): Planned[] {
   return Object.entries(patch).flatMap(([name, json]) => {
     const path = [...keys, Array.isArray(target) && /^\d+$/.test(name) ? Number(name) : name];
     const current = peek(childOf(target, name));
     const merges = isPlain(json) && isObject(current) &&
       /^(Object|Array|Map)$/.test(tagOf(current));
-    if (!merges) return planSet(target, path, json);
-    if (isReactive(current) || !isPlain(current)) return planMerge(current, path, json as Bag);
+    if (!merges) return planSet(target, path, json, add);
+    if (isReactive(current) || !isPlain(current)) return planMerge(current, path, json as Bag, add);
     // Only its replacement is noticed, as with a shallowRef.
     return {
       keys: path,
       slot: slotAt(target, path),
-      value: mergedCopy(current, path, json as Bag),
+      value: mergedCopy(current, path, json as Bag, add),
     };
   });
 }
 
-function mergedCopy(target: Bag, keys: Key[], patch: Bag): Bag {
+function mergedCopy(target: Bag, keys: Key[], patch: Bag, add?: boolean): Bag {
   const copy = { ...target };
   for (const [name, json] of Object.entries(patch)) {
     const path = [...keys, name];
-    if (!(name in target) && !takesNewKey(target, name)) throw missingKey(target, path);
+    if (!(name in target)) checkNewKey(target, path, add);
     copy[name] = isPlain(json) && isPlain(target[name])
-      ? mergedCopy(target[name] as Bag, path, json as Bag)
+      ? mergedCopy(target[name] as Bag, path, json as Bag, add)
       : conform(target[name], json, path);
   }
   return copy;
+}
+
+function checkNewKey(parent: object, keys: Key[], add?: boolean): void {
+  const record = isPlain(toRaw(parent)) && !isStore(parent);
+  if ((add && record) || takesNewKey(parent, keys.at(-1)!)) return;
+  const { message } = missingKey(parent, keys);
+  throw new Error(record ? `${message} If it is meant to be new, pass add=true.` : message);
 }
 
 /** In a record an unknown key is a slip. Collections, and objects used as such, take new ones. */

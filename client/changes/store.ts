@@ -16,7 +16,7 @@ import { Snapshot } from "./snapshot.ts";
 const ACTION_TIMEOUT_MS = 8000;
 
 export async function patchStore(
-  { store: id, patch }: Params<"patchStore">,
+  { store: id, patch, add }: Params<"patchStore">,
   view: View,
 ): Promise<Change> {
   const store = findStore(id);
@@ -32,7 +32,7 @@ export async function patchStore(
   const plan = Object.entries(json).flatMap(([key, value]) =>
     isKeptInClosure(store, key) && !isPlain(value)
       ? planRefill(store.$state[key] as object, [id, key], value)
-      : planMerge(store.$state, [id], { [key]: value })
+      : planMerge(store.$state, [id], { [key]: value }, add)
   );
   // One `$patch` tells subscribers once. A throw inside it would leave the store deaf for good.
   const edits = await new Promise<Edit[]>((resolve, reject) =>

@@ -66,9 +66,9 @@ export interface StateMethods {
   };
   stores(params: { offset?: number }): { stores: { id: string; keys: string }[]; total: number };
   store(params: Slice & { store: string }): Contents & { id: string; actions: string[] };
-  setState(params: { uid: string; path: string; value: string }): Change;
+  setState(params: { uid: string; path: string; value: string; add?: boolean }): Change;
   /** The patch travels as JSON text, so that a `__proto__` key arrives and can be refused. */
-  patchStore(params: { store: string; patch: string }): Change;
+  patchStore(params: { store: string; patch: string; add?: boolean }): Change;
   callAction(params: { store: string; action: string; args?: string }): Change & {
     outcome: "returned" | "threw" | "running";
     value?: Shown;

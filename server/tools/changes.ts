@@ -1,15 +1,18 @@
 import { z } from "zod";
-import { definePageTool } from "../page_tool.ts";
+import { definePageTool, uid } from "../page_tool.ts";
 import type { Change } from "../protocol.ts";
+
+const add = z.boolean().optional().describe("Allow a key that an object lacks");
 
 export const setState = definePageTool({
   name: "vue_set_state",
   description: "Sets a component's ref, reactive field or data in the live page.",
   effect: "page",
   input: {
-    uid: z.string(),
+    uid,
     path: z.string(),
     value: z.string().describe('JSON text: 8, true, "text"'),
+    add,
   },
   run: (args, page) => page.change("setState", args),
   render: changeLines,
@@ -23,9 +26,10 @@ export const patchStore = definePageTool({
     store: z.string(),
     // An object schema would copy the patch and silently drop a `__proto__` key.
     patch: z.unknown().refine(isObject, "expected an object").meta({ type: "object" }),
+    add,
   },
-  run: ({ store, patch }, page) =>
-    page.change("patchStore", { store, patch: JSON.stringify(patch) }),
+  run: ({ patch, ...args }, page) =>
+    page.change("patchStore", { ...args, patch: JSON.stringify(patch) }),
   render: changeLines,
 });
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { componentLine, definePageTool, offset, paged } from "../page_tool.ts";
+import { componentLine, definePageTool, offset, paged, uid } from "../page_tool.ts";
 import type { Contents, Result, Slice } from "../protocol.ts";
 
 const slice = {
-  path: z.string().optional(),
+  path: z.string().optional().describe("Such as user.tags[0]"),
   depth: z.int().min(0).optional(),
   offset,
 };
@@ -14,7 +14,7 @@ export const inspectComponent = definePageTool({
     "builds and remotes lose variable names, so do not retry: capture re-renders once to show " +
     "values.",
   effect: "read",
-  input: { uid: z.string(), ...slice, capture: z.boolean().optional() },
+  input: { uid, ...slice, capture: z.boolean().optional() },
   async run(args, page, { config: { readOnly } }) {
     if (args.capture && readOnly) {
       throw new Error(

@@ -253,6 +253,19 @@ for (const vue of VUE_LINES) {
       assert.equal(await page.textContent("#plan"), "free false 5 x false");
     });
 
+    await t.step("a new key has to be meant, and a store's reactive() stays itself", async () => {
+      const patch = { user: { nickname: "A" } };
+      assert.match(await refused("vue_patch_store", { store: "auth", patch }), /pass add=true/);
+      assert.match(
+        await ask("vue_patch_store", { store: "auth", patch, add: true }),
+        /^auth.user.nickname: \(absent\) -> "A"/,
+      );
+      await ask("vue_set_state", { uid: "App", path: "cart.list", value: '["z"]' });
+      assert.equal(await page.textContent("#plan"), "free false 5 z false");
+      await ask("vue_restore");
+      assert.equal(await stores(), original);
+    });
+
     await t.step("a bad patch changes nothing", async () => {
       const patch = (text) =>
         refused("vue_patch_store", { store: "auth", patch: `{"author":"X",${text}}` });
