@@ -104,7 +104,7 @@ export function recordWrite(target: object, key: unknown, before: unknown, after
 
 function addEntry(target: object, key: unknown, before: unknown, after: unknown): void {
   const entries = (latest?.entries ?? 0) + 1;
-  if (before === toRaw(after)) return;
+  if (Object.is(before, toRaw(after))) return;
   const entry = new WriteEntry(siteOf(target, key), sketch(before), sketch(after), isSet(target));
   // Vue fills template refs through the same setter.
   if (isMachinery(entry.before) || isMachinery(entry.after)) return;

@@ -150,7 +150,8 @@ function wrapRefs(prototype: object): void {
   Object.defineProperty(prototype, "value", {
     ...own,
     set(this: { _rawValue: unknown }, value: unknown) {
-      if (!Object.is(this._rawValue, value)) tell(this, WHOLE, this._rawValue, value);
+      // `Object.is` is a call, and this is the cheapest write there is. The listener drops a NaN.
+      if (this._rawValue !== value) tell(this, WHOLE, this._rawValue, value);
       set.call(this, value);
       writing.target = undefined;
     },

@@ -58,19 +58,19 @@ export async function* rendering() {
   yield compare("Updating them all", [ofSide(0), ofSide(1)], target);
 }
 
-/** Each kind of burst, and how the timeline must show it. */
+/** Each kind of burst, its rounds (a short one needs more), and how the timeline must show it. */
 const BURSTS = {
-  ref: ["to a ref", /Counters#\w+\.count: \d+ -> 1000000\b/],
-  reactive: ["to a reactive object", /form\.count: \d+ -> 1000000\b/],
-  store: ["to a Pinia store", /tally\.count: \d+ -> 1000000\b/],
-  cells: ["over 1,000 objects", /cells\[\d+\]\.count: \d+ -> /],
+  ref: ["to a ref", 39, /Counters#\w+\.count: \d+ -> 4000000\b/],
+  reactive: ["to a reactive object", 9, /form\.count: \d+ -> 1000000\b/],
+  store: ["to a Pinia store", 9, /tally\.count: \d+ -> 1000000\b/],
+  cells: ["over 1,000 objects", 9, /cells\[\d+\]\.count: \d+ -> /],
 };
 
 export async function* writes() {
   await using stage = await openStage(["vuesonde", "none"]);
   const pairs = await openPairs(stage, 5);
-  for (const [kind, [where, recorded]] of Object.entries(BURSTS)) {
-    const samples = await samplePairs(pairs, { rounds: 9, warmUp: 1 }, async (tab, round) => {
+  for (const [kind, [where, rounds, recorded]] of Object.entries(BURSTS)) {
+    const samples = await samplePairs(pairs, { rounds, warmUp: 1 }, async (tab, round) => {
       const time = await tab.work(kind, WRITES);
       assert.equal(await textOf(tab, kind), String(WRITES * (round + 1)));
       return time;
