@@ -1,11 +1,13 @@
 /** How many copies of Vue and of Pinia this document runs. A frame's own do no harm. */
 import { sharedCopies } from "../federation.ts";
 import { announcedCopies } from "./hook.ts";
-import type { Root } from "./roots.ts";
+import { overlayRoots, type Root } from "./roots.ts";
 
 export function countCopies(all: Root[]): { vue: number; pinia: number } {
   const roots = all.filter(({ container }) => (container?.ownerDocument ?? document) === document);
-  const effects = roots.flatMap(({ instance }) => instance.effect?.constructor ?? []);
+  const runtimes = runtimesOf(roots);
+  // A copy that only the DevTools overlay runs on is announced like any other.
+  const harmless = [...runtimesOf(overlayRoots())].filter((runtime) => !runtimes.has(runtime));
   // Each copy of Pinia provides itself under a symbol of its own.
   const symbols = roots.flatMap(({ app, instance: { appContext: { provides } } }) =>
     Object.getOwnPropertySymbols(provides).find((key) =>
@@ -13,7 +15,12 @@ export function countCopies(all: Root[]): { vue: number; pinia: number } {
     ) ?? []
   );
   return {
-    vue: Math.max(announcedCopies(), new Set(effects).size),
+    vue: Math.max(announcedCopies() - harmless.length, runtimes.size),
     pinia: Math.max(sharedCopies("pinia"), new Set(symbols).size),
   };
+}
+
+/** Each copy of Vue has an effect class of its own. */
+function runtimesOf(roots: Root[]): Set<unknown> {
+  return new Set(roots.flatMap(({ instance }) => instance.effect?.constructor ?? []));
 }

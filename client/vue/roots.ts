@@ -46,8 +46,24 @@ export function overheardRoots(): Instance[] {
   return living().filter((instance) => !instance.parent);
 }
 
-/** Every root in the page: in document order, then the ones outside any open container. */
+/** Where Vue DevTools, which create-vue turns on, mounts apps of its own. */
+const OVERLAYS = ["__vue-devtools-container__", "vue-inspector-container"];
+
+function isOverlay({ container }: Root): boolean {
+  return OVERLAYS.includes((container as Element | undefined)?.id ?? "");
+}
+
+/** The page's own roots: in document order, then the ones outside any open container. */
 export function findRoots(): Root[] {
+  return everyRoot().filter((root) => !isOverlay(root));
+}
+
+/** The roots that {@linkcode findRoots} leaves out. */
+export function overlayRoots(): Root[] {
+  return everyRoot().filter(isOverlay);
+}
+
+function everyRoot(): Root[] {
   const roots = new Map<Instance, Root>();
   const add = (instance: Instance | null | undefined, container?: Node) => {
     if (!instance || instance.isUnmounted || roots.has(instance)) return;

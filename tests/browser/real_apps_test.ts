@@ -156,6 +156,14 @@ Deno.test("an unmodified create-vue project, beside Vue DevTools in either order
     assert.match(await mcp.ok("vue_navigate", { to: "/about" }), /Arrived at \/about/);
     assert.match(await mcp.ok("vue_renders"), /re-renders inside library components/);
     await page.waitForFunction(() => globalThis.__VUE_DEVTOOLS_KIT_APP_RECORDS__?.length === 1);
+    // Its overlays are apps too, and one has a Vue of its own and a component named App.
+    for (const id of ["__vue-devtools-container__", "vue-inspector-container"]) {
+      await page.waitForSelector(`#${id}[data-v-app]`, { state: "attached" });
+    }
+    const status = await mcp.ok("vue_status");
+    assert.deepEqual(status.match(/ in div#[\w-]+/g), [" in div#app"]);
+    assert.doesNotMatch(status, /Duplicate Vue|production/);
+    assert.match(await mcp.ok("vue_inspect_component", { uid: "App" }), /src\/App.vue/);
     await page.close();
   }
 
