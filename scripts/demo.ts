@@ -2,6 +2,7 @@
  * Runs the shop example and asks it questions through a real MCP client, printing every call and
  * reply. It works on a copy, so the edits leave the example as it is. `--open` keeps it running.
  */
+import { once } from "node:events";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -61,6 +62,12 @@ async function tour(client: Client, page: Page): Promise<void> {
 }
 
 await Promise.all([installPackages(shop), ensureBrowser()]);
+// From here on there is something to clean up, so a signal must not end the process by itself.
+const interruption = new AbortController();
+const interrupted = once(interruption.signal, "abort");
+for (const signal of ["SIGINT", "SIGTERM"] as const) {
+  Deno.addSignalListener(signal, () => interruption.abort());
+}
 await using stack = new AsyncDisposableStack();
 const root = copyShop();
 stack.defer(() => Deno.remove(root, { recursive: true }));
@@ -92,17 +99,13 @@ const browser = await launchBrowser(!hasDisplay);
 stack.defer(() => browser.close());
 const page = await browser.newPage({ viewport: null });
 await page.goto(`${dev.url}checkout`);
-await tour(client, page);
+await Promise.race([tour(client, page), interrupted]);
 
-if (Deno.args.includes("--open")) {
+if (Deno.args.includes("--open") && !interruption.signal.aborted) {
   console.log(
     `\nThe shop is running at ${dev.url}checkout. To ask it from an editor, use this MCP config:\n`,
   );
   console.log(JSON.stringify({ mcpServers: { vuesonde: server } }, null, 2));
-  console.log("\nCtrl+C ends it.");
-  await new Promise<void>((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM"] as const) {
-      Deno.addSignalListener(signal, () => resolve());
-    }
-  });
+  console.log("\nCtrl+C ends it, and removes this copy of the shop with any edits to it.");
+  await interrupted;
 }

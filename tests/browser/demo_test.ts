@@ -12,3 +12,21 @@ Deno.test("the demo runs to its end", async () => {
   assert.match(out, /auth.user.plan: "free" -> "enterprise"/);
   assert.equal(out.match(/"outcome":"updated"/g).length, 2);
 });
+
+Deno.test("the demo removes its copy of the shop when it is interrupted half-way", async () => {
+  const copies = () => [...Deno.readDirSync(`${REPO}examples/shop/.cache`)].map(({ name }) => name);
+  Deno.mkdirSync(`${REPO}examples/shop/.cache`, { recursive: true });
+  const before = copies();
+  const demo = new Deno.Command(Deno.execPath(), {
+    args: ["run", "-A", `${REPO}scripts/demo.ts`, "--open"],
+    env: { ...serverEnv(), DISPLAY: "", WAYLAND_DISPLAY: "" },
+    stdout: "piped",
+  }).spawn();
+  let out = "";
+  for await (const text of demo.stdout.pipeThrough(new TextDecoderStream())) {
+    if (!out) demo.kill("SIGINT");
+    out += text;
+  }
+  assert.equal((await demo.status).code, 0, out);
+  assert.deepEqual(copies(), before);
+});
