@@ -82,7 +82,7 @@ export function elementLabel({ localName, id, classList }: Element): string {
 }
 
 /** A selector for this element that its siblings and cousins do not match. */
-export function uniqueSelector(element: Element): string {
+function uniqueSelector(element: Element): string {
   const scope = element.getRootNode() as ParentNode;
   let selector = "";
   for (

@@ -56,7 +56,7 @@ export async function locateStack(stack: string): Promise<Place | undefined> {
 }
 
 /** The source of a position in a script, both counted from 1; nothing for a package's code. */
-export async function locatePosition(
+async function locatePosition(
   url: string,
   line: number,
   column: number,

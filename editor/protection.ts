@@ -2,7 +2,7 @@
 import { below, fold, HOST, type Platform } from "./spelling.ts";
 
 /** What is protected unless the user says otherwise. `.env.example` is exempt. */
-export const BUILT_IN_PROTECTION: readonly string[] = [
+const BUILT_IN_PROTECTION: readonly string[] = [
   ".env",
   ".env.*",
   ".git",

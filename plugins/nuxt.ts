@@ -13,7 +13,7 @@ import { vuesonde as vitePlugin } from "./vite.ts";
 export type { Options };
 
 interface Nuxt {
-  options: { dev: boolean; builder: unknown; vuesonde?: Options };
+  options: { dev: boolean; vuesonde?: Options };
   hook(
     name: "vite:extendConfig",
     extend: (config: { plugins: unknown[] }, side: { isClient: boolean }) => void,

@@ -21,7 +21,7 @@ export async function installPackages(folder: string): Promise<void> {
 }
 
 /** The first of these programs that is on PATH. */
-export function findProgram(...names: string[]): string | undefined {
+function findProgram(...names: string[]): string | undefined {
   const folders = Deno.env.get("PATH")?.split(delimiter) ?? [];
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 }

@@ -180,7 +180,7 @@ export function choose(tabs: KnownTab[], choice: TabChoice, context: ToolContext
 }
 
 /** Why there is no tab to ask, and what to do about it. */
-export function noTabAdvice(context: ToolContext, wanted?: string): string {
+function noTabAdvice(context: ToolContext, wanted?: string): string {
   const { config, bridge: { roster } } = context;
   const tabs = roster.tabs.filter((tab) => !tab.awayUntil).slice(0, 10);
   if (wanted) {

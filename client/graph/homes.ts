@@ -2,10 +2,10 @@ import { allStores } from "../stores.ts";
 import { eachMember, isData } from "../values/shape.ts";
 import { type Binding, kindOf, stateOf } from "../vue/bindings.ts";
 import { introduce, readsOf } from "../vue/effects.ts";
-import { appOf } from "../vue/observe.ts";
 import { membersOf, withTrueKind } from "../vue/pinia.ts";
 import { providedBy } from "../vue/provides.ts";
 import { isComputed, isObject, isRef, toRaw } from "../vue/reactivity.ts";
+import { appOf } from "../vue/roots.ts";
 import { routerOf } from "../vue/router.ts";
 import type { Instance } from "../vue/types.ts";
 

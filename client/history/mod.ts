@@ -2,9 +2,9 @@
 import { watchScripts } from "../source_maps.ts";
 import { stateOf } from "../vue/bindings.ts";
 import { onHook } from "../vue/hook.ts";
-import { appOf, onProblems, onStores } from "../vue/observe.ts";
+import { onProblems, onStores } from "../vue/observe.ts";
 import { activeInstance, hearRenders } from "../vue/renders.ts";
-import { findRoots } from "../vue/roots.ts";
+import { appOf, findRoots } from "../vue/roots.ts";
 import { routerOf } from "../vue/router.ts";
 import type { Bag, Instance } from "../vue/types.ts";
 import { coverage, hearWrites, learnFrom, learnFromReactive } from "../vue/writes.ts";

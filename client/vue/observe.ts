@@ -3,7 +3,7 @@ import { asInstance } from "./component.ts";
 import type { Store } from "./pinia.ts";
 import { isObject } from "./reactivity.ts";
 import type { Route, RouteDefinition, Router } from "./router.ts";
-import type { App, Bag, Instance } from "./types.ts";
+import type { Bag, Instance } from "./types.ts";
 
 const joined = new WeakSet<object>();
 
@@ -86,9 +86,4 @@ export function recordGuards(record: RouteDefinition): [kind: string, guard: Gua
     ...[...updateGuards].map((guard) => ["onBeforeRouteUpdate", guard]),
     ...["beforeRouteEnter", "beforeRouteUpdate", "beforeRouteLeave"].flatMap(inOptions),
   ].filter(([, guard]) => typeof guard === "function") as [string, Guard][];
-}
-
-/** The app of a root instance. */
-export function appOf(instance: Instance): App | undefined {
-  return instance.appContext.app ?? undefined;
 }

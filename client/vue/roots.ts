@@ -42,7 +42,7 @@ export function vaporChildren(parent: Instance): Instance[] {
 let byParent: Map<Instance | null, Instance[]> | undefined;
 
 /** The roots that were seen being created. It costs no scan of the document. */
-export function overheardRoots(): Instance[] {
+function overheardRoots(): Instance[] {
   return living().filter((instance) => !instance.parent);
 }
 
@@ -67,7 +67,7 @@ function everyRoot(): Root[] {
   const roots = new Map<Instance, Root>();
   const add = (instance: Instance | null | undefined, container?: Node) => {
     if (!instance || instance.isUnmounted || roots.has(instance)) return;
-    const app = instance.appContext.app ?? undefined;
+    const app = appOf(instance);
     roots.set(instance, { instance, app, container: container ?? app?._container ?? undefined });
   };
   // `app._instance` is null in production and stale after a hot reload: only Vapor needs it.
@@ -84,6 +84,11 @@ function everyRoot(): Root[] {
 function topInstances(vnode: VNode | null): Instance[] {
   if (vnode?.component) return [vnode.component];
   return Array.isArray(vnode?.children) ? vnode.children.flatMap(topInstances) : [];
+}
+
+/** The app that an instance belongs to. A tree made by `render()` has none. */
+export function appOf(instance: Instance): App | undefined {
+  return instance.appContext.app ?? undefined;
 }
 
 /** The distinct apps in the page. */

@@ -17,7 +17,6 @@ export interface ComponentType {
   __name?: string;
   __file?: string;
   __scopeId?: string;
-  __isKeepAlive?: boolean;
   __isSuspense?: boolean;
   __asyncLoader?: unknown;
   __asyncResolved?: ComponentType;

@@ -45,7 +45,7 @@ export async function doctor(services: Services): Promise<boolean> {
     }
   };
   const apps = await findApps(config, workspace);
-  report("root", [root(context)]);
+  report("root", [await root(context)]);
   report("permissions", [permissions(context)]);
   report("versions", versions(apps));
   if (config.tools === "editor") return sound;
@@ -56,13 +56,13 @@ export async function doctor(services: Services): Promise<boolean> {
   return sound;
 }
 
-function root({ config, workspace }: ToolContext): Finding {
+async function root({ config, workspace }: ToolContext): Promise<Finding> {
   const folders = projectFolders(config);
   if (!folders.length) {
     return { text: "No project is known.", fix: ["Run doctor in its folder, or pass --root DIR."] };
   }
   try {
-    for (const folder of folders) Deno.readDirSync(workspace.resolve(folder, "read")).next();
+    for (const folder of folders) await workspace.list(folder);
     return { text: folders.join(", ") };
   } catch (error) {
     return { text: messageOf(error), fix: ["Let this process read it, or pass another --root."] };
