@@ -2,7 +2,7 @@ import type { Params, Result, RouteRecord } from "../../server/protocol.ts";
 import type { View } from "../values/view.ts";
 import { fileOf, typeName } from "../vue/component.ts";
 import { findApps } from "../vue/roots.ts";
-import { type RouteDefinition, type Router, routerOf } from "../vue/router.ts";
+import { isLazy, type RouteDefinition, type Router, routerOf } from "../vue/router.ts";
 
 /** The router of the first app that has one. */
 export function findRouter(): Router {
@@ -45,12 +45,10 @@ function quietly<T>(ask: () => T): T {
 function describeRecord(record: RouteDefinition, view: View): RouteRecord {
   const { path, name, meta, redirect, beforeEnter, components } = record;
   const component = components?.default;
-  const lazy = typeof component === "function" &&
-    !("props" in component || "displayName" in component);
   return {
     path: view.text(path, 120),
     name: name?.toString().slice(0, 60),
-    component: lazy ? "lazy, not loaded yet" : component && typeName(component),
+    component: isLazy(component) ? "lazy, not loaded yet" : component && typeName(component),
     file: component && fileOf(component),
     redirect: redirect ? view.show(redirect, { budget: 80 }) : undefined,
     meta: Object.keys(meta).length ? view.show(meta, { budget: 80 }) : undefined,

@@ -54,6 +54,12 @@ export function routerOf(app: App): Router | undefined {
   return isRouter(router) ? router : undefined;
 }
 
+/** Whether a route's component is still the function that loads it, by the router's own test. */
+export function isLazy(component: unknown): boolean {
+  return typeof component === "function" &&
+    !["displayName", "props", "__vccOpts"].some((mark) => mark in component);
+}
+
 /** Whether a value is what `useRoute` returns, whose `matched` holds live components. */
 export function isRoute(value: object): value is Route {
   return "fullPath" in value && "matched" in value && "query" in value;
