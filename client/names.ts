@@ -4,6 +4,7 @@ import { inSlices } from "./tasks.ts";
 import { eachMember, isData } from "./values/shape.ts";
 import { stateOf } from "./vue/bindings.ts";
 import { isLibrary } from "./vue/component.ts";
+import { stateObjectsOf } from "./vue/pinia.ts";
 import { isRef, toRaw } from "./vue/reactivity.ts";
 import type { Instance } from "./vue/types.ts";
 
@@ -48,7 +49,9 @@ export async function searchState(
     }
   }
   function* all(): Generator<Visit> {
-    for (const [id, store] of allStores() ?? []) yield* walk(store.$state, () => [id]);
+    for (const [id, store] of allStores() ?? []) {
+      for (const state of stateObjectsOf(store)) yield* walk(state, () => [id]);
+    }
     for (const instance of done ? [] : allInstances()) {
       if (done) return;
       if (!instance.vapor && !isLibrary(instance)) yield* ofComponent(instance);

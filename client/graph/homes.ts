@@ -2,7 +2,7 @@ import { allStores } from "../stores.ts";
 import { eachMember, isData } from "../values/shape.ts";
 import { type Binding, kindOf, stateOf } from "../vue/bindings.ts";
 import { introduce, readsOf } from "../vue/effects.ts";
-import { membersOf, withTrueKind } from "../vue/pinia.ts";
+import { membersOf, stateObjectsOf, withTrueKind } from "../vue/pinia.ts";
 import { providedBy } from "../vue/provides.ts";
 import { isComputed, isObject, isRef, toRaw } from "../vue/reactivity.ts";
 import { appOf } from "../vue/roots.ts";
@@ -33,7 +33,7 @@ export class Homes {
     for (const [owner, store] of allStores() ?? []) {
       const { state, getters } = membersOf(store);
       for (const binding of [...state, ...getters]) this.#bind(owner, binding);
-      this.#set(store.$state, { owner, kind: "state", keys: [] });
+      for (const each of stateObjectsOf(store)) this.#set(each, { owner, kind: "state", keys: [] });
     }
   }
 

@@ -111,6 +111,8 @@ export class Tracer {
       const known = inputs.get(scope) ?? new Map<string, Input>();
       const id = pattern.map((each) => isObject(each) ? "" : String(each)).join();
       let input = known.get(id);
+      // A store's key can be read through several aliases, and is still one value.
+      if (input && typeof scope === "string" && keys.length === 1) continue;
       if (!input) {
         order.push(input = { home: { ...base, keys }, values: new Map(), computed });
         inputs.set(scope, known.set(id, input));

@@ -2,6 +2,7 @@ import { ABSENT, formatPath } from "../values/path.ts";
 import { isSet } from "../values/shape.ts";
 import { Elided, sketch } from "../values/sketch.ts";
 import type { View } from "../values/view.ts";
+import { HOT_UPDATING } from "../vue/pinia.ts";
 import { isObject, toRaw } from "../vue/reactivity.ts";
 import { type ActionEntry, enclosingAction, runningActions } from "./actions.ts";
 import { admitted, attachStack, onBurstEnd } from "./burst.ts";
@@ -69,6 +70,8 @@ const runs = new Map<object, Map<unknown, Run>>();
 /** The run of the latest write. A loop mostly writes to the same place again. */
 let latest: Run | undefined;
 let agentWrites = 0;
+/** What Pinia writes during a store's hot update only keeps the state as it was. */
+let carryingOver = false;
 
 onBurstEnd(() => {
   for (const byKey of runs.values()) {
@@ -80,6 +83,7 @@ onBurstEnd(() => {
   }
   runs.clear();
   latest = undefined;
+  carryingOver = false;
 });
 
 /** Runs writes that one of our own tools makes. */
@@ -104,7 +108,8 @@ export function recordWrite(target: object, key: unknown, before: unknown, after
 
 function addEntry(target: object, key: unknown, before: unknown, after: unknown): void {
   const entries = (latest?.entries ?? 0) + 1;
-  if (Object.is(before, toRaw(after))) return;
+  if (key === HOT_UPDATING) return void (carryingOver = after === true);
+  if (carryingOver || Object.is(before, toRaw(after))) return;
   const entry = new WriteEntry(siteOf(target, key), sketch(before), sketch(after), isSet(target));
   // Vue fills template refs through the same setter.
   if (isMachinery(entry.before) || isMachinery(entry.after)) return;

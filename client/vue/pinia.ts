@@ -6,6 +6,7 @@ import {
   isObject,
   isReactive,
   isReadonly,
+  isRef,
   learn,
   peek,
   toRaw,
@@ -37,6 +38,9 @@ export interface StoreMembers {
   actions: string[];
 }
 
+/** The key of a store that is true while a hot update copies its state into the new definition. */
+export const HOT_UPDATING = "_hotUpdating";
+
 /** The stores that an app has used so far; `undefined` when it has no Pinia. */
 export function storesOf(app: App): Store[] | undefined {
   const pinia = app.config.globalProperties.$pinia as { _s?: Map<string, Store> } | undefined;
@@ -57,6 +61,26 @@ export function storesUsedBy(instance: Instance): string[] {
 /** Whether a key is a setup store's `reactive()` object, which its code would go on using if replaced. */
 export function isKeptInClosure(store: Store, key: string): boolean {
   return isReactive(toRaw(store)[key]);
+}
+
+/**
+ * The objects whose keys are a store's state. Beside `$state` there may be one that it only aliases,
+ * key for key: a setup store's `...toRefs(state)`, or an option store's state after a hot update.
+ */
+export function stateObjectsOf({ $state }: Store): object[] {
+  const state = toRaw($state);
+  const behind = (key: string) => {
+    let holder: Bag = state;
+    // A hot update puts an alias in front of each alias.
+    for (let hops = 0; hops < 3; hops++) {
+      const ref = Object.getOwnPropertyDescriptor(holder, key)?.value;
+      if (!isRef(ref) || ref._key !== key || !ref._object) break;
+      holder = toRaw(ref._object);
+    }
+    return holder;
+  };
+  const aliased = [...new Set(Object.keys(state ?? {}).map(behind))].filter((raw) => raw !== state);
+  return [$state, ...aliased.filter((raw) => Object.keys(raw).every((key) => behind(key) === raw))];
 }
 
 /** The getter behind a computed of `storeToRefs`, which only hands reads and writes on to it. */

@@ -209,6 +209,28 @@ for (const vue of VUE_LINES) {
   });
 }
 
+Deno.test("a store's state keeps its name behind toRefs, and after a hot update", async () => {
+  await using app = await openApp("hot_store");
+  const click = (selector) => app.ask("vue_interact", { selector, action: "click" });
+  const explain = (selector) => app.ask("vue_explain", { selector, what: "text" });
+  await click("#next");
+  await click("#add");
+  const file = `${app.root}/src/counter.js`;
+  Deno.writeTextFileSync(file, Deno.readTextFileSync(file).replace("old", "new"));
+  await app.page.getByText("new 1").waitFor();
+  await click("#add");
+  assert.equal(
+    steady(await app.ask("vue_timeline", { kind: "write" })),
+    lines(
+      "write form.step: 1 -> 2  src/App.vue:11",
+      "write counter.count: 0 -> 1 in counter.add()  src/counter.js:8",
+      "write counter.count: 1 -> 2 in counter.add()  src/counter.js:8",
+    ),
+  );
+  assert.match(await explain("#next"), /└ form.step = 2 \(state\) {2}src\/form.js:4$/);
+  assert.match(await explain("#add"), /└ counter.count = 2 \(state\) {2}src\/counter.js:4$/);
+});
+
 Deno.test("bad targets, the picker, the app's own handlers and reloads", async (t) => {
   await using app = await openApp("history", { path: "?handlers" });
   const refused = (selector, action = "click", value = undefined) =>
