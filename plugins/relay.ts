@@ -16,16 +16,19 @@ const CLOSE_FRAME = Buffer.from([0x88, 2, 0x03, 0xe8]);
  * an https page and a forwarded port all allow. It passes bytes on and reads none of them.
  */
 export class Relay {
+  #port: number;
   #sockets = new Set<Duplex>();
   #waiting = new Set<Duplex>();
   #watching = false;
 
-  constructor(private readonly port: number) {}
+  constructor(port: number) {
+    this.#port = port;
+  }
 
   /** Whether a bridge, and not some other program, is on the port. */
   isUp(): Promise<boolean> {
     return new Promise((resolve) => {
-      const target = { host: BRIDGE_HOST, port: this.port, path: "/hello" };
+      const target = { host: BRIDGE_HOST, port: this.#port, path: "/hello" };
       get({ ...target, agent: false, signal: AbortSignal.timeout(2000) }, (response) => {
         response.once("data", (chunk) => {
           resolve(String(chunk).includes('"name":"vuesonde"'));
@@ -38,9 +41,9 @@ export class Relay {
   /** Hands a page's socket to the bridge, which judges its Origin as it does any page's. */
   join({ headers }: IncomingMessage, socket: Duplex): void {
     if (!this.#hold(socket)) return;
-    const bridge = connect({ host: BRIDGE_HOST, port: this.port, noDelay: true });
+    const bridge = connect({ host: BRIDGE_HOST, port: this.#port, noDelay: true });
     bridge.write(head("GET /page HTTP/1.1", {
-      "host": `${BRIDGE_HOST}:${this.port}`,
+      "host": `${BRIDGE_HOST}:${this.#port}`,
       "origin": headers.origin,
       "sec-websocket-key": headers["sec-websocket-key"],
       "sec-websocket-version": headers["sec-websocket-version"],

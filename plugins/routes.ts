@@ -21,6 +21,7 @@ const SCRIPTS = new Map([
 
 /** What we add to a dev server, whichever it is: the script, the way to the bridge, and news of saves. */
 export class Routes {
+  #saves: Saves;
   #port: number;
   #hosts: string[];
   #relay: Relay;
@@ -29,10 +30,11 @@ export class Routes {
 
   /** @param allowedHosts The dev server's own setting. Only names count: "all" trusts nobody. */
   constructor(
-    private readonly saves: Saves,
+    saves: Saves,
     { port, hosts }: Required<Options>,
     allowedHosts: unknown[] = [],
   ) {
+    this.#saves = saves;
     this.#port = port;
     this.#hosts = [...hosts, ...allowedHosts.flat()]
       .flatMap((host) => typeof host === "string" ? host.toLowerCase() : []);
@@ -98,12 +100,12 @@ export class Routes {
 
   async #answer(name: string, query: string, caller: Caller): Promise<Directions | Save> {
     if (name === "save" && caller !== "remote") {
-      return await this.saves.answer(JSON.parse(decodeURIComponent(query)));
+      return await this.#saves.answer(JSON.parse(decodeURIComponent(query)));
     }
     if (name !== "directions") throw new Error("No such route.");
     if (caller === "remote") return { route: "none" };
     const route = caller === "forwarded" ? "direct" : await this.#relay.isUp() ? "relay" : "wait";
-    return { route, port: this.#port, root: this.saves.root };
+    return { route, port: this.#port, root: this.#saves.root };
   }
 
   #upgrade(request: IncomingMessage, socket: Duplex): void {

@@ -35,11 +35,13 @@ export interface Bundler {
 export class Saves {
   /** The real path of the project's folder. */
   readonly root: string;
+  #bundler: Bundler;
   #startedAt = Date.now();
   #builds: Build[] = [];
   #heard = new Map<string, { at: number; build: Build; modified: number }>();
 
-  constructor(root: string, private readonly bundler: Bundler) {
+  constructor(root: string, bundler: Bundler) {
+    this.#bundler = bundler;
     this.root = realpathSync.native(root);
   }
 
@@ -65,7 +67,7 @@ export class Saves {
 
   /** Says how far a file's latest save has got, for the page that asks. */
   async answer({ file: asked, pageAgeMs, updates }: SaveQuestion): Promise<Save> {
-    const built = new Set([...this.bundler.files()].map((file) => resolve(file)));
+    const built = new Set([...this.#bundler.files()].map((file) => resolve(file)));
     const file = asked === undefined ? this.#newest(built) : real(resolve(this.root, asked));
     const heard = this.#heard.get(file);
     // Nothing is told of a file that is no part of the app, not even whether it exists.
@@ -90,10 +92,10 @@ export class Saves {
     const builds = heard ? this.#builds.slice(Math.max(0, this.#builds.indexOf(heard.build))) : [];
     const since = updates.filter(({ version }) => builds.some((each) => each.version === version));
     const failed = since.some((update) => update.failed);
-    const error = await this.bundler.errorOf(file, failed) ?? heard?.build.error;
+    const error = await this.#bundler.errorOf(file, failed) ?? heard?.build.error;
     if (error) return save("broken", at, error);
     if (now - pageAgeMs > Math.max(at, heard ? 0 : this.#startedAt)) return save("loaded", at);
-    if (!since.length || this.bundler.needsReload(file)) return save("sent", at);
+    if (!since.length || this.#bundler.needsReload(file)) return save("sent", at);
     if (failed) return save("failed", at);
     if (since.some(({ busy }) => busy)) return save("sent", at);
     if (since[0].skipped) return save(built.has(file) ? "skipped" : "unused", at);

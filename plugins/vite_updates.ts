@@ -48,6 +48,7 @@ export class ViteUpdates {
   readonly saves: Saves;
   /** Vite's own parser of JavaScript, which only a plugin's hooks are given. */
   parse?: (code: string) => unknown;
+  #server: UpdatingServer;
   #client: Environment;
   #version = "";
   #startedAt = Date.now();
@@ -55,7 +56,8 @@ export class ViteUpdates {
   #outsiders = new Set<string>();
   #timer?: ReturnType<typeof setTimeout>;
 
-  constructor(private readonly server: UpdatingServer) {
+  constructor(server: UpdatingServer) {
+    this.#server = server;
     const { config, watcher, ws } = server;
     this.#client = server.environments?.client ?? server;
     this.saves = new Saves(config.root, {
@@ -84,7 +86,7 @@ export class ViteUpdates {
       const build = this.saves.last;
       if (!build || build.version) return;
       build.version = this.#version;
-      this.server.ws.send("vuesonde:end");
+      this.#server.ws.send("vuesonde:end");
     }, delay);
   }
 
@@ -102,7 +104,7 @@ export class ViteUpdates {
   }
 
   #isInside(file: string): boolean {
-    return file.startsWith(`${this.server.config.root}/`);
+    return file.startsWith(`${this.#server.config.root}/`);
   }
 
   get #modules(): Graph["fileToModulesMap"] {
@@ -114,9 +116,9 @@ export class ViteUpdates {
     if (!modules.length && !isSource(file)) return;
     const previous = this.saves.last;
     if (this.saves.begin([file]) !== previous) this.#version = randomUUID().slice(0, 8);
-    this.server.ws.send("vuesonde:begin", {
+    this.#server.ws.send("vuesonde:begin", {
       version: this.#version,
-      file: slashed(relative(this.server.config.root, file)),
+      file: slashed(relative(this.#server.config.root, file)),
       urls: modules.map(({ url }) => url),
     });
     // A plugin that restarts the server, or ignores the file, keeps our hook from being called.

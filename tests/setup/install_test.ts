@@ -81,7 +81,14 @@ Deno.test("the tarball, in a fresh Node project", async (t) => {
   const quietly = ["--no-audit", "--no-fund", "--prefer-offline", "--loglevel=error"];
   await run(
     "npm",
-    ["install", "-D", ...quietly, `./vuesonde-${VERSION}.tgz`, "typescript@5.9.3"],
+    [
+      "install",
+      "-D",
+      ...quietly,
+      `./vuesonde-${VERSION}.tgz`,
+      "typescript@5.9.3",
+      "@types/node@24",
+    ],
     cwd,
   );
 
@@ -106,6 +113,29 @@ Deno.test("the tarball, in a fresh Node project", async (t) => {
       "es2022",
     ];
     const typed = await execute([...tsc, "--module", "nodenext", "types.ts"], { cwd });
+    assert.deepEqual([typed.code, typed.stdout], [0, ""]);
+  });
+
+  // A project that imports a plugin from a clone checks our source with its own options.
+  await t.step("the plugins' source passes create-vite's type check", async () => {
+    const compilerOptions = {
+      target: "es2023",
+      lib: ["ES2023"],
+      types: ["node"],
+      module: "nodenext",
+      strict: true,
+      skipLibCheck: true,
+      allowImportingTsExtensions: true,
+      verbatimModuleSyntax: true,
+      noEmit: true,
+      noUnusedLocals: true,
+      noUnusedParameters: true,
+      erasableSyntaxOnly: true,
+      noFallthroughCasesInSwitch: true,
+    };
+    files.write("source.json", JSON.stringify({ compilerOptions, include: [`${REPO}plugins`] }));
+    const tsc = ["node", "node_modules/typescript/bin/tsc", "--project", "source.json"];
+    const typed = await execute(tsc, { cwd });
     assert.deepEqual([typed.code, typed.stdout], [0, ""]);
   });
 
