@@ -46,12 +46,12 @@ async function open(path, ...statements) {
 
 const query = async (path, ...statements) => (await open(path, ...statements)).finish();
 
-/** Without `--no-lock`, Deno would add DuckDB to this repository's lock file. */
+/** Otherwise Deno would add DuckDB to this repository's lock file, and log its downloads. */
 function serve(files, env = {}, permissions = ["-A"]) {
   return startServer({
     root: files.root,
     cwd: files.root,
-    permissions: [...permissions, "--no-lock"],
+    permissions: [...permissions, "--no-lock", "--quiet"],
     env: { DUCKDB_USAGE_STATS: "yes", ...env },
   });
 }
