@@ -2,15 +2,15 @@
  * The script that every page load pays for: the recorders and the connection. The code that
  * answers questions is as large again, and waits in `answers.ts` until there is one.
  */
-import { type Answer, Connection } from "./connection.ts";
-import { loadScript, locateBridge } from "./endpoint.ts";
-import { watchRemotes } from "./federation.ts";
-import { followRoot, startRecording } from "./history/mod.ts";
-import { installPicker } from "./picker.ts";
-import { keepTabName } from "./tab.ts";
+import { type Answer, Connection } from "./connection/connection.ts";
+import { loadScript, locateBridge } from "./connection/endpoint.ts";
+import { watchRemotes } from "./adapters/federation.ts";
+import { followRoot, startRecording } from "./record/mod.ts";
+import { installPicker } from "./dom/picker.ts";
+import { keepTabName } from "./connection/tab.ts";
 import { watchPasswords } from "./values/known_secrets.ts";
-import { watchForRef } from "./vue/capture.ts";
-import { installHook } from "./vue/hook.ts";
+import { watchForRef } from "./patches/capture.ts";
+import { installHook } from "./patches/devtools_hook.ts";
 import { overhearRoots } from "./vue/roots.ts";
 
 let answering: Promise<{ answer: Answer }> | undefined;

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { isIP } from "node:net";
-import { isLoopbackHost } from "../server/protocol.ts";
+import { isLoopbackHost } from "../protocol/mod.ts";
 
 /**
  * Who is asking. `local`: a page on this machine. `forwarded`: a page that came in through a

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
-import type { CompileError } from "../server/protocol.ts";
+import type { CompileError } from "../protocol/mod.ts";
 
 /** A numbered line of a code frame, followed by the line that points into it. */
 const MARKED_LINE = /^[\s│>]*(\d+) *[|│] ?(.*)\n[\s│]*[|·│][ \t]*[\^─▲┬]/m;

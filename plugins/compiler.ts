@@ -1,6 +1,6 @@
 /** What webpack and Rspack, and so Vue CLI and Rsbuild, have in common: the compiler. */
 import { resolve } from "node:path";
-import type { CompileError } from "../server/protocol.ts";
+import type { CompileError } from "../protocol/mod.ts";
 import { compileError } from "./compile_error.ts";
 import { FOLDER } from "./routes.ts";
 import { Saves } from "./saves.ts";

@@ -1,5 +1,5 @@
 import { env } from "node:process";
-import { DEFAULT_PORT } from "../server/protocol.ts";
+import { DEFAULT_PORT } from "../protocol/mod.ts";
 
 /** What every plugin takes. */
 export interface Options {

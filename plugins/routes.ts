@@ -2,7 +2,7 @@ import type { EventEmitter } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import { ANSWERS, CLIENT } from "../server/bridge/client.gen.ts";
-import type { Directions, Save } from "../server/protocol.ts";
+import type { Directions, Save } from "../protocol/mod.ts";
 import { type Caller, callerOf } from "./admission.ts";
 import type { Options } from "./options.ts";
 import { Relay } from "./relay.ts";

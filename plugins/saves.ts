@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import type { CompileError, Save, SaveQuestion } from "../server/protocol.ts";
+import type { CompileError, Save, SaveQuestion } from "../protocol/mod.ts";
 
 /** Watchers report writes that follow each other this closely as one. */
 const SAME_SAVE_MS = 60;

@@ -5,7 +5,7 @@
  *
  * @module
  */
-import { templateTags } from "../server/protocol.ts";
+import { templateTags } from "../protocol/mod.ts";
 
 const ROOT = 0;
 const ELEMENT = 1;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { EventEmitter } from "node:events";
 import { existsSync } from "node:fs";
 import { parse, relative } from "node:path";
-import type { CompileError } from "../server/protocol.ts";
+import type { CompileError } from "../protocol/mod.ts";
 import { compileError, lineWith } from "./compile_error.ts";
 import { isSource, modifiedAt, Saves } from "./saves.ts";
 

@@ -1,5 +1,5 @@
 /** Writes the generated files. With `--check`, fails if one is stale and writes nothing. */
-import type { Tool } from "../server/tool.ts";
+import type { Tool } from "../server/mcp/tool.ts";
 import { EDITOR_TOOLS, VUE_TOOLS } from "../server/tools/mod.ts";
 import { bundleClient } from "./bundle_client.ts";
 

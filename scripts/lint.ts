@@ -7,12 +7,12 @@ const repo = join(import.meta.dirname!, "..");
 const LAYERS: [from: RegExp, allowed: RegExp, reason: string][] = [
   [
     /^client\//,
-    /^(client\/|server\/protocol)/,
+    /^(client|protocol)\//,
     "the page gets only its own files and the protocol",
   ],
   [
     /^plugins\//,
-    /^(node:|plugins\/|server\/protocol|server\/bridge\/client\.gen)/,
+    /^(node:|plugins\/|protocol\/|server\/bridge\/client\.gen)/,
     "plugins run in the user's Node, with no packages",
   ],
   [
@@ -20,13 +20,13 @@ const LAYERS: [from: RegExp, allowed: RegExp, reason: string][] = [
     /^(?!server\/|client\/|plugins\/|@modelcontextprotocol)/,
     "the editor knows nothing of MCP or the browser",
   ],
-  [/^server\/protocol/, /^server\/protocol/, "the browser and Node share the protocol"],
+  [/^protocol\//, /^protocol\//, "the browser, Node and Deno share the protocol"],
   [
     /^server\/bridge\//,
-    /^(node:|server\/(bridge\/|protocol|version))/,
+    /^(node:|protocol\/|server\/(bridge\/|version))/,
     "a page must have no road to a file",
   ],
-  [/^server\/mcp\.ts/, /^/, ""],
+  [/^server\/mcp\/sdk\.ts/, /^/, ""],
   [
     /^server\/tools\/(?!mod)/,
     /^(?!server\/tools\/|server\/bridge\/|editor\/(?!mod)|@modelcontextprotocol)/,
@@ -35,7 +35,7 @@ const LAYERS: [from: RegExp, allowed: RegExp, reason: string][] = [
   [
     /^server\//,
     /^(?!client\/|editor\/(?!mod)|@modelcontextprotocol)/,
-    "only server/mcp.ts knows the SDK, and the editor is used through its mod.ts",
+    "only server/mcp/sdk.ts knows the SDK, and the editor is used through its mod.ts",
   ],
 ];
 
@@ -83,12 +83,12 @@ const plugin: Deno.lint.Plugin = {
     },
     "private-fields": {
       create(context) {
-        if (!/^client\/(?!vue\/)/.test(pathOf(context))) return {};
+        if (!/^client\/(?!vue\/|patches\/|adapters\/)/.test(pathOf(context))) return {};
         const check = (node: Deno.lint.Node) => {
           if (node.type !== "Identifier" || !PRIVATE_FIELD.test(node.name)) return;
           context.report({
             node,
-            message: `Only client/vue/ may name Vue's private ${node.name}.`,
+            message: `Only client/vue/, patches/ and adapters/ may name the private ${node.name}.`,
           });
         };
         return {

@@ -1,11 +1,11 @@
 import { Workspace } from "../editor/mod.ts";
 import { Bridge } from "./bridge/mod.ts";
 import { type Config, readConfig } from "./config.ts";
-import { serveOnHttp } from "./http.ts";
+import { serveOnHttp } from "./mcp/http.ts";
 import { messageOf, warn } from "./log.ts";
-import { callsEnded, httpHandler, serveOnStdio } from "./mcp.ts";
-import { DEFAULT_PORT } from "./protocol.ts";
-import type { Services, Tool } from "./tool.ts";
+import { callsEnded, httpHandler, serveOnStdio } from "./mcp/sdk.ts";
+import { DEFAULT_PORT } from "../protocol/mod.ts";
+import type { Services, Tool } from "./mcp/tool.ts";
 import { toolsFor } from "./tools/mod.ts";
 import { UsageLog } from "./usage.ts";
 import { VERSION } from "./version.ts";

@@ -2,7 +2,7 @@ import { join, parse, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import type { SyntaxPolicies } from "../editor/mod.ts";
 import { messageOf, warn } from "./log.ts";
-import { DEFAULT_PORT, isLoopbackHost } from "./protocol.ts";
+import { DEFAULT_PORT, isLoopbackHost } from "../protocol/mod.ts";
 
 /** Flags and environment, checked once at start-up. */
 export interface Config {

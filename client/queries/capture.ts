@@ -1,8 +1,8 @@
-import { allStores } from "../stores.ts";
+import { allStores } from "../adapters/stores.ts";
 import { isMap, isSet, machineryName } from "../values/shape.ts";
 import type { View } from "../values/view.ts";
 import { type Binding, kindOf } from "../vue/bindings.ts";
-import { membersOf } from "../vue/pinia.ts";
+import { membersOf } from "../adapters/pinia.ts";
 import { isObject, isRef, peek, storedValue, toRaw } from "../vue/reactivity.ts";
 import type { Instance } from "../vue/types.ts";
 

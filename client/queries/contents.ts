@@ -1,5 +1,5 @@
-import type { Contents, Field, Section, Slice } from "../../server/protocol.ts";
-import { suggest } from "../suggest.ts";
+import type { Contents, Field, Section, Slice } from "../../protocol/mod.ts";
+import { suggest } from "../values/suggest.ts";
 import { follow, formatPath, type Key, parsePath } from "../values/path.ts";
 import { sizeOf, type View } from "../values/view.ts";
 import type { Binding } from "../vue/bindings.ts";

@@ -1,10 +1,10 @@
-import type { Params, Result, Save, SaveQuestion, Symptom } from "../../server/protocol.ts";
-import { askPlugin, plugin } from "../endpoint.ts";
-import { problemsSince } from "../history/problems.ts";
-import { settle as settled } from "../history/settle.ts";
-import { lastSeq } from "../history/log.ts";
-import { inherited, mountedAt, renderedAt, updates } from "../history/updates.ts";
-import { appReady } from "../ready.ts";
+import type { Params, Result, Save, SaveQuestion, Symptom } from "../../protocol/mod.ts";
+import { askPlugin, plugin } from "../connection/endpoint.ts";
+import { problemsSince } from "../record/problems.ts";
+import { settle as settled } from "../record/settle.ts";
+import { lastSeq } from "../record/log.ts";
+import { inherited, mountedAt, renderedAt, updates } from "../record/updates.ts";
+import { appReady } from "./ready.ts";
 import type { View } from "../values/view.ts";
 
 /** The warnings that each render repeats. Any other needs its component to be set up again. */

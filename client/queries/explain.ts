@@ -1,11 +1,11 @@
 /** The facts behind `vue_explain`. The server, which has the source, decides what to ask. */
-import type { Ancestor, Params, Result } from "../../server/protocol.ts";
-import { allInstances, describe, findInstance, labelOf, uidOf } from "../components.ts";
-import { elementLabel, selectOne } from "../dom.ts";
-import { readValuePath } from "../graph/reading.ts";
-import { Tracer } from "../graph/tracer.ts";
-import { camelize, disablerOf, hiderOf, shownOf } from "../shown.ts";
-import { nextTask } from "../tasks.ts";
+import type { Ancestor, Params, Result } from "../../protocol/mod.ts";
+import { allInstances, describe, findInstance, labelOf, uidOf } from "../evidence/components.ts";
+import { elementLabel, selectOne } from "../dom/elements.ts";
+import { readValuePath } from "../evidence/reading.ts";
+import { Tracer } from "../evidence/tracer.ts";
+import { camelize, disablerOf, hiderOf, shownOf } from "../dom/shown.ts";
+import { nextTask } from "../connection/tasks.ts";
 import { learnSecrets } from "../values/known_secrets.ts";
 import type { View } from "../values/view.ts";
 import { bindingOf, readName, stateOf } from "../vue/bindings.ts";

@@ -1,8 +1,8 @@
-import type { Match, Params, Result } from "../../server/protocol.ts";
-import { allInstances, describe, foldName, ownerOf } from "../components.ts";
-import { selectAll, selectByText } from "../dom.ts";
-import { suggest } from "../suggest.ts";
-import { inSlices } from "../tasks.ts";
+import type { Match, Params, Result } from "../../protocol/mod.ts";
+import { allInstances, describe, foldName, ownerOf } from "../evidence/components.ts";
+import { selectAll, selectByText } from "../dom/elements.ts";
+import { suggest } from "../values/suggest.ts";
+import { inSlices } from "../connection/tasks.ts";
 import { ABSENT, formatPath, type Key, tryFollow } from "../values/path.ts";
 import type { View } from "../values/view.ts";
 import { parseWhere } from "../values/where.ts";

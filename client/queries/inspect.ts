@@ -1,10 +1,10 @@
-import type { Params, Result } from "../../server/protocol.ts";
-import { describe, findInstance, labelOf, ownerOf } from "../components.ts";
+import type { Params, Result } from "../../protocol/mod.ts";
+import { describe, findInstance, labelOf, ownerOf } from "../evidence/components.ts";
 import type { View } from "../values/view.ts";
 import { bindingsIn, hasHiddenState, stateOf } from "../vue/bindings.ts";
-import { captureReads } from "../vue/capture.ts";
+import { captureReads } from "../patches/capture.ts";
 import { remoteOf } from "../vue/origin.ts";
-import { type Store, storesUsedBy, withTrueKind } from "../vue/pinia.ts";
+import { type Store, storesUsedBy, withTrueKind } from "../adapters/pinia.ts";
 import { injectionsOf, providedBy } from "../vue/provides.ts";
 import type { Instance } from "../vue/types.ts";
 import { nameReads } from "./capture.ts";

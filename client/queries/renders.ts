@@ -1,8 +1,8 @@
-import type { Params, RenderGroup, Renders } from "../../server/protocol.ts";
-import { allInstances, findInstance, uidOf } from "../components.ts";
-import { findSites, pathOfSite, unnamed } from "../history/identity.ts";
-import { cursorAt, lastSeq, readCursor } from "../history/log.ts";
-import { type Render, rendersSince } from "../history/renders.ts";
+import type { Params, RenderGroup, Renders } from "../../protocol/mod.ts";
+import { allInstances, findInstance, uidOf } from "../evidence/components.ts";
+import { findSites, pathOfSite, unnamed } from "../record/identity.ts";
+import { cursorAt, lastSeq, readCursor } from "../record/log.ts";
+import { type Render, rendersSince } from "../record/renders.ts";
 import { formatPath } from "../values/path.ts";
 import type { View } from "../values/view.ts";
 import { noteOf } from "../vue/renders.ts";

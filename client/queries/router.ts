@@ -1,8 +1,8 @@
-import type { Params, Result, RouteRecord } from "../../server/protocol.ts";
+import type { Params, Result, RouteRecord } from "../../protocol/mod.ts";
 import type { View } from "../values/view.ts";
 import { fileOf, typeName } from "../vue/component.ts";
 import { findApps } from "../vue/roots.ts";
-import { isLazy, type RouteDefinition, type Router, routerOf } from "../vue/router.ts";
+import { isLazy, type RouteDefinition, type Router, routerOf } from "../adapters/router.ts";
 
 /** The router of the first app that has one. */
 export function findRouter(): Router {

@@ -1,14 +1,14 @@
-import type { AppSummary, PageStatus } from "../../server/protocol.ts";
-import { describe } from "../components.ts";
-import { elementLabel, isElement } from "../dom.ts";
-import { remotes } from "../federation.ts";
+import type { AppSummary, PageStatus } from "../../protocol/mod.ts";
+import { describe } from "../evidence/components.ts";
+import { elementLabel, isElement } from "../dom/elements.ts";
+import { remotes } from "../adapters/federation.ts";
 import type { View } from "../values/view.ts";
 import { fileOf } from "../vue/component.ts";
 import { countCopies } from "../vue/copies.ts";
 import { remoteOf } from "../vue/origin.ts";
-import { storesOf } from "../vue/pinia.ts";
+import { storesOf } from "../adapters/pinia.ts";
 import { findRoots, onDevRuntime, type Root } from "../vue/roots.ts";
-import { routerOf } from "../vue/router.ts";
+import { routerOf } from "../adapters/router.ts";
 import { descendants } from "../vue/tree.ts";
 import { someNames } from "./contents.ts";
 

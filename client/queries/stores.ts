@@ -1,7 +1,7 @@
-import type { Params, Result } from "../../server/protocol.ts";
-import { findStore, requireStores } from "../stores.ts";
+import type { Params, Result } from "../../protocol/mod.ts";
+import { findStore, requireStores } from "../adapters/stores.ts";
 import type { View } from "../values/view.ts";
-import { membersOf } from "../vue/pinia.ts";
+import { membersOf } from "../adapters/pinia.ts";
 import { contentsOf, someNames } from "./contents.ts";
 
 export function stores({ offset = 0 }: Params<"stores">): Result<"stores"> {

@@ -1,7 +1,7 @@
-import type { CssDeclaration, CssMatch, Params, Result } from "../../server/protocol.ts";
-import { allInstances } from "../components.ts";
-import { type Block, readRules, type Tree } from "../css/rules.ts";
-import { elementLabel, selectOne } from "../dom.ts";
+import type { CssDeclaration, CssMatch, Params, Result } from "../../protocol/mod.ts";
+import { allInstances } from "../evidence/components.ts";
+import { type Block, readRules, type Tree } from "../dom/css_rules.ts";
+import { elementLabel, selectOne } from "../dom/elements.ts";
 import type { View } from "../values/view.ts";
 import { fileOfScope } from "../vue/component.ts";
 import type { Instance } from "../vue/types.ts";

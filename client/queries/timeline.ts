@@ -1,14 +1,14 @@
-import type { Params, Timeline, TimelineEvent } from "../../server/protocol.ts";
-import { endBurst } from "../history/burst.ts";
-import { findSites, pathOfSite } from "../history/identity.ts";
-import { cursorAt, type Entry, lastSeq, logs, readCursor } from "../history/log.ts";
-import { followAllRoots, startedLate } from "../history/mod.ts";
-import { WriteEntry } from "../history/writes.ts";
-import { locateStack } from "../source_maps.ts";
-import { inSlices } from "../tasks.ts";
+import type { Params, Timeline, TimelineEvent } from "../../protocol/mod.ts";
+import { endBurst } from "../record/burst.ts";
+import { findSites, pathOfSite } from "../record/identity.ts";
+import { cursorAt, type Entry, lastSeq, logs, readCursor } from "../record/log.ts";
+import { followAllRoots, startedLate } from "../record/mod.ts";
+import { WriteEntry } from "../record/writes.ts";
+import { locateStack } from "../evidence/source_maps.ts";
+import { inSlices } from "../connection/tasks.ts";
 import { ABSENT, formatPath } from "../values/path.ts";
 import { sizeOf, type View } from "../values/view.ts";
-import { coverage } from "../vue/writes.ts";
+import { coverage } from "../patches/writes.ts";
 
 /** What a line takes beyond its text: the time, the kind and a location. */
 const LINE_OVERHEAD = 60;

@@ -2,7 +2,7 @@
  * Secrets by value. What was typed as a password, or is held under a secret's name, stays masked
  * under any other name: as an action's argument, as an element's text, or in an old log entry.
  */
-import type { Store } from "../vue/pinia.ts";
+import type { Store } from "../adapters/pinia.ts";
 import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
 import { isSecretKey } from "./secrets.ts";
 import { isPlain } from "./shape.ts";

@@ -1,4 +1,4 @@
-import { suggest } from "../suggest.ts";
+import { suggest } from "./suggest.ts";
 import { aside, isObject, isRef, peek, toRaw } from "../vue/reactivity.ts";
 import { scrub } from "./secrets.ts";
 import { isMap, isSet, machineryName, tagOf } from "./shape.ts";

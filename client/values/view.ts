@@ -1,7 +1,7 @@
-import type { Shown } from "../../server/protocol.ts";
-import { isStore, membersOf } from "../vue/pinia.ts";
+import type { Shown } from "../../protocol/mod.ts";
+import { isStore, membersOf } from "../adapters/pinia.ts";
 import { aside, peek, toRaw } from "../vue/reactivity.ts";
-import { isRoute } from "../vue/router.ts";
+import { isRoute } from "../adapters/router.ts";
 import type { Bag } from "../vue/types.ts";
 import { knownSecrets, passwordsInFields } from "./known_secrets.ts";
 import { isSecretKey, MASK, scrub } from "./secrets.ts";

@@ -1,5 +1,5 @@
 import { isDefinition } from "./component.ts";
-import { isStore } from "./pinia.ts";
+import { isStore } from "../adapters/pinia.ts";
 import {
   aside,
   isComputed,

@@ -1,6 +1,6 @@
 /** How many copies of Vue and of Pinia this document runs. A frame's own do no harm. */
-import { sharedCopies } from "../federation.ts";
-import { announcedCopies } from "./hook.ts";
+import { sharedCopies } from "../adapters/federation.ts";
+import { announcedCopies } from "../patches/devtools_hook.ts";
 import { overlayRoots, type Root } from "./roots.ts";
 
 export function countCopies(all: Root[]): { vue: number; pinia: number } {

@@ -1,4 +1,4 @@
-import { parentOf } from "../dom.ts";
+import { parentOf } from "../dom/elements.ts";
 import { isLibrary } from "./component.ts";
 import { renderings } from "./owners.ts";
 import { eachVNode, isVNode } from "./tree.ts";

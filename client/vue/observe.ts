@@ -1,8 +1,8 @@
 /** The places where Vue, Pinia and the router let a bystander listen, without changing what they do. */
 import { asInstance } from "./component.ts";
-import type { Store } from "./pinia.ts";
+import type { Store } from "../adapters/pinia.ts";
 import { isObject } from "./reactivity.ts";
-import type { Route, RouteDefinition, Router } from "./router.ts";
+import type { Route, RouteDefinition, Router } from "../adapters/router.ts";
 import type { Bag, Instance } from "./types.ts";
 
 const joined = new WeakSet<object>();

@@ -1,5 +1,5 @@
 /** Which Module Federation remote a component comes from. */
-import { bundleWith, isFederated, visitExposed } from "../federation.ts";
+import { bundleWith, isFederated, visitExposed } from "../adapters/federation.ts";
 import { isObject, isReactive, isRef } from "./reactivity.ts";
 import type { ComponentType, Instance } from "./types.ts";
 

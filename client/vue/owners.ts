@@ -1,4 +1,4 @@
-import { parentOf } from "../dom.ts";
+import { parentOf } from "../dom/elements.ts";
 import { findRoots } from "./roots.ts";
 import { descendants, eachVNode } from "./tree.ts";
 import type { Instance, VNode, VueNode } from "./types.ts";

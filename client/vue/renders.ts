@@ -1,8 +1,8 @@
 /** Hears each re-render, with its own time and its cause. Only a development build tells. */
-import { onHook } from "./hook.ts";
+import { onHook } from "../patches/devtools_hook.ts";
 import { toRaw } from "./reactivity.ts";
 import type { Bag, Instance, RenderEffect, TriggerEvent } from "./types.ts";
-import { WHOLE, writing } from "./writes.ts";
+import { WHOLE, writing } from "../patches/writes.ts";
 
 /** What hears of renders. It runs inside Vue's own work. */
 export interface RenderListener<Note> {

@@ -1,5 +1,5 @@
-import { scopes } from "../dom.ts";
-import { onCurrentInstance, onHook } from "./hook.ts";
+import { scopes } from "../dom/elements.ts";
+import { onCurrentInstance, onHook } from "../patches/devtools_hook.ts";
 import type { App, Instance, VNode, VueNode } from "./types.ts";
 
 /** The top of one tree: an app's, a custom element's, or one made by `render()`. */

@@ -1,4 +1,4 @@
-import { isElement } from "../dom.ts";
+import { isElement } from "../dom/elements.ts";
 import { isObject } from "./reactivity.ts";
 import { vaporChildren } from "./roots.ts";
 import type { ComponentType, Instance, VNode } from "./types.ts";

@@ -1,5 +1,5 @@
 /** What MCP processes and the bridge say to each other over HTTP. */
-import type { About, PageReply } from "../protocol.ts";
+import type { About, PageReply } from "../../protocol/mod.ts";
 
 /** The only address that the bridge listens on. */
 export const HOSTNAME = "127.0.0.1";

@@ -1,5 +1,5 @@
 import type { Agent, IncomingMessage, RequestOptions } from "node:http";
-import { type PageReply, PROTOCOL_VERSION } from "../protocol.ts";
+import { type PageReply, PROTOCOL_VERSION } from "../../protocol/mod.ts";
 import {
   ANSWER_TIMEOUT_MS,
   type Call,

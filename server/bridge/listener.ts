@@ -1,4 +1,4 @@
-import { isLoopbackHost, PROTOCOL_VERSION } from "../protocol.ts";
+import { isLoopbackHost, PROTOCOL_VERSION } from "../../protocol/mod.ts";
 import { VERSION } from "../version.ts";
 import { type Call, type Hello, HOSTNAME, type Outcome, type Snapshot } from "./control.ts";
 import { PageSocket } from "./page_socket.ts";

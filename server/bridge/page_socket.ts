@@ -4,7 +4,7 @@ import {
   type PageMessage,
   type PageRequest,
   PROTOCOL_VERSION,
-} from "../protocol.ts";
+} from "../../protocol/mod.ts";
 import { ANSWER_TIMEOUT_MS, type Call, type Outcome, type Tab } from "./control.ts";
 
 const MAX_PENDING = 64;

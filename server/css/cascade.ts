@@ -1,6 +1,6 @@
 import { selectorSpecificity } from "@csstools/selector-specificity";
 import parser from "postcss-selector-parser";
-import type { CssDeclaration, CssFacts, CssMatch } from "../protocol.ts";
+import type { CssDeclaration, CssFacts, CssMatch } from "../../protocol/mod.ts";
 import { browserSets, isInherited } from "./properties.ts";
 
 /** Where an element's value comes from. */

@@ -1,6 +1,6 @@
-import type { Page } from "../page.ts";
-import { paged } from "../page_tool.ts";
-import type { CssDeclaration, CssFacts } from "../protocol.ts";
+import type { Page } from "../mcp/page.ts";
+import { paged } from "../mcp/page_tool.ts";
+import type { CssDeclaration, CssFacts } from "../../protocol/mod.ts";
 import { decide, type Verdict } from "./cascade.ts";
 import { withTwin } from "./properties.ts";
 import type { CssSources } from "./sources.ts";

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { type AtRule, type Container, type Declaration, parse, type Rule } from "postcss";
 import type { Workspace } from "../../editor/mod.ts";
-import type { CssDeclaration } from "../protocol.ts";
+import type { CssDeclaration } from "../../protocol/mod.ts";
 import type { PageFiles } from "../source/files.ts";
 import { sets } from "./properties.ts";
 

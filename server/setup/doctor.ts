@@ -1,9 +1,9 @@
 import { projectFolders } from "../config.ts";
 import { installation } from "../installation.ts";
 import { messageOf } from "../log.ts";
-import { choose, Page, tabLine } from "../page.ts";
-import { openSession } from "../session.ts";
-import type { Services, ToolContext } from "../tool.ts";
+import { choose, Page, tabLine } from "../mcp/page.ts";
+import { openSession } from "../mcp/session.ts";
+import type { Services, ToolContext } from "../mcp/tool.ts";
 import { VERSION } from "../version.ts";
 import { missingFlags } from "./permissions.ts";
 import {

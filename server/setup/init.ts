@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { type Config, Environment, projectFolders } from "../config.ts";
 import { installation } from "../installation.ts";
-import type { Services } from "../tool.ts";
+import type { Services } from "../mcp/tool.ts";
 import { CLIENTS, type McpClient } from "./clients.ts";
 import { freshConfig, mergeInto, type Setting } from "./config_file.ts";
 import { launchOf } from "./launch.ts";

@@ -2,7 +2,7 @@ import { basename, delimiter, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Config, EDITOR_VARIABLES, Environment, projectFolders } from "../config.ts";
 import type { Installation } from "../installation.ts";
-import { DEFAULT_PORT } from "../protocol.ts";
+import { DEFAULT_PORT } from "../../protocol/mod.ts";
 import { VERSION } from "../version.ts";
 import { permissionFlags } from "./permissions.ts";
 

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import type { Workspace } from "../../editor/mod.ts";
 import { type Config, projectFolders } from "../config.ts";
 import { installation, type PluginName, pluginSpecifier } from "../installation.ts";
-import { DEFAULT_PORT } from "../protocol.ts";
+import { DEFAULT_PORT } from "../../protocol/mod.ts";
 import { VERSION } from "../version.ts";
 
 /** A folder with a bundler's config. */

@@ -1,6 +1,6 @@
 /** A template as written, reduced to what explaining needs. */
 import type { SFCTemplateBlock } from "@vue/compiler-sfc";
-import { templateTags } from "../protocol.ts";
+import { templateTags } from "../../protocol/mod.ts";
 
 type Child = NonNullable<SFCTemplateBlock["ast"]>["children"][number];
 

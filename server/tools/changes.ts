@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { definePageTool, uid } from "../page_tool.ts";
-import type { Change } from "../protocol.ts";
+import { definePageTool, uid } from "../mcp/page_tool.ts";
+import type { Change } from "../../protocol/mod.ts";
 
 const add = z.boolean().optional().describe("Allow a key that an object lacks");
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { messageOf } from "../log.ts";
-import { Page, tabLine } from "../page.ts";
-import { PAGE_REPLY_LIMIT } from "../page_tool.ts";
+import { Page, tabLine } from "../mcp/page.ts";
+import { PAGE_REPLY_LIMIT } from "../mcp/page_tool.ts";
 import { PageFiles } from "../source/files.ts";
-import { defineTool, type ToolContext } from "../tool.ts";
+import { defineTool, type ToolContext } from "../mcp/tool.ts";
 import { verdictOnSave } from "../verdict/follow.ts";
 import type { Finding } from "../verdict/judge.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { componentLine, definePageTool, offset, paged } from "../page_tool.ts";
-import type { Match, TreeRow } from "../protocol.ts";
+import { componentLine, definePageTool, offset, paged } from "../mcp/page_tool.ts";
+import type { Match, TreeRow } from "../../protocol/mod.ts";
 import type { PageFiles } from "../source/files.ts";
 
 export const componentTree = definePageTool({

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { definePageTool } from "../page_tool.ts";
+import { definePageTool } from "../mcp/page_tool.ts";
 
 const text = z.string().optional();
 
@@ -21,7 +21,7 @@ export const explain = definePageTool({
     if (!args.selector && !args.uid && !args.missing?.trim()) {
       throw new Error("Pass selector or uid for what is in the page, or missing for what is not.");
     }
-    return await (await import("../explain/mod.ts")).explain(args, page, workspace);
+    return await (await import("../evidence/mod.ts")).explain(args, page, workspace);
   },
   render: (lines) => lines,
 });
@@ -39,7 +39,7 @@ export const dependencyGraph = definePageTool({
   },
   async run(args, page, { workspace }) {
     if (!args.uid === !args.store) throw new Error("Pass either uid or store.");
-    return await (await import("../explain/mod.ts")).graph(args, page, workspace);
+    return await (await import("../evidence/mod.ts")).graph(args, page, workspace);
   },
   render: (lines) => lines,
 });

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { definePageTool } from "../page_tool.ts";
-import type { Place, RenderGroup, Renders, Timeline, TimelineEvent } from "../protocol.ts";
+import { definePageTool } from "../mcp/page_tool.ts";
+import type { Place, RenderGroup, Renders, Timeline, TimelineEvent } from "../../protocol/mod.ts";
 import type { PageFiles } from "../source/files.ts";
 
 const since = z.string().optional();

@@ -1,5 +1,5 @@
 import type { Config } from "../config.ts";
-import type { Tool } from "../tool.ts";
+import type { Tool } from "../mcp/tool.ts";
 import { checkEdit } from "./check_edit.ts";
 import { callAction, patchStore, restore, setState } from "./changes.ts";
 import { componentTree, findComponents, highlight } from "./components.ts";

@@ -1,8 +1,14 @@
 import { z } from "zod";
 import { fitting, type Passage } from "../../editor/mod.ts";
-import { defineEditorTool, DROPPED, encodingKeys, filepath, truncation } from "../editor_tool.ts";
+import {
+  defineEditorTool,
+  DROPPED,
+  encodingKeys,
+  filepath,
+  truncation,
+} from "../mcp/editor_tool.ts";
 import { messageOf } from "../log.ts";
-import { defineTool } from "../tool.ts";
+import { defineTool } from "../mcp/tool.ts";
 
 const WIDE_LIMIT = 64_000;
 const LISTING_BYTES = 16_000;

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { bytes } from "../budget.ts";
-import { definePageTool, offset, paged } from "../page_tool.ts";
-import type { RouteRecord } from "../protocol.ts";
+import { bytes } from "../mcp/budget.ts";
+import { definePageTool, offset, paged } from "../mcp/page_tool.ts";
+import type { RouteRecord } from "../../protocol/mod.ts";
 import type { PageFiles } from "../source/files.ts";
 
 export const route = definePageTool({

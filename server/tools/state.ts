@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { componentLine, definePageTool, offset, paged, uid } from "../page_tool.ts";
-import type { Contents, Result, Slice } from "../protocol.ts";
+import { componentLine, definePageTool, offset, paged, uid } from "../mcp/page_tool.ts";
+import type { Contents, Result, Slice } from "../../protocol/mod.ts";
 
 const slice = {
   path: z.string().optional().describe("Such as user.tags[0]"),

@@ -1,13 +1,13 @@
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import type { Workspace } from "../../editor/mod.ts";
-import { countFitting } from "../budget.ts";
+import { countFitting } from "../mcp/budget.ts";
 import { messageOf } from "../log.ts";
-import { isOurs, Page, tabLine } from "../page.ts";
-import { componentLine, PAGE_REPLY_LIMIT } from "../page_tool.ts";
-import type { AppSummary, PageStatus } from "../protocol.ts";
+import { isOurs, Page, tabLine } from "../mcp/page.ts";
+import { componentLine, PAGE_REPLY_LIMIT } from "../mcp/page_tool.ts";
+import type { AppSummary, PageStatus } from "../../protocol/mod.ts";
 import type { PageFiles } from "../source/files.ts";
-import { defineTool, type ToolContext } from "../tool.ts";
+import { defineTool, type ToolContext } from "../mcp/tool.ts";
 
 const MAX_LISTED = 10;
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { definePageTool, offset } from "../page_tool.ts";
+import { definePageTool, offset } from "../mcp/page_tool.ts";
 
 export const cssTokens = definePageTool({
   name: "vue_css_tokens",

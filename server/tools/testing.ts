@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { EditorError } from "../../editor/mod.ts";
-import { defineEditorTool, truncation } from "../editor_tool.ts";
+import { defineEditorTool, truncation } from "../mcp/editor_tool.ts";
 
 export const setPythonPath = defineEditorTool({
   name: "set_python_path",

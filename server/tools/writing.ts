@@ -7,8 +7,14 @@ import {
   type Preview,
   type Written,
 } from "../../editor/mod.ts";
-import { defineEditorTool, DROPPED, encodingKeys, filepath, truncation } from "../editor_tool.ts";
-import type { ToolContext } from "../tool.ts";
+import {
+  defineEditorTool,
+  DROPPED,
+  encodingKeys,
+  filepath,
+  truncation,
+} from "../mcp/editor_tool.ts";
+import type { ToolContext } from "../mcp/tool.ts";
 import { verdictOnWrite } from "../verdict/follow.ts";
 
 const editTarget = { edit_id: z.string().optional(), filepath };

@@ -2,12 +2,12 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { KnownTab } from "../bridge/mod.ts";
 import { judge, type Verdict } from "./judge.ts";
-import { bytes } from "../budget.ts";
+import { bytes } from "../mcp/budget.ts";
 import { messageOf } from "../log.ts";
-import { choose, Page } from "../page.ts";
-import type { Result, Save } from "../protocol.ts";
+import { choose, Page } from "../mcp/page.ts";
+import type { Result, Save } from "../../protocol/mod.ts";
 import { PageFiles } from "../source/files.ts";
-import type { ToolContext } from "../tool.ts";
+import type { ToolContext } from "../mcp/tool.ts";
 
 const VERDICT_TIMEOUT_MS = 8000;
 /** What a write's reply has left beside its diff. JSON that is cut is no longer JSON. */

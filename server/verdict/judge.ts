@@ -1,4 +1,4 @@
-import type { Place, Result, Save, Symptom } from "../protocol.ts";
+import type { Place, Result, Save, Symptom } from "../../protocol/mod.ts";
 import type { PageFiles } from "../source/files.ts";
 
 const MAX_LISTED = 5;

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { request } from "node:http";
 import { Secret } from "../../server/bridge/secret.ts";
-import { PROTOCOL_VERSION } from "../../server/protocol.ts";
+import { PROTOCOL_VERSION } from "../../protocol/mod.ts";
 import { until } from "../support/app.ts";
 import { freePort, HOME, startServer } from "../support/mcp.ts";
 

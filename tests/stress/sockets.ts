@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import { connect } from "node:net";
-import { MAX_MESSAGE_LENGTH } from "../../server/protocol.ts";
+import { MAX_MESSAGE_LENGTH } from "../../protocol/mod.ts";
 import { until } from "../support/app.ts";
 import { seeded } from "../support/editor.ts";
 import { startServer } from "../support/mcp.ts";

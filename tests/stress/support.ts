@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { setTimeout as delay } from "node:timers/promises";
-import { PROTOCOL_VERSION } from "../../server/protocol.ts";
+import { PROTOCOL_VERSION } from "../../protocol/mod.ts";
 import { REPO } from "../support/mcp.ts";
 
 /** Arguments that take each Vue tool as deep as it goes on the page `tally`. */

@@ -1,0 +1,25 @@
+import type { Params, Result } from "../../protocol/mod.ts";
+import { findInstance, labelOf } from "../evidence/components.ts";
+import { elementLabel, selectAll, selectOne } from "../dom/elements.ts";
+import { outline, OUTLINE_SECONDS } from "../dom/outline.ts";
+import { elementsOf } from "../vue/tree.ts";
+
+const MAX_BOXES = 50;
+
+export function highlight({ uid, selector }: Params<"highlight">): Result<"highlight"> {
+  if (!uid === !selector) throw new Error("Pass either uid or selector.");
+  const instance = uid ? findInstance(uid) : undefined;
+  const all = instance ? elementsOf(instance) : selectAll(selector!);
+  const label = instance ? labelOf(instance) : elementLabel(all[0] ?? selectOne(selector!));
+  const elements = all.slice(0, 1000).filter((each) => each.getClientRects().length).slice(
+    0,
+    MAX_BOXES,
+  );
+  if (instance?.vapor) throw new Error(`${label} is a Vapor component. Pass a selector instead.`);
+  if (!elements.length) {
+    throw new Error(`${label} has nothing visible to outline. vue_explain says why it is hidden.`);
+  }
+  elements[0].scrollIntoView({ block: "nearest", inline: "nearest" });
+  outline(elements, label);
+  return { label, elements: elements.length, seconds: OUTLINE_SECONDS, hiddenTab: document.hidden };
+}

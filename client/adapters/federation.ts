@@ -1,0 +1,117 @@
+/** What a page's Module Federation runtime knows: its remotes, their modules, and failed loads. */
+import type { Remote } from "../../protocol/mod.ts";
+
+interface Container {
+  name: string;
+  options: { remotes: { name: string; entry?: string }[] };
+  moduleCache: Map<string, { lib?: { get(expose: string): Promise<() => unknown> } }>;
+  remoteHandler: { idToRemoteMap?: Record<string, { name: string; expose: string }> };
+}
+
+interface Federation {
+  /** The host comes first. */
+  __INSTANCES__?: Container[];
+  __GLOBAL_PLUGIN__?: object[];
+  __SHARE__?: Record<string, Record<string, Record<string, Record<string, { lib?(): unknown }>>>>;
+}
+
+/** A bundler's record of one loaded chunk: its ids, and its modules. */
+type Chunk = [unknown, Record<string, unknown>];
+
+const globals = globalThis as { __FEDERATION__?: Federation; __VMOK__?: Federation };
+const failures = new Map<string, { remote?: string; reason: string }>();
+const opened = new Set<string>();
+const chunkTexts = new WeakMap<Chunk, string>();
+
+/** Kept at hand: it is asked for each instance, and a global that is missing is slow to look up. */
+let federation: Federation | undefined;
+
+function containers(): Container[] {
+  return federation?.__INSTANCES__ ?? [];
+}
+
+/** Whether the page uses Module Federation. */
+export function isFederated(): boolean {
+  return containers().length > 0;
+}
+
+/** Hears of failed loads. `errorLoadRemote` is avoided: what a listener returns there counts. */
+export function watchRemotes(): void {
+  // The runtime adopts this older name of its global, so other pages get no `__FEDERATION__`.
+  federation = globals.__FEDERATION__ ?? (globals.__VMOK__ ??= {});
+  (federation.__GLOBAL_PLUGIN__ ??= []).push({
+    name: "vuesonde",
+    afterLoadRemote({ id, remote, error }: { id: string; remote?: Remote; error?: Error }) {
+      if (error) failures.set(id, { remote: remote?.name, reason: String(error.message ?? error) });
+      else failures.delete(id);
+    },
+  });
+}
+
+function loadedModules(): { container: Container; name: string; expose: string }[] {
+  return containers().flatMap((container) =>
+    Object.values(container.remoteHandler?.idToRemoteMap ?? {}).map((it) => ({ container, ...it }))
+  );
+}
+
+/** Visits the exports of each remote module that the app has loaded since the last call. */
+export async function visitExposed(
+  visit: (exports: unknown, remote: string) => void,
+): Promise<void> {
+  for (const { container, name, expose } of loadedModules()) {
+    if (opened.has(name + expose) || name === containers()[0].name) continue;
+    try {
+      // The module is in its bundler's cache by now, so this fetches and runs nothing.
+      visit(await (await container.moduleCache.get(name)!.lib!.get(expose))(), name);
+    } catch {
+      // The app has had this error already.
+    }
+    opened.add(name + expose);
+  }
+}
+
+/** The remote whose chunks alone hold these texts; `""` if the host's alone do. */
+export function bundleWith(texts: string[]): string | undefined {
+  const holds = (chunk: Chunk) => {
+    if (!chunkTexts.has(chunk)) chunkTexts.set(chunk, Object.values(chunk[1] ?? {}).join());
+    return texts.every((text) => chunkTexts.get(chunk)!.includes(text));
+  };
+  const found = containers().filter(({ name }) =>
+    ["chunk_", "webpackChunk", "rspackChunk"].some((prefix) =>
+      (globalThis as unknown as Record<string, Chunk[]>)[prefix + name]?.some(holds)
+    )
+  );
+  if (found.length === 1) return found[0] === containers()[0] ? "" : found[0].name;
+}
+
+/** The remote that serves an address. */
+export function remoteAt(url: string): string | undefined {
+  const folder = (address: string) => new URL(".", new URL(address, location.href)).href;
+  return remotes().find(({ entry }) =>
+    entry && url.startsWith(folder(entry)) && !location.href.startsWith(folder(entry))
+  )?.name;
+}
+
+/** A remote's relative path starts from another project, so it is given a form that names no file here. */
+export function inRemote(path: string, remote?: string): string {
+  return remote && !/^(\/|\w:)/.test(path) ? `remote:${remote}/${path}` : path;
+}
+
+/** Every remote that a container names, and any that a failed load names. */
+export function remotes(): Remote[] {
+  const all = new Map<string, Remote>();
+  const named = (name: string, entry?: string) =>
+    all.get(name) ?? all.set(name, { name, entry, loaded: [], failed: [] }).get(name)!;
+  for (const { options } of containers()) options.remotes.forEach((it) => named(it.name, it.entry));
+  for (const { name, expose } of loadedModules()) named(name).loaded.push(expose);
+  failures.forEach(({ remote, reason }, id) => named(remote ?? id).failed.push({ id, reason }));
+  all.delete(containers()[0]?.name);
+  return [...all.values()];
+}
+
+/** How many copies of a shared package have been loaded. */
+export function sharedCopies(name: string): number {
+  const scopes = Object.values(globals.__FEDERATION__?.__SHARE__ ?? {}).flatMap(Object.values);
+  const versions = scopes.flatMap((scope) => Object.values<{ lib?(): unknown }>(scope[name] ?? {}));
+  return new Set(versions.flatMap(({ lib }) => lib ?? [])).size;
+}

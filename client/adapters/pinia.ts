@@ -1,0 +1,117 @@
+import type { Binding } from "../vue/bindings.ts";
+import {
+  getterOf,
+  intercept,
+  isComputed,
+  isObject,
+  isReactive,
+  isReadonly,
+  isRef,
+  learn,
+  peek,
+  toRaw,
+} from "../vue/reactivity.ts";
+import type { App, Bag, Computed, Instance } from "../vue/types.ts";
+
+/** A Pinia store, of either kind, on Pinia 2 to 4. */
+export interface Store extends Bag {
+  $id: string;
+  $state: Bag;
+  $patch(mutate: () => void): void;
+  $onAction(listener: (call: ActionCall) => void, detached: boolean): void;
+}
+
+/** What Pinia tells of a call, before the action runs. */
+export interface ActionCall {
+  name: string;
+  args: unknown[];
+  after(listener: (result: unknown) => void): void;
+  onError(listener: (error: unknown) => void): void;
+}
+
+/** What a store holds, without Pinia's own members. */
+export interface StoreMembers {
+  state: Binding[];
+  getters: Binding[];
+  /** What a setup store returns that is neither state, getter nor action. */
+  other: Binding[];
+  actions: string[];
+}
+
+/** The key of a store that is true while a hot update copies its state into the new definition. */
+export const HOT_UPDATING = "_hotUpdating";
+
+/** The stores that an app has used so far; `undefined` when it has no Pinia. */
+export function storesOf(app: App): Store[] | undefined {
+  const pinia = app.config.globalProperties.$pinia as { _s?: Map<string, Store> } | undefined;
+  // During a hot update Pinia briefly holds a second copy of a store.
+  return pinia?._s && [...pinia._s.values()].filter(({ $id }) => !$id.startsWith("__hot:"));
+}
+
+export function isStore(value: unknown): value is Store {
+  const raw = toRaw(value);
+  return isObject(raw) && typeof raw.$id === "string" && typeof raw.$patch === "function";
+}
+
+/** The ids of the stores that a component asked for, which only a development build records. */
+export function storesUsedBy(instance: Instance): string[] {
+  return Object.keys(instance.proxy?._pStores ?? {});
+}
+
+/** Whether a key is a setup store's `reactive()` object, which its code would go on using if replaced. */
+export function isKeptInClosure(store: Store, key: string): boolean {
+  return isReactive(toRaw(store)[key]);
+}
+
+/**
+ * The objects whose keys are a store's state. Beside `$state` there may be one that it only aliases,
+ * key for key: a setup store's `...toRefs(state)`, or an option store's state after a hot update.
+ */
+export function stateObjectsOf({ $state }: Store): object[] {
+  const state = toRaw($state);
+  const behind = (key: string) => {
+    let holder: Bag = state;
+    // A hot update puts an alias in front of each alias.
+    for (let hops = 0; hops < 3; hops++) {
+      const ref = Object.getOwnPropertyDescriptor(holder, key)?.value;
+      if (!isRef(ref) || ref._key !== key || !ref._object) break;
+      holder = toRaw(ref._object);
+    }
+    return holder;
+  };
+  const aliased = [...new Set(Object.keys(state ?? {}).map(behind))].filter((raw) => raw !== state);
+  return [$state, ...aliased.filter((raw) => Object.keys(raw).every((key) => behind(key) === raw))];
+}
+
+/** The getter behind a computed of `storeToRefs`, which only hands reads and writes on to it. */
+export function getterBehind(source: unknown): Computed | undefined {
+  if (!isComputed(source)) return undefined;
+  const read = getterOf(source);
+  if (!/^\(\) => store\S*\[key\S*\]$/.test(String(read))) return undefined;
+  learn(source);
+  const behind = intercept((computed) => computed, read);
+  return isComputed(behind) ? behind : undefined;
+}
+
+/** A binding with its true kind: what `storeToRefs` makes of any getter has a setter. */
+export function withTrueKind(binding: Binding): Binding {
+  return isReadonly(getterBehind(binding.source)) ? { ...binding, kind: "computed" } : binding;
+}
+
+/** Sorts a store's members. One rule serves option stores and setup stores. */
+export function membersOf(store: Store): StoreMembers {
+  const state = toRaw(store.$state);
+  const members: StoreMembers = { state: [], getters: [], other: [], actions: [] };
+  for (const name of Object.keys(state)) {
+    const source = state[name];
+    members.state.push({ name, kind: "state", source, read: () => peek(state[name]) });
+  }
+  for (const [name, source] of Object.entries(toRaw(store))) {
+    if (name in state || /^[$_]/.test(name)) continue;
+    const read = () => peek(source);
+    if (typeof source === "function") members.actions.push(name);
+    else if (isComputed(source)) members.getters.push({ name, kind: "getter", source, read });
+    else members.other.push({ name, kind: "plain", source, read });
+  }
+  return members;
+}

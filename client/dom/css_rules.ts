@@ -1,0 +1,154 @@
+import type { CssSource } from "../../protocol/mod.ts";
+
+/** A document or a shadow root: the reach of a style sheet. */
+export type Tree = Document | ShadowRoot;
+
+/** What surrounds a rule. */
+interface Place {
+  tree: Tree;
+  source: CssSource;
+  within: string[];
+  layer: string;
+  /** The rule's selector list, with `&` resolved. */
+  selectors: string[];
+  /** Whether every `@media` and `@supports` around it holds. */
+  active: boolean;
+  /** The selector of the roots of the `@scope` around it. */
+  scope?: string;
+}
+
+/** A block of declarations. */
+export interface Block extends Place {
+  style: CSSStyleDeclaration;
+}
+
+/** All that some trees' sheets hold, in order of appearance. */
+export interface Rules {
+  blocks: Block[];
+  registered: [CSSPropertyRule, CssSource][];
+  layers: string[];
+  unread: string[];
+}
+
+/** The fields of every kind of rule. `instanceof` would fail across frames. */
+type AnyRule = Partial<
+  & CSSStyleRule
+  & CSSImportRule
+  & CSSConditionRule
+  & CSSLayerStatementRule
+  & CSSScopeRule
+  & CSSPropertyRule
+>;
+
+const FETCH_TIMEOUT_MS = 3000;
+/** Copies of cross-origin sheets. A failure is kept too, since each one is logged in the console. */
+const copies = new WeakMap<CSSStyleSheet, { rules?: CSSRuleList; whole?: boolean }>();
+
+/** Reads the sheets of some trees, and fetches those that the browser will not show. */
+export async function readRules(trees: Tree[]): Promise<Rules> {
+  const hidden: CSSStyleSheet[] = [];
+  const rules = walk(trees, hidden);
+  if (!hidden.length) return rules;
+  await Promise.all(hidden.map(copy));
+  return walk(trees, []);
+}
+
+async function copy(sheet: CSSStyleSheet): Promise<void> {
+  try {
+    const response = await fetch(sheet.href!, { signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) });
+    const text = await response.text();
+    const { cssRules } = await new CSSStyleSheet().replace(text);
+    // A constructed sheet drops its imports.
+    copies.set(sheet, { rules: cssRules, whole: response.ok && !/@import/i.test(text) });
+  } catch {
+    copies.set(sheet, {});
+  }
+}
+
+function walk(trees: Tree[], hidden: CSSStyleSheet[]): Rules {
+  const found: Rules = { blocks: [], registered: [], layers: [], unread: [] };
+
+  function enter(place: Place, prelude: string, holds = true): Place {
+    return { ...place, within: [...place.within, prelude], active: place.active && holds };
+  }
+
+  function inLayer(place: Place, name: string): Place {
+    const layer = `${place.layer}.${name || `#${found.layers.length}`}`;
+    if (place.active) found.layers.push(layer);
+    return { ...enter(place, `@layer ${name}`), layer };
+  }
+
+  function inMedia(place: Place, { mediaText }: MediaList): Place {
+    const view = (place.tree.ownerDocument ?? place.tree).defaultView!;
+    return mediaText
+      ? enter(place, `@media ${mediaText}`, view.matchMedia(mediaText).matches)
+      : place;
+  }
+
+  function visitSheet(sheet: CSSStyleSheet, outer: Place): void {
+    const owner = sheet.ownerNode as HTMLLinkElement | null;
+    const source = { file: owner?.dataset?.viteDevId, url: sheet.href ?? undefined };
+    let place = inMedia({ ...outer, source }, sheet.media);
+    if (sheet.disabled) place = enter(place, "@disabled", false);
+    else if (owner?.relList?.contains("alternate")) place = enter(place, "@alternate");
+    let rules: CSSRuleList | undefined;
+    try {
+      rules = sheet.cssRules;
+    } catch {
+      const copied = copies.get(sheet);
+      if (!copied) hidden.push(sheet);
+      if (!copied?.whole && place.active) found.unread.push(sheet.href!);
+      rules = copied?.rules;
+    }
+    for (const rule of rules ?? []) visit(rule, place);
+  }
+
+  function visit(rule: AnyRule, place: Place): void {
+    const { style, styleSheet, layerName, conditionText, name } = rule;
+    const kind = rule.constructor.name.slice(3, -4);
+    if (kind === "Style") {
+      const selectors = resolve(rule.selectorText!, place.selectors);
+      place = { ...enter(place, rule.selectorText!), selectors };
+    } else if (styleSheet) {
+      place = inMedia(place, rule.media!);
+      return visitSheet(styleSheet, layerName === null ? place : inLayer(place, layerName!));
+    } else if (kind === "Media") place = inMedia(place, rule.media!);
+    else if (kind === "Supports") {
+      place = enter(place, `@supports ${conditionText}`, CSS.supports(conditionText!));
+    } else if (kind === "Container") place = enter(place, `@container ${conditionText}`);
+    else if (kind === "Scope") {
+      const scope = resolve(rule.start ?? "*", place.selectors).join();
+      place = { ...enter(place, `@scope (${scope})`), scope, selectors: [`:where(${scope})`] };
+    } else if (kind === "LayerBlock") place = inLayer(place, name!);
+    else if (rule.constructor.name !== "CSSNestedDeclarations") {
+      if (kind === "Property" && place.active) {
+        found.registered.push([rule as CSSPropertyRule, place.source]);
+      }
+      return rule.nameList?.forEach((name) => inLayer(place, name));
+    }
+    if (style) found.blocks.push({ ...place, style });
+    for (const inner of rule.cssRules ?? []) visit(inner, place);
+  }
+
+  trees.forEach((tree, index) => {
+    const top = { tree, source: {}, within: [], layer: `${index}`, selectors: [], active: true };
+    for (const sheet of [...tree.styleSheets, ...tree.adoptedStyleSheets]) visitSheet(sheet, top);
+  });
+  return found;
+}
+
+/** Splits a selector list, and writes the enclosing rule's list in place of each `&`. */
+function resolve(list: string, outer: string[]): string[] {
+  const selectors = [""];
+  let depth = 0;
+  for (const [token] of list.matchAll(/\\.|"(\\.|[^"])*"|:scope|[\w-]+|./g)) {
+    if (token === "(") depth++;
+    if (token === ")") depth--;
+    if (token === "," && !depth) selectors.push("");
+    else {
+      const nests = token === "&" || token === ":scope";
+      selectors[selectors.length - 1] += nests ? `:is(${outer.join() || ":root"})` : token;
+    }
+  }
+  return selectors.map((selector) => selector.trim());
+}

@@ -1,0 +1,92 @@
+import type { Component } from "../../protocol/mod.ts";
+import { suggest } from "../values/suggest.ts";
+import { loadId } from "../connection/tab.ts";
+import { fileOf, isLibrary, marksOf, nameOf } from "../vue/component.ts";
+import { findRoots } from "../vue/roots.ts";
+import { authorOf, descendants } from "../vue/tree.ts";
+import type { Instance } from "../vue/types.ts";
+
+// Vue's own uids repeat across copies, frames and reloads. Ours are given out when a reply first
+// names an instance, and hold it weakly.
+const uids = new WeakMap<Instance, string>();
+const instances = new Map<string, WeakRef<Instance>>();
+const collected = new FinalizationRegistry<string>((uid) => instances.delete(uid));
+let issued = 0;
+
+/** An instance's id for this page load. */
+export function uidOf(instance: Instance): string {
+  let uid = uids.get(instance);
+  if (!uid) {
+    uids.set(instance, uid = loadId + (++issued).toString(36));
+    instances.set(uid, new WeakRef(instance));
+    collected.register(instance, uid);
+  }
+  return uid;
+}
+
+/** An instance as replies write it: `Name#uid`. */
+export function labelOf(instance: Instance): string {
+  return `${nameOf(instance)}#${uidOf(instance)}`;
+}
+
+/** An instance as the protocol carries it. */
+export function describe(instance: Instance): Component {
+  return {
+    name: nameOf(instance),
+    uid: uidOf(instance),
+    file: isLibrary(instance) ? undefined : fileOf(instance.type),
+    marks: marksOf(instance),
+  };
+}
+
+/** The nearest of the app's own components that uses this one. */
+export function ownerOf(instance: Instance): Instance | undefined {
+  let owner = authorOf(instance);
+  while (owner && isLibrary(owner)) owner = authorOf(owner);
+  return owner;
+}
+
+/** Every instance in the page. */
+export function allInstances(): Instance[] {
+  return descendants(findRoots().map(({ instance }) => instance));
+}
+
+/** A name without its spelling: `my-button` and `MyButton` are one component. */
+export function foldName(name: string): string {
+  return name.replace(/\.vue$|[-_]/g, "").toLowerCase();
+}
+
+/** The instance that `Name#uid`, a uid, or a name with exactly one instance stands for. */
+export function findInstance(reference: string): Instance {
+  const given = reference.trim();
+  const uid = given.slice(given.lastIndexOf("#") + 1);
+  const instance = instances.get(uid)?.deref();
+  if (instance && !instance.isUnmounted) return instance;
+  if (uid === given && !/^\d([a-z]{2}[a-z0-9]+|\d*)$/.test(uid)) return findByName(given);
+  const ours = uid.startsWith(loadId);
+  const cause = ours && parseInt(uid.slice(loadId.length), 36) <= issued
+    ? "has been unmounted"
+    : ours
+    ? "was never given out"
+    : "is stale: it is from before a reload, or from another tab";
+  throw new Error(
+    `The uid ${JSON.stringify(given)} ${cause}. Get a new one from vue_find_components.`,
+  );
+}
+
+function findByName(name: string): Instance {
+  const all = allInstances();
+  let found = all.filter((instance) => nameOf(instance) === name);
+  if (!found.length) {
+    found = all.filter((instance) => foldName(nameOf(instance)) === foldName(name));
+  }
+  if (found.length === 1) return found[0];
+  if (!found.length) {
+    const advice = suggest(name, all.map(nameOf), "components");
+    throw new Error(`No component named ${JSON.stringify(name)} is mounted. ${advice}`);
+  }
+  throw new Error(
+    `${name} has ${found.length} instances: ${found.slice(0, 5).map(labelOf).join(", ")}` +
+      `${found.length > 5 ? ", …" : ""}. Pass one as uid; vue_find_components tells them apart.`,
+  );
+}

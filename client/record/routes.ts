@@ -1,0 +1,157 @@
+import type { Turn } from "../../protocol/mod.ts";
+import { locateFunction } from "../evidence/source_maps.ts";
+import { learnSecrets } from "../values/known_secrets.ts";
+import { sketch } from "../values/sketch.ts";
+import type { View } from "../values/view.ts";
+import { globalGuards, type Guard, recordGuards } from "../vue/observe.ts";
+import { FAILURES, type Route, type Router } from "../adapters/router.ts";
+import { type Entry, Log, nextSeq, stamp } from "./log.ts";
+
+/** A guard that did not let a navigation through, or a route that redirects. */
+export interface Turning {
+  /** What it is: `beforeEach guard requireLogin`. */
+  who: string;
+  /** The path that it turned away from. */
+  at: string;
+  /** A sketch of its verdict: `false`, a location or an error. */
+  verdict: unknown;
+  /** The text of its function, by which its source is found. */
+  code?: string;
+}
+
+/** One navigation, with all that turned it. */
+export interface Navigation extends Entry {
+  turnings: Turning[];
+}
+
+/** Navigations, finished or stopped. */
+export const navigations: Log<Navigation> = new Log("route", 200);
+
+const LIKELY_FILES = /rout|guard|middleware|permission|main|index/i;
+const followed = new WeakMap<Router, () => void>();
+let turnings: Turning[] = [];
+/** The position at which the navigation that has not ended began. */
+let underWay = 0;
+
+/** Whether a navigation has begun after a position, and not ended. */
+export function navigatingSince(seq: number): boolean {
+  return underWay > seq;
+}
+
+/** Records a router's navigations from now on. A later call picks up guards that are new since. */
+export function followRouter(router: Router): void {
+  if (followed.has(router)) return followed.get(router)!();
+  const before = globalGuards(router, "beforeEach");
+  const resolving = globalGuards(router, "beforeResolve");
+  const watchGuards = (to = router.currentRoute.value) => {
+    for (const guard of before) if (guard !== begin) watch("beforeEach", guard);
+    for (const guard of resolving) watch("beforeResolve", guard);
+    for (const record of to.matched) {
+      for (const [kind, guard] of recordGuards(record)) watch(kind, guard);
+    }
+  };
+  const begin: Guard = (to) => {
+    underWay = nextSeq();
+    noteRedirect(to);
+    watchGuards(to);
+  };
+  followed.set(router, watchGuards);
+  before.unshift(begin);
+  router.afterEach((to, from, failure) => {
+    end(to, from, failure ? FAILURES[failure.type] : "");
+    // The components that it mounts bring guards that run before ours.
+    setTimeout(watchGuards);
+  });
+  // `onError` is left alone: a listener there would silence the router's own report.
+  const current = router.currentRoute.value;
+  if (current.matched.length) end(current, { ...current, matched: [] }, "");
+  watchGuards();
+}
+
+function end(to: Route, from: Route, how: string): void {
+  noteRedirect(to);
+  // In a URL, a param such as `:token` has lost its name.
+  for (const { params } of [to, to.redirectedFrom ?? to]) learnSecrets(params);
+  const start = from.matched.length ? from.fullPath : "(start)";
+  navigations.add(navigation(start, to.redirectedFrom?.fullPath, to.fullPath, how, turnings));
+  turnings = [];
+  underWay = 0;
+}
+
+function noteRedirect({ redirectedFrom, fullPath }: Route): void {
+  const { path, redirect } = redirectedFrom?.matched.at(-1) ?? {};
+  if (!redirect || turnings.some(({ at }) => at === redirectedFrom!.fullPath)) return;
+  const code = typeof redirect === "function" ? String(redirect) : undefined;
+  turnings.push({
+    who: `the redirect of route ${path}`,
+    at: redirectedFrom!.fullPath,
+    verdict: fullPath,
+    code,
+  });
+}
+
+/**
+ * The router runs a guard through `guard.call`, so an own `call` sees its verdict while the guard
+ * stays the very function, with the arity, that the app registered.
+ */
+function watch(kind: string, guard: Guard): void {
+  if (Object.hasOwn(guard, "call") || !Object.isExtensible(guard)) return;
+  const who = `${kind} guard${guard.name && guard.name !== kind ? ` ${guard.name}` : ""}`;
+  const call = (self: unknown, ...args: Parameters<Guard>) => {
+    const [to, from, next] = args;
+    const note = (verdict: unknown) => {
+      if (verdict === undefined || verdict === true || typeof verdict === "function") return;
+      const turning = { who, at: to?.fullPath, verdict: sketch(verdict), code: String(guard) };
+      turnings = [...turnings.slice(-9), turning];
+    };
+    const failed = (error: unknown) => {
+      note(error);
+      if (to?.matched) end(to, from, "stopped by an error");
+    };
+    if (next && guard.length > 2) args[2] = (verdict) => (note(verdict), next(verdict));
+    try {
+      const result = Reflect.apply(guard, self, args);
+      if (guard.length < 3) Promise.resolve(result).then(note, failed);
+      return result;
+    } catch (error) {
+      failed(error);
+      throw error;
+    }
+  };
+  Object.defineProperty(guard, "call", { value: call, configurable: true });
+}
+
+function navigation(
+  from: string,
+  asked: string | undefined,
+  to: string,
+  how: string,
+  turnings: Turning[],
+): Navigation {
+  const code = turnings.findLast((turning) => turning.code)?.code;
+  return {
+    ...stamp("route"),
+    turnings,
+    place: async () => code ? await locateFunction(code, LIKELY_FILES) : undefined,
+    text(view) {
+      const way = [from, asked, to].filter(Boolean).map((path) => view.text(path!, 100)).join(
+        " -> ",
+      );
+      const by = turnings.map(({ who }) => who).join(", then ");
+      const turned = asked || how === "blocked";
+      return `${way}${how && ` ${how}`}${
+        by ? ` by ${by}` : turned ? " by a guard that was not seen" : ""
+      }`;
+    },
+  };
+}
+
+/** A turning in words, with its source. */
+export async function describeTurning(
+  { who, at, verdict, code }: Turning,
+  view: View,
+): Promise<Turn> {
+  const answer = verdict === false ? "false" : view.show(verdict, { budget: 120 });
+  const place = code ? await locateFunction(code, LIKELY_FILES) : undefined;
+  return { text: `${view.text(at, 100)}: ${who} gave ${answer}`, place };
+}

@@ -1,0 +1,102 @@
+/**
+ * The contract between the page and the server: the messages on the page's socket, and each
+ * method's parameters and result. It is shared with the browser and with Node, so it imports
+ * nothing but the types in `protocol/`.
+ *
+ * @module
+ */
+import type { ComponentMethods } from "./components.ts";
+import type { EditMethods } from "./dev_server.ts";
+import type { ExplainMethods } from "./explain.ts";
+import type { HistoryMethods } from "./history.ts";
+import type { StateMethods } from "./state.ts";
+import type { StyleMethods } from "./styles.ts";
+
+export type * from "./components.ts";
+export type * from "./dev_server.ts";
+export type * from "./explain.ts";
+export type * from "./history.ts";
+export type * from "./state.ts";
+export type * from "./styles.ts";
+
+/** Raised when a page and a bridge, or two processes, could misread each other. */
+export const PROTOCOL_VERSION = 1;
+
+/** The bridge's port unless another is named. */
+export const DEFAULT_PORT = 7663;
+
+/** The longest message that a page may send, in UTF-16 units. */
+export const MAX_MESSAGE_LENGTH = 256 * 1024;
+
+/** Everything that a page can be asked. */
+export interface Methods
+  extends
+    ComponentMethods,
+    EditMethods,
+    ExplainMethods,
+    HistoryMethods,
+    StateMethods,
+    StyleMethods {}
+
+/** The name of a method. */
+export type Method = keyof Methods;
+/** What a method takes. */
+export type Params<M extends Method> = Parameters<Methods[M]>[0];
+/** What a method answers. */
+export type Result<M extends Method> = ReturnType<Methods[M]>;
+
+/** What a page says of itself: first on connecting, then whenever it changes. */
+export interface About {
+  protocol: number;
+  /** Names the tab. It survives a reload. */
+  id: string;
+  /** Names this page load. Every component id and change id starts with it. */
+  load: string;
+  url: string;
+  title: string;
+  /** True inside an iframe. */
+  framed: boolean;
+  /** When the tab was opened or last focused, in epoch milliseconds. */
+  focusedAt: number;
+  /** The project's folder, as a plugin saw it. */
+  root?: string;
+  /** The source file of a root component: without a plugin, the only sign of the project. */
+  file?: string;
+}
+
+/** A question to a page. */
+export interface PageRequest {
+  id: number;
+  method: string;
+  params: unknown;
+  showSecrets: boolean;
+  /** A page that was frozen drops a request after this time, when nobody waits for it. */
+  expires: number;
+}
+
+/** A page's answer: a result or a reason, and where the page was when it answered. */
+export interface PageReply {
+  id: number;
+  url: string;
+  result?: unknown;
+  error?: string;
+}
+
+/** All that a page may send. */
+export type PageMessage = { about: About } | { reply: PageReply };
+
+/** Whether an origin's host is this machine, whatever DNS says. */
+export function isLoopbackHost(hostname: string): boolean {
+  return /^(localhost|.+\.localhost|127\.0\.0\.1|\[::1\])$/.test(hostname);
+}
+
+/**
+ * The marks of a template's tags, given their names in order: each tag's position, and a hash of
+ * all the names. Unlike a line or an offset, that is the same for every version of the compiler,
+ * survives an edit that causes no hot update, and survives plugins that add attributes.
+ */
+export function templateTags(names: readonly string[]): string[] {
+  let hash = 0;
+  for (const char of names.join()) hash = (hash * 31 + char.codePointAt(0)!) % 36 ** 4;
+  return names.map((_, position) => `@${position}.${hash.toString(36)}`);
+}

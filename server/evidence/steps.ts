@@ -1,0 +1,56 @@
+/** The one shape of evidence, and its layout as a tree. */
+import { bytes } from "../mcp/budget.ts";
+
+/** One line of an explanation: `label = value (note)  at`. */
+export interface Step {
+  label: string;
+  value?: string;
+  note?: string;
+  /** What supplies the value, as its template wrote it. */
+  from?: string;
+  /** A location, such as `src/components/Pay.vue:9`. */
+  at?: string;
+  children?: Step[];
+}
+
+/** Code as one short line. */
+export function excerpt(code: string, length = 110): string {
+  const line = code.replace(/\s+/g, " ").trim();
+  return line.length > length ? `${line.slice(0, length)}…` : line;
+}
+
+function lineOf({ label, value, note, from, at }: Step): string {
+  const parts = [label, value && ` = ${value}`, note && ` (${note})`, from && ` ← ${from}`];
+  // Names come from the page, which must not be able to start a line.
+  return [...parts, at && `  ${at}`].join("").replace(/[\p{Cc}\u2028\u2029]/gu, " ").slice(0, 500);
+}
+
+/** Draws steps as trees within `budget` bytes. Late siblings are left out before deep causes. */
+export function draw(roots: Step[], budget: number): string[] {
+  const ranked: [step: Step, rank: number][] = [];
+  const rank = (steps: Step[], above: number) =>
+    steps.forEach((step, index) => {
+      ranked.push([step, above + 1 + index]);
+      rank(step.children ?? [], above + 1 + index);
+    });
+  roots.forEach((root, index) => rank([root], index / 4));
+  ranked.sort((a, b) => a[1] - b[1]);
+
+  for (let count = Math.min(ranked.length, 150);; count--) {
+    const kept = new Set(ranked.slice(0, count).map(([step]) => step));
+    const lines: string[] = [];
+    const add = (steps: Step[], indent?: string) => {
+      const shown = steps.filter((step) => kept.has(step));
+      const left = steps.length - shown.length;
+      if (left) shown.push({ label: `… ${left} more` });
+      for (const step of shown) {
+        const last = step === shown.at(-1);
+        lines.push((indent === undefined ? "" : `${indent}${last ? "└" : "├"} `) + lineOf(step));
+        add(step.children ?? [], indent === undefined ? "" : `${indent}${last ? " " : "│"} `);
+      }
+    };
+    add(roots);
+    if (count < ranked.length) lines.push("Cut to fit: ask about one name by its uid or store.");
+    if (count <= 1 || bytes(lines.join("\n")) <= budget) return lines;
+  }
+}

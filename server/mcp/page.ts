@@ -1,0 +1,217 @@
+import { ANSWER_TIMEOUT_MS, type KnownTab, TabLost } from "../bridge/mod.ts";
+import { projectFolders } from "../config.ts";
+import { pluginSpecifier } from "../installation.ts";
+import type { Method, Params, Result } from "../../protocol/mod.ts";
+import { PageFiles } from "../source/files.ts";
+import type { ToolContext } from "./tool.ts";
+
+const MAX_ATTEMPTS = 5;
+/** A tool that asks many questions stops here, however the page strings it along. */
+const CONVERSATION_MS = 30_000;
+
+/** Which tab a call means. */
+export interface TabChoice {
+  tab?: string;
+  /** A component id or a change id. It starts with its page load's name, so it can pick the tab. */
+  handle?: string;
+  /** A change is never guessed between tabs. */
+  changes: boolean;
+}
+
+/** The tab that one tool call talks to. */
+export class Page {
+  #deadline = Date.now() + CONVERSATION_MS;
+  #files?: PageFiles;
+
+  private constructor(
+    public tab: KnownTab,
+    private readonly choice: TabChoice,
+    private readonly context: ToolContext,
+  ) {}
+
+  /** Picks the tab, waiting out a reload or a take-over. Throws what to do when there is none. */
+  static async open(choice: TabChoice, context: ToolContext): Promise<Page> {
+    return new Page(await pick(choice, context), choice, context);
+  }
+
+  /** The paths that this tab reports. */
+  get files(): PageFiles {
+    const { config, workspace } = this.context;
+    return this.#files ??= new PageFiles(config, workspace, this.tab.root);
+  }
+
+  /** Asks a question, again if the tab reloads or the bridge changes hands meanwhile. */
+  read<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
+    return this.#send(method, params, false);
+  }
+
+  /** Makes a change. Once it may have reached the page, it is never sent again. */
+  change<M extends Method>(method: M, params: Params<M>): Promise<Result<M>> {
+    return this.#send(method, params, true);
+  }
+
+  /** Loads the page anew, and resolves once the new one has connected. */
+  async reload(to?: string): Promise<void> {
+    const { bridge: { roster }, signal } = this.context;
+    await this.change("reload", { to });
+    const { id, load } = this.tab;
+    for (const until = Date.now() + ANSWER_TIMEOUT_MS; Date.now() < until;) {
+      const fresh = roster.tabs.find((tab) => tab.id === id && tab.load !== load && !tab.awayUntil);
+      if (fresh) return void (this.tab = fresh);
+      await roster.changed(until, signal);
+    }
+    throw new Error(
+      "The tab was told to reload, and has not come back: the page may be asking the user to " +
+        "stay, or the dev server may be down. See vue_status.",
+    );
+  }
+
+  async #send<M extends Method>(method: M, params: unknown, once: boolean): Promise<Result<M>> {
+    const { bridge, config: { showSecrets }, signal } = this.context;
+    if (Date.now() > this.#deadline) {
+      throw new Error(`The answer took over ${CONVERSATION_MS / 1000} s. Narrow the question.`);
+    }
+    for (let attempt = 1;; attempt++) {
+      const { id, load } = this.tab;
+      try {
+        const reply = await bridge.call({ tab: id, load, method, params, showSecrets }, signal);
+        this.tab = { ...this.tab, url: String(reply.url).slice(0, 200) };
+        if (reply.error !== undefined) throw new Error(String(reply.error));
+        return reply.result as Result<M>;
+      } catch (error) {
+        if (!(error instanceof TabLost)) throw error;
+        const retry = error.reason === "absent" || (error.reason === "closed" && !once);
+        if (!retry || attempt === MAX_ATTEMPTS || Date.now() > this.#deadline) {
+          throw new Error(lostAdvice(error, once));
+        }
+        // The roster hears of the loss a moment after we do.
+        await bridge.roster.changed(Date.now() + 100, signal);
+        this.tab = await pick(this.choice, this.context, id);
+        this.#files = undefined;
+      }
+    }
+  }
+}
+
+/** @param only The tab that the call has begun with. What it shows now must still fit the choice. */
+async function pick(choice: TabChoice, context: ToolContext, only?: string): Promise<KnownTab> {
+  const { bridge, config, signal } = context;
+  // Pages come and go as they like, and must not be able to keep a call waiting.
+  const deadline = Date.now() + ANSWER_TIMEOUT_MS;
+  const asked = new Set<string>();
+  const isUnknown = ({ id, load, root, file }: KnownTab) =>
+    !choice.tab && projectFolders(config).length > 0 && (root ?? file) === undefined &&
+    !asked.has(id + load);
+  for (;;) {
+    await bridge.ready(signal);
+    const tabs = bridge.roster.tabs.filter(({ id }) => id === (only ?? id));
+    const candidates = choose(tabs, choice, context);
+    const [best] = candidates;
+    const rivals = choice.changes ? candidates : candidates.slice(0, 1);
+    const sure = best && (choice.tab || only || !choice.changes);
+    const until = Math.min(
+      deadline,
+      Math.max(sure ? 0 : bridge.roster.gatheringUntil, ...rivals.map((tab) => tab.awayUntil ?? 0)),
+    );
+    const unknown = rivals.find(isUnknown);
+    if (until > Date.now()) await bridge.roster.changed(until, signal);
+    else if (!best && only && tabs.length) {
+      throw new Error("The tab has gone to another project, so it was not asked. Call again.");
+    } else if (!best) throw new Error(noTabAdvice(context, only ?? choice.tab));
+    else if (unknown) {
+      if (Date.now() > deadline) throw new Error(lostAdvice(new TabLost("absent"), false));
+      if (await identify(unknown, context)) asked.add(unknown.id + unknown.load);
+    } else if (rivals.length === 1) return best;
+    else {
+      const list = rivals.map(tabLine).join("\n");
+      throw new Error(`Nothing changed: this could mean several tabs. Pass one as tab.\n${list}`);
+    }
+  }
+}
+
+/**
+ * Without a plugin, a page shows no sign of its project until its app has mounted, which `status`
+ * waits for. Returns whether the page answered.
+ */
+async function identify(tab: KnownTab, { bridge, signal }: ToolContext): Promise<boolean> {
+  const call = { tab: tab.id, load: tab.load, method: "status", params: {}, showSecrets: false };
+  try {
+    const { apps } = Object((await bridge.call(call, signal)).result) as Partial<Result<"status">>;
+    if (Array.isArray(apps) && apps.length) {
+      const file = apps.map((app) => app?.root?.file).find((file) => typeof file === "string");
+      bridge.roster.learn(tab, file?.slice(0, 1024) ?? "");
+    }
+    return true;
+  } catch (error) {
+    if (!(error instanceof TabLost)) throw error;
+    if (error.reason === "timeout" || error.reason === "busy") {
+      throw new Error(`${tabLine(tab)}\n${lostAdvice(error, false)}`);
+    }
+    await bridge.roster.changed(Date.now() + 100, signal);
+    return false;
+  }
+}
+
+/** A tab as replies name it. */
+export function tabLine({ id, url }: KnownTab): string {
+  return `tab ${id} ${url}`;
+}
+
+/** Whether a tab shows this project; `undefined` when it gives no sign either way. */
+export function isOurs(tab: KnownTab, { config, workspace }: ToolContext): boolean | undefined {
+  const sign = tab.root ?? tab.file;
+  if (!sign || !projectFolders(config).length) return undefined;
+  return new PageFiles(config, workspace).touchesProject(sign);
+}
+
+/** The tabs that a call could mean, best first. */
+export function choose(tabs: KnownTab[], choice: TabChoice, context: ToolContext): KnownTab[] {
+  if (choice.tab) return tabs.filter(({ id }) => id === choice.tab?.replace(/^tab /, ""));
+  const handle = choice.handle?.split("#").at(-1);
+  const preferences = [
+    (tab: KnownTab) => Boolean(handle?.startsWith(tab.load)),
+    (tab: KnownTab) => isOurs(tab, context) === true,
+    (tab: KnownTab) => !tab.framed,
+  ];
+  return preferences.reduce(
+    (left, prefers) => left.some(prefers) ? left.filter(prefers) : left,
+    tabs.filter((tab) => isOurs(tab, context) !== false),
+  ).sort((a, b) => b.focusedAt - a.focusedAt);
+}
+
+/** Why there is no tab to ask, and what to do about it. */
+function noTabAdvice(context: ToolContext, wanted?: string): string {
+  const { config, bridge: { roster } } = context;
+  const tabs = roster.tabs.filter((tab) => !tab.awayUntil).slice(0, 10);
+  if (wanted) {
+    const next = tabs.length ? "Pass one of these, or leave tab out:" : "Open the app again.";
+    const closed = `No tab ${JSON.stringify(wanted)} is connected: it was closed, or is misspelt.`;
+    return [`${closed} ${next}`, ...tabs.map(tabLine)].join("\n");
+  }
+  return [
+    "No tab of this project is connected. Start the dev server and open the app in a browser.",
+    `The app needs the vuesonde plugin (import { vuesonde } from "${pluginSpecifier("vite")}"; ` +
+    `also rsbuild, webpack, nuxt) on port ${config.bridgePort}, or ` +
+    `<script src="http://127.0.0.1:${config.bridgePort}/client.js"></script>.`,
+    ...roster.refusals,
+    ...tabs.length
+      ? [
+        "These tabs show other projects. If one is this project, pass it as tab, or fix --root or --path-map:",
+      ]
+      : [],
+    ...tabs.map((tab) => `${tabLine(tab)} (${tab.root ?? tab.file})`),
+  ].join("\n");
+}
+
+function lostAdvice({ reason }: TabLost, once: boolean): string {
+  const cause = {
+    absent: "The tab keeps disconnecting.",
+    closed: "The tab reloaded, closed or lost the bridge before it answered.",
+    timeout: `The tab did not answer in ${ANSWER_TIMEOUT_MS / 1000} s: it is frozen, paused in ` +
+      "the debugger, or showing a dialog. Resume or reload it.",
+    busy: "The tab has too many unanswered calls. Wait, or reload it.",
+  }[reason];
+  return once && (reason === "closed" || reason === "timeout")
+    ? `${cause} Whether the change was applied is unknown: read the state before trying again.`
+    : `${cause} Then call again, or see vue_status.`;
+}

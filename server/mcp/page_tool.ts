@@ -1,0 +1,76 @@
+import { z } from "zod";
+import { countFitting } from "./budget.ts";
+import { messageOf } from "../log.ts";
+import { Page, tabLine } from "./page.ts";
+import type { Component } from "../../protocol/mod.ts";
+import type { PageFiles } from "../source/files.ts";
+import { type Arguments, defineTool, type Tool, type ToolContext } from "./tool.ts";
+
+/** The most bytes in a Vue tool's reply. */
+export const PAGE_REPLY_LIMIT = 4000;
+
+const tabArgument = z.string().optional();
+
+/** A tool that asks one tab. `render` gives the lines that follow the tab's name. */
+export interface PageToolDefinition<Shape extends z.ZodRawShape, Result> {
+  name: string;
+  description: string;
+  effect: "read" | "page";
+  input: Shape;
+  run(args: Arguments<Shape>, page: Page, context: ToolContext): Promise<Result>;
+  render(result: Result, args: Arguments<Shape>, files: PageFiles): string[];
+}
+
+/** Adds what all Vue tools share: the `tab` argument, the choice of tab, and the first line. */
+export function definePageTool<Shape extends z.ZodRawShape, Result>(
+  { input, run, render, ...tool }: PageToolDefinition<Shape, Result>,
+): Tool {
+  return defineTool({
+    ...tool,
+    limit: PAGE_REPLY_LIMIT,
+    input: { ...input, tab: tabArgument },
+    async run(given, context) {
+      const { tab, ...rest } = given as Record<string, string | undefined>;
+      const args = rest as Arguments<Shape>;
+      const choice = { tab, handle: rest.uid ?? rest.change, changes: tool.effect === "page" };
+      const page = await Page.open(choice, context);
+      try {
+        const lines = render(await run(args, page, context), args, page.files);
+        return [tabLine(page.tab), ...lines];
+      } catch (error) {
+        // Our own code throws plain errors. These two come of a reply with the wrong shape.
+        const reason = error instanceof TypeError || error instanceof RangeError
+          ? `The page's reply was not understood (${error.message}). Reload the tab.`
+          : messageOf(error);
+        throw new Error(`${tabLine(page.tab)}\n${reason}`);
+      }
+    },
+    render: (lines) => lines.join("\n"),
+  });
+}
+
+/** The `uid` argument. It describes itself, since some editors drop the server's instructions. */
+export const uid = z.string().describe("Name#uid, or a name with one instance");
+
+/** The `offset` argument of a list. */
+export const offset = z.int().min(0).optional();
+
+/** A component with its file and marks: `Pay#1ab4 src/components/Pay.vue`. */
+export function componentLine({ name, uid, file, marks }: Component, files: PageFiles): string {
+  return [`${name}#${uid}`, file && files.location(file), marks.length && `(${marks.join(", ")})`]
+    .filter(Boolean).join(" ");
+}
+
+/**
+ * As many lines of a list as fit, and how to get the rest.
+ * @param reserved The bytes that the other lines of the reply may need.
+ */
+export function paged(lines: string[], total: number, offset = 0, reserved = 500): string[] {
+  if (offset && offset >= total) return [`offset ${offset} is past the end: there are ${total}.`];
+  const count = Math.max(1, countFitting(lines, PAGE_REPLY_LIMIT - reserved));
+  const shown = lines.slice(0, count);
+  const next = offset + shown.length;
+  return next < total
+    ? [...shown, `… ${total - next} more: call again with offset=${next}`]
+    : shown;
+}

@@ -1,0 +1,96 @@
+import { z } from "zod";
+import type { Workspace } from "../../editor/mod.ts";
+import { type InputSchema, inputSchema, readArguments } from "./arguments.ts";
+import type { Bridge } from "../bridge/mod.ts";
+import { cap } from "./budget.ts";
+import type { Config } from "../config.ts";
+import { messageOf } from "../log.ts";
+import type { Session } from "./session.ts";
+import type { UsageLog } from "../usage.ts";
+
+/** What a tool can change: nothing, the page's state, files, or anything (it runs a program). */
+export type Effect = "read" | "page" | "disk" | "exec";
+
+/** What outlives a call. */
+export interface Services {
+  config: Config;
+  workspace: Workspace;
+  bridge: Bridge;
+  usage?: UsageLog;
+}
+
+/** What a tool is given for one call. */
+export interface ToolContext extends Services, Session {
+  /** Aborted when the client cancels the call. */
+  signal: AbortSignal;
+  /** The JSON-RPC id, and the `_meta.client_id` that came with it. */
+  requestId: string;
+  clientId?: string;
+  /** Tells a client that asked for it how a long call is going. `done` must keep growing. */
+  progress(done: number, message: string): void;
+}
+
+/** The arguments of a tool, once coerced and validated. */
+export type Arguments<Shape extends z.ZodRawShape> = z.output<z.ZodObject<Shape>>;
+
+/** A tool as its author writes it. `run` throws to fail; `render` is pure. */
+export interface ToolDefinition<Shape extends z.ZodRawShape, Result> {
+  name: string;
+  description: string;
+  effect: Effect;
+  input: Shape;
+  /** The most bytes in a reply, where that is not 24 KB. */
+  limit?: number;
+  run(args: Arguments<Shape>, context: ToolContext): Result | Promise<Result>;
+  render(result: Result, args: Arguments<Shape>): string;
+  /** The text of a failure, where that is not just its message. */
+  renderError?(error: unknown): string;
+}
+
+/** The one text block that answers a call. */
+export interface Reply {
+  text: string;
+  isError: boolean;
+}
+
+/** A tool as the server sees it. */
+export interface Tool {
+  readonly name: string;
+  readonly description: string;
+  readonly effect: Effect;
+  readonly schema: InputSchema;
+  /** Never rejects: a failure is a reply. */
+  call(args: Record<string, unknown>, context: ToolContext): Promise<Reply>;
+}
+
+const REPLY_LIMIT = 24_000;
+
+/** Wraps a definition in what every call goes through: coerce, validate, run, cap, report, record. */
+export function defineTool<Shape extends z.ZodRawShape, Result>(
+  definition: ToolDefinition<Shape, Result>,
+): Tool {
+  const { name, description, effect, limit = REPLY_LIMIT, renderError = messageOf } = definition;
+  const schema = inputSchema(definition.input);
+  let input: z.ZodObject | undefined;
+  return {
+    name,
+    description,
+    effect,
+    schema,
+    async call(given, context) {
+      let args = given;
+      let reply: Reply;
+      try {
+        input ??= z.object(definition.input);
+        const valid = args = readArguments(input, schema, given) as Arguments<Shape>;
+        const result = await definition.run(valid, context);
+        reply = { text: cap(definition.render(result, valid), limit), isError: false };
+      } catch (error) {
+        reply = { text: cap(renderError(error), limit), isError: true };
+      }
+      const { usage, editor: { currentFile }, requestId, clientId } = context;
+      usage?.record({ tool: name, args, reply: reply.text, currentFile, requestId, clientId });
+      return reply;
+    },
+  };
+}
