@@ -1,7 +1,8 @@
 import type { Change, Params, Result, Write } from "../../protocol/mod.ts";
 import { loadId } from "../connection/tab.ts";
 import { nextTask } from "../connection/tasks.ts";
-import { ABSENT, formatPath } from "../values/path.ts";
+import { formatPath } from "../../protocol/paths.ts";
+import { ABSENT } from "../values/path.ts";
 import type { View } from "../values/view.ts";
 import { toRaw } from "../vue/reactivity.ts";
 import type { Planned } from "./plan.ts";

@@ -1,5 +1,6 @@
 import { asAgent } from "../record/writes.ts";
-import { ABSENT, childOf, formatPath, type Key, mapKey } from "../values/path.ts";
+import { formatPath, type Key } from "../../protocol/paths.ts";
+import { ABSENT, childOf, mapKey } from "../values/path.ts";
 import { isDate, isMap, isSet, isVast } from "../values/shape.ts";
 import { isReactive, isReadonly, isRef, peek, toRaw } from "../vue/reactivity.ts";
 import type { Bag, Ref } from "../vue/types.ts";

@@ -1,6 +1,7 @@
 import type { Contents, Field, Section, Slice } from "../../protocol/mod.ts";
 import { suggest } from "../values/suggest.ts";
-import { follow, formatPath, type Key, parsePath } from "../values/path.ts";
+import { formatPath, type Key, parsePath } from "../../protocol/paths.ts";
+import { follow } from "../values/path.ts";
 import { sizeOf, type View } from "../values/view.ts";
 import type { Binding } from "../vue/bindings.ts";
 

@@ -3,7 +3,8 @@ import { allInstances, describe, foldName, ownerOf } from "../evidence/component
 import { selectAll, selectByText } from "../dom/elements.ts";
 import { suggest } from "../values/suggest.ts";
 import { inSlices } from "../connection/tasks.ts";
-import { ABSENT, formatPath, type Key, tryFollow } from "../values/path.ts";
+import { formatPath, type Key } from "../../protocol/paths.ts";
+import { ABSENT, tryFollow } from "../values/path.ts";
 import type { View } from "../values/view.ts";
 import { parseWhere } from "../values/where.ts";
 import { bindingOf, stateOf } from "../vue/bindings.ts";

@@ -3,7 +3,7 @@ import { allInstances, findInstance, uidOf } from "../evidence/components.ts";
 import { findSites, pathOfSite, unnamed } from "../record/identity.ts";
 import { cursorAt, lastSeq, readCursor } from "../record/log.ts";
 import { type Render, rendersSince } from "../record/renders.ts";
-import { formatPath } from "../values/path.ts";
+import { formatPath } from "../../protocol/paths.ts";
 import type { View } from "../values/view.ts";
 import { noteOf } from "../vue/renders.ts";
 import { findRoots, onDevRuntime } from "../vue/roots.ts";

@@ -6,7 +6,8 @@ import { followAllRoots, startedLate } from "../record/mod.ts";
 import { WriteEntry } from "../record/writes.ts";
 import { locateStack } from "../evidence/source_maps.ts";
 import { inSlices } from "../connection/tasks.ts";
-import { ABSENT, formatPath } from "../values/path.ts";
+import { formatPath } from "../../protocol/paths.ts";
+import { ABSENT } from "../values/path.ts";
 import { sizeOf, type View } from "../values/view.ts";
 import { coverage } from "../patches/writes.ts";
 

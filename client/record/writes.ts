@@ -1,4 +1,5 @@
-import { ABSENT, formatPath } from "../values/path.ts";
+import { formatPath } from "../../protocol/paths.ts";
+import { ABSENT } from "../values/path.ts";
 import { isSet } from "../values/shape.ts";
 import { Elided, sketch } from "../values/sketch.ts";
 import type { View } from "../values/view.ts";

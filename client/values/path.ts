@@ -1,50 +1,8 @@
+import { formatPath, type Key } from "../../protocol/paths.ts";
 import { suggest } from "./suggest.ts";
 import { aside, isObject, isRef, peek, toRaw } from "../vue/reactivity.ts";
 import { scrub } from "./secrets.ts";
 import { isMap, isSet, machineryName, tagOf } from "./shape.ts";
-
-/** One step into a value. */
-export type Key = string | number;
-
-const STEP = /\.?([^\s.[\]"'=!<>]+)|\[(?:(\d{1,15})|("(?:[^"\\]|\\.)*")|'([^']*)')\]/y;
-
-/** Reads the path at the start of a text, and returns its keys and what follows it. */
-export function readPath(text: string): [keys: Key[], rest: string] {
-  const keys: Key[] = [];
-  let end = STEP.lastIndex = 0;
-  for (let match; (match = STEP.exec(text)); end = STEP.lastIndex) {
-    const [all, name, index, quoted, single] = match;
-    // A dot goes before every name but the first.
-    if (name && all.startsWith(".") === (end === 0)) break;
-    try {
-      keys.push(name ?? single ?? (index ? Number(index) : JSON.parse(quoted)));
-    } catch {
-      break;
-    }
-  }
-  return [keys, text.slice(end)];
-}
-
-/** The keys of a path such as `user.tags[0]`. */
-export function parsePath(path: string): Key[] {
-  const [keys, rest] = readPath(path.trim());
-  if (keys.length && !rest) return keys;
-  throw new Error(
-    `${
-      JSON.stringify(path.slice(0, 100))
-    } is not a path. Write it like user.tags[0] or prices["a.b"].`,
-  );
-}
-
-/** Writes keys as a path that `parsePath` reads back. */
-export function formatPath(keys: readonly unknown[]): string {
-  return keys.map((key, index) => {
-    if (typeof key === "number" && /^\d{1,15}$/.test(`${key}`)) return `[${key}]`;
-    const name = isObject(key) ? "(object)" : String(key);
-    if (!/^[\p{L}_$][\p{L}\d_$#@-]*$/u.test(name)) return `[${JSON.stringify(name)}]`;
-    return index ? `.${name}` : name;
-  }).join("");
-}
 
 /** Stands for a key that a value does not have. */
 export const ABSENT: unique symbol = Symbol("absent");

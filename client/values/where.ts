@@ -1,4 +1,4 @@
-import { type Key, readPath } from "./path.ts";
+import { type Key, readPath } from "../../protocol/paths.ts";
 import { isDate } from "./shape.ts";
 
 /** One comparison between the value at a path and a literal. */

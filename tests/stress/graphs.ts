@@ -1,5 +1,6 @@
 /** Properties of the serializer and the parsers. It is bundled, and runs in a page beside Vue. */
-import { ABSENT, formatPath, parsePath, tryFollow } from "../../client/values/path.ts";
+import { formatPath, parsePath } from "../../protocol/paths.ts";
+import { ABSENT, tryFollow } from "../../client/values/path.ts";
 import { sketch } from "../../client/values/sketch.ts";
 import { View } from "../../client/values/view.ts";
 import { parseWhere } from "../../client/values/where.ts";
