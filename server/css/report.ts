@@ -85,6 +85,14 @@ export class StyleReport {
     return lines;
   }
 
+  /** The rule that gives a longhand its value, on one line. */
+  async winner(name: string): Promise<string> {
+    const { flow } = await this.page.read("cssNames", { selector: this.selector, property: name });
+    const names = [...new Set([name, ...withTwin(name, flow)])];
+    const facts = await this.#ask([...names, "all"]);
+    return (await this.#cause(facts, name, decide(facts, names))).text;
+  }
+
   #ask(names: string[]): Promise<CssFacts> {
     return this.page.read("css", { selector: this.selector, names });
   }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { styleReport } from "../css/mod.ts";
 import { definePageTool, offset } from "../mcp/page_tool.ts";
 
 export const cssTokens = definePageTool({
@@ -13,12 +14,7 @@ export const cssTokens = definePageTool({
     offset,
   },
   async run({ selector, filter, property, offset }, page, { workspace }) {
-    const [{ StyleReport }, { CssSources }] = await Promise.all([
-      import("../css/report.ts"),
-      import("../css/sources.ts"),
-    ]);
-    const sources = new CssSources(page.files, workspace, page.tab.url);
-    const report = new StyleReport(page, sources, selector || "body");
+    const report = await styleReport(page, workspace, selector || "body");
     return await (property ? report.property(property.trim()) : report.tokens(filter, offset));
   },
   render: (lines) => lines,

@@ -43,6 +43,26 @@ export interface Judgement {
   stuck?: string;
 }
 
+/** The outcomes, from the one that matters most in a write of several files. */
+const WORST_FIRST = [
+  "compile_error",
+  "runtime_error",
+  "timeout",
+  "reloaded",
+  "updated",
+  "not_loaded",
+];
+
+/** One verdict on several files that we have just written: the worst of theirs. */
+export async function verdictOnWrites(
+  paths: string[],
+  context: ToolContext,
+): Promise<Verdict & { tab?: string } | undefined> {
+  const verdicts = await Promise.all(paths.map((path) => verdictOnWrite(path, context)));
+  return verdicts.filter((verdict) => verdict !== undefined)
+    .sort((a, b) => WORST_FIRST.indexOf(a.outcome) - WORST_FIRST.indexOf(b.outcome))[0];
+}
+
 /**
  * The verdict on a file that we have just written, or nothing when no tab of this project is open.
  * Never rejects: the write has happened, whatever becomes of the question.
