@@ -12,6 +12,7 @@ import {
   toRaw,
 } from "../vue/reactivity.ts";
 import type { App, Bag, Computed, Instance } from "../vue/types.ts";
+import type { Root, StateAdapter } from "./adapter.ts";
 
 /** A Pinia store, of either kind, on Pinia 2 to 4. */
 export interface Store extends Bag {
@@ -19,6 +20,7 @@ export interface Store extends Bag {
   $state: Bag;
   $patch(mutate: () => void): void;
   $onAction(listener: (call: ActionCall) => void, detached: boolean): void;
+  _hmrPayload?: { getters: Bag };
 }
 
 /** What Pinia tells of a call, before the action runs. */
@@ -93,8 +95,9 @@ export function getterBehind(source: unknown): Computed | undefined {
   return isComputed(behind) ? behind : undefined;
 }
 
-/** A binding with its true kind: what `storeToRefs` makes of any getter has a setter. */
+/** A binding with its true kind: a store is reactive, and `storeToRefs` gives any getter a setter. */
 export function withTrueKind(binding: Binding): Binding {
+  if (binding.kind === "reactive" && isStore(binding.source)) return { ...binding, kind: "store" };
   return isReadonly(getterBehind(binding.source)) ? { ...binding, kind: "computed" } : binding;
 }
 
@@ -115,3 +118,30 @@ export function membersOf(store: Store): StoreMembers {
   }
   return members;
 }
+
+export const piniaAdapter: StateAdapter = {
+  name: "Pinia",
+  *roots(app): Iterable<Root> {
+    for (const holder of storesOf(app) ?? []) {
+      const store = { name: holder.$id, holder };
+      const { state, getters } = membersOf(holder);
+      for (const { name, source } of state) {
+        if (isObject(source)) {
+          yield { ...store, kind: "state", keys: [name], source: toRaw(source) };
+        }
+      }
+      for (const { name, source } of getters) {
+        if (!isComputed(source)) continue;
+        // An option store wraps each getter, and keeps the original only for hot updates.
+        const original = toRaw(holder)._hmrPayload?.getters[name];
+        const getter = typeof original === "function"
+          ? original as Root["getter"]
+          : getterOf(source);
+        yield { ...store, kind: "getter", keys: [name], source, getter };
+      }
+      for (const each of stateObjectsOf(holder)) {
+        yield { ...store, kind: "state", keys: [], source: toRaw(each) };
+      }
+    }
+  },
+};

@@ -1,5 +1,6 @@
 import { isObject } from "../vue/reactivity.ts";
 import type { App, Bag, ComponentType } from "../vue/types.ts";
+import type { StateAdapter } from "./adapter.ts";
 
 /** A route record, on vue-router 4 and 5. */
 export interface RouteDefinition {
@@ -64,3 +65,12 @@ export function isLazy(component: unknown): boolean {
 export function isRoute(value: object): value is Route {
   return "fullPath" in value && "matched" in value && "query" in value;
 }
+
+export const routerAdapter: StateAdapter = {
+  name: "vue-router",
+  roots(app) {
+    const holder = routerOf(app);
+    if (!holder) return [];
+    return [{ name: "$route", holder, kind: "route", keys: [], source: holder.currentRoute }];
+  },
+};

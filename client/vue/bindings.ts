@@ -1,5 +1,4 @@
 import { isDefinition } from "./component.ts";
-import { isStore } from "../adapters/pinia.ts";
 import {
   aside,
   isComputed,
@@ -106,8 +105,7 @@ export function kindOf(source: unknown): BindingKind {
   if (isComputed(source)) return isReadonly(source) ? "computed" : "writable computed";
   if (isReadonly(source)) return "readonly";
   if (isRef(source)) return isShallow(source) ? "shallowRef" : "ref";
-  if (!isReactive(source)) return "plain";
-  return isStore(source) ? "store" : "reactive";
+  return isReactive(source) ? "reactive" : "plain";
 }
 
 type OptionGetter = (this: unknown, vm: unknown) => unknown;

@@ -1,0 +1,44 @@
+/**
+ * What vuesonde needs to know of a library that keeps state. An adapter only names and lists:
+ * following a value is the same for every library.
+ */
+import type { Key } from "../../protocol/paths.ts";
+import type { App } from "../vue/types.ts";
+
+/** One library. It reads and never writes, and it may throw at a shape that it does not know. */
+export interface StateAdapter {
+  /** The library, as `vue_status` calls it. */
+  name: string;
+  /** The library's state in an app, best name first. Nothing, for an app that does not use it. */
+  roots(app: App): Iterable<Root>;
+  /** What a raw object or a ref, and a key of it, are to the library. */
+  origin?(target: object, key: unknown, app: App): Origin | undefined;
+}
+
+/** A place where a library's state begins. What lies below it is named by its own keys. */
+export interface Root {
+  /** The first word of a path, and the `store` argument: `auth`, `$route`, `$vuex`. */
+  name: string;
+  /** What bears the name. Of two that want one name, the second is called `name@2`. */
+  holder: object;
+  kind: "state" | "getter" | "route" | "query" | "message" | "field";
+  /** The way from the name to `source`. */
+  keys: Key[];
+  /** The raw object, ref or computed that stands there. */
+  source: object;
+  /** For a getter, the function that its author wrote. */
+  getter?: (...args: never[]) => unknown;
+}
+
+/** What a value is to a library, beyond its path. */
+export interface Origin {
+  kind: "query" | "mutation" | "message" | "field";
+  /** The value's whole path, which starts with a root's name. */
+  path: Key[];
+  /** Such as `key`, `status` and `error`, in the order to print them. They are not yet masked. */
+  details: Record<string, unknown>;
+  /** The stack of the app's call that set it up. */
+  stack?: string;
+  /** The app's function behind it, such as a query's fetcher or a field's rule. */
+  code?: (...args: never[]) => unknown;
+}
