@@ -12,7 +12,7 @@ export const DROPPED = "Any selection or pending edit in the other file was drop
 /** An editor tool answers with an object, so it needs no `render`. */
 export type EditorToolDefinition<Shape extends z.ZodRawShape> = Omit<
   ToolDefinition<Shape, object>,
-  "render" | "renderError"
+  "render" | "renderError" | "remark"
 >;
 
 /** Defines a tool that replies as editor-mcp does: compact JSON, with `error` for a failure. */
@@ -22,6 +22,7 @@ export function defineEditorTool<Shape extends z.ZodRawShape>(
   return defineTool<Shape, object>({
     ...definition,
     render: (result) => JSON.stringify(result),
+    remark: (text, remark) => JSON.stringify({ ...JSON.parse(text), remark }),
     renderError(error) {
       // A message can quote an argument of any length, and JSON that is cut is no longer JSON.
       const message = messageOf(error);

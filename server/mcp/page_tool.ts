@@ -16,6 +16,7 @@ export interface PageToolDefinition<Shape extends z.ZodRawShape, Result> {
   name: string;
   description: string;
   effect: "read" | "page";
+  harmless?: boolean;
   input: Shape;
   run(args: Arguments<Shape>, page: Page, context: ToolContext): Promise<Result>;
   render(result: Result, args: Arguments<Shape>, files: PageFiles): string[];

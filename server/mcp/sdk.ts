@@ -18,6 +18,9 @@ import { VERSION } from "../version.ts";
 /** Beyond this many HTTP sessions, the one that was used longest ago ends. */
 const MAX_SESSIONS = 100;
 
+/** Clients give up on a call that has been silent for 60 s. */
+const PROGRESS_MS = 2000;
+
 const running = new Set<Promise<unknown>>();
 
 /** Settles when the calls that are under way have ended. */
@@ -109,22 +112,26 @@ function createServer(tools: readonly Tool[], services: Services, session: Sessi
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
     }
     const { progressToken, client_id: clientId } = params._meta ?? {};
+    let message: string | undefined;
+    let progress = 0;
+    const heartbeat = progressToken === undefined ? undefined : setInterval(() => {
+      const params = { progressToken, progress: progress += PROGRESS_MS / 1000, message };
+      // A client that has gone away needs no progress.
+      mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
+    }, PROGRESS_MS);
     const call = tool.call(params.arguments ?? {}, {
       ...services,
       ...session,
       signal: mcpReq.signal,
       requestId: String(mcpReq.id),
       clientId: typeof clientId === "string" ? clientId : undefined,
-      progress(progress, message) {
-        if (progressToken === undefined || mcpReq.signal.aborted) return;
-        const params = { progressToken, progress, message };
-        // A client that has gone away needs no progress.
-        mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
-      },
+      hearsProgress: heartbeat !== undefined,
+      progress: (latest) => message = latest,
     });
     running.add(call);
     const { text, isError } = await call;
     running.delete(call);
+    clearInterval(heartbeat);
     return { content: [{ type: "text", text }], isError };
   });
   if (tools.some(({ effect }) => effect === "disk")) {
@@ -136,15 +143,15 @@ function createServer(tools: readonly Tool[], services: Services, session: Sessi
   return mcp;
 }
 
-function describe({ name, description, effect, schema }: Tool): ListedTool {
-  const reads = effect === "read";
+function describe({ name, description, effect, harmless, schema }: Tool): ListedTool {
+  const reads = effect === "read" && !harmless;
   return {
     name,
     description,
     inputSchema: schema as unknown as ListedTool["inputSchema"],
     annotations: {
       readOnlyHint: reads,
-      destructiveHint: !reads,
+      destructiveHint: !reads && !harmless,
       idempotentHint: reads,
       openWorldHint: effect === "page" || effect === "exec",
     },

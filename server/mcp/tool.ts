@@ -26,8 +26,10 @@ export interface ToolContext extends Services, Session {
   /** The JSON-RPC id, and the `_meta.client_id` that came with it. */
   requestId: string;
   clientId?: string;
-  /** Tells a client that asked for it how a long call is going. `done` must keep growing. */
-  progress(done: number, message: string): void;
+  /** Whether the client asked for progress. One that did not may give up on a call after 60 s. */
+  hearsProgress?: boolean;
+  /** Says how a long call is going. The client is told every few seconds, if it asked. */
+  progress(message: string): void;
 }
 
 /** The arguments of a tool, once coerced and validated. */
@@ -38,6 +40,8 @@ export interface ToolDefinition<Shape extends z.ZodRawShape, Result> {
   name: string;
   description: string;
   effect: Effect;
+  /** It changes only what is ours, such as a pending edit or an outline, or only adds. */
+  harmless?: boolean;
   input: Shape;
   /** The most bytes in a reply, where that is not 24 KB. */
   limit?: number;
@@ -45,6 +49,8 @@ export interface ToolDefinition<Shape extends z.ZodRawShape, Result> {
   render(result: Result, args: Arguments<Shape>): string;
   /** The text of a failure, where that is not just its message. */
   renderError?(error: unknown): string;
+  /** Adds a remark to a reply, where that is not just one more line. */
+  remark?(text: string, remark: string): string;
 }
 
 /** The one text block that answers a call. */
@@ -58,6 +64,7 @@ export interface Tool {
   readonly name: string;
   readonly description: string;
   readonly effect: Effect;
+  readonly harmless: boolean;
   readonly schema: InputSchema;
   /** Never rejects: a failure is a reply. */
   call(args: Record<string, unknown>, context: ToolContext): Promise<Reply>;
@@ -70,21 +77,28 @@ export function defineTool<Shape extends z.ZodRawShape, Result>(
   definition: ToolDefinition<Shape, Result>,
 ): Tool {
   const { name, description, effect, limit = REPLY_LIMIT, renderError = messageOf } = definition;
-  const schema = inputSchema(definition.input);
-  let input: z.ZodObject | undefined;
+  const { harmless = false, remark = (text, line) => `${text}\n${line}` } = definition;
+  const input = z.object(definition.input);
+  let schema: InputSchema | undefined;
   return {
     name,
     description,
     effect,
-    schema,
+    harmless,
+    get schema() {
+      return schema ??= inputSchema(input);
+    },
     async call(given, context) {
       let args = given;
       let reply: Reply;
       try {
-        input ??= z.object(definition.input);
-        const valid = args = readArguments(input, schema, given) as Arguments<Shape>;
-        const result = await definition.run(valid, context);
-        reply = { text: cap(definition.render(result, valid), limit), isError: false };
+        const read = readArguments(input, this.schema, given, effect !== "read");
+        const valid = args = read.args as Arguments<Shape>;
+        let text = definition.render(await definition.run(valid, context), valid);
+        if (read.ignored.length) {
+          text = remark(text, `Ignored unknown arguments: ${read.ignored.slice(0, 5).join(", ")}.`);
+        }
+        reply = { text: cap(text, limit), isError: false };
       } catch (error) {
         reply = { text: cap(renderError(error), limit), isError: true };
       }

@@ -18,6 +18,7 @@ export const setFile = defineTool({
   name: "set_file",
   description: "Makes a text file the current one, for tools that get no filepath.",
   effect: "read",
+  harmless: true,
   input: {
     filepath: z.string(),
     encoding: z.string().optional().describe("Only if a reply doubts it, e.g. cp949"),

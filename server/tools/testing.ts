@@ -7,6 +7,7 @@ export const setPythonPath = defineEditorTool({
   description: "Sets PYTHONPATH for later run_tests calls.",
   // It chooses which code the next run imports.
   effect: "exec",
+  harmless: true,
   input: { path: z.string() },
   run({ path }, { editor, tests }) {
     if (editor.options.shared) {
@@ -44,7 +45,11 @@ export const runTests = defineEditorTool({
     };
     // The tests must see the edits that were sent ahead of them.
     await editor.idle();
-    const run = await tests.run({ ...request, signal, onProgress: progress });
+    const run = await tests.run({
+      ...request,
+      signal,
+      onProgress: (_, message) => progress(message),
+    });
     const keys = {
       returncode: run.code,
       stdout: run.stdout,

@@ -46,6 +46,7 @@ export const overwrite = defineEditorTool({
   name: "overwrite",
   description: "Previews replacing the selected lines, and checks the syntax. Then call confirm.",
   effect: "disk",
+  harmless: true,
   input: {
     new_lines: lineList.describe("Any number, without line numbers; [] deletes"),
     id: z.string().optional().describe("From select"),
@@ -88,6 +89,7 @@ export const cancel = defineEditorTool({
   name: "cancel",
   description: "Discards the previewed edit. The selection stays.",
   effect: "disk",
+  harmless: true,
   input: editTarget,
   async run({ edit_id: id, filepath: path }, { editor }) {
     await editor.cancel({ id, path });

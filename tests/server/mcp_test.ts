@@ -16,7 +16,7 @@ async function cli(...args) {
 }
 
 Deno.test("the old handshake: a list that every editor accepts, and one wrapper", async (t) => {
-  await using server = await startServer();
+  await using server = await startServer({ root: REPO });
   const { tools } = await server.client.listTools();
 
   await t.step("the list and the instructions stay within their budgets", () => {
@@ -67,6 +67,22 @@ Deno.test("the old handshake: a list that every editor accepts, and one wrapper"
       /^Missing argument "patch"/,
     );
     await assert.rejects(server.call("vue_nothing"), /Unknown tool "vue_nothing"/);
+  });
+
+  await t.step("what a client adds is ignored, and a near miss is not", async () => {
+    const dirpath = `${REPO}docs`;
+    const listing = JSON.parse(await server.ok("listdir", { dirpath }));
+    const listed = async (extra) => JSON.parse(await server.ok("listdir", { dirpath, ...extra }));
+    assert.deepEqual(await listed({ wait_for_previous: true }), listing);
+    assert.deepEqual(await listed({ recursive: true }), {
+      ...listing,
+      remark: 'Ignored unknown arguments: "recursive".',
+    });
+    for (const name of ["ofset", "Offset", "dir_path", "path", "start_offset"]) {
+      assert.match(await server.fails("listdir", { dirpath, [name]: 1 }), /Unknown argument/);
+    }
+    assert.match(await server.fails("undo", { wait_for_previous: true }), /Nothing to undo/);
+    assert.match(await server.fails("undo", { dry_run: true }), /Unknown argument/);
   });
 
   await t.step(
