@@ -1,6 +1,7 @@
 import type { Params, Result } from "../../protocol/mod.ts";
 import { findInstance, labelOf } from "../evidence/components.ts";
-import { elementLabel, selectAll, selectOne } from "../dom/elements.ts";
+import { elementLabel } from "../dom/elements.ts";
+import { selectAll, selectOne } from "../dom/select.ts";
 import { outline, OUTLINE_SECONDS } from "../dom/outline.ts";
 import { elementsOf } from "../vue/tree.ts";
 

@@ -1,5 +1,6 @@
 import type { Params, Result } from "../../protocol/mod.ts";
-import { elementLabel, selectOne } from "../dom/elements.ts";
+import { elementLabel } from "../dom/elements.ts";
+import { selectOne } from "../dom/select.ts";
 import { checkUsable, click, fill, press } from "./gestures.ts";
 import { endBurst } from "../record/burst.ts";
 import { cursorAt, lastSeq } from "../record/log.ts";

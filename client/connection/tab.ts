@@ -33,6 +33,9 @@ export const tabId: string = id;
  */
 export const loadId: string = `${count % 10}${letter(count / 10)}${letter(count / 200)}`;
 
+/** The number behind {@link loadId}. */
+export const loadCount: number = count;
+
 /** Keeps the tab's name for the page that follows this one. */
 export function keepTabName(): void {
   if (framed) return;

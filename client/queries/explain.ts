@@ -1,7 +1,8 @@
 /** The facts behind `vue_explain`. The server, which has the source, decides what to ask. */
 import type { Ancestor, Params, Result } from "../../protocol/mod.ts";
 import { allInstances, describe, findInstance, labelOf, uidOf } from "../evidence/components.ts";
-import { elementLabel, selectOne } from "../dom/elements.ts";
+import { elementLabel } from "../dom/elements.ts";
+import { selectOne } from "../dom/select.ts";
 import { readValuePath } from "../evidence/reading.ts";
 import { Tracer } from "../evidence/tracer.ts";
 import { camelize, disablerOf, hiderOf, shownOf } from "../dom/shown.ts";

@@ -1,6 +1,6 @@
 import type { Match, Params, Result } from "../../protocol/mod.ts";
 import { allInstances, describe, foldName, ownerOf } from "../evidence/components.ts";
-import { selectAll, selectByText } from "../dom/elements.ts";
+import { selectAll, selectByText } from "../dom/select.ts";
 import { suggest } from "../values/suggest.ts";
 import { inSlices } from "../connection/tasks.ts";
 import { formatPath, type Key } from "../../protocol/paths.ts";

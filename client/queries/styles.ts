@@ -1,7 +1,8 @@
 import type { CssDeclaration, CssMatch, Params, Result } from "../../protocol/mod.ts";
 import { allInstances } from "../evidence/components.ts";
 import { type Block, readRules, type Tree } from "../dom/css_rules.ts";
-import { elementLabel, selectOne } from "../dom/elements.ts";
+import { elementLabel } from "../dom/elements.ts";
+import { selectOne } from "../dom/select.ts";
 import type { View } from "../values/view.ts";
 import { fileOfScope } from "../vue/component.ts";
 import type { Instance } from "../vue/types.ts";
