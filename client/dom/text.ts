@@ -53,5 +53,7 @@ export function textAround(element: Element): string {
   const inList = around === element.parentElement &&
     [...around.children].filter(({ localName }) => localName === element.localName).length > 2;
   const text = small && !(inList && own) ? oneLine(visibleText(around)) : own;
-  return text || (labelsOf(element)[0] ?? "");
+  // Whole words only, since half of a secret would no longer be known as one.
+  const head = text.length > 100 ? `${text.slice(0, 100).replace(/\S*$/, "")}…` : text;
+  return head || (labelsOf(element)[0] ?? "");
 }
