@@ -53,6 +53,7 @@ export const highlight = definePageTool({
   description:
     "Outlines a component or element in the page for a few seconds, for the user to see.",
   effect: "page",
+  harmless: true,
   input: { uid: z.string().optional(), selector: z.string().optional() },
   run: (args, page) => page.change("highlight", args),
   render: ({ label, elements, seconds, hiddenTab }) => [
