@@ -1,8 +1,8 @@
 import { env } from "node:process";
-import { DEFAULT_PORT } from "../protocol/mod.ts";
+import { DEFAULT_PORT, type PageOptions } from "../protocol/mod.ts";
 
 /** What every plugin takes. */
-export interface Options {
+export interface Options extends Partial<PageOptions> {
   /** The bridge's port: the server's `--bridge-port`. Defaults to `VUESONDE_PORT`, then 7663. */
   port?: number;
   /**
@@ -14,9 +14,18 @@ export interface Options {
 
 /** Fills in the defaults. Throws when an option makes no sense. */
 export function readOptions(options: Options): Required<Options> {
-  const { port: given = env.VUESONDE_PORT || DEFAULT_PORT, hosts = [], ...rest } = options;
+  const { port: given = env.VUESONDE_PORT || DEFAULT_PORT, hosts = [], ...others } = options;
+  const { network = true, replay = true, ...rest } = others;
   const [unknown] = Object.keys(rest);
-  if (unknown) throw new Error(`vuesonde has no option "${unknown}". It takes port and hosts.`);
+  if (unknown) {
+    throw new Error(
+      `vuesonde has no option "${unknown}". It takes port, hosts, network and replay.`,
+    );
+  }
+  for (const [name, value] of Object.entries({ network, replay })) {
+    if (typeof value === "boolean") continue;
+    throw new Error(`vuesonde's ${name} must be true or false, not ${JSON.stringify(value)}.`);
+  }
   const port = Number(given);
   if (!Number.isInteger(port) || port < 1 || port > 65535) {
     throw new Error(`vuesonde's port must be a whole number from 1 to 65535, not "${given}".`);
@@ -24,5 +33,5 @@ export function readOptions(options: Options): Required<Options> {
   if (!Array.isArray(hosts) || !hosts.every((host) => /^[\w.-]+$/.test(host))) {
     throw new Error(`vuesonde's hosts must be a list of names, such as ["shop.test"].`);
   }
-  return { port, hosts };
+  return { port, hosts, network, replay };
 }

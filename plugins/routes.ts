@@ -2,7 +2,7 @@ import type { EventEmitter } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
 import { ANSWERS, CLIENT } from "../server/bridge/client.gen.ts";
-import type { Directions, Save } from "../protocol/mod.ts";
+import type { Directions, PageOptions, Save } from "../protocol/mod.ts";
 import { type Caller, callerOf } from "./admission.ts";
 import type { Options } from "./options.ts";
 import { Relay } from "./relay.ts";
@@ -24,6 +24,7 @@ export class Routes {
   #saves: Saves;
   #port: number;
   #hosts: string[];
+  #options: PageOptions;
   #relay: Relay;
   #servers = new WeakSet<EventEmitter>();
   #closed = false;
@@ -31,11 +32,12 @@ export class Routes {
   /** @param allowedHosts The dev server's own setting. Only names count: "all" trusts nobody. */
   constructor(
     saves: Saves,
-    { port, hosts }: Required<Options>,
+    { port, hosts, network, replay }: Required<Options>,
     allowedHosts: unknown[] = [],
   ) {
     this.#saves = saves;
     this.#port = port;
+    this.#options = { network, replay };
     this.#hosts = [...hosts, ...allowedHosts.flat()]
       .flatMap((host) => typeof host === "string" ? host.toLowerCase() : []);
     this.#relay = new Relay(port);
@@ -59,7 +61,7 @@ export class Routes {
     };
     // Any site can load a script, so it holds nothing about the project.
     const address = SCRIPTS.get(name);
-    if (address) return send(200, "text/javascript", script(address), "*");
+    if (address) return send(200, "text/javascript", script(address, this.#options), "*");
     if (name === "answers.js") return send(200, "text/javascript", ANSWERS, "*");
     const caller = callerOf(request, this.#hosts);
     if (caller === "stranger") {
@@ -119,7 +121,8 @@ export class Routes {
 }
 
 /** The client, for a page that has none yet. Workers load a bundler's run time too. */
-function script(address: string): string {
+function script(address: string, options: PageOptions): string {
   const wanted = `globalThis.document&&!(Symbol.for("vuesonde") in globalThis)`;
-  return `if(${wanted}){const VUESONDE_PLUGIN_URL=${address};${CLIENT}}`;
+  const settings = `VUESONDE_PLUGIN_URL=${address},VUESONDE_OPTIONS=${JSON.stringify(options)}`;
+  return `if(${wanted}){const ${settings};${CLIENT}}`;
 }

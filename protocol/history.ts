@@ -8,6 +8,14 @@ export interface Place {
   column?: number;
 }
 
+/** The plugin's options that the page obeys. */
+export interface PageOptions {
+  /** `false` leaves `fetch`, XHR, sockets and storage untouched, and so unrecorded. */
+  network: boolean;
+  /** `false` never runs a render to answer a question. */
+  replay: boolean;
+}
+
 /** What the timeline records. */
 export type EventKind = "write" | "action" | "emit" | "route" | "warning" | "error" | "hmr";
 
@@ -65,6 +73,13 @@ export interface Renders {
 export interface Turn {
   text: string;
   place?: Place;
+}
+
+/** How the wait after an action ended. */
+export interface Settling {
+  ending: "settled" | "busy";
+  /** What the action began and has not finished, such as `GET /api/user`. */
+  open: string[];
 }
 
 /** What has happened in the page, and acting in it. */

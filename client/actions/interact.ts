@@ -4,7 +4,7 @@ import { selectOne } from "../dom/select.ts";
 import { checkUsable, click, fill, press } from "./gestures.ts";
 import { endBurst } from "../record/burst.ts";
 import { cursorAt, lastSeq } from "../record/log.ts";
-import { settle } from "../record/settle.ts";
+import { settled } from "../record/settle.ts";
 import type { View } from "../values/view.ts";
 import { renders } from "../queries/renders.ts";
 import { timeline } from "../queries/timeline.ts";
@@ -30,7 +30,7 @@ export async function interact(
   );
   try {
     ({ click, fill, press })[action](element, value!);
-    const ending = await Promise.race([unloading, settle(seq)]);
+    const ending = await Promise.race([unloading, settled(seq, view).then(({ ending }) => ending)]);
     if (ending === "unloading") return { target, ending };
     const since = cursorAt(seq);
     return {

@@ -1,6 +1,12 @@
 /** The clock as the page loaded it: an app under test may replace `Date`. */
 export const now: () => number = Date.now;
 
+/** `setTimeout` as the page loaded it: our own timers stay out of our logs and the app's fake clock. */
+export const later: (run: () => void, ms?: number) => number = setTimeout.bind(globalThis);
+
+/** Cancels what `later` has put off. */
+export const cancel: (timer: number | undefined) => void = clearTimeout.bind(globalThis);
+
 /** Resolves in a new task, so after Vue's flush. Unlike a timer, it is not slowed in a hidden tab. */
 export function nextTask(): Promise<void> {
   return new Promise((resolve) => {
@@ -15,7 +21,7 @@ export function nextTask(): Promise<void> {
 
 /** Resolves after a time. */
 export function delay(ms: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms));
+  return new Promise((resolve) => later(resolve, ms));
 }
 
 const SLICE_MS = 15;

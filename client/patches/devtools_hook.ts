@@ -1,3 +1,4 @@
+import { recording } from "./unrecorded.ts";
 import type { App, Instance } from "../vue/types.ts";
 
 /** The events of Vue's devtools hook that we follow. A production build emits none. */
@@ -36,7 +37,9 @@ export function onHook<E extends keyof HookEvents>(
  * hooks. It works in production builds too, from 3.3.
  */
 export function onCurrentInstance(listener: (instance: Instance) => void): void {
-  (globals.__VUE_INSTANCE_SETTERS__ ??= []).push((instance) => instance && listener(instance));
+  (globals.__VUE_INSTANCE_SETTERS__ ??= []).push((instance) =>
+    instance && recording.on && listener(instance)
+  );
   ownSetters++;
 }
 
@@ -91,7 +94,7 @@ function beside(theirs: Emit, hook: object): Emit {
 /** It runs ten times for each component that mounts, so it gathers no arguments. */
 function dispatch(event: string, a: unknown, b: unknown, c: unknown, d: unknown, e: unknown): void {
   const all = listeners.get(event);
-  if (!all || (passing && isPassing([a, b, c, d, e]))) return;
+  if (!all || !recording.on || (passing && isPassing([a, b, c, d, e]))) return;
   try {
     for (let i = 0; i < all.length; i++) all[i](a, b, c, d, e);
   } catch {

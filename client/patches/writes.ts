@@ -6,6 +6,7 @@
 import { ABSENT } from "../values/path.ts";
 import { isMap } from "../values/shape.ts";
 import { isObject, isReactive, isRef, toRaw } from "../vue/reactivity.ts";
+import { recording } from "./unrecorded.ts";
 import type { Bag } from "../vue/types.ts";
 
 /** Stands for the key of a write that has none: to a ref, to a Set, or one that clears a Map. */
@@ -104,6 +105,7 @@ function isMutableHandler(handler: Handler): boolean {
 }
 
 function tell(target: object, key: unknown, before: unknown, after: unknown): void {
+  if (!recording.on) return;
   writing.target = target;
   writing.key = key;
   try {
@@ -119,6 +121,7 @@ function wrapObjects(handler: Handler): void {
   coverage.objects = true;
   const { set, deleteProperty } = handler;
   handler.set = (target, key, value, receiver) => {
+    if (!recording.on) return set.call(handler, target, key, value, receiver);
     const before = target[key];
     if (typeof value === "function" || (typeof value === "object" && isRef(value))) {
       learnFrom(value);

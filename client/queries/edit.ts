@@ -1,7 +1,7 @@
 import type { Params, Result, Save, SaveQuestion, Symptom } from "../../protocol/mod.ts";
 import { askPlugin, plugin } from "../connection/endpoint.ts";
 import { problemsSince } from "../record/problems.ts";
-import { settle as settled } from "../record/settle.ts";
+import { settled } from "../record/settle.ts";
 import { lastSeq } from "../record/log.ts";
 import { inherited, mountedAt, renderedAt, updates } from "../record/updates.ts";
 import { appReady } from "./ready.ts";

@@ -2,6 +2,7 @@ import { learnSecrets, watchStore } from "../values/known_secrets.ts";
 import { sketch } from "../values/sketch.ts";
 import type { View } from "../values/view.ts";
 import type { Store } from "../adapters/pinia.ts";
+import { recording } from "../patches/unrecorded.ts";
 import { isObject } from "../vue/reactivity.ts";
 import { admitted, attachStack } from "./burst.ts";
 import { type Entry, lastSeq, Log, stamp } from "./log.ts";
@@ -38,24 +39,39 @@ export function enclosingAction(
 
 /** Records a store's actions from now on. */
 export function followActions(store: Store): void {
-  if (followed.has(store)) return;
+  if (followed.has(store) || store.$id.startsWith("_pc_")) return;
   followed.add(store);
   watchStore(store);
   store.$onAction(({ name, args, after, onError }) => {
-    if (!admitted()) return actions.lose(1, lastSeq());
-    const entry = actionEntry(store.$id, name, args.slice(0, 5).map((arg) => sketch(arg)));
-    attachStack(entry);
-    actions.add(entry);
-    running = [...running.slice(1 - MAX_RUNNING), entry];
-    const end = (verb: "returned" | "threw") => (value: unknown) => {
+    const end = recordAction(store.$id, name, args);
+    after((value) => {
       // By the time that anyone asks, a sign-out may have cleared the token that this returns.
       if (typeof value === "string" && value.length > 11) learnSecrets(store.$state);
-      entry.ending = [verb, sketch(value)];
-      running = running.filter((each) => each !== entry);
-    };
-    after(end("returned"));
-    onError(end("threw"));
+      end("returned", value);
+    });
+    onError((error) => end("threw", error));
   }, true);
+}
+
+/** Records the start of an action. Returns what records its end. */
+export function recordAction(
+  store: string,
+  name: string,
+  args: unknown[],
+): (verb: "returned" | "threw", value: unknown) => void {
+  if (!recording.on) return () => {};
+  if (!admitted()) {
+    actions.lose(1, lastSeq());
+    return () => {};
+  }
+  const entry = actionEntry(store, name, args.slice(0, 5).map((arg) => sketch(arg)));
+  attachStack(entry);
+  actions.add(entry);
+  running = [...running.slice(1 - MAX_RUNNING), entry];
+  return (verb, value) => {
+    entry.ending = [verb, sketch(value)];
+    running = running.filter((each) => each !== entry);
+  };
 }
 
 /** Built apart from the listener, so that its closure holds only sketches. */

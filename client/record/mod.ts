@@ -8,6 +8,11 @@ import { appOf, findRoots } from "../vue/roots.ts";
 import { routerOf } from "../adapters/router.ts";
 import type { Bag, Instance } from "../vue/types.ts";
 import { coverage, hearWrites, learnFrom, learnFromReactive } from "../patches/writes.ts";
+import { options } from "../connection/options.ts";
+import { hearFetch } from "../patches/fetch.ts";
+import { recording } from "../patches/unrecorded.ts";
+import { hearXhr } from "../patches/xhr.ts";
+import { recordRequest } from "./requests.ts";
 import { followActions } from "./actions.ts";
 import { blameFor, takeThrower } from "./blame.ts";
 import { onBurstEnd } from "./burst.ts";
@@ -32,6 +37,10 @@ export function startRecording(): void {
   onBurstEnd(hearRenders(renderRecorder, examine));
   onHook("component:emit", (_app, instance, event, args) => recordEmit(instance, event, args));
   overhearConsole();
+  if (options.network) {
+    hearFetch(recordRequest);
+    hearXhr(recordRequest);
+  }
   followUpdates();
   addEventListener("error", ({ error, message, filename, lineno, colno }) => {
     recordError(error ?? message, takeThrower(), `${filename}:${lineno}:${colno}`);
@@ -91,7 +100,7 @@ function overhearConsole(): void {
     console[level] = new Proxy(console[level], {
       apply(log, self, args) {
         try {
-          listener(args);
+          if (recording.on) listener(args);
         } catch {
           // The app's message matters more than our record of it.
         }

@@ -2,6 +2,7 @@ import type { Place } from "../../protocol/mod.ts";
 import { ownerOf } from "../evidence/components.ts";
 import { locateStack } from "../evidence/source_maps.ts";
 import { fileOf, isLibrary, nameOf } from "../vue/component.ts";
+import { recording } from "../patches/unrecorded.ts";
 import { isObject } from "../vue/reactivity.ts";
 import { activeInstance } from "../vue/renders.ts";
 import type { Instance } from "../vue/types.ts";
@@ -37,6 +38,7 @@ export function problemsSince(seq: number): Problem[] {
 
 /** Records an error that the app did not catch where it arose. */
 export function recordError(error: unknown, instance?: Instance, position = ""): void {
+  if (!recording.on) return;
   if (isObject(error)) {
     if (seen.has(error)) return;
     seen.add(error);
@@ -53,7 +55,7 @@ export function recordError(error: unknown, instance?: Instance, position = ""):
 /** Records a warning of Vue's or the router's. */
 export function recordWarning(message: string, instance?: Instance): void {
   // The error that this announces gets an entry of its own.
-  if (/^(Unhandled|uncaught) error/.test(message)) return;
+  if (!recording.on || /^(Unhandled|uncaught) error/.test(message)) return;
   record("warning", message, instance, () => deepError(30).stack ?? "");
 }
 

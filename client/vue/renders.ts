@@ -1,5 +1,6 @@
 /** Hears each re-render, with its own time and its cause. Only a development build tells. */
 import { onHook } from "../patches/devtools_hook.ts";
+import { recording } from "../patches/unrecorded.ts";
 import { toRaw } from "./reactivity.ts";
 import type { Bag, Instance, RenderEffect, TriggerEvent } from "./types.ts";
 import { WHOLE, writing } from "../patches/writes.ts";
@@ -69,6 +70,7 @@ export function hearRenders<Note>(
   function onTrigger(this: Watched<Note>, event: TriggerEvent): void {
     const watch = this[WATCH]!;
     watch.theirs?.call(this, event);
+    if (!recording.on) return;
     // Behind a computed the event has lost the write, but we are still inside it.
     const target = writing.target ?? event.target;
     if (!target || active.at(-1) === watch.instance || target === toRaw(watch.instance.props)) {

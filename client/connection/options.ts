@@ -1,0 +1,11 @@
+import type { PageOptions } from "../../protocol/mod.ts";
+
+/** A plugin declares this around the script. */
+declare const VUESONDE_OPTIONS: PageOptions | undefined;
+
+const tag = document.currentScript?.dataset;
+
+/** What the user has turned off: in the plugin's options, or as `data-network="false"` on the tag. */
+export const options: PageOptions = typeof VUESONDE_OPTIONS === "object"
+  ? VUESONDE_OPTIONS
+  : { network: tag?.network !== "false", replay: tag?.replay !== "false" };
