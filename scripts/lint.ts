@@ -7,8 +7,8 @@ const repo = join(import.meta.dirname!, "..");
 const LAYERS: [from: RegExp, allowed: RegExp, reason: string][] = [
   [
     /^client\//,
-    /^(client|protocol)\//,
-    "the page gets only its own files and the protocol",
+    /^(client\/|protocol\/|@jridgewell\/trace-mapping$|error-stack-parser-es\/|fastest-levenshtein$)/,
+    "the page gets only its own files, the protocol and a few small packages",
   ],
   [
     /^plugins\//,

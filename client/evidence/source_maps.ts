@@ -2,81 +2,78 @@
  * From the code that runs to the source that was written. Maps are read here, not in the server:
  * they run to megabytes, and the server fetches no URL that a page names.
  */
+import { AnyMap, decodedMappings, type TraceMap, traceSegment } from "@jridgewell/trace-mapping";
+import { parseStack } from "error-stack-parser-es/lite";
 import type { Place } from "../../protocol/mod.ts";
-import { fetchDirect } from "../connection/endpoint.ts";
 import { inRemote, remoteAt } from "../adapters/federation.ts";
+import {
+  isFetched,
+  isHotBundle,
+  isThirdParty,
+  mapLinkOf,
+  scriptUrls,
+  served,
+  textAt,
+} from "../record/scripts.ts";
+
+/** A position in a script, counted from 1. */
+export interface StackFrame {
+  url: string;
+  line: number;
+  column: number;
+}
 
 interface Script {
   code: string;
-  sources: string[];
-  /** The map's `mappings`. Empty when the script has no map. */
-  mappings: string;
+  lines?: string[];
+  map?: TraceMap;
+  /** The path of each of the map's sources. A package's is absent. */
+  sources: (string | undefined)[];
 }
 
-const MAX_CACHED = 100;
-const THIRD_PARTY =
-  /node_modules|\/@vite\/|\/@id\/|\/\.?vite\/deps|vuesonde[-/]client|\/lib-\w+\.js|webpack\/runtime/;
+const MAX_PARSED = 200;
+const SEARCH_MS = 2000;
+const parsed = new Map<string, Promise<Script>>();
 
-/** The app's own scripts: the newest URL of each, by path. */
-const loaded = new Map<string, string>();
-const scripts = new Map<string, Promise<Script | undefined>>();
-/** What a dev server that serves file by file puts before each path. */
-let base = "/";
-
-/** Follows the scripts that the page loads. The browser's own list stops at 250. */
-export function watchScripts(): void {
-  new PerformanceObserver((list) => {
-    for (const { name, initiatorType } of list.getEntries() as PerformanceResourceTiming[]) {
-      const { pathname } = new URL(name);
-      if (!/^(script|link|other)$/.test(initiatorType) || /type=style/.test(name)) continue;
-      if (pathname.endsWith("/@vite/client")) base = pathname.slice(0, -"@vite/client".length);
-      if (THIRD_PARTY.test(name) || !/\.([cm]?[jt]sx?|vue)$/.test(pathname)) continue;
-      loaded.set(pathname, name);
-      // An edit moves every line of a bundle that keeps its URL, so its map is fetched early.
-      if (pathname.endsWith(".js") && isHotBundle()) setTimeout(() => load(name), 300);
-    }
-  }).observe({ type: "resource", buffered: true });
-}
-
-let hotBundle = false;
-function isHotBundle(): boolean {
-  return hotBundle ||= Object.keys(globalThis).some((key) => /^(web|rs)packHotUpdate/.test(key));
+/** The frames of a stack trace that may be the app's own, innermost first. */
+export function appFrames(stack = ""): StackFrame[] {
+  return parseStack(stack).flatMap(({ file: url = "", line, col: column = 1 }) =>
+    line && /^(https?|(web|rs)pack[\w-]*):/.test(url) && !isThirdParty(url)
+      ? { url, line, column }
+      : []
+  );
 }
 
 /** Where the app's own code first appears in a stack trace. */
 export async function locateStack(stack: string): Promise<Place | undefined> {
-  for (
-    const [, url, line, column] of stack.matchAll(
-      /((?:https?|webpack-internal):\/\/\S+):(\d+):(\d+)\)?$/gm,
-    )
-  ) {
-    const place = await locatePosition(url, Number(line), Number(column));
+  for (const frame of appFrames(stack)) {
+    const place = await locateFrame(frame);
     if (place) return place;
   }
 }
 
-/** The source of a position in a script, both counted from 1; nothing for a package's code. */
-async function locatePosition(
-  url: string,
-  line: number,
-  column: number,
-): Promise<Place | undefined> {
-  if (THIRD_PARTY.test(url)) return;
+/** The source of a position in a script; nothing for a package's code. */
+export async function locateFrame({ url, line, column }: StackFrame): Promise<Place | undefined> {
   const file = sourcePath(url, url);
-  // The dev server has only the newest version of a file, whose lines are other lines.
-  const replaced = (loaded.get(new URL(url).pathname) ?? url) !== url && !scripts.has(url) &&
-    version(url) < version(loaded.get(new URL(url).pathname)!);
-  const script = replaced || !url.startsWith("http") ? undefined : await load(url);
-  if (!script) return { file };
-  if (!script.mappings) return { file, line: file.endsWith(".js") ? line : undefined };
-  const place = trace(script, line - 1, column - 1);
+  const { code, map, sources } = await scriptAt(url);
+  if (!map) return { file, line: code && file.endsWith(".js") ? line : undefined };
+  const segment = traceSegment(map, line - 1, column - 1) ?? decodedMappings(map)[line - 1]?.[0];
+  if (segment && segment.length > 1) {
+    const [, index, sourceLine, sourceColumn] = segment as [number, number, number, number];
+    const source = sources[index];
+    return source ? { file: source, line: sourceLine + 1, column: sourceColumn } : undefined;
+  }
   // Code that a compiler added has no line, but in a one-file module it still has a file.
-  if (!place) return script.sources.length === 1 ? { file: script.sources[0] } : undefined;
-  return THIRD_PARTY.test(place.file) ? undefined : place;
+  return sources.length === 1 && sources[0] ? { file: sources[0] } : undefined;
 }
 
-function version(url: string): number {
-  return Number(/[?&]t=(\d+)/.exec(url)?.[1] ?? 0);
+/** The names that the running code has at a position: `order.total` where it reads `total`. */
+export async function namesAt({ url, line, column }: StackFrame): Promise<string> {
+  const script = await scriptAt(url);
+  const text = (script.lines ??= script.code.split("\n"))[line - 1] ?? "";
+  const before = /[\p{L}\d_$.?]*$/u.exec(text.slice(Math.max(0, column - 121), column - 1))![0];
+  const after = /^\??\.?[\p{L}\d_$]*/u.exec(text.slice(column - 1, column + 60))![0];
+  return (before + after).replaceAll("?", "").replace(/^\.+|\.+$/g, "");
 }
 
 /**
@@ -85,48 +82,80 @@ function version(url: string): number {
  */
 export async function locateFunction(fn: unknown, likely: RegExp): Promise<Place | undefined> {
   const text = String(fn);
-  const urls = [...loaded.values()].reverse().sort((a, b) =>
-    Number(likely.test(b)) - Number(likely.test(a))
-  );
-  const deadline = performance.now() + 2000;
+  const urls = [...scriptUrls.values()].reverse()
+    .sort((a, b) => Number(likely.test(b)) - Number(likely.test(a)));
+  const deadline = performance.now() + SEARCH_MS;
   for (const url of urls) {
     if (performance.now() > deadline) return;
-    const code = (await load(url))?.code ?? "";
+    const code = await textAt(url);
     const index = code.indexOf(text);
     if (index < 0) continue;
     const lines = code.slice(0, index).split("\n");
-    const place = await locatePosition(url, lines.length, lines.at(-1)!.length + 1);
+    const place = await locateFrame({ url, line: lines.length, column: lines.at(-1)!.length + 1 });
     // Two functions with one text cannot be told apart.
     return place && code.includes(text, index + 1) ? { file: place.file } : place;
   }
 }
 
-function load(url: string): Promise<Script | undefined> {
-  const script = scripts.get(url) ?? fetchScript(url).catch(() => undefined);
-  scripts.delete(url);
-  scripts.set(url, script);
-  if (scripts.size > MAX_CACHED) scripts.delete(scripts.keys().next().value!);
+/** The source files of the app that this page has loaded. */
+export async function loadedFiles(): Promise<string[]> {
+  const lists = await Promise.all([...scriptUrls.values()].map(async (url) => {
+    if (!isHotBundle()) return [sourcePath(url, url)];
+    const { code, sources } = await scriptAt(url);
+    const evaluated = [...code.matchAll(/# sourceURL=(webpack[^\\\s]+)/g)].map(([, name]) => name);
+    return [...sources, ...evaluated.map((name) => sourcePath(name, url))];
+  }));
+  return [...new Set(lists.flat().filter((file) => file && !isThirdParty(file)) as string[])];
+}
+
+function scriptAt(url: string): Promise<Script> {
+  if (isReplaced(url)) return Promise.resolve({ code: "", sources: [] });
+  // A module that is run by `eval` keeps its name from one build to the next.
+  const key = url.startsWith("http") ? url : url + scriptUrls.size;
+  const script = parsed.get(key) ?? readScript(url).catch(() => ({ code: "", sources: [] }));
+  parsed.delete(key);
+  parsed.set(key, script);
+  if (parsed.size > MAX_PARSED) parsed.delete(parsed.keys().next().value!);
   return script;
 }
 
-async function fetchScript(url: string): Promise<Script> {
-  const get = async (url: string) => {
-    const response = await fetchDirect(url, { signal: AbortSignal.timeout(3000) });
-    if (!response.ok) throw new Error(response.statusText);
-    return response.text();
-  };
-  const text = await get(url);
-  const at = text.lastIndexOf("//# sourceMappingURL=");
-  if (at < 0) return { code: text, sources: [], mappings: "" };
-  const link = /=(\S+)/.exec(text.slice(at))![1];
+/** The dev server has only the newest version of a file, whose lines are other lines. */
+function isReplaced(url: string): boolean {
+  if (!url.startsWith("http") || isFetched(url)) return false;
+  const version = (address = "") => Number(/[?&]t=(\d+)/.exec(address)?.[1] ?? 0);
+  const newest = scriptUrls.get(new URL(url).pathname + (/type=\w+/.exec(url) ?? ""));
+  return version(url) < version(newest);
+}
+
+async function readScript(url: string): Promise<Script> {
+  const code = url.startsWith("http") ? await textAt(url) : await evaluatedModule(url);
+  const link = mapLinkOf(code);
+  if (!link) return { code, sources: [] };
   const inline = link.startsWith("data:");
   const mapUrl = inline ? url : new URL(link, url).href;
   // A CSP may forbid fetching a `data:` URL.
-  const map = JSON.parse(
-    inline ? decodeBase64(link.slice(link.indexOf(",") + 1)) : await get(mapUrl),
+  const map = new AnyMap(
+    inline ? decodeBase64(link.slice(link.indexOf(",") + 1)) : await textAt(mapUrl),
   );
-  const sources = (map.sources as string[]).map((source) => sourcePath(source, mapUrl));
-  return { code: text.slice(0, at), sources, mappings: map.mappings };
+  const root = map.sourceRoot ? map.sourceRoot.replace(/\/?$/, "/") : "";
+  const sources = map.sources.map((source, index) => {
+    const path = sourcePath(root + (source ?? ""), mapUrl);
+    return map.ignoreList?.includes(index) || isThirdParty(path) ? undefined : path;
+  });
+  return { code, map, sources };
+}
+
+/** The code of a module that a bundle holds as one string, under webpack's `eval` devtools. */
+async function evaluatedModule(name: string): Promise<string> {
+  for (const url of [...scriptUrls.values()].reverse()) {
+    const bundle = await textAt(url);
+    const at = [`sourceURL=${name}\\n`, `sourceURL=${name}"`].map((end) => bundle.indexOf(end))
+      .find((index) => index >= 0);
+    if (at === undefined) continue;
+    const line = bundle.slice(bundle.lastIndexOf("\n", at), bundle.indexOf("\n", at));
+    return JSON.parse(line.slice(line.indexOf('"'), line.lastIndexOf('"') + 1));
+  }
+  return "";
 }
 
 function decodeBase64(text: string): string {
@@ -141,40 +170,15 @@ function sourcePath(source: string, mapUrl: string): string {
 function bundlerPath(source: string, mapUrl: string): string {
   if (/^(\/|[a-z]:[\\/])/i.test(source)) return source;
   if (/^(web|rs)pack[\w-]*:/.test(source)) {
-    return source.replace(/^.*?\/\/[^/]*\/(\.\/)?|\?.*/g, "");
+    // The host is the package's name, which may have a scope.
+    return source.replace(/^.*!|^[^/]*\/\/(@[^/]+\/)?[^/]*\//, "").replace(/^\.\/|\?.*/g, "");
   }
-  const { pathname, protocol } = new URL(source, mapUrl);
+  const { pathname, protocol } = new URL(
+    source,
+    mapUrl.startsWith("http") ? mapUrl : location.href,
+  );
   const path = decodeURIComponent(pathname);
+  const { base } = served;
   const inside = path.slice(protocol === "file:" ? 0 : path.startsWith(base) ? base.length : 1);
   return inside.replace(/^@fs/, "").replace(/^\/(?=[a-z]:)/i, "");
-}
-
-const BASE64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-/** Reads the mappings up to one position, counted from 0. Every field is a delta from the last. */
-function trace({ mappings, sources }: Script, line: number, column: number): Place | undefined {
-  const fields = [0, 0, 0, 0, 0];
-  let found: Place | undefined;
-  for (
-    let i = 0, row = 0, field = 0, value = 0, shift = 0;
-    i <= mappings.length && row <= line;
-    i++
-  ) {
-    const char = mappings[i] ?? ";";
-    if (char === "," || char === ";") {
-      if (row === line && field > 3 && (!found || fields[0] <= column)) {
-        found = { file: sources[fields[1]], line: fields[2] + 1, column: fields[3] };
-      }
-      field = 0;
-      if (char === ";") [row, fields[0]] = [row + 1, 0];
-      continue;
-    }
-    const digit = BASE64.indexOf(char);
-    value |= (digit & 31) << shift;
-    shift += 5;
-    if (digit & 32) continue;
-    fields[field++] += value & 1 ? -(value >>> 1) : value >>> 1;
-    value = shift = 0;
-  }
-  return found;
 }

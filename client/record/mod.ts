@@ -1,5 +1,5 @@
 /** Starts every recorder. They run from page load, so a question can look back with nothing armed. */
-import { watchScripts } from "../evidence/source_maps.ts";
+import { watchScripts } from "./scripts.ts";
 import { stateOf } from "../vue/bindings.ts";
 import { onHook } from "../patches/devtools_hook.ts";
 import { onProblems, onStores } from "../vue/observe.ts";
