@@ -19,8 +19,8 @@ import { css, cssNames } from "./queries/styles.ts";
 import { timeline } from "./queries/timeline.ts";
 import { tree } from "./queries/tree.ts";
 import { appReady } from "./queries/ready.ts";
-import { learnStoreSecrets } from "./values/known_secrets.ts";
-import type { View } from "./values/view.ts";
+import { surveySecrets } from "./values/survey.ts";
+import { View } from "./values/view.ts";
 import { learnRemotes } from "./vue/origin.ts";
 
 type Handlers = {
@@ -64,7 +64,11 @@ const WITHOUT_APP: readonly string[] = [
 ] satisfies Method[];
 
 /** Answers one request, or throws the reason. */
-export async function answer(method: string, params: unknown, view: View): Promise<unknown> {
+export async function answer(
+  method: string,
+  params: unknown,
+  showSecrets: boolean,
+): Promise<unknown> {
   if (!Object.hasOwn(handlers, method)) {
     throw new Error(
       "The page has an older vuesonde than the server. Update the plugin, and reload.",
@@ -73,6 +77,11 @@ export async function answer(method: string, params: unknown, view: View): Promi
   if (method === "status") await appReady().catch(() => {});
   else if (!WITHOUT_APP.includes(method)) await appReady();
   await learnRemotes();
-  learnStoreSecrets();
-  return await handlers[method as Method](params as never, view);
+  const view = new View(showSecrets);
+  try {
+    return view.reviewed(await handlers[method as Method](params as never, view));
+  } finally {
+    // The connection masks an error, and the page's address, by what is known then.
+    if (!showSecrets) surveySecrets();
+  }
 }

@@ -9,14 +9,14 @@ import {
 import { type Endpoint, Socket } from "./endpoint.ts";
 import { framed, loadId, tabId } from "./tab.ts";
 import { now } from "./tasks.ts";
-import { View } from "../values/view.ts";
+import { Mask } from "../values/mask.ts";
 import { fileOf } from "../vue/component.ts";
 import { findRoots } from "../vue/roots.ts";
 
 const RETRY_MS = 500;
 
 /** Answers one request, or throws the reason. */
-export type Answer = (method: string, params: unknown, view: View) => Promise<unknown>;
+export type Answer = (method: string, params: unknown, showSecrets: boolean) => Promise<unknown>;
 
 /** The page's socket to the bridge. It keeps reconnecting, since the bridge may change hands. */
 export class Connection {
@@ -106,16 +106,16 @@ export class Connection {
   }
 
   async #reply({ id, method, params, showSecrets }: PageRequest): Promise<PageReply> {
-    const view = new View(showSecrets);
-    const url = () => view.text(location.href, 200);
+    const mask = new Mask(showSecrets);
+    const url = () => mask.text(location.href, 200);
     try {
-      const result = await this.answer(method, params, view);
+      const result = await this.answer(method, params, showSecrets);
       if (JSON.stringify(result).length < MAX_MESSAGE_LENGTH - 1000) {
         return { id, url: url(), result };
       }
       throw new Error("The answer is too large to send. Narrow the question.");
     } catch (error) {
-      return { id, url: url(), error: view.text(String((error as Error)?.message ?? error), 3000) };
+      return { id, url: url(), error: mask.text(String((error as Error)?.message ?? error), 3000) };
     }
   }
 
@@ -124,13 +124,13 @@ export class Connection {
     if (!this.#root) {
       this.#file ??= findRoots().flatMap(({ instance }) => fileOf(instance.type) ?? [])[0];
     }
-    const view = new View(false);
+    const mask = new Mask(false);
     const about: About = {
       protocol: PROTOCOL_VERSION,
       id: tabId,
       load: loadId,
-      url: view.text(location.href, 200),
-      title: view.text(document.title, 60),
+      url: mask.text(location.href, 200),
+      title: mask.text(document.title, 60),
       framed,
       focusedAt: this.#focusedAt,
       root: this.#root,

@@ -1,4 +1,4 @@
-import { learnSecrets, watchStore } from "../values/known_secrets.ts";
+import { learnSecrets } from "../values/known_secrets.ts";
 import { sketch } from "../values/sketch.ts";
 import type { View } from "../values/view.ts";
 import type { Store } from "../adapters/pinia.ts";
@@ -41,7 +41,6 @@ export function enclosingAction(
 export function followActions(store: Store): void {
   if (followed.has(store) || store.$id.startsWith("_pc_")) return;
   followed.add(store);
-  watchStore(store);
   store.$onAction(({ name, args, after, onError }) => {
     const end = recordAction(store.$id, name, args);
     after((value) => {

@@ -1,3 +1,4 @@
+import type { Mask } from "../values/mask.ts";
 import type { Place } from "../../protocol/mod.ts";
 import { ownerOf } from "../evidence/components.ts";
 import { locateStack } from "../evidence/source_maps.ts";
@@ -12,6 +13,7 @@ import { type Entry, Log, nextSeq, stamp } from "./log.ts";
 
 /** A warning or an error. Repeats share one entry, whose `seq` is that of the latest. */
 export interface Problem extends Entry {
+  text(mask: Mask): string;
   kind: "warning" | "error";
   /** Tells it from other problems: its component and its message, unmasked. */
   key: string;

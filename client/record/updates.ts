@@ -1,6 +1,6 @@
 import type { HotUpdate } from "../../protocol/mod.ts";
 import { framed } from "../connection/tab.ts";
-import { View } from "../values/view.ts";
+import { Mask } from "../values/mask.ts";
 import { fileOf } from "../vue/component.ts";
 import { onHook } from "../patches/devtools_hook.ts";
 import { lastWorkedAt } from "../vue/renders.ts";
@@ -44,8 +44,8 @@ export function followUpdates(): void {
     inherited.push(...JSON.parse(sessionStorage.getItem(KEY) ?? "[]"));
     sessionStorage.removeItem(KEY);
     addEventListener("pagehide", () => {
-      const view = new View(false);
-      const last = problemsSince(0).slice(-20).map((it) => [it.kind, it.text(view), it.file]);
+      const mask = new Mask(false);
+      const last = problemsSince(0).slice(-20).map((it) => [it.kind, it.text(mask), it.file]);
       if (last.length) sessionStorage.setItem(KEY, JSON.stringify(last));
     });
   } catch {

@@ -2,14 +2,13 @@
  * Secrets by value. What was typed as a password, or is held under a secret's name, stays masked
  * under any other name: as an action's argument, as an element's text, or in an old log entry.
  */
-import type { Store } from "../adapters/pinia.ts";
 import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
-import { isSecretKey } from "./secrets.ts";
-import { isPlain } from "./shape.ts";
+import { isDistinctive, isSecretKey, isSecretPath, mayNameSecret } from "./secrets.ts";
+import { isMap, isSet, machineryName, storedMember } from "./shape.ts";
 
-const MAX_KNOWN = 50;
-/** How many members, and how many levels, one search looks at. */
-const MAX_MEMBERS = 500, MAX_DEPTH = 3;
+const MAX_KNOWN = 1000;
+/** How many members of a collection are looked at before any other collection's turn. */
+const FIRST_MEMBERS = 50;
 
 /** The latest secrets that this page has met. */
 export const knownSecrets: Set<string> = new Set();
@@ -23,12 +22,26 @@ function remember(secret: string): void {
   if (knownSecrets.size > MAX_KNOWN) knownSecrets.delete(knownSecrets.keys().next().value!);
 }
 
+/** Remembers what stood under a secret's name, unless it could as well be a word or a route. */
+export function learnSecret(value: string): void {
+  const secret = value.replace(/^(Bearer|Basic|Token) /, "");
+  if (!isDistinctive(secret) || /^(\/[a-z/-]*|(current|new)-password)$/.test(secret)) return;
+  remember(secret);
+}
+
+/** A field that shows its password is of type `text`. A custom element's properties may be anything. */
+function isPasswordField({ type, autocomplete, name, value }: HTMLInputElement): boolean {
+  return typeof value === "string" &&
+    (type === "password" || /-password$/.test(String(autocomplete)) ||
+      (type === "text" && isSecretKey(name, value)));
+}
+
 /** Hears of each keystroke in a password field before the app does. */
 export function watchPasswords(): void {
   const values = new WeakMap<EventTarget, string>();
   addEventListener("input", (event) => {
     const field = event.composedPath()[0] as HTMLInputElement;
-    if (field.type !== "password" && !field.autocomplete?.endsWith("-password")) return;
+    if (field.localName !== "input" || !isPasswordField(field)) return;
     [typed, typedBefore] = [field.value, values.get(field) ?? ""];
     values.set(field, typed);
     // The start of a password, or a short one, may well be an ordinary word elsewhere.
@@ -45,49 +58,60 @@ export function isBeingTyped(text: string): boolean {
 /** What the document's password fields hold now, whoever filled them. */
 export function passwordsInFields(): string[] {
   const inputs = [...document.getElementsByTagName("input")];
-  return inputs.filter(({ type, value }) => type === "password" && value).map(({ value }) => value);
+  return inputs.filter((input) => input.value && isPasswordField(input)).map(({ value }) => value);
 }
 
-/** Dictionaries, whose keys are costly even to list. */
-const wide = new WeakSet<object>();
+/** A container to look into. */
+interface Visit {
+  raw: object;
+  /** The last names on the way to it, and whether any of them may be a secret's. */
+  names: readonly string[];
+  suspect: boolean;
+  /** The member to go on from. */
+  from: number;
+}
 
-/** Remembers the secrets near the top of some state. It runs no getter of the app's. */
-export function learnSecrets(state: object): void {
-  const queue: [holder: object, name: string, depth: number][] = [[toRaw(state), "", 1]];
-  let left = MAX_MEMBERS;
-  for (const [holder, name, depth] of queue) {
-    if (left <= 0) return;
+/**
+ * Remembers the secrets in some state, at any depth. It runs no getter of the app's. Long
+ * collections are finished last, so that a large table cannot use up the search.
+ * @param limit How many members to look at.
+ */
+export function learnSecrets(state: object, limit = 500): void {
+  const seen = new Set<object>();
+  const first: Visit[] = [{ raw: toRaw(state), names: [], suspect: false, from: 0 }];
+  const later: Visit[] = [];
+  const look = (member: unknown, key: unknown, above: Visit) => {
+    const held = toRaw(member);
+    const value = isRef(held) ? toRaw(storedValue(held)) : held;
+    if (typeof value !== "string" && (!isObject(value) || seen.has(value))) return;
+    const named = typeof key === "string";
+    const suspect = above.suspect || (named && mayNameSecret(key));
+    if (typeof value === "string" && !suspect) return;
+    const names = named ? [...above.names.slice(-8), key] : above.names;
+    if (typeof value !== "string") {
+      seen.add(value);
+      first.push({ raw: value, names, suspect, from: 0 });
+    } else if (isSecretPath(names, value)) learnSecret(value);
+  };
+  for (let i = 0, j = 0; limit > 0 && (i < first.length || j < later.length);) {
+    const visit = i < first.length ? first[i++] : later[j++];
+    const { raw, from } = visit;
     try {
-      if (wide.has(holder) || !isPlain(holder)) continue;
-      const keys = Object.keys(holder);
-      if (keys.length > MAX_MEMBERS) wide.add(holder);
-      for (const key of wide.has(holder) ? [] : keys) {
-        left--;
-        const member = Object.getOwnPropertyDescriptor(holder, key)!.value;
-        const value = toRaw(isRef(member) ? storedValue(toRaw(member)) : member);
-        if (typeof value === "string") {
-          if (/^\S{12,4000}$/.test(value) && isSecretKey(key, value, name)) remember(value);
-        } else if (depth < MAX_DEPTH && isObject(value)) queue.push([value, key, depth + 1]);
-      }
+      if (machineryName(raw) || ArrayBuffer.isView(raw)) continue;
+      const count = from ? limit : Array.isArray(raw) || isMap(raw) ? FIRST_MEMBERS : limit;
+      const members = membersOf(raw, from, count);
+      limit -= members.length + 1;
+      for (const [key, member] of members) look(member, key, visit);
+      if (!from && members.length === FIRST_MEMBERS) later.push({ ...visit, from: FIRST_MEMBERS });
     } catch {
       // A revoked proxy, or another origin's window.
     }
   }
 }
 
-/** Kept here, since finding the stores anew would walk the page for every question. */
-const stores = new Set<WeakRef<Store>>();
-
-/** Has `learnStoreSecrets` look into a store for as long as it lives. */
-export function watchStore(store: Store): void {
-  stores.add(new WeakRef(store));
-}
-
-/** Remembers the secrets that the stores hold now. */
-export function learnStoreSecrets(): void {
-  for (const each of stores) {
-    const state = each.deref()?.$state;
-    if (state) learnSecrets(state);
-    else stores.delete(each);
-  }
+function membersOf(raw: object, from: number, count: number): [key: unknown, member: unknown][] {
+  if (Array.isArray(raw)) return Array.from(raw.slice(from, from + count), (item) => [0, item]);
+  if (isMap(raw)) return [...raw.entries().drop(from).take(count)];
+  if (isSet(raw)) return [...raw.values().drop(from).take(count)].map((item) => [0, item]);
+  return Object.keys(raw).slice(from, from + count).map((key) => [key, storedMember(raw, key)]);
 }

@@ -2,7 +2,7 @@ import { formatPath, type Key } from "../../protocol/paths.ts";
 import { suggest } from "./suggest.ts";
 import { aside, isObject, isRef, peek, toRaw } from "../vue/reactivity.ts";
 import { scrub } from "./secrets.ts";
-import { isMap, isSet, machineryName, tagOf } from "./shape.ts";
+import { isMap, isSet, machineryName, storedMember, tagOf } from "./shape.ts";
 
 /** Stands for a key that a value does not have. */
 export const ABSENT: unique symbol = Symbol("absent");
@@ -24,6 +24,10 @@ export function mapKey(map: Map<unknown, unknown>, key: Key): unknown {
  * object is reactive.
  */
 export function childOf(parent: unknown, key: Key): unknown {
+  return aside(() => readChild(parent, key));
+}
+
+function readChild(parent: unknown, key: Key): unknown {
   const raw = toRaw(parent);
   // Letter by letter, a string would get past the masking.
   if (tagOf(raw) === "String") return key === "length" ? (raw as string).length : ABSENT;
@@ -36,8 +40,8 @@ export function childOf(parent: unknown, key: Key): unknown {
     return key < parent.size ? [...parent][key] : ABSENT;
   }
   if (!Object.hasOwn(raw, key) && (key in Object.prototype || !(key in raw))) return ABSENT;
-  const own = Object.getOwnPropertyDescriptor(raw, key)?.value;
-  return isRef(own) ? own : aside(() => (parent as Record<Key, unknown>)[key]);
+  const own = storedMember(raw, key);
+  return isRef(own) ? own : (parent as Record<Key, unknown>)[key];
 }
 
 /** Follows keys from a value. Gives `ABSENT` when one is missing. */

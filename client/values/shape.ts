@@ -36,7 +36,12 @@ export function machineryName(value: object): string | undefined {
   if (isRouter(value)) return "Router";
   if (isDefinition(value)) return `Component(${typeName(value) ?? ""})`;
   const tag = tagOf(value);
-  return /^(Window|Storage|Promise|Weak\w+|Module|.*Event)$/.test(tag) ? tag : undefined;
+  return /^(Window|Storage|Promise|Weak\w+|.*Event)$/.test(tag) ? tag : undefined;
+}
+
+/** What an object holds under a key, if that takes no getter. A proxy may have more to give. */
+export function storedMember(raw: object, key: PropertyKey): unknown {
+  return Object.getOwnPropertyDescriptor(raw, key)?.value;
 }
 
 /** Whether an array is too long to walk or copy. One that is indexed by id can be all holes. */
@@ -61,7 +66,5 @@ export function eachMember(raw: object, visit: (value: unknown, key: unknown) =>
   if (isRef(raw)) visit(storedValue(raw), "value");
   else if (isSet(raw)) [...raw].forEach(visit);
   else if (Array.isArray(raw) || isMap(raw)) raw.forEach(visit);
-  else {for (const key of Object.keys(raw)) {
-      visit(Object.getOwnPropertyDescriptor(raw, key)!.value, key);
-    }}
+  else for (const key of Object.keys(raw)) visit(storedMember(raw, key), key);
 }

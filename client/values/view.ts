@@ -3,10 +3,13 @@ import { isStore, membersOf } from "../adapters/pinia.ts";
 import { aside, peek, toRaw } from "../vue/reactivity.ts";
 import { isRoute } from "../adapters/router.ts";
 import type { Bag } from "../vue/types.ts";
-import { knownSecrets, passwordsInFields } from "./known_secrets.ts";
-import { isSecretKey, MASK, scrub } from "./secrets.ts";
+import { learnSecret } from "./known_secrets.ts";
+import { Mask, without } from "./mask.ts";
+import { ABSENT } from "./path.ts";
+import { MASK } from "./secrets.ts";
 import { Elided, Password, sketchedSizes } from "./sketch.ts";
-import { isDate, isMap, isPlain, isSet, machineryName, tagOf } from "./shape.ts";
+import { isDate, isMap, isPlain, isSet, machineryName, storedMember, tagOf } from "./shape.ts";
+import { belowStore, surveySecrets } from "./survey.ts";
 
 /** How much of a value to show. */
 export interface ShowOptions {
@@ -59,12 +62,9 @@ function fit(text: string, budget: number, write: (part: string) => string = Str
  * How one request sees values: as single lines, bounded and masked. Work is bounded with the text,
  * and nothing that is read here is subscribed to or cached.
  */
-export class View {
+export class View extends Mask {
   /** Whether anything has been shown only in part. */
   cut = false;
-  #passwords?: string[];
-
-  constructor(private readonly showSecrets: boolean) {}
 
   /** A value as one line. */
   show(value: unknown, options?: ShowOptions): Shown {
@@ -74,63 +74,45 @@ export class View {
   /** What a function returns, or what it throws. */
   read(read: () => unknown, options: ShowOptions = {}): Shown {
     const { budget = 120, depth = 3, offset = 0, keys = [] } = options;
-    return this.#guarded(read, {
-      budget,
-      depth: Math.min(depth, MAX_DEPTH),
-      offset,
-      keys,
-      ancestors: [],
-    });
+    const place = { budget, depth: Math.min(depth, MAX_DEPTH), offset, keys, ancestors: [] };
+    // Even to list its keys, a proxy of the app's may read a computed.
+    return aside(() => this.#guarded(read, place));
   }
 
-  /** Free text, such as a URL or a message, with the secrets in it masked. */
-  text(text: string, length = 300): string {
-    const [masked] = this.#head(text, length);
-    return masked.length > length ? `${masked.slice(0, length)}…` : masked;
-  }
-
-  /** Whether the value at a path is one that we mask. */
-  hides(value: unknown, keys: readonly unknown[]): boolean {
-    if (this.showSecrets || value === "" || !/^(string|number|bigint)$/.test(typeof value)) {
-      return false;
-    }
-    // An item of a list goes by the list's name.
-    const names = keys.filter((key) => typeof key !== "number");
-    const last = names.length - 1;
-    return names.some((key, i) => isSecretKey(key, i === last ? value : undefined, names[i - 1])) ||
-      (typeof value === "string" &&
-        (knownSecrets.has(value) || (this.#passwords ??= passwordsInFields()).includes(value)));
+  override hides(value: unknown, keys: readonly unknown[]): boolean {
+    if (this.showSecrets) return false;
+    surveySecrets();
+    const hidden = super.hides(value, belowStore(keys));
+    // A lone key may be only a guess at what a nameless value is.
+    if (hidden && keys.length > 1 && typeof value === "string") learnSecret(value);
+    return hidden;
   }
 
   /**
-   * At least `length` characters of a text as it is once masked, and how many were not looked at.
-   * The end of what is looked at may split a secret, so it is kept well clear of what is shown.
+   * An answer, with the secrets masked that were met only after part of it was written: a log may
+   * give a value by its name below the line that has it in a URL.
    */
-  #head(whole: string, length: number): [masked: string, unseen: number] {
-    for (let end = length + 4096;; end *= 2) {
-      const masked = this.#scrub(whole.slice(0, end));
-      const unseen = Math.max(0, whole.length - end);
-      if (!unseen || masked.length > length + 2048) return [masked, unseen];
-    }
+  reviewed<T>(answer: T): T {
+    if (this.showSecrets) return answer;
+    // A secret that is all letters could be part of a file's name.
+    const secrets = this.secrets().filter((secret) => /[^a-z]/i.test(secret));
+    if (!secrets.length || answer === undefined) return answer;
+    const mask = (_: string, value: unknown) =>
+      typeof value === "string" ? without(secrets, value) : value;
+    return JSON.parse(JSON.stringify(answer, mask));
+  }
+
+  protected override secrets(): string[] {
+    surveySecrets();
+    return super.secrets();
   }
 
   /** The text that stands for a value which is not a string: a name, an error, a URL. */
   #label(text: string, budget: number, keys: readonly unknown[] = []): string {
     if (this.hides(text, keys)) return `${MASK}>`;
-    const [masked] = this.#head(text, budget);
+    const [masked] = this.head(text, budget);
     const part = fit(masked, budget);
     return part === masked ? part : `${part}…`;
-  }
-
-  #scrub(text: string): string {
-    if (this.showSecrets) return text;
-    for (const secret of [...this.#passwords ??= passwordsInFields(), ...knownSecrets]) {
-      // A short password, or one such as "password", would match inside ordinary names.
-      if (secret.length > 5 && text.includes(secret) && !/^[a-z]{1,8}$/.test(secret)) {
-        text = text.replaceAll(secret, `${MASK}>`);
-      }
-    }
-    return scrub(text);
   }
 
   #guarded(read: () => unknown, place: Place): string {
@@ -148,6 +130,7 @@ export class View {
   }
 
   #value(value: unknown, place: Place): string {
+    if (value === ABSENT) return "(absent)";
     if (this.hides(value, place.keys)) {
       return typeof value === "string"
         ? `${MASK} string, ${value.length} chars>`
@@ -171,7 +154,7 @@ export class View {
 
   #string(whole: string, { budget, offset }: Place): string {
     // Masked before the offset is applied, or an offset could step past the start of a secret.
-    const [text, unseen] = this.#head(whole, offset + Math.max(budget, 16));
+    const [text, unseen] = this.head(whole, offset + Math.max(budget, 16));
     const part = fit(text.slice(offset), budget, JSON.stringify);
     const left = Math.max(0, text.length - offset - part.length) + unseen;
     this.cut ||= left > 0;
@@ -269,10 +252,7 @@ function containerOf(raw: object): Container {
     return { open, close: "]", size: list.length, keyed: false, entry: (i) => [i, () => list[i]] };
   }
   const [name, keys] = recordOf(raw);
-  const read = (key: string) => () => {
-    const own = Object.getOwnPropertyDescriptor(raw, key);
-    return own && "value" in own ? own.value : aside(() => (raw as Bag)[key]);
-  };
+  const read = (key: string) => () => storedMember(raw, key) ?? (raw as Bag)[key];
   const entry = (i: number) => [keys[i], read(keys[i])] as [unknown, () => unknown];
   return { open: `${name}{`, close: "}", size: keys.length, keyed: true, entry };
 }

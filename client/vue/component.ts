@@ -125,9 +125,27 @@ export function asInstance(value: object): Instance | undefined {
   return is ? candidate as unknown as Instance : undefined;
 }
 
-/** Whether a value is a component's definition, as an import in `<script setup>` may be. */
+/** The keys of a component's options, and those that compilers and libraries add to one. */
+const OPTION =
+  /^([_A-Z]|(name|setup|render|template|props|emits|slots|expose|data|computed|methods|watch|components|directives|mixins|extends|provide|inject|inheritAttrs|compatConfig|install|alias|created|(un)?mounted|updated|(de)?activated|before[A-Z]\w+)$)/;
+
+/**
+ * Whether a value is a component's definition, as an import in `<script setup>` may be. A table's
+ * column can have a `render` too, but it has other keys as well, or takes a row.
+ */
 export function isDefinition(value: unknown): boolean {
   if (!isObject(value) || isRef(value)) return false;
-  return typeof value.render === "function" || typeof value.setup === "function" ||
-    "__file" in value || "__isTeleport" in value || "__isSuspense" in value;
+  if (
+    "__file" in value || "__name" in value || "__isTeleport" in value || "__isSuspense" in value
+  ) {
+    return true;
+  }
+  if (!("setup" in value || "render" in value)) return false;
+  const [setup, render] = ["setup", "render"].map((key) =>
+    Object.getOwnPropertyDescriptor(value, key)?.value
+  );
+  const onlyOptions = () => Object.keys(value).every((key) => OPTION.test(key));
+  if (typeof setup === "function") return "props" in value || onlyOptions();
+  return typeof render === "function" && onlyOptions() &&
+    ("props" in value || !render.length || /^[^(]*\(_ctx\b/.test(String(render)));
 }

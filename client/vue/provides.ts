@@ -1,6 +1,6 @@
 import { type Binding, optionsOf } from "./bindings.ts";
 import { isObject, peek } from "./reactivity.ts";
-import type { Bag, Instance } from "./types.ts";
+import type { App, Bag, Instance } from "./types.ts";
 
 /** A value that a component receives from above. */
 export interface Injection {
@@ -16,8 +16,13 @@ interface Provision {
   provider?: Instance;
 }
 
-/** An instance that provides nothing shares its parent's object. */
-function ownProvides({ provides, parent, appContext }: Instance): Bag {
+/** What `app.provide` was given. */
+export function appProvides(app: App): Bag {
+  return app._context.provides;
+}
+
+/** What an instance itself provides. One that provides nothing shares its parent's object. */
+export function ownProvides({ provides, parent, appContext }: Instance): Bag {
   return provides === (parent?.provides ?? appContext.provides) ? {} : provides;
 }
 

@@ -43,6 +43,7 @@ export interface App {
   config: { globalProperties: Bag; errorHandler?: ProblemHandler; warnHandler?: ProblemHandler };
   _container: Element | ShadowRoot | null;
   _instance: Instance | null;
+  _context: { provides: Bag };
 }
 
 /** The `this` of the Options API. */

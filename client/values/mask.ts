@@ -1,0 +1,54 @@
+import { knownSecrets, learnSecret, passwordsInFields } from "./known_secrets.ts";
+import { isSecretPath, MASK, scrub } from "./secrets.ts";
+
+/** Hides the secrets in what leaves the page. It is the part of `View` that every page load has. */
+export class Mask {
+  #passwords?: string[];
+
+  constructor(protected readonly showSecrets: boolean) {}
+
+  /** Free text, such as a URL or a message, with the secrets in it masked. */
+  text(text: string, length = 300): string {
+    const [masked] = this.head(text, length);
+    return masked.length > length ? `${masked.slice(0, length)}…` : masked;
+  }
+
+  /** Whether the value at a path is one that we mask. */
+  hides(value: unknown, keys: readonly unknown[]): boolean {
+    if (this.showSecrets || value === "" || !/^(string|number|bigint)$/.test(typeof value)) {
+      return false;
+    }
+    if (isSecretPath(keys, value)) return true;
+    return typeof value === "string" && this.secrets().includes(value);
+  }
+
+  /** The values that are secrets under any name. */
+  protected secrets(): string[] {
+    return [...this.#passwords ??= passwordsInFields(), ...knownSecrets];
+  }
+
+  /**
+   * At least `length` characters of a text as it is once masked, and how many were not looked at.
+   * The end of what is looked at may split a secret, so it is kept well clear of what is shown.
+   */
+  protected head(whole: string, length: number): [masked: string, unseen: number] {
+    for (let end = length + 4096;; end *= 2) {
+      const part = whole.slice(0, end);
+      const masked = this.showSecrets ? part : scrub(without(this.secrets(), part), learnSecret);
+      const unseen = Math.max(0, whole.length - end);
+      if (!unseen || masked.length > length + 2048) return [masked, unseen];
+    }
+  }
+}
+
+/** A text with each of these secrets masked, as it is and as a URL would spell it. */
+export function without(secrets: readonly string[], text: string): string {
+  const encoded = text.includes("%");
+  for (const secret of secrets) {
+    // A short password, or one such as "password", would match inside ordinary names.
+    if (secret.length < 6 || secret.length > text.length || /^[a-z]{1,8}$/.test(secret)) continue;
+    text = text.replaceAll(secret, `${MASK}>`);
+    if (encoded) text = text.replaceAll(encodeURIComponent(secret.toWellFormed()), `${MASK}>`);
+  }
+  return text;
+}

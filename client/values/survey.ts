@@ -1,0 +1,98 @@
+/** Finds the secrets that the page holds, so that the first question masks as much as any later one. */
+import { allRoots } from "../adapters/mod.ts";
+import { lastSeq } from "../record/log.ts";
+import { stateOf } from "../vue/bindings.ts";
+import { isLibrary } from "../vue/component.ts";
+import { appProvides, ownProvides } from "../vue/provides.ts";
+import { aside, toRaw } from "../vue/reactivity.ts";
+import { findRoots } from "../vue/roots.ts";
+import { descendants } from "../vue/tree.ts";
+import type { Bag, Instance } from "../vue/types.ts";
+import { learnSecret, learnSecrets } from "./known_secrets.ts";
+import { isSecretKey, mayNameSecret, scrub } from "./secrets.ts";
+import { storedMember } from "./shape.ts";
+
+/** How many members one survey looks at in the libraries' state, and again in the components'. */
+const MAX_MEMBERS = 30_000;
+/** How many instances of one component it looks into. */
+const MAX_ALIKE = 50;
+/** A change that no log hears of, such as to a plain variable, is found after this long. */
+const FRESH_MS = 1000;
+
+let last = { seq: -1, time: 0 };
+/** The keys that follow each store's name in a path. */
+let stores = new Map<string, Set<unknown>>();
+
+/** Brings the known secrets up to date. It does nothing if nothing has happened since the last call. */
+export function surveySecrets(): void {
+  if (last.seq === lastSeq() && performance.now() < last.time + FRESH_MS) return;
+  aside(survey);
+  last = { seq: lastSeq(), time: performance.now() };
+}
+
+/** A path without its store's name, which like a component's says nothing of what it holds. */
+export function belowStore(keys: readonly unknown[]): readonly unknown[] {
+  return stores.get(keys[0] as string)?.has(keys[1]) ? keys.slice(1) : keys;
+}
+
+function survey(): void {
+  const roots = findRoots();
+  const apps = [...new Set(roots.flatMap(({ app }) => app ?? []))];
+  const held = allRoots(apps).filter(({ kind }) => kind !== "message");
+  stores = new Map();
+  for (const { name, keys, source } of held.filter(({ name }) => !name.startsWith("$"))) {
+    const members = stores.get(name) ?? stores.set(name, new Set()).get(name)!;
+    for (const key of keys.length ? keys : Object.keys(source)) members.add(key);
+  }
+  learnSecrets(named(held.map(({ keys, source }) => [keys.at(-1), source])), MAX_MEMBERS);
+
+  const byType = Map.groupBy(
+    descendants(roots.map(({ instance }) => instance)),
+    ({ type }) => type,
+  );
+  const instances = [...byType.values()].flatMap((alike) => alike.slice(0, MAX_ALIKE));
+  const members = [
+    ...apps.flatMap((app) => entriesOf(app.config.globalProperties)),
+    ...apps.flatMap((app) => entriesOf(appProvides(app))),
+    ...instances.flatMap(membersOf),
+  ];
+  learnSecrets(named(members), MAX_MEMBERS);
+  scrub(location.href, learnSecret);
+  learnStored();
+}
+
+type Member = [key: unknown, value: unknown];
+
+/** Members as one record, with a list of the values under each name. */
+function named(members: Member[]): Bag {
+  const byName = Map.groupBy(members, ([key]) => typeof key === "symbol" ? key.description : key);
+  return Object.fromEntries([...byName].map(([key, all]) => [key, all.map(([, value]) => value)]));
+}
+
+function entriesOf(bag: Bag): Member[] {
+  const raw = toRaw(bag);
+  return Reflect.ownKeys(raw).map((key) => [key, storedMember(raw, key)]);
+}
+
+function membersOf(instance: Instance): Member[] {
+  if (isLibrary(instance)) return [];
+  return [
+    ...entriesOf(instance.props),
+    ...entriesOf(ownProvides(instance)),
+    ...stateOf(instance).map(({ name, source }): Member => [name, source]),
+  ];
+}
+
+function learnStored(): void {
+  try {
+    for (const storage of [localStorage, sessionStorage]) {
+      for (const key of Object.keys(storage).filter(mayNameSecret)) {
+        const value = storage[key].replace(/^"(.*)"$/, "$1");
+        if (isSecretKey(key, value)) learnSecret(value);
+        else scrub(value.slice(0, 10_000), learnSecret);
+      }
+    }
+  } catch {
+    // Storage is blocked.
+  }
+}
