@@ -75,14 +75,22 @@ interface Visit {
  * Remembers the secrets in some state, at any depth. It runs no getter of the app's. Long
  * collections are finished last, so that a large table cannot use up the search.
  * @param limit How many members to look at.
+ * @param formerly What a ref has held before.
  */
-export function learnSecrets(state: object, limit = 500): void {
+export function learnSecrets(
+  state: object,
+  limit = 500,
+  formerly?: (ref: object) => unknown[],
+): void {
   const seen = new Set<object>();
   const first: Visit[] = [{ raw: toRaw(state), names: [], suspect: false, from: 0 }];
   const later: Visit[] = [];
   const look = (member: unknown, key: unknown, above: Visit) => {
     const held = toRaw(member);
     const value = isRef(held) ? toRaw(storedValue(held)) : held;
+    if (held !== value && (above.suspect || mayNameSecret(String(key)))) {
+      for (const old of formerly?.(held as object) ?? []) look(old, key, above);
+    }
     if (typeof value !== "string" && (!isObject(value) || seen.has(value))) return;
     const named = typeof key === "string";
     const suspect = above.suspect || (named && mayNameSecret(key));

@@ -1,6 +1,8 @@
 /** Finds the secrets that the page holds, so that the first question masks as much as any later one. */
 import { allRoots } from "../adapters/mod.ts";
+import { identityOf } from "../record/identity.ts";
 import { lastSeq } from "../record/log.ts";
+import { writes } from "../record/writes.ts";
 import { stateOf } from "../vue/bindings.ts";
 import { isLibrary } from "../vue/component.ts";
 import { appProvides, ownProvides } from "../vue/provides.ts";
@@ -12,7 +14,7 @@ import { learnSecret, learnSecrets } from "./known_secrets.ts";
 import { isSecretKey, mayNameSecret, scrub } from "./secrets.ts";
 import { storedMember } from "./shape.ts";
 
-/** How many members one survey looks at in the libraries' state, and again in the components'. */
+/** How many members one survey looks at in each of the writes, the libraries and the components. */
 const MAX_MEMBERS = 30_000;
 /** How many instances of one component it looks into. */
 const MAX_ALIKE = 50;
@@ -44,19 +46,23 @@ function survey(): void {
     const members = stores.get(name) ?? stores.set(name, new Set()).get(name)!;
     for (const key of keys.length ? keys : Object.keys(source)) members.add(key);
   }
-  learnSecrets(named(held.map(({ keys, source }) => [keys.at(-1), source])), MAX_MEMBERS);
+  // A secret that has been replaced may live on in a log, or in what was made from it.
+  const written = Map.groupBy(writes.entries, ({ site }) => site.identity);
+  const formerly = (ref: object) => written.get(identityOf(ref))?.map(({ before }) => before) ?? [];
+  const learn = (members: Member[]) => learnSecrets(named(members), MAX_MEMBERS, formerly);
+  learn([...writes.entries].map(({ site, before }) => [site.key, before]));
+  learn(held.map(({ keys, source }) => [keys.at(-1), source]));
 
   const byType = Map.groupBy(
     descendants(roots.map(({ instance }) => instance)),
     ({ type }) => type,
   );
   const instances = [...byType.values()].flatMap((alike) => alike.slice(0, MAX_ALIKE));
-  const members = [
+  learn([
     ...apps.flatMap((app) => entriesOf(app.config.globalProperties)),
     ...apps.flatMap((app) => entriesOf(appProvides(app))),
     ...instances.flatMap(membersOf),
-  ];
-  learnSecrets(named(members), MAX_MEMBERS);
+  ]);
   scrub(location.href, learnSecret);
   learnStored();
 }

@@ -67,18 +67,17 @@ const CALLS = {
   vue_inspect_component: [{ uid: "Child" }, { uid: "App", path: "url" }],
   vue_set_state: [{ uid: "App", path: "last", value: '"x"' }],
   vue_store_state: [{ store: "config", path: "far" }],
-  vue_patch_store: [{ store: "config", patch: { a: { b: null } } }],
+  vue_patch_store: [{ store: "config", patch: { a: { b: { c: { d: { e: { secret: "" } } } } } } }],
   vue_call_action: [{ store: "config", action: "copy" }],
   vue_restore: [{}],
   vue_route: [{}, { path: "/cb?code=Zq7other" }],
   vue_navigate: [{ to: "/out" }],
   vue_highlight: [{ selector: "a" }],
-  vue_dependency_graph: [{ uid: "App", path: "url" }],
+  vue_dependency_graph: [{ uid: "App" }],
   vue_timeline: [{}],
   vue_renders: [{}],
   vue_interact: [{ selector: "button", action: "click" }],
   vue_check_edit: [{}],
-  vue_css_tokens: [{ selector: "a" }],
 };
 
 for (const { name } of VUE_TOOLS) {
@@ -86,9 +85,9 @@ for (const { name } of VUE_TOOLS) {
     for (const args of CALLS[name] ?? [{}]) {
       await using page = await openPage(vault, { path });
       page.window.document.querySelector("button").click();
-      const { text } = await page.call(name, args);
+      const { text, isError } = await page.call(name, args);
       assert(!text.includes(MARK), text);
-      if (Deno.env.get("SHOW")) console.log(text);
+      assert(!(isError && name in CALLS), text);
     }
   });
 }

@@ -104,6 +104,16 @@ export async function openPage(source, { vue = "3.5", path = "/", args = [], api
     },
   });
   stack.defer(() => window.happyDOM.close());
+  // Deno hears of the page's unhandled rejections, and would end the test.
+  const passOn = (event) => {
+    if (!(event.promise instanceof window.Promise)) return;
+    event.preventDefault();
+    complain(event.reason);
+    const { reason } = event;
+    window.dispatchEvent(Object.assign(new window.Event("unhandledrejection"), { reason }));
+  };
+  addEventListener("unhandledrejection", passOn);
+  stack.defer(() => removeEventListener("unhandledrejection", passOn));
   const { crypto, MessageChannel, structuredClone } = globalThis;
   Object.assign(window, { crypto, MessageChannel, structuredClone });
   window.document.body.innerHTML = '<div id="app"></div>';
