@@ -1,7 +1,7 @@
 /** The table of what a page can be asked. It is loaded by the first question. */
 import type { Method, Params, Result } from "../protocol/mod.ts";
 import { setState } from "./actions/component.ts";
-import { restore } from "./actions/ledger.ts";
+import { mock, mockNotes, restore } from "./actions/mock.ts";
 import { callAction, patchStore } from "./actions/store.ts";
 import { authors, reading, rendered, subject } from "./queries/explain.ts";
 import { edit } from "./queries/edit.ts";
@@ -9,7 +9,9 @@ import { find } from "./queries/find.ts";
 import { graph } from "./queries/graph.ts";
 import { highlight } from "./actions/highlight.ts";
 import { inspect } from "./queries/inspect.ts";
-import { interact } from "./actions/interact.ts";
+import { act, aftermath, load, mounted, position } from "./actions/act.ts";
+import { target } from "./actions/target.ts";
+import { screen } from "./queries/screen.ts";
 import { navigate, reload } from "./actions/navigate.ts";
 import { renders } from "./queries/renders.ts";
 import { route } from "./queries/router.ts";
@@ -28,7 +30,10 @@ type Handlers = {
 };
 
 const handlers: Handlers = {
-  status,
+  async status(params, view) {
+    const result = await status(params, view);
+    return { ...result, notes: [...mockNotes(view), ...result.notes] };
+  },
   tree,
   find,
   inspect,
@@ -49,7 +54,14 @@ const handlers: Handlers = {
   authors,
   timeline,
   renders,
-  interact,
+  screen,
+  target,
+  act,
+  aftermath,
+  mounted,
+  position,
+  load,
+  mock,
   edit,
   cssNames,
   css,
@@ -61,6 +73,14 @@ const WITHOUT_APP: readonly string[] = [
   "timeline",
   "edit",
   "reload",
+  "restore",
+  "target",
+  "act",
+  "aftermath",
+  "mounted",
+  "position",
+  "load",
+  "mock",
 ] satisfies Method[];
 
 /** Answers one request, or throws the reason. */

@@ -6,6 +6,7 @@ import { type Answer, Connection } from "./connection/connection.ts";
 import { loadScript, locateBridge } from "./connection/endpoint.ts";
 import { watchRemotes } from "./adapters/federation.ts";
 import { followRoot, startRecording } from "./record/mod.ts";
+import { keepMocks } from "./record/mocks.ts";
 import { installPicker } from "./dom/picker.ts";
 import { keepTabName } from "./connection/tab.ts";
 import { watchPasswords } from "./values/known_secrets.ts";
@@ -24,6 +25,7 @@ async function answer(...request: Parameters<Answer>): Promise<unknown> {
 function start(): void {
   const connection = new Connection(locateBridge, answer);
   keepTabName();
+  keepMocks();
   overhearRoots((root) => {
     followRoot(root);
     connection.announceSoon();

@@ -104,11 +104,4 @@ export interface HistoryMethods {
   };
   /** Loads the page anew, at a path of the app or where it is. It answers before it goes. */
   reload(params: { to?: string }): null;
-  interact(params: { selector: string; action: "click" | "fill" | "press"; value?: string }): {
-    target: string;
-    ending: "settled" | "busy" | "unloading";
-    /** Absent when the page is unloading. */
-    timeline?: Timeline;
-    renders?: Renders;
-  };
 }

@@ -10,6 +10,7 @@ import type { EditMethods } from "./dev_server.ts";
 import type { ExplainMethods } from "./explain.ts";
 import type { HistoryMethods } from "./history.ts";
 import type { StateMethods } from "./state.ts";
+import type { StepMethods } from "./steps.ts";
 import type { StyleMethods } from "./styles.ts";
 
 export type * from "./components.ts";
@@ -17,6 +18,7 @@ export type * from "./dev_server.ts";
 export type * from "./explain.ts";
 export type * from "./history.ts";
 export type * from "./state.ts";
+export type * from "./steps.ts";
 export type * from "./styles.ts";
 
 /** Raised when a page and a bridge, or two processes, could misread each other. */
@@ -36,6 +38,7 @@ export interface Methods
     ExplainMethods,
     HistoryMethods,
     StateMethods,
+    StepMethods,
     StyleMethods {}
 
 /** The name of a method. */

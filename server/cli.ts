@@ -29,6 +29,7 @@ Usage: vuesonde [flags]    Serves MCP on stdio. An editor starts it from its MCP
   --show-secrets           Stops masking passwords and tokens in page state
   --no-default-protection  Drops the built-in protected paths (.env, .git, keys)
   --allow-tests            Lets run_tests start the project's Vitest, which runs arbitrary code
+  --allow-browser          Lets vue_open start a headless Chromium (VUESONDE_BROWSER names it)
   --transport stdio|http   With http: --host (127.0.0.1), --port (8001) and --path (/mcp)
   --help, --version
 
@@ -96,7 +97,8 @@ async function serve({ config, workspace, bridge }: Services): Promise<void> {
 function dropPermissions(config: Config, tools: readonly Tool[]): void {
   const runsTests = tools.some(({ effect }) => effect === "exec") &&
     (config.allowTests || config.python !== undefined);
-  if (!runsTests) Deno.permissions.revokeSync({ name: "run" });
+  const opensBrowser = config.allowBrowser && tools.some(({ name }) => name === "vue_open");
+  if (!runsTests && !opensBrowser) Deno.permissions.revokeSync({ name: "run" });
   if (!config.statsPath) Deno.permissions.revokeSync({ name: "ffi" });
   if (config.tools === "editor" && !config.http) Deno.permissions.revokeSync({ name: "net" });
 }

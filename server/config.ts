@@ -27,6 +27,9 @@ export interface Config {
   readonly python?: string;
   /** Whether Vitest is on. */
   readonly allowTests: boolean;
+  /** Whether `vue_open` may start a browser, and the program that VUESONDE_BROWSER names. */
+  readonly allowBrowser: boolean;
+  readonly browser?: string;
   /** The DuckDB file for usage statistics, if they are on. */
   readonly statsPath?: string;
   /** Where to serve MCP, if not on stdio. */
@@ -73,6 +76,7 @@ const FLAGS = {
   "show-secrets": { type: "boolean" },
   "no-default-protection": { type: "boolean" },
   "allow-tests": { type: "boolean" },
+  "allow-browser": { type: "boolean" },
   "transport": { type: "string" },
   "host": { type: "string" },
   "port": { type: "string" },
@@ -113,6 +117,8 @@ export function readConfig(args: readonly string[]): Config {
     },
     python: env.get("PYTHON_VENV"),
     allowTests: flags["allow-tests"] ?? false,
+    allowBrowser: flags["allow-browser"] ?? false,
+    browser: flags["allow-browser"] ? env.get("VUESONDE_BROWSER") : undefined,
     statsPath: env.isOn("DUCKDB_USAGE_STATS", false)
       ? resolve(env.get("STATS_DB_PATH") ?? "text_editor_stats.duckdb")
       : undefined,

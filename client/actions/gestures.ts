@@ -1,10 +1,16 @@
-/** Does to an element what a person would, with the events that a browser would send. */
-import { elementLabel, parentOf } from "../dom/elements.ts";
+/** Types, chooses and ticks as a person would, with the events that a browser would send. */
+import { delay, nextTask } from "../connection/tasks.ts";
+import { elementLabel } from "../dom/elements.ts";
+import { hiddenBy } from "../dom/reach.ts";
+import { oneLine, visibleText } from "../dom/text.ts";
 import { suggest } from "../values/suggest.ts";
+import { aim, click, fire, focus, isDisabled } from "./pointer.ts";
 
 type Field = HTMLInputElement | HTMLTextAreaElement;
 
 const NOT_TEXT = /^(checkbox|radio|button|submit|reset|image|file)$/;
+/** How long the list of a custom select may take to open. */
+const OPENING_MS = 2000;
 const KEY_CODES: Record<string, number> = {
   Backspace: 8,
   Tab: 9,
@@ -21,71 +27,6 @@ const KEY_CODES: Record<string, number> = {
   Delete: 46,
 };
 
-/** Throws when a person could not use the element. */
-export function checkUsable(element: Element): void {
-  const label = elementLabel(element);
-  if (
-    element.matches(":disabled") ||
-    element.closest('button:disabled, [aria-disabled="true"], [inert]')
-  ) {
-    throw new Error(
-      `${label} is disabled, so nothing was done. vue_explain with what="disabled" says why.`,
-    );
-  }
-  if (!element.checkVisibility({ visibilityProperty: true })) {
-    throw new Error(
-      `${label} is hidden, so nothing was done. vue_explain with what="visibility" says why.`,
-    );
-  }
-}
-
-type EventClass = new (type: string, init: EventInit) => Event;
-
-function fire(element: Element, kind: EventClass, type: string, init: object = {}): boolean {
-  return element.dispatchEvent(
-    new kind(type, { bubbles: true, cancelable: true, composed: true, ...init }),
-  );
-}
-
-function focus(element: Element): void {
-  element.closest<HTMLElement>(
-    "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]",
-  )?.focus();
-}
-
-export function click(element: Element): void {
-  element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-  const [{ x, y, width, height } = element.getBoundingClientRect()] = element.getClientRects();
-  const point = {
-    clientX: x + width / 2,
-    clientY: y + height / 2,
-    detail: 1,
-    pointerType: "mouse",
-    isPrimary: true,
-  };
-  const top = (element.getRootNode() as Document).elementFromPoint(point.clientX, point.clientY);
-  // A styled checkbox lies under its own label, which passes the click on.
-  const reached = [element, ...(element as Field).labels ?? []].some((each) => holds(each, top));
-  if (top && !reached) {
-    throw new Error(
-      `A click on ${elementLabel(element)} would land on ${
-        elementLabel(top)
-      }, so nothing was done.`,
-    );
-  }
-  const target = top && holds(element, top) ? top : element;
-  fire(target, PointerEvent, "pointerdown", { ...point, buttons: 1 });
-  if (fire(target, MouseEvent, "mousedown", { ...point, buttons: 1 })) focus(target);
-  fire(target, PointerEvent, "pointerup", point);
-  fire(target, MouseEvent, "mouseup", point);
-  fire(target, PointerEvent, "click", point);
-}
-
-function holds(ancestor: Node, node: Node | null): boolean {
-  while (node && node !== ancestor) node = parentOf(node);
-  return node !== null;
-}
-
 function isTextField(element: Element): element is Field {
   return element.localName === "textarea" ||
     (element.localName === "input" && !NOT_TEXT.test((element as Field).type));
@@ -93,24 +34,8 @@ function isTextField(element: Element): element is Field {
 
 export function fill(element: Element, text: string): void {
   const label = elementLabel(element);
-  if (element.localName === "select") {
-    const options = [...(element as HTMLSelectElement).options].filter(({ disabled }) => !disabled);
-    const option = options.find(({ value }) => value === text) ??
-      options.find(({ label }) => label === text);
-    if (!option) {
-      throw new Error(
-        `${label} has no option ${JSON.stringify(text)}. ${
-          suggest(
-            text,
-            options.map(({ label }) => label),
-            "options",
-          )
-        }`,
-      );
-    }
-    focus(element);
-    (element as HTMLSelectElement).selectedIndex = option.index;
-  } else if (isTextField(element)) {
+  if (element.localName === "select") return choose(element as HTMLSelectElement, text);
+  if (isTextField(element)) {
     if (element.readOnly) throw new Error(`${label} is read-only, so nothing was done.`);
     const trial = element.cloneNode() as Field;
     trial.value = text;
@@ -122,11 +47,65 @@ export function fill(element: Element, text: string): void {
   } else if ((element as HTMLElement).isContentEditable) {
     focus(element);
     element.textContent = text;
-  } else {throw new Error(
-      `${label} takes no text. Fill an input, textarea or select; click a checkbox or button.`,
-    );}
+  } else {
+    throw new Error(
+      `${label} takes no text. Fill an input or textarea; select, check or click the rest.`,
+    );
+  }
   fire(element, InputEvent, "input", { inputType: "insertText", data: text });
   fire(element, Event, "change");
+}
+
+/** Picks an option by its value or its words: in a select, or in the list that a click opens. */
+export async function select(element: Element, text: string): Promise<void> {
+  if (element.localName === "select") return choose(element as HTMLSelectElement, text);
+  const listed = () =>
+    [...element.ownerDocument.querySelectorAll("[role=option]")].filter((each) => !hiddenBy(each));
+  const wordsOf = (option: Element) => oneLine(visibleText(option));
+  if (element.getAttribute("aria-expanded") !== "true") click(element);
+  for (const until = performance.now() + OPENING_MS; performance.now() < until; await delay(50)) {
+    const option = listed().findLast((each) => wordsOf(each) === oneLine(text));
+    if (option && !isDisabled(option) && !("kind" in aim(option))) return click(option);
+  }
+  const words = listed().filter((option) => !isDisabled(option)).map(wordsOf);
+  throw new Error(
+    `${elementLabel(element)} was clicked, and ` +
+      (words.length
+        ? `shows no option ${JSON.stringify(text)} that can be picked. ${
+          suggest(text, words, "options")
+        }`
+        : "nothing with role=option appeared. Click the option, such as by text=."),
+  );
+}
+
+function choose(select: HTMLSelectElement, text: string): void {
+  const options = [...select.options].filter((option) => !option.matches(":disabled"));
+  const option = options.find(({ value }) => value === text) ??
+    options.find(({ label }) => label === text);
+  if (!option) {
+    const advice = suggest(text, options.map(({ label }) => label), "options");
+    throw new Error(`${elementLabel(select)} has no option ${JSON.stringify(text)}. ${advice}`);
+  }
+  focus(select);
+  option.selected = true;
+  fire(select, Event, "input");
+  fire(select, Event, "change");
+}
+
+/** Ticks a box, or clears it for the value `false`. Returns what went wrong, if it did not stay so. */
+export async function check(element: Element, value = "true"): Promise<string | undefined> {
+  const label = elementLabel(element);
+  if (!element.matches("input[type=checkbox], input[type=radio], [aria-checked]")) {
+    throw new Error(`${label} is not a checkbox, radio button or switch. Click it instead.`);
+  }
+  const state = () =>
+    String((element as HTMLInputElement).checked ?? element.getAttribute("aria-checked"));
+  if (state() === value) return;
+  click(element);
+  await nextTask();
+  if (element.isConnected && state() !== value) {
+    return `${label} was clicked, and is still ${value === "true" ? "not " : ""}checked.`;
+  }
 }
 
 export function press(element: Element, chord: string): void {
@@ -159,13 +138,25 @@ export function press(element: Element, chord: string): void {
   focus(element);
   const acts = fire(element, KeyboardEvent, "keydown", init) && !init.ctrlKey && !init.metaKey &&
     (!(printable || key === "Enter") || fire(element, KeyboardEvent, "keypress", init));
-  if (acts) defaultAction(element, key, printable);
+  if (acts && key === "Tab") tabFrom(element, init.shiftKey ? -1 : 1);
+  else if (acts) defaultAction(element, key, printable);
   fire(element, KeyboardEvent, "keyup", init);
+}
+
+function tabFrom(element: Element, direction: number): void {
+  const stops = [...element.ownerDocument.querySelectorAll<HTMLElement>("*")].filter((each) =>
+    each === element ||
+    (each.tabIndex >= 0 && !each.matches(":disabled, [inert] *") && !hiddenBy(each, true))
+  );
+  focus(stops[stops.indexOf(element as HTMLElement) + direction] ?? element.ownerDocument.body);
 }
 
 /** A browser takes no default action on an event that a script sends. */
 function defaultAction(element: Element, key: string, printable: boolean): void {
-  if (!isTextField(element)) {
+  if (key === "Escape") {
+    const dialog = element.ownerDocument.querySelector<HTMLDialogElement>("dialog:modal");
+    if (dialog && fire(dialog, Event, "cancel", { bubbles: false })) dialog.close();
+  } else if (!isTextField(element)) {
     const activated = key === "Enter"
       ? "a[href], button, summary, [type=submit]"
       : "button, summary, input";

@@ -2,6 +2,7 @@ import type { Params, Result } from "../../protocol/mod.ts";
 import { findInstance, labelOf } from "../evidence/components.ts";
 import { elementLabel } from "../dom/elements.ts";
 import { selectAll, selectOne } from "../dom/select.ts";
+import { reachFor } from "../dom/reach.ts";
 import { outline, OUTLINE_SECONDS } from "../dom/outline.ts";
 import { elementsOf } from "../vue/tree.ts";
 
@@ -20,7 +21,7 @@ export function highlight({ uid, selector }: Params<"highlight">): Result<"highl
   if (!elements.length) {
     throw new Error(`${label} has nothing visible to outline. vue_explain says why it is hidden.`);
   }
-  elements[0].scrollIntoView({ block: "nearest", inline: "nearest" });
+  reachFor(elements[0]);
   outline(elements, label);
   return { label, elements: elements.length, seconds: OUTLINE_SECONDS, hiddenTab: document.hidden };
 }

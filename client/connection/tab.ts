@@ -1,4 +1,5 @@
-const KEY = "vuesonde:tab";
+import { TAB_KEY } from "../../protocol/steps.ts";
+
 const LOADS = 10 * 20 * 20;
 
 /** Whether this page is inside an iframe. */
@@ -10,10 +11,11 @@ export const framed: boolean = globalThis.self !== globalThis.top;
  */
 function inherit(): [id: string, load: number] | undefined {
   try {
-    const [, id, load] = /^(\w+) (\d+)$/.exec(framed ? "" : sessionStorage.getItem(KEY) ?? "") ??
-      [];
+    const [, id, load] =
+      /^(\w+) (\d+)$/.exec(framed ? "" : sessionStorage.getItem(TAB_KEY) ?? "") ??
+        [];
     if (!id) return;
-    sessionStorage.removeItem(KEY);
+    sessionStorage.removeItem(TAB_KEY);
     return [id, (Number(load) + 1) % LOADS];
   } catch {
     // Storage is blocked, so a reload will look like a new tab.
@@ -42,7 +44,7 @@ export function keepTabName(): void {
   addEventListener("pageshow", ({ persisted }) => persisted && inherit());
   addEventListener("pagehide", () => {
     try {
-      sessionStorage.setItem(KEY, `${id} ${count}`);
+      sessionStorage.setItem(TAB_KEY, `${id} ${count}`);
     } catch {
       // As in `inherit`.
     }

@@ -1,14 +1,15 @@
 /** Turns a `selector` argument into elements: CSS, `text=`, `label=`, a handle or `$picked`. */
-import { elementLabel, pickedElement, scopes } from "./elements.ts";
+import { elementLabel, holds, pickedElement, scopes } from "./elements.ts";
 import { elementOfHandle, handleOf } from "./handles.ts";
 import { hiddenBy } from "./reach.ts";
-import { CONTROLS, labelsOf, textAround, visibleText } from "./text.ts";
+import { CONTROLS, labelsOf, oneLine, textAround, visibleText } from "./text.ts";
 
 const MAX_CANDIDATES = 8;
 
 /** A selector matches no element, or several. A page that is still changing may yet mend that. */
 export class NotOneElement extends Error {
-  constructor(message: string, readonly count: number) {
+  /** @param hidden What would match, if it were visible. */
+  constructor(message: string, readonly count: number, readonly hidden: Element[] = []) {
     super(message);
   }
 }
@@ -35,15 +36,16 @@ export function selectOne(selector: string): Element {
       : `No element matches ${quoted}. vue_page shows what is on screen, and vue_explain with ` +
         "missing says why something is not rendered.",
     0,
+    hidden,
   );
 }
 
 function candidates(elements: Element[]): string {
   const lines = elements.slice(0, MAX_CANDIDATES).map((element) =>
-    `\n${handleOf(element)} ${elementLabel(element)} ${JSON.stringify(textAround(element))}`
+    ` ${handleOf(element)} ${elementLabel(element)} ${JSON.stringify(textAround(element))}`
   );
   const more = elements.length - lines.length;
-  return lines.join("") + (more ? `\n… and ${more} more` : "");
+  return lines.join(";") + (more ? `; and ${more} more` : "");
 }
 
 function select(given: string, isVisible: (element: Element) => boolean): Element[] {
@@ -143,8 +145,22 @@ export function selectByText(text: string): Element[] {
   return found;
 }
 
+/** A selector that should find an element again after a reload. Words outlast generated ids. */
+export function lastingSelector(element: Element): string {
+  const [label = ""] = labelsOf(element);
+  // The text of anything but a control is likely to be the very value that a fix will change.
+  const text = element.matches(CONTROLS) ? oneLine(visibleText(element)) : "";
+  const finds = (selector: string) => {
+    const [first, second] = selectAll(selector);
+    return !second && first !== undefined && holds(element, first);
+  };
+  const forms = [label && `label=${label}`, !element.id && text && `text=${text}`];
+  return forms.find((form): form is string => Boolean(form) && finds(form as string)) ??
+    uniqueSelector(element);
+}
+
 /** A selector for this element that its siblings and cousins do not match. */
-export function uniqueSelector(element: Element): string {
+function uniqueSelector(element: Element): string {
   const scope = element.getRootNode() as ParentNode;
   let selector = "";
   for (

@@ -20,6 +20,8 @@ export interface TabChoice {
 
 /** The tab that one tool call talks to. */
 export class Page {
+  /** Aborted when the call is cancelled, or has used the time that `endWithin` gave it. */
+  signal: AbortSignal;
   #deadline = Date.now() + CONVERSATION_MS;
   #files?: PageFiles;
 
@@ -27,11 +29,25 @@ export class Page {
     public tab: KnownTab,
     private readonly choice: TabChoice,
     private readonly context: ToolContext,
-  ) {}
+    private readonly startedAt: number,
+  ) {
+    this.signal = context.signal;
+  }
 
   /** Picks the tab, waiting out a reload or a take-over. Throws what to do when there is none. */
   static async open(choice: TabChoice, context: ToolContext): Promise<Page> {
-    return new Page(await pick(choice, context), choice, context);
+    const startedAt = Date.now();
+    return new Page(await pick(choice, context), choice, context, startedAt);
+  }
+
+  /** Gives a long call until `ms` after its start, and then ends whatever it is waiting for. */
+  endWithin(ms: number): void {
+    this.#deadline = Infinity;
+    const over = new AbortController();
+    const reason = new Error(`The call has used its ${ms / 1000} s. Do the rest in another.`);
+    AbortSignal.timeout(Math.max(0, this.startedAt + ms - Date.now()))
+      .addEventListener("abort", () => over.abort(reason));
+    this.signal = AbortSignal.any([this.context.signal, over.signal]);
   }
 
   /** The paths that this tab reports. */
@@ -52,22 +68,37 @@ export class Page {
 
   /** Loads the page anew, and resolves once the new one has connected. */
   async reload(to?: string): Promise<void> {
-    const { bridge: { roster }, signal } = this.context;
     await this.change("reload", { to });
-    const { id, load } = this.tab;
-    for (const until = Date.now() + ANSWER_TIMEOUT_MS; Date.now() < until;) {
-      const fresh = roster.tabs.find((tab) => tab.id === id && tab.load !== load && !tab.awayUntil);
-      if (fresh) return void (this.tab = fresh);
-      await roster.changed(until, signal);
-    }
+    await this.reloaded();
+  }
+
+  /** Resolves once a tab that was told to reload has connected again. */
+  async reloaded(): Promise<void> {
+    if (await this.nextLoad(ANSWER_TIMEOUT_MS)) return;
     throw new Error(
       "The tab was told to reload, and has not come back: the page may be asking the user to " +
         "stay, or the dev server may be down. See vue_status.",
     );
   }
 
+  /** Waits for the tab's next page load, and talks to that from then on. Returns whether one came. */
+  async nextLoad(ms: number): Promise<boolean> {
+    const { roster } = this.context.bridge;
+    const { id, load } = this.tab;
+    for (const until = Date.now() + ms; Date.now() < until;) {
+      const fresh = roster.tabs.find((tab) => tab.id === id && tab.load !== load && !tab.awayUntil);
+      if (fresh) {
+        this.tab = fresh;
+        return true;
+      }
+      await roster.changed(until, this.signal);
+    }
+    return false;
+  }
+
   async #send<M extends Method>(method: M, params: unknown, once: boolean): Promise<Result<M>> {
-    const { bridge, config: { showSecrets }, signal } = this.context;
+    const { signal, context: { bridge, config: { showSecrets } } } = this;
+    signal.throwIfAborted();
     if (Date.now() > this.#deadline) {
       throw new Error(`The answer took over ${CONVERSATION_MS / 1000} s. Narrow the question.`);
     }
@@ -86,7 +117,7 @@ export class Page {
         }
         // The roster hears of the loss a moment after we do.
         await bridge.roster.changed(Date.now() + 100, signal);
-        this.tab = await pick(this.choice, this.context, id);
+        this.tab = await pick(this.choice, { ...this.context, signal }, id);
         this.#files = undefined;
       }
     }
@@ -170,6 +201,7 @@ export function choose(tabs: KnownTab[], choice: TabChoice, context: ToolContext
   const handle = choice.handle?.split("#").at(-1);
   const preferences = [
     (tab: KnownTab) => Boolean(handle?.startsWith(tab.load)),
+    (tab: KnownTab) => tab.id === context.runs?.tab,
     (tab: KnownTab) => isOurs(tab, context) === true,
     (tab: KnownTab) => !tab.framed,
   ];
@@ -189,7 +221,8 @@ function noTabAdvice(context: ToolContext, wanted?: string): string {
     return [`${closed} ${next}`, ...tabs.map(tabLine)].join("\n");
   }
   return [
-    "No tab of this project is connected. Start the dev server and open the app in a browser.",
+    "No tab of this project is connected. Start the dev server and open the app in a browser" +
+    (config.allowBrowser ? ", or call vue_open." : "."),
     `The app needs the vuesonde plugin (import { vuesonde } from "${pluginSpecifier("vite")}"; ` +
     `also rsbuild, webpack, nuxt) on port ${config.bridgePort}, or ` +
     `<script src="http://127.0.0.1:${config.bridgePort}/client.js"></script>.`,

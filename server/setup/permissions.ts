@@ -31,6 +31,7 @@ function needsOf(config: Config): Need[] {
   const folders = projectFolders(config);
   const bridges = tools !== "editor";
   const edits = tools !== "vue" && !readOnly;
+  const browses = bridges && !readOnly && config.allowBrowser;
   const secret = bridges && secretFolder ? [secretFolder] : [];
   const venv = edits && python && isAbsolute(python) ? [python] : [];
   const statistics = statsPath ? [statsPath] : [];
@@ -40,9 +41,10 @@ function needsOf(config: Config): Need[] {
     { name: "read", scope: statsPath ? undefined : [...folders, ...secret, ...venv] },
     { name: "write", scope: [...edits ? folders : [], ...secret, ...statistics] },
     { name: "net", scope: [...bridges ? [`${HOSTNAME}:${config.bridgePort}`] : [], ...endpoint] },
-    { name: "env", scope: statsPath ? undefined : VARIABLES },
+    // A browser needs the environment that it is started in.
+    { name: "env", scope: statsPath || browses ? undefined : VARIABLES },
     // A list of programs would protect nothing: a test runs whatever it likes.
-    { name: "run", scope: edits && (config.allowTests || python) ? undefined : [] },
+    { name: "run", scope: browses || (edits && (config.allowTests || python)) ? undefined : [] },
     { name: "ffi", scope: statsPath ? undefined : [] },
   ];
   return needs.filter(({ scope }) => scope?.length !== 0);

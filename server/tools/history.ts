@@ -78,33 +78,3 @@ export const navigate = definePageTool({
     ];
   },
 });
-
-export const interact = definePageTool({
-  name: "vue_interact",
-  description: "Clicks, fills or presses a key on an element as a person would. Reports the " +
-    "writes, renders, route and warnings that followed.",
-  effect: "page",
-  input: {
-    selector: z.string(),
-    action: z.enum(["click", "fill", "press"]),
-    value: z.string().optional().describe("The text, or a key such as Enter"),
-  },
-  run: (args, page) => page.change("interact", args),
-  render({ target, ending, timeline, renders }, { action }, files) {
-    const done = `${
-      { click: "Clicked", fill: "Filled", press: "Pressed the key on" }[action]
-    } ${target}.`;
-    if (!timeline || !renders) return [`${done} The page is leaving or reloading: see vue_status.`];
-    const effects = [
-      ...timelineLines(timeline, files),
-      ...renders.groups.length ? ["re-rendered:"] : [],
-      ...renderLines(renders, files),
-    ];
-    const later = `vue_timeline with since=${timeline.cursor}`;
-    return [
-      done,
-      ...effects.length ? effects : [`No write or render followed. For what comes later: ${later}`],
-      ...ending === "busy" ? [`The app is still at work. For the rest: ${later}`] : [],
-    ];
-  },
-});

@@ -4,8 +4,10 @@ import { checkEdit } from "./check_edit.ts";
 import { callAction, patchStore, restore, setState } from "./changes.ts";
 import { componentTree, findComponents, highlight } from "./components.ts";
 import { dependencyGraph, explain } from "./explain.ts";
-import { interact, navigate, renders, timeline } from "./history.ts";
+import { navigate, renders, timeline } from "./history.ts";
 import { findFunction, findLine, listdir, read, select, setFile, skim } from "./reading.ts";
+import { open } from "./open.ts";
+import { interact, mockRequest, run, screen } from "./run.ts";
 import { route } from "./router.ts";
 import { inspectComponent, storeState } from "./state.ts";
 import { status } from "./status.ts";
@@ -16,6 +18,8 @@ import { cancel, confirm, deleteFile, newFile, overwrite, replaceText, undo } fr
 /** The tools that ask the page, in the order that they are listed. */
 export const VUE_TOOLS: readonly Tool[] = [
   status,
+  screen,
+  run,
   explain,
   componentTree,
   findComponents,
@@ -32,6 +36,8 @@ export const VUE_TOOLS: readonly Tool[] = [
   timeline,
   renders,
   interact,
+  mockRequest,
+  open,
   checkEdit,
   cssTokens,
 ];

@@ -239,7 +239,10 @@ Deno.test("bad targets, the picker, the app's own handlers and reloads", async (
   await t.step("what a person could not do is an error", async () => {
     assert.match(await refused("#off"), /^button#off is disabled/);
     assert.match(await refused("#hidden"), /^button#hidden is hidden/);
-    assert.match(await refused("button"), /matches 8 elements. Pass one, such as: #pick/);
+    assert.match(
+      await refused("button"),
+      /matches 8 elements. Pass one by its handle: @\d+ button#pick/,
+    );
     assert.match(await refused("#none"), /^No element matches/);
     assert.match(await refused("#crash", "fill", "x"), /takes no text/);
     assert.match(await refused("#query", "fill"), /needs value/);
@@ -253,7 +256,7 @@ Deno.test("bad targets, the picker, the app's own handlers and reloads", async (
         style: "inset:0;width:100%;height:100vh",
       });
     });
-    assert.match(await refused("#crash"), /would land on dialog#veil/);
+    assert.match(await refused("#crash"), /is covered by dialog#veil/);
     await veil.evaluate((element) => element.remove());
     assert.match(await app.refused("vue_timeline", { since: "yesterday" }), /must be the cursor/);
   });
@@ -296,7 +299,7 @@ Deno.test("bad targets, the picker, the app's own handlers and reloads", async (
       assert.match(await app.ask("vue_timeline", { since }), /^Nothing recorded/);
       assert.match(
         await app.ask("vue_interact", { selector: "#away", action: "click" }),
-        /page is leaving/,
+        /page was loaded anew/,
       );
       await app.page.waitForURL("**/login");
       assert.match(

@@ -1,0 +1,107 @@
+/** Waits for the element that a step means to be usable, or to have the expected value. */
+import type { Params, Refusal, Result } from "../../protocol/mod.ts";
+import { delay } from "../connection/tasks.ts";
+import { elementLabel } from "../dom/elements.ts";
+import { handleOf } from "../dom/handles.ts";
+import { describeObstacle, hiddenBy, type Obstacle, obstacleTo } from "../dom/reach.ts";
+import { lastingSelector, NotOneElement, selectOne } from "../dom/select.ts";
+import { shownOf } from "../dom/shown.ts";
+import { oneLine, visibleText } from "../dom/text.ts";
+import type { View } from "../values/view.ts";
+import { aim, isDisabled, operatedBy } from "./pointer.ts";
+
+const POLL_MS = 50;
+/** Two matches last only as long as a transition between two views. */
+const AMBIGUOUS_MS = 1000;
+
+export async function target(params: Params<"target">, view: View): Promise<Result<"target">> {
+  const { action, selector, what, value, waitMs } = params;
+  for (const started = performance.now();; await delay(POLL_MS)) {
+    const waited = performance.now() - started;
+    try {
+      const element = selector ? selectOne(selector) : document.activeElement ?? document.body;
+      const refusal = selector ? refusalOf(element, params, view) : undefined;
+      if (refusal && waited < waitMs) continue;
+      return refusal ?? {
+        handle: handleOf(element),
+        label: view.text(elementLabel(element)),
+        lasting: /^\s*[@$]/.test(selector ?? "") ? view.text(lastingSelector(element)) : undefined,
+      };
+    } catch (error) {
+      if (!(error instanceof NotOneElement)) throw error;
+      if (!error.count && action === "expect" && what === "visibility" && value === "hidden") {
+        return { handle: "", label: view.show(selector) };
+      }
+      if (waited < (error.count ? Math.min(waitMs, AMBIGUOUS_MS) : waitMs)) continue;
+      const reason = view.text(error.message, 1500);
+      if (error.count || error.hidden.length > 1) return { reason };
+      const [hidden] = error.hidden;
+      return {
+        reason,
+        about: hidden ? { selector: handleOf(hidden), what: "visibility" } : "missing",
+      };
+    }
+  }
+}
+
+function refusalOf(element: Element, params: Params<"target">, view: View): Refusal | undefined {
+  const { action, what = "text", value = "" } = params;
+  if (action === "expect") {
+    if (equals(element, what, value)) return undefined;
+    const label = view.text(elementLabel(element));
+    return {
+      reason: `${label} has ${view.text(what, 40)} ${shownOf(element, what, view)}, not ${
+        view.show(value, { keys: [element.getAttribute("name"), what] })
+      }.`,
+      about: { selector: handleOf(element), what },
+    };
+  }
+  if (action === "wait") {
+    const hidden = hiddenBy(element);
+    return hidden && obstructed(element, hidden, view);
+  }
+  const control = operatedBy(element, action);
+  if (action !== "hover" && isDisabled(control)) {
+    const disabled = control.closest(":disabled, [aria-disabled=true]") ?? control;
+    return {
+      reason: `${view.text(elementLabel(disabled))} is disabled, so nothing was done.`,
+      about: {
+        selector: handleOf(disabled),
+        what: disabled.matches(":disabled") ? "disabled" : "aria-disabled",
+      },
+    };
+  }
+  const landing = aim(control);
+  return "kind" in landing ? obstructed(control, landing, view) : undefined;
+}
+
+function obstructed(element: Element, obstacle: Obstacle, view: View): Refusal {
+  const { kind, by, property } = obstacle;
+  const words = `${elementLabel(element)} is ${describeObstacle(obstacle, element)}`;
+  const cover = kind === "covered" ? ` The cover is ${handleOf(by)}.` : "";
+  return {
+    reason: `${view.text(words)}, so nothing was done.${cover}`,
+    about: kind === "hidden" ? { selector: handleOf(element), what: "visibility" } : undefined,
+    style: property ? { selector: handleOf(by), property } : undefined,
+  };
+}
+
+function equals(element: Element, what: string, expected: string): boolean {
+  if (what === "text") {
+    return [element.textContent, visibleText(element)].map(oneLine).includes(oneLine(expected));
+  }
+  if (what === "visibility") {
+    const kind = obstacleTo(element)?.kind ?? "visible";
+    const seen = /^(visible|pointer-events|inert)$/.test(kind);
+    return expected === kind || expected === (seen ? "visible" : "hidden");
+  }
+  const words = (text: string) => oneLine(text).split(" ").sort().join(" ");
+  if (what === "class") return words(element.getAttribute("class") ?? "") === words(expected);
+  // The value is compared whole, where a reply would cut or mask it.
+  const whole = {
+    show: (value: unknown) => typeof value === "object" ? JSON.stringify(value) : String(value),
+    text: String,
+  };
+  const actual = shownOf(element, what, whole as unknown as View);
+  return (what === "disabled" ? actual.split(" ")[0] : actual) === expected;
+}

@@ -1,0 +1,126 @@
+import { z } from "zod";
+import { GESTURES } from "../../protocol/steps.ts";
+import { componentLine, definePageTool, offset } from "../mcp/page_tool.ts";
+import { type Entry, reportLines } from "../run/report.ts";
+import { Runner } from "../run/runner.ts";
+import { faultOf, STEP } from "../run/steps.ts";
+
+/** Some clients give up on a call after 60 s. */
+const RUN_MS = 48_000;
+const MAX_STEPS = 40;
+const STEP_WAIT_MS = 5000;
+/** One gesture is asked for after a look at the page, so its target should be there. */
+const GESTURE_WAIT_MS = 500;
+const MAX_MOCK_BODY = 100_000;
+
+const text = z.string().optional();
+
+export const screen = definePageTool({
+  name: "vue_page",
+  description: "What is on screen: text and controls by component. Any tool's selector takes its " +
+    "@handles, CSS, text=Save or label=Email.",
+  effect: "read",
+  input: { selector: text, offset },
+  run: (args, page) => page.read("screen", args),
+  render: ({ lines, next }, _, files) => [
+    ...lines.length ? [] : ["No text or control is on screen. vue_diagnose may say why."],
+    ...lines.map((line) =>
+      "text" in line ? `  ${line.text}` : componentLine(line.component, files)
+    ),
+    ...next ? [`… more: call again with offset=${next}, or pass a selector`] : [],
+  ],
+});
+
+export const interact = definePageTool({
+  name: "vue_interact",
+  description:
+    "Acts on one element as a person would. Reports what followed, or what is in the way.",
+  effect: "page",
+  input: {
+    selector: z.string(),
+    action: z.enum(GESTURES),
+    value: text.describe("The text, option, or a key such as Enter"),
+  },
+  async run(step, page, { workspace }) {
+    const fault = faultOf(step);
+    if (fault) throw new Error(fault);
+    page.endWithin(RUN_MS);
+    const outcome = await new Runner(page, workspace, GESTURE_WAIT_MS).do(step, false);
+    const lines = reportLines([outcome], [], page.files);
+    if (outcome.failed) throw new Error(lines.join("\n"));
+    return lines;
+  },
+  render: (lines) => lines,
+});
+
+export const run = definePageTool({
+  name: "vue_run",
+  description:
+    "Reproduces a bug: does steps, reports what followed each, and names causes. value " +
+    "is goto's path, the text, key or option, wait's ms, or what expect wants of `what` " +
+    "(default text). Without steps, reloads and repeats the last run, to prove a fix.",
+  effect: "page",
+  input: { steps: z.array(STEP).min(1).max(MAX_STEPS).optional() },
+  async run({ steps: given }, page, { workspace, runs, progress }) {
+    given?.forEach((step, index) => {
+      const fault = faultOf(step);
+      if (fault) throw new Error(`Step ${index + 1}: ${fault} Nothing was done.`);
+    });
+    if (!given && !runs.last) throw new Error("There is no run to repeat yet. Pass steps.");
+    page.endWithin(RUN_MS);
+    const runner = new Runner(page, workspace, STEP_WAIT_MS);
+    const entries: Entry[] = [];
+    if (given) runs.last = { address: (await page.read("position", {})).address, steps: given };
+    const { address, steps } = runs.last!;
+    if (!given) {
+      if (address.includes("<masked")) {
+        throw new Error(
+          "The last run began at a URL with a secret, which is not kept. Pass steps.",
+        );
+      }
+      entries.push(await runner.load(address));
+    }
+    for (const [index, step] of steps.entries()) {
+      progress(`Step ${index + 1} of ${steps.length}: ${step.action}`);
+      const outcome = await runner.do(step, index + 1 < steps.length);
+      // A handle ends with its page load, and the run is to outlast that.
+      step.selector = outcome.target?.lasting ?? step.selector;
+      const failed = outcome.failed
+        ? `${step.action} failed (step ${index + 1} of ${steps.length}): `
+        : "";
+      entries.push({ ...outcome, prefix: `${index + 1}. ${failed}` });
+      if (failed) throw new Error(reportLines(entries, [], page.files, true).join("\n"));
+    }
+    const late = await runner.finish();
+    if (late?.timeline.events.length || late?.open.length) {
+      entries.push({ summary: "Afterwards:", aftermath: late });
+    }
+    entries.push({ summary: `Done: ${steps.length} of ${steps.length} steps.` });
+    return reportLines(entries, [], page.files, true);
+  },
+  render: (lines) => lines,
+});
+
+export const mockRequest = definePageTool({
+  name: "vue_mock_request",
+  description: "Fails, delays (ms) or answers the page's requests whose URL contains url, across " +
+    "reloads, until vue_restore.",
+  effect: "page",
+  input: {
+    url: z.string().min(1).max(2000),
+    method: z.string().regex(/^[a-z]{1,20}$/i, "expected a method such as POST").optional(),
+    status: z.int().min(200).max(599).optional(),
+    body: z.string().max(MAX_MOCK_BODY).optional(),
+    delay: z.int().min(0).max(600_000).optional(),
+    fail: z.boolean().optional(),
+  },
+  run({ method, ...rule }, page) {
+    const answers = rule.status !== undefined || rule.body !== undefined;
+    if (rule.fail && answers) throw new Error("A request that fails has no status or body.");
+    if (!rule.fail && !answers && !rule.delay) throw new Error("Pass status, body, delay or fail.");
+    return page.change("mock", { ...rule, method: method?.toUpperCase() });
+  },
+  render: (
+    { id, text },
+  ) => [`From now on, mocked: ${text}.`, `change ${id}: vue_restore takes it back.`],
+});

@@ -1,0 +1,199 @@
+import assert from "node:assert/strict";
+import { ensureBrowser } from "../../scripts/toolchain.ts";
+import { body, openApp, until, VUE_LINES } from "../support/app.ts";
+import { startServer } from "../support/mcp.ts";
+
+const step = (action, selector, value, what) => ({ action, selector, value, what });
+const goto = (path) => step("goto", undefined, path);
+
+/** The processes whose parent is `pid`. */
+function childrenOf(pid) {
+  const { stdout } = new Deno.Command("ps", { args: ["-A", "-o", "pid=,ppid=,stat="] })
+    .outputSync();
+  const rows = new TextDecoder().decode(stdout).trim().split("\n").map((row) =>
+    row.trim().split(/\s+/)
+  );
+  return rows.filter(([, parent, state]) => (!pid || +parent === pid) && state[0] !== "Z").map((
+    [id],
+  ) => +id);
+}
+
+Deno.test("seeing the page, and running steps in it", async (t) => {
+  await using app = await openApp("steps", {
+    vue: VUE_LINES.includes("3.5") ? "3.5" : VUE_LINES[0],
+  });
+  const run = (...steps) => app.ask("vue_run", { steps });
+  const failing = (...steps) => app.refused("vue_run", { steps });
+  const click = (selector) => app.refused("vue_interact", { selector, action: "click" });
+  const visit = (path) => app.page.goto(app.url.replace(/\/$/, "") + path);
+
+  await t.step("a form is filled by its words, and vue_page shows its state", async () => {
+    await visit("/");
+    const reply = await run(
+      step("fill", "label=Email", "ada@example.test"),
+      step("fill", "label=Password", "hunter2-hunter2"),
+      step("select", "label=Size", "Large"),
+      step("select", "label=City", "York"),
+      step("check", "label=I agree"),
+      step("check", "text=I agree"),
+      step("click", "text=Send"),
+      step("expect", "#status", "sent to ada@example.test"),
+      step("expect", "#send", "false", "disabled"),
+      step("expect", "#receipt", "hidden", "visibility"),
+    );
+    assert.match(reply, /^3\. Selected in select\.\n.*Form#_\.size: "s" -> "l"/m);
+    assert.match(reply, /Done: 10 of 10 steps\.$/);
+    const page = await app.ask("vue_page");
+    assert.doesNotMatch(reply + page, /hunter2/);
+    assert.match(page, /^Form#_ src\/Form\.vue\n {2}@\d+ h1 "Sign up"/m);
+    assert.match(page, /input "Email" = "ada@example.test"/);
+    assert.match(page, /select "Size" = "Large"/);
+    assert.match(page, /combobox "York"/);
+    assert.doesNotMatch(page, /Wipe/);
+  });
+
+  await t.step("hover opens a CSS menu, and a blocking dialog ends the run", async () => {
+    await visit("/");
+    assert.match(await click("text=Wipe"), /No visible element matches.* @\d+ button/);
+    const reply = await failing(
+      step("hover", "text=More"),
+      step("click", "text=Wipe"),
+      goto("/orders"),
+    );
+    assert.match(
+      reply,
+      /2\. click failed \(step 2 of 3\).*confirm\("Wipe it all\?"\), which was dismissed/,
+    );
+    await run(step("click", "text=Wipe", "accept"), step("expect", "#status", "wiped"));
+    assert.match(await app.page.evaluate(() => String(confirm)), /native code/);
+  });
+
+  await t.step("rows fold, and can all be read", async () => {
+    await visit("/orders");
+    const page = await app.ask("vue_page");
+    assert.match(page, /^ {2}@\d+ "Order 1" {2}@\d+ "due" {2}@\d+ button "Pay"$/m);
+    assert.match(page, /That is all/);
+    const [, selector] = /… \d+ more like these: selector=(@\d+)/.exec(page);
+    let all = "";
+    for (let offset = 0; offset !== undefined;) {
+      const part = await app.ask("vue_page", { selector, offset });
+      offset = /offset=(\d+)/.exec(part)?.[1];
+      all += part;
+    }
+    assert.deepEqual(all.match(/(?<="Order )\d+/g).map(Number), [...Array(300).keys()]);
+  });
+
+  await t.step("a handle picks one of many, ends with its load, and still repeats", async () => {
+    await visit("/orders");
+    const [, handle] = /(@\d+) button "Order 2 due Pay"/.exec(await click("text=Pay"));
+    assert.match(await run(step("click", handle)), /orders\[2\]\.paid: false -> true/);
+    assert.match(
+      await app.ask("vue_run"),
+      /^Loaded \/orders\.\n[^]*orders\[2\]\.paid: false -> true/,
+    );
+    await app.ask("vue_page");
+    assert.match(await click(handle), /is not a handle of this page load/);
+  });
+
+  await t.step("a run goes on through routes, full loads and history", async () => {
+    await visit("/");
+    const reply = await run(
+      step("click", "text=Orders"),
+      step("wait", "text=That is all."),
+      step("back"),
+      step("expect", "h1", "Sign up"),
+      step("click", "text=Profile"),
+      step("expect", "#name", "Ada"),
+      step("reload"),
+      goto("/reach"),
+      step("wait", undefined, "10"),
+      step("expect", "#drawer", "off screen", "visibility"),
+    );
+    assert.match(reply, /^5\. Clicked a\. The page was loaded anew\.$/m);
+  });
+
+  await t.step("a step does what a person could, and no more", async () => {
+    await visit("/reach");
+    for (
+      const [selector, expected] of [
+        ["#clipped", /is clipped by div\.cut \(overflow-y: hidden\)[^]*src\/Reach\.vue:23/],
+        ["#covered", /is covered by div\.veil \(z-index: 5\)[^]*src\/Reach\.vue:28/],
+        ["#dead", /pointer-events: none on div\.dead[^]*src\/Reach\.vue:29/],
+        ["#inert", /the inert attribute on div/],
+        ["#drawer", /is off screen \(transform: .* on aside\)[^]*src\/Reach\.vue:30/],
+      ]
+    ) assert.match(await click(selector), expected);
+    assert.equal(await app.page.$eval(".cut", (box) => box.scrollTop), 0);
+    const reachable = ["#far", "#scrolled", "#escaped", "text=Caption"];
+    assert.match(await run(...reachable.map((each) => step("click", each))), /clicks: 3 -> 4/);
+  });
+
+  await t.step("a failure is explained, and bad steps touch nothing", async () => {
+    await visit("/");
+    assert.match(await click("#send"), /is disabled[^]*agreed = false/);
+    assert.match(await click("#receipt"), /^No element matches[^]*status/);
+    assert.match(
+      await failing(step("expect", "#status", "sent")),
+      /p#status has text "new", not "sent"\.[^]*src\/Form\.vue:10/,
+    );
+    assert.match(await failing(step("click", "p[")), /not a valid CSS selector/);
+    assert.match(await failing(goto("/reach"), step("fill", "input")), /^Step 2: fill needs value/);
+    assert.match(await failing(goto("//127.0.0.1:1/")), /must be a path of this app/);
+    assert.match(
+      await app.mcp.fails("vue_run", { steps: [step("drag", "p")] }),
+      /steps\.0\.action/,
+    );
+    assert.equal(new URL(app.page.url()).pathname, "/");
+  });
+
+  await t.step("a mock lasts through reloads, until it is restored", async () => {
+    await visit("/profile");
+    const mock = (rule) => app.ask("vue_mock_request", { url: "/api/me", ...rule });
+    const shows = (text) => step("expect", "#name", text);
+    const refresh = step("click", "text=Refresh");
+    await mock({ status: 500 });
+    await run(step("reload"), shows("failed 500"));
+    assert.match(await app.ask("vue_status"), /^mocked \(change \w+, met 1 times.* get 500$/m);
+    assert.deepEqual(await app.page.evaluate(() => Object.keys(sessionStorage)), []);
+    await mock({ fail: true });
+    await run(refresh, shows("failed to connect"));
+    await mock({ body: { name: "Bo" }, delay: 1500 });
+    assert.match(await run(refresh, shows("loading")), /^Afterwards:\n[^]*"loading" -> "Bo"/m);
+    assert.match(await app.ask("vue_restore"), /no longer mocked/);
+    await run(step("reload"), shows("Ada"));
+    assert.match(
+      await app.refused("vue_mock_request", { url: "/api" }),
+      /Pass status, body, delay or fail/,
+    );
+  });
+
+  await t.step("vue_open starts signed in, and its browser dies with the server", async () => {
+    const url = new URL("/profile", app.url);
+    assert.match(await app.mcp.fails("vue_open", { url: url.href }), /--allow-browser/);
+    await using mcp = await startServer({
+      root: app.root,
+      port: app.mcp.port,
+      args: ["--allow-browser"],
+      env: { VUESONDE_BROWSER: await ensureBrowser() },
+    });
+    assert.match(await mcp.fails("vue_open", { url: `file://${app.root}/index.html` }), /loopback/);
+    const storage_state = `${app.root}/state.json`;
+    Deno.writeTextFileSync(storage_state, '{"cookies": s3cret');
+    const fault = await mcp.fails("vue_open", { url: url.href, storage_state });
+    assert.match(fault, /it is not JSON\.$/);
+    const state = {
+      cookies: [{ name: "plan", value: "pro", domain: url.hostname, path: "/", expires: -1 }],
+      origins: [{ origin: url.origin, localStorage: [{ name: "visitor", value: "ada" }] }],
+    };
+    Deno.writeTextFileSync(storage_state, JSON.stringify(state));
+    await mcp.ok("vue_open", { url: url.href, storage_state, viewport: "390x844" });
+    await mcp.ok("vue_run", { steps: [step("expect", "#visitor", "ada plan=pro 390")] });
+    const [first] = childrenOf(mcp.pid);
+    await mcp.ok("vue_open", { url: url.href });
+    assert.match(body(await mcp.ok("vue_page")), /"null 1280"/);
+    const [second, ...others] = childrenOf(mcp.pid);
+    assert.deepEqual([second === first, others], [false, []]);
+    Deno.kill(mcp.pid, "SIGKILL");
+    await until(() => String(childrenOf().includes(second)), /false/);
+  });
+});
