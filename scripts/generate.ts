@@ -2,6 +2,7 @@
 import type { Tool } from "../server/mcp/tool.ts";
 import { EDITOR_TOOLS, VUE_TOOLS } from "../server/tools/mod.ts";
 import { bundleClient } from "./bundle_client.ts";
+import { packageManifest } from "./manifest.ts";
 
 const root = new URL("../", import.meta.url);
 
@@ -70,6 +71,7 @@ ${EDITOR_TOOLS.map(toolSection).join("\n\n")}
 const files = {
   "server/bridge/client.gen.ts": await clientModule(),
   "docs/tools.md": toolReference(),
+  "package.json": await packageManifest(),
 };
 for (const [path, text] of Object.entries(files)) {
   const url = new URL(path, root);
