@@ -16,18 +16,27 @@ const SOURCES = {
   "Price.vue": "<template><p>{{ 19 }}</p></template>\n",
 };
 
-/** Rejects unless the handshake, checked edits and `/client.js` all work. */
+/**
+ * Rejects unless the handshake, checked edits and `/client.js` all work.
+ * @param project Where to work and leave the edited files. By default, a temporary Node project.
+ */
 export async function smoke(
   [command, ...args]: readonly string[],
   env: Record<string, string> = {},
+  project?: string,
 ): Promise<void> {
   await using stack = new AsyncDisposableStack();
-  const root = await Deno.makeTempDir({ prefix: "vuesonde-smoke-" });
-  stack.defer(() => Deno.remove(root, { recursive: true }));
+  const root = project ?? await Deno.makeTempDir({ prefix: "vuesonde-smoke-" });
+  if (!project) {
+    stack.defer(() => Deno.remove(root, { recursive: true }));
+    // Beside a package.json, Deno looks for packages in another way.
+    await Deno.writeTextFile(join(root, "package.json"), "{}");
+  }
   const port = freePort();
 
   const init = await new Deno.Command(command, {
     args: [...args, "init", "claude-code", `--root=${root}`, `--bridge-port=${port}`],
+    cwd: root,
     env: { ...env, FAIL_ON_JS_SYNTAX_ERROR: "1" },
   }).output();
   assert(init.success, `init failed:\n${new TextDecoder().decode(init.stderr)}`);

@@ -1,12 +1,9 @@
 import { Workspace } from "../editor/mod.ts";
 import { Bridge } from "./bridge/mod.ts";
 import { type Config, readConfig } from "./config.ts";
-import { serveOnHttp } from "./mcp/http.ts";
 import { messageOf, warn } from "./log.ts";
-import { callsEnded, httpHandler, serveOnStdio } from "./mcp/sdk.ts";
 import { DEFAULT_PORT } from "../protocol/mod.ts";
 import type { Services, Tool } from "./mcp/tool.ts";
-import { toolsFor } from "./tools/mod.ts";
 import { UsageLog } from "./usage.ts";
 import { VERSION } from "./version.ts";
 
@@ -14,11 +11,18 @@ const HELP = `\
 vuesonde ${VERSION}: an MCP server that asks a live Vue 3 app and edits its source safely.
 
 Usage: vuesonde [flags]    Serves MCP on stdio. An editor starts it from its MCP config.
-       vuesonde init CLIENT [--write] [flags]
-                           Prints that config, or merges it in, for claude-code, claude-desktop,
-                           cursor, vscode, codex, gemini, windsurf or zed.
+       vuesonde init [CLIENT] [--write] [--skill] [--hook] [flags]
+                           Prints that config and the plugin's lines; --write adds both. --skill
+                           writes a skill, and --hook has Claude Code's own edits checked. CLIENT is
+                           found, or one of claude-code, claude-desktop, cursor, vscode, codex,
+                           gemini, antigravity, opencode, devin, windsurf and zed.
+       vuesonde call [TOOL] [JSON] [flags]
+                           Prints one tool's reply, or lists the tools. JSON "-" is read from stdin.
        vuesonde doctor [flags]
                            Checks the set-up from the project to the page, and names each fix.
+       vuesonde permissions [flags]
+                           Prints the Deno flags that the server needs. The npm package's command
+                           runs with only those when it is given --sandbox.
 
   --root DIR               The project: its files and its tabs. Repeatable (VUESONDE_ROOT)
   --bridge-port N          The port that pages connect to, ${DEFAULT_PORT} by default (VUESONDE_PORT)
@@ -44,19 +48,38 @@ const HANDSHAKE_MS = 50;
 export async function main(args: readonly string[]): Promise<void> {
   if (args.includes("--help") || args.includes("-h")) return console.log(HELP);
   if (args.includes("--version")) return console.log(VERSION);
-  const [command, ...rest] = args;
   try {
-    if (command === "init") {
-      await (await import("./setup/init.ts")).init(rest, openServices);
-    } else if (command === "doctor") {
-      if (!await (await import("./setup/doctor.ts")).doctor(openServices(rest))) Deno.exit(1);
-    } else await serve(openServices(args));
+    // The bridge's listener would keep the process alive.
+    Deno.exit(await dispatch(args));
   } catch (error) {
     warn(messageOf(error));
     Deno.exit(2);
   }
-  // The bridge's listener would keep the process alive.
-  Deno.exit(0);
+}
+
+/** Loads only what the command needs, since a shell waits for every start. Returns the exit code. */
+async function dispatch(args: readonly string[]): Promise<number> {
+  const [command, ...rest] = args;
+  switch (command) {
+    case "init":
+      await (await import("./setup/init.ts")).init(rest, openServices);
+      return 0;
+    case "doctor":
+      return await (await import("./setup/doctor.ts")).doctor(rest, openServices) ? 0 : 1;
+    case "permissions": {
+      const { permissionFlags } = await import("./setup/permissions.ts");
+      console.log(permissionFlags(readConfig(rest)).join("\n"));
+      return 0;
+    }
+    case "call":
+      return await callOnce(rest);
+    case "hook":
+      await (await import("./shell/hook.ts")).hook(() => openServices(rest));
+      return 0;
+    default:
+      await serve(openServices(args));
+      return 0;
+  }
 }
 
 /** Nothing listens or is written until it is used. */
@@ -78,11 +101,31 @@ function openServices(flags: readonly string[]): Services {
   return { config, workspace, bridge };
 }
 
-async function serve({ config, workspace, bridge }: Services): Promise<void> {
-  const tools = toolsFor(config);
+/** Adds what calling tools takes, and gives up the permissions that none of them needs. */
+async function withTools(base: Services): Promise<{ tools: Tool[]; services: Services }> {
+  const { config } = base;
+  const tools = (await import("./tools/mod.ts")).toolsFor(config);
   const usage = config.statsPath ? new UsageLog(config.statsPath) : undefined;
-  const services = { config, workspace, bridge, usage };
   dropPermissions(config, tools);
+  return { tools, services: { ...base, usage } };
+}
+
+async function callOnce(args: readonly string[]): Promise<number> {
+  const firstFlag = args.findIndex((arg) => arg.startsWith("--"));
+  const words = firstFlag < 0 ? args : args.slice(0, firstFlag);
+  const base = openServices(args.slice(words.length));
+  // A page needs a moment to find a new bridge, which passes while the tools load.
+  if (words.length && base.config.tools !== "editor") base.bridge.start();
+  const { tools, services } = await withTools(base);
+  const code = await (await import("./shell/call.ts")).call(words, tools, services, signalled);
+  await services.usage?.flush();
+  return code;
+}
+
+async function serve(base: Services): Promise<void> {
+  const [{ tools, services }, { callsEnded, httpHandler, serveOnStdio }, { serveOnHttp }] =
+    await Promise.all([withTools(base), import("./mcp/sdk.ts"), import("./mcp/http.ts")]);
+  const { config, bridge, usage } = services;
   const stopped = signalled();
   const closed = config.http
     ? serveOnHttp(config.http, httpHandler(tools, services))

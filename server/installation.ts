@@ -6,7 +6,7 @@ export type PluginName = "vite" | "rsbuild" | "webpack" | "nuxt";
 /** How this copy got onto the machine. It decides how to start it, and how to import its plugins. */
 export interface Installation {
   form: "checkout" | "npm" | "jsr" | "url" | "binary";
-  /** The folder that holds the main module. */
+  /** The folder that holds the main module: in the npm package, `dist/npm`. */
   base: URL;
 }
 

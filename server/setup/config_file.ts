@@ -2,14 +2,20 @@ import { parse } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Workspace } from "../../editor/mod.ts";
 import { messageOf } from "../log.ts";
-import { at, type Format, formatOf, Malformed } from "./formats.ts";
+import { at, type Format, formatOf, type Key, Malformed } from "./formats.ts";
 
-/** One value of a config file, and the keys that lead to it. */
-export type Setting = readonly [path: readonly string[], value: unknown];
+/** One value of a config file, and the keys that lead to it. `undefined` removes it. */
+export type Setting = readonly [path: Key, value: unknown];
+
+/** What became of a file. */
+export interface Rewrite {
+  outcome: "created" | "updated" | "unchanged";
+  /** Its text now, without a byte order mark. */
+  text: string;
+}
 
 /** What a merge did. */
-export interface Merge {
-  outcome: "created" | "updated" | "unchanged";
+export interface Merge extends Rewrite {
   /** The values that were there before, and are gone. */
   replaced: Setting[];
 }
@@ -19,8 +25,17 @@ export function freshConfig(file: string, settings: readonly Setting[]): string 
   return merged(formatOf(file), "", settings).text;
 }
 
-/** Puts settings into a config file. If anything is in doubt, it throws and writes nothing. */
-export async function mergeInto(file: string, settings: readonly Setting[]): Promise<Merge> {
+/** What a config file holds. `undefined` if it is missing, or cannot be read or parsed. */
+export function readConfigFile(file: string): unknown {
+  try {
+    return formatOf(file).read(new TextDecoder().decode(Deno.readFileSync(file)));
+  } catch {
+    return undefined;
+  }
+}
+
+/** Edits or creates a UTF-8 file, whole or not at all. `edit` gets "" for a missing one. */
+export async function rewrite(file: string, edit: (text: string) => string): Promise<Rewrite> {
   // The person named this file, and it may well be a link into their dotfiles.
   const workspace = new Workspace({
     roots: [parse(file).root],
@@ -30,30 +45,45 @@ export async function mergeInto(file: string, settings: readonly Setting[]): Pro
   });
   const encoder = new TextEncoder();
   if (!workspace.exists(file)) {
-    await workspace.create(file, { bytes: encoder.encode(freshConfig(file, settings)) });
-    return { outcome: "created", replaced: [] };
+    const text = edit("");
+    await workspace.create(file, { bytes: encoder.encode(text) });
+    return { outcome: "created", text };
   }
   const bytes = await workspace.readBytes(file);
-  const refusal = (place: string, reason: string) =>
-    new Error(`${place}: ${reason}\nThe file is unchanged. Mend it, or run init without --write.`);
   const whole = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
   if (whole.includes("\0") || !isDeepStrictEqual(encoder.encode(whole), new Uint8Array(bytes))) {
     throw refusal(file, "it is not UTF-8.");
   }
   const mark = whole.startsWith("\ufeff") ? "\ufeff" : "";
   const before = whole.slice(mark.length);
-  let after: ReturnType<typeof merged>;
-  try {
-    after = merged(formatOf(file), before, settings);
-  } catch (error) {
-    if (!(error instanceof Malformed)) throw refusal(file, messageOf(error));
-    const line = before.slice(0, error.offset).split("\n").length;
-    const source = before.split(/\r?\n/)[line - 1].slice(0, 200);
-    throw refusal(`${file}:${line}`, `${error.message}\n  ${line} | ${source}`);
-  }
-  if (after.text === before) return { outcome: "unchanged", replaced: [] };
-  await workspace.replace(file, bytes, () => [encoder.encode(mark + after.text)]);
-  return { outcome: "updated", replaced: after.replaced };
+  const text = edit(before);
+  if (text === before) return { outcome: "unchanged", text };
+  await workspace.replace(file, bytes, () => [encoder.encode(mark + text)]);
+  return { outcome: "updated", text };
+}
+
+/** Puts settings into a config file. If anything is in doubt, it throws and writes nothing. */
+export async function mergeInto(file: string, settings: readonly Setting[]): Promise<Merge> {
+  let replaced: Setting[] = [];
+  const result = await rewrite(file, (before) => {
+    try {
+      const after = merged(formatOf(file), before, settings);
+      replaced = after.replaced;
+      return after.text;
+    } catch (error) {
+      if (!(error instanceof Malformed)) throw refusal(file, messageOf(error));
+      const line = before.slice(0, error.offset).split("\n").length;
+      const source = before.split(/\r?\n/)[line - 1].slice(0, 200);
+      throw refusal(`${file}:${line}`, `${error.message}\n  ${line} | ${source}`);
+    }
+  });
+  return { ...result, replaced };
+}
+
+function refusal(place: string, reason: string): Error {
+  return new Error(
+    `${place}: ${reason}\nThe file is unchanged. Mend it, or run init without --write.`,
+  );
 }
 
 function merged(format: Format, text: string, settings: readonly Setting[]) {
@@ -62,17 +92,15 @@ function merged(format: Format, text: string, settings: readonly Setting[]) {
   for (const [path, value] of settings) {
     for (let depth = 0; depth < path.length; depth++) {
       const holder = at(document, path.slice(0, depth));
-      if (
-        holder === undefined || (holder && typeof holder === "object" && !Array.isArray(holder))
-      ) {
-        continue;
-      }
+      const fits = typeof holder === "object" && holder !== null &&
+        Array.isArray(holder) === (typeof path[depth] === "number");
+      if (holder === undefined || fits) continue;
       throw new Error(`${path.slice(0, depth).join(".") || "its content"} is not an object.`);
     }
     const old = at(document, path);
     if (isDeepStrictEqual(old, value)) continue;
     if (old !== undefined) replaced.push([path, old]);
-    text = format.set(text, path, value);
+    text = value === undefined ? format.remove(text, path) : format.set(text, path, value);
     if (!holds(format, text, [path, value])) {
       throw new Error(`${path.slice(0, 2).join(".")} is written twice, or with dotted keys.`);
     }

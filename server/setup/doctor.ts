@@ -1,11 +1,13 @@
-import { projectFolders } from "../config.ts";
+import { DEFAULT_PORT } from "../../protocol/mod.ts";
+import { Environment, projectFolders } from "../config.ts";
 import { installation } from "../installation.ts";
 import { messageOf } from "../log.ts";
 import { choose, Page, tabLine } from "../mcp/page.ts";
-import { openSession } from "../mcp/session.ts";
 import type { Services, ToolContext } from "../mcp/tool.ts";
+import { commandContext } from "../shell/context.ts";
 import { VERSION } from "../version.ts";
 import { missingFlags } from "./permissions.ts";
+import { pluginPorts, type PortUse, serverPorts } from "./ports.ts";
 import {
   type App,
   findApps,
@@ -24,16 +26,28 @@ interface Finding {
 
 const OLDEST = { deno: "2.9", vue: "3.2" };
 
-/** `doctor [flags]`: follows the road from an editor to a page. Says whether all of it is sound. */
-export async function doctor(services: Services): Promise<boolean> {
-  const { config, workspace, bridge } = services;
-  const context: ToolContext = {
-    ...services,
-    ...openSession(config, workspace),
-    signal: new AbortController().signal,
-    requestId: "doctor",
-    progress() {},
-  };
+/**
+ * `doctor [flags]`: follows the road from an editor to a page. Says whether all of it is sound.
+ * @param open Reads the flags.
+ */
+export async function doctor(
+  flags: readonly string[],
+  open: (flags: readonly string[]) => Services,
+): Promise<boolean> {
+  const given = open(flags);
+  const [project] = projectFolders(given.config);
+  const apps = await findApps(given.config, given.workspace);
+  const variable = new Environment().get("VUESONDE_PORT");
+  const servers = project ? serverPorts(project) : [];
+  const ports = pluginPorts(apps, Number(variable ?? DEFAULT_PORT));
+  // Unless the person names a port, it is the one that the project's own files use.
+  const isNamed = variable || flags.some((flag) => flag.startsWith("--bridge-port"));
+  const [used] = isNamed ? [] : [...servers, ...ports];
+  const context = commandContext(
+    used ? open([...flags, `--bridge-port=${used.port}`]) : given,
+    "doctor",
+  );
+  const { config, bridge } = context;
   let sound = true;
   const report = (check: string, findings: Finding[]) => {
     for (const { text, fix, skipped } of findings) {
@@ -44,15 +58,15 @@ export async function doctor(services: Services): Promise<boolean> {
       if (fix) sound = false;
     }
   };
-  const apps = await findApps(config, workspace);
   report("root", [await root(context)]);
   report("permissions", [permissions(context)]);
   report("versions", versions(apps));
   if (config.tools === "editor") return sound;
+  report("editor", entries(servers, config.bridgePort));
   report("port", [await port(context)]);
   const unlinked = { text: "They cannot be seen without the port.", skipped: true };
   report("tabs", bridge.owner ? await tabs(context) : [unlinked]);
-  report("plugin", plugins(apps, context));
+  report("plugin", plugins(apps, ports, context));
   return sound;
 }
 
@@ -97,6 +111,18 @@ function versions(apps: readonly App[]): Finding[] {
     }
   }
   return findings;
+}
+
+function entries(servers: readonly PortUse[], checked: number): Finding[] {
+  if (!servers.length) {
+    return [{ text: "No MCP config that init knows starts the server.", skipped: true }];
+  }
+  return servers.map(({ file, port }) => {
+    const text = `${file} starts the server on port ${port}`;
+    if (port === checked) return { text: `${text}.` };
+    const fix = [`Run init again for that editor, with --write --bridge-port=${checked}.`];
+    return { text: `${text}, and not ${checked}.`, fix };
+  });
 }
 
 async function port({ bridge, config: { bridgePort }, signal }: ToolContext): Promise<Finding> {
@@ -149,7 +175,7 @@ async function tabs(context: ToolContext): Promise<Finding[]> {
   }));
 }
 
-function plugins(apps: readonly App[], context: ToolContext): Finding[] {
+function plugins(apps: readonly App[], ports: readonly PortUse[], context: ToolContext): Finding[] {
   const { bridge, config: { bridgePort } } = context;
   const ours = choose(bridge.roster.tabs, { changes: false }, context);
   const served = ours.find((tab) => tab.root);
@@ -162,7 +188,15 @@ function plugins(apps: readonly App[], context: ToolContext): Finding[] {
   // One app of a monorepo is enough to work on.
   const named = apps.filter(hasPlugin);
   if (named.length) {
-    return named.map(({ file }) => ({ text: `${file} names it. Its port must be ${bridgePort}.` }));
+    return named.map(({ file }) => {
+      const port = ports.find((use) => use.file === file)?.port;
+      if (port === undefined) return { text: `${file} names it. Its port must be ${bridgePort}.` };
+      if (port === bridgePort) return { text: `${file} names it, on port ${port}.` };
+      return {
+        text: `${file} has it on port ${port}, and the server is on ${bridgePort}.`,
+        fix: [`Give the plugin { port: ${bridgePort} }, or the server --bridge-port=${port}.`],
+      };
+    });
   }
   return apps.map((app) => ({ text: `${app.file} lacks it.`, fix: pluginAdvice(app, bridgePort) }));
 }

@@ -1,80 +1,154 @@
-import { dirname } from "node:path";
-import { type Config, Environment, projectFolders } from "../config.ts";
+import { join } from "node:path";
+import { type Config, projectFolders } from "../config.ts";
 import { installation } from "../installation.ts";
 import type { Services } from "../mcp/tool.ts";
-import { CLIENTS, type McpClient } from "./clients.ts";
-import { freshConfig, mergeInto, type Setting } from "./config_file.ts";
-import { launchOf } from "./launch.ts";
+import { CLIENTS, findClients, type McpClient, type Places, placesOf } from "./clients.ts";
+import {
+  freshConfig,
+  mergeInto,
+  readConfigFile,
+  type Rewrite,
+  rewrite,
+  type Setting,
+} from "./config_file.ts";
+import { entrySettings } from "./entry.ts";
+import { hookSettings, PROJECT_VARIABLE } from "./hook_settings.ts";
+import { type Launch, machineLaunch, portableLaunch, projectBin } from "./launch.ts";
 import { nameable } from "./permissions.ts";
-import { findApps, hasPlugin, pluginAdvice, tagAdvice } from "./project.ts";
+import { pluginSteps } from "./plugin_steps.ts";
+import { skill } from "./skill.ts";
+
+const OWN_FLAGS = ["--write", "--skill", "--hook"];
+const SAID = { created: "Created", updated: "Updated", unchanged: "Nothing to change in" };
+
+/** Where npx and `pnpm dlx` keep what they fetched. Both clear it when they like. */
+const PASSING_CACHE = /[\\/](_npx|dlx)[\\/]/;
 
 /**
- * `init <client> [--write] [flags]`. Only the config goes to stdout, so that it can be piped.
+ * `init [CLIENT] [--write] [--skill] [--hook] [flags]`. Only the MCP config goes to stdout, so that
+ * it can be piped.
  * @param open Reads the flags that are the server's.
  */
 export async function init(
-  [name = "", ...flags]: readonly string[],
+  args: readonly string[],
   open: (flags: readonly string[]) => Services,
 ): Promise<void> {
-  if (!Object.hasOwn(CLIENTS, name)) {
-    const given = /^(-|$)/.test(name) ? "" : `, not "${name}"`;
-    throw new Error(
-      `init needs a client first: one of ${Object.keys(CLIENTS).join(", ")}${given}.`,
-    );
+  const words = args.filter((arg) => !OWN_FLAGS.includes(arg));
+  const named = words[0]?.startsWith("-") ? undefined : words.shift();
+  if (named !== undefined && !Object.hasOwn(CLIENTS, named)) {
+    throw new Error(`init knows ${Object.keys(CLIENTS).join(", ")}, and not "${named}".`);
   }
-  const client = CLIENTS[name];
-  const services = open(flags.filter((flag) => flag !== "--write"));
+  const services = open(words);
   const { config } = services;
   const [project] = projectFolders(config);
   if (!project) throw new Error("Run init in the project's folder, or pass --root DIR.");
   if (config.http) {
     throw new Error("init sets up stdio. For http, give the editor the server's URL.");
   }
-
-  const file = client.file({
-    project,
-    home: config.secretFolder && dirname(config.secretFolder),
-    appData: new Environment().get("APPDATA"),
-    os: Deno.build.os,
-  });
-  const settings = settingsOf(client, config);
-  if (flags.includes("--write")) {
-    const { outcome, replaced } = await mergeInto(file, settings);
-    const said = { created: "Created", updated: "Updated", unchanged: "Nothing to change in" };
-    console.error(`${said[outcome]} ${file}`);
-    for (const [path, old] of replaced) {
-      console.error(`  ${path.slice(2).join(".")} was ${JSON.stringify(old)}`);
-    }
-  } else {
-    console.error(`For ${file} (--write merges it in):\n`);
-    console.log(freshConfig(file, settings).trimEnd());
+  const installed = installation();
+  const bin = projectBin(installed, project);
+  if (!bin && installed.form === "npm" && PASSING_CACHE.test(installed.base.pathname)) {
+    throw new Error("this copy lies in a cache. Add it to the project with npm install -D first.");
   }
+  const [write, withSkill, withHook] = OWN_FLAGS.map((flag) => args.includes(flag));
+  if (withHook && named !== undefined && named !== "claude-code") {
+    throw new Error(`--hook is for claude-code, and not for ${named}.`);
+  }
+
+  const places = placesOf(project);
+  const names = named ? [named] : withHook ? ["claude-code"] : guessClients(places);
+  const clients = names.map((name) => CLIENTS[name]);
+  const launch = (variable?: string) =>
+    bin ? portableLaunch(config, bin, variable) : machineLaunch(config, installed);
+  for (const client of clients) {
+    const start = client.personal
+      ? machineLaunch(config, installed)
+      : launch(client.projectVariable);
+    await setUpServer(client, client.file(places), start, write);
+    if (!bin && PASSING_CACHE.test(start.start[0])) {
+      console.error(
+        "It names a Deno in npx's cache, which may be cleared. Install Deno, or use the npm " +
+          "package, whose entry can be committed too.",
+      );
+    }
+  }
+  if (withSkill) {
+    for (const folder of new Set(clients.map(({ skills }) => skills ?? ".agents/skills"))) {
+      const file = join(project, folder, "vuesonde", "SKILL.md");
+      report(file, await rewrite(file, () => skill(launch())));
+    }
+  }
+  if (withHook) {
+    const file = join(project, ".claude", "settings.json");
+    await merge(file, hookSettings(launch(PROJECT_VARIABLE), readConfigFile(file)), true);
+  }
+  warnOfCommas(config);
+  if (config.tools !== "editor") {
+    console.error(`\n${(await pluginSteps(services, write)).join("\n")}`);
+  }
+  console.error(`\n${clients.map(({ next }) => next).join("\n")}`);
+}
+
+/** Says which clients it found and why, since the person has named none. */
+function guessClients(places: Places): string[] {
+  const found = findClients(places);
+  const others = Object.keys(CLIENTS).filter((name) => !found.has(name));
+  const signs = [...found].map(([name, sign]) => `${name} (${sign})`).join(", ");
+  console.error(
+    found.size ? `Found ${signs}.` : "Found no editor, so this is for claude-code's .mcp.json.",
+  );
+  console.error(`For another, run init with its name: ${others.join(", ")}.\n`);
+  return found.size ? [...found.keys()] : ["claude-code"];
+}
+
+async function setUpServer(
+  client: McpClient,
+  file: string,
+  launch: Launch,
+  write: boolean,
+): Promise<void> {
+  if (write) {
+    const settings = entrySettings(client, launch, readConfigFile(file));
+    return await merge(file, settings, client.strictJson ?? false);
+  }
+  console.error(`For ${file} (--write merges it in):\n`);
+  console.log(freshConfig(file, entrySettings(client, launch)).trimEnd());
+}
+
+async function merge(file: string, settings: Setting[], strictJson: boolean): Promise<void> {
+  const result = await mergeInto(file, settings);
+  report(file, result);
+  for (const [path, old] of result.replaced) {
+    // Headers and the like may hold a token.
+    const shown = /headers|oauth/.test(String(path.at(-1))) ? "removed" : JSON.stringify(old);
+    console.error(`  ${path.slice(2).join(".")} was ${shown}`);
+  }
+  if (strictJson && !isStrictJson(result.text)) {
+    console.error(
+      "  Warning: it has comments or trailing commas, and its client reads only strict JSON. " +
+        "Remove them, or the whole file may be ignored.",
+    );
+  }
+}
+
+function report(file: string, { outcome }: Rewrite): void {
+  console.error(`${SAID[outcome]} ${file}`);
+}
+
+function isStrictJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function warnOfCommas(config: Config): void {
   for (const folder of projectFolders(config).filter((folder) => nameable(folder) !== folder)) {
     console.error(
       `\nDeno's flags cannot hold a comma, so they grant all of ${nameable(folder)}. ` +
         `The file tools still keep to ${folder}.`,
     );
   }
-  if (config.tools !== "editor") console.error(`\n${(await pageSteps(services)).join("\n")}`);
-  console.error(`\n${client.next}`);
-}
-
-/** Value by value, so that whatever else the person has put in the entry stays. */
-function settingsOf({ key, fields }: McpClient, config: Config): Setting[] {
-  const { env = {}, ...start } = launchOf(config, installation());
-  const under = (keys: string[], values: object) =>
-    Object.entries(values).map((
-      [name, value],
-    ): Setting => [[key, "vuesonde", ...keys, name], value]);
-  return [...under([], { ...fields, ...start }), ...under(["env"], env)];
-}
-
-async function pageSteps({ config, workspace }: Services): Promise<string[]> {
-  const apps = await findApps(config, workspace);
-  if (!apps.length) return tagAdvice(config.bridgePort);
-  return apps.flatMap((app) =>
-    hasPlugin(app)
-      ? [`${app.file} already names the plugin.`]
-      : pluginAdvice(app, config.bridgePort)
-  );
 }

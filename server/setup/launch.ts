@@ -1,4 +1,4 @@
-import { basename, delimiter, isAbsolute, join, resolve } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Config, EDITOR_VARIABLES, Environment, projectFolders } from "../config.ts";
 import type { Installation } from "../installation.ts";
@@ -6,20 +6,52 @@ import { DEFAULT_PORT } from "../../protocol/mod.ts";
 import { VERSION } from "../version.ts";
 import { permissionFlags } from "./permissions.ts";
 
-/** How an editor starts the server. */
+/** How to start vuesonde. A command such as `call` goes between `start` and `flags`. */
 export interface Launch {
-  command: string;
-  args: string[];
-  env?: Record<string, string>;
+  start: string[];
+  flags: string[];
+  env: Record<string, string>;
 }
 
-/** The command that gives this configuration in any folder, and with an empty environment. */
-export function launchOf(given: Config, installed: Installation): Launch {
-  const { python } = given;
-  const config = {
-    ...given,
-    python: python && /[\\/]|^\./.test(python) ? resolve(python) : python,
+/** Writes a path as a config is to hold it. */
+type Spell = (path: string) => string;
+
+/** This copy's `bin.js` as the project reaches it, if it is one of the project's packages. */
+export function projectBin({ form, base }: Installation, project: string): string | undefined {
+  if (form !== "npm") return undefined;
+  const own = fileURLToPath(new URL("../../bin.js", base));
+  for (let folder = project;; folder = dirname(folder)) {
+    const bin = join(folder, "node_modules", "vuesonde", "bin.js");
+    if (isSameFile(bin, own)) return bin;
+    if (dirname(folder) === folder) return undefined;
+  }
+}
+
+/**
+ * A launch through the project's own package, which fits every checkout of the project.
+ * @param variable What stands for the project's folder, if that is not the working directory.
+ */
+export function portableLaunch(config: Config, bin: string, variable?: string): Launch {
+  const [project] = projectFolders(config);
+  const spell: Spell = (path) => {
+    const way = relative(project, path).replaceAll("\\", "/");
+    if (isAbsolute(way)) return way;
+    return [variable, way].filter(Boolean).join("/") || ".";
   };
+  // An interpreter or a database outside the project is no part of a checkout.
+  const ifInside: Spell = (path) =>
+    relative(project, path).startsWith("..") ? path : `${variable ? "" : "./"}${spell(path)}`;
+  return {
+    start: ["node", spell(bin)],
+    flags: ["--sandbox", ...serverFlags(config, spell)],
+    env: variablesOf(config, ifInside),
+  };
+}
+
+/** A launch for this machine, which works in any folder and with an empty environment. */
+export function machineLaunch(given: Config, installed: Installation): Launch {
+  const env = variablesOf(given, (path) => path);
+  const config = { ...given, python: env.PYTHON_VENV };
   const environment = new Environment();
   const executable = Deno.execPath();
   const folders = environment.get("PATH")?.split(delimiter).filter(isAbsolute) ?? [];
@@ -34,14 +66,11 @@ export function launchOf(given: Config, installed: Installation): Launch {
   ];
   // Without its cache, Deno would download everything again while the editor waits.
   const cache = environment.get("DENO_DIR");
-  const variables = Object.entries({
-    ...Object.fromEntries(EDITOR_VARIABLES.map((name) => [name, environment.get(name)])),
-    PYTHON_VENV: config.python,
-    STATS_DB_PATH: config.statsPath,
-    DENO_DIR: cache && resolve(cache),
-  }).filter((entry): entry is [string, string] => entry[1] !== undefined);
-  const args = [...runtime, ...serverFlags(config)];
-  return { command, args, ...variables.length ? { env: Object.fromEntries(variables) } : {} };
+  return {
+    start: [command, ...runtime],
+    flags: serverFlags(config, (path) => path),
+    env: cache ? { ...env, DENO_DIR: resolve(cache) } : env,
+  };
 }
 
 /** What `deno run` takes to find this copy and its packages. */
@@ -53,32 +82,56 @@ export function mainModule({ form, base }: Installation, project: string): strin
   if (form === "url") return [...alone, `--import-map=${base}deno.json`, `${base}mod.ts`];
   if (!base.pathname.includes("/node_modules/")) return [...alone, `npm:vuesonde@${VERSION}`];
   const linked = join(project, "node_modules", "vuesonde", "mod.js");
-  const main = lasting(fileURLToPath(new URL("mod.js", base)), [linked]);
+  const main = lasting(fileURLToPath(new URL("../../mod.js", base)), [linked]);
   return [...alone, "--node-modules-dir=manual", main];
 }
 
-function serverFlags(config: Config): string[] {
+/** The words as a POSIX shell must be given them. `variable` is left for the shell to expand. */
+export function shellLine(words: readonly string[], variable?: string): string {
+  const quoted = (text: string) =>
+    /^[\w@%+=:,./-]*$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+  return words.map((word) =>
+    (variable ? word.split(variable) : [word]).map(quoted).join(`"${variable}"`)
+  ).join(" ");
+}
+
+function serverFlags(config: Config, spell: Spell): string[] {
   const when = (on: boolean, flag: string) => on ? [flag] : [];
   return [
-    ...projectFolders(config).map((folder) => `--root=${folder}`),
+    ...projectFolders(config).map((folder) => `--root=${spell(folder)}`),
     ...when(config.bridgePort !== DEFAULT_PORT, `--bridge-port=${config.bridgePort}`),
     ...when(config.tools !== "all", `--tools=${config.tools}`),
     ...when(config.readOnly, "--read-only"),
     ...config.allowOrigins.map((origin) => `--allow-origin=${origin}`),
-    ...config.pathMap.map(({ from, to }) => `--path-map=${from}=${to}`),
+    ...config.pathMap.map(({ from, to }) => `--path-map=${from}=${spell(to)}`),
     ...when(config.showSecrets, "--show-secrets"),
     ...when(!config.defaultProtection, "--no-default-protection"),
     ...when(config.allowTests, "--allow-tests"),
   ];
 }
 
+/** The variables that are set now, and that the server is to start with. */
+function variablesOf({ python, statsPath }: Config, spell: Spell): Record<string, string> {
+  const environment = new Environment();
+  const variables = Object.entries({
+    ...Object.fromEntries(EDITOR_VARIABLES.map((name) => [name, environment.get(name)])),
+    PYTHON_VENV: python && /[\\/]|^\./.test(python) ? spell(resolve(python)) : python,
+    STATS_DB_PATH: statsPath && spell(statsPath),
+  });
+  return Object.fromEntries(
+    variables.filter((entry): entry is [string, string] => entry[1] !== undefined),
+  );
+}
+
 /** Homebrew and pnpm put the version in a file's real path. A link to it outlives an upgrade. */
 function lasting(path: string, links: readonly string[]): string {
-  return links.find((link) => {
-    try {
-      return Deno.realPathSync(link) === Deno.realPathSync(path);
-    } catch {
-      return false;
-    }
-  }) ?? path;
+  return links.find((link) => isSameFile(link, path)) ?? path;
+}
+
+function isSameFile(path: string, other: string): boolean {
+  try {
+    return Deno.realPathSync(path) === Deno.realPathSync(other);
+  } catch {
+    return false;
+  }
 }

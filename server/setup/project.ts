@@ -67,7 +67,7 @@ export function pluginAdvice({ folder, file, plugin, source }: App, port: number
   const installed = packageVersion("vuesonde", folder) !== undefined;
   const specifier = installed ? `vuesonde/${plugin}` : pluginSpecifier(plugin);
   const from = JSON.stringify(specifier);
-  const options = port === DEFAULT_PORT ? "" : `{ port: ${port} }`;
+  const options = pluginOptions(port);
   const list = `plugins: [vuesonde(${options})]`;
   const lines = plugin === "nuxt" ? [`modules: [${options ? `[${from}, ${options}]` : from}]`] : [
     /\bmodule\.exports\b/.test(source)
@@ -80,6 +80,11 @@ export function pluginAdvice({ folder, file, plugin, source }: App, port: number
     `Add to ${file}, beside what is there:`,
     ...lines.map((line) => `  ${line}`),
   ];
+}
+
+/** The plugin's argument as code, or "" where it needs none. */
+export function pluginOptions(port: number): string {
+  return port === DEFAULT_PORT ? "" : `{ port: ${port} }`;
 }
 
 /** What works without a plugin. */

@@ -25,7 +25,7 @@ Deno.test("the workflow", async (t) => {
     const { prompts: [{ name }] } = await server.client.listPrompts();
     const { messages: [{ content }] } = await server.client.getPrompt({ name });
     assert.match(content.text, /smallest edit/);
-    assert.equal(server.client.getInstructions(), content.text);
+    assert.match(server.client.getInstructions(), /^replace_text edits/);
     assert(content.text.length <= 800);
   });
 
@@ -360,7 +360,7 @@ Deno.test("MAX_SELECT_LINES, SKIM_MAX_LINES and --read-only", async () => {
     tools.map(({ name }) => name).join(" "),
     "set_file skim read select find_line listdir find_function",
   );
-  assert.doesNotMatch(server.client.getInstructions(), /overwrite/);
+  assert.doesNotMatch(server.client.getInstructions(), /replace_text/);
   const { lines, max_select_lines } = await server.ok("skim", { filepath: "a.txt" });
   assert.deepEqual([lines.length, max_select_lines], [3, 2]);
   await server.refuses("select", { filepath: "a.txt", start: 1, end: 3 }, /more than 2 lines/);

@@ -22,7 +22,8 @@ Deno.test("the old handshake: a list that every editor accepts, and one wrapper"
   await t.step("the list and the instructions stay within their budgets", () => {
     const size = (text) => new TextEncoder().encode(text).length;
     assert(size(JSON.stringify({ tools })) <= 20_000, `${size(JSON.stringify({ tools }))} bytes`);
-    assert(size(server.client.getInstructions()) <= 2000);
+    assert(size(server.client.getInstructions()) <= 400);
+    assert.match(server.client.getInstructions(), /^vue_explain /);
   });
 
   await t.step("the instructions name only tools that exist", () => {
@@ -108,7 +109,7 @@ Deno.test("the 2026-07-28 protocol", async () => {
   );
   try {
     assert.equal(client.getNegotiatedProtocolVersion(), "2026-07-28");
-    assert.match(client.getInstructions(), /vue_status/);
+    assert.match(client.getInstructions(), /vue_explain/);
     assert.equal((await client.listTools()).tools[0].name, "vue_status");
     const { content } = await client.callTool({ name: "vue_status", arguments: {} });
     assert.match(content[0].text, /^No tab/);

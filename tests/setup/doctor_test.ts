@@ -119,6 +119,26 @@ Deno.test("doctor names each obstacle with its fix", async (t) => {
     assert.equal(code, 1);
   });
 
+  await t.step("ports that differ, read off the project's own files", async () => {
+    const [server, plugin] = [freePort(), freePort()];
+    const entry = { command: "node", args: ["bin.js", "--bridge-port", String(server)] };
+    using app = project({
+      ".mcp.json": JSON.stringify({ mcpServers: { vuesonde: entry } }),
+      ".codex/config.toml":
+        `[mcp_servers.vuesonde]\ncommand = "node"\nenv.VUESONDE_PORT = "${plugin}"`,
+      "vite.config.js": `export default { plugins: [vuesonde({ port: ${plugin} })] };`,
+    });
+    const { stdout } = await vuesonde(["doctor"], { cwd: app.root });
+    for (
+      const line of [
+        `ok   editor      .mcp.json starts the server on port ${server}.`,
+        `FAIL editor      .codex/config.toml starts the server on port ${plugin}, and not ${server}.`,
+        `ok   port        ${server} is free`,
+        `FAIL plugin      vite.config.js has it on port ${plugin}, and the server is on ${server}.`,
+      ]
+    ) assert(stdout.includes(line), stdout);
+  });
+
   await t.step("no project", async () => {
     const { code, stdout } = await vuesonde(["doctor", "--tools=editor"]);
     assert.match(stdout, /^FAIL root +No project is known\.\n +.*--root DIR/);

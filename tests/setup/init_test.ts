@@ -20,6 +20,9 @@ const FILES = {
   "vscode": ["app/.vscode/mcp.json", "servers"],
   "codex": ["app/.codex/config.toml", "mcp_servers"],
   "gemini": ["app/.gemini/settings.json", "mcpServers"],
+  "antigravity": ["app/.agents/mcp_config.json", "mcpServers"],
+  "opencode": ["app/opencode.json", "mcp"],
+  "devin": ["app/.devin/mcp_config.json", "mcpServers"],
   "windsurf": ["home/.codeium/windsurf/mcp_config.json", "mcpServers"],
   "zed": ["app/.zed/settings.json", "context_servers"],
 };
@@ -48,8 +51,14 @@ Deno.test("each client's printed config starts the server in /, and is what --wr
       await files.init([...args, "--write"]);
       assert.equal(files.text(file), printed.stdout);
 
-      const entry = formatOf(file).read(printed.stdout)[key].vuesonde;
-      assert.equal(entry.type, name === "vscode" ? "stdio" : undefined);
+      const written = formatOf(file).read(printed.stdout)[key].vuesonde;
+      assert.equal(written.type, { vscode: "stdio", opencode: "local" }[name]);
+      const [command, ...rest] = [written.command, written.args ?? []].flat();
+      const entry = {
+        command,
+        args: rest,
+        env: written[name === "opencode" ? "environment" : "env"],
+      };
       assert(isAbsolute(entry.command));
       // The SDK fills in whichever of these two is left out.
       const env = { HOME: files.path("home"), PATH: "", ...entry.env };
@@ -132,6 +141,48 @@ Deno.test("--write follows a link, keeps the mode, and says what it replaced", a
   assert.match((await files.init(["claude-code", "--write"])).stderr, /^Nothing to change/);
 });
 
+Deno.test("--write turns an entry with a URL into a command, and warns of loose JSON", async () => {
+  using files = user({
+    "app/.mcp.json": `{ "mcpServers": { "vuesonde": {
+      "type": "http", "url": "http://127.0.0.1:8001/mcp", "headers": { "Authorization": "t0ken" },
+    } } }`,
+  });
+  const { stderr } = await files.init(["claude-code", "--write"]);
+  const entry = formatOf(".json").read(files.text("app/.mcp.json")).mcpServers.vuesonde;
+  assert.deepEqual(Object.keys(entry), ["type", "command", "args", "env"]);
+  assert.equal(entry.type, "stdio");
+  assert.match(stderr, /url was "http.*\n {2}headers was removed\n {2}Warning: .*trailing commas/);
+});
+
+Deno.test("without a name, init finds the editor", async () => {
+  for (
+    const [signs, env, found] of [
+      [["app/.vscode/extensions.json"], {}, "no editor, so this is for claude-code's .mcp.json"],
+      [
+        ["app/CLAUDE.md", "app/.cursor/a", "home/.codex/a"],
+        {},
+        "claude-code (CLAUDE.md), cursor (.cursor)",
+      ],
+      [["home/.codex/a"], { TERM_PROGRAM: "zed" }, "zed ($TERM_PROGRAM)"],
+      [["home/.codex/a"], { TERM_PROGRAM: "tmux" }, "codex (~/.codex)"],
+    ]
+  ) {
+    using files = user(Object.fromEntries(signs.map((path) => [path, ""])));
+    assert.equal((await files.init([], env)).stderr.split("\n")[0], `Found ${found}.`);
+  }
+});
+
+Deno.test("--hook goes beside the person's own hooks, once", async () => {
+  const own = { matcher: "Write", hooks: [{ type: "command", command: "prettier" }] };
+  const settings = "app/.claude/settings.json";
+  using files = user({ [settings]: JSON.stringify({ hooks: { PostToolUse: [own] } }, null, 2) });
+  await files.init(["--hook"]);
+  await files.init(["--hook", "--bridge-port=9123"]);
+  const [first, ours, ...more] = JSON.parse(files.text(settings)).hooks.PostToolUse;
+  assert.deepEqual([first, more], [own, []]);
+  assert.match(ours.hooks[0].command, / hook --root=\S+ --bridge-port=9123$/);
+});
+
 Deno.test("what init cannot do ends with the reason, and changes nothing", async () => {
   const broken = '{\n  "mcpServers": {\n    "a": {}\n    "b": {}\n  }\n}\n';
   using files = user({ "app/.mcp.json": broken });
@@ -141,8 +192,8 @@ Deno.test("what init cannot do ends with the reason, and changes nothing", async
         ["claude-code", "--write"],
         /\.mcp\.json:4: comma expected\n {2}4 \| {5}"b": \{\}\n.*unchanged/,
       ],
-      [[], /needs a client first: one of claude-code, .*zed\.$/m],
-      [["toString"], /not "toString"/],
+      [["toString"], /knows claude-code, .*zed, and not "toString"/],
+      [["zed", "--hook"], /--hook is for claude-code/],
       [["zed", "--wirte"], /--wirte/],
       [["zed", "--transport=http"], /sets up stdio/],
     ]
@@ -158,7 +209,7 @@ Deno.test("what init cannot do ends with the reason, and changes nothing", async
 Deno.test("each app of a monorepo gets the line for its own bundler", async () => {
   using files = user({
     "app/apps/admin/vue.config.js": "module.exports = {};",
-    "app/apps/done/vite.config.ts": "plugins: [vuesonde()]",
+    "app/apps/done/vite.config.ts": "export default { plugins: [vuesonde()] };",
     "app/apps/shop/vite.config.mts": "// plugins: [vuesonde()]",
     "app/apps/shop/node_modules/vuesonde/package.json": '{"version":"0.1.0"}',
     "app/apps/site/nuxt.config.ts": "",
@@ -174,7 +225,7 @@ Deno.test("each app of a monorepo gets the line for its own bundler", async () =
 Add to apps/admin/vue.config.js, beside what is there:
   const { vuesonde } = require("vuesonde/webpack");
   configureWebpack: { plugins: [vuesonde({ port: 9123 })] }
-apps/done/vite.config.ts already names the plugin.
+apps/done/vite.config.ts already names the plugin, but for port 7663. Give it { port: 9123 }.
 Add to apps/shop/vite.config.mts, beside what is there:
   import { vuesonde } from "vuesonde/vite";
   plugins: [vuesonde({ port: 9123 })]
@@ -187,7 +238,9 @@ Deno.test("the forms and systems that cannot be run here are spelt right", () =>
   const jsr = installation("https://jsr.io/@vuesonde/vuesonde/0.1.0/server/installation.ts");
   assert.equal(mainModule(jsr, "/app").at(-1), `jsr:@vuesonde/vuesonde@${VERSION}`);
   assert.equal(pluginSpecifier("vite", jsr), "@vuesonde/vuesonde/vite");
-  const cached = installation("file:///cache/npm/registry/vuesonde/0.1.0/server/installation.js");
+  const cached = installation(
+    "file:///cache/npm/registry/vuesonde/0.1.0/dist/npm/server/installation.js",
+  );
   assert.equal(mainModule(cached, "/app").at(-1), `npm:vuesonde@${VERSION}`);
   const binary = installation("file:///tmp/vuesonde/server/installation.ts", true);
   assert.equal(pluginSpecifier("vite", binary), "vuesonde/vite");
@@ -197,4 +250,9 @@ Deno.test("the forms and systems that cannot be run here are spelt right", () =>
   assert.equal(desktop({ os: "darwin" }), `/me/Library/Application Support/${name}`);
   assert.equal(desktop({ os: "windows", appData: "/roaming" }), `/roaming/${name}`);
   assert.equal(desktop({ os: "windows" }), `/me/AppData/Roaming/${name}`);
+  using files = project({ "Packages/Claude_abc/.keep": "" });
+  assert.equal(
+    desktop({ os: "windows", appData: "/roaming", localAppData: files.root }),
+    files.path(`Packages/Claude_abc/LocalCache/Roaming/${name}`),
+  );
 });

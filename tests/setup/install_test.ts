@@ -1,13 +1,14 @@
 /** Each way to install, from nothing. These tests download the server's packages. */
 import assert from "node:assert/strict";
-import { cpSync, existsSync } from "node:fs";
-import { pathToFileURL } from "node:url";
+import { existsSync, readdirSync } from "node:fs";
+import { FIXTURES } from "../support/app.ts";
 import { run } from "../../scripts/run.ts";
 import { smoke } from "../../scripts/smoke.ts";
 import { VERSION } from "../../server/version.ts";
 import { execute } from "../support/cli.ts";
 import { project } from "../support/editor.ts";
-import { freePort, REPO, serverEnv } from "../support/mcp.ts";
+import { freePort, HOME, MOD, REPO, serverEnv } from "../support/mcp.ts";
+import { connect, gitUrl, NO_DENO_PATH, withoutDeno } from "./support.ts";
 
 const { exports, publish } = JSON.parse(Deno.readTextFileSync(`${REPO}deno.json`));
 const UNWANTED = [
@@ -22,25 +23,39 @@ function assertOnlyTheServers(packages) {
   assert.deepEqual(UNWANTED.filter((name) => existsSync(`${packages}/${name}`)), []);
 }
 
+/** The entry that the first release's `init` wrote, which is still in people's configs. */
+async function assertReleasedEntryWorks(root, module) {
+  const port = freePort();
+  const variables = "HOME,VUESONDE_PORT,VUESONDE_TOOLS,PROTECTED_PATHS,MAX_SELECT_LINES," +
+    "SKIM_MAX_LINES,ENABLE_JS_SYNTAX_CHECK,FAIL_ON_JS_SYNTAX_ERROR,FAIL_ON_PYTHON_SYNTAX_ERROR," +
+    "PYTHON_VENV,DUCKDB_USAGE_STATS,STATS_DB_PATH";
+  const args = [
+    "run",
+    "--no-prompt",
+    `--allow-read=${root},${HOME}/.vuesonde`,
+    `--allow-write=${root},${HOME}/.vuesonde`,
+    `--allow-net=127.0.0.1:${port}`,
+    `--allow-env=${variables}`,
+    "--ignore-env",
+    ...module,
+    `--root=${root}`,
+    `--bridge-port=${port}`,
+  ];
+  await using server = await connect({ command: Deno.execPath(), args }, "/");
+  await server.ask("new_file", { filepath: "old.ts" });
+  assert(existsSync(`${root}/old.ts`));
+  assert.match(await server.ask("vue_status"), /No tab of this project is connected/);
+  assert.equal(server.stderr(), "");
+}
+
+Deno.test("the first release's entry for a clone works", async () => {
+  using files = project();
+  await assertReleasedEntryWorks(files.root, [MOD]);
+});
+
 Deno.test("a clone of a git URL runs, and downloads no test tool", async () => {
   using files = project();
-  // A repository of the working tree, so that changes which are not yet committed count.
-  const origin = files.path("origin");
-  for (const name of [...publish.include, "deno.lock", "package.json", "client/deno.json"]) {
-    if (existsSync(REPO + name)) cpSync(REPO + name, `${origin}/${name}`, { recursive: true });
-  }
-  const git = [
-    "-c",
-    "user.name=test",
-    "-c",
-    "user.email=test@localhost",
-    "-c",
-    "commit.gpgSign=false",
-  ];
-  for (const words of [["init", "-q"], ["add", "."], ["commit", "-qm", "All"]]) {
-    await run("git", [...git, ...words], origin);
-  }
-  await run("git", ["clone", "-q", pathToFileURL(origin).href, "clone"], files.root);
+  await run("git", ["clone", "-q", await gitUrl(files.path("origin")), "clone"], files.root);
 
   const env = serverEnv({ DENO_DIR: files.path("cache") });
   await smoke([Deno.execPath(), "run", "-A", files.path("clone/mod.ts")], env);
@@ -64,13 +79,13 @@ Deno.test("the published files run from a URL, as they would from JSR", async ()
   );
 });
 
-Deno.test("the tarball, in a fresh Node project", async (t) => {
+Deno.test("the tarball, in a fresh pnpm project", async (t) => {
   const plugins = Object.keys(exports).filter((name) => exports[name].startsWith("./plugins/"))
     .map((name) => `vuesonde${name.slice(1)}`);
   using files = project({
-    "package.json": '{ "type": "module" }',
-    "vite.config.ts": "",
-    "types.ts": `${plugins.map((name, index) => `import p${index} from "${name}";`).join("\n")}
+    "package.json": "{}",
+    "vite.config.ts": "export default {};\n",
+    "types.mts": `${plugins.map((name, index) => `import p${index} from "${name}";`).join("\n")}
       import { vuesonde } from "vuesonde/vite";
       vuesonde({ port: 1 }).name.length;
       // @ts-expect-error A port is a number.
@@ -78,24 +93,18 @@ Deno.test("the tarball, in a fresh Node project", async (t) => {
   });
   const cwd = files.root;
   await run(Deno.execPath(), ["task", "--quiet", "pack", cwd], REPO);
-  const quietly = ["--no-audit", "--no-fund", "--prefer-offline", "--loglevel=error"];
-  await run(
-    "npm",
-    [
-      "install",
-      "-D",
-      ...quietly,
-      `./vuesonde-${VERSION}.tgz`,
-      "typescript@5.9.3",
-      "@types/node@24",
-    ],
+  const packages = [`./vuesonde-${VERSION}.tgz`, "typescript@5.9.3", "@types/node@24"];
+  await withoutDeno(
+    ["npx", "-y", "pnpm@10.34.10", "add", "-D", "--prefer-offline", ...packages],
     cwd,
   );
 
-  await t.step("brings only what the server needs", () => {
-    assertOnlyTheServers(files.path("node_modules"));
-    const { dependencies } = JSON.parse(files.text("node_modules/vuesonde/package.json"));
-    assert.match(dependencies["@astral-sh/ruff-wasm-web"], /^\d/);
+  await t.step("brings only what the server needs, and fits beside any DuckDB", () => {
+    const installed = readdirSync(files.path("node_modules/.pnpm")).join(" ").replaceAll("+", "/");
+    assert.deepEqual(UNWANTED.filter((name) => installed.includes(name)), []);
+    const manifest = JSON.parse(files.text("node_modules/vuesonde/package.json"));
+    assert.match(manifest.dependencies["@astral-sh/ruff-wasm-web"], /^\d/);
+    assert.deepEqual(manifest.peerDependencies, { "@duckdb/node-api": "*" });
   });
 
   await t.step("Node imports every plugin, with types", async () => {
@@ -112,7 +121,7 @@ Deno.test("the tarball, in a fresh Node project", async (t) => {
       "--lib",
       "es2022",
     ];
-    const typed = await execute([...tsc, "--module", "nodenext", "types.ts"], { cwd });
+    const typed = await execute([...tsc, "--module", "nodenext", "types.mts"], { cwd });
     assert.deepEqual([typed.code, typed.stdout], [0, ""]);
   });
 
@@ -142,12 +151,22 @@ Deno.test("the tarball, in a fresh Node project", async (t) => {
   await t.step("its bin works, whatever Deno config the project has", async () => {
     files.write("deno.json", '{ "nodeModulesDir": "none", "imports": { "zod": "./nothing.js" } }');
     const before = files.names();
-    const bin = files.path("node_modules/.bin/vuesonde");
-    const PATH = `${Deno.execPath().replace(/[^/]*$/, "")}:${Deno.env.get("PATH")}`;
-    await smoke([bin], serverEnv({ PATH }));
-    const { stderr } = await execute([bin, "init", "zed"], { cwd, env: { PATH } });
-    assert.match(stderr, /import \{ vuesonde \} from "vuesonde\/vite";/);
-    assert.deepEqual(files.names(), before);
+    await smoke([files.path("node_modules/.bin/vuesonde")], serverEnv({ PATH: NO_DENO_PATH }), cwd);
+    assert.deepEqual(files.names().filter((name) => !/^price\./i.test(name)), before);
+  });
+
+  await t.step("Vite 5 loads it from a config that is not an ES module", async () => {
+    await execute([files.path("node_modules/.bin/vuesonde"), "init", "zed", "--write"], { cwd });
+    const script =
+      `const { resolveConfig } = await import("${FIXTURES}/bundlers/node_modules/vite-5/dist/node/index.js");
+      console.log((await resolveConfig({}, "serve")).plugins.map(({ name }) => name).join());`;
+    const loaded = await execute(["node", "--input-type=module", "-e", script], { cwd });
+    assert.match(loaded.stdout, /\bvuesonde\b/, loaded.stderr);
+  });
+
+  await t.step("an entry that runs Deno on its mod.js works", async () => {
+    const flags = ["--no-config", "--no-lock", "--node-modules-dir=manual"];
+    await assertReleasedEntryWorks(cwd, [...flags, files.path("node_modules/vuesonde/mod.js")]);
   });
 
   await t.step("usage statistics name the package that they lack", async () => {

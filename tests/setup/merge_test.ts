@@ -69,6 +69,38 @@ Deno.test("a merge changes nothing but its own entry", async (t) => {
   }
 });
 
+Deno.test("a list keeps its comments, and a removed value takes only itself along", async () => {
+  const settings = [[["s", "args"], ["new", "--read-only", "-x"]], [["s", "url"], undefined]];
+  const json = (body) => `{\n  "s": {\n${body}\n  }\n}\n`;
+  for (
+    const [name, before, after] of [
+      [
+        "a.json",
+        json(
+          `    "args": [\n      "old", // gone\n      // careful\n      "--read-only",\n      "-x" /* x */\n    ], // list\n    "url": "u"`,
+        ),
+        json(
+          `    "args": [\n      // gone\n      "new",\n      // careful\n      "--read-only",\n      "-x" /* x */\n    ] // list`,
+        ),
+      ],
+      [
+        "a.toml",
+        '[s]\r\nurl = "u"\r\nargs = [\r\n  "--read-only", # careful\r\n]\r\n',
+        '[s]\r\nargs = [\r\n  "new",\r\n  "--read-only", # careful\r\n  "-x"\r\n]\r\n',
+      ],
+      [
+        "a.toml",
+        's = { args = ["new", "--read-only", "-x"], url = "u" }\n',
+        's = { args = ["new", "--read-only", "-x"]  }\n',
+      ],
+    ]
+  ) {
+    using files = project({ [name]: before });
+    await mergeInto(files.path(name), settings);
+    assert.equal(files.text(name), after);
+  }
+});
+
 Deno.test("a file that is in doubt is left alone", async () => {
   for (
     const [name, content, reason] of [

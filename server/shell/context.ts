@@ -1,0 +1,19 @@
+import { openSession } from "../mcp/session.ts";
+import type { Services, ToolContext } from "../mcp/tool.ts";
+
+/** What a tool is given when a command calls it, with no MCP client behind it. */
+export function commandContext(
+  services: Services,
+  command: string,
+  signal: AbortSignal = new AbortController().signal,
+): ToolContext {
+  return {
+    ...services,
+    ...openSession(services.config, services.workspace),
+    signal,
+    requestId: command,
+    // Nobody gives up on a command after 60 s.
+    hearsProgress: true,
+    progress() {},
+  };
+}

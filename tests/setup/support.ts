@@ -1,0 +1,55 @@
+import assert from "node:assert/strict";
+import { cpSync, existsSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { run } from "../../scripts/run.ts";
+import { REPO, serverEnv } from "../support/mcp.ts";
+
+/** The PATH of a machine that has Node and no Deno. */
+export const NO_DENO_PATH = Deno.env.get("PATH").split(":")
+  .filter((folder) => !existsSync(`${folder}/deno`)).join(":");
+
+/** Makes a repository of the working tree, so that changes which are not yet committed count. */
+export async function gitUrl(folder) {
+  const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", ":!tests"];
+  const { stdout } = await new Deno.Command("git", { args, cwd: REPO }).output();
+  for (const name of new TextDecoder().decode(stdout).split("\0")) {
+    if (name && existsSync(REPO + name)) cpSync(REPO + name, `${folder}/${name}`);
+  }
+  const settings = ["user.name=test", "user.email=test@localhost", "commit.gpgSign=false"];
+  for (const words of [["init", "-q"], ["add", "."], ["commit", "-qm", "All"]]) {
+    await run("git", [...settings.flatMap((setting) => ["-c", setting]), ...words], folder);
+  }
+  return pathToFileURL(folder).href;
+}
+
+/** Runs a package manager as the developer has it set up, but with no Deno to find. */
+export async function withoutDeno([command, ...args], cwd) {
+  const env = { PATH: NO_DENO_PATH, npm_config_audit: "false", npm_config_fund: "false" };
+  const { success, stdout, stderr } = await new Deno.Command(command, { args, cwd, env }).output();
+  assert(success, new TextDecoder().decode(stdout) + new TextDecoder().decode(stderr));
+}
+
+/** Starts the server from an entry of an MCP config, as an editor does. */
+export async function connect({ command, args, env }, cwd) {
+  const transport = new StdioClientTransport({
+    command,
+    args,
+    env: serverEnv({ PATH: NO_DENO_PATH, ...env }),
+    cwd,
+    stderr: "pipe",
+  });
+  let stderr = "";
+  transport.stderr.on("data", (chunk) => stderr += chunk);
+  const client = new Client({ name: "editor", version: "0" });
+  await client.connect(transport).catch((cause) => assert.fail(`${cause}\n${stderr}`));
+  return {
+    pid: transport.pid,
+    stderr: () => stderr,
+    ask: async (name, args = {}) =>
+      (await client.callTool({ name, arguments: args })).content[0].text,
+    close: () => client.close(),
+    [Symbol.asyncDispose]: () => client.close(),
+  };
+}
