@@ -48,6 +48,8 @@ export interface AppSummary {
   components: number;
   /** Absent without Pinia. */
   stores?: string[];
+  /** The other libraries whose state can be read, each with its name in the store tools. */
+  libraries: { library: string; store: string }[];
   /** Absent without a router. */
   route?: string;
 }

@@ -50,6 +50,18 @@ export interface Change {
   note?: string;
 }
 
+/** A message or a rule as the page has it, by which the server finds its line. */
+export interface Written {
+  /** The keys that lead to it. */
+  keys: string[];
+  /** The message. */
+  text?: string;
+  /** For a translation. */
+  locale?: string;
+  /** The component that it belongs to, which is searched first. */
+  file?: string;
+}
+
 /** Reading and changing the state of components and stores. */
 export interface StateMethods {
   inspect(params: Slice & { uid: string; capture?: boolean }): Contents & {
@@ -65,7 +77,11 @@ export interface StateMethods {
     missed?: number;
   };
   stores(params: { offset?: number }): { stores: { id: string; keys: string }[]; total: number };
-  store(params: Slice & { store: string }): Contents & { id: string; actions: string[] };
+  /** Without `store`, the path starts with its name. */
+  store(params: Slice & { store?: string }): Contents & {
+    id: string;
+    callable: { title: string; names: string[] }[];
+  };
   setState(params: { uid: string; path: string; value: string; add?: boolean }): Change;
   /** The patch travels as JSON text, so that a `__proto__` key arrives and can be refused. */
   patchStore(params: { store: string; patch: string; add?: boolean }): Change;

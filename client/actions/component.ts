@@ -2,7 +2,6 @@ import type { Change, Params } from "../../protocol/mod.ts";
 import { findInstance, labelOf, ownerOf } from "../evidence/components.ts";
 import { locate } from "../queries/contents.ts";
 import { blindSpot, groupsOf } from "../queries/inspect.ts";
-import { allStores } from "../adapters/stores.ts";
 import { formatPath, type Key } from "../../protocol/paths.ts";
 import { ABSENT, follow, missingKey, tryFollow } from "../values/path.ts";
 import type { View } from "../values/view.ts";
@@ -15,7 +14,7 @@ import { apply, type Lookup, readBack, record } from "./ledger.ts";
 import { checkKey, conform, parseValue, type Planned, planRefill, planSet } from "./plan.ts";
 import { refSlot } from "./slot.ts";
 import { Snapshot } from "./snapshot.ts";
-import { stateRoots, storeLookup } from "./store.ts";
+import { changeableStores, stateRoots, storeLookup } from "./store.ts";
 
 export async function setState(
   { uid, path, value, add }: Params<"setState">,
@@ -27,7 +26,7 @@ export async function setState(
   const { binding, keys } = locateState(instance, path);
   keys.forEach(checkKey);
   const plan = planState(instance, binding, [label, ...keys], json, add);
-  const stores = binding.kind === "writable computed" ? allStores() ?? new Map() : undefined;
+  const stores = binding.kind === "writable computed" ? changeableStores() : undefined;
   const lookup = componentLookup(label, storeLookup(stores ?? new Map()));
   // A setter writes where it likes, and setting the old value again need not undo that.
   const snapshot = stores && new Snapshot([...stateRoots(stores), ...componentRoots(instance)]);

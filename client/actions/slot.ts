@@ -1,3 +1,4 @@
+import { permitted } from "../adapters/mod.ts";
 import { asAgent } from "../record/writes.ts";
 import { formatPath, type Key } from "../../protocol/paths.ts";
 import { ABSENT, childOf, mapKey } from "../values/path.ts";
@@ -26,7 +27,7 @@ export function readSlot({ holder, key }: Slot): unknown {
 
 /** Puts a value in a slot; `ABSENT` removes the key. */
 export function writeSlot(slot: Slot, value: unknown): void {
-  asAgent(() => write(slot, value));
+  permitted(() => asAgent(() => write(slot, value)));
 }
 
 function write({ holder, key }: Slot, value: unknown): void {

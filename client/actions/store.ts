@@ -1,12 +1,13 @@
 import type { Change, Params, Result } from "../../protocol/mod.ts";
-import { allStores, findStore } from "../adapters/stores.ts";
+import { type StateStore, stateStores } from "../adapters/mod.ts";
+import { findStateStore } from "../adapters/stores.ts";
 import { suggest } from "../values/suggest.ts";
 import { delay, nextTask } from "../connection/tasks.ts";
 import { type Key } from "../../protocol/paths.ts";
 import { tryFollow } from "../values/path.ts";
 import { isPlain } from "../values/shape.ts";
 import type { View } from "../values/view.ts";
-import { isKeptInClosure, membersOf, type Store } from "../adapters/pinia.ts";
+import { isKeptInClosure, isStore } from "../adapters/pinia.ts";
 import { isObject } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
 import { apply, type Edit, type Lookup, readBack, record } from "./ledger.ts";
@@ -16,13 +17,34 @@ import { Snapshot } from "./snapshot.ts";
 /** Leaves time to answer before the call itself times out. */
 const ACTION_TIMEOUT_MS = 8000;
 
+/** A store that can be patched, and has actions. */
+type Changeable = StateStore & Required<Pick<StateStore, "state" | "callable" | "call">>;
+
+function isChangeable(store: StateStore): store is Changeable {
+  return store.state !== undefined;
+}
+
+/** Every store that can be changed, by name. */
+export function changeableStores(): Map<string, Changeable> {
+  return new Map([...stateStores().values()].filter(isChangeable).map((it) => [it.name, it]));
+}
+
+function findChangeable(name: string): Changeable {
+  const store = findStateStore(name);
+  if (isChangeable(store)) return store;
+  throw new Error(
+    `${name} can only be read. Act in the page, or call vue_set_state on a component that holds ` +
+      "the value.",
+  );
+}
+
 export async function patchStore(
   { store: id, patch, add }: Params<"patchStore">,
   view: View,
 ): Promise<Change> {
-  const store = findStore(id);
+  const store = findChangeable(id);
   const json = parseValue(patch, "patch") as Bag;
-  const { state, getters } = membersOf(store);
+  const { state, getters } = store.contents();
   const names = state.map(({ name }) => name);
   for (const key of Object.keys(json).filter((key) => !names.includes(key))) {
     const cause = getters.some(({ name }) => name === key)
@@ -31,20 +53,21 @@ export async function patchStore(
     throw new Error(`${cause} ${suggest(key, names, "keys")} Nothing was changed.`);
   }
   const plan = Object.entries(json).flatMap(([key, value]) =>
-    isKeptInClosure(store, key) && !isPlain(value)
-      ? planRefill(store.$state[key] as object, [id, key], value)
-      : planMerge(store.$state, [id], { [key]: value }, add)
+    isStore(store.holder) && isKeptInClosure(store.holder, key) && !isPlain(value)
+      ? planRefill(store.state()[key] as object, [id, key], value)
+      : planMerge(store.state(), [id], { [key]: value }, add)
   );
-  // One `$patch` tells subscribers once. A throw inside it would leave the store deaf for good.
-  const edits = await new Promise<Edit[]>((resolve, reject) =>
-    store.$patch(() => {
+  // A throw inside a batch would leave a Pinia store deaf for good.
+  const edits = await new Promise<Edit[]>((resolve, reject) => {
+    const write = () => {
       try {
         resolve(apply(plan));
       } catch (error) {
         reject(error);
       }
-    })
-  );
+    };
+    store.batch ? store.batch(write) : write();
+  });
   const lookup = storeLookup(new Map([[id, store]]));
   await readBack(edits, lookup);
   return record(edits, lookup, view);
@@ -55,8 +78,8 @@ export async function callAction(
   view: View,
 ): Promise<Result<"callAction">> {
   const { store: id, action, args = "[]" } = params;
-  const store = findStore(id);
-  const { actions } = membersOf(store);
+  const store = findChangeable(id);
+  const actions = Object.values(store.callable()).flat();
   if (!actions.includes(action)) {
     throw new Error(
       `The store ${id} has no action ${JSON.stringify(action)}. ${
@@ -67,10 +90,10 @@ export async function callAction(
   const list = parseValue(args, "args");
   if (!Array.isArray(list)) throw new Error('args must be a JSON array, such as ["pro", 2].');
 
-  const stores = allStores()!;
+  const stores = changeableStores();
   const snapshot = new Snapshot(stateRoots(stores));
   // A bare result goes by its action's name, so that of `getToken` is masked.
-  const call = async () => await (store[action] as (...args: unknown[]) => unknown)(...list);
+  const call = async () => await store.call(action, list);
   const ending = await Promise.race([
     call().then(
       (value) => ({
@@ -83,7 +106,7 @@ export async function callAction(
   ]);
   await nextTask();
   const change = record(snapshot.edits(), storeLookup(stores), view);
-  const born = [...allStores()?.keys() ?? []].filter((name) => !stores.has(name));
+  const born = [...changeableStores().keys()].filter((name) => !stores.has(name));
   const note = snapshot.partial
     ? "The stores are too large to compare whole: more may have changed."
     : born.length
@@ -93,11 +116,11 @@ export async function callAction(
 }
 
 /** The state of each store, as roots for a snapshot. */
-export function stateRoots(stores: ReadonlyMap<string, Store>): [Key[], object][] {
-  return [...stores].map(([id, store]) => [[id], store.$state]);
+export function stateRoots(stores: ReadonlyMap<string, Changeable>): [Key[], object][] {
+  return [...stores].map(([id, store]) => [[id], store.state()]);
 }
 
 /** Looks up paths that start with a store's name. */
-export function storeLookup(stores: ReadonlyMap<string, Store>): Lookup {
-  return ([id, ...keys]) => tryFollow(stores.get(id as string)?.$state, keys as Key[]);
+export function storeLookup(stores: ReadonlyMap<string, Changeable>): Lookup {
+  return ([id, ...keys]) => tryFollow(stores.get(id as string)?.state(), keys as Key[]);
 }

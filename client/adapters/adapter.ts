@@ -2,8 +2,10 @@
  * What vuesonde needs to know of a library that keeps state. An adapter only names and lists:
  * following a value is the same for every library.
  */
+import type { Written } from "../../protocol/mod.ts";
 import type { Key } from "../../protocol/paths.ts";
-import type { App } from "../vue/types.ts";
+import type { Binding } from "../vue/bindings.ts";
+import type { App, Bag } from "../vue/types.ts";
 
 /** One library. It reads and never writes, and it may throw at a shape that it does not know. */
 export interface StateAdapter {
@@ -11,8 +13,28 @@ export interface StateAdapter {
   name: string;
   /** The library's state in an app, best name first. Nothing, for an app that does not use it. */
   roots(app: App): Iterable<Root>;
+  /** What the store tools show of that state, and may do to it. */
+  stores?(app: App): Iterable<StateStore>;
   /** What a raw object or a ref, and a key of it, are to the library. */
   origin?(target: object, key: unknown, app: App): Origin | undefined;
+  /** Runs writes of ours in a way that the library accepts, if it guards its state. */
+  permit?(write: () => void, app: App): void;
+}
+
+/** What one name stands for in the store tools. */
+export interface StateStore {
+  name: string;
+  /** As in {@linkcode Root}. */
+  holder: object;
+  /** Its values by heading. The first heading is the one that a list of stores shows. */
+  contents(): Record<string, Binding[]>;
+  /** The names that `call` takes, by heading. */
+  callable?(): Record<string, string[]>;
+  call?(name: string, args: unknown[]): unknown;
+  /** The reactive object that a patch is merged into. A store without one is read-only. */
+  state?(): Bag;
+  /** Runs the writes of one patch. */
+  batch?(write: () => void): void;
 }
 
 /** A place where a library's state begins. What lies below it is named by its own keys. */
@@ -28,6 +50,8 @@ export interface Root {
   source: object;
   /** For a getter, the function that its author wrote. */
   getter?: (...args: never[]) => unknown;
+  /** How to print a key of `source`, where the library stores it under another. */
+  spell?(key: string): string;
 }
 
 /** What a value is to a library, beyond its path. */
@@ -41,4 +65,6 @@ export interface Origin {
   stack?: string;
   /** The app's function behind it, such as a query's fetcher or a field's rule. */
   code?: (...args: never[]) => unknown;
+  /** What to look for in the source, to find the line of a message or of a rule. */
+  written?: Written;
 }

@@ -1,17 +1,35 @@
 /** The adapters, asked together. One that throws steps aside, and `vue_status` says so. */
+import { forOneTask } from "../values/memo.ts";
 import { findApps } from "../vue/roots.ts";
 import type { App } from "../vue/types.ts";
-import type { Origin, Root, StateAdapter } from "./adapter.ts";
+import type { Origin, Root, StateAdapter, StateStore } from "./adapter.ts";
+import { coladaAdapter } from "./colada.ts";
+import { formsAdapter } from "./forms.ts";
+import { i18nAdapter } from "./i18n.ts";
+import { nuxtAdapter } from "./nuxt.ts";
 import { piniaAdapter } from "./pinia.ts";
 import { routerAdapter } from "./router.ts";
+import { tanstackAdapter } from "./tanstack.ts";
+import { vuexAdapter } from "./vuex.ts";
 
-export type { Origin, Root } from "./adapter.ts";
+export type { Origin, Root, StateStore } from "./adapter.ts";
 
 /** In order of precedence: an object that two libraries hold is named by the first. */
-const ADAPTERS: StateAdapter[] = [piniaAdapter, routerAdapter];
+const ADAPTERS: StateAdapter[] = [
+  coladaAdapter,
+  piniaAdapter,
+  vuexAdapter,
+  tanstackAdapter,
+  nuxtAdapter,
+  routerAdapter,
+  i18nAdapter,
+  formsAdapter,
+];
 
 /** The last error of each adapter that has thrown, by its name. */
 export const adapterFaults: Map<string, unknown> = new Map();
+
+const currentApps = forOneTask(findApps);
 
 function attempt<T>(adapter: StateAdapter, ask: () => T): T | undefined {
   try {
@@ -21,19 +39,46 @@ function attempt<T>(adapter: StateAdapter, ask: () => T): T | undefined {
   }
 }
 
-/** The state of every library in the page, best name first. */
-export function allRoots(apps: App[] = findApps()): Root[] {
-  const nameOf = uniqueNames();
+/** What every adapter lists in every app. Of two holders of one name, the second is `name@2`. */
+function gather<T extends { name: string; holder: object }>(
+  apps: App[],
+  list: (adapter: StateAdapter, app: App) => Iterable<T> | undefined,
+): T[] {
+  const holders = new Map<string, object[]>();
   return ADAPTERS.flatMap((adapter) =>
-    apps.flatMap((app) => attempt(adapter, () => [...adapter.roots(app)]) ?? [])
-  ).map((root) => ({ ...root, name: nameOf(root) }));
+    apps.flatMap((app) => attempt(adapter, () => [...list(adapter, app) ?? []]) ?? [])
+  ).map((item) => {
+    const twins = holders.get(item.name) ?? holders.set(item.name, []).get(item.name)!;
+    if (!twins.includes(item.holder)) twins.push(item.holder);
+    const index = twins.indexOf(item.holder);
+    return index ? { ...item, name: `${item.name}@${index + 1}` } : item;
+  });
+}
+
+/** The state of every library in the page, best name first. */
+export function allRoots(apps: App[] = currentApps()): Root[] {
+  return gather(apps, (adapter, app) => adapter.roots(app));
+}
+
+/** All that the store tools can be asked about, by name. */
+export function stateStores(apps: App[] = currentApps()): Map<string, StateStore> {
+  const stores = gather(apps, (adapter, app) => adapter.stores?.(app));
+  return new Map(stores.map((store) => [store.name, store]));
+}
+
+/** The libraries beside Pinia whose state an app has, each with its name in the store tools. */
+export function librariesOf(app: App): { library: string; store: string }[] {
+  return ADAPTERS.filter((adapter) => adapter !== piniaAdapter).flatMap((adapter) => {
+    const [store] = attempt(adapter, () => [...adapter.stores?.(app) ?? []]) ?? [];
+    return store ? [{ library: adapter.name, store: store.name }] : [];
+  });
 }
 
 /** What a raw object or a ref, and a key of it, are to the library that holds them. */
 export function originOf(
   target: object,
   key: unknown,
-  apps: App[] = findApps(),
+  apps: App[] = currentApps(),
 ): Origin | undefined {
   for (const adapter of ADAPTERS) {
     for (const app of apps) {
@@ -43,13 +88,14 @@ export function originOf(
   }
 }
 
-/** Makes a function that tells apart the holders of one name: `auth`, then `auth@2`. */
-function uniqueNames(): (named: { name: string; holder: object }) => string {
-  const holders = new Map<string, object[]>();
-  return ({ name, holder }) => {
-    const twins = holders.get(name) ?? [];
-    if (!twins.includes(holder)) holders.set(name, [...twins, holder]);
-    const index = holders.get(name)!.indexOf(holder);
-    return index ? `${name}@${index + 1}` : name;
-  };
+/** Runs writes of ours with the leave of every library that guards its state. */
+export function permitted(write: () => void): void {
+  let run = write;
+  for (const { permit } of ADAPTERS) {
+    for (const app of permit ? currentApps() : []) {
+      const inner = run;
+      run = () => permit!(inner, app);
+    }
+  }
+  run();
 }

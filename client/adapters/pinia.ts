@@ -12,7 +12,7 @@ import {
   toRaw,
 } from "../vue/reactivity.ts";
 import type { App, Bag, Computed, Instance } from "../vue/types.ts";
-import type { Root, StateAdapter } from "./adapter.ts";
+import type { Root, StateAdapter, StateStore } from "./adapter.ts";
 
 /** A Pinia store, of either kind, on Pinia 2 to 4. */
 export interface Store extends Bag {
@@ -20,7 +20,7 @@ export interface Store extends Bag {
   $state: Bag;
   $patch(mutate: () => void): void;
   $onAction(listener: (call: ActionCall) => void, detached: boolean): void;
-  _hmrPayload?: { getters: Bag };
+  _hmrPayload?: { getters: Bag; actions: Bag };
 }
 
 /** What Pinia tells of a call, before the action runs. */
@@ -101,6 +101,11 @@ export function withTrueKind(binding: Binding): Binding {
   return isReadonly(getterBehind(binding.source)) ? { ...binding, kind: "computed" } : binding;
 }
 
+function isAction(store: Store, name: string, member: unknown): boolean {
+  const actions = toRaw(store)._hmrPayload?.actions;
+  return typeof member === "function" && (!actions || name in actions);
+}
+
 /** Sorts a store's members. One rule serves option stores and setup stores. */
 export function membersOf(store: Store): StoreMembers {
   const state = toRaw(store.$state);
@@ -110,7 +115,9 @@ export function membersOf(store: Store): StoreMembers {
     members.state.push({ name, kind: "state", source, read: () => peek(state[name]) });
   }
   for (const [name, source] of Object.entries(toRaw(store))) {
-    if (name in state || /^[$_]/.test(name)) continue;
+    // An author may call an action `_reset`. What Pinia and its plugins add is no action.
+    const own = name.startsWith("_") && isAction(store, name, source);
+    if (name in state || (/^[$_]/.test(name) && !own)) continue;
     const read = () => peek(source);
     if (typeof source === "function") members.actions.push(name);
     else if (isComputed(source)) members.getters.push({ name, kind: "getter", source, read });
@@ -144,4 +151,21 @@ export const piniaAdapter: StateAdapter = {
       }
     }
   },
+  stores: (app) => (storesOf(app) ?? []).map(asStateStore),
 };
+
+function asStateStore(store: Store): StateStore {
+  return {
+    name: store.$id,
+    holder: store,
+    contents() {
+      const { state, getters, other } = membersOf(store);
+      return { state, getters, other };
+    },
+    callable: () => ({ actions: membersOf(store).actions }),
+    call: (name, args) => (store[name] as (...args: unknown[]) => unknown)(...args),
+    state: () => store.$state,
+    // One `$patch` tells subscribers once.
+    batch: (write) => store.$patch(write),
+  };
+}

@@ -1,4 +1,5 @@
 import { suggest } from "../values/suggest.ts";
+import { adapterFaults, type StateStore, stateStores } from "./mod.ts";
 import { type Store, storesOf } from "./pinia.ts";
 import { findApps } from "../vue/roots.ts";
 
@@ -15,20 +16,36 @@ export function allStores(): Map<string, Store> | undefined {
   return named;
 }
 
-/** Every store in the page. Throws when no app has Pinia. */
-export function requireStores(): Map<string, Store> {
-  const stores = allStores();
-  if (stores) return stores;
-  throw new Error("No app in this page uses Pinia. vue_inspect_component shows component state.");
+/** The Pinia store of that name. */
+export function findStore(name: string): Store {
+  const stores = allStores() ?? new Map<string, Store>();
+  return stores.get(name) ?? refuse(name, stores.keys());
 }
 
-/** The store of that name. */
-export function findStore(name: string): Store {
-  const stores = requireStores();
-  const store = stores.get(name);
-  if (store) return store;
+/** All that the store tools can be asked about. Throws when there is nothing. */
+export function requireStateStores(): Map<string, StateStore> {
+  const stores = stateStores();
+  if (stores.size || allStores()) return stores;
   throw new Error(
-    `No store ${JSON.stringify(name)}. ${suggest(name, stores.keys(), "stores")} ` +
-      "A store exists only once the app has used it.",
+    "No app in this page uses Pinia, or another library whose state can be read. " +
+      `vue_inspect_component shows component state.${faults()}`,
   );
+}
+
+/** The store of that name, of any library. */
+export function findStateStore(name: string): StateStore {
+  const stores = requireStateStores();
+  return stores.get(name) ?? refuse(name, stores.keys());
+}
+
+function refuse(name: string, names: Iterable<string>): never {
+  throw new Error(
+    `No store ${JSON.stringify(name)}. ${suggest(name, names, "stores")} ` +
+      `A store exists only once the app has used it.${faults()}`,
+  );
+}
+
+function faults(): string {
+  const names = [...adapterFaults.keys()].join(", ");
+  return names && ` ${names} could not be read: see vue_status.`;
 }

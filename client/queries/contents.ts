@@ -1,6 +1,6 @@
 import type { Contents, Field, Section, Slice } from "../../protocol/mod.ts";
 import { suggest } from "../values/suggest.ts";
-import { formatPath, type Key, parsePath } from "../../protocol/paths.ts";
+import { formatPath, type Key, parsePath, readPath } from "../../protocol/paths.ts";
 import { follow } from "../values/path.ts";
 import { sizeOf, type View } from "../values/view.ts";
 import type { Binding } from "../vue/bindings.ts";
@@ -37,12 +37,24 @@ export function locate(
   throw new Error(`${owner} has no ${JSON.stringify(wrong)}. ${advice}`);
 }
 
-/** Shows a component's or a store's bindings, or the one value at `path`, within the budget. */
-export function contentsOf(groups: Group[], slice: Slice, owner: string, view: View): Contents {
+/**
+ * Shows a component's or a store's bindings, or the one value at `path`, within the budget.
+ * @param store The store's name, which for a library's state bears on what is a secret.
+ */
+export function contentsOf(
+  groups: Group[],
+  slice: Slice,
+  owner: string,
+  view: View,
+  store = "",
+): Contents {
+  const above = store.startsWith("$") ? [store] : [];
   const { path, depth, offset = 0 } = slice;
   const whole = groups.filter(({ title }) => title === path);
   const shadowed = groups.some(({ bindings }) => bindings.some(({ name }) => name === path));
-  if (!path || (whole.length && !shadowed)) return listing(path ? whole : groups, slice, view);
+  if (!path || (whole.length && !shadowed)) {
+    return listing(path ? whole : groups, slice, view, above);
+  }
 
   const { binding, group, keys } = locate(groups, path, owner);
   // A getter that throws is an answer; a wrong key below it is an error.
@@ -51,12 +63,22 @@ export function contentsOf(groups: Group[], slice: Slice, owner: string, view: V
   const field = {
     name: view.text(formatPath(keys), 200),
     kind: keys.length > 1 ? undefined : group.kind?.(binding),
-    value: view.read(read, { budget: BUDGET, depth: depth ?? 6, offset, keys }),
+    value: view.read(read, {
+      budget: BUDGET,
+      depth: depth ?? 6,
+      offset,
+      keys: [...above, ...keys],
+    }),
   };
   return { sections: [{ title: group.title, fields: [field] }], more: 0, cut: view.cut };
 }
 
-function listing(groups: Group[], { depth = 4, offset = 0 }: Slice, view: View): Contents {
+function listing(
+  groups: Group[],
+  { depth = 4, offset = 0 }: Slice,
+  view: View,
+  above: string[],
+): Contents {
   const all = groups.flatMap((group) => group.bindings.map((binding) => ({ group, binding })));
   if (offset && offset >= all.length) {
     throw new Error(`offset ${offset} is past the end: there are ${all.length} fields.`);
@@ -68,9 +90,12 @@ function listing(groups: Group[], { depth = 4, offset = 0 }: Slice, view: View):
     const { group, binding } = all[index];
     const budget = Math.min(left, 500, Math.max(80, 2 * left / (all.length - index + 1)));
     const field: Field = {
-      name: view.text(binding.name, 60),
+      name: view.text(
+        readPath(binding.name)[0][0] === binding.name ? binding.name : formatPath([binding.name]),
+        80,
+      ),
       kind: group.kind?.(binding),
-      value: view.read(binding.read, { budget, depth, keys: [binding.name] }),
+      value: view.read(binding.read, { budget, depth, keys: [...above, binding.name] }),
     };
     left -= sizeOf(field.name + field.value + (field.kind ?? "")) + 9;
     if (sections.at(-1)?.title !== group.title) sections.push({ title: group.title, fields: [] });

@@ -1,6 +1,7 @@
 import type { AppSummary, PageStatus } from "../../protocol/mod.ts";
 import { describe } from "../evidence/components.ts";
 import { elementLabel, isElement } from "../dom/elements.ts";
+import { adapterFaults, allRoots, librariesOf } from "../adapters/mod.ts";
 import { remotes } from "../adapters/federation.ts";
 import type { View } from "../values/view.ts";
 import { fileOf } from "../vue/component.ts";
@@ -43,8 +44,16 @@ export function status(_: unknown, view: View): PageStatus {
       development: Boolean(byRemote.get(name)?.some(({ type }) => fileOf(type))),
     })),
     copies: countCopies(roots),
-    notes: notes.flatMap(([note, applies]) => applies ? [note] : []),
+    notes: [...notes.flatMap(([note, applies]) => applies ? [note] : []), ...faultNotes(view)],
   };
+}
+
+function faultNotes(view: View): string[] {
+  allRoots();
+  return [...adapterFaults].map(([name, error]) =>
+    `${name} has a shape that vuesonde does not know (${view.text(String(error), 120)}), so its ` +
+    "state is not listed or named."
+  );
 }
 
 function summarize({ instance, app, container }: Root, view: View): AppSummary {
@@ -57,6 +66,7 @@ function summarize({ instance, app, container }: Root, view: View): AppSummary {
     build: onDevRuntime(instance) ? "development" : "production",
     components: descendants([instance]).length,
     stores: stores && someNames(stores.map(({ $id }) => $id), 300),
+    libraries: app ? librariesOf(app) : [],
     route: router && view.text(router.currentRoute.value.fullPath, 120),
   };
 }

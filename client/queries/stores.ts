@@ -1,28 +1,29 @@
 import type { Params, Result } from "../../protocol/mod.ts";
-import { findStore, requireStores } from "../adapters/stores.ts";
+import { formatPath, readPath } from "../../protocol/paths.ts";
+import { findStateStore, requireStateStores } from "../adapters/stores.ts";
 import type { View } from "../values/view.ts";
-import { membersOf } from "../adapters/pinia.ts";
 import { contentsOf, someNames } from "./contents.ts";
 
-export function stores({ offset = 0 }: Params<"stores">): Result<"stores"> {
-  const all = [...requireStores()];
-  const stores = all.slice(offset, offset + 60).map(([id, store]) => ({
-    id,
-    keys: someNames(membersOf(store).state.map(({ name }) => name), 120).join(", "),
-  }));
+export function stores({ offset = 0 }: Params<"stores">, view: View): Result<"stores"> {
+  const all = [...requireStateStores().values()];
+  const stores = all.slice(offset, offset + 60).map((store) => {
+    const names = Object.values(store.contents())[0].map(({ name }) => name);
+    return { id: store.name, keys: view.text(someNames(names, 120).join(", "), 200) };
+  });
   return { stores, total: all.length };
 }
 
 export function store({ store: id, ...slice }: Params<"store">, view: View): Result<"store"> {
-  const { state, getters, other, actions } = membersOf(findStore(id));
-  const groups = [
-    { title: "state", bindings: state },
-    { title: "getters", bindings: getters },
-    { title: "other", bindings: other },
-  ];
+  // A path as another tool prints it starts with the store's name.
+  const [first, ...below] = readPath(slice.path ?? "")[0];
+  const store = findStateStore(id ?? String(first));
+  const groups = Object.entries(store.contents()).map(([title, bindings]) => ({ title, bindings }));
+  const isMember = groups.some(({ bindings }) => bindings.some(({ name }) => name === first));
+  if (!id || (first === id && !isMember)) slice.path = formatPath(below) || undefined;
+  const callable = Object.entries(slice.path ? {} : store.callable?.() ?? {});
   return {
-    id,
-    ...contentsOf(groups, slice, `The store ${id}`, view),
-    actions: slice.path ? [] : someNames(actions, 500),
+    id: store.name,
+    ...contentsOf(groups, slice, `The store ${store.name}`, view, store.name),
+    callable: callable.map(([title, names]) => ({ title, names: someNames(names, 400) })),
   };
 }

@@ -5,6 +5,7 @@ import { onHook } from "../patches/devtools_hook.ts";
 import { onProblems, onStores } from "../vue/observe.ts";
 import { activeInstance, hearRenders } from "../vue/renders.ts";
 import { appOf, findRoots } from "../vue/roots.ts";
+import { listen } from "../adapters/listeners.ts";
 import { routerOf } from "../adapters/router.ts";
 import type { Bag, Instance } from "../vue/types.ts";
 import { coverage, hearWrites, learnFrom, learnFromReactive } from "../patches/writes.ts";
@@ -72,6 +73,7 @@ export function followRoot(root: Instance): void {
   const app = appOf(root);
   if (!app) return;
   followStores(app.config.globalProperties);
+  listen(app);
   const router = routerOf(app);
   if (!router) return;
   learnFrom(router.currentRoute);

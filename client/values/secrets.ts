@@ -28,7 +28,7 @@ export function isSecretPath(keys: readonly unknown[], value: unknown): boolean 
 
 /** A field's error, or a translation, speaks of a password without being one. */
 function isWording(names: string[], value: unknown): boolean {
-  const placed = names[0] === "$i18n" || names.slice(-2).some((name) => WORDING.test(name));
+  const placed = names[0].startsWith("$i18n") || names.slice(-2).some((name) => WORDING.test(name));
   return placed && typeof value === "string" && !/[a-z]\d|\d[a-z]|[\w-]{24}/i.test(value);
 }
 

@@ -10,7 +10,8 @@ export function suggest(wrong: string, valid: Iterable<string>, plural: string):
   }Valid ${plural}: ${listed}${rest}.`;
 }
 
-function nearest(wrong: string, names: string[]): string | undefined {
+/** The name that a wrong one was most likely meant to be, if any is near. */
+export function nearest(wrong: string, names: string[]): string | undefined {
   const typed = wrong.slice(0, 60).toLowerCase();
   let best: string | undefined;
   let least = Math.max(2, typed.length / 3) + 0.1;

@@ -34,6 +34,8 @@ export function surveySecrets(): void {
 
 /** A path without its store's name, which like a component's says nothing of what it holds. */
 export function belowStore(keys: readonly unknown[]): readonly unknown[] {
+  // A form goes by its component's name.
+  if (keys[0] === "$forms") return keys.slice(2);
   return stores.get(keys[0] as string)?.has(keys[1]) ? keys.slice(1) : keys;
 }
 

@@ -20,7 +20,7 @@ export const setState = definePageTool({
 
 export const patchStore = definePageTool({
   name: "vue_patch_store",
-  description: "Deep-merges patch into a Pinia store's state, all or nothing.",
+  description: "Deep-merges patch into the state of a Pinia store or $vuex, all or nothing.",
   effect: "page",
   input: {
     store: z.string(),
@@ -35,7 +35,9 @@ export const patchStore = definePageTool({
 
 export const callAction = definePageTool({
   name: "vue_call_action",
-  description: "Calls a Pinia action. Gives its awaited result and the state that it changed.",
+  description:
+    "Calls a Pinia action, or a $vuex action or mutation (cart/add). Gives its awaited " +
+    "result and the state that it changed.",
   effect: "page",
   input: {
     store: z.string(),

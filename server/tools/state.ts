@@ -41,12 +41,12 @@ export const inspectComponent = definePageTool({
 
 export const storeState = definePageTool({
   name: "vue_store_state",
-  description: "A Pinia store's state, getters and actions. Without store, lists the stores.",
+  description: "A store's state, getters and actions: Pinia's by id, or $vuex, $query, $i18n, " +
+    "$forms, $nuxt. Without store, lists them.",
   effect: "read",
   input: { store: z.string().optional(), ...slice },
   async run({ store, ...slice }, page) {
-    if (store) return await page.read("store", { store, ...slice });
-    if (slice.path) throw new Error("path needs store. Call without path to list the stores.");
+    if (store || slice.path) return await page.read("store", { store, ...slice });
     return await page.read("stores", slice);
   },
   render(result, args) {
@@ -60,7 +60,9 @@ export const storeState = definePageTool({
     return [
       `store ${result.id}`,
       ...contentLines(result, args),
-      ...result.actions.length ? [`actions: ${result.actions.join(", ")}`] : [],
+      ...result.callable.filter(({ names }) => names.length).map(({ title, names }) =>
+        `${title}: ${names.join(", ")}`
+      ),
     ];
   },
 });

@@ -54,12 +54,13 @@ export const status = defineTool({
 });
 
 function appLines(app: AppSummary, files: PageFiles, versions: Record<string, string>): string[] {
-  const { root, container, vue, build, components, stores, route } = app;
+  const { root, container, vue, build, components, stores, libraries, route } = app;
   const kind = vue ? `Vue ${vue}` : "render() root";
   const head = `${componentLine(root, files)} in ${container}`;
   return [
     `${head}: ${kind}, ${build} build, ${components} components`,
     ...stores ? [`  Pinia ${versions.pinia}: ${stores.join(", ") || "no store used yet"}`] : [],
+    ...libraries.map(({ library, store }) => `  ${library}: store ${store}`),
     ...route ? [`  vue-router ${versions.router} at ${route}`] : [],
   ];
 }

@@ -12,7 +12,7 @@ import { Roster } from "../../server/bridge/roster.ts";
 import { readConfig } from "../../server/config.ts";
 import { openSession } from "../../server/mcp/session.ts";
 import { toolsFor } from "../../server/tools/mod.ts";
-import { body, scratchFolder } from "./app.ts";
+import { body, scratchFolder, until } from "./app.ts";
 import { bundleApp, ORIGIN } from "./bundle.ts";
 
 const MAIN = `import { createApp } from "vue";
@@ -193,10 +193,26 @@ export function cases(rows) {
 export async function check(page, tool, args, ...expected) {
   const fails = expected.some((each) => each.fails);
   const reply = await (fails ? page.refused : page.ask)(tool, args);
+  if (Deno.env.get("SHOW_REPLIES")) console.log(`> ${tool} ${JSON.stringify(args)}\n${reply}`);
   const has = (part) => typeof part === "string" ? reply.includes(part) : part.test(reply);
   for (const each of expected.filter((each) => !each.fails)) {
     const problem = each.not ? has(each.not) && `has ${each.not}` : !has(each) && `lacks ${each}`;
     assert(!problem, `${tool} ${JSON.stringify(args)} ${problem}:\n${reply}`);
   }
   return reply;
+}
+
+/** A step that waits until the page's text matches. */
+export function showing(pattern) {
+  return ({ window }) => until(() => window.document.body.textContent, pattern);
+}
+
+/** A step that clicks an element, as the person at the page would. */
+export function clicking(selector) {
+  return ({ window }) => window.document.querySelector(selector).click();
+}
+
+/** A step that fails if the page has logged a warning or an error. */
+export function quiet({ complaints }) {
+  assert.deepEqual(complaints, []);
 }

@@ -1,0 +1,113 @@
+/** Forms, whichever library validates them. A field is `$forms.SignUp.email`, after the component that has the form. */
+import { readPath } from "../../protocol/paths.ts";
+import { ownerOf } from "../evidence/components.ts";
+import { forOneTask } from "../values/memo.ts";
+import { fileOf, isLibrary, nameOf } from "../vue/component.ts";
+import { isObject, toRaw } from "../vue/reactivity.ts";
+import { findRoots } from "../vue/roots.ts";
+import { descendants } from "../vue/tree.ts";
+import type { App, Instance } from "../vue/types.ts";
+import type { Origin, Root, StateAdapter } from "./adapter.ts";
+import type { Field, Form } from "./form.ts";
+import { kitForm } from "./kit_forms.ts";
+import { byName } from "./queries.ts";
+import { veeForm } from "./vee_validate.ts";
+
+/** How many of a form's invalid fields a trail names. */
+const MAX_INVALID = 3;
+
+function authorOf(instance: Instance): Instance {
+  return isLibrary(instance) ? ownerOf(instance) ?? instance : instance;
+}
+
+const formsOf = forOneTask((app: App) => {
+  const roots = findRoots().filter((root) => root.app === app).map(({ instance }) => instance);
+  // A form and its fields are found by what they provide, which most components do not.
+  const providers = descendants(roots).filter(({ provides, parent }) =>
+    provides !== parent?.provides
+  );
+  const forms = providers.flatMap((instance) => veeForm(instance) ?? kitForm(instance) ?? []);
+  return byName(forms, ({ instance }) => nameOf(authorOf(instance)));
+});
+
+/** The rule that gave a field's error, or all of them where the message does not tell. */
+function failedRules({ rules, error }: Field): unknown[] {
+  const gives = (rule: unknown) =>
+    isObject(rule) ? rule.message === error : String(rule).includes(error!);
+  const failed = error ? rules.filter(gives) : [];
+  return failed.length ? failed : rules;
+}
+
+function ruleText(rule: unknown): string {
+  if (typeof rule === "function") {
+    return `${rule.name || "a function"}()`.replace("function()", "function");
+  }
+  if (!isObject(rule)) return String(rule);
+  return Object.entries(toRaw(rule)).filter(([key]) => !/^(message|trigger|key)$/.test(key))
+    .map(([key, value]) => value === true || typeof value === "function" ? key : `${key}: ${value}`)
+    .join(", ");
+}
+
+function summary(field: Field): Record<string, unknown> {
+  const { value, error, valid, mounted } = field;
+  const rule = failedRules(field).map(ruleText).join("; ");
+  return {
+    value: value(),
+    ...error ? { error } : valid === false ? { valid } : {},
+    ...rule && { rule },
+    ...!mounted && { onScreen: false },
+  };
+}
+
+function fieldOrigin(name: string, form: Form, field: Field): Origin {
+  const [rule, other] = failedRules(field);
+  const [keys] = readPath(field.name);
+  const file = fileOf(authorOf(form.instance).type);
+  return {
+    kind: "field",
+    path: ["$forms", name, field.name],
+    details: summary(field),
+    code: typeof rule === "function" && !other ? rule as Origin["code"] : undefined,
+    written: { keys: keys.map(String), text: field.error, file },
+  };
+}
+
+/** The fields that a ref or a raw object belongs to. What a whole form keeps stands for its invalid ones. */
+export function fieldOrigins(target: object, app: App): Origin[] {
+  return [...formsOf(app)].flatMap(([name, form]) => {
+    const fields = form.validity.includes(target)
+      ? form.fields.filter(({ error, valid }) => error || valid === false).slice(0, MAX_INVALID)
+      : form.fields.filter(({ sources }) => sources.includes(target));
+    return fields.map((field) => fieldOrigin(name, form, field));
+  });
+}
+
+export const formsAdapter: StateAdapter = {
+  name: "Forms",
+  *roots(app): Iterable<Root> {
+    for (const [name, { fields }] of formsOf(app)) {
+      for (const field of fields) {
+        for (const source of field.sources) {
+          yield { name: "$forms", holder: app, kind: "field", keys: [name, field.name], source };
+        }
+      }
+    }
+  },
+  stores(app) {
+    const forms = [...formsOf(app)];
+    const contents = () => ({
+      forms: forms.map(([name, { fields }]) => ({
+        name,
+        kind: "state" as const,
+        source: undefined,
+        read: () =>
+          Object.fromEntries(
+            fields.toSorted((a, b) => Number(!a.error) - Number(!b.error))
+              .map((field) => [field.name, summary(field)]),
+          ),
+      })),
+    });
+    return forms.length ? [{ name: "$forms", holder: app, contents }] : [];
+  },
+  origin: (target, _key, app) => fieldOrigins(target, app)[0],
+};

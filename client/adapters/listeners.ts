@@ -1,0 +1,126 @@
+/**
+ * The part of the adapters that must be there from page load, since it records: Vuex's mutations
+ * and actions, and the calls of `useQuery`. An app with neither pays for two look-ups.
+ */
+import { recordAction } from "../record/actions.ts";
+import { appProvides } from "../vue/provides.ts";
+import type { App, Bag } from "../vue/types.ts";
+
+type Handler = (payload: unknown) => unknown;
+
+/** A Vuex module, as the store keeps it. */
+export interface VuexModule {
+  namespaced: boolean;
+  _rawModule: { getters?: Record<string, (...args: never[]) => unknown> };
+  _children: Record<string, VuexModule>;
+}
+
+/** A Vuex 4 store. */
+export interface VuexStore {
+  state: Bag;
+  getters: Bag;
+  commit(type: string, payload: unknown): void;
+  dispatch(type: string, payload: unknown): Promise<unknown>;
+  _state: { data: Bag };
+  _committing: boolean;
+  _mutations: Record<string, Handler[]>;
+  _actions: Record<string, Handler[]>;
+  _wrappedGetters: Record<string, (store: VuexStore) => unknown>;
+  _modules: { root: VuexModule };
+}
+
+/** A query or a mutation of TanStack Query. */
+export interface TanstackEntry {
+  queryKey?: unknown;
+  options: Bag;
+  state: Bag;
+  observers?: Observer[];
+}
+
+interface Observer {
+  getCurrentResult(): object;
+}
+
+interface Cache {
+  getAll(): TanstackEntry[];
+  subscribe(listener: (event: { type: string; observer: Observer }) => void): void;
+}
+
+interface QueryClient {
+  getQueryCache(): Cache;
+  getMutationCache(): Cache;
+}
+
+/** An app's Vuex store. Other libraries have a `$store` too. */
+export function vuexOf(app: App): VuexStore | undefined {
+  const store = app.config.globalProperties.$store as VuexStore | undefined;
+  return typeof store?.commit === "function" && store._mutations ? store : undefined;
+}
+
+/** An app's clients of TanStack Query. */
+export function queryClientsOf(app: App): QueryClient[] {
+  return Object.entries(appProvides(app))
+    .flatMap(([key, client]) => key.startsWith("VUE_QUERY_CLIENT") ? client as QueryClient : []);
+}
+
+/** For each observer, the raw object that its `useQuery` returned refs of, and that call's stack. */
+export const queryCalls: WeakMap<Observer, { result: object; error: Error }> = new WeakMap();
+
+const heard = new WeakSet<object>();
+
+/** Starts recording what an app's libraries do. */
+export function listen(app: App): void {
+  const isNew = (holder: object) => !heard.has(holder) && heard.add(holder);
+  try {
+    const store = vuexOf(app);
+    if (store && isNew(store)) {
+      recordHandlers(store, "_mutations", "commit $vuex");
+      recordHandlers(store, "_actions", "$vuex");
+    }
+    for (const client of queryClientsOf(app).filter(isNew)) {
+      client.getQueryCache().subscribe(({ type, observer }) => {
+        // An observer is added again whenever its key changes, and keeps its first result object.
+        if (type !== "observerAdded" || queryCalls.has(observer)) return;
+        queryCalls.set(observer, { result: observer.getCurrentResult(), error: new Error() });
+      });
+    }
+  } catch {
+    // The library's adapter meets the same unknown shape, and reports it.
+  }
+}
+
+/**
+ * Vuex tells a subscriber of a mutation only afterwards, and never of an action's result. So each
+ * handler is wrapped as Vuex looks it up, which also covers modules that are registered later.
+ */
+function recordHandlers(store: VuexStore, table: "_mutations" | "_actions", owner: string): void {
+  const wrap = (type: string, handler: Handler): Handler => {
+    if (heard.has(handler)) return handler;
+    const recorded: Handler = (payload) => {
+      const end = recordAction(owner, type, payload === undefined ? [] : [payload]);
+      try {
+        const result = handler(payload) as Promise<unknown> | undefined;
+        if (!result) end("returned", result);
+        else result.then((value) => end("returned", value), (error) => end("threw", error));
+        return result;
+      } catch (error) {
+        end("threw", error);
+        throw error;
+      }
+    };
+    heard.add(recorded);
+    return recorded;
+  };
+  const watched = (byType: Record<string, Handler[]>) =>
+    new Proxy(byType, {
+      get(_, type: string) {
+        byType[type]?.forEach((handler, i, all) => all[i] = wrap(type, handler));
+        return byType[type];
+      },
+    });
+  let current = watched(store[table]);
+  Object.defineProperty(store, table, {
+    get: () => current,
+    set: (fresh) => current = watched(fresh),
+  });
+}

@@ -1,0 +1,75 @@
+/** Nuxt 3 and 4: `useState` by its key, and `useFetch` and `useAsyncData` by theirs. */
+import { bindingsIn } from "../vue/bindings.ts";
+import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
+import type { App, Bag, Ref } from "../vue/types.ts";
+import type { Root, StateAdapter } from "./adapter.ts";
+import { type Query, queryBindings, queryOrigin } from "./queries.ts";
+
+type AsyncData = Record<"data" | "status" | "error" | "pending", Ref>;
+
+interface NuxtApp {
+  payload: { state: Bag; _errors: Bag };
+  _asyncData: Record<string, AsyncData | undefined>;
+}
+
+/** What `useState` puts before a key. */
+const STATE_PREFIX = /^\$s/;
+
+function nuxtOf(app: App): NuxtApp | undefined {
+  return (app as { $nuxt?: NuxtApp }).$nuxt;
+}
+
+function asyncDataOf(nuxt: NuxtApp): Map<string, AsyncData> {
+  const entries = Object.entries(toRaw(nuxt._asyncData));
+  return new Map(entries.filter((entry): entry is [string, AsyncData] => isRef(entry[1]?.data)));
+}
+
+function read({ status, error, data }: AsyncData): Query {
+  return { status: storedValue(status), error: storedValue(error), data: storedValue(data) };
+}
+
+function stateOf(nuxt: NuxtApp): Bag {
+  return toRaw(toRaw(nuxt.payload).state);
+}
+
+export const nuxtAdapter: StateAdapter = {
+  name: "Nuxt",
+  *roots(app): Iterable<Root> {
+    const holder = nuxtOf(app);
+    if (!holder) return;
+    const nuxt = { name: "$nuxt", holder };
+    const spell = (key: string) => key.replace(STATE_PREFIX, "");
+    for (const [key, value] of Object.entries(stateOf(holder))) {
+      if (isObject(value)) {
+        yield { ...nuxt, kind: "state", keys: [spell(key)], source: toRaw(value) };
+      }
+    }
+    yield { ...nuxt, kind: "state", keys: [], source: stateOf(holder), spell };
+    for (const [key, { data, status }] of asyncDataOf(holder)) {
+      yield { ...nuxt, kind: "query", keys: [key, "data"], source: data };
+      yield { ...nuxt, kind: "query", keys: [key, "status"], source: status };
+    }
+  },
+  stores(app) {
+    const nuxt = nuxtOf(app);
+    if (!nuxt) return [];
+    const contents = () => ({
+      data: queryBindings(asyncDataOf(nuxt), read),
+      state: bindingsIn(stateOf(nuxt), "state")
+        .map((binding) => ({ ...binding, name: binding.name.replace(STATE_PREFIX, "") })),
+    });
+    return [{ name: "$nuxt", holder: nuxt, contents }];
+  },
+  origin(target, key, app) {
+    const nuxt = nuxtOf(app);
+    if (!nuxt) return;
+    const inErrors = target === toRaw(toRaw(nuxt.payload)._errors);
+    if (!inErrors && !isRef(target)) return;
+    for (const [name, entry] of asyncDataOf(nuxt)) {
+      const at = (field: string) => queryOrigin(["$nuxt", name, field], read(entry));
+      if (inErrors ? key === name : target === entry.error) return at("error");
+      if (target === entry.data) return at("data");
+      if (target === entry.status || target === entry.pending) return at("status");
+    }
+  },
+};

@@ -1,0 +1,31 @@
+/** Finds the refs and computeds that a library keeps in a closure, by watching a harmless read. */
+import { readsOf } from "../vue/effects.ts";
+import { getterOf, intercept, isComputed, isRef, peek } from "../vue/reactivity.ts";
+import type { App, Computed } from "../vue/types.ts";
+
+/** What a function reads. Only a development build tells. */
+export function targetsOf(app: App, read: () => unknown): object[] {
+  const host = app._instance;
+  return host?.effect ? readsOf(host, read, true).map(({ target }) => target) : [];
+}
+
+const behind = new WeakMap<Computed, object[]>();
+
+/** The refs that a computed hands on, such as `computed(() => hidden.value)`. */
+export function refsReadBy(app: App, computed: Computed): object[] {
+  if (!behind.get(computed)?.length) {
+    behind.set(computed, targetsOf(app, getterOf(computed)).filter(isRef));
+  }
+  return behind.get(computed)!;
+}
+
+/** The computed that an accessor returns the value of. It is not evaluated, once its Vue is known. */
+export function computedBehind(read: () => unknown): Computed | undefined {
+  const found = intercept((computed) => computed, read);
+  return isComputed(found) ? found : undefined;
+}
+
+/** The value of a library's own ref or computed, which is safe to evaluate though no render has. */
+export function evaluated(value: unknown): unknown {
+  return peek(value);
+}

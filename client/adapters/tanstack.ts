@@ -1,0 +1,83 @@
+/** TanStack Query 4 and 5. Its cache is not reactive: each `useQuery` copies results to an object of its own. */
+import { forOneTask } from "../values/memo.ts";
+import { isObject, toRaw } from "../vue/reactivity.ts";
+import type { App, Bag } from "../vue/types.ts";
+import type { Origin, Root, StateAdapter } from "./adapter.ts";
+import { queryCalls, queryClientsOf, type TanstackEntry } from "./listeners.ts";
+import { byName, type Query, queryBindings, queryOrigin } from "./queries.ts";
+
+/** How many of the latest mutations are listed. */
+const MAX_MUTATIONS = 20;
+
+const cachesOf = forOneTask((app: App) =>
+  queryClientsOf(app).map((holder) => ({
+    holder,
+    queries: byName(holder.getQueryCache().getAll(), ({ queryKey }) => queryKey),
+    mutations: byName(
+      holder.getMutationCache().getAll().slice(-MAX_MUTATIONS),
+      ({ options }) => options.mutationKey,
+    ),
+  }))
+);
+
+function read({ queryKey, options, state }: TanstackEntry): Query {
+  const { status, fetchStatus, error, data } = state;
+  const fetching = fetchStatus === "paused" ? "paused" : fetchStatus === "fetching";
+  return { key: queryKey ?? options.mutationKey, status, fetching, error, data };
+}
+
+/** Whether a result is a copy of an entry's state. It serves when the call itself was not heard. */
+function mirrors(result: Bag, { state }: TanstackEntry): boolean {
+  return ["status", "fetchStatus", "dataUpdatedAt", "errorUpdatedAt", "submittedAt", "variables"]
+    .every((key) => toRaw(result[key]) === toRaw(state[key]));
+}
+
+export const tanstackAdapter: StateAdapter = {
+  name: "TanStack Query",
+  *roots(app): Iterable<Root> {
+    for (const { holder, queries } of cachesOf(app)) {
+      const root = { name: "$query", holder, kind: "query" } as const;
+      for (const [name, { state: { data }, observers }] of queries) {
+        if (isObject(data)) yield { ...root, keys: [name, "data"], source: toRaw(data) };
+        for (const observer of observers ?? []) {
+          const source = queryCalls.get(observer)?.result;
+          if (source) yield { ...root, keys: [name], source };
+        }
+      }
+    }
+  },
+  stores: (app) =>
+    cachesOf(app).map(({ holder, queries, mutations }) => ({
+      name: "$query",
+      holder,
+      contents: () => ({
+        queries: queryBindings(queries, read),
+        mutations: queryBindings(mutations, read),
+      }),
+    })),
+  origin(target, key, app) {
+    if (!("isSuccess" in target && "failureCount" in target)) return;
+    const result = target as Bag;
+    const kind = "mutate" in result ? "mutation" : "query";
+    for (const { queries, mutations } of cachesOf(app)) {
+      const entries = [...kind === "query" ? queries : mutations];
+      const callIn = ({ observers = [] }: TanstackEntry) =>
+        observers.map((each) => queryCalls.get(each)).find((call) => call?.result === target);
+      const heard = entries.filter(([, entry]) => callIn(entry));
+      const found = heard.length ? heard : entries.filter(([, entry]) => mirrors(result, entry));
+      if (found.length !== 1) continue;
+      const [[name, entry]] = found;
+      const path = ["$query", ...kind === "query" ? [] : ["mutations"], name];
+      // A flag such as `isPending` has no place in the cache, and stands for the status.
+      return queryOrigin(
+        [...path, key === "data" || key === "error" ? key : "status"],
+        read(entry),
+        {
+          kind,
+          stack: callIn(entry)?.error.stack,
+          code: (entry.options.queryFn ?? entry.options.mutationFn) as Origin["code"],
+        },
+      );
+    }
+  },
+};

@@ -1,0 +1,14 @@
+/**
+ * Remembers what a function gives for each argument, until the running code ends. The app cannot
+ * change anything before then, so a costly search may be asked for once for each value of a trail.
+ */
+export function forOneTask<Args extends [] | [object], T>(
+  compute: (...args: Args) => T,
+): (...args: Args) => T {
+  const results = new Map<object | undefined, T>();
+  return (...args) => {
+    if (!results.size) queueMicrotask(() => results.clear());
+    if (!results.has(args[0])) results.set(args[0], compute(...args));
+    return results.get(args[0])!;
+  };
+}
