@@ -3,8 +3,8 @@
  * calls this, with real paths that it has authorised.
  */
 import { Buffer } from "node:buffer";
-import { basename, dirname, join } from "node:path";
-import { ConflictError, EditorError, MissingError, reasonOf, UnreadableError } from "./error.ts";
+import { dirname, join } from "node:path";
+import { ConflictError, EditorError, MissingError, UnreadableError } from "./error.ts";
 
 /** The largest file that is read or written. */
 export const MAX_FILE_BYTES = 256 * 1024 * 1024;
@@ -59,6 +59,16 @@ export async function read(path: string, name: string): Promise<Uint8Array> {
   using file = await Deno.open(path);
   // Only a file with several names is written in place, and so can be caught half-written.
   if ((file.statSync().nlink ?? 1) > 1) await lock(file, false);
+  return readAll(file);
+}
+
+/** As much of a regular file as fits in `buffer`. */
+export function readStart(path: string, buffer: Uint8Array): Uint8Array {
+  using file = Deno.openSync(path);
+  return buffer.subarray(0, fill(file, buffer));
+}
+
+function readAll(file: Deno.FsFile): Uint8Array {
   const bytes = new Uint8Array(Math.min(file.statSync().size, MAX_FILE_BYTES));
   return bytes.subarray(0, fill(file, bytes));
 }
@@ -81,66 +91,6 @@ export function assertWritable(path: string, name: string): void {
   } catch (error) {
     throw error instanceof Deno.errors.PermissionDenied ? readOnly : error;
   }
-}
-
-/**
- * Replaces the content, if it is still `expected`. The comparison and the write happen under a lock
- * that other servers respect, so two of them never both succeed from the same version.
- */
-export async function replace(
-  path: string,
-  name: string,
-  expected: Uint8Array,
-  content: Content,
-): Promise<void> {
-  assertWritable(path, name);
-  using file = await Deno.open(path, { read: true, write: true });
-  await lock(file, true);
-  const info = file.statSync();
-  const verify = () => {
-    // Whoever held the lock may have renamed a new file into place; then ours is a dead one.
-    if (same(file, expected) && Deno.lstatSync(path).ino === info.ino) return;
-    throw new ConflictError(`'${name}' was changed by someone else, so nothing was written.`);
-  };
-  sweep(dirname(path));
-
-  if ((info.nlink ?? 1) <= 1) {
-    using temporary = await stage(path, info, content);
-    if (temporary.faithful) {
-      // Staging came first, to leave an editor that takes no lock the least time to slip in.
-      verify();
-      try {
-        return await Deno.rename(temporary.path, path);
-      } catch (error) {
-        // A file that is mounted into a container, or held open on Windows, cannot be renamed over.
-        const code = (error as { code?: string }).code ?? "";
-        if (!["EBUSY", "EPERM", "EACCES", "EXDEV"].includes(code)) throw error;
-      }
-    }
-  }
-
-  const recovery = recoveryPath(path);
-  if (exists(recovery)) {
-    throw new EditorError(
-      `An earlier write to '${name}' was interrupted, and its content from before is in ` +
-        `'${recovery}'. Restore the file from that copy if need be, then delete the copy.`,
-    );
-  }
-  using copy = await stage(path, info, () => [expected]);
-  verify();
-  await Deno.rename(copy.path, recovery);
-  try {
-    await overwrite(file, content());
-  } catch (error) {
-    await overwrite(file, [expected]).catch(() => {
-      throw new EditorError(
-        `Error writing to file: ${reasonOf(error)}. Its content from before is in '${recovery}'.`,
-      );
-    });
-    await Deno.remove(recovery);
-    throw error;
-  }
-  await Deno.remove(recovery);
 }
 
 /** Creates a file where nothing is. A crash leaves it whole, or not there. */
@@ -174,10 +124,25 @@ export async function remove(path: string, name: string, expected: Uint8Array): 
   await Deno.remove(path);
 }
 
-/** Where the old content of `path` is kept while it is written in place. */
-function recoveryPath(path: string): string {
-  const short = [...basename(path)].slice(0, 50).join("");
-  return join(dirname(path), `.${short}.vuesonde-recovery`);
+/** Closes the held files of a history that is itself gone. */
+const abandoned = new FinalizationRegistry((file: Deno.FsFile) => file.close());
+
+/** An open file. Once its name is removed, its content stays on the disk until it is closed. */
+export class HeldFile {
+  readonly #file: Deno.FsFile;
+
+  constructor(path: string) {
+    abandoned.register(this, this.#file = Deno.openSync(path), this);
+  }
+
+  read(): Uint8Array {
+    this.#file.seekSync(0, Deno.SeekMode.Start);
+    return readAll(this.#file);
+  }
+
+  close(): void {
+    if (abandoned.unregister(this)) this.#file.close();
+  }
 }
 
 /**
@@ -185,7 +150,7 @@ function recoveryPath(path: string): string {
  * before it has any content; if it cannot, it stays private and is not `faithful`. A number is the mode
  * for a file that is like no other.
  */
-async function stage(beside: string, like: Deno.FileInfo | number, content: Content) {
+export async function stage(beside: string, like: Deno.FileInfo | number, content: Content) {
   const path = join(dirname(beside), `.vuesonde-${crypto.randomUUID().slice(-12)}.tmp`);
   if (Deno.permissions.querySync({ name: "write", path }).state !== "granted") {
     throw new EditorError(`Writing safely needs --allow-write for the folder '${dirname(path)}'.`);
@@ -223,7 +188,8 @@ function imitate(file: Deno.FsFile, path: string, like: Deno.FileInfo): boolean 
   }
 }
 
-async function overwrite(file: Deno.FsFile, pieces: Iterable<Uint8Array>): Promise<void> {
+/** Writes an open file anew from its start, and waits until that is on the disk. */
+export async function overwrite(file: Deno.FsFile, pieces: Iterable<Uint8Array>): Promise<void> {
   let size = file.seekSync(0, Deno.SeekMode.Start);
   for (const piece of pieces) {
     // Deno copies what it is handed, so it is handed little at a time.
@@ -247,7 +213,8 @@ function fill(file: Deno.FsFile, buffer: Uint8Array): number {
   return size;
 }
 
-function same(file: Deno.FsFile, bytes: Uint8Array): boolean {
+/** Whether an open file holds exactly `bytes`. */
+export function same(file: Deno.FsFile, bytes: Uint8Array): boolean {
   file.seekSync(0, Deno.SeekMode.Start);
   const buffer = new Uint8Array(Math.min(COMPARED_BYTES, bytes.length + 1));
   for (let at = 0;; at += buffer.length) {
@@ -258,7 +225,7 @@ function same(file: Deno.FsFile, bytes: Uint8Array): boolean {
 }
 
 /** The lock ends when the file is closed or the process dies, so none is ever left behind. */
-async function lock(file: Deno.FsFile, exclusive: boolean): Promise<void> {
+export async function lock(file: Deno.FsFile, exclusive: boolean): Promise<void> {
   for (const deadline = Date.now() + LOCK_WAIT_MS; Date.now() < deadline;) {
     try {
       if (file.tryLockSync(exclusive)) return;
@@ -271,7 +238,7 @@ async function lock(file: Deno.FsFile, exclusive: boolean): Promise<void> {
 }
 
 /** Removes the temporary files that killed servers left in a folder. Once for each is enough. */
-function sweep(folder: string): void {
+export function sweep(folder: string): void {
   if (swept.has(folder)) return;
   swept.add(folder);
   try {

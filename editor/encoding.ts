@@ -1,6 +1,5 @@
 /** Which encoding a file is in, and text to and from its bytes. */
 import { Buffer, isAscii, isUtf8 } from "node:buffer";
-import { guessEncoding } from "./encoding_guess.ts";
 import { EditorError, UnreadableError } from "./error.ts";
 
 /** Names in common use that the Encoding Standard does not list. */
@@ -137,10 +136,10 @@ export class Encoding {
  * The encoding of a file, and the length of its byte order mark. A mark outranks `named`, which
  * outranks the bytes.
  */
-export function detectEncoding(
+export async function detectEncoding(
   bytes: Uint8Array,
   named?: Encoding,
-): { encoding: Encoding; markLength: number } {
+): Promise<{ encoding: Encoding; markLength: number }> {
   const marked = MARKS.find(([, mark]) => mark.every((byte, i) => bytes[i] === byte));
   if (marked?.[0] === "utf-32") {
     throw new UnreadableError("The file is in utf-32, which is not supported. Convert it first.");
@@ -150,10 +149,11 @@ export function detectEncoding(
     return { encoding, markLength: marked[1].length };
   }
   if (named) return { encoding: named, markLength: 0 };
-  if (isWideUtf8(bytes)) return { encoding: new Encoding("utf-8"), markLength: 0 };
   const declared = declaredEncoding(bytes);
   if (isAscii(bytes)) return { encoding: declared ?? new Encoding("utf-8"), markLength: 0 };
+  if (isUtf8(bytes)) return { encoding: new Encoding("utf-8"), markLength: 0 };
   if (declared && declared.name !== "utf-8") return { encoding: declared, markLength: 0 };
+  const { guessEncoding } = await import("./encoding_guess.ts");
   const { label, certain } = guessEncoding(bytes);
   return { encoding: new Encoding(label, certain), markLength: 0 };
 }
@@ -161,6 +161,16 @@ export function detectEncoding(
 /** Whether the bytes are UTF-8 beyond ASCII, which text in another encoding almost never is. */
 export function isWideUtf8(bytes: Uint8Array): boolean {
   return !isAscii(bytes) && isUtf8(bytes);
+}
+
+/** For bytes that cannot be read: advice, if they look like UTF-16 without a byte order mark. */
+export function unmarkedUtf16(bytes: Uint8Array): string {
+  const zeros = [0, 0];
+  for (const [i, byte] of bytes.subarray(0, 8192).entries()) if (byte === 0) zeros[i % 2]++;
+  const [even, odd] = zeros;
+  if (bytes.length % 2 !== 0 || Math.max(even, odd) <= 3 * Math.min(even, odd)) return "";
+  return " It may be UTF-16 without a byte order mark: if so, call set_file with encoding " +
+    `${odd > even ? "utf-16le" : "utf-16be"}.`;
 }
 
 /** The `coding:` comment of Python and Ruby. */

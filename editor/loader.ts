@@ -32,11 +32,17 @@ export class Loader {
     const known = this.#last?.real === real ? this.#last.file.deref() : undefined;
     if (known && await this.#workspace.holds(path, known.bytes)) return { path, real, file: known };
     this.free();
+    return this.#keep(await this.loadApart(path));
+  }
+
+  /** Loads a file that stays good beside others. */
+  async loadApart(path: string): Promise<Loaded> {
+    const real = this.#workspace.resolve(path, "read");
     const bytes = await this.#workspace.readBytes(path);
     const named = this.#named.get(real);
     // Someone has converted the file since its encoding was named.
     if (named && !named.wasUtf8 && isWideUtf8(bytes)) this.#named.delete(real);
-    return this.#keep(path, real, new TextFile(path, bytes, this.#named.get(real)?.encoding));
+    return { path, real, file: await TextFile.of(path, bytes, this.#named.get(real)?.encoding) };
   }
 
   /** Loads a file in the encoding `label` from now on, or goes back to detecting it. */
@@ -48,7 +54,7 @@ export class Loader {
     }
     const encoding = new Encoding(label);
     this.free();
-    const file = new TextFile(path, await this.#workspace.readBytes(path), encoding);
+    const file = await TextFile.of(path, await this.#workspace.readBytes(path), encoding);
     const utf16 = encoding.width === 2 && file.encoding.width === 2;
     if (file.encoding.name !== encoding.name && !utf16) {
       throw new EditorError(
@@ -57,7 +63,7 @@ export class Loader {
       );
     }
     this.#named.set(real, { encoding, wasUtf8: isWideUtf8(file.bytes) });
-    return this.#keep(path, real, file);
+    return this.#keep({ path, real, file });
   }
 
   /** Frees the file that was loaded last. */
@@ -66,8 +72,8 @@ export class Loader {
     this.#last = undefined;
   }
 
-  #keep(path: string, real: string, file: TextFile): Loaded {
-    this.#last = { real, file: new WeakRef(file) };
-    return { path, real, file };
+  #keep(loaded: Loaded): Loaded {
+    this.#last = { real: loaded.real, file: new WeakRef(loaded.file) };
+    return loaded;
   }
 }

@@ -18,12 +18,19 @@
  *
  * @module
  */
+export { PLACEHOLDER } from "./drafts.ts";
 export { ConflictError, EditorError, MissingError, UnreadableError } from "./error.ts";
 export type { Diff, DiffRow } from "./preview.ts";
+export {
+  searchFiles,
+  type SearchMatch,
+  type SearchRequest,
+  type SearchResult,
+} from "./project_search.ts";
 export type * from "./results.ts";
 export { type Excerpt, fitting, type Row } from "./rows.ts";
 export type { LineMatches } from "./search.ts";
-export { Editor, PLACEHOLDER } from "./session.ts";
+export { Editor } from "./session.ts";
 export type { FunctionPlace, SyntaxPolicies, SyntaxPolicy, SyntaxVerdict } from "./syntax.ts";
 export {
   type TestRequest,
@@ -31,4 +38,6 @@ export {
   TestRunner,
   type TestRunnerOptions,
 } from "./test_runner.ts";
+export { TypeChecker, type TypeRequest, type TypeResult } from "./type_checker.ts";
+export type { TypeProblem } from "./type_output.ts";
 export { type Access, type Entry, Workspace, type WorkspaceOptions } from "./workspace.ts";

@@ -3,9 +3,9 @@ import { EditorError } from "./error.ts";
 import type { Loaded } from "./loader.ts";
 import type { FileFacts, Passage } from "./results.ts";
 import { excerpt } from "./rows.ts";
-import { nearest, occurrences } from "./search.ts";
+import { occurrences } from "./search.ts";
 import type { Range } from "./splice.ts";
-import { hashOf, type Line, type TextFile } from "./text_file.ts";
+import type { Line, TextFile } from "./text_file.ts";
 
 /** Bytes of lines in a result whose whole point is lines, and in any other. */
 export const WIDE_BUDGET = 58_000;
@@ -30,18 +30,6 @@ export function passage(
   return { ...factsOf(loaded), start, end, ...excerpt(loaded.file, start, end, budget, column) };
 }
 
-/** `L4-5-` and the start of the SHA-256 of those lines, as UTF-8 with LF endings. */
-export function selectionId(file: TextFile, start: number, end: number): string {
-  function* text() {
-    for (const line of file.lines(start, end)) {
-      const plain = file.encoding.name === "utf-8";
-      yield plain ? file.bytes.subarray(line.start, line.end) : file.text(line.start, line.end);
-      if (line.next > line.end) yield "\n";
-    }
-  }
-  return `L${start}-${end > start ? `${end}-` : ""}${hashOf(text()).slice(0, 12)}`;
-}
-
 /** Where `text` is to be replaced: its one occurrence, or with `all` each that overlaps no earlier. */
 export async function rangesOf(
   { path, file }: Loaded,
@@ -59,14 +47,7 @@ export async function rangesOf(
     if (ranges.push(range) <= MAX_REPLACEMENTS) continue;
     throw new EditorError("old_text occurs over 1,000,000 times. Give more of the text around it.");
   }
-  if (ranges.length === 0) {
-    const rows = nearest(file, text, BUDGET / 4)?.rows;
-    const next = rows ? "The nearest text is shown; copy it exactly." : "Use find_line or read.";
-    throw new EditorError(
-      `old_text was not found in '${path}'. ${next}`,
-      rows && { nearest: rows },
-    );
-  }
+  if (ranges.length === 0) throw await notFound(path, file, text);
   if (ranges.length === 1 || all) return ranges;
   let line: Line | undefined;
   const lines = ranges.slice(0, LINES_LISTED)
@@ -76,4 +57,22 @@ export async function rangesOf(
     `old_text occurs ${ranges.length} times, at lines ${lines.join(", ")}${more}. ` +
       "Give more of the text around it, or pass all: true.",
   );
+}
+
+async function notFound(path: string, file: TextFile, text: string): Promise<EditorError> {
+  const { nearest, NEAREST_BYTES } = await import("./nearest.ts");
+  const near = nearest(file, text);
+  const missing = `old_text was not found in '${path}'.`;
+  if (!near) return new EditorError(`${missing} Use find_line or read.`);
+  const { first, last, difference, ties } = near;
+  const sentences = [
+    missing,
+    `The nearest text${file.bytes.length > NEAREST_BYTES ? " in the first 8 MB" : ""} is shown.`,
+    difference,
+    ties.length > 0
+      ? `The text at line ${ties.slice(0, 5).join(", ")} is just as near, so check which you mean.`
+      : "If it is the place that you mean, copy it exactly.",
+  ];
+  const { rows } = excerpt(file, first, last, BUDGET / 4);
+  return new EditorError(sentences.filter(Boolean).join(" "), { nearest: rows });
 }

@@ -39,6 +39,12 @@ export interface Replacement extends Target {
   apply?: boolean;
 }
 
+/** One of the edits of {@linkcode Editor.replaceInFiles}. */
+export interface FileReplacement extends Omit<Replacement, "apply"> {
+  /** Absolute, or relative to the workspace's base. */
+  path: string;
+}
+
 /** Is given a file's real path, and awaited, just before that file is written or removed. */
 export type BeforeWrite = (realPath: string) => void | Promise<void>;
 
@@ -98,14 +104,26 @@ export interface Preview extends FileFacts {
   written?: Written;
   /** How many occurrences {@linkcode Editor.replaceText} replaces. */
   replacements?: number;
+  /** A likely slip in the new text that is no syntax error. It stops nothing. */
+  warning?: string;
+}
+
+/** Edits of several files, which are confirmed, written and undone as one. */
+export interface Previews extends Pick<Preview, "editId" | "written"> {
+  /** One for each file, in the order that they were first named. */
+  files: Preview[];
 }
 
 /** A write that was made. */
 export interface Written {
-  /** As it was named. */
+  /** As it was named. Of several files, the first. */
   path: string;
+  /** All of its files. */
+  paths: string[];
   /** False if it was too large for the undo history. */
   undoable: boolean;
+  /** After a deletion: a file whose own deletion cannot be undone after one more. */
+  expiring?: string;
 }
 
 /** A new file, which is now the current one. */
@@ -114,14 +132,18 @@ export interface Created extends Opened {
   selection?: Selected;
   /** What the syntax check made of its content. */
   syntax: SyntaxVerdict;
+  /** A likely slip in its content that is no syntax error. */
+  warning?: string;
 }
 
 /** A write that was taken back. */
 export interface Undone {
   /** As it was named when it was written. */
   path: string;
+  /** All of its files, of which `path` is the first. */
+  paths: string[];
   /** What that write was. */
   kind: "edit" | "create" | "delete";
-  /** What undoing an edit changed. */
+  /** What undoing an edit of one file changed. */
   diff?: Diff;
 }

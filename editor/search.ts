@@ -1,6 +1,5 @@
 /** Finds literal text in a file's bytes. */
-import { Buffer } from "node:buffer";
-import { around, type Excerpt, excerpt, jsonSize, type Row } from "./rows.ts";
+import { around, jsonSize, type Row } from "./rows.ts";
 import { NEWLINE, type Range } from "./splice.ts";
 import type { Line, TextFile } from "./text_file.ts";
 
@@ -16,12 +15,14 @@ export interface LineMatches {
 
 /** Bytes shown on either side of a match in a long line. */
 const REACH = 300;
-/** Lines searched for the nearest text, which has to decode them. */
-const NEAREST_LINES = 200_000;
+/** The start of a text that the engine's own search finds. That is not linear for a long one. */
+const ANCHOR_BYTES = 64;
+/** Stands for any line ending among characters. */
+const BREAK = -1;
 
 /**
  * Every place where `text` occurs, in order; they may overlap. A line break in `text` matches any
- * line ending.
+ * line ending. Takes time in proportion to the file and the text together.
  */
 export async function occurrences(file: TextFile, text: string): Promise<Iterable<Range>> {
   const parts: Uint8Array[] = [];
@@ -30,25 +31,59 @@ export async function occurrences(file: TextFile, text: string): Promise<Iterabl
     if (!bytes) return [];
     parts.push(bytes);
   }
-  const [first, ...rest] = parts;
+  const anchor = parts[0].subarray(0, ANCHOR_BYTES);
   function* lineEnds() {
     for (const line of file.lines(1, Infinity)) yield line.end;
   }
-  function* ranges() {
-    candidates: for (const start of first.length > 0 ? file.offsetsOf(first) : lineEnds()) {
-      let end = start + first.length;
-      for (const part of rest) {
-        const terminator = file.terminatorAt(end);
-        const from = end + terminator;
-        end = from + part.length;
-        if (!terminator || Buffer.compare(file.bytes.subarray(from, end), part)) {
-          continue candidates;
-        }
-      }
-      yield { start, end };
+  const starts = anchor.length > 0 ? file.offsetsOf(anchor) : lineEnds();
+  return parts.length === 1 && anchor.length === parts[0].length
+    ? starts.map((start) => ({ start, end: start + anchor.length }))
+    : matches(file, parts, starts);
+}
+
+/** Knuth–Morris–Pratt over characters, which skips to the next of `starts` while nothing matches. */
+function* matches(file: TextFile, parts: Uint8Array[], starts: Iterable<number>): Generator<Range> {
+  const { bytes, encoding } = file;
+  const widthAt = (source: Uint8Array, at: number) =>
+    encoding.overlaps ? encoding.stride(source[at]) : encoding.width;
+  const wanted: number[] = [];
+  for (const [index, part] of parts.entries()) {
+    if (index > 0) wanted.push(BREAK);
+    for (let at = 0; at < part.length; at += widthAt(part, at)) {
+      wanted.push(numberOf(part, at, widthAt(part, at)));
     }
   }
-  return ranges();
+  /** For each count of matched characters, how many of the last of them also start `wanted`. */
+  const fallback = new Int32Array(wanted.length + 1);
+  const advance = (matched: number, character: number) => {
+    while (matched > 0 && wanted[matched] !== character) matched = fallback[matched];
+    return wanted[matched] === character ? matched + 1 : 0;
+  };
+  for (let i = 1; i < wanted.length; i++) fallback[i + 1] = advance(fallback[i], wanted[i]);
+
+  /** The offsets of the last characters that were read, as a ring. */
+  const offsets = new Int32Array(wanted.length);
+  let count = 0;
+  let at = 0;
+  for (const start of starts) {
+    if (start < at) continue;
+    at = start;
+    let matched = 0;
+    do {
+      offsets[count++ % wanted.length] = at;
+      const terminator = file.terminatorAt(at);
+      const width = terminator || widthAt(bytes, at);
+      matched = advance(matched, terminator ? BREAK : numberOf(bytes, at, width));
+      at += width;
+      if (matched === wanted.length) yield { start: offsets[count % wanted.length], end: at };
+    } while (matched > 0 && at < bytes.length);
+  }
+}
+
+function numberOf(bytes: Uint8Array, at: number, width: number): number {
+  let number = 0;
+  for (let i = 0; i < width; i++) number = number * 256 + bytes[at + i];
+  return number;
 }
 
 /** The lines from `first` on that hold all of `text`, within `budget`. Empty text is in every line. */
@@ -78,38 +113,4 @@ export async function matchingLines(
     if ((budget -= jsonSize(row)) >= 0) rows.push(row);
   }
   return { rows, total, elided };
-}
-
-/** The lines that most resemble `text`, to show what the file has in its place. */
-export function nearest(file: TextFile, text: string, budget: number): Excerpt | undefined {
-  const wanted = text.split(NEWLINE);
-  const probes = wanted.map((line, index) => ({ index, pairs: pairsOf(line) }))
-    .sort((a, b) => b.pairs.size - a.pairs.size).slice(0, 3);
-  // Each probe votes for the line at which `text` would have to start.
-  const votes = new Map<number, number>();
-  for (const line of file.lines(1, NEAREST_LINES)) {
-    const pairs = pairsOf(file.text(line.start, Math.min(line.end, line.start + REACH)));
-    for (const probe of probes) {
-      let shared = 0;
-      for (const pair of pairs) if (probe.pairs.has(pair)) shared++;
-      // Mostly how much of the probe is there, since it may be a part of a line.
-      const score = shared / (0.8 * probe.pairs.size + 0.2 * pairs.size);
-      const start = Math.max(1, line.number - probe.index);
-      if (score > 0.3) votes.set(start, (votes.get(start) ?? 0) + score);
-    }
-  }
-  let best = 0;
-  for (const [start, score] of votes) if (score > (votes.get(best) ?? 0)) best = start;
-  if (best === 0) return undefined;
-  return excerpt(file, best, Math.min(file.lineCount, best + wanted.length - 1), budget);
-}
-
-/** The pairs of neighbouring characters in a line, whatever its spacing and letter case. */
-function pairsOf(line: string): Set<number> {
-  const text = line.slice(0, REACH).replace(/\s+/g, "").toLowerCase();
-  const pairs = new Set<number>();
-  for (let i = 1; i < text.length; i++) {
-    pairs.add(text.charCodeAt(i - 1) << 15 ^ text.charCodeAt(i));
-  }
-  return pairs;
 }

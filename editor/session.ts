@@ -1,33 +1,24 @@
 /** The workflow: select, overwrite, confirm. */
-import { Encoding } from "./encoding.ts";
+import { type Draft, Drafts, PLACEHOLDER } from "./drafts.ts";
 import { ConflictError, EditorError, explaining } from "./error.ts";
 import { type Handle, Handles } from "./handles.ts";
 import { weigh } from "./history.ts";
 import { type Loaded, Loader } from "./loader.ts";
-import { BUDGET, factsOf, passage, rangesOf, selectionId, WIDE_BUDGET } from "./passages.ts";
-import { lineDiff, spliceDiff } from "./preview.ts";
+import { BUDGET, factsOf, passage, WIDE_BUDGET } from "./passages.ts";
 import type * as Result from "./results.ts";
-import { excerpt } from "./rows.ts";
 import { type LineMatches, matchingLines } from "./search.ts";
-import { NEWLINE, replaceLines, replaceRanges, type Splice } from "./splice.ts";
-import { checkEdit, findFunctions, type SyntaxVerdict } from "./syntax.ts";
-import { TextFile } from "./text_file.ts";
+import { assertCurrent, select, type Selection } from "./selection.ts";
+import { curlyQuotes } from "./slips.ts";
+import { findFunctions } from "./syntax.ts";
 import type { Workspace } from "./workspace.ts";
-import { Writer } from "./writer.ts";
-
-/** The one line of a file that is created without content. */
-export const PLACEHOLDER = "# NEW_FILE - REMOVE THIS HEADER";
+import { type PlannedEdit, Writer } from "./writer.ts";
 
 /** How often a replacement starts again when another writer gets in first. */
 const ATTEMPTS = 25;
 
-interface Selection extends Handle {
-  start: number;
-  end: number;
-}
-
+/** As a handle, it goes by the first of its files. */
 interface PendingEdit extends Handle {
-  splices: Splice[];
+  plans: PlannedEdit[];
   selection?: Selection;
 }
 
@@ -43,6 +34,7 @@ export class Editor {
   readonly #workspace: Workspace;
   readonly #loader: Loader;
   readonly #writer: Writer;
+  readonly #drafts: Drafts;
   readonly #selections = new Handles<Selection>("id");
   readonly #edits = new Handles<PendingEdit>("edit_id");
   #current: { path: string; real: string } | undefined;
@@ -56,6 +48,7 @@ export class Editor {
     this.#workspace = workspace;
     this.#loader = new Loader(workspace);
     this.#writer = new Writer(workspace, this.#loader);
+    this.#drafts = new Drafts(this.#loader, this.#writer, syntax);
   }
 
   /** The file that calls without a `path` mean, as it was named. */
@@ -138,58 +131,41 @@ export class Editor {
         const which = target.id === undefined ? "" : ` with the id '${target.id}'`;
         throw new EditorError(`No selection has been made${which}. Call select first.`);
       }
-      const { start, end } = selection;
       const loaded = await this.#loader.load(selection.path);
-      const { file } = loaded;
-      if (loaded.real !== selection.real || file.hash !== selection.hash) {
-        throw new ConflictError(
-          `id verification failed: '${loaded.path}' has changed since select. Those lines are ` +
-            "shown as they are now. Read the file and select again.",
-          { lines: excerpt(file, start, Math.min(Math.max(end, 1), file.lineCount), BUDGET).rows },
-        );
-      }
-      const texts = lines.flatMap((line) => line.replace(/(\r\n|\r|\n)$/, "").split(NEWLINE));
-      // The placeholder has no final newline, but that is nobody's choice to be kept.
-      const ended = isPlaceholder(file) && texts.length > 0 ? [...texts, ""] : texts;
-      const splices = [await replaceLines(file, start, end, ended)];
-      const syntax = await this.#check(loaded, splices);
-      const editId = this.#offer(loaded, splices, syntax, selection);
-      const diff = lineDiff(file, start, end, texts);
-      return { ...factsOf(loaded), start, end, diff, syntax, editId };
+      await assertCurrent(selection, loaded);
+      const draft = await this.#drafts.ofLines(loaded, selection.start, selection.end, lines);
+      return { ...draft.preview, editId: this.#offer([draft], selection) };
     });
   }
 
   /** Previews, or with `apply` writes, the replacement of literal text. */
-  replaceText(request: Result.Replacement, before?: Result.BeforeWrite): Promise<Result.Preview> {
-    return this.#inTurn("Error reading file", async () => {
-      let told: void | Promise<void> | null = null;
-      const once = (real: string) => told === null ? told = before?.(real) : told;
-      for (let attempt = 1;; attempt++) {
-        try {
-          return await this.#replaceText(request, once);
-        } catch (error) {
-          // The text says where the edit belongs, so it can be made again on the other's version.
-          if (!(error instanceof ConflictError) || attempt === ATTEMPTS) throw error;
-        }
-      }
-    });
+  async replaceText(
+    request: Result.Replacement,
+    before?: Result.BeforeWrite,
+  ): Promise<Result.Preview> {
+    const draft = async () => [await this.#drafts.ofText(await this.#load(request.path), request)];
+    const { files: [preview], ...outcome } = await this.#replace(draft, request.apply, before);
+    return { ...preview, ...outcome };
   }
 
-  /** Writes a pending edit, if its file is still exactly as it was at the preview. */
+  /** As {@linkcode replaceText}, for all of the edits or none: one confirm, and one undo. */
+  replaceInFiles(
+    edits: readonly Result.FileReplacement[],
+    { apply }: { apply?: boolean } = {},
+    before?: Result.BeforeWrite,
+  ): Promise<Result.Previews> {
+    return this.#replace(() => this.#drafts.ofTexts(edits), apply, before);
+  }
+
+  /** Writes a pending edit, if its files are still exactly as they were at the preview. */
   confirm(target: Result.HandleTarget = {}, before?: Result.BeforeWrite): Promise<Result.Written> {
     return this.#inTurn("Error writing to file", async () => {
       const edit = this.#pending(target, "apply");
-      const loaded = await this.#loader.load(edit.path);
-      if (loaded.real !== edit.real || loaded.file.hash !== edit.hash) {
-        throw new ConflictError(
-          `'${edit.path}' has changed since the preview, so nothing was written. ` +
-            "Read it and make the edit again.",
-        );
-      }
-      const written = await this.#writer.edit(loaded, edit.splices, before);
+      const edits = await this.#writer.reload(edit.plans, changedSincePreview);
+      const written = await this.#writer.edit(edits, before);
       this.#edits.delete(edit);
       if (edit.selection) this.#selections.delete(edit.selection);
-      this.#release((real) => real === edit.real);
+      this.#release((real) => edits.some((each) => each.real === real));
       return written;
     });
   }
@@ -203,14 +179,16 @@ export class Editor {
   create(path: string, content?: string, before?: Result.BeforeWrite): Promise<Result.Created> {
     return this.#inTurn("Error creating file", async () => {
       const real = this.#workspace.resolve(path, "write");
-      const syntax = content === undefined ? {} : await this.#checkNew([path, real], content);
+      const syntax = content === undefined
+        ? {}
+        : await this.#drafts.checkNew([path, real], content);
       if (syntax.refused) throw new EditorError(`${syntax.error}. The file was not created.`);
       await this.#writer.create(path, content ?? PLACEHOLDER, before);
       const loaded = await this.#loader.loadAs(path, undefined);
       this.#release((file) => file === real);
       const opened = this.#makeCurrent(loaded);
       const selection = content === undefined ? this.#select(loaded, 1, 1) : undefined;
-      return { ...opened, selection, syntax };
+      return { ...opened, selection, syntax, warning: curlyQuotes("", content ?? "") };
     });
   }
 
@@ -297,75 +275,57 @@ export class Editor {
   }
 
   #select(loaded: Loaded, start: number, end: number): Result.Selected {
-    const { path, real, file } = loaded;
-    if (start < 1) throw new EditorError("start must be at least 1");
-    const intoEmpty = file.lineCount === 0 && start === 1 && end >= 0;
-    end = Math.min(end, file.lineCount);
-    if (start > end && !intoEmpty) {
-      throw new EditorError(
-        `start cannot be greater than end. The file has ${file.lineCount} lines.`,
-      );
-    }
-    const most = this.options.maxSelectLines;
-    if (end - start >= most) {
-      throw new EditorError(
-        `Cannot select more than ${most} lines at once (attempted ${end - start + 1} lines). ` +
-          "Select fewer, and edit in steps.",
-      );
-    }
-    const id = selectionId(file, start, end);
-    this.#selections.add({ id, path, real, hash: file.hash, weight: 0, start, end });
-    return { ...passage(loaded, start, end, BUDGET), id };
+    const selection = select(loaded, start, end, this.options.maxSelectLines);
+    this.#selections.add(selection);
+    return { ...passage(loaded, start, selection.end, BUDGET), id: selection.id };
   }
 
-  async #replaceText(request: Result.Replacement, before: Result.BeforeWrite) {
-    const loaded = await this.#load(request.path);
-    const { file } = loaded;
-    const ranges = await rangesOf(loaded, request.oldText, request.all ?? false);
-    const splices = await replaceRanges(file, ranges, request.newText);
-    const syntax = await this.#check(loaded, splices);
-    const preview = {
-      ...factsOf(loaded),
-      start: file.lineAt(ranges[0].start).number,
-      end: file.lineAt(ranges.at(-1)!.end - 1).number,
-      diff: await spliceDiff(file, splices),
-      syntax,
-      replacements: ranges.length,
+  #replace(
+    draft: () => Promise<Draft[]>,
+    apply: boolean | undefined,
+    before?: Result.BeforeWrite,
+  ): Promise<Result.Previews> {
+    const told = new Set<string>();
+    const once = async (real: string) => {
+      if (!told.has(real)) await before?.(real);
+      told.add(real);
     };
-    return request.apply && !syntax.error
-      ? { ...preview, written: await this.#writer.edit(loaded, splices, before) }
-      : { ...preview, editId: this.#offer(loaded, splices, syntax) };
+    return this.#inTurn("Error reading file", async () => {
+      for (let attempt = 1;; attempt++) {
+        const drafts = await draft();
+        const files = drafts.map(({ preview }) => preview);
+        if (!apply || files.some(({ syntax }) => syntax.error)) {
+          return { files, editId: this.#offer(drafts) };
+        }
+        try {
+          return { files, written: await this.#writer.edit(drafts, once) };
+        } catch (error) {
+          // The text says where the edit belongs, so it can be made again on the other's version.
+          if (!(error instanceof ConflictError) || attempt === ATTEMPTS) throw error;
+        }
+      }
+    });
   }
 
-  #check(loaded: Loaded, splices: Splice[]): Promise<SyntaxVerdict> {
-    const { path, real, file } = loaded;
-    this.#writer.assertFeasible(loaded, splices);
-    // In most languages the placeholder is a syntax error, which must not excuse the next one.
-    if (isPlaceholder(file) && splices[0].start === 0 && splices[0].end >= PLACEHOLDER.length) {
-      return this.#checkNew([path, real], file.encoding.decode(splices[0].bytes));
-    }
-    return checkEdit([path, real], file, splices, this.options.syntax);
-  }
-
-  async #checkNew(paths: string[], content: string): Promise<SyntaxVerdict> {
-    const bytes = await new Encoding("utf-8").encode(content.replace(/^\ufeff/, ""));
-    const empty = new TextFile(paths[0], new Uint8Array());
-    return await checkEdit(paths, empty, [{ start: 0, end: 0, bytes }], this.options.syntax);
-  }
-
-  /** Makes the splices a pending edit and returns its id, unless their syntax is refused. */
-  #offer(loaded: Loaded, splices: Splice[], syntax: SyntaxVerdict, selection?: Selection) {
-    const { path, real, file } = loaded;
-    if (syntax.refused) return void this.#edits.release((other) => other === real);
+  /** Makes the drafts one pending edit and returns its id, unless the syntax of one is refused. */
+  #offer(drafts: Draft[], selection?: Selection): string | undefined {
+    this.#edits.release((real) => drafts.some((draft) => draft.real === real));
+    if (drafts.some(({ preview }) => preview.syntax.refused)) return undefined;
     const id = `E-${crypto.randomUUID().slice(-12)}`;
-    const weight = weigh(splices);
-    this.#edits.add({ id, path, real, hash: file.hash, weight, splices, selection });
+    const plans = drafts.map(({ path, real, file: { hash }, splices }) => {
+      return { path, real, hash, splices };
+    });
+    const weight = weigh(drafts.flatMap(({ splices }) => splices));
+    this.#edits.add({ ...plans[0], id, weight, plans, selection });
     return id;
   }
 }
 
 const SHARED = "This connection has no session, so nothing is implied:";
 
-function isPlaceholder(file: TextFile): boolean {
-  return file.bytes.length === PLACEHOLDER.length && file.text() === PLACEHOLDER;
+function changedSincePreview(path: string): Error {
+  return new ConflictError(
+    `'${path}' has changed since the preview, so nothing was written. ` +
+      "Read it and make the edit again.",
+  );
 }

@@ -62,6 +62,41 @@ export function inverse(bytes: Uint8Array, splices: readonly Splice[]): Splice[]
   });
 }
 
+/** The one edit that does `first` and then `second`, whose offsets are in `between`. */
+export function compose(
+  first: readonly Splice[],
+  second: readonly Splice[],
+  between: Uint8Array,
+): Splice[] {
+  // Where each splice lies in `between`, and how much longer `first` made the file there.
+  let shift = 0;
+  const parts: (Range & { grown: number; splice?: Splice })[] = [
+    ...first.map((splice) => {
+      const [start, grown] = [splice.start + shift, growth([splice])];
+      shift += grown;
+      return { start, end: start + splice.bytes.length, grown };
+    }),
+    ...second.map((splice) => ({ start: splice.start, end: splice.end, grown: 0, splice })),
+  ].sort((a, b) => a.start - b.start);
+
+  const composed: Splice[] = [];
+  shift = 0;
+  for (let i = 0; i < parts.length;) {
+    const range = { start: parts[i].start, end: parts[i].end };
+    const start = range.start - shift;
+    const inside = [];
+    for (; i < parts.length && parts[i].start <= range.end; i++) {
+      const { end, grown, splice } = parts[i];
+      range.end = Math.max(range.end, end);
+      shift += grown;
+      if (splice) inside.push(splice);
+    }
+    const bytes = new Uint8Array(Buffer.concat([...spliced(between, inside, range)]));
+    composed.push({ start, end: range.end - shift, bytes });
+  }
+  return composed;
+}
+
 /**
  * Replaces lines `first` to `last`. Each new line takes the ending of the one that it replaces, and
  * the last takes that of the last, so a file without a final newline still has none.

@@ -5,6 +5,7 @@ import { type Fault, SyntaxFault } from "./languages/language.ts";
 import { kindOf } from "./languages/mod.ts";
 import { growth, type Splice, spliced } from "./splice.ts";
 import type { TextFile } from "./text_file.ts";
+import { TimeLimitError, withinTime } from "./time_limit.ts";
 
 /** What to do about an edit that brings a syntax error. */
 export type SyntaxPolicy = "refuse" | "warn" | "ignore";
@@ -39,8 +40,7 @@ export interface FunctionPlace {
   parent?: string;
 }
 
-const MAX_CHECKED_BYTES = 2 * 1024 * 1024;
-const MAX_SEARCHED_BYTES = 8 * 1024 * 1024;
+const MAX_PARSED_BYTES = 2 * 1024 * 1024;
 
 /** Checks the file as `splices` would leave it. `paths` are its names; one of them gives its kind. */
 export async function checkEdit(
@@ -51,17 +51,19 @@ export async function checkEdit(
 ): Promise<SyntaxVerdict> {
   const { kind, name = "" } = kindOf(...paths) ?? {};
   if (!kind || policies[kind.family] === "ignore") return {};
-  if (file.bytes.length + Math.max(0, growth(splices)) > MAX_CHECKED_BYTES) {
+  if (file.bytes.length + Math.max(0, growth(splices)) > MAX_PARSED_BYTES) {
     return { note: "The syntax was not checked: the file is over 2 MB." };
   }
   const edited = Buffer.concat([...spliced(file.bytes, splices)]).subarray(file.origin);
   const after = withLf(file.encoding.decode(edited));
   try {
     const language = await kind.load();
-    const faults = await language.faults(after, name);
-    if (faults.length === 0) return {};
     const before = withLf(file.text());
-    const fault = firstBrought(before, await language.faults(before, name), after, faults);
+    const faultsOf = (source: string) =>
+      parsing(source, () => language.faults(source, name, before));
+    const faults = await faultsOf(after);
+    if (faults.length === 0) return {};
+    const fault = firstBrought(before, await faultsOf(before), after, faults);
     if (!fault) {
       const old = describe(after, faults[0]);
       return { note: `A syntax error from before this edit remains, and may hide others: ${old}` };
@@ -87,12 +89,12 @@ export async function findFunctions(
         "(.ts, .tsx) or Vue (.vue) files. Use find_line.",
     );
   }
-  if (file.bytes.length > MAX_SEARCHED_BYTES) {
-    throw new EditorError("Error finding function: the file is over 8 MB. Use find_line.");
+  if (file.bytes.length > MAX_PARSED_BYTES) {
+    throw new EditorError("Error finding function: the file is over 2 MB. Use find_line.");
   }
   const source = withLf(file.text());
   try {
-    const found = (await language.functions(source, name))
+    const found = (await parsing(source, () => language.functions!(source, name)))
       .map((definition) => ({ ...definition, name: definition.path.join(".") }))
       .filter(({ name }) => name === wanted || name.endsWith(`.${wanted}`))
       .sort((a, b) => a.start - b.start);
@@ -103,9 +105,19 @@ export async function findFunctions(
       return { name, start: line, end: line + breaksIn(source, start, end - 1), parent };
     }).sort((a, b) => Number(b.name === wanted) - Number(a.name === wanted));
   } catch (error) {
+    if (error instanceof TimeLimitError) {
+      throw new EditorError(
+        `Error finding function: the parser was stopped, since ${error.message}. Use find_line.`,
+      );
+    }
     const cause = error instanceof SyntaxFault ? describe(source, error) : reasonOf(error);
     throw new EditorError(`Error finding function: the file does not parse: ${cause}`);
   }
+}
+
+/** Babel backtracks, so a few hundred bytes could keep it busy for ever. */
+function parsing<T>(source: string, parse: () => T): Promise<Awaited<T>> {
+  return withinTime(500 + Math.round(source.length / 1000), parse);
 }
 
 /**

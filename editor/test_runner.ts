@@ -1,7 +1,7 @@
 /** Runs a project's tests with pytest or Vitest. That runs arbitrary code, so both are opt-in. */
-import { dirname, join, resolve } from "node:path";
-import { EditorError, reasonOf } from "./error.ts";
-import { DETACHED, killGroup, killTree } from "./process_tree.ts";
+import { resolve } from "node:path";
+import { EditorError } from "./error.ts";
+import { type Command, execute, isFile } from "./program.ts";
 import { TestOutput } from "./test_output.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -19,7 +19,7 @@ export interface TestRunnerOptions {
 export interface TestRequest {
   /** A file or folder; for pytest, with `::name` if wanted. */
   path?: string;
-  /** pytest's `-k` expression, or Vitest's name pattern. */
+  /** pytest's `-k` expression, or for Vitest part of a name or a pattern. */
   name?: string;
   /** Names each test as it runs. */
   verbose?: boolean;
@@ -51,14 +51,10 @@ export interface TestResult {
   seconds: number;
   /** Whether it was killed for taking too long. */
   timedOut: boolean;
+  /** Whether it ended well but ran, or listed, no test. That is no success. */
+  empty: boolean;
   /** How many lines of output were left out or cut short. */
   linesLost: number;
-}
-
-interface Command {
-  words: string[];
-  cwd: string;
-  env: Record<string, string>;
 }
 
 /** Starts test runs for one user. */
@@ -102,9 +98,23 @@ export class TestRunner {
     if (runner === "pytest" && /^[-@]/.test(request.name ?? "")) {
       throw new EditorError("test_name cannot start with - or @, which would make it an option.");
     }
-    const command = runner === "pytest" ? this.#pytest(python!, request) : this.#vitest(request);
+    const command = runner === "pytest"
+      ? this.#pytest(python!, request)
+      : await (await import("./vitest.ts")).vitestCommand(this.#workspace, request);
     command.env = { NO_COLOR: "1", ...this.#options.env, ...command.env };
-    return await execute(command, request);
+
+    const { signal, onProgress, timeoutSeconds = 300 } = request;
+    const [stdout, stderr] = [new TestOutput(12_000), new TestOutput(8_000)];
+    const onTick = (seconds: number) => onProgress?.(seconds, stdout.lastLine.slice(0, 200));
+    const run = await execute(command, { stdout, stderr, timeoutSeconds, signal, onTick });
+    const output = { stdout: stdout.end(), stderr: stderr.end() };
+    return {
+      command: command.words,
+      ...run,
+      ...output,
+      empty: run.code === 0 && ranNothing(runner, request.collectOnly, output.stdout),
+      linesLost: stdout.lost + stderr.lost,
+    };
   }
 
   #pytest(python: string, request: TestRequest): Command {
@@ -122,94 +132,19 @@ export class TestRunner {
     const cwd = this.#workspace.resolve(".", "read");
     return { words, cwd, env: pythonPath === undefined ? env : { ...env, PYTHONPATH: pythonPath } };
   }
-
-  #vitest({ path, name, verbose, collectOnly }: TestRequest): Command {
-    const target = this.#workspace.resolve(path || ".", "read");
-    const script = "node_modules/vitest/vitest.mjs";
-    const installed = this.#nearest(target, script);
-    if (!installed) {
-      throw new EditorError(
-        `Vitest is not installed in or above '${target}'. Install the project's packages, or ` +
-          "give a test_path inside the package that has it.",
-      );
-    }
-    const words = ["node", join(installed, script), collectOnly ? "list" : "run"];
-    if (path) words.push(target);
-    if (name) words.push(`--testNamePattern=${name}`);
-    if (verbose && !collectOnly) words.push("--reporter=verbose");
-    return { words, cwd: this.#nearest(target, "package.json") ?? installed, env: {} };
-  }
-
-  /** The closest folder, from `start` upwards, in which the workspace has `name`. */
-  #nearest(start: string, name: string): string | undefined {
-    for (let folder = start;; folder = dirname(folder)) {
-      if (this.#workspace.exists(join(folder, name))) return folder;
-      if (dirname(folder) === folder) return undefined;
-    }
-  }
 }
 
 /** The user chose this path, so it need not be in the workspace. Its links must not be resolved. */
 function interpreter(python: string): string {
   const inside = ["bin/python", "Scripts/python.exe", "python.exe", "bin/python3", "python"];
-  const found = inside.map((name) => resolve(python, name)).find((path) => {
-    if (Deno.permissions.querySync({ name: "read", path }).state !== "granted") return false;
-    try {
-      return Deno.statSync(path).isFile;
-    } catch {
-      return false;
-    }
-  });
+  const found = inside.map((name) => resolve(python, name)).find(isFile);
   return found ?? (/[\\/]/.test(python) ? resolve(python) : python);
 }
 
-async function execute({ words, cwd, env }: Command, request: TestRequest): Promise<TestResult> {
-  const { signal, onProgress, timeoutSeconds = 300 } = request;
-  const [program, ...args] = words;
-  signal?.throwIfAborted();
-  let child: Deno.ChildProcess;
-  try {
-    if (Deno.permissions.querySync({ name: "run", command: program }).state !== "granted") {
-      throw new Error("Deno needs --allow-run");
-    }
-    const pipes = { stdin: "null", stdout: "piped", stderr: "piped" } as const;
-    child = new Deno.Command(program, { args, cwd, env, detached: DETACHED, ...pipes }).spawn();
-  } catch (error) {
-    const details = { status: "error", command: words.join(" ") };
-    throw new EditorError(`Cannot start '${program}': ${reasonOf(error)}`, details);
-  }
-
-  const started = performance.now();
-  const elapsed = () => Math.round(performance.now() - started) / 1000;
-  const [stdout, stderr] = [new TestOutput(12_000), new TestOutput(8_000)];
-  const stopReading = new AbortController();
-  const collect = (stream: ReadableStream<Uint8Array<ArrayBuffer>>, output: TestOutput) =>
-    stream.pipeThrough(new TextDecoderStream(), stopReading)
-      .pipeTo(new WritableStream({ write: (text) => output.write(text) })).catch(() => {});
-  const reading = Promise.all([collect(child.stdout, stdout), collect(child.stderr, stderr)]);
-
-  let timedOut = false;
-  const kill = () => killTree(child);
-  const deadline = setTimeout(() => {
-    timedOut = true;
-    kill();
-  }, timeoutSeconds * 1000);
-  const ticker = setInterval(() => onProgress?.(elapsed(), stdout.lastLine.slice(0, 200)), 1000);
-  signal?.addEventListener("abort", kill);
-  globalThis.addEventListener("unload", kill);
-  const { code } = await child.status;
-  globalThis.removeEventListener("unload", kill);
-  signal?.removeEventListener("abort", kill);
-  clearInterval(ticker);
-  clearTimeout(deadline);
-
-  // A process that a test left behind would hold the pipes open for ever.
-  killGroup(child);
-  const patience = setTimeout(() => stopReading.abort(), 1000);
-  await reading;
-  clearTimeout(patience);
-  signal?.throwIfAborted();
-  const output = { stdout: stdout.end(), stderr: stderr.end() };
-  const linesLost = stdout.lost + stderr.lost;
-  return { command: words, code, ...output, seconds: elapsed(), timedOut, linesLost };
+/** Both runners can end well having skipped every test, and only their summary tells. */
+function ranNothing(runner: string, collectOnly: boolean | undefined, stdout: string): boolean {
+  if (collectOnly) return stdout.trim() === "";
+  const summaries = runner === "vitest" ? /^ +Tests {2}.*/gm : /^.*\d+ \w+.* in \d.*s\b.*$/gm;
+  const summary = stdout.match(summaries)?.at(-1);
+  return summary === undefined ? runner === "vitest" : !/passed|fail/.test(summary);
 }

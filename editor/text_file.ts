@@ -1,7 +1,7 @@
 /** A file's bytes seen as numbered lines. Only the lines that are asked for are ever decoded. */
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
-import { detectEncoding, type Encoding } from "./encoding.ts";
+import { detectEncoding, type Encoding, unmarkedUtf16 } from "./encoding.ts";
 import { UnreadableError } from "./error.ts";
 
 /** Where a line lies, in bytes: its text is `start` to `end`, and its terminator `end` to `next`. */
@@ -42,13 +42,25 @@ export class TextFile {
   #hash: string | undefined;
 
   /** @throws {UnreadableError} if the bytes are not text. `name` is for that message. */
-  constructor(name: string, bytes: Uint8Array, named?: Encoding) {
-    const { encoding, markLength } = detectEncoding(bytes, named);
+  static async of(name: string, bytes: Uint8Array, named?: Encoding): Promise<TextFile> {
+    const { encoding, markLength } = await detectEncoding(bytes, named);
+    return new TextFile(name, bytes, encoding, markLength);
+  }
+
+  /** A version of this file with other content, in the same encoding. */
+  with(bytes: Uint8Array): TextFile {
+    return new TextFile("", bytes, this.encoding, this.origin);
+  }
+
+  private constructor(name: string, bytes: Uint8Array, encoding: Encoding, markLength: number) {
     this.bytes = bytes;
     this.encoding = encoding;
     this.origin = markLength;
     this.#marks = [markLength];
-    const binary = (why: string) => new UnreadableError(`'${name}' is a binary file: ${why}.`);
+    const binary = (why: string) => {
+      const advice = encoding.width === 1 ? unmarkedUtf16(bytes) : "";
+      return new UnreadableError(`'${name}' is a binary file: ${why}.${advice}`);
+    };
     if (bytes.length % encoding.width !== 0) throw binary("its length is odd for UTF-16");
     if (!encoding.certain && controlShare(bytes) > 0.05) {
       throw binary("it is full of control bytes");

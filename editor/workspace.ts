@@ -1,8 +1,9 @@
 /** The one gate between a path that someone names and the disk. */
-import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import * as disk from "./disk.ts";
 import { EditorError, reasonOf } from "./error.ts";
 import { Protection } from "./protection.ts";
+import { replaceAll } from "./replace.ts";
 import { absolute, below, isNetworkPath, spellingFault } from "./spelling.ts";
 import { TextFile } from "./text_file.ts";
 
@@ -34,6 +35,8 @@ export type Entry =
 export class Workspace {
   /** The real folder that relative paths start from: the first root, the project or the cwd. */
   readonly base: string;
+  /** The real folders that make up the project. None lies inside another. */
+  readonly roots: readonly string[];
   /** Real folders that confine every path, or undefined when Deno's scopes alone do. */
   readonly #bounds: string[] | undefined;
   readonly #folders: string[];
@@ -47,6 +50,8 @@ export class Workspace {
     const real = typed.map(realPathOrSelf);
     const scoped = Deno.permissions.querySync({ name: "read" }).state !== "granted";
     this.base = real[0] ?? Deno.cwd();
+    const distinct = [...new Set([this.base, ...real])];
+    this.roots = distinct.filter((root) => !contains(distinct.filter((it) => it !== root), root));
     this.#bounds = roots.length === 0 && scoped ? undefined : real;
     this.#folders = [...new Set([...real, ...typed])];
     this.#readOnly = options.readOnly ?? false;
@@ -119,7 +124,7 @@ export class Workspace {
 
   /** The whole text of a file, in whatever encoding it has, without a byte order mark. */
   async readText(path: string): Promise<string> {
-    return new TextFile(path, await this.readBytes(path)).text();
+    return (await TextFile.of(path, await this.readBytes(path))).text();
   }
 
   /** The content of a regular file of at most 256 MB. */
@@ -149,6 +154,38 @@ export class Workspace {
     return names.sort();
   }
 
+  /**
+   * For walking below a folder: its real path, and the unprotected files and folders in it or in one
+   * that it gave, sorted. Links are left out, so no entry can lead outside.
+   */
+  tree(path: string): {
+    real: string;
+    entriesOf(folder: string): (Deno.DirEntry & { path: string })[];
+  } {
+    const real = this.resolve(path, "read");
+    if (!this.exists(path) || !Deno.statSync(real).isDirectory) {
+      throw new EditorError(`'${path}' is not a directory. find_line searches one file.`, { path });
+    }
+    const typed = absolute(this.base, path);
+    const isOpen = (entry: string) =>
+      !this.#protection.reason(entry) &&
+      (typed === real || !this.#protection.reason(typed + entry.slice(real.length)));
+    const entriesOf = (folder: string) => {
+      const prefix = join(folder, sep);
+      if (!prefix.startsWith(join(real, sep)) || !granted("read", folder)) return [];
+      return [...Deno.readDirSync(folder)]
+        .map((entry) => ({ ...entry, path: prefix + entry.name }))
+        .filter((entry) => (entry.isFile || entry.isDirectory) && isOpen(entry.path))
+        .sort((a, b) => a.name < b.name ? -1 : 1);
+    };
+    return { real, entriesOf };
+  }
+
+  /** A real path as replies give it: from the base with `/`, if it lies inside. */
+  shorten(real: string): string {
+    return below(this.base, real)?.replaceAll(sep, "/") ?? real;
+  }
+
   /** Throws unless `path` is a file that may be written. Returns its real path. */
   assertWritable(path: string): string {
     const real = this.resolve(path, "write");
@@ -166,7 +203,16 @@ export class Workspace {
     expected: Uint8Array,
     content: () => Iterable<Uint8Array>,
   ): Promise<void> {
-    await disk.replace(this.resolve(path, "write"), path, expected, content);
+    await this.replaceAll([{ path, expected, content }]);
+  }
+
+  /** Like {@linkcode replace}, for all of the files or none. A failure puts back those written. */
+  async replaceAll(
+    files: readonly { path: string; expected: Uint8Array; content(): Iterable<Uint8Array> }[],
+  ): Promise<void> {
+    await replaceAll(
+      files.map((file) => ({ ...file, name: file.path, path: this.resolve(file.path, "write") })),
+    );
   }
 
   /**

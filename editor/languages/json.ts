@@ -11,15 +11,17 @@ const LENIENT = [
 ];
 
 /** An empty file has none: it is how every file starts. */
-export async function faults(source: string, name: string): Promise<Fault[]> {
+export async function faults(source: string, name: string, original: string): Promise<Fault[]> {
   try {
     JSON.parse(source);
     return [];
   } catch {
     // The engine is fast, but says little and knows no comments.
   }
-  const { parse, printParseErrorCode } = await import("jsonc-parser");
-  const lenient = LENIENT.some((pattern) => pattern.test(name));
+  const { parse, printParseErrorCode, visit } = await import("jsonc-parser");
+  // Whatever reads a file that has comments already must accept them.
+  let lenient = LENIENT.some((pattern) => pattern.test(name));
+  visit(original, { onComment: () => void (lenient = true) });
   const errors: ParseError[] = [];
   parse(source, errors, {
     disallowComments: !lenient,

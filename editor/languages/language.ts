@@ -22,7 +22,8 @@ export interface Definition {
 
 /** A parser, loaded and ready. `name` is the file's path, with `/` separators and in lower case. */
 export interface Language {
-  faults(source: string, name: string): Fault[] | Promise<Fault[]>;
+  /** `original` is the file before the edit, which can show what dialect it is in. */
+  faults(source: string, name: string, original: string): Fault[] | Promise<Fault[]>;
   /** @throws {SyntaxFault} if the source is too broken to tell. */
   functions?(source: string, name: string): Definition[] | Promise<Definition[]>;
 }

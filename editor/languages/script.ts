@@ -20,6 +20,10 @@ interface Reading {
 const SOURCE_TYPES = ["module", "commonjs"] as const;
 const DECORATORS = ["decorators-legacy", "decorators"] as const;
 
+/** Babel has dropped two older forms that TypeScript and bundlers still take: this and `module A {}`. */
+const IMPORT_ASSERTION = /(["'][ \t]{0,8})assert(?=[ \t]*\{)/g;
+const OLD_NAMESPACE = "InlineModuleDeclarationMustUseString";
+
 const FUNCTIONS = new Set(["FunctionExpression", "ArrowFunctionExpression"]);
 const METHODS = new Set(["ClassMethod", "ClassPrivateMethod", "ObjectMethod"]);
 const SIGNATURES = new Set(["TSDeclareFunction", "TSDeclareMethod"]);
@@ -31,6 +35,15 @@ const WRAPPERS = /^(use[A-Z].*|memo|forwardRef|computed|debounce|throttle|memoiz
 /** The errors under the reading that gets furthest. */
 export function faults(source: string, name: string): Fault[] {
   return read(source, name).faults;
+}
+
+/** As {@linkcode faults}, for a `<script setup>`, which can export nothing but types. */
+export function setupFaults(source: string, name: string): Fault[] {
+  const { program, faults } = read(source, name);
+  const message = "<script setup> cannot contain ES module exports";
+  const exports = children(program?.body)
+    .filter(({ type, exportKind }) => type.startsWith("Export") && exportKind !== "type");
+  return [...faults, ...exports.map(({ start }) => ({ offset: start, message }))];
 }
 
 /** Functions, methods, and variables or properties that hold a function or a wrapped one. */
@@ -135,6 +148,7 @@ function children(value: unknown): Node[] {
  * valid if any usual reading accepts it.
  */
 function read(source: string, name: string): Reading {
+  source = source.replace(IMPORT_ASSERTION, "$1with  ");
   const dialect: ParserPlugin[] = /\.[mc]?tsx?$/.test(name)
     ? [["typescript", { dts: /\.d\.([^./]+\.)?[mc]?ts$/.test(name) }]]
     : /^\s*(\/\/|\/?\*).*@flow\b/m.test(source.slice(0, 2000))
@@ -168,7 +182,8 @@ function attempt(source: string, options: ParserOptions): Reading {
       // Types, ambient names and a component's other script block are all out of sight.
       allowUndeclaredExports: true,
     });
-    return { program: program as unknown as Node, faults: (errors ?? []).map(toFault) };
+    const faults = (errors ?? []).filter(({ reasonCode }) => reasonCode !== OLD_NAMESPACE);
+    return { program: program as unknown as Node, faults: faults.map(toFault) };
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     return { faults: [toFault(error)] };

@@ -1,4 +1,5 @@
-import { createHash, timingSafeEqual } from "node:crypto";
+import { text as readText } from "node:stream/consumers";
+import { sameSecret } from "../bridge/secret.ts";
 import type { HttpConfig } from "../config.ts";
 import { messageOf, warn } from "../log.ts";
 import { isLoopbackHost } from "../../protocol/mod.ts";
@@ -67,7 +68,7 @@ function refusalOf(request: Request, { host, path, token }: HttpConfig): Respons
     return refuse(403, "Web pages may not call this server.");
   }
   const given = headers.get("authorization")?.match(/^Bearer +(.*)$/i)?.[1] ?? "";
-  if (token !== undefined && !timingSafeEqual(digest(given), digest(token))) {
+  if (token !== undefined && !sameSecret(given, token)) {
     const response = refuse(401, "Send VUESONDE_HTTP_TOKEN as a bearer token.");
     response.headers.set("www-authenticate", "Bearer");
     return response;
@@ -89,17 +90,15 @@ function withHangUp({ url, method, headers }: Request, completed: Promise<void>)
 
 /** The text of the body, or undefined if it is too large. */
 async function bodyOf(request: Request): Promise<string | undefined> {
-  const chunks = [];
   let size = 0;
-  for await (const chunk of request.body ?? []) {
-    if ((size += chunk.length) > MAX_BODY_BYTES) return undefined;
-    chunks.push(chunk);
+  async function* withinLimit() {
+    for await (const chunk of request.body ?? []) {
+      if ((size += chunk.length) > MAX_BODY_BYTES) return;
+      yield chunk;
+    }
   }
-  return await new Blob(chunks).text();
-}
-
-function digest(text: string): Uint8Array {
-  return createHash("sha256").update(text).digest();
+  const text = await readText(withinLimit());
+  return size > MAX_BODY_BYTES ? undefined : text;
 }
 
 function refuse(status: number, message: string, code = -32000): Response {

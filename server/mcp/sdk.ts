@@ -1,6 +1,8 @@
+import { stdin } from "node:process";
 import {
   createMcpHandler,
   isInitializeRequest,
+  isJSONRPCNotification,
   isLegacyRequest,
   McpServer,
   ProtocolError,
@@ -12,6 +14,7 @@ import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/s
 import { EDITING_PROMPT, instructions } from "./instructions.ts";
 import { warn } from "../log.ts";
 import { openSession, type Session } from "./session.ts";
+import { limitedLines } from "./stdio_limit.ts";
 import type { Services, Tool } from "./tool.ts";
 import { VERSION } from "../version.ts";
 
@@ -31,8 +34,15 @@ export async function callsEnded(): Promise<void> {
 /** Serves the tools on stdio, to the old handshake and to 2026-07-28 alike, until stdin closes. */
 export function serveOnStdio(tools: readonly Tool[], services: Services): Promise<void> {
   const { promise: closed, resolve } = Promise.withResolvers<void>();
-  // Past its limit the SDK closes the transport, and all pending edits and undo history would go.
-  const transport = new StdioServerTransport(undefined, undefined, { maxBufferSize: Infinity });
+  const lines = limitedLines((id) => {
+    const message = "The request is over the limit of 256 MB, so it was not read.";
+    const error = { code: ProtocolErrorCode.InvalidRequest, message };
+    transport.send({ jsonrpc: "2.0", id, error }).catch(() => {});
+  });
+  // Past its own limit the SDK closes the transport, and pending edits and undo history would go.
+  const transport = new StdioServerTransport(stdin.pipe(lines), undefined, {
+    maxBufferSize: Infinity,
+  });
   const session = openSession(services.config, services.workspace);
   serveStdio(() => createServer(tools, services, session), {
     transport,
@@ -89,7 +99,13 @@ export function httpHandler(
     }
     transports.delete(id);
     transports.set(id, transport);
-    return transport.handleRequest(request, { parsedBody });
+    const response = await transport.handleRequest(request, { parsedBody });
+    // A cancelled call gets no reply, and it is the reply that would have ended its stream.
+    for (const message of [parsedBody].flat()) {
+      if (!isJSONRPCNotification(message) || message.method !== "notifications/cancelled") continue;
+      transport.closeSSEStream(message.params?.requestId as string | number);
+    }
+    return response;
   };
 }
 

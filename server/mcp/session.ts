@@ -1,6 +1,7 @@
-import { Editor, TestRunner, type Workspace } from "../../editor/mod.ts";
+import { Editor, TestRunner, TypeChecker, type Workspace } from "../../editor/mod.ts";
 import type { Config } from "../config.ts";
 import type { KeptRun } from "../run/steps.ts";
+import { LongCall } from "./long_call.ts";
 
 /** What one client has to itself. */
 export interface Session {
@@ -8,19 +9,20 @@ export interface Session {
   tests: TestRunner;
   /** The run that `vue_run` repeats, and the tab that `vue_open` opened. */
   runs: { last?: KeptRun; tab?: string };
+  types: TypeChecker;
+  long: Record<"tests" | "types", LongCall>;
 }
 
 /** A fresh session. A `shared` one serves all the clients that cannot be told apart. */
 export function openSession(config: Config, workspace: Workspace, shared = false): Session {
   const { maxSelectLines, skimMaxLines, syntax, python, allowTests, http } = config;
+  // A failing test may well print its environment.
+  const env: Record<string, string> = http?.token ? { VUESONDE_HTTP_TOKEN: "" } : {};
   return {
     editor: new Editor(workspace, { maxSelectLines, skimMaxLines, syntax, shared }),
-    tests: new TestRunner(workspace, {
-      python,
-      vitest: allowTests,
-      // A failing test may well print its environment.
-      env: http?.token ? { VUESONDE_HTTP_TOKEN: "" } : {},
-    }),
     runs: {},
+    tests: new TestRunner(workspace, { python, vitest: allowTests, env }),
+    types: new TypeChecker(workspace, env),
+    long: { tests: new LongCall(), types: new LongCall() },
   };
 }

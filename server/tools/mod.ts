@@ -5,15 +5,33 @@ import { callAction, patchStore, restore, setState } from "./changes.ts";
 import { componentTree, findComponents, highlight } from "./components.ts";
 import { dependencyGraph, explain } from "./explain.ts";
 import { navigate, renders, timeline } from "./history.ts";
-import { findFunction, findLine, listdir, read, select, setFile, skim } from "./reading.ts";
 import { open } from "./open.ts";
 import { interact, mockRequest, run, screen } from "./run.ts";
+import {
+  findFunction,
+  findLine,
+  listdir,
+  read,
+  searchFiles,
+  select,
+  setFile,
+  skim,
+} from "./reading.ts";
 import { route } from "./router.ts";
 import { inspectComponent, storeState } from "./state.ts";
 import { status } from "./status.ts";
 import { cssTokens } from "./styles.ts";
-import { runTests, setPythonPath } from "./testing.ts";
-import { cancel, confirm, deleteFile, newFile, overwrite, replaceText, undo } from "./writing.ts";
+import { checkTypes, runTests, setPythonPath } from "./testing.ts";
+import {
+  cancel,
+  confirm,
+  deleteFile,
+  newFile,
+  overwrite,
+  replaceInFiles,
+  replaceText,
+  undo,
+} from "./writing.ts";
 
 /** The tools that ask the page, in the order that they are listed. */
 export const VUE_TOOLS: readonly Tool[] = [
@@ -60,6 +78,9 @@ export const EDITOR_TOOLS: readonly Tool[] = [
   runTests,
   replaceText,
   undo,
+  replaceInFiles,
+  searchFiles,
+  checkTypes,
 ];
 
 /** The tools that a configuration lists. The list never changes while the server runs. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { fitting, type Passage } from "../../editor/mod.ts";
+import { fitting, type Passage, searchFiles as search } from "../../editor/mod.ts";
 import {
   defineEditorTool,
   DROPPED,
@@ -173,6 +173,39 @@ export const listdir = defineEditorTool({
       path: dirpath,
       ...truncation(
         left > 0 && `${left} more names are cut. Go on with offset=${offset + filenames.length}.`,
+      ),
+    };
+  },
+});
+
+export const searchFiles = defineEditorTool({
+  name: "search_files",
+  description: "The project's lines that hold text, case-sensitive. " +
+    "Skips .gitignore's files and node_modules.",
+  effect: "read",
+  input: {
+    text: z.string(),
+    regex: z.boolean().default(false).describe("JavaScript's; start with (?i) to ignore case"),
+    glob: z.string().optional().describe("e.g. *.{vue,ts}"),
+    dirpath: z.string().optional(),
+    offset: z.int().min(0).default(0),
+  },
+  async run({ dirpath: folder, ...request }, { workspace, signal }) {
+    const found = await search(workspace, { ...request, folder, signal });
+    const { matches, total, searched, skipped, stopped } = found;
+    const next = request.offset + matches.length;
+    return {
+      status: "success",
+      matches: matches.map(({ path, line, text }) => ({ filepath: path, line, text })),
+      total_matches: total,
+      files_searched: searched,
+      ...searched === 0 && { hint: "No file was searched. Check glob and dirpath." },
+      ...truncation(
+        next < total && `${total - next} more matches are cut. Go on with offset=${next}.`,
+        stopped && "The search was stopped after 30 s. Narrow it with dirpath or glob.",
+        skipped.length > 0 &&
+          `Not searched, being over 8 MB or unreadable: ${fitting(skipped, 500).join(", ")} ` +
+            `(${skipped.length} in all). find_line searches a large file.`,
       ),
     };
   },

@@ -1,6 +1,11 @@
 import { z } from "zod";
-import { EditorError } from "../../editor/mod.ts";
+import { EditorError, fitting } from "../../editor/mod.ts";
 import { defineEditorTool, truncation } from "../mcp/editor_tool.ts";
+
+const TIMEOUT_SECONDS = 300;
+const TYPE_ERRORS_BYTES = 6_000;
+
+const timeout = z.number().positive().max(3600).optional().describe("Seconds; 300");
 
 export const setPythonPath = defineEditorTool({
   name: "set_python_path",
@@ -31,40 +36,88 @@ export const runTests = defineEditorTool({
     collect_only: z.boolean().default(false),
     runner: z.enum(["pytest", "vitest"]).optional(),
     python_path: z.string().optional(),
-    timeout: z.number().positive().max(3600).default(300).describe("Seconds; 300"),
+    timeout,
   },
-  async run(args, { editor, tests, signal, progress }) {
-    const request = {
-      path: args.test_path,
-      name: args.test_name,
-      verbose: args.verbose,
-      collectOnly: args.collect_only,
-      runner: args.runner,
-      pythonPath: args.python_path ?? tests.pythonPath,
-      timeoutSeconds: args.timeout,
-    };
-    // The tests must see the edits that were sent ahead of them.
-    await editor.idle();
-    const run = await tests.run({
-      ...request,
-      signal,
-      onProgress: (_, message) => progress(message),
-    });
-    const keys = {
-      returncode: run.code,
-      stdout: run.stdout,
-      stderr: run.stderr,
-      duration: run.seconds,
-      command: run.command.join(" ").slice(0, 1000),
-      ...truncation(
-        run.linesLost > 0 &&
-          `${run.linesLost} lines of output are cut. Run fewer tests with test_path or test_name.`,
-      ),
-    };
-    if (!run.timedOut) return { status: run.code === 0 ? "success" : "failure", ...keys };
-    throw new EditorError(
-      `The tests timed out after ${args.timeout} s and were stopped. Run fewer, or raise timeout.`,
-      { status: "error", ...keys },
-    );
-  },
+  run: (args, context) =>
+    context.long.tests.answer(args, context, async (signal) => {
+      const { editor, tests, progress } = context;
+      const request = {
+        path: args.test_path,
+        name: args.test_name,
+        verbose: args.verbose,
+        collectOnly: args.collect_only,
+        runner: args.runner,
+        pythonPath: args.python_path ?? tests.pythonPath,
+        timeoutSeconds: args.timeout ?? TIMEOUT_SECONDS,
+      };
+      // The tests must see the edits that were sent ahead of them.
+      await editor.idle();
+      const run = await tests.run({ ...request, signal, onProgress: (_, line) => progress(line) });
+      const keys = {
+        returncode: run.code,
+        stdout: run.stdout,
+        stderr: run.stderr,
+        duration: run.seconds,
+        command: run.command.join(" ").slice(0, 1000),
+        ...truncation(
+          run.linesLost > 0 &&
+            `${run.linesLost} lines of output are cut. Run fewer tests with test_path or test_name.`,
+        ),
+      };
+      if (run.empty) {
+        const message = "No test ran: none matched, or all were skipped. Check test_path and " +
+          "test_name; collect_only lists the names.";
+        return { status: "failure", message, ...keys };
+      }
+      if (!run.timedOut) return { status: run.code === 0 ? "success" : "failure", ...keys };
+      throw new EditorError(
+        `The tests timed out after ${request.timeoutSeconds} s and were stopped. ` +
+          "Run fewer, or raise timeout.",
+        { status: "error", ...keys },
+      );
+    }),
+});
+
+export const checkTypes = defineEditorTool({
+  name: "check_types",
+  description: "Errors from the project's vue-tsc or tsc, new ones first, if the user has " +
+    "turned tests on. Finds typos in templates that the page runs without a word.",
+  effect: "exec",
+  harmless: true,
+  input: { filepath: z.string().optional(), timeout },
+  run: (args, context) =>
+    context.long.types.answer(args, context, async (signal) => {
+      if (!context.config.allowTests) {
+        throw new EditorError(
+          "Checking types is off, because the checker and its plugins are the project's own code, " +
+            "and run outside every file restriction. The user can turn it on: start the server " +
+            "with --allow-tests.",
+        );
+      }
+      await context.editor.idle();
+      const { filepath: path, timeout: timeoutSeconds = TIMEOUT_SECONDS } = args;
+      const run = await context.types.run({ path, timeoutSeconds, signal });
+      const all = run.errors.map(({ path, isNew, ...error }) => {
+        return { filepath: path, ...error, new: isNew || undefined };
+      });
+      const errors = fitting(all, TYPE_ERRORS_BYTES);
+      return {
+        status: all.length === 0 ? "success" : "failure",
+        errors,
+        total_errors: run.total,
+        errors_elsewhere: run.total - all.length || undefined,
+        ...run.fixed !== undefined &&
+          { new_errors: all.filter((error) => error.new).length, fixed_errors: run.fixed },
+        note: run.note,
+        checker: run.checker,
+        configs: run.configs,
+        duration: Math.round(run.seconds * 1000) / 1000,
+        ...truncation(
+          errors.length < all.length &&
+            `${
+              all.length - errors.length
+            } more errors are cut. Pass a file or a folder as filepath.`,
+        ),
+      };
+    }),
 });

@@ -3,8 +3,10 @@ import {
   type BeforeWrite,
   type Diff,
   EditorError,
+  fitting,
   PLACEHOLDER,
   type Preview,
+  type Previews,
   type Written,
 } from "../../editor/mod.ts";
 import {
@@ -15,7 +17,9 @@ import {
   truncation,
 } from "../mcp/editor_tool.ts";
 import type { ToolContext } from "../mcp/tool.ts";
-import { verdictOnWrite } from "../verdict/follow.ts";
+import { verdictOnWrites } from "../verdict/follow.ts";
+
+const FILES_BYTES = 16_000;
 
 const editTarget = { edit_id: z.string().optional(), filepath };
 
@@ -34,12 +38,13 @@ async function write(
   context: ToolContext,
   change: (before: BeforeWrite) => Promise<object>,
 ): Promise<object> {
-  let file: string | undefined;
+  const files: string[] = [];
   const reply = await change((realPath) => {
     context.signal.throwIfAborted();
-    file = realPath;
+    files.push(realPath);
   });
-  return { ...reply, file, page: file && await verdictOnWrite(file, context) };
+  const file = files.length === 1 ? files[0] : undefined;
+  return { ...reply, file, page: files.length ? await verdictOnWrites(files, context) : undefined };
 }
 
 export const overwrite = defineEditorTool({
@@ -76,6 +81,28 @@ export const replaceText = defineEditorTool({
     }),
 });
 
+export const replaceInFiles = defineEditorTool({
+  name: "replace_in_files",
+  description: "replace_text in several files, all or none: one preview, confirm and undo.",
+  effect: "disk",
+  input: {
+    edits: z.array(z.object({
+      filepath: z.string(),
+      old_text: z.string(),
+      new_text: z.string(),
+      all: z.boolean().optional(),
+    })),
+    apply: z.boolean().default(false),
+  },
+  run: ({ edits, apply }, context) =>
+    write(context, async (before) => {
+      const requests = edits.map(({ filepath, old_text, new_text, all }) => {
+        return { path: filepath, oldText: old_text, newText: new_text, all };
+      });
+      return previewsReply(await context.editor.replaceInFiles(requests, { apply }, before));
+    }),
+});
+
 export const confirm = defineEditorTool({
   name: "confirm",
   description: "Writes the previewed edit, unless the file has changed since.",
@@ -107,7 +134,9 @@ export const undo = defineEditorTool({
     write(context, async (before) => {
       const undone = await context.editor.undo({ path }, before);
       const outcome = { edit: "is as it was", create: "is gone again", delete: "is back" };
-      const message = `Undid the last ${undone.kind}: '${undone.path}' ${outcome[undone.kind]}.`;
+      const message = undone.paths.length > 1
+        ? `Undid the last edit: all ${undone.paths.length} files are as they were.`
+        : `Undid the last ${undone.kind}: '${undone.path}' ${outcome[undone.kind]}.`;
       return { status: "success", message, ...undone.diff && diffKeys(undone.diff) };
     }),
 });
@@ -120,7 +149,11 @@ export const deleteFile = defineEditorTool({
   run: ({ filepath: path }, context) =>
     write(context, async (before) => {
       const deleted = await context.editor.delete({ path }, before);
-      const message = `File '${deleted.path}' was successfully deleted.${undoNote(deleted)}`;
+      const message = sentences(
+        `File '${deleted.path}' was successfully deleted.`,
+        deleted.expiring &&
+          `After one more deletion, undo cannot bring back '${deleted.expiring}'.`,
+      );
       return { status: "success", message };
     }),
 });
@@ -141,7 +174,7 @@ export const newFile = defineEditorTool({
       if ((filepath ?? absolute_file_path) !== absolute_file_path) {
         throw new EditorError("filepath and absolute_file_path differ. Pass only filepath.");
       }
-      const { path, selection, syntax, dropped } = await context.editor
+      const { path, selection, syntax, dropped, warning } = await context.editor
         .create(absolute_file_path, content, before);
       return {
         status: "success",
@@ -154,14 +187,21 @@ export const newFile = defineEditorTool({
           syntax.note,
           dropped && DROPPED,
         ),
-        warning: syntax.error,
+        warning: syntax.error ?? warning,
       };
     }),
 });
 
 function previewReply(preview: Preview): object {
-  const { path, start, end, syntax, written, editId, replacements } = preview;
-  const keys = { ...diffKeys(preview.diff), start, end, replacements, ...encodingKeys(preview) };
+  const { path, start, end, syntax, written, editId, replacements, warning } = preview;
+  const keys = {
+    ...diffKeys(preview.diff),
+    start,
+    end,
+    replacements,
+    warning,
+    ...encodingKeys(preview),
+  };
   if (written) return { ...applied(written, syntax.note), ...keys };
   if (syntax.refused) {
     const message =
@@ -180,6 +220,49 @@ function previewReply(preview: Preview): object {
     edit_id: editId,
     ...syntax.error && { error: syntax.error, auto_cancel: false },
   };
+}
+
+function previewsReply({ files, editId, written }: Previews): object {
+  const remarks = (pick: (file: Preview) => string | undefined) =>
+    files.filter(pick).slice(0, 3).map((file) => `'${file.path}': ${pick(file)}`).join("\n") ||
+    undefined;
+  const error = remarks(({ syntax }) => syntax.error);
+  const keys = { ...fileKeys(files), warning: remarks((file) => file.warning ?? file.syntax.note) };
+  if (written) return { ...applied(written), ...keys };
+  if (!editId) {
+    const message = "No file was written, for a syntax error. Correct the new text and try again.";
+    throw new EditorError(error!, {
+      status: "auto_cancelled",
+      message,
+      ...keys,
+      auto_cancel: true,
+    });
+  }
+  return {
+    status: "preview",
+    message: sentences(
+      "Changes ready to apply; no file is written yet. Call confirm, or cancel.",
+      error && "Warning: they bring a syntax error.",
+    ),
+    ...keys,
+    edit_id: editId,
+    ...error && { error, auto_cancel: false },
+  };
+}
+
+/** Each file with its changed lines. Their context would fill the reply. */
+function fileKeys(previews: Preview[]): object {
+  let isCut = false;
+  const entries = previews.map(({ path, replacements, diff }) => {
+    const changed = diff.rows.filter(([line]) => typeof line === "string");
+    const rows = fitting(changed, FILES_BYTES / previews.length - path.length - 50);
+    isCut ||= diff.truncated || rows.length < changed.length;
+    return { filepath: path, replacements, diff_lines: rows };
+  });
+  const files = fitting(entries, FILES_BYTES);
+  const hint = `Not every change to the ${previews.length} files is shown. read shows the rest ` +
+    "once it is written.";
+  return { files, ...truncation((isCut || files.length < entries.length) && hint) };
 }
 
 function applied(written: Written, note?: string): object {

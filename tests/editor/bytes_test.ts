@@ -247,12 +247,31 @@ Deno.test("awkward files", async (t) => {
     assert.deepEqual([...first.filenames, ...second.filenames], files.names("crowd"));
   });
 
-  await t.step("a 100 MB file is edited, and its deletion is too large to undo", async () => {
+  await t.step("a 100 MB file is edited", async () => {
     const bytes = Buffer.alloc(100e6, `${"x".repeat(49)}\n`);
     const { message } = await server.edit(files.write("big.js", bytes), 1e6, 1e6, ["y".repeat(49)]);
     assert.match(message, /syntax was not checked/);
     assert(files.bytes("big.js").equals(bytes.fill("y", 50e6 - 50, 50e6 - 1)));
-    assert.match((await ok("delete_file")).message, /undo cannot take it back/);
-    await refuses("undo", {}, /over 64 MB/);
+  });
+
+  await t.step("large deletions are all undone, and leave nothing in the folder", async () => {
+    const contents = { "large/a": Buffer.alloc(40e6, "a"), "large/b": Buffer.alloc(70e6, "b") };
+    for (const [name, bytes] of Object.entries(contents)) {
+      await ok("delete_file", { filepath: files.write(name, bytes) });
+    }
+    assert.deepEqual(files.names("large"), []);
+    await ok("undo");
+    await ok("undo");
+    for (const [name, bytes] of Object.entries(contents)) assert(files.bytes(name).equals(bytes));
+  });
+
+  await t.step("a deletion says which older one the next would put past undoing", async () => {
+    const messages = [];
+    for (let i = 0; i < 251; i++) {
+      messages.push((await ok("delete_file", { filepath: files.write(`gone/${i}`, "") })).message);
+    }
+    assert(messages.some((message) => /one more deletion.*'gone\/0'/.test(message)));
+    await refuses("undo", { filepath: "gone/0" }, /older changes no longer fit/);
+    await ok("undo", { filepath: "gone/1" });
   });
 });

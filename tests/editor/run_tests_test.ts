@@ -3,17 +3,21 @@ import { existsSync } from "node:fs";
 import { project, python, serverOn } from "../support/editor.ts";
 import { REPO } from "../support/mcp.ts";
 
-/** Starts a child in a session of its own, which holds a socket of ours until it dies. */
+/**
+ * Starts a child in a session of its own, which holds a socket of ours until it dies. Left alive, it
+ * says so on the socket before it ends by itself.
+ */
 const hanging = (port) => `
 import subprocess, sys, time
 def test_hang():
-    code = "import socket, time; s = socket.create_connection(('127.0.0.1', ${port})); time.sleep(60)"
+    code = "import socket, time; s = socket.create_connection(('127.0.0.1', ${port})); time.sleep(40); s.send(b'alive')"
     subprocess.Popen([sys.executable, "-c", code], start_new_session=True)
-    time.sleep(60)
+    time.sleep(45)
 `;
 
-/** Settles when the peer has closed the connection, which its death does. */
-const closed = (connection) => new Response(connection.readable).text();
+/** Waits for the end of the connection, which its peer's death is. */
+const killed = async (connection) =>
+  assert.equal(await new Response(connection.readable).text(), "");
 
 Deno.test("pytest", async (t) => {
   using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
@@ -26,6 +30,7 @@ Deno.test("pytest", async (t) => {
     "test_loud.py": [1, 2, 3].map((n) =>
       `def test_${n}():\n    for i in range(20000): print('noise', i)\n    assert 'clue ${n}' == ''\n`
     ).join(""),
+    "test_skip.py": "import pytest\n@pytest.mark.skip\ndef test_it(): pass\n",
     ".env": "",
   });
   Deno.mkdirSync(files.path("venv/bin"), { recursive: true });
@@ -54,6 +59,11 @@ Deno.test("pytest", async (t) => {
     );
     const listed = await run({ test_path: "test_a.py::test_bad", collect_only: true });
     assert.match(listed.stdout, /1 test collected/);
+  });
+
+  await t.step("a run that skips every test is no success", async () => {
+    const { status, message } = await run({ test_path: "test_skip.py" });
+    assert.deepEqual([status, message.split(":")[0]], ["failure", "No test ran"]);
   });
 
   await t.step("a path is never an option, and passes the gate", async () => {
@@ -87,7 +97,7 @@ Deno.test("pytest", async (t) => {
     await server.ok("listdir", { dirpath: "." });
     cancel.abort();
     await assert.rejects(call);
-    await closed(grandchild);
+    await killed(grandchild);
   });
 
   await t.step("a timeout says so", async () => {
@@ -99,7 +109,7 @@ Deno.test("pytest", async (t) => {
   await t.step("the tree ends with the server", async () => {
     const call = server.call("run_tests", { test_path: "test_hang.py" }).catch(() => {});
     const grandchild = await listener.accept();
-    await Promise.all([server.close(), call, closed(grandchild)]);
+    await Promise.all([server.close(), call, killed(grandchild)]);
   });
 });
 
@@ -115,6 +125,37 @@ Deno.test("Vitest", async () => {
   assert.equal((await server.ok("run_tests", args)).status, "success");
   const listed = await server.ok("run_tests", { ...args, collect_only: true });
   assert.equal(listed.stdout, "price.spec.js > adds\n");
+});
+
+Deno.test("Vitest runs just what is asked, in a package of a monorepo", async () => {
+  const test = (name, passes) =>
+    `test(${JSON.stringify(name)}, () => expect(${passes}).toBe(true));`;
+  using files = project({
+    "vitest.config.mjs":
+      'export default { test: { globals: true, include: ["app/**/*.spec.js"] } };',
+    "app/package.json": "{}",
+    "app/cart/a.spec.js": test("counts", true),
+    "app/cart-old/a.spec.js": test("adds 1 + 1 (rounded)", false) + test("waits", true),
+    "app/old-app/cart/a.spec.js": test("is stale", false),
+  });
+  Deno.symlinkSync(`${REPO}tests/fixtures/vitest/node_modules`, files.path("node_modules"));
+  const root = files.path("app");
+  await using server = await serverOn({ root }, { env: {}, args: ["--allow-tests"] });
+  const cases = [
+    [{ test_path: "cart" }, "success", /Tests {2}1 passed \(1\)/],
+    [{ test_name: "adds 1 + 1 (rounded)" }, "failure", /Tests {2}1 failed \| 3 skipped/],
+    [{ test_name: "^(counts|waits)$" }, "success", /Tests {2}2 passed \| 2 skipped/],
+    [{ test_path: "cart", test_name: "none (" }, "failure", /^No test ran/],
+  ];
+  for (const [args, expected, summary] of cases) {
+    const { status, stdout, stderr, message } = await server.ok("run_tests", args);
+    assert.equal(status, expected, stdout + stderr);
+    assert.match(message ?? stdout, summary);
+  }
+
+  files.write("app/node_modules/vitest/vitest.mjs", "");
+  files.write("app/node_modules/vitest/package.json", '{ "version": "1.6.1" }');
+  await server.refuses("run_tests", { collect_only: true }, /needs Vitest 2 or later/);
 });
 
 Deno.test("when it cannot run, it says what is missing", async () => {

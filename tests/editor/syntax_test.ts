@@ -22,6 +22,9 @@ const VALID = [
     vue('<p v-for="(a, i) in b" @click="n++; go()">{{ a! }}</p>', "let b: A[];", ' lang="ts"'),
   ],
   ["a.vue", '<template lang="pug">\np(:a="b") <\n</template>\n<style>a {</style>'],
+  ["a.ts", "import a from './a.json' assert { type: 'json' };\nmodule Foo { export let b; }"],
+  ["a.vue", "<script>\nexport const a = 1;\n</script>\n<script vapor>\nlet b;\n</script>"],
+  ["a.vue", vue('<p v-if="a"/>\n<!-- b -->\n<p v-else/>', "export type A = 1;", ' lang="ts"')],
   ["tsconfig.app.json", '// comment\n{ "a": 1, }'],
   [".vscode/settings.json", "{ /* comment */ }"],
   ["a.txt", "def f(:"],
@@ -47,6 +50,11 @@ const BROKEN = [
   ["a.vue", vue("<p>{{ a + }}</p>", "let a;"), 2],
   ["a.vue", vue("<p/>", "let a;\nlet b = ;"), 7],
   ["a.vue", vue("<p/>", "let a: number;"), 6],
+  ["a.vue", vue("<p/>\n<p v-else/>", "let a;"), 3],
+  ["a.vue", vue('<p v-for="x"/>', "let a;"), 2],
+  ["a.vue", `\n${vue('<p v-for="x"/>', "let a;")}`, 3],
+  ["a.vue", vue('<input v-model="a + b"/>', "let a;"), 2],
+  ["a.vue", vue("<p/>", "export const a = 1;"), 6],
   ["package.json", '{\n  "a": 1,\n}', 3],
   ["package.json", "// comment\n{}", 1],
   ["a.jsonc", '{\n  "a" 1\n}', 2],
@@ -137,6 +145,13 @@ Deno.test("syntax checks, with no permission but the project's files", async (t)
       if (blamed) assert.match(error ?? "", new RegExp(`at line ${blamed},`), about);
       else assert(!error && /from before this edit remains/.test(message), about);
     }
+  });
+
+  await t.step("a JSON file that has comments may have more", async () => {
+    const name = files.write("any.json", '{\n  // one\n  "a": 1\n}\n');
+    const { error, message } = await server.preview(name, 2, 2, ["  // one", "  /* two */"]);
+    assert.deepEqual([error, /syntax/.test(message)], [undefined, false]);
+    assert.match((await server.preview(name, 3, 3, ['  "a" 1'])).error, /^JSON syntax error/);
   });
 
   await t.step("a parser that gives up says so, and still works afterwards", async () => {

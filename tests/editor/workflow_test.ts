@@ -11,14 +11,15 @@ Deno.test("the workflow", async (t) => {
   await using server = await serverOn(files);
   const { ok, refuses } = server;
 
-  await t.step("lists editor-mcp's tools in its order, then two more", async () => {
+  await t.step("lists editor-mcp's tools in its order, then our own", async () => {
     const { tools } = await server.client.listTools();
     assert.equal(
       tools.map(({ name }) => name).join(" "),
       "set_file skim read select overwrite confirm cancel delete_file new_file find_line listdir " +
-        "find_function set_python_path run_tests replace_text undo",
+        "find_function set_python_path run_tests replace_text undo " +
+        "replace_in_files search_files check_types",
     );
-    assert(JSON.stringify(tools).length <= 8500);
+    assert(JSON.stringify(tools).length <= 8000);
   });
 
   await t.step("gives its advice as instructions and as a prompt", async () => {
@@ -358,7 +359,7 @@ Deno.test("MAX_SELECT_LINES, SKIM_MAX_LINES and --read-only", async () => {
   const { tools } = await server.client.listTools();
   assert.equal(
     tools.map(({ name }) => name).join(" "),
-    "set_file skim read select find_line listdir find_function",
+    "set_file skim read select find_line listdir find_function search_files",
   );
   assert.doesNotMatch(server.client.getInstructions(), /replace_text/);
   const { lines, max_select_lines } = await server.ok("skim", { filepath: "a.txt" });
