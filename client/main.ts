@@ -5,6 +5,7 @@
 import { type Answer, Connection } from "./connection/connection.ts";
 import { loadScript, locateBridge } from "./connection/endpoint.ts";
 import { watchRemotes } from "./adapters/federation.ts";
+import { running } from "./record/cause.ts";
 import { followRoot, startRecording } from "./record/mod.ts";
 import { keepMocks } from "./record/mocks.ts";
 import { installPicker } from "./dom/picker.ts";
@@ -19,7 +20,9 @@ let answering: Promise<{ answer: Answer }> | undefined;
 async function answer(...request: Parameters<Answer>): Promise<unknown> {
   answering ??= loadScript("answers.js");
   answering.catch(() => answering = undefined);
-  return (await answering).answer(...request);
+  const loaded = await answering;
+  running.answering++;
+  return loaded.answer(...request).finally(() => running.answering--);
 }
 
 function start(): void {

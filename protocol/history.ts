@@ -17,18 +17,39 @@ export interface PageOptions {
 }
 
 /** What the timeline records. */
-export type EventKind = "write" | "action" | "emit" | "route" | "warning" | "error" | "hmr";
+export type EventKind =
+  | "write"
+  | "action"
+  | "emit"
+  | "route"
+  | "warning"
+  | "error"
+  | "hmr"
+  | "request"
+  | "storage"
+  | "console"
+  | "watch"
+  | "mount"
+  | "input";
+
+/** What is recorded only as the cause of something else. */
+export type CauseKind = "timer" | "listener" | "hook";
 
 /** One thing that happened. */
 export interface TimelineEvent {
-  kind: EventKind;
+  kind: EventKind | CauseKind | "reply" | "render";
   /** Milliseconds since the page began to load. */
   time: number;
   text: string;
-  /** How many like events it stands for. */
+  /** How many like events it stands for, and the time of the last if that is much later. */
   count: number;
+  until?: number;
   /** The code that did it. */
   place?: Place;
+  /** How many of its causes stand above it. */
+  depth?: number;
+  /** Its causes, nearest first, where none stands above it. */
+  because?: { text: string; place?: Place }[];
 }
 
 /** Some of the timeline, oldest first. */
@@ -98,6 +119,10 @@ export interface HistoryMethods {
       | "threw"
       | "pending";
     matched: boolean;
+    /** The path of the route that matched, if it is one that takes every path. */
+    catchAll?: string;
+    /** What it began and has not finished. */
+    open: string[];
     error?: Shown;
     turns: Turn[];
     problems: TimelineEvent[];

@@ -1,7 +1,10 @@
-import type { Params, Result } from "../../protocol/mod.ts";
+import type { Params, Result, Turn } from "../../protocol/mod.ts";
 import { lastSeq } from "../record/log.ts";
 import { problemsSince } from "../record/problems.ts";
-import { describeTurning, followRouter, navigations } from "../record/routes.ts";
+import { followRouter, navigations, type Turning } from "../record/routes.ts";
+import { settled } from "../record/settle.ts";
+import { locateFunction } from "../evidence/source_maps.ts";
+import { ROUTING_FILES } from "../timeline/places.ts";
 import { delay, nextTask } from "../connection/tasks.ts";
 import type { View } from "../values/view.ts";
 import { findApps } from "../vue/roots.ts";
@@ -11,6 +14,9 @@ import { toEvent } from "../queries/timeline.ts";
 
 /** Leaves time to find the guards' lines before the call itself times out. */
 const NAVIGATION_TIMEOUT_MS = 6000;
+
+/** A route whose last param takes any text, as `/:pathMatch(.*)*` does. */
+const CATCH_ALL = /\(\.[*+]\)[*+?]?$/;
 
 type Ending = Pick<Result<"navigate">, "outcome" | "error">;
 
@@ -23,6 +29,7 @@ export async function navigate(
   if (!named) checkPath(to);
   followRouter(router);
   const [seq, from] = [lastSeq(), router.currentRoute.value.fullPath];
+  const started = performance.now();
   const go = async (): Promise<Ending> => {
     const failure = await router.push(named ? { name: to } : to);
     if (failure) return { outcome: FAILURES[failure.type] };
@@ -32,21 +39,35 @@ export async function navigate(
     go().catch((error): Ending => ({ outcome: "threw", error: view.show(error, { budget: 300 }) })),
     delay(NAVIGATION_TIMEOUT_MS).then((): Ending => ({ outcome: "pending" })),
   ]);
-  await nextTask();
+  const left = NAVIGATION_TIMEOUT_MS - (performance.now() - started);
+  const { open } = await settled(seq, view, Math.min(left, 3000));
   const turnings = [...navigations.entries].filter((entry) => entry.seq > seq).flatMap((entry) =>
     entry.turnings
   );
   const { fullPath, matched } = router.currentRoute.value;
+  const path = matched.at(-1)?.path ?? "";
   return {
     ...ending,
     from: view.text(from),
     at: view.text(fullPath),
     matched: matched.length > 0,
+    catchAll: CATCH_ALL.test(path) ? view.text(path, 80) : undefined,
+    open,
     turns: await Promise.all(turnings.map((turning) => describeTurning(turning, view))),
     problems: await Promise.all(
       problemsSince(seq).slice(0, 5).map((each) => toEvent(each, each.text(view))),
     ),
   };
+}
+
+/** A turning in words, with its source. */
+export async function describeTurning(
+  { who, at, verdict, code }: Turning,
+  view: View,
+): Promise<Turn> {
+  const answer = verdict === false ? "false" : view.show(verdict, { budget: 120 });
+  const place = code ? await locateFunction(code, ROUTING_FILES) : undefined;
+  return { text: `${view.text(at, 100)}: ${who} gave ${answer}`, place };
 }
 
 export function reload({ to }: Params<"reload">): Result<"reload"> {

@@ -8,8 +8,8 @@ import {
 } from "../../protocol/mod.ts";
 import { type Endpoint, Socket } from "./endpoint.ts";
 import { framed, loadId, tabId } from "./tab.ts";
-import { now } from "./tasks.ts";
 import { Mask } from "../values/mask.ts";
+import { cancel, later, now } from "./tasks.ts";
 import { fileOf } from "../vue/component.ts";
 import { findRoots } from "../vue/roots.ts";
 
@@ -26,8 +26,8 @@ export class Connection {
   #seeking = false;
   #hidden = false;
   #refused = false;
-  #retry?: ReturnType<typeof setTimeout>;
-  #announcing?: ReturnType<typeof setTimeout>;
+  #retry?: number;
+  #announcing?: number;
   #focusedAt = now();
 
   /** @param locate Finds the bridge, or rejects. It is told when the last socket never opened. */
@@ -64,7 +64,7 @@ export class Connection {
   /** Tries to connect now, unless connected. */
   async seek(): Promise<void> {
     if (this.#socket || this.#seeking || this.#hidden) return;
-    clearTimeout(this.#retry);
+    cancel(this.#retry);
     this.#seeking = true;
     try {
       return this.#connect(await this.locate(this.#refused));
@@ -73,12 +73,12 @@ export class Connection {
     } finally {
       this.#seeking = false;
     }
-    this.#retry = setTimeout(() => this.seek(), RETRY_MS);
+    this.#retry = later(() => this.seek(), RETRY_MS);
   }
 
   /** Tells the bridge that the page has changed. Many calls in a row make one message. */
   announceSoon(): void {
-    this.#announcing ??= setTimeout(() => {
+    this.#announcing ??= later(() => {
       this.#announcing = undefined;
       this.#announce();
     }, 50);
@@ -101,7 +101,7 @@ export class Connection {
     };
     socket.onclose = () => {
       this.#socket = undefined;
-      this.#retry = setTimeout(() => this.seek(), pause);
+      this.#retry = later(() => this.seek(), pause);
     };
   }
 

@@ -7,7 +7,7 @@ import { depsOf } from "../vue/effects.ts";
 import { onCurrentInstance } from "./devtools_hook.ts";
 import { isRef, toRaw } from "../vue/reactivity.ts";
 import type { Bag, Instance } from "../vue/types.ts";
-import { coverage, learnFrom, refPrototypes } from "./writes.ts";
+import { coverage, learnFrom, onFirstAssignment, refPrototypes } from "./reach.ts";
 
 /** What a render read. */
 export interface Reads {
@@ -20,8 +20,9 @@ export interface Reads {
 /** Replaces a property. Returns what puts it back. */
 function patch(object: object, key: string, descriptor: PropertyDescriptor): () => void {
   const own = Object.getOwnPropertyDescriptor(object, key);
-  Object.defineProperty(object, key, { configurable: true, ...descriptor });
-  return () => void (own ? Object.defineProperty(object, key, own) : delete (object as Bag)[key]);
+  // A page may have frozen its prototypes.
+  Reflect.defineProperty(object, key, { configurable: true, ...descriptor });
+  return () => own ? Reflect.defineProperty(object, key, own) : Reflect.deleteProperty(object, key);
 }
 
 /**
@@ -30,21 +31,10 @@ function patch(object: object, key: string, descriptor: PropertyDescriptor): () 
  * being built while such a component is set up, each time for no longer than the current task.
  */
 export function watchForRef(): void {
-  let restore: (() => void) | undefined;
   let attempts = 20;
-  const stop = () => restore = void restore?.();
   onCurrentInstance(({ type, isMounted }) => {
-    if (coverage.refs || restore || isMounted || type.__file || !type.setup || attempts-- < 0) {
-      return;
-    }
-    queueMicrotask(stop);
-    restore = patch(Object.prototype, "_rawValue", {
-      set(this: Bag, value) {
-        stop();
-        this._rawValue = value;
-        learnFrom(this);
-      },
-    });
+    if (coverage.refs || isMounted || type.__file || !type.setup || attempts-- < 0) return;
+    queueMicrotask(onFirstAssignment("_rawValue", (ref) => (learnFrom(ref), coverage.refs)));
   });
 }
 

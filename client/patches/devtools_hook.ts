@@ -1,11 +1,14 @@
-import { recording } from "./unrecorded.ts";
 import type { App, Instance } from "../vue/types.ts";
+import { recording } from "./unrecorded.ts";
+
+type OfComponent = [app: App, uid: number, parent: number | undefined, instance: Instance];
 
 /** The events of Vue's devtools hook that we follow. A production build emits none. */
 export interface HookEvents {
   "app:init": [app: App];
-  "component:added": [app: App, uid: number, parent: number | undefined, instance: Instance];
-  "component:updated": [app: App, uid: number, parent: number | undefined, instance: Instance];
+  "component:added": OfComponent;
+  "component:updated": OfComponent;
+  "component:removed": OfComponent;
   "component:emit": [app: App, instance: Instance, event: string, args: unknown[]];
   "perf:start": [app: App, uid: number, instance: Instance, phase: string, time: number];
   "perf:end": [app: App, uid: number, instance: Instance, phase: string, time: number];
@@ -35,11 +38,20 @@ export function onHook<E extends keyof HookEvents>(
 /**
  * Hears of each instance whenever Vue makes it current: before its `setup`, and around each of its
  * hooks. It works in production builds too, from 3.3.
+ * @param onNone Called when no instance is current any more.
  */
-export function onCurrentInstance(listener: (instance: Instance) => void): void {
-  (globals.__VUE_INSTANCE_SETTERS__ ??= []).push((instance) =>
-    instance && recording.on && listener(instance)
-  );
+export function onCurrentInstance(
+  listener: (instance: Instance) => void,
+  onNone?: () => void,
+): void {
+  (globals.__VUE_INSTANCE_SETTERS__ ??= []).push((instance) => {
+    try {
+      if (!instance) onNone?.();
+      else if (recording.on) listener(instance);
+    } catch {
+      // A fault of ours must never surface inside the app's setup.
+    }
+  });
   ownSetters++;
 }
 
@@ -52,9 +64,9 @@ export function announcedCopies(): number {
 
 /** Joins the devtools hook, or creates it, in a way that Vue DevTools survives in either order. */
 export function installHook(): void {
-  const ignore = () => {};
   const existing = globals.__VUE_DEVTOOLS_GLOBAL_HOOK__;
-  const hook = existing ?? { on: ignore, once: ignore, off: ignore } as { emit?: Emit };
+  const hook = existing ??
+    createHook(() => emit = emit === dispatch ? beside(broadcast, hook) : emit);
   let emit: Emit = existing?.emit ? beside(existing.emit, hook) : dispatch;
   // DevTools copies its members over a hook that it finds, so we have to outlast an assignment.
   Object.defineProperty(hook, "emit", {
@@ -74,12 +86,37 @@ export function installHook(): void {
   }
 }
 
+/** The listeners that other tools have added to our hook. */
+const subscribers = new Map<string, Listener[]>();
+
+/** A hook for tools that subscribe to the one that they find, as DevTools 9 does. */
+function createHook(onSubscriber: () => void): object {
+  const off = (event: string, listener: Listener) => {
+    subscribers.set(event, subscribers.get(event)?.filter((each) => each !== listener) ?? []);
+  };
+  const on = (event: string, listener: Listener) => {
+    subscribers.set(event, [...subscribers.get(event) ?? [], listener]);
+    onSubscriber();
+    return () => off(event, listener);
+  };
+  const once = (event: string, listener: Listener) => {
+    const stop = on(event, (...args) => (stop(), listener(...args)));
+  };
+  // Vue tells of an unmount only if the hook says that it had no events of it waiting.
+  return { on, once, off, cleanupBuffer: () => false };
+}
+
+function broadcast(event: string, ...args: unknown[]): void {
+  for (const listener of subscribers.get(event) ?? []) listener(...args);
+}
+
 /** The arguments of the event that is being passed on to another tool. */
 let passing: unknown[] | undefined;
 
 /** An `emit` that tells us, and then another tool. */
 function beside(theirs: Emit, hook: object): Emit {
   return (event, ...args) => {
+    if (!recording.on) return;
     const outer = passing;
     (dispatch as Emit)(event, ...args);
     passing = args;

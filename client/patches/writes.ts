@@ -1,196 +1,245 @@
 /**
  * Hears every write to reactive state, at a cost that does not depend on the size of the state.
  * All of one Vue's reactive objects share one proxy handler, and all of its refs one prototype,
- * so wrapping those two covers even the objects that were made earlier.
+ * so wrapping those covers even the objects that were made earlier.
  */
+import { lastSeq, running, type RunningWatcher } from "../record/cause.ts";
 import { ABSENT } from "../values/path.ts";
 import { isMap } from "../values/shape.ts";
-import { isObject, isReactive, isRef, toRaw } from "../vue/reactivity.ts";
-import { recording } from "./unrecorded.ts";
-import type { Bag } from "../vue/types.ts";
+import { isComputed, isRef, toRaw } from "../vue/reactivity.ts";
+import type { Bag, TriggerEvent } from "../vue/types.ts";
+import { recording, unrecorded } from "./unrecorded.ts";
+import type { Callable } from "./wrap.ts";
 
 /** Stands for the key of a write that has none: to a ref, to a Set, or one that clears a Map. */
 export const WHOLE: unique symbol = Symbol("whole");
 
+/** Stands for the old value when a ref is triggered without being assigned. */
+export const BY_HAND: unique symbol = Symbol("by hand");
+
 /** What hears of writes. It runs inside each one, just before it is made. */
 export interface WriteListener {
+  /** Asked first, and so has to be quick. Returns whether it needs to hear no more of this one. */
+  count(target: object, key: unknown, value: unknown): boolean;
   /** `ABSENT` stands for a key or member that is not there. */
   write(target: object, key: unknown, before: unknown, after: unknown): void;
   /** A raw object is being given a ref or a function, as a store is while Pinia builds it. */
-  assemble(target: Bag): void;
+  assemble(target: Bag, value: unknown): void;
+  /** A setter is about to run. What this returns is called after it. */
+  setter(target: Bag, key: unknown, value: unknown): (() => void) | void;
+  /** Whether a write to a shallow object is Vue's own, as it hands a component new props. */
+  isPassingProps(): boolean;
 }
 
 /** The write that is being made now: the cause of whatever Vue triggers meanwhile. */
-export const writing: { target?: object; key?: unknown } = {};
+export const writing: { target?: object; key?: unknown } = { target: undefined, key: undefined };
 
-type Handler = Required<ProxyHandler<Bag>>;
-type Method = (this: object, ...args: unknown[]) => unknown;
+/** A proxy handler of Vue's. */
+export type Handler = Required<ProxyHandler<Bag>>;
 
-const wrapped = new WeakSet<object>();
 let listener: WriteListener;
+let holding: WriteListener["write"] | undefined;
 
-/** The ref prototype of each Vue that has been reached. */
-export const refPrototypes = new Set<object>();
-
-/** Whether any Vue's objects, or its refs, have been reached. */
-export const coverage = { objects: false, refs: false };
-
-/**
- * Starts listening. To hear the writes that precede any mount, `Proxy` is watched until Vue makes
- * its first reactive object.
- * @returns Stops that watch early.
- */
-export function hearWrites(to: WriteListener): () => void {
+/** Sets the one listener. */
+export function hearWrites(to: WriteListener): void {
   listener = to;
-  const stop = watchProxies((handler) => {
-    if (!isMutableHandler(handler)) return;
-    stop();
-    wrapObjects(handler);
-  });
-  return stop;
 }
 
-/** Reaches the Vue that made this value, if it is a ref or a reactive object. */
-export function learnFrom(value: unknown): void {
-  if (!isRef(value) || !Object.hasOwn(value, "_rawValue")) return;
-  const prototype = Object.getPrototypeOf(value);
-  if (refPrototypes.has(prototype)) return;
-  wrapRefs(prototype);
-  const handler = handlerMadeBy(() => new prototype.constructor({}, false));
-  if (handler && isMutableHandler(handler)) wrapObjects(handler);
-}
-
-/** Reaches a Vue through a reactive object, by having it make one more. */
-export function learnFromReactive(proxy: unknown): void {
-  const raw = toRaw(proxy);
-  if (coverage.objects || !isReactive(proxy) || !isObject(raw) || !Object.isExtensible(raw)) return;
-  const probe = Symbol();
-  raw[probe] = {};
-  const handler = handlerMadeBy(() => (proxy as Bag)[probe]);
-  delete raw[probe];
-  if (handler && isMutableHandler(handler)) wrapObjects(handler);
-}
-
-function watchProxies(onHandler: (handler: Handler) => void): () => void {
-  const original = Proxy;
-  let watching = true;
-  const watcher = globalThis.Proxy = new original(original, {
-    construct(_, [target, handler]) {
-      if (watching) onHandler(handler);
-      return new original(target, handler);
-    },
-  });
-  return () => {
-    watching = false;
-    if (Proxy === watcher) globalThis.Proxy = original;
+/** Runs `run` unrecorded, and drops every write in it. `onWrite` hears of those that would change a value. */
+export function holdWrites<T>(onWrite: (target: object, key: unknown) => void, run: () => T): T {
+  const outer = holding;
+  holding = (target, key, before, after) => {
+    if (!Object.is(toRaw(before), toRaw(after))) onWrite(target, key);
   };
-}
-
-function handlerMadeBy(make: () => void): Handler | undefined {
-  let made: Handler | undefined;
-  const stop = watchProxies((handler) => made = handler);
   try {
-    make();
+    return unrecorded(run);
   } finally {
-    stop();
+    holding = outer;
   }
-  return made;
-}
-
-/** Told by its code, since calling another library's handler could do anything. */
-function isMutableHandler(handler: Handler): boolean {
-  const { get, deleteProperty, ownKeys } = handler;
-  if (!deleteProperty || !ownKeys || !String(get).includes("__v_isReactive")) return false;
-  return get.call(handler, {}, "__v_isReactive", {}) && !get.call(handler, {}, "__v_isShallow", {});
 }
 
 function tell(target: object, key: unknown, before: unknown, after: unknown): void {
-  if (!recording.on) return;
-  writing.target = target;
-  writing.key = key;
+  if (holding) return holding(target, key, before, after);
   try {
-    listener.write(target, key, before, after);
+    if (recording.on) listener.write(target, key, before, after);
   } catch {
     // A fault of ours must never fail the app's write.
   }
 }
 
-function wrapObjects(handler: Handler): void {
-  if (wrapped.has(handler)) return;
-  wrapped.add(handler);
-  coverage.objects = true;
-  const { set, deleteProperty } = handler;
-  handler.set = (target, key, value, receiver) => {
-    if (!recording.on) return set.call(handler, target, key, value, receiver);
-    const before = target[key];
-    if (typeof value === "function" || (typeof value === "object" && isRef(value))) {
-      learnFrom(value);
-      listener.assemble(target);
-    } // A ref that is stored here hears the write itself.
-    else if (!Object.is(before, value) && !(typeof before === "object" && isRef(before))) {
-      tell(target, key, before === undefined && !(key in target) ? ABSENT : before, value);
-    }
-    const done = set.call(handler, target, key, value, receiver);
-    writing.target = undefined;
-    return done;
-  };
-  handler.deleteProperty = (target, key) => {
-    if (Object.hasOwn(target, key)) tell(target, key, target[key], ABSENT);
-    const done = deleteProperty.call(handler, target, key);
-    writing.target = undefined;
-    return done;
-  };
-  const holder = { map: new Map() };
-  const collections = handlerMadeBy(() => handler.get(holder, "map", holder));
-  if (collections) wrapCollections(collections);
+/** Tells that a ref has been triggered with no write, by `triggerRef` or a `customRef`. */
+function tellByHand(ref: object): void {
+  tell(ref, WHOLE, BY_HAND, (ref as Bag)._value);
 }
 
-function wrapRefs(prototype: object): void {
-  refPrototypes.add(prototype);
-  coverage.refs = true;
+/** In 3.6 a trigger with no write names nothing, but has just asked its ref for its `dep`. */
+let askedForDep: WeakRef<object> | undefined;
+/** Each subscriber hears of one trigger. */
+let told: { ref: WeakRef<object>; seq: number } | undefined;
+
+/** The write behind a trigger. Behind a computed the event has lost it, but we are still inside it. */
+export function triggeringWrite(
+  event: TriggerEvent,
+): { target: object; key?: unknown } | undefined {
+  if (writing.target) return writing as { target: object };
+  const target = event.target ?? askedForDep?.deref();
+  if (!isRef(target)) return target && { target, key: event.key };
+  if (!isComputed(target) && (told?.ref.deref() !== target || told.seq !== lastSeq())) {
+    tellByHand(target);
+    told = { ref: new WeakRef(target), seq: lastSeq() };
+  }
+  return { target, key: WHOLE };
+}
+
+/** A synchronous watcher runs inside a write, and must not be taken for the cause of what follows. */
+function leave(target: object | undefined, key: unknown, watcher?: RunningWatcher): void {
+  writing.target = target;
+  writing.key = key;
+  running.watcher = watcher;
+}
+
+/** Tells of an assignment. It runs no getter, since Vue is about to. */
+function tellSet(target: Bag, key: PropertyKey, value: unknown, shallow: boolean) {
+  let own: PropertyDescriptor | undefined;
+  for (let at = target; at && !own; at = Object.getPrototypeOf(at)) {
+    own = Object.getOwnPropertyDescriptor(at, key);
+  }
+  const before = own ? own.value : ABSENT;
+  if (holding) return tell(target, key, before, value);
+  // What a setter writes is heard in its turn, and so is a write to a ref that is stored here.
+  if (own && !("value" in own)) return listener.setter(target, key, value);
+  if (!shallow && typeof before === "object" && isRef(before) && !isRef(value)) return;
+  const building = typeof value === "function" ? "$onAction" in target : isRef(value);
+  if (building) listener.assemble(target, value);
+  else if (!Object.is(before, value)) tell(target, key, before, value);
+}
+
+/** Wraps the handler of reactive objects and arrays, or that of shallow ones. */
+export function wrapObjects(handler: Handler, shallow: boolean): void {
+  const { set, deleteProperty } = handler;
+  handler.set = (target, key, value, receiver) => {
+    if (holding) return tellSet(target, key, value, shallow), true;
+    if (!recording.on) return set.call(handler, target, key, value, receiver);
+    const outerTarget = writing.target, outerKey = writing.key, { watcher } = running;
+    let after;
+    try {
+      const done = (shallow && listener.isPassingProps()) || listener.count(target, key, value);
+      if (!done) after = tellSet(target, key, value, shallow);
+    } catch {
+      // As in `tell`.
+    }
+    writing.target = target;
+    writing.key = key;
+    try {
+      return set.call(handler, target, key, value, receiver);
+    } finally {
+      leave(outerTarget, outerKey, watcher);
+      after?.();
+    }
+  };
+  handler.deleteProperty = (target, key) => {
+    const own = Object.getOwnPropertyDescriptor(target, key);
+    if (own && !(shallow && listener.isPassingProps())) tell(target, key, own.value, ABSENT);
+    return holding ? true : write(target, key, () => deleteProperty.call(handler, target, key));
+  };
+}
+
+function write<T>(target: object, key: unknown, make: () => T): T {
+  const outerTarget = writing.target, outerKey = writing.key, { watcher } = running;
+  writing.target = target;
+  writing.key = key;
+  try {
+    return make();
+  } finally {
+    leave(outerTarget, outerKey, watcher);
+  }
+}
+
+/** The custom ref behind each dep, once it has been assigned. From 3.5 its trigger does not say. */
+const customRefs = new WeakMap<object, object>();
+
+/** Wraps the `value` of plain and shallow refs, or of custom ones. */
+export function wrapRefs(prototype: object, custom: boolean): void {
   const own = Object.getOwnPropertyDescriptor(prototype, "value")!;
   const set = own.set!;
+  if (Object.hasOwn(prototype, "dep")) {
+    Object.defineProperty(prototype, "dep", {
+      get(this: object) {
+        askedForDep = new WeakRef(this);
+        return this;
+      },
+    });
+  }
   Object.defineProperty(prototype, "value", {
     ...own,
-    set(this: { _rawValue: unknown }, value: unknown) {
+    set(this: Bag, value: unknown) {
+      // A custom ref knows only the value that was last read from it.
+      const before = custom ? this._value : this._rawValue;
+      if (holding) return tell(this, WHOLE, before, value);
+      if (custom && this.dep) customRefs.set(this.dep, this);
       // `Object.is` is a call, and this is the cheapest write there is. The listener drops a NaN.
-      if (this._rawValue !== value) tell(this, WHOLE, this._rawValue, value);
-      set.call(this, value);
-      writing.target = undefined;
+      if (before !== value && recording.on && !listener.count(this, WHOLE, value)) {
+        tell(this, WHOLE, before, value);
+      }
+      const outerTarget = writing.target, outerKey = writing.key, { watcher } = running;
+      writing.target = this;
+      writing.key = WHOLE;
+      try {
+        set.call(this, value);
+      } finally {
+        leave(outerTarget, outerKey, watcher);
+      }
     },
   });
 }
 
-function wrapCollections(handler: Handler): void {
+/** In 3.5 a ref's subscribers hang on a dep, which alone hears of a trigger with no write. */
+export function wrapDeps(prototype: { notify: Callable }): void {
+  const { notify } = prototype;
+  prototype.notify = function (event) {
+    const ref = !writing.target && (customRefs.get(this!) ?? (event as Bag | undefined)?.target);
+    if (!ref || !isRef(ref)) return notify.call(this, event);
+    tellByHand(ref);
+    return write(ref, WHOLE, () => notify.call(this, event));
+  };
+}
+
+/** Wraps the handler of Maps and Sets. */
+export function wrapCollections(handler: Handler): void {
   const { get } = handler;
-  const methods = new Map<unknown, Method>();
+  const methods = new Map<unknown, Callable>();
   handler.get = (target, name, receiver) => {
     const method = get.call(handler, target, name, receiver);
     const writes = name === "set" || name === "add" || name === "delete" || name === "clear";
     if (!writes || !method) return method;
     if (!methods.has(method)) {
       methods.set(method, function (...args) {
-        tellCollection(toRaw(this) as Set<unknown>, name, toRaw(args[0]), args[1]);
-        const result = method.apply(this, args);
-        writing.target = undefined;
-        return result;
+        const raw = toRaw(this as object);
+        const key = isMap(raw) && name !== "clear" ? toRaw(args[0]) : WHOLE;
+        try {
+          const counted = name === "set" && recording.on && listener.count(raw, key, args[1]);
+          if (!counted) tellCollection(raw, name, toRaw(args[0]), args[1]);
+        } catch {
+          // A WeakMap or a WeakSet, of which nothing can be shown.
+        }
+        return holding ? this : write(raw, key, () => method.apply(this, args));
       });
     }
     return methods.get(method);
   };
 }
 
-function tellCollection(
-  raw: Map<unknown, unknown> | Set<unknown>,
-  name: string,
-  key: unknown,
-  value: unknown,
-): void {
-  const had = raw.has(key);
+/** It uses the methods of Map and Set themselves, since a subclass's would run once too often. */
+function tellCollection(raw: object, name: string, key: unknown, value: unknown): void {
+  const { prototype } = isMap(raw) ? Map : Set;
+  const had = prototype.has.call(raw, key);
   if (name === "clear") {
-    if (raw.size) tell(raw, WHOLE, raw, isMap(raw) ? new Map() : new Set());
+    if (Reflect.get(prototype, "size", raw)) {
+      tell(raw, WHOLE, raw, isMap(raw) ? new Map() : new Set());
+    }
   } else if (isMap(raw)) {
-    const [before, after] = [had ? raw.get(key) : ABSENT, name === "set" ? value : ABSENT];
+    const before = had ? Map.prototype.get.call(raw, key) : ABSENT;
+    const after = name === "set" ? value : ABSENT;
     if (!Object.is(before, after)) tell(raw, key, before, after);
   } else if (name !== "set" && had === (name === "delete")) {
     tell(raw, WHOLE, had ? key : ABSENT, had ? ABSENT : key);

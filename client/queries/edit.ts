@@ -4,6 +4,7 @@ import { problemsSince } from "../record/problems.ts";
 import { settled } from "../record/settle.ts";
 import { lastSeq } from "../record/log.ts";
 import { inherited, mountedAt, renderedAt, updates } from "../record/updates.ts";
+import { placeOf } from "../timeline/places.ts";
 import { appReady } from "./ready.ts";
 import type { View } from "../values/view.ts";
 
@@ -51,7 +52,7 @@ export async function edit({ file, settle }: Params<"edit">, view: View): Promis
       stuck = problem.component;
     }
     if (after || ranAgain(text, file)) {
-      symptoms.push({ kind, text, before, after, place: await problem.place() });
+      symptoms.push({ kind, text, before, after, place: await placeOf(problem) });
     }
   }
   for (const [kind, text, file] of earlier) {

@@ -1,9 +1,9 @@
 import type { Params, RenderGroup, Renders } from "../../protocol/mod.ts";
 import { allInstances, findInstance, uidOf } from "../evidence/components.ts";
-import { findSites, pathOfSite, unnamed } from "../record/identity.ts";
-import { cursorAt, lastSeq, readCursor } from "../record/log.ts";
+import { findSites, nameOfSite } from "../timeline/sites.ts";
+import { readCursor } from "./timeline.ts";
+import { cursorAt, lastSeq } from "../record/log.ts";
 import { type Render, rendersSince } from "../record/renders.ts";
-import { formatPath } from "../../protocol/paths.ts";
 import type { View } from "../values/view.ts";
 import { noteOf } from "../vue/renders.ts";
 import { findRoots, onDevRuntime } from "../vue/roots.ts";
@@ -74,8 +74,7 @@ function summarize(
 
 function causesOf({ sites = [], props }: Render, view: View): [key: string, text: () => string][] {
   const states = new Map(sites.map((site): [string, () => string] => {
-    const keys = pathOfSite(site);
-    const path = keys ? formatPath(keys) : unnamed(site);
+    const path = nameOfSite(site);
     return [path.replace(/#\w+|\d+/g, ""), () => `state ${view.text(path, 100)}`];
   }));
   const passed = (props ?? []).map((change): [string, () => string] => {

@@ -1,15 +1,23 @@
 import type { Params, Timeline, TimelineEvent } from "../../protocol/mod.ts";
-import { endBurst } from "../record/burst.ts";
-import { findSites, pathOfSite } from "../record/identity.ts";
-import { cursorAt, type Entry, lastSeq, logs, readCursor } from "../record/log.ts";
-import { followAllRoots, startedLate } from "../record/mod.ts";
-import { WriteEntry } from "../record/writes.ts";
-import { locateStack } from "../evidence/source_maps.ts";
-import { inSlices } from "../connection/tasks.ts";
 import { formatPath } from "../../protocol/paths.ts";
-import { ABSENT } from "../values/path.ts";
+import { options } from "../connection/options.ts";
+import { loadId } from "../connection/tab.ts";
+import { inSlices } from "../connection/tasks.ts";
+import { coverage } from "../patches/reach.ts";
+import { cursorAt, type Entry, lastSeq, logs } from "../record/log.ts";
+import { followAllRoots, startedLate } from "../record/mod.ts";
+import { tidy } from "../record/stacks.ts";
+import type { WriteEntry } from "../record/writes.ts";
+import { causesOf, entriesSince, isReply } from "../timeline/causes.ts";
+import { eventsOf } from "../timeline/events.ts";
+import { mattersAlone } from "../timeline/relevance.ts";
+import { learnRecordedSecrets } from "../timeline/secrets.ts";
+import { findSitesOf, pathOfSite } from "../timeline/sites.ts";
+import { type Line, tell } from "../timeline/story.ts";
+import { wordsOf } from "../timeline/words.ts";
 import { sizeOf, type View } from "../values/view.ts";
-import { coverage } from "../patches/writes.ts";
+
+export { toEvent } from "../timeline/events.ts";
 
 /** What a line takes beyond its text: the time, the kind and a location. */
 const LINE_OVERHEAD = 60;
@@ -22,100 +30,102 @@ export async function timeline(
   budget = 3300,
 ): Promise<Timeline> {
   followAllRoots();
-  endBurst();
+  tidy();
+  learnRecordedSecrets();
   const notes: string[] = [];
   const [from, to] = [readCursor(since, notes), lastSeq()];
-  const sources = logs.filter((log) => !kind || log.kind === kind);
-  const entries = sources.flatMap((log) => [...log.entries]).filter(({ seq }) => seq > from)
-    .sort((a, b) => a.seq - b.seq);
-  await findSites(entries.flatMap((entry) => entry instanceof WriteEntry ? [entry.site] : []));
-
-  const matching: [Entry, string][] = [];
-  await inSlices(entries, (entry) => {
-    if (entry instanceof WriteEntry && !concernsApp(entry)) return;
-    const text = entry.text(view);
-    if (!filter || matches(entry, text, filter)) matching.push([entry, text]);
+  const all = entriesSince(from);
+  await findSitesOf(all);
+  const nested = !kind && !filter;
+  const entries: Entry[] = [];
+  await inSlices(await relevant(all, from), (entry) => {
+    if (kind && entry.kind !== kind) return;
+    if (!filter || matches(entry, wordsOf(entry, view), filter)) entries.push(entry);
   });
-  foldArrayWrites(matching);
+  // Whoever asks for one thing wants each of its values.
+  const lines = filter ? entries.flatMap((entry) => tell([entry], false)) : tell(entries, nested);
+  const { shown, eventsFor } = eventsOf(lines, nested, view);
 
   // A cursor reads on from where it stands. Without one, the latest events matter most.
-  const isProblem = ([{ kind }]: [Entry, string]) => kind === "error" || kind === "warning";
-  const order = since
-    ? matching
-    : [...matching.filter(isProblem).slice(-RESERVED_PROBLEMS), ...matching.toReversed()];
-  const chosen = new Map<Entry, TimelineEvent>();
-  let skipped = 0;
-  for (const [entry, text] of order) {
-    if (chosen.has(entry)) continue;
-    const event = await toEvent(entry, text);
-    // In a bundle, only the source map tells a package's write from the app's.
-    if (entry instanceof WriteEntry && !event.place && !pathOfSite(entry.site)) skipped++;
-    else if ((budget -= sizeOf(text) + LINE_OVERHEAD) < 0) break;
-    else chosen.set(entry, event);
+  const isProblem = ({ entries: [{ kind }] }: Line) => kind === "error" || kind === "warning";
+  const position = ({ entries: [{ start, seq }] }: Line) => start > from ? start : seq;
+  const order = since ? shown.toSorted((a, b) => position(a) - position(b)) : [
+    ...shown.filter(isProblem).slice(-RESERVED_PROBLEMS),
+    ...shown.toSorted((a, b) => b.entries.at(-1)!.seq - a.entries.at(-1)!.seq),
+  ];
+  const chosen = new Map<Line, TimelineEvent[]>();
+  for (const line of order) {
+    if (chosen.has(line)) continue;
+    const events = await eventsFor(line);
+    for (const { text, because = [] } of events) {
+      budget -= [{ text }, ...because].reduce(
+        (sum, it) => sum + sizeOf(it.text) + LINE_OVERHEAD,
+        0,
+      );
+    }
+    if (budget < 0 && chosen.size) break;
+    chosen.set(line, events);
   }
-  const left = matching.length - chosen.size - skipped;
-  const listed = [...chosen].sort(([a], [b]) => a.seq - b.seq);
-
-  if (startedLate && !from) {
-    notes.push("Recording began after Vue had started: load the client ahead of the app.");
-  }
-  if (!coverage.objects && (!kind || kind === "write")) {
-    notes.push("No reactive state has been seen, so no writes are recorded.");
-  }
+  const left = shown.length - chosen.size;
+  const dropped = logs.filter((log) => (!kind || log.kind === kind) && log.dropped.seq > from);
   return {
-    events: listed.map(([, event]) => event),
+    events: shown.flatMap((line) => chosen.get(line) ?? []),
     earlier: since ? 0 : left,
     later: since ? left : 0,
-    dropped: sources.filter(({ dropped }) => dropped.seq > from).map((
-      { kind, dropped },
-    ) => [kind, dropped.count]),
-    cursor: cursorAt(since && left ? listed.at(-1)![0].seq : to),
-    notes,
+    dropped: dropped.map(({ kind, dropped }) => [kind, dropped.count]),
+    cursor: cursorAt(since && left ? position(order[chosen.size]) - 1 : to),
+    notes: [...notes, ...blindSpots(kind, from)],
   };
 }
 
-/** An entry as a reply gives it. */
-export async function toEvent(entry: Entry, text: string): Promise<TimelineEvent> {
-  const { kind, time, count, stack = "" } = entry;
-  return { kind, time, count, text, place: await (entry.place?.() ?? locateStack(stack)) };
+/** The entries that matter, and with them the causes that explain them. */
+async function relevant(all: Entry[], from: number): Promise<Entry[]> {
+  const found = new Set<Entry>();
+  await inSlices(all, (entry) => {
+    if (!mattersAlone(entry)) return;
+    found.add(entry);
+    for (const cause of causesOf(entry)) {
+      if (cause.seq <= from || cause.dropped || (isReply(cause) && cause.request.dropped)) break;
+      // A write that is a library's own would only stand in the way.
+      if (cause.kind !== "hook" && cause.kind !== "write") found.add(cause);
+    }
+  });
+  return [...found].sort((a, b) => a.start - b.start);
 }
 
-/** Packages keep reactive state of their own, and Pinia builds each store with writes. */
-function concernsApp({ site, before, stack }: WriteEntry): boolean {
-  if (pathOfSite(site)) return !(before === ABSENT && site.identity.path?.length === 1);
-  // The writer is the first frame outside Vue's reactivity and our own.
-  const [writer] =
-    stack?.split("\n").filter((frame) => /:\d+:\d+/.test(frame) && !NOT_A_WRITER.test(frame)) ?? [];
-  return writer !== undefined && !/node_modules|\/deps\/|\/lib-\w+\.js/.test(writer);
+function blindSpots(kind: Params<"timeline">["kind"], from: number): string[] {
+  return Object.entries({
+    "Recording began after Vue had started: load the client ahead of the app.": startedLate &&
+      !from,
+    "No reactive state has been seen, so no writes are recorded.": !coverage.objects &&
+      !coverage.refs && (!kind || kind === "write"),
+    "Requests and storage are not recorded: the network option is false.": !options.network &&
+      (!kind || kind === "request" || kind === "storage"),
+  }).flatMap(([note, applies]) => applies ? [note] : []);
 }
-const NOT_A_WRITER =
-  /vuesonde[-/]client|at (Proxy\.|Object\.|\w*(Impl|Handler)\.)?(set( value)?|noTracking|push|pop|shift|unshift|splice|instrumentations\S*) /;
 
-/** One `shift` or `sort` writes every index. The first two stand for the rest. */
-function foldArrayWrites(lines: [Entry, string][]): void {
-  const arrayOf = (entry?: Entry) =>
-    entry instanceof WriteEntry && typeof entry.site.key === "number" && entry.site.identity;
-  for (let start = 0; start < lines.length; start++) {
-    const [first] = lines[start];
-    let end = start + 1;
-    const continues = (entry?: Entry) =>
-      arrayOf(entry) === arrayOf(first) && (!entry!.stack || entry!.stack === first.stack);
-    while (arrayOf(first) && continues(lines[end]?.[0])) end++;
-    const folded = end - start > 3 ? lines.splice(start + 2, end - start - 2).length : 0;
-    if (folded) lines[++start][1] += `, and ${folded} more of its items`;
+/** The position that a cursor stands for. One from another page load stands for the start. */
+export function readCursor(cursor: string | undefined, notes: string[]): number {
+  if (!cursor || cursor === "0") return 0;
+  const [, load, seq] = /^(\w{3})-(\d+)$/.exec(cursor) ?? [];
+  if (!load) {
+    throw new Error(
+      `since must be the cursor that ends an earlier reply, such as ${cursorAt(lastSeq())}.`,
+    );
   }
+  if (load === loadId) return Number(seq);
+  notes.push("The page has reloaded since that cursor: this is all from the new load.");
+  return 0;
 }
 
 /** A filter matches any part of the text. A write also matches the paths below what it replaced. */
 function matches(entry: Entry, text: string, filter: string): boolean {
   const fold = (words: string) => words.replace(/#\w+/g, "").toLowerCase();
+  // A watcher's line repeats the path of the write that triggered it.
+  if (entry.kind === "watch" && /[.[]/.test(filter)) return false;
   if (text.toLowerCase().includes(filter.toLowerCase())) return true;
   if (!filter.includes("#") && fold(text).includes(fold(filter))) return true;
-  const keys = entry instanceof WriteEntry && pathOfSite(entry.site);
-  return Boolean(
-    keys &&
-      fold(filter).replaceAll("[", ".[").startsWith(
-        `${fold(formatPath(keys)).replaceAll("[", ".[")}.`,
-      ),
-  );
+  const keys = entry.kind === "write" && pathOfSite((entry as WriteEntry).site);
+  const steps = (path: string) => fold(path).replaceAll("[", ".[");
+  return Boolean(keys && steps(filter).startsWith(`${steps(formatPath(keys))}.`));
 }

@@ -1,22 +1,24 @@
+import { isStore, type Store } from "../adapters/pinia.ts";
+import { recording } from "../patches/unrecorded.ts";
 import { learnSecrets } from "../values/known_secrets.ts";
 import { sketch } from "../values/sketch.ts";
-import type { View } from "../values/view.ts";
-import type { Store } from "../adapters/pinia.ts";
-import { recording } from "../patches/unrecorded.ts";
-import { isObject } from "../vue/reactivity.ts";
-import { admitted, attachStack } from "./burst.ts";
-import { type Entry, lastSeq, Log, stamp } from "./log.ts";
+import { toRaw } from "../vue/reactivity.ts";
+import type { Bag } from "../vue/types.ts";
+import { type Entry, Log, stamp, traced } from "./log.ts";
 
-/** One call of a store's action. */
+/** One call of a store's action, of `$patch` or of `$reset`, or an assignment to `$state`. */
 export interface ActionEntry extends Entry {
+  kind: "action";
   store: string;
   name: string;
+  /** Sketches. */
+  args: unknown[];
   ending?: [verb: "returned" | "threw", value: unknown];
 }
 
 const MAX_RUNNING = 20;
 
-const actions = new Log<ActionEntry>("action", 300);
+export const actions: Log<ActionEntry> = new Log("action", 300);
 const followed = new WeakSet<Store>();
 /** Never changed in place, so an entry can keep it without a copy. */
 let running: readonly ActionEntry[] = [];
@@ -26,23 +28,14 @@ export function runningActions(): readonly ActionEntry[] {
   return running;
 }
 
-/** Which of the actions that were running a stack lies in. After an `await`, only its name tells. */
-export function enclosingAction(
-  candidates: readonly ActionEntry[],
-  stack = "",
-): string | undefined {
-  for (const [, fn] of stack.matchAll(/^\s*at (?:async )?(?:\w+\.)?([\w$]+) /gm)) {
-    const action = candidates.findLast(({ name }) => name === fn || fn === "wrappedAction");
-    if (action) return `${action.store}.${action.name}`;
-  }
-}
-
 /** Records a store's actions from now on. */
 export function followActions(store: Store): void {
+  // Pinia Colada keeps its cache in stores of its own.
   if (followed.has(store) || store.$id.startsWith("_pc_")) return;
   followed.add(store);
   store.$onAction(({ name, args, after, onError }) => {
     const end = recordAction(store.$id, name, args);
+    if (end === ignore) return;
     after((value) => {
       // By the time that anyone asks, a sign-out may have cleared the token that this returns.
       if (typeof value === "string" && value.length > 11) learnSecrets(store.$state);
@@ -50,7 +43,32 @@ export function followActions(store: Store): void {
     });
     onError((error) => end("threw", error));
   }, true);
+  // Pinia announces no `$patch`. An option store's `$reset` calls it, and shows in its stack.
+  const raw = toRaw(store);
+  raw.$patch = new Proxy(raw.$patch, {
+    apply(patch, self, args) {
+      const end = recordAction(raw.$id, "$patch", args);
+      try {
+        return Reflect.apply(patch, self, args);
+      } finally {
+        end("returned", undefined);
+      }
+    },
+  });
 }
+
+/** Records an assignment to a store's `$state`. Returns what records its end. */
+export function recordStateAssignment(
+  target: Bag,
+  key: unknown,
+  value: unknown,
+): (() => void) | void {
+  if (key !== "$state" || !isStore(target)) return;
+  const end = recordAction(target.$id, key, [value]);
+  return () => end("returned", undefined);
+}
+
+function ignore(): void {}
 
 /** Records the start of an action. Returns what records its end. */
 export function recordAction(
@@ -58,43 +76,13 @@ export function recordAction(
   name: string,
   args: unknown[],
 ): (verb: "returned" | "threw", value: unknown) => void {
-  if (!recording.on) return () => {};
-  if (!admitted()) {
-    actions.lose(1, lastSeq());
-    return () => {};
-  }
-  const entry = actionEntry(store, name, args.slice(0, 5).map((arg) => sketch(arg)));
-  attachStack(entry);
-  actions.add(entry);
+  const make = (): ActionEntry =>
+    traced({ ...stamp("action"), store, name, args: args.slice(0, 5).map((arg) => sketch(arg)) });
+  const entry = recording.on ? actions.record(`${store} ${name}`, make) : undefined;
+  if (entry?.count !== 1) return ignore;
   running = [...running.slice(1 - MAX_RUNNING), entry];
   return (verb, value) => {
     entry.ending = [verb, sketch(value)];
     running = running.filter((each) => each !== entry);
   };
-}
-
-/** Built apart from the listener, so that its closure holds only sketches. */
-function actionEntry(store: string, name: string, args: unknown[]): ActionEntry {
-  const entry: ActionEntry = {
-    ...stamp("action"),
-    store,
-    name,
-    text(view) {
-      const [verb, value] = entry.ending ?? [];
-      const result = view.show(value, { budget: 80, keys: isObject(value) ? [] : [name] });
-      return `${store}.${name}(${showArguments(name, args, view)}) ${
-        verb ? `${verb} ${result}` : "is running"
-      }`;
-    },
-  };
-  return entry;
-}
-
-/** Arguments have no names, so a bare one is judged by the name of what it is passed to. */
-export function showArguments(callee: string, args: unknown[], view: View): string {
-  const signsIn = /log_?in|sign_?(in|up)|register|authenticate/i.test(callee);
-  return args.map((arg, index) => {
-    const keys = isObject(arg) ? [] : [signsIn && index === args.length - 1 ? "password" : callee];
-    return view.show(arg, { budget: 60, keys });
-  }).join(", ");
 }

@@ -1,6 +1,4 @@
 /** Which component, and which tag, a problem is about, where Vue says so only in words. */
-import type { Place } from "../../protocol/mod.ts";
-import { locateFunction } from "../evidence/source_maps.ts";
 import { fileOf, nameOf } from "../vue/component.ts";
 import { childrenByTag, tagOfVNode } from "../vue/lineage.ts";
 import { activeInstance } from "../vue/renders.ts";
@@ -48,22 +46,16 @@ export function takeThrower(): Instance | undefined {
   return last && performance.now() - last.time < ANNOUNCED_MS ? last.root.deref() : undefined;
 }
 
-/** For a warning about what a component was given: finds the tag that gave it, when asked. */
-export function locateTag(
-  message: string,
-  instance: Instance,
-): (() => Promise<Place | undefined>) | undefined {
+/** A tag in a template. Without a `mark`, only its file is known. */
+export interface BlamedTag {
+  file: string;
+  mark?: string;
+}
+
+/** For a warning about what a component was given, the tag that gave it. */
+export function blamedTag(message: string, instance: Instance): BlamedTag | undefined {
   const author = authorOf(instance);
   const [tag, file] = [instance.vnode && tagOfVNode(instance.vnode), author && fileOf(author.type)];
   if (!tag || !file || !(BAD_PROP.test(message) || message.startsWith("Extraneous"))) return;
-  return tagFinder(file, unsure.has(instance.vnode!) ? undefined : tag);
-}
-
-/** Built apart, so that its closure holds no instance. The mark is a string in the compiled code. */
-function tagFinder(file: string, tag?: string): () => Promise<Place> {
-  const name = file.split("/").at(-1)!;
-  return async () => {
-    const place = tag && await locateFunction(`"${tag}"`, new RegExp(name.replace(/\W/g, ".")));
-    return place && place.file.endsWith(name) ? place : { file };
-  };
+  return { file, mark: unsure.has(instance.vnode!) ? undefined : tag };
 }

@@ -1,28 +1,35 @@
 /**
- * A burst is all that one task of the app does. Recording is rationed by the burst, so that a loop
- * of 100,000 writes costs little more than it would without us.
+ * A burst is all that one task of the app does, its promise callbacks included.
+ *
+ * Nothing tells when a task's microtasks have run out, so a burst ends after a chain of our own.
+ * The chain cannot outlast its task: a burst may end early, but never takes in another task's work.
  */
-import type { Entry } from "./log.ts";
 
-const MAX_STACKS = 150;
-const MAX_ENTRIES = 500;
+/** The current burst. `time` is when it began. */
+export const burst = { number: 0, time: 0, open: false };
 
-const later = setTimeout.bind(globalThis);
-const V8Error = Error as { stackTraceLimit?: number };
+/** Enough for Vue's flush and a few `await`s. */
+const HOPS = 12;
 
-let number = 0;
-let open = false;
-let entries = 0;
-let traces: [Entry, Error][] = [];
+const soon: (run: () => void) => void = Promise.prototype.then.bind(Promise.resolve());
 const closers: (() => void)[] = [];
+let left = 0;
+let chained = false;
 
-/** Names the current burst, and opens one if none is. */
-export function currentBurst(): number {
-  if (!open) {
-    open = true;
-    later(endBurst);
-  }
-  return number;
+/** Opens a burst if none is open, and keeps it open for so many more microtasks. */
+export function extendBurst(hops = HOPS): void {
+  if (hops > left) left = hops;
+  if (burst.open) return;
+  burst.open = true;
+  burst.time = performance.now();
+  if (!chained) soon(hop);
+  chained = true;
+}
+
+function hop(): void {
+  if (--left > 0) return soon(hop);
+  chained = false;
+  endBurst();
 }
 
 /** Runs a function at the end of every burst. */
@@ -30,35 +37,9 @@ export function onBurstEnd(closer: () => void): void {
   closers.push(closer);
 }
 
-/** Ends the burst now. A reader calls it first, to find every entry complete. */
+/** Ends the burst now, so that what comes next is not taken for a part of it. */
 export function endBurst(): void {
-  // Until its trace is formatted, an error keeps every function and receiver in it alive.
-  for (const [entry, error] of traces) entry.stack = error.stack;
-  traces = [];
-  entries = 0;
-  open = false;
-  number++;
+  burst.open = false;
+  burst.number++;
   for (const closer of closers) closer();
-}
-
-/** Whether this burst has room for one more entry. */
-export function admitted(): boolean {
-  if (entries >= MAX_ENTRIES) return false;
-  currentBurst();
-  entries++;
-  return true;
-}
-
-/** Gives an entry the current stack, while the burst's ration lasts. */
-export function attachStack(entry: Entry): void {
-  if (traces.length < MAX_STACKS) traces.push([entry, deepError(15)]);
-}
-
-/** An error with a trace of a given depth: the app's frame lies below several of Vue's. */
-export function deepError(frames: number): Error {
-  const limit = V8Error.stackTraceLimit;
-  V8Error.stackTraceLimit = frames + 2;
-  const error = new Error();
-  V8Error.stackTraceLimit = limit;
-  return error;
 }

@@ -1,31 +1,33 @@
 import { labelOf } from "../evidence/components.ts";
 import { sketch } from "../values/sketch.ts";
-import { isLibrary } from "../vue/component.ts";
 import { authorOf } from "../vue/tree.ts";
 import type { Instance } from "../vue/types.ts";
-import { showArguments } from "./actions.ts";
-import { admitted, attachStack } from "./burst.ts";
-import { type Entry, lastSeq, Log, stamp } from "./log.ts";
+import { type Entry, Log, stamp, traced } from "./log.ts";
+import { kindFor, type Owner, ownerFor } from "./owner.ts";
 
-const emits = new Log("emit", 300);
+/** An event that a component emitted. */
+export interface EmitEntry extends Entry {
+  kind: "emit";
+  owner: Owner;
+  /** The component as replies write it. */
+  label: string;
+  event: string;
+  /** Sketches. */
+  args: unknown[];
+}
+
+export const emits: Log<EmitEntry> = new Log("emit", 300);
 
 /** Records an event that a component emits, unless it stays inside a library. */
 export function recordEmit(instance: Instance, event: string, args: unknown[]): void {
-  const author = authorOf(instance);
-  if (isLibrary(instance) && (!author || isLibrary(author))) return;
-  if (!admitted()) return emits.lose(1, lastSeq());
-  const entry = emitEntry(
-    labelOf(instance),
-    String(event),
-    args.slice(0, 5).map((arg) => sketch(arg)),
-  );
-  attachStack(entry);
-  emits.add(entry);
-}
-
-function emitEntry(label: string, event: string, args: unknown[]): Entry {
-  return {
-    ...stamp("emit"),
-    text: (view) => `${label} ${event}(${showArguments(event, args, view)})`,
-  };
+  const [kind, author] = [kindFor(instance), authorOf(instance)];
+  if (kind.library && (!author || kindFor(author).library)) return;
+  emits.record(`${kind.name} ${String(event)}`, () =>
+    traced({
+      ...stamp("emit"),
+      owner: ownerFor(instance),
+      label: labelOf(instance),
+      event: String(event),
+      args: args.slice(0, 5).map((arg) => sketch(arg)),
+    }));
 }

@@ -1,58 +1,60 @@
-import type { EventKind, Place } from "../../protocol/mod.ts";
+import type { CauseKind, EventKind } from "../../protocol/mod.ts";
 import { loadId } from "../connection/tab.ts";
 import type { View } from "../values/view.ts";
+import { extendBurst } from "./burst.ts";
+import { currentCause, lastSeq, link, LONG_CHAIN, nextSeq, running } from "./cause.ts";
+import type { Owner } from "./owner.ts";
+import { Series } from "./ration.ts";
+import { attachStack } from "./stacks.ts";
+
+export { lastSeq, nextSeq };
 
 /** What every recorded event has. It refers to nothing of the app's, so it keeps nothing alive. */
 export interface Entry {
-  kind: EventKind;
+  kind: EventKind | CauseKind;
   /** Its position among all events. A repeat moves it up. */
   seq: number;
+  /** The position of its first occurrence, which `burst`, `time`, `cause` and `stack` are about. */
+  start: number;
+  burst: number;
   time: number;
   count: number;
+  /** What ran the code that did it. Read it through `causeOf`. */
+  cause?: Entry;
+  /** The watcher that ran just before. Only the stack tells whether its callback did this. */
+  watcher?: Entry;
+  /** How many causes lie above it. */
+  depth: number;
+  /** The component that it belongs to. */
+  owner?: Owner;
+  /** What it causes gets entries of its own, however often that happens otherwise. */
+  notable?: boolean;
+  /** Its log has let it go, and with it its cause. */
+  dropped?: boolean;
   /** The trace of the code that did it, to be mapped when someone asks. */
   stack?: string;
-  /** Where it happened, when that is known better than by `stack`. */
-  place?(): Promise<Place | undefined>;
-  /** Words it. Wording waits for a reader, who decides what is masked. */
-  text(view: View): string;
+  /** Words it, if `client/timeline/words.ts` does not. */
+  text?(view: View): string;
 }
 
-let last = 0;
-
-/** The position of the latest event. */
-export function lastSeq(): number {
-  return last;
+/** The fields that a new entry of a kind starts with, its cause among them. */
+export function stamp<K extends Entry["kind"]>(kind: K): Entry & { kind: K } {
+  const cause = currentCause();
+  const watcher = running.watcher?.inside === false ? running.watcher.entry() : undefined;
+  // The app is still at work, so its chain of promises may go on.
+  extendBurst(running.task ? LONG_CHAIN / 2 : undefined);
+  return Object.assign(link(kind, cause), { watcher });
 }
 
-/** The position of a new event. */
-export function nextSeq(): number {
-  return ++last;
-}
-
-/** The fields that a new entry of a kind starts with. */
-export function stamp<K extends EventKind>(
-  kind: K,
-): { kind: K; seq: number; time: number; count: number } {
-  return { kind, seq: ++last, time: performance.now(), count: 1 };
+/** Gives an entry the current stack, deep enough to show a watcher's callback. */
+export function traced<E extends Pick<Entry, "watcher" | "stack">>(entry: E, frames = 18): E {
+  attachStack(entry, entry.watcher ? frames + 25 : frames);
+  return entry;
 }
 
 /** A position as replies give it. */
 export function cursorAt(seq: number): string {
   return `${loadId}-${seq}`;
-}
-
-/** The position that a cursor stands for. One from another page load stands for the start. */
-export function readCursor(cursor: string | undefined, notes: string[]): number {
-  if (!cursor || cursor === "0") return 0;
-  const [, load, seq] = /^(\w{3})-(\d+)$/.exec(cursor) ?? [];
-  if (!load) {
-    throw new Error(
-      `since must be the cursor that ends an earlier reply, such as ${cursorAt(last)}.`,
-    );
-  }
-  if (load === loadId) return Number(seq);
-  notes.push("The page has reloaded since that cursor: this is all from the new load.");
-  return 0;
 }
 
 /** Every log. Each kind has its own, so that a flood of one cannot push out another. */
@@ -63,23 +65,56 @@ export class Log<E extends Entry = Entry> {
   readonly entries: Set<E> = new Set();
   /** How many events were lost, and the position of the latest of them. */
   readonly dropped = { count: 0, seq: 0 };
+  readonly #families = new Map<unknown, Series<E>>();
+  readonly #familyOf = new Map<E, unknown>();
 
-  constructor(readonly kind: EventKind, private readonly capacity: number) {
-    logs.push(this);
+  /** @param perFamily How many entries about one thing are kept, so that they leave room for the rest. */
+  constructor(
+    readonly kind: EventKind,
+    private readonly capacity: number,
+    private readonly perFamily = 30,
+  ) {
+    logs.push(this as Log);
   }
 
   /** Adds an entry, or moves it to the end. Returns the one that had to go for it. */
-  add(entry: E): E | undefined {
+  add(entry: E, family?: unknown): E | undefined {
     this.entries.delete(entry);
     this.entries.add(entry);
-    if (this.entries.size <= this.capacity) return;
-    const [oldest] = this.entries;
-    this.drop(oldest);
+    let oldest = this.entries.size > this.capacity ? this.entries.values().next().value : undefined;
+    if (family !== undefined) {
+      const series = this.#families.get(family) ?? new Series();
+      this.#families.set(family, series);
+      this.#familyOf.set(series.last = entry, family);
+      if (series.entries.push(entry) > this.perFamily) oldest = series.entries[0];
+    }
+    if (oldest) this.drop(oldest);
     return oldest;
   }
 
+  /**
+   * Makes an entry, or counts one more on the last of its family if those come thick and fast.
+   * @returns The entry that stands for it, which is new if its `count` is 1.
+   */
+  record(family: unknown, make: () => E): E | undefined {
+    const series = this.#families.get(family) ?? new Series();
+    if (!series.admits()) return series.repeat() ?? void this.lose(1, nextSeq());
+    const entry = make();
+    this.#families.set(family, series);
+    this.add(entry, family);
+    return entry;
+  }
+
   drop(entry: E): void {
-    if (this.entries.delete(entry)) this.lose(entry.count, entry.seq);
+    if (!this.entries.delete(entry)) return;
+    this.lose(entry.count, entry.seq);
+    entry.dropped = true;
+    entry.cause = entry.watcher = undefined;
+    const family = this.#familyOf.get(entry);
+    const siblings = this.#families.get(family)?.entries;
+    this.#familyOf.delete(entry);
+    siblings?.splice(siblings.indexOf(entry), 1);
+    if (!siblings?.length) this.#families.delete(family);
   }
 
   /** Counts events that are not kept. */

@@ -1,31 +1,45 @@
 /** Starts every recorder. They run from page load, so a question can look back with nothing armed. */
-import { watchScripts } from "./scripts.ts";
-import { stateOf } from "../vue/bindings.ts";
-import { onHook } from "../patches/devtools_hook.ts";
-import { onProblems, onStores } from "../vue/observe.ts";
-import { activeInstance, hearRenders } from "../vue/renders.ts";
-import { appOf, findRoots } from "../vue/roots.ts";
 import { listen } from "../adapters/listeners.ts";
 import { routerOf } from "../adapters/router.ts";
-import type { Bag, Instance } from "../vue/types.ts";
-import { coverage, hearWrites, learnFrom, learnFromReactive } from "../patches/writes.ts";
 import { options } from "../connection/options.ts";
+import { later } from "../connection/tasks.ts";
+import { hearListeners, hearTimers } from "../patches/callbacks.ts";
+import { announcedCopies, onCurrentInstance, onHook } from "../patches/devtools_hook.ts";
+import { hearWatchers, wrapEffects } from "../patches/effects.ts";
 import { hearFetch } from "../patches/fetch.ts";
-import { recording } from "../patches/unrecorded.ts";
+import { coverage, learnFrom, learnFromReactive, reachEarly } from "../patches/reach.ts";
+import { hearSockets } from "../patches/sockets.ts";
+import { hearParsing, hearStorage } from "../patches/storage.ts";
+import { safely } from "../patches/wrap.ts";
+import { hearWrites } from "../patches/writes.ts";
 import { hearXhr } from "../patches/xhr.ts";
-import { recordRequest } from "./requests.ts";
-import { followActions } from "./actions.ts";
-import { blameFor, takeThrower } from "./blame.ts";
+import { heldBy, onProblems, onStores } from "../vue/observe.ts";
+import { activeInstance, hearRenders, isPassingProps } from "../vue/renders.ts";
+import { appOf, findRoots } from "../vue/roots.ts";
+import type { Bag, Instance } from "../vue/types.ts";
+import { followActions, recordStateAssignment } from "./actions.ts";
+import { takeThrower } from "./blame.ts";
 import { onBurstEnd } from "./burst.ts";
+import { followCallback } from "./callbacks.ts";
+import { running } from "./cause.ts";
+import { followConsole } from "./console.ts";
 import { recordEmit } from "./emits.ts";
+import { followInputs } from "./inputs.ts";
+import { followMounts } from "./mounts.ts";
+import { parsed } from "./payloads.ts";
 import { recordError, recordWarning } from "./problems.ts";
 import { renderRecorder } from "./renders.ts";
+import { recordRequest, recordSocket } from "./requests.ts";
 import { followRouter } from "./routes.ts";
+import { watchScripts } from "./scripts.ts";
+import { inheritSetters, recordStorage } from "./storage.ts";
 import { followUpdates } from "./updates.ts";
-import { recordWrite } from "./writes.ts";
+import { followWatcher } from "./watchers.ts";
+import { countWrite, recordWrite } from "./writes.ts";
 
 const followedRoots = new WeakSet<Instance>();
 const examined = new WeakSet<object>();
+let stopReaching: () => void;
 
 /** Whether the page's Vue was already running when we started, so that its beginning is lost. */
 export const startedLate: boolean = "__VUE__" in globalThis;
@@ -33,23 +47,56 @@ export const startedLate: boolean = "__VUE__" in globalThis;
 /** Starts recording. Call it before the hook is installed. */
 export function startRecording(): void {
   watchScripts();
-  const stopWatchingProxies = hearWrites({ write: recordWrite, assemble: followStores });
-  setTimeout(stopWatchingProxies, 10_000);
-  onBurstEnd(hearRenders(renderRecorder, examine));
-  onHook("component:emit", (_app, instance, event, args) => recordEmit(instance, event, args));
-  overhearConsole();
-  if (options.network) {
-    hearFetch(recordRequest);
-    hearXhr(recordRequest);
-  }
+  followVue();
+  followConsole();
   followUpdates();
+  followInputs();
   addEventListener("error", ({ error, message, filename, lineno, colno }) => {
-    recordError(error ?? message, takeThrower(), `${filename}:${lineno}:${colno}`);
+    recordError(error ?? message, takeThrower(), `at ${filename}:${lineno}:${colno}`);
   });
   addEventListener("unhandledrejection", ({ reason }) => recordError(reason, takeThrower()));
   // A production build of Vue 3.2 announces no root, and neither does an app that is already up.
   if (startedLate) followAllRoots();
   addEventListener("load", followAllRoots);
+  if (options.network) followNetwork();
+  hearTimers(followCallback);
+  hearListeners(followCallback, () => running.instance !== undefined);
+}
+
+function followVue(): void {
+  hearWrites({
+    count: countWrite,
+    write: recordWrite,
+    assemble(target, value) {
+      learnFrom(value);
+      followStores(target);
+    },
+    setter: recordStateAssignment,
+    isPassingProps,
+  });
+  hearWatchers(followWatcher);
+  later(stopReaching = reachEarly(), 10_000);
+  onBurstEnd(hearRenders(renderRecorder, examine));
+  onHook("component:emit", (_app, instance, event, args) => recordEmit(instance, event, args));
+  followMounts();
+  onCurrentInstance((instance) => running.instance = instance, () => running.instance = undefined);
+  // Vue 3.2 does not say which instance is current, but it does time each setup.
+  for (const event of ["perf:start", "perf:end"] as const) {
+    onHook(event, (_app, _uid, instance, phase) => {
+      if (phase !== "init" || announcedCopies()) return;
+      running.instance = event === "perf:start" ? instance : undefined;
+    });
+  }
+}
+
+function followNetwork(): void {
+  // A page may lack any of these, or forbid touching it.
+  safely(() => hearFetch(recordRequest));
+  safely(() => hearXhr(recordRequest));
+  safely(() => hearSockets(recordSocket));
+  safely(() => hearStorage(recordStorage));
+  hearParsing(parsed);
+  inheritSetters();
 }
 
 /** Joins every app that a scan finds. */
@@ -64,6 +111,8 @@ export function followAllRoots(): void {
 export function followRoot(root: Instance): void {
   if (followedRoots.has(root)) return;
   followedRoots.add(root);
+  // The first tree has shown all that there is to see, and the prototypes can be left as they were.
+  queueMicrotask(stopReaching);
   // While its props are first checked, a component has no proxy to give to a handler.
   onProblems(
     root,
@@ -84,39 +133,15 @@ function followStores(holder: Bag): void {
   learnFrom(onStores(holder, followActions));
 }
 
-/** Looks once at each component for a ref or a reactive object of a Vue that we have not reached. */
+/** Looks once at each component for a kind of state, or a Vue, that we have not reached. */
 function examine(instance: Instance): void {
   if (!instance.parent) followRoot(instance);
   if (instance.vapor || examined.has(instance.type)) return;
   examined.add(instance.type);
-  if (coverage.refs && instance.parent) return;
-  learnFromReactive(instance.data);
-  for (const { source } of stateOf(instance)) {
+  if (instance.effect && Object.hasOwn(instance.effect, "onTrack")) wrapEffects(instance.effect);
+  if (coverage.customRefs && instance.parent) return;
+  for (const source of heldBy(instance)) {
     learnFrom(source);
     learnFromReactive(source);
   }
-}
-
-function overhearConsole(): void {
-  const overhear = (level: "warn" | "error", listener: (args: unknown[]) => void) => {
-    console[level] = new Proxy(console[level], {
-      apply(log, self, args) {
-        try {
-          if (recording.on) listener(args);
-        } catch {
-          // The app's message matters more than our record of it.
-        }
-        return Reflect.apply(log, self, args);
-      },
-    });
-  };
-  overhear("warn", ([first, ...trace]) => {
-    const message = typeof first === "string" &&
-      /^\[(?:Vue( Router)? warn\]:? ?|(?=VUE_ROUTER))([^]*)/.exec(first);
-    if (message) recordWarning(message[2], message[1] ? undefined : blameFor(message[2], trace));
-  });
-  // A production build of Vue, and the router, log an error instead of throwing it.
-  overhear("error", ([first]) => {
-    if (first instanceof Error) recordError(first, takeThrower() ?? activeInstance());
-  });
 }

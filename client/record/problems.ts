@@ -1,19 +1,21 @@
-import type { Mask } from "../values/mask.ts";
-import type { Place } from "../../protocol/mod.ts";
-import { ownerOf } from "../evidence/components.ts";
-import { locateStack } from "../evidence/source_maps.ts";
-import { fileOf, isLibrary, nameOf } from "../vue/component.ts";
 import { recording } from "../patches/unrecorded.ts";
+import { tagOf } from "../values/shape.ts";
+import { sketch } from "../values/sketch.ts";
+import type { Mask } from "../values/mask.ts";
+import { ownerOf } from "../evidence/components.ts";
+import { elementLabel } from "../dom/elements.ts";
+import { fileOf, isLibrary, nameOf } from "../vue/component.ts";
 import { isObject } from "../vue/reactivity.ts";
 import { activeInstance } from "../vue/renders.ts";
 import type { Instance } from "../vue/types.ts";
-import { locateTag } from "./blame.ts";
-import { deepError } from "./burst.ts";
-import { type Entry, Log, nextSeq, stamp } from "./log.ts";
+import { type BlamedTag, blamedTag } from "./blame.ts";
+import { type Entry, Log, stamp } from "./log.ts";
+import { cut } from "./payloads.ts";
+import { isThirdParty, textAt } from "./scripts.ts";
+import { deepError } from "./stacks.ts";
 
-/** A warning or an error. Repeats share one entry, whose `seq` is that of the latest. */
+/** A warning or an error. Repeats share one entry, which is about the latest. */
 export interface Problem extends Entry {
-  text(mask: Mask): string;
   kind: "warning" | "error";
   /** Tells it from other problems: its component and its message, unmasked. */
   key: string;
@@ -25,13 +27,20 @@ export interface Problem extends Entry {
   file?: string;
   /** It broke off a setup or a render, and so may have left a tree half made. */
   whileRendering?: boolean;
-  place(): Promise<Place | undefined>;
+  /** The tag that gave a component what the warning is about. */
+  tag?: BlamedTag;
+  /** For a hydration mismatch, the element and Vue's words for the two sides. */
+  mismatch?: { element?: WeakRef<Element>; server?: string; client?: string };
+  /** A sketch of what was thrown, if it is an object with no message. */
+  thrown?: unknown;
+  text(mask: Mask): string;
 }
 
 const logs = { warning: new Log<Problem>("warning", 100), error: new Log<Problem>("error", 100) };
 const byKey = new Map<string, Problem>();
 /** One error reaches us by several roads: Vue's hook, the app's handler, the console, the window. */
 const seen = new WeakSet<object>();
+const tracedAt = new WeakMap<Problem, number>();
 
 /** The warnings and errors that occurred after a position, oldest first. */
 export function problemsSince(seq: number): Problem[] {
@@ -40,25 +49,42 @@ export function problemsSince(seq: number): Problem[] {
 
 /** Records an error that the app did not catch where it arose. */
 export function recordError(error: unknown, instance?: Instance, position = ""): void {
-  if (!recording.on) return;
-  if (isObject(error)) {
-    if (seen.has(error)) return;
-    seen.add(error);
-  }
-  const { name, message, stack } = (isObject(error) ? error : {}) as Partial<Error>;
-  const text = typeof message === "string"
-    ? `${name ?? "Error"}: ${message}`
-    : isObject(error)
-    ? "An object was thrown"
-    : String(error);
-  record("error", text, instance, () => typeof stack === "string" ? stack : position);
+  if (!recording.on || (isObject(error) && seen.has(error))) return;
+  if (!isObject(error)) return void record("error", String(error), instance, () => position);
+  seen.add(error);
+  const { name = "Error", message, stack, status, url } = error;
+  const trace = () => typeof stack === "string" ? stack : position;
+  if (typeof message === "string") record("error", `${name}: ${message}`, instance, trace);
+  else if (tagOf(error) === "Response") {
+    record("error", `A Response was thrown: ${status} from ${url}`, instance, trace);
+  } else record("error", "An object was thrown", instance, trace).thrown = sketch(error);
 }
 
-/** Records a warning of Vue's or the router's. */
-export function recordWarning(message: string, instance?: Instance): void {
+/**
+ * Records a warning of Vue's or the router's.
+ * @param details The console's further arguments.
+ */
+export function recordWarning(message: string, instance?: Instance, details: unknown[] = []): void {
   // The error that this announces gets an entry of its own.
   if (!recording.on || /^(Unhandled|uncaught) error/.test(message)) return;
-  record("warning", message, instance, () => deepError(30).stack ?? "");
+  const trace = () => deepError(30).stack ?? "";
+  if (!/^Hydration .*mismatch/.test(message)) {
+    return void record("warning", message, instance, trace);
+  }
+  // A handler is given one text, and the console the node between two.
+  const node = details.find((each) => each instanceof Node);
+  const element = node instanceof Element ? node : node?.parentElement ?? undefined;
+  const whole =
+    [message, ...details].map((each) =>
+      each instanceof Element ? elementLabel(each) : isObject(each) ? "" : String(each)
+    ).join(" ").split(/\n\s*(?:Note:|at <)|\s at </)[0];
+  const side = (name: string) => new RegExp(`${name}: *(.*)`).exec(whole)?.[1];
+  const text = whole.replace(/:?\s*\n\s*(- )?/, ": ").replace(/\s*\n\s*(- )?/g, ", ");
+  record("warning", text, instance, () => "").mismatch = {
+    element: element && new WeakRef(element),
+    server: side("rendered on server"),
+    client: side("expected on client"),
+  };
 }
 
 function record(
@@ -66,37 +92,38 @@ function record(
   whole: string,
   instance: Instance | undefined,
   trace: () => string,
-): void {
-  const message = whole.slice(0, 1000).split("\n")[0].trim();
+): Problem {
+  const message = cut(whole, 1000).split("\n")[0].trim();
   const component = instance && nameOf(instance);
   const key = `${kind} ${component} ${message}`;
   let problem = byKey.get(key);
-  if (problem) {
-    Object.assign(problem, { seq: nextSeq(), time: performance.now(), count: problem.count + 1 });
-  } else {
+  if (problem) Object.assign(problem, stamp(kind), { count: problem.count + 1 });
+  else {
     const own = instance && isLibrary(instance) ? ownerOf(instance) : instance;
     problem = problemEntry(kind, key, message, component, own && fileOf(own.type));
     problem.whileRendering = activeInstance() !== undefined;
     byKey.set(key, problem);
   }
-  // An edit may have moved the line, so it is mapped anew now and then, and at once.
-  if (problem.count < 4 || performance.now() - (mappedAt.get(problem) ?? 0) > 100) {
-    locate(problem, trace(), instance && locateTag(message, instance));
+  // An edit may have moved the line, so the stack is taken anew now and then.
+  if (problem.count < 4 || problem.time - tracedAt.get(problem)! > 100) {
+    tracedAt.set(problem, problem.time);
+    problem.stack = cut(trace(), 8000);
+    problem.tag = instance && blamedTag(message, instance);
+    keepScripts(problem.stack);
   }
   byKey.delete(logs[kind].add(problem)?.key ?? "");
+  return problem;
 }
 
-const mappedAt = new WeakMap<Problem, number>();
-
-function locate(problem: Problem, stack: string, tag?: () => Promise<Place | undefined>): void {
-  mappedAt.set(problem, performance.now());
-  // What lies below the renderer only started the render, and is not at fault.
-  const [above] = stack.split(/^\s*at (?:\S+\.)?(?:componentUpdateFn|mountComponent|flushJobs)\b/m);
-  const { file } = problem;
-  const found = locateStack(above);
-  problem.place = async () => await found ?? await tag?.() ?? (file ? { file } : undefined);
+/** A problem is likely to be edited away, and the dev server has only a file's newest version. */
+function keepScripts(stack: string): void {
+  const urls = [...stack.matchAll(/(?:at |[(@])(https?:\/\/\S+):\d+:\d+\)?$/gm)].map(([, url]) =>
+    url
+  );
+  urls.filter((url) => !isThirdParty(url)).slice(0, 2).forEach(textAt);
 }
 
+/** Built apart, so that its closure holds no instance. */
 function problemEntry(
   kind: Problem["kind"],
   key: string,
@@ -111,12 +138,11 @@ function problemEntry(
     firstTime: base.time,
     component,
     file,
-    place: () => Promise.resolve(undefined),
-    text(view) {
+    text(mask) {
       // Vue quotes the value of a prop that fails its check.
       const prop = /for prop "(.+?)"/.exec(message)?.[1];
-      const text = view.hides("x", [prop]) ? message.replace(/ with value .*/, "") : message;
-      return view.text(text, 240) + (component ? ` in ${component}` : "");
+      const text = mask.hides("x", [prop]) ? message.replace(/ with value .*/, "") : message;
+      return mask.text(text, 240) + (component ? ` in ${component}` : "");
     },
   };
 }

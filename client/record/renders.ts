@@ -1,19 +1,14 @@
-import { isDate, isPlain } from "../values/shape.ts";
+import { ABSENT } from "../values/path.ts";
 import { sketch } from "../values/sketch.ts";
-import { fileOf, isLibrary, nameOf } from "../vue/component.ts";
-import { isObject, toRaw } from "../vue/reactivity.ts";
+import { isObject } from "../vue/reactivity.ts";
 import type { RenderListener } from "../vue/renders.ts";
-import type { Bag, ComponentType } from "../vue/types.ts";
-import { currentBurst } from "./burst.ts";
+import type { Bag } from "../vue/types.ts";
+import { burst, extendBurst } from "./burst.ts";
+import { ownValue, sameContents } from "./difference.ts";
 import { type Site, siteOf } from "./identity.ts";
 import { nextSeq } from "./log.ts";
-
-/** A component as the log knows it, which outlives its instances. */
-export interface Kind {
-  name: string;
-  file?: string;
-  library: boolean;
-}
+import { type Kind, kindFor } from "./owner.ts";
+import { type WriteEntry, writesTo } from "./writes.ts";
 
 /** An instance as the log knows it. The instance leads here, and nothing leads back. */
 export interface Subject {
@@ -21,6 +16,8 @@ export interface Subject {
   /** The writes that triggered it during `burst`. */
   sites?: Site[];
   burst: number;
+  /** The first of those writes. */
+  write?: WriteEntry;
 }
 
 /** A prop or listener that the parent passed anew. */
@@ -44,12 +41,11 @@ export interface Render {
 }
 
 const CAPACITY = 12_000;
-const MAX_CAUSES = 3;
+const MAX_CAUSES = 3, MAX_RENDERED = 10;
 
 /** Its records are overwritten in place, to spare the garbage collector. */
 const ring: Render[] = [];
 let total = 0;
-const kinds = new WeakMap<ComponentType, Kind>();
 
 /** The re-renders after a position, oldest first, and how many were lost if any of those may be. */
 export function rendersSince(seq: number): { renders: Render[]; dropped: number } {
@@ -61,28 +57,29 @@ export function rendersSince(seq: number): { renders: Render[]; dropped: number 
 
 /** Records re-renders. */
 export const renderRecorder: RenderListener<Subject> = {
-  note(instance) {
-    let kind = kinds.get(instance.type);
-    if (!kind) {
-      kind = { name: nameOf(instance), file: fileOf(instance.type), library: isLibrary(instance) };
-      kinds.set(instance.type, kind);
-    }
-    return { kind, sites: undefined, burst: -1 };
-  },
+  note: (instance) => ({ kind: kindFor(instance), sites: undefined, burst: -1, write: undefined }),
 
   triggered(subject, target, key) {
+    extendBurst();
+    const write = writesTo(target, key)?.last;
     // A trigger need not lead to a render, so one from an earlier task is no cause.
-    const burst = currentBurst();
-    if (subject.burst !== burst || !subject.sites) [subject.burst, subject.sites] = [burst, []];
-    const site = siteOf(target, key);
-    const { sites } = subject;
-    const repeats = sites.some((each) => each.identity === site.identity && each.key === site.key);
-    if (!repeats) sites.push(site);
-    return ++heard < 50 ? sites.length < MAX_CAUSES : !repeats && sites.length < MAX_CAUSES;
+    if (subject.burst !== burst.number) subject.sites = undefined;
+    const site = write && write.site.key === key ? write.site : siteOf(target, key);
+    const repeats = subject.sites?.some((it) =>
+      it.identity === site.identity && it.key === site.key
+    );
+    if (!subject.sites) subject.write = write;
+    if (!repeats) subject.sites = subject.sites ? [...subject.sites, site] : [site];
+    subject.burst = burst.number;
+    return subject.sites!.length < MAX_CAUSES && (++heard < 50 || !repeats);
   },
 
   rendered(subject, ownMs, before, after) {
-    const sites = subject.burst === currentBurst() ? subject.sites : undefined;
+    const { kind, write } = subject;
+    const sites = subject.burst === burst.number ? subject.sites : undefined;
+    const rendered = sites && write && (write.rendered ??= []);
+    if (rendered && rendered.length < MAX_RENDERED && !rendered.includes(kind)) rendered.push(kind);
+    subject.write = undefined;
     subject.sites = undefined;
     heard = 0;
     const props = before && shared(changedProps(before, after!));
@@ -112,8 +109,10 @@ function shared(changes: PropChange[]): PropChange[] {
 function changedProps(before: Bag, after: Bag): PropChange[] {
   let changes: PropChange[] | undefined;
   for (const prop in after) {
-    if (Object.is(before[prop], after[prop]) || prop === "ref") continue;
-    const change = changeOf(prop, before[prop], after[prop]);
+    const old = ownValue(before, prop), now = ownValue(after, prop);
+    // Vue adds listeners of its own to a view's vnode, anew at each render.
+    if (Object.is(old, now) || prop === "ref" || prop.startsWith("onVnode")) continue;
+    const change = changeOf(prop, old === ABSENT ? undefined : old, now);
     // `push` would reserve room for 16 more, in each of thousands of records.
     changes = changes ? changes.concat(change) : [change];
     if (changes.length === MAX_CAUSES) break;
@@ -128,19 +127,6 @@ function changeOf(prop: string, old: unknown, now: unknown): PropChange {
   if (!isObject(old) || !isObject(now)) {
     return { prop, before: sketch(old, 1), after: sketch(now, 1) };
   }
-  const same = sameContents(old, now, { left: 200 });
+  const same = sameContents(old, now);
   return { prop, novelty: same ? "new object, same contents" : "new object" };
-}
-
-/** Compares within a budget, beyond which it claims no sameness. It subscribes to nothing. */
-function sameContents(left: unknown, right: unknown, budget: { left: number }): boolean {
-  const [a, b] = [toRaw(left), toRaw(right)] as Bag[];
-  if (Object.is(a, b)) return true;
-  if (isDate(a) && isDate(b)) return +a === +b;
-  const lists = Array.isArray(a) && Array.isArray(b);
-  if (lists ? a.length !== b.length || a.length > 1000 : !isPlain(a) || !isPlain(b)) return false;
-  if (--budget.left < 0) return false;
-  const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length &&
-    keys.every((key) => sameContents(a[key], b[key], budget));
 }

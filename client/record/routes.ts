@@ -1,8 +1,6 @@
-import type { Turn } from "../../protocol/mod.ts";
-import { locateFunction } from "../evidence/source_maps.ts";
+import { later } from "../connection/tasks.ts";
 import { learnSecrets } from "../values/known_secrets.ts";
 import { sketch } from "../values/sketch.ts";
-import type { View } from "../values/view.ts";
 import { globalGuards, type Guard, recordGuards } from "../vue/observe.ts";
 import { FAILURES, type Route, type Router } from "../adapters/router.ts";
 import { type Entry, Log, nextSeq, stamp } from "./log.ts";
@@ -21,13 +19,18 @@ export interface Turning {
 
 /** One navigation, with all that turned it. */
 export interface Navigation extends Entry {
+  from: string;
+  /** Where it was meant to go, if it was redirected. */
+  asked?: string;
+  to: string;
+  /** Why it did not arrive, or nothing. */
+  how: string;
   turnings: Turning[];
 }
 
 /** Navigations, finished or stopped. */
 export const navigations: Log<Navigation> = new Log("route", 200);
 
-const LIKELY_FILES = /rout|guard|middleware|permission|main|index/i;
 const followed = new WeakMap<Router, () => void>();
 let turnings: Turning[] = [];
 /** The position at which the navigation that has not ended began. */
@@ -60,7 +63,7 @@ export function followRouter(router: Router): void {
   router.afterEach((to, from, failure) => {
     end(to, from, failure ? FAILURES[failure.type] : "");
     // The components that it mounts bring guards that run before ours.
-    setTimeout(watchGuards);
+    later(watchGuards);
   });
   // `onError` is left alone: a listener there would silence the router's own report.
   const current = router.currentRoute.value;
@@ -73,7 +76,8 @@ function end(to: Route, from: Route, how: string): void {
   // In a URL, a param such as `:token` has lost its name.
   for (const { params } of [to, to.redirectedFrom ?? to]) learnSecrets(params);
   const start = from.matched.length ? from.fullPath : "(start)";
-  navigations.add(navigation(start, to.redirectedFrom?.fullPath, to.fullPath, how, turnings));
+  const way = { from: start, asked: to.redirectedFrom?.fullPath, to: to.fullPath };
+  navigations.add({ ...stamp("route"), ...way, how, turnings });
   turnings = [];
   underWay = 0;
 }
@@ -119,39 +123,4 @@ function watch(kind: string, guard: Guard): void {
     }
   };
   Object.defineProperty(guard, "call", { value: call, configurable: true });
-}
-
-function navigation(
-  from: string,
-  asked: string | undefined,
-  to: string,
-  how: string,
-  turnings: Turning[],
-): Navigation {
-  const code = turnings.findLast((turning) => turning.code)?.code;
-  return {
-    ...stamp("route"),
-    turnings,
-    place: async () => code ? await locateFunction(code, LIKELY_FILES) : undefined,
-    text(view) {
-      const way = [from, asked, to].filter(Boolean).map((path) => view.text(path!, 100)).join(
-        " -> ",
-      );
-      const by = turnings.map(({ who }) => who).join(", then ");
-      const turned = asked || how === "blocked";
-      return `${way}${how && ` ${how}`}${
-        by ? ` by ${by}` : turned ? " by a guard that was not seen" : ""
-      }`;
-    },
-  };
-}
-
-/** A turning in words, with its source. */
-export async function describeTurning(
-  { who, at, verdict, code }: Turning,
-  view: View,
-): Promise<Turn> {
-  const answer = verdict === false ? "false" : view.show(verdict, { budget: 120 });
-  const place = code ? await locateFunction(code, LIKELY_FILES) : undefined;
-  return { text: `${view.text(at, 100)}: ${who} gave ${answer}`, place };
 }

@@ -1,5 +1,6 @@
 /** Which of the app's own scripts the page has loaded. Their source maps are read when asked. */
 import { fetchDirect } from "../connection/endpoint.ts";
+import { later } from "../connection/tasks.ts";
 
 const MAX_CACHED = 400;
 const THIRD_PARTY =
@@ -28,7 +29,7 @@ export function watchScripts(): void {
       if (isThirdParty(name) || !/\.([cm]?[jt]sx?|vue|json5?|ya?ml)$/.test(pathname)) continue;
       scriptUrls.set(pathname + (/type=\w+/.exec(name) ?? ""), name);
       // An edit moves every line of a bundle that keeps its URL, so its map is fetched early.
-      if (pathname.endsWith(".js") && isHotBundle()) setTimeout(() => prefetch(name), 300);
+      if (pathname.endsWith(".js") && isHotBundle()) later(() => prefetch(name), 300);
     }
   }).observe({ type: "resource", buffered: true });
 }

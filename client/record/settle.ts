@@ -1,35 +1,86 @@
 /** The one rule by which every tool that acts waits for the page. */
 import type { Settling } from "../../protocol/mod.ts";
 import { delay, nextTask } from "../connection/tasks.ts";
+import { beganAfter, entriesSince } from "../timeline/causes.ts";
+import { isCalledByApp, placeOf } from "../timeline/places.ts";
+import { requestName } from "../timeline/words.ts";
 import type { View } from "../values/view.ts";
+import { pendingWork } from "../vue/pending.ts";
 import { runningActions } from "./actions.ts";
+import { liveCallbacks } from "./callbacks.ts";
 import { lastSeq } from "./log.ts";
 import { openRequests } from "./requests.ts";
 import { navigatingSince } from "./routes.ts";
+import { tidy } from "./stacks.ts";
 
 const QUIET_MS = 60;
-/** A page with a clock or an animation is never quiet. */
+/** An animation that the action has started may never end. */
 const NOISY_MS = 600;
+/** A debounce is waited for. A timer that hides a toast is not. */
+const SHORT_TIMER_MS = 1000;
+
+/** What has outlasted a wait already, and would hold up every later one. */
+const stuck = new WeakSet<object>();
 
 /**
- * Waits until the app has finished what it began after `seq`, and then for a moment in which
- * nothing more is recorded.
+ * Waits until the app has finished what it began after `seq`: its actions, navigation, requests,
+ * short timers, transitions and Suspense, and then a moment in which nothing more follows from it.
+ * A clock or a poll that was running before is not waited for.
  * @param seq `lastSeq()`, taken just before acting.
+ * @param view Words what is still open. Without it, `open` is empty.
  */
 export async function settled(seq: number, view?: View, limitMs = 3000): Promise<Settling> {
   const started = performance.now();
+  let waitedUntil = started;
   await nextTask();
   for (;;) {
     const before = lastSeq();
     await delay(QUIET_MS);
-    const open = [
-      ...navigatingSince(seq) ? ["a navigation"] : [],
-      ...runningActions().filter((it) => it.seq > seq).map((it) => `${it.store}.${it.name}()`),
-      ...[...openRequests].filter((it) => it.seq > seq).map((it) => `${it.method} ${it.url}`),
-    ];
-    if (!open.length && before === lastSeq()) return { ending: "settled", open };
-    if (performance.now() - started > (open.length ? limitMs : NOISY_MS)) {
-      return { ending: "busy", open: view ? open.map((text) => view.text(text, 100)) : [] };
-    }
+    const now = performance.now();
+    const noisy = entriesSince(before).some((entry) => beganAfter(entry, seq));
+    const [work, onScreen] = [openWork(seq, view), noisy ? [] : unfinished()];
+    const open = [...work, ...onScreen.map(([, name]) => name)];
+    if (open.length || timersSince(seq).some(isSoon)) waitedUntil = now;
+    else if (!noisy) return { ending: "settled", open: view ? await timersLeft(seq) : [] };
+    if (now - started < limitMs && now - waitedUntil < NOISY_MS) continue;
+    for (const [thing] of onScreen) stuck.add(thing);
+    const all = [...new Set(open), ...await timersLeft(seq)];
+    return { ending: "busy", open: view ? all.slice(0, 6) : [] };
   }
+}
+
+function openWork(seq: number, view?: View): string[] {
+  const actions = runningActions().filter((action) => beganAfter(action, seq));
+  const requests = [...openRequests].filter((request) => beganAfter(request, seq));
+  return [
+    ...navigatingSince(seq) ? ["a navigation"] : [],
+    ...actions.map(({ store, name }) => view?.text(`${store}.${name}()`, 80) ?? ""),
+    ...requests.map((request) => view ? requestName(request, view) : ""),
+  ];
+}
+
+function unfinished(): [object, string][] {
+  return [...pendingWork()].filter(([thing]) => !stuck.has(thing));
+}
+
+/** The timers that have yet to run. One that is set again and again is a clock. */
+function timersSince(seq: number) {
+  return [...liveCallbacks].filter((timer) =>
+    timer.what === "setTimeout" && timer.generation < 2 && beganAfter(timer, seq)
+  );
+}
+
+function isSoon({ detail, time }: { detail: unknown; time: number }): boolean {
+  return Number(detail) <= SHORT_TIMER_MS && performance.now() - time < 2 * SHORT_TIMER_MS;
+}
+
+/** The app's own timers that are still to run, so that nobody takes the silence for the end. */
+async function timersLeft(seq: number): Promise<string[]> {
+  tidy();
+  const timers = timersSince(seq).filter((timer) => isCalledByApp(timer.stack)).slice(0, 3);
+  const places = await Promise.all(timers.map(placeOf));
+  return timers.flatMap(({ detail }, index) => {
+    const name = places[index]?.file.split("/").at(-1);
+    return name ? `a timer of ${detail} ms, set in ${name}` : [];
+  });
 }

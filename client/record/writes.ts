@@ -1,91 +1,80 @@
-import { formatPath } from "../../protocol/paths.ts";
-import { ABSENT } from "../values/path.ts";
+import { HOT_UPDATING } from "../adapters/pinia.ts";
+import { BY_HAND, WHOLE } from "../patches/writes.ts";
 import { isSet } from "../values/shape.ts";
 import { Elided, sketch } from "../values/sketch.ts";
-import type { View } from "../values/view.ts";
-import { HOT_UPDATING } from "../adapters/pinia.ts";
 import { isObject, toRaw } from "../vue/reactivity.ts";
-import { type ActionEntry, enclosingAction, runningActions } from "./actions.ts";
-import { admitted, attachStack, onBurstEnd } from "./burst.ts";
-import { type Identity, identityOf, pathOfSite, type Site, siteOf, unnamed } from "./identity.ts";
-import { type Entry, lastSeq, Log, nextSeq } from "./log.ts";
+import { type ActionEntry, runningActions } from "./actions.ts";
+import { onBurstEnd } from "./burst.ts";
+import { compare, type Difference, isContainer } from "./difference.ts";
+import { type Identity, identityOf, type Site, siteOf } from "./identity.ts";
+import { type Entry, Log, nextSeq, stamp, traced } from "./log.ts";
+import type { Kind } from "./owner.ts";
+import { Ration, Series } from "./ration.ts";
+import { onTidy, tidySoon } from "./stacks.ts";
 
-/** Writes to one place in one burst that get an entry each. Later ones join the last. */
-const DISTINCT_PER_BURST = 5;
+/** One write, or with a `count`, a run of writes to one place. */
+export interface WriteEntry extends Entry {
+  kind: "write";
+  site: Site;
+  /** Sketches. `ABSENT` stands for a key or member that is not there, `BY_HAND` for `triggerRef`. */
+  before: unknown;
+  after: unknown;
+  /** What holds it: a run of writes to an array or a Set is about many items. */
+  into: "array" | "set" | "other";
+  /** How an object differs from the one that it replaced. */
+  difference?: Difference;
+  /** The object that it put there. */
+  placed?: Identity;
+  /** The write to the same place before it. */
+  previous?: WeakRef<WriteEntry>;
+  actions: readonly ActionEntry[];
+  byAgent: boolean;
+  /** The first few components that it made render. */
+  rendered?: Kind[];
+}
+
+/** The writes to one place. All of an array is one place. Only its holder leads here. */
+export class Writes extends Series<WriteEntry> {
+  /** The value of the latest write. It is sketched by the next `tidy`, not at each write. */
+  value: unknown = undefined;
+  untidy = false;
+  /** How many writes have no entry of their own. */
+  counted = 0;
+}
+
 /** Entries kept for one place, so that a clock or a pointer position cannot push out the rest. */
-const KEPT_PER_SITE = 20;
+const KEPT_PER_PLACE = 20;
+/** Past so many keys an object is a dictionary, and its further keys are one place. */
+const MAX_PLACES = 200;
+const FURTHER_KEYS = Symbol();
 
-/** One write, or a run of writes to one place. */
-export class WriteEntry implements Entry {
-  readonly kind = "write";
-  readonly seq = nextSeq();
-  readonly time = performance.now();
-  count = 1;
-  stack?: string;
-  readonly actions: readonly ActionEntry[] = runningActions();
-  readonly byAgent = agentWrites > 0;
+/** Writes to stores and to component state. A family is a key's name, such as `x`. */
+export const writes: Log<WriteEntry> = new Log("write", 2000, 300);
 
-  constructor(
-    readonly site: Site,
-    readonly before: unknown,
-    public after: unknown,
-    readonly member: boolean,
-  ) {}
-
-  text(view: View): string {
-    const keys = pathOfSite(this.site);
-    const show = (value: unknown) => {
-      if (value === ABSENT) return "(absent)";
-      // With no name to judge it by, any text that is not a plain word could be a secret.
-      const blind = !keys && this.site.identity.ref && typeof value === "string" &&
-        !/^[\p{L} ]{0,20}$/u.test(value);
-      return view.show(value, { budget: 70, keys: blind ? ["secret"] : keys ?? [this.site.key] });
-    };
-    const change = !this.member || (this.before !== ABSENT && this.after !== ABSENT)
-      ? `${show(this.before)} -> ${show(this.after)}`
-      : this.before === ABSENT
-      ? `added ${show(this.after)}`
-      : `deleted ${show(this.before)}`;
-    const action = enclosingAction(this.actions, this.stack);
-    const by = this.byAgent ? " by vuesonde" : action ? ` in ${action}()` : "";
-    return `${keys ? view.text(formatPath(keys), 120) : unnamed(this.site)}: ${change}${by}`;
-  }
-}
-
-/** Writes to stores and to component state. */
-export const writes: Log<WriteEntry> = new Log("write", 2000);
-const bySite = new WeakMap<Identity, WriteEntry[]>();
-
-/** The writes of this burst to one place. */
-interface Run {
-  target: object;
-  key: unknown;
-  entries: number;
-  last: WriteEntry;
-  /** How many writes have joined `last`, and the value of the latest, which is sketched later. */
-  joined: number;
-  value: unknown;
-}
-
-const runs = new Map<object, Map<unknown, Run>>();
-/** The run of the latest write. A loop mostly writes to the same place again. */
-let latest: Run | undefined;
+const places = new WeakMap<object, Writes | Map<unknown, Writes>>();
+/** A thousand objects that move write a thousand places, but all of them are called `x`. */
+const byName = new Map<unknown, Ration>();
+const untidy: Writes[] = [];
 let agentWrites = 0;
 /** What Pinia writes during a store's hot update only keeps the state as it was. */
 let carryingOver = false;
+/** The holder of the latest write, and its places. A loop mostly writes to the same one again. */
+let latestTarget: object | undefined;
+let latest: Writes | Map<unknown, Writes> | undefined;
 
 onBurstEnd(() => {
-  for (const byKey of runs.values()) {
-    for (const { last, joined, value } of byKey.values()) {
-      if (!joined) continue;
-      if (last.member) writes.lose(joined, lastSeq());
-      else [last.count, last.after] = [joined + 1, sketch(value)];
-    }
-  }
-  runs.clear();
-  latest = undefined;
+  latestTarget = latest = undefined;
   carryingOver = false;
 });
+onTidy(() => untidy.splice(0).forEach(sketchLatest));
+
+/** The writes to a key of a raw object, or to a ref, an array or a Set. */
+export function writesTo(target: object, key: unknown): Writes | undefined {
+  const held = places.get(target);
+  return held instanceof Map
+    ? held.get(key) ?? (held.size > MAX_PLACES ? held.get(FURTHER_KEYS) : undefined)
+    : held;
+}
 
 /** Runs writes that one of our own tools makes. */
 export function asAgent(write: () => void): void {
@@ -97,34 +86,93 @@ export function asAgent(write: () => void): void {
   }
 }
 
-/** Records a write. It runs inside the write, and is kept small enough to be inlined there. */
-export function recordWrite(target: object, key: unknown, before: unknown, after: unknown): void {
-  if (latest?.target !== target || latest.key !== key) latest = runs.get(target)?.get(key);
-  if (latest?.entries === DISTINCT_PER_BURST) {
-    latest.joined++;
-    latest.value = after;
-  } else if (admitted()) addEntry(target, key, before, after);
-  else writes.lose(1, lastSeq());
+/** Counts a write to a place that is being written all the time. Returns whether it is one. */
+export function countWrite(target: object, key: unknown, value: unknown): boolean {
+  if (target !== latestTarget) {
+    latest = places.get(target);
+    latestTarget = latest && target;
+  }
+  const series = latest instanceof Map ? latest.get(key) : latest;
+  if (!series?.isHot() || agentWrites) return false;
+  if (series.value !== value) count(series, value);
+  return true;
 }
 
-function addEntry(target: object, key: unknown, before: unknown, after: unknown): void {
-  const entries = (latest?.entries ?? 0) + 1;
+function count(series: Writes, value: unknown): void {
+  series.value = value;
+  series.counted++;
+  if (!series.repeat()) return writes.lose(1, nextSeq());
+  if (series.untidy) return;
+  series.untidy = true;
+  untidy.push(series);
+  tidySoon();
+}
+
+function sketchLatest(series: Writes): void {
+  const { last, value } = series;
+  if (series.untidy && last?.into === "other") {
+    last.after = sketch(value);
+    last.difference = last.placed = undefined;
+  }
+  series.untidy = false;
+}
+
+/** Records a write, just before it is made. */
+export function recordWrite(target: object, key: unknown, before: unknown, after: unknown): void {
   if (key === HOT_UPDATING) return void (carryingOver = after === true);
   if (carryingOver || Object.is(before, toRaw(after))) return;
-  const entry = new WriteEntry(siteOf(target, key), sketch(before), sketch(after), isSet(target));
+  const series = writesTo(target, key) ?? newPlace(target, key);
+  const name = key === WHOLE || Array.isArray(target) ? undefined : key;
+  if (!series.isHot()) sketchLatest(series);
+  if (!agentWrites && !series.admits(series.last ? undefined : rationFor(name))) {
+    // The last entry of a dictionary's further keys is about another key.
+    if (name !== undefined && series.last?.site.key !== key) series.last = undefined;
+    return count(series, after);
+  }
+  series.value = after;
+  const [old, now] = [sketch(before), sketch(after)];
   // Vue fills template refs through the same setter.
-  if (isMachinery(entry.before) || isMachinery(entry.after)) return;
-  if (isObject(before) && before !== target) identityOf(toRaw(before)).formerly = entry.site;
-  attachStack(entry);
-  writes.add(entry);
-  latest = { target, key, entries, last: entry, joined: 0, value: undefined };
-  runs.set(target, (runs.get(target) ?? new Map()).set(key, latest));
+  if (isMachinery(old) || isMachinery(now)) return void (series.last = undefined);
 
-  const { identity, key: kept } = entry.site;
-  const siblings = bySite.get(identity)?.slice(-200) ?? [];
-  const same = siblings.filter(({ site }) => site.key === kept);
-  if (same.length >= KEPT_PER_SITE) writes.drop(siblings.splice(siblings.indexOf(same[0]), 1)[0]);
-  bySite.set(identity, [...siblings, entry]);
+  const entry: WriteEntry = traced({
+    ...stamp("write"),
+    site: siteOf(target, key),
+    before: old,
+    after: now,
+    into: Array.isArray(target) ? "array" : isSet(target) ? "set" : "other",
+    previous: series.last && new WeakRef(series.last),
+    actions: runningActions(),
+    byAgent: agentWrites > 0,
+  });
+  if (isObject(after)) entry.placed = identityOf(toRaw(after));
+  if (isObject(before) && before !== target && after !== BY_HAND) {
+    identityOf(toRaw(before)).formerly = entry.site;
+    const comparable = entry.into === "other" && isContainer(before) && isContainer(after);
+    if (comparable) entry.difference = compare(before, after, 4, 1000);
+  }
+  writes.add(series.last = entry, typeof name === "string" ? name : undefined);
+  if (series.entries.push(entry) > KEPT_PER_PLACE) writes.drop(series.entries.shift()!);
+}
+
+function newPlace(target: object, key: unknown): Writes {
+  const series = new Writes();
+  if (key === WHOLE || Array.isArray(target)) {
+    // Clearing a Map is a write to the whole of it, beside those to its keys.
+    if (!(target instanceof Map)) return places.set(target, series), series;
+  }
+  const held = places.get(target) as Map<unknown, Writes> ?? new Map();
+  // An object that serves as a Map's key must not be kept.
+  const shared = held.size >= MAX_PLACES || isObject(key);
+  if (shared && held.has(FURTHER_KEYS)) return held.get(FURTHER_KEYS)!;
+  places.set(target, held.set(shared ? FURTHER_KEYS : key, series));
+  return series;
+}
+
+function rationFor(name: unknown): Ration | undefined {
+  if (typeof name !== "string") return;
+  if (byName.size > 2000) byName.clear();
+  if (!byName.has(name)) byName.set(name, new Ration(60, 3));
+  return byName.get(name);
 }
 
 function isMachinery(value: unknown): boolean {

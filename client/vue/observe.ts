@@ -1,9 +1,10 @@
 /** The places where Vue, Pinia and the router let a bystander listen, without changing what they do. */
-import { asInstance } from "./component.ts";
+import { deepError } from "../record/stacks.ts";
+import { asInstance, isLibrary } from "./component.ts";
 import type { Store } from "../adapters/pinia.ts";
 import { isObject } from "./reactivity.ts";
 import type { Route, RouteDefinition, Router } from "../adapters/router.ts";
-import type { Bag, Instance } from "./types.ts";
+import type { Bag, Instance, ProblemHandler } from "./types.ts";
 
 const joined = new WeakSet<object>();
 
@@ -40,19 +41,47 @@ export function onProblems(
   const instanceOf = (proxy: unknown) => isObject(proxy) ? asInstance(proxy) : undefined;
   (root.ec ??= []).push((error, proxy) => onError(error, instanceOf(proxy)));
   const config = root.appContext.app?.config;
-  // Installing a handler would silence the console, so only one that is there is wrapped.
+  if (!config || !firstTime(config)) return;
   for (const name of ["errorHandler", "warnHandler"] as const) {
-    const theirs = config?.[name];
-    // Nuxt takes its start-up handler away again, and finds it by identity.
-    if (!theirs || "__nuxt_default" in theirs || !firstTime(theirs)) continue;
-    joined.add(
-      config[name] = (problem, proxy, ...rest) => {
-        if (name === "errorHandler") onError(problem, instanceOf(proxy));
-        else onWarning(String(problem), instanceOf(proxy));
-        return theirs(problem, proxy, ...rest);
-      },
-    );
+    let theirs = config[name];
+    const ours: ProblemHandler = (problem, proxy, ...rest) => {
+      if (name === "errorHandler") onError(problem, instanceOf(proxy));
+      else onWarning(String(problem), instanceOf(proxy));
+      return theirs?.(problem, proxy, ...rest);
+    };
+    // Only Vue is given our function. Having one of our own would silence the console.
+    Reflect.defineProperty(config, name, {
+      get: () => theirs && CALLS_HANDLER.test(String(deepError(1).stack)) ? ours : theirs,
+      set: (handler) => theirs = handler,
+    });
   }
+}
+
+/** The functions of a development build that read a handler in order to call it. */
+const CALLS_HANDLER = /(at |^)(handleError|warn)[$\d]*[ @]/m;
+
+/** A component's data, and the values of its setup. It runs no accessor. */
+export function heldBy({ data, setupState = {} }: Instance): unknown[] {
+  return [
+    data,
+    ...Object.values(Object.getOwnPropertyDescriptors(setupState)).map((it) => it.value),
+  ];
+}
+
+/** The KeepAlive whose child an instance is. */
+export function keeperOf({ parent }: Instance): Instance | undefined {
+  return (parent?.type as Bag | undefined)?.__isKeepAlive ? parent! : undefined;
+}
+
+/** The component that a library's wrappers, such as that of an async component, stand for. */
+export function wrappedBy(instance: Instance): Instance {
+  const inner = isLibrary(instance) && instance.subTree?.component;
+  return inner ? wrappedBy(inner) : instance;
+}
+
+/** The text of the element that a component has rendered. */
+export function textShownBy({ subTree }: Instance): string {
+  return subTree?.el?.nodeType === 1 ? subTree.el.textContent! : "";
 }
 
 /** A navigation guard. */

@@ -3,7 +3,8 @@ import { onHook } from "../patches/devtools_hook.ts";
 import { recording } from "../patches/unrecorded.ts";
 import { toRaw } from "./reactivity.ts";
 import type { Bag, Instance, RenderEffect, TriggerEvent } from "./types.ts";
-import { WHOLE, writing } from "../patches/writes.ts";
+import { triggeringWrite } from "../patches/writes.ts";
+import { running } from "../record/cause.ts";
 
 /** What hears of renders. It runs inside Vue's own work. */
 export interface RenderListener<Note> {
@@ -41,6 +42,15 @@ export function activeInstance(): Instance | undefined {
 }
 
 let spanEnd: number | undefined;
+/** The watcher that had run last when a span last began or ended. */
+let watcherThen: unknown;
+
+/** Whether Vue is between two steps of a patch, and none of the app's code is running. */
+export function isPassingProps(): boolean {
+  // A production build tells of no steps, and its props cannot be told from other shallow objects.
+  if (spanEnd === undefined) return "__VUE__" in globalThis && !active.length;
+  return active.length > 0 && !running.instance && running.watcher === watcherThen;
+}
 
 /** The time at which Vue last finished a step of its work. It spares a look at the clock. */
 export function lastWorkedAt(): number {
@@ -71,13 +81,10 @@ export function hearRenders<Note>(
     const watch = this[WATCH]!;
     watch.theirs?.call(this, event);
     if (!recording.on) return;
-    // Behind a computed the event has lost the write, but we are still inside it.
-    const target = writing.target ?? event.target;
-    if (!target || active.at(-1) === watch.instance || target === toRaw(watch.instance.props)) {
-      return;
-    }
-    const key = writing.target ? writing.key : "__v_isRef" in target ? WHOLE : event.key;
-    if (listener.triggered(watch.note ??= listener.note(watch.instance), target, key)) return;
+    const write = active.at(-1) !== watch.instance && triggeringWrite(event);
+    if (!write || write.target === toRaw(watch.instance.props)) return;
+    const note = watch.note ??= listener.note(watch.instance);
+    if (listener.triggered(note, write.target, write.key)) return;
     // Vue builds an event for every write as long as anyone listens.
     this.onTrigger = watch.theirs;
     muted.push(this);
@@ -86,6 +93,7 @@ export function hearRenders<Note>(
   onHook("perf:start", (_app, _uid, instance, phase, time) => {
     if (phase === "mount" || instance.vapor) return;
     active.push(instance);
+    watcherThen = running.watcher;
     starts.push(time - accounted - renderMs);
     renderMs = 0;
     if (phase !== "render") return;
@@ -106,6 +114,7 @@ export function hearRenders<Note>(
 
   onHook("perf:end", (_app, _uid, instance, phase, time) => {
     spanEnd = time;
+    watcherThen = running.watcher;
     if (phase === "mount" || !active.length) return;
     active.pop();
     // A parent's patch contains its children's spans, which have been accounted for meanwhile.
@@ -129,8 +138,9 @@ export function hearRenders<Note>(
 
   return () => {
     for (const effect of muted) effect.onTrigger = onTrigger;
-    muted = [];
+    if (muted.length) muted = [];
     // A span that an exception left open would keep its instance alive.
-    active.length = starts.length = 0;
+    if (active.length) active.length = starts.length = 0;
+    watcherThen = undefined;
   };
 }

@@ -2,18 +2,24 @@
 import type { Place, RenderGroup, Renders, Timeline, TimelineEvent } from "../../protocol/mod.ts";
 import type { PageFiles } from "../source/files.ts";
 
+const MAX_INDENT = 8;
+
 /** A place as it follows a line of a reply. */
 export function where(place: Place | undefined, files: PageFiles): string {
   return place ? `  ${files.location(place.file, place.line)}` : "";
 }
 
 /** One event as a line. */
-export function eventLine(
-  { kind, time, text, count, place }: TimelineEvent,
-  files: PageFiles,
-): string {
-  const repeats = count > 1 ? ` ×${count}` : "";
-  return `${(time / 1000).toFixed(1)}s ${kind} ${text}${repeats}${where(place, files)}`;
+export function eventLine(event: TimelineEvent, files: PageFiles): string {
+  const { kind, time, text, count, until, place, depth = 0, because = [] } = event;
+  const repeats = count > 1 ? ` ×${count}${until ? ` until ${seconds(until)}` : ""}` : "";
+  const causes = because.map((cause) => `  ← ${cause.text}${where(cause.place, files)}`);
+  return `${seconds(time)} ${"  ".repeat(Math.min(depth, MAX_INDENT))}${kind} ${text}${repeats}` +
+    where(place, files) + causes.join("");
+}
+
+function seconds(time: number): string {
+  return `${(time / 1000).toFixed(1)}s`;
 }
 
 /** A timeline as lines, with what it leaves out. */

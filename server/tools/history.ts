@@ -2,15 +2,21 @@ import { z } from "zod";
 import { definePageTool } from "../mcp/page_tool.ts";
 import { eventLine, renderLines, timelineLines, where } from "../history/lines.ts";
 
+const KINDS = [
+  ...["write", "action", "emit", "route", "warning", "error", "hmr"] as const,
+  ...["request", "storage", "console", "watch", "mount", "input"] as const,
+] as const;
+
 const since = z.string().optional();
 
 export const timeline = definePageTool({
   name: "vue_timeline",
-  description: "What happened since page load and which line did it: who changed a value, " +
-    "warnings, errors. filter is a path or text; since is a reply's cursor.",
+  description:
+    "What happened since page load, each under its cause, with its line: who changed a " +
+    "value, requests, errors. filter is a path or text; since is a reply's cursor.",
   effect: "read",
   input: {
-    kind: z.enum(["write", "action", "emit", "route", "warning", "error", "hmr"]).optional(),
+    kind: z.enum(KINDS).optional(),
     filter: z.string().optional(),
     since,
   },
@@ -57,7 +63,7 @@ export const navigate = definePageTool({
       const errors = result.events.map((event) => eventLine(event, files));
       return ["Reloaded. Earlier uids and changes are gone.", ...errors];
     }
-    const { from, at, outcome, matched, error, turns, problems } = result;
+    const { from, at, outcome, matched, catchAll, open, error, turns, problems } = result;
     const summary = {
       "arrived": `Arrived at ${at}, from ${from}.`,
       "redirected": `Redirected: now at ${at}, from ${from}.`,
@@ -69,12 +75,16 @@ export const navigate = definePageTool({
     }[outcome];
     const unexplained = !turns.length && (outcome === "blocked" || outcome === "redirected");
     return [
-      summary + (matched ? "" : " No route matches it: vue_route lists them."),
+      summary + (matched ? "" : " No route matches it: vue_route lists them.") +
+      (catchAll
+        ? ` Only the catch-all route ${catchAll} matches it: vue_route lists the others.`
+        : ""),
       ...turns.map(({ text, place }) => text + where(place, files)),
       ...unexplained
         ? ["The guard was not seen: it may be in a component that had just loaded."]
         : [],
       ...problems.map((event) => eventLine(event, files)),
+      ...open.length ? [`Still open: ${open.join("; ")}.`] : [],
     ];
   },
 });

@@ -1,0 +1,128 @@
+/** Gets hold of the handlers and prototypes of each Vue in the page, which none of them exports. */
+import { isObject, isReactive, isRef, toRaw } from "../vue/reactivity.ts";
+import type { Bag } from "../vue/types.ts";
+import { wrapEffects } from "./effects.ts";
+import { safely } from "./wrap.ts";
+import { type Handler, wrapCollections, wrapDeps, wrapObjects, wrapRefs } from "./writes.ts";
+
+const wrapped = new WeakSet<object>();
+
+/** The ref prototype of each Vue that has been reached. */
+export const refPrototypes = new Set<object>();
+
+/** Which of any Vue's kinds of state have been reached. */
+export const coverage = { objects: false, shallow: false, refs: false, customRefs: false };
+
+/**
+ * Watches for Vue's first reactive object, ref and watcher, so that even what a module does before
+ * any mount is heard. Each watch ends as soon as it has seen its one.
+ * @returns Ends them all.
+ */
+export function reachEarly(): () => void {
+  const stopProxies = watchProxies((handler) => {
+    learnHandler(handler);
+    if (coverage.objects && coverage.shallow) stopProxies();
+  });
+  const stops = [
+    stopProxies,
+    onFirstAssignment("_rawValue", (ref) => (learnFrom(ref), coverage.refs)),
+    onFirstAssignment("onTrack", wrapEffects),
+  ];
+  return () => stops.splice(0).forEach((stop) => stop());
+}
+
+/**
+ * Hears of each object that is given a property of some name, until `found` returns true.
+ * @returns Stops sooner.
+ */
+export function onFirstAssignment(name: string, found: (object: Bag) => boolean): () => void {
+  let watching = !(name in Object.prototype) && Reflect.defineProperty(Object.prototype, name, {
+    configurable: true,
+    set(this: Bag, value) {
+      const all = { writable: true, enumerable: true, configurable: true };
+      Reflect.defineProperty(this, name, { value, ...all });
+      if (watching && safely(() => found(this))) stop();
+    },
+  });
+  const stop = () => {
+    if (watching) Reflect.deleteProperty(Object.prototype, name);
+    watching = false;
+  };
+  return stop;
+}
+
+/** Reaches the Vue that made this value, if it is a ref. */
+export function learnFrom(value: unknown): void {
+  if (!isRef(value)) return;
+  const custom = Object.hasOwn(value, "_set") && Object.hasOwn(value, "_get");
+  const prototype = Object.getPrototypeOf(value);
+  if ((!custom && !Object.hasOwn(value, "_rawValue")) || !firstTime(prototype)) return;
+  wrapRefs(prototype, custom);
+  coverage[custom ? "customRefs" : "refs"] = true;
+  if (custom) return;
+  refPrototypes.add(prototype);
+  const deps = value.dep && Object.getPrototypeOf(value.dep);
+  if (deps?.notify && deps.trigger) wrapDeps(deps);
+  learnHandler(handlerMadeBy(() => new prototype.constructor({}, false)));
+}
+
+/** Reaches a Vue through a reactive object, by having it make one more. */
+export function learnFromReactive(proxy: unknown): void {
+  const raw = toRaw(proxy);
+  if (coverage.objects || !isReactive(proxy) || !isObject(raw) || !Object.isExtensible(raw)) return;
+  const probe = Symbol();
+  raw[probe] = {};
+  const handler = handlerMadeBy(() => (proxy as Bag)[probe]);
+  delete raw[probe];
+  learnHandler(handler);
+}
+
+function firstTime(object: object): boolean {
+  return !wrapped.has(object) && Boolean(wrapped.add(object));
+}
+
+/** Vue's is told by its code, since calling another library's handler could do anything. */
+function learnHandler(handler: Handler | undefined): void {
+  if (!handler?.deleteProperty || !handler.ownKeys || !firstTime(handler)) return;
+  const ask = (flag: string) => handler.get({}, flag, {});
+  if (!String(handler.get).includes("__v_isReactive") || !ask("__v_isReactive")) return;
+  const shallow = Boolean(ask("__v_isShallow"));
+  wrapObjects(handler, shallow);
+  coverage[shallow ? "shallow" : "objects"] = true;
+  const holder = { map: new Map() };
+  const collections = !shallow && handlerMadeBy(() => handler.get(holder, "map", holder));
+  if (collections) wrapCollections(collections);
+}
+
+const watchers = new Set<(handler: Handler) => void>();
+let original = Proxy;
+let watcher: typeof Proxy | undefined;
+
+function watchProxies(onHandler: (handler: Handler) => void): () => void {
+  if (Proxy !== watcher) {
+    const inner = original = Proxy;
+    watcher = new inner(inner, {
+      construct(_, [target, handler]) {
+        for (const each of watchers) safely(() => each(handler));
+        return new inner(target, handler);
+      },
+    });
+    Reflect.set(globalThis, "Proxy", watcher);
+  }
+  watchers.add(onHandler);
+  return () => {
+    watchers.delete(onHandler);
+    if (!watchers.size && Proxy === watcher) Reflect.set(globalThis, "Proxy", original);
+  };
+}
+
+function handlerMadeBy(make: () => void): Handler | undefined {
+  let made: Handler | undefined;
+  const stop = watchProxies((handler) => made ??= handler);
+  try {
+    make();
+  } finally {
+    stop();
+  }
+  return made;
+}

@@ -1,0 +1,44 @@
+/** Components as the logs know them. An instance leads here, and nothing leads back but weakly. */
+import { fileOf, isLibrary, nameOf } from "../vue/component.ts";
+import type { ComponentType, Instance } from "../vue/types.ts";
+import type { Entry } from "./log.ts";
+
+/** A component's definition, which outlives its instances. */
+export interface Kind {
+  name: string;
+  file?: string;
+  library: boolean;
+  /** The entry of the latest instance to be mounted. */
+  mount?: Entry;
+}
+
+/** One instance. */
+export interface Owner {
+  kind: Kind;
+  instance: WeakRef<Instance>;
+}
+
+const kinds = new WeakMap<ComponentType, Kind>();
+const owners = new WeakMap<Instance, Owner>();
+
+export function kindFor(instance: Instance): Kind {
+  let kind = kinds.get(instance.type);
+  if (!kind) {
+    kind = { name: nameOf(instance), file: fileOf(instance.type), library: isLibrary(instance) };
+    kinds.set(instance.type, kind);
+  }
+  return kind;
+}
+
+export function ownerFor(instance: Instance): Owner {
+  let owner = owners.get(instance);
+  if (!owner) {
+    owners.set(instance, owner = { kind: kindFor(instance), instance: new WeakRef(instance) });
+  }
+  return owner;
+}
+
+/** Whether a component has been unmounted. */
+export function isGone({ instance }: Owner): boolean {
+  return instance.deref()?.isUnmounted !== false;
+}

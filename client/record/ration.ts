@@ -1,0 +1,96 @@
+/**
+ * What keeps recording cheap. An entry costs as much as a hundred writes, so something that goes on
+ * happening is only counted, and what is rare keeps its entry beside it.
+ */
+import { burst, extendBurst } from "./burst.ts";
+import { knownCause, nextSeq } from "./cause.ts";
+import type { Entry } from "./log.ts";
+
+/** An allowance that refills with time. */
+export class Ration {
+  #left: number;
+  #at = 0;
+
+  constructor(readonly size: number, private readonly perSecond: number) {
+    this.#left = size;
+  }
+
+  /** Takes some, unless less than `reserve` would be left. It tells the time by the open burst. */
+  take(amount = 1, reserve = 0): boolean {
+    this.give((burst.time - this.#at) * this.perSecond / 1000);
+    this.#at = burst.time;
+    if (this.#left - amount < reserve) return false;
+    this.#left -= amount;
+    return true;
+  }
+
+  give(amount: number): void {
+    this.#left = Math.min(this.size, this.#left + amount);
+  }
+}
+
+/** The entries that all logs together may make. */
+export const entries: Ration = new Ration(1600, 60);
+
+/** How many in a row get an entry each, and the pause after which that begins anew. */
+const IN_A_ROW = 5, IDLE_MS = 700;
+
+const notable = new Ration(30, 4);
+
+/** Lets an input or a reply have entries even for what is going on all the time, unless it is too. */
+export function makeNotable(entry: Entry): void {
+  entry.notable = notable.take();
+  if (entry.notable) entries.give(entry.kind === "input" ? 300 : 20);
+}
+
+/** The occurrences of one thing, such as the writes to one place. */
+export class Series<E extends Entry> {
+  /** The entries that its log still has, oldest first. */
+  readonly entries: E[] = [];
+  /** The entry on which the next occurrence is counted, unless it gets its own. */
+  last: E | undefined = undefined;
+  #left = IN_A_ROW;
+  #burst = -1;
+  #time = 0;
+  #notable = false;
+
+  /** Whether an occurrence now is only counted. This is the whole cost of a steady write. */
+  isHot(): boolean {
+    if (this.#burst !== burst.number) this.#resume();
+    return this.#left === 0;
+  }
+
+  #resume(): void {
+    extendBurst();
+    const notable = knownCause()?.notable === true;
+    if (notable || burst.time - this.#time > IDLE_MS) this.#left = IN_A_ROW;
+    // What merely follows a click must not be counted on the click's entry.
+    else if (this.#notable || this.last?.dropped) this.#left ||= 1;
+    this.#burst = burst.number;
+    this.#time = burst.time;
+    this.#notable = notable;
+  }
+
+  /**
+   * Whether this occurrence gets an entry. Repeats leave half of the ration to first occurrences.
+   * @param also A further ration to take from.
+   */
+  admits(also?: Ration): boolean {
+    if (this.isHot()) return false;
+    const reserve = this.#left < IN_A_ROW ? entries.size / 2 : 0;
+    const admitted = also?.take() !== false && entries.take(1, reserve);
+    // An entry from an earlier time has another cause, and cannot stand for this one.
+    if (!admitted && this.#left === IN_A_ROW) this.last = undefined;
+    this.#left = admitted ? this.#left - 1 : 0;
+    return admitted;
+  }
+
+  /** Counts an occurrence on the last entry, if there is one. */
+  repeat(): E | undefined {
+    const { last } = this;
+    if (!last) return;
+    last.count++;
+    last.seq = nextSeq();
+    return last;
+  }
+}

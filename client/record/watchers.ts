@@ -1,0 +1,100 @@
+import type { WatcherFacts, WatcherListener } from "../patches/effects.ts";
+import { triggeringWrite } from "../patches/writes.ts";
+import { isObject } from "../vue/reactivity.ts";
+import { extendBurst } from "./burst.ts";
+import { currentCause, link, running, type RunningWatcher } from "./cause.ts";
+import { sameContents } from "./difference.ts";
+import { type Site, siteOf } from "./identity.ts";
+import { type Entry, Log } from "./log.ts";
+import { type Kind, kindFor, type Owner, ownerFor } from "./owner.ts";
+import { Ration } from "./ration.ts";
+import { attachStack } from "./stacks.ts";
+import { writesTo } from "./writes.ts";
+
+/** A `watch` or a `watchEffect`. */
+export interface Watcher {
+  /** The component that it was made in. */
+  owner?: Owner;
+  /** The trace of its making. */
+  stack?: string;
+  frame: RegExp;
+}
+
+/** One run of a watcher. Its cause is the write that triggered it. */
+export interface WatchEntry extends Entry {
+  kind: "watch";
+  source: Watcher;
+  /** It ran because it had just been made. */
+  first: boolean;
+  trigger?: Site;
+  /** Its source gave a new object with the same contents, which Vue takes for a change. */
+  sameContents?: boolean;
+}
+
+/** The runs of the app's watchers, and of those of libraries that led to something. */
+export const watcherRuns: Log<WatchEntry> = new Log("watch", 300);
+
+/** A list makes the same watchers for each row, and the first rows' stacks have to do. */
+const stacks = new WeakMap<Kind | typeof running, Ration>();
+
+/** Starts recording one watcher. */
+export function followWatcher({ old, list, frame }: WatcherFacts): WatcherListener {
+  const instance = old ? undefined : running.instance;
+  const kind = instance && kindFor(instance);
+  const source: Watcher = { frame };
+  extendBurst();
+  if (!stacks.has(kind ?? running)) stacks.set(kind ?? running, new Ration(kind ? 40 : 300, 2));
+  if (!old && !kind?.library && stacks.get(kind ?? running)!.take()) attachStack(source, 14);
+  let first = !old;
+  let value: unknown;
+  let trigger: Site | undefined;
+  let write: Entry | undefined;
+
+  return {
+    triggered(event) {
+      const written = triggeringWrite(event);
+      trigger = written && siteOf(written.target, written.key);
+      write = written && writesTo(written.target, written.key)?.last;
+    },
+    running() {
+      const [before, outer, cause] = [value, running.watcher, write];
+      const facts = { source, first, trigger };
+      first = false;
+      write = trigger = undefined;
+      let entry: WatchEntry | undefined;
+      const make = (): WatchEntry => {
+        source.owner ??= instance && ownerFor(instance);
+        const now = running.watcher;
+        running.watcher = outer?.inside ? outer : undefined;
+        const above = cause ?? currentCause();
+        running.watcher = now;
+        return { ...link("watch", above), ...facts, owner: source.owner };
+      };
+      const run: RunningWatcher = {
+        inside: true,
+        entry: () => entry ??= watcherRuns.record(source, make),
+      };
+      extendBurst();
+      running.watcher = run;
+      return (result) => {
+        value = result;
+        run.inside = false;
+        running.watcher = outer?.inside ? outer : run;
+        // A source that gives the same number or text again does not fire its callback.
+        const idle = result !== undefined && result === before && !isObject(result);
+        if (facts.first || kind?.library || idle) return;
+        try {
+          if (run.entry()?.count === 1) entry!.sameContents = isRemade(before, result, list());
+        } catch {
+          // A revoked proxy.
+        }
+      };
+    },
+  };
+}
+
+/** Whether all that is new about a watcher's value is its identity. */
+function isRemade(before: unknown, now: unknown, list: boolean): boolean {
+  if (!isObject(before) || before === now || !sameContents(before, now)) return false;
+  return !list || (Array.isArray(now) && now.some((item, index) => item !== before[index]));
+}

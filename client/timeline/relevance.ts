@@ -1,0 +1,47 @@
+/** Which entries are part of the app's story. Libraries keep state and watchers of their own. */
+import { appFrames } from "../evidence/source_maps.ts";
+import type { ActionEntry } from "../record/actions.ts";
+import type { InputEntry } from "../record/inputs.ts";
+import type { Entry } from "../record/log.ts";
+import type { MountEntry } from "../record/mounts.ts";
+import type { StorageEntry } from "../record/storage.ts";
+import type { WatchEntry } from "../record/watchers.ts";
+import type { WriteEntry } from "../record/writes.ts";
+import { ABSENT } from "../values/path.ts";
+import { causeOf, causesOf } from "./causes.ts";
+import { isCalledByApp } from "./places.ts";
+import { pathOfSite } from "./sites.ts";
+
+/** Whether an entry is worth a line even if nothing follows from it. Find its site first. */
+export function mattersAlone(entry: Entry): boolean {
+  switch (entry.kind) {
+    case "write":
+      return concernsApp(entry as WriteEntry);
+    case "watch": {
+      const { first, source: { stack = "" } } = entry as WatchEntry;
+      return !first && (isCalledByApp(stack) || /createWatcher/.test(stack));
+    }
+    case "input":
+      return !(entry as InputEntry).minor;
+    case "storage":
+      return !/^__vue[-_]devtools/i.test((entry as StorageEntry).key);
+    case "action":
+      // Our own tools and a store's hot update patch it too.
+      return (entry as ActionEntry).name !== "$patch" || appFrames(entry.stack).length > 0;
+    default:
+      return true;
+  }
+}
+
+function concernsApp(write: WriteEntry): boolean {
+  const { site, before, stack, placed, into } = write;
+  const byApp = isCalledByApp(stack);
+  const inToast = causesOf(write, 2).some((cause) => (cause as MountEntry).what === "called");
+  if (inToast && !byApp) return false;
+  // Pinia builds each store with writes.
+  if (pathOfSite(site)) return byApp || !(before === ABSENT && site.identity.path?.length === 1);
+  // A toast is often an object that the app has a library add to its list.
+  const queued = into === "array" && before === ABSENT && placed !== undefined &&
+    causeOf(write)?.kind !== "hook" && appFrames(stack).length > 0;
+  return byApp || queued;
+}
