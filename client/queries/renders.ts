@@ -1,8 +1,7 @@
 import type { Params, RenderGroup, Renders } from "../../protocol/mod.ts";
 import { allInstances, findInstance, uidOf } from "../evidence/components.ts";
 import { findSites, nameOfSite } from "../timeline/sites.ts";
-import { readCursor } from "./timeline.ts";
-import { cursorAt, lastSeq } from "../record/log.ts";
+import { cursorAt, lastSeq, readCursor } from "../record/log.ts";
 import { type Render, rendersSince } from "../record/renders.ts";
 import type { View } from "../values/view.ts";
 import { noteOf } from "../vue/renders.ts";

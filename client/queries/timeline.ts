@@ -1,10 +1,9 @@
 import type { Params, Timeline, TimelineEvent } from "../../protocol/mod.ts";
 import { formatPath } from "../../protocol/paths.ts";
 import { options } from "../connection/options.ts";
-import { loadId } from "../connection/tab.ts";
 import { inSlices } from "../connection/tasks.ts";
 import { coverage } from "../patches/reach.ts";
-import { cursorAt, type Entry, lastSeq, logs } from "../record/log.ts";
+import { cursorAt, type Entry, lastSeq, logs, readCursor } from "../record/log.ts";
 import { followAllRoots, startedLate } from "../record/mod.ts";
 import { tidy } from "../record/stacks.ts";
 import type { WriteEntry } from "../record/writes.ts";
@@ -102,20 +101,6 @@ function blindSpots(kind: Params<"timeline">["kind"], from: number): string[] {
     "Requests and storage are not recorded: the network option is false.": !options.network &&
       (!kind || kind === "request" || kind === "storage"),
   }).flatMap(([note, applies]) => applies ? [note] : []);
-}
-
-/** The position that a cursor stands for. One from another page load stands for the start. */
-export function readCursor(cursor: string | undefined, notes: string[]): number {
-  if (!cursor || cursor === "0") return 0;
-  const [, load, seq] = /^(\w{3})-(\d+)$/.exec(cursor) ?? [];
-  if (!load) {
-    throw new Error(
-      `since must be the cursor that ends an earlier reply, such as ${cursorAt(lastSeq())}.`,
-    );
-  }
-  if (load === loadId) return Number(seq);
-  notes.push("The page has reloaded since that cursor: this is all from the new load.");
-  return 0;
 }
 
 /** A filter matches any part of the text. A write also matches the paths below what it replaced. */

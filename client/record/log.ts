@@ -57,6 +57,20 @@ export function cursorAt(seq: number): string {
   return `${loadId}-${seq}`;
 }
 
+/** The position that a cursor stands for. One from another page load stands for the start. */
+export function readCursor(cursor: string | undefined, notes: string[]): number {
+  if (!cursor || cursor === "0") return 0;
+  const [, load, seq] = /^(\w{3})-(\d+)$/.exec(cursor) ?? [];
+  if (!load) {
+    throw new Error(
+      `since must be the cursor that ends an earlier reply, such as ${cursorAt(lastSeq())}.`,
+    );
+  }
+  if (load === loadId) return Number(seq);
+  notes.push("The page has reloaded since that cursor: this is all from the new load.");
+  return 0;
+}
+
 /** Every log. Each kind has its own, so that a flood of one cannot push out another. */
 export const logs: Log[] = [];
 

@@ -81,12 +81,12 @@ function followVue(): void {
   followMounts();
   onCurrentInstance((instance) => running.instance = instance, () => running.instance = undefined);
   // Vue 3.2 does not say which instance is current, but it does time each setup.
-  for (const event of ["perf:start", "perf:end"] as const) {
-    onHook(event, (_app, _uid, instance, phase) => {
-      if (phase !== "init" || announcedCopies()) return;
-      running.instance = event === "perf:start" ? instance : undefined;
-    });
-  }
+  onHook("perf:start", (_app, _uid, instance, phase) => {
+    if (phase === "init" && !announcedCopies()) running.instance = instance;
+  });
+  onHook("perf:end", (_app, _uid, _instance, phase) => {
+    if (phase === "init" && !announcedCopies()) running.instance = undefined;
+  });
 }
 
 function followNetwork(): void {

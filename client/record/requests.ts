@@ -62,7 +62,10 @@ export const recordRequest: OnRequest = ({ method, url, body, mocked }) => {
     openRequests.delete(request);
     const other = knownCause();
     extendBurst();
-    if (!request.reply) makeNotable(request.reply = { ...link("request", request), request });
+    if (!request.reply) {
+      request.reply = { ...link("request", request), request };
+      makeNotable(request.reply);
+    }
     // An abort, or a body that is read later, comes in the midst of other work.
     if (other) return request.reply;
     if (event) during(event, request.reply);
