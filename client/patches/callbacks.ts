@@ -67,7 +67,7 @@ export function hearListeners(onCallback: OnCallback, inComponent: () => boolean
     if (typeof callback !== "function" || typeof type !== "string") return;
     const lasting = target === globalThis || target === document || target === document.body;
     let listening = all.get(callback)?.get(target);
-    if (!listening && !lasting && (target instanceof Node || !inComponent())) return;
+    if (!listening && !lasting && (!inComponent() || isShortLived(target))) return;
     if (!listening) {
       listening = listen(callback as Callable);
       all.set(callback, (all.get(callback) ?? new WeakMap()).set(target, listening));
@@ -98,6 +98,10 @@ export function hearListeners(onCallback: OnCallback, inComponent: () => boolean
     // It may also have been added while we were not following its target.
     Reflect.apply(remove, target, args);
   });
+}
+
+function isShortLived(target: EventTarget): boolean {
+  return target instanceof Node || /^(XMLHttpRequest|AbortSignal)/.test(tagOf(target));
 }
 
 function listen(callback: Callable): Listening {

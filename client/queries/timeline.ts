@@ -7,7 +7,7 @@ import { cursorAt, type Entry, lastSeq, logs, readCursor } from "../record/log.t
 import { followAllRoots, startedLate } from "../record/mod.ts";
 import { tidy } from "../record/stacks.ts";
 import type { WriteEntry } from "../record/writes.ts";
-import { causesOf, entriesSince, isReply } from "../timeline/causes.ts";
+import { beganAfter, causesOf, entriesSince, isCallbackRun, isReply } from "../timeline/causes.ts";
 import { eventsOf } from "../timeline/events.ts";
 import { mattersAlone } from "../timeline/relevance.ts";
 import { learnRecordedSecrets } from "../timeline/secrets.ts";
@@ -18,22 +18,28 @@ import { sizeOf, type View } from "../values/view.ts";
 
 export { toEvent } from "../timeline/events.ts";
 
+const WHOLE_REPLY = 3300;
 /** What a line takes beyond its text: the time, the kind and a location. */
 const LINE_OVERHEAD = 60;
 /** The latest errors and warnings are listed even when newer events fill the reply. */
 const RESERVED_PROBLEMS = 4;
 
+/**
+ * @param budget A tool that acts gives one. It asks what followed, so a clock or a poll that was
+ * running before is left out.
+ */
 export async function timeline(
   { kind, filter, since }: Params<"timeline">,
   view: View,
-  budget = 3300,
+  budget = WHOLE_REPLY,
 ): Promise<Timeline> {
   followAllRoots();
   tidy();
   learnRecordedSecrets();
   const notes: string[] = [];
   const [from, to] = [readCursor(since, notes), lastSeq()];
-  const all = entriesSince(from);
+  const recorded = entriesSince(from);
+  const all = budget < WHOLE_REPLY ? recorded.filter((it) => !isRoutine(it, from)) : recorded;
   await findSitesOf(all);
   const nested = !kind && !filter;
   const entries: Entry[] = [];
@@ -75,6 +81,15 @@ export async function timeline(
     cursor: cursorAt(since && left ? position(order[chosen.size]) - 1 : to),
     notes: [...notes, ...blindSpots(kind, from)],
   };
+}
+
+/** Whether an entry comes from a clock or a poll that is older than a position. */
+function isRoutine(entry: Entry, from: number): boolean {
+  return entry.kind !== "error" && causesOf(entry).some((cause) => {
+    if (!isCallbackRun(cause) || cause.kind !== "timer") return false;
+    const { what, generation } = cause.callback;
+    return (what !== "setTimeout" || generation > 0) && !beganAfter(cause, from);
+  });
 }
 
 /** The entries that matter, and with them the causes that explain them. */

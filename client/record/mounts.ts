@@ -67,9 +67,9 @@ function record(what: MountEntry["what"], instance: Instance): MountEntry | unde
 
 function noteRoot(root: Instance): void {
   const kind = kindFor(root);
-  const entry = kind.mount = record(kind.file ? "mounted" : "called", root);
+  const entry = kind.mount = record(kind.library ? "called" : "mounted", root);
   const fresh = entry?.count === 1 ? traced(entry, 30) : undefined;
-  calls.set(root, { error: deepError(30), entry: kind.file ? undefined : fresh });
+  calls.set(root, { error: deepError(30), entry: kind.library ? fresh : undefined });
 }
 
 function noteKept(child: Instance, keeper: Instance): void {

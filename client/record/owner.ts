@@ -21,10 +21,22 @@ export interface Owner {
 const kinds = new WeakMap<ComponentType, Kind>();
 const owners = new WeakMap<Instance, Owner>();
 
+let hasFiles = false;
+
+/** Whether an instance is in a tree that a library has made beside the app's, such as a toast. */
+function isCalled(instance: Instance | null): boolean {
+  for (; instance; instance = instance.parent) {
+    if (fileOf(instance.type) || instance.type.template) return false;
+  }
+  return hasFiles;
+}
+
 export function kindFor(instance: Instance): Kind {
   let kind = kinds.get(instance.type);
   if (!kind) {
-    kind = { name: nameOf(instance), file: fileOf(instance.type), library: isLibrary(instance) };
+    const file = fileOf(instance.type);
+    kind = { name: nameOf(instance), file, library: isLibrary(instance) || isCalled(instance) };
+    hasFiles ||= Boolean(file);
     kinds.set(instance.type, kind);
   }
   return kind;

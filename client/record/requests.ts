@@ -67,7 +67,7 @@ export const recordRequest: OnRequest = ({ method, url, body, mocked }) => {
       makeNotable(request.reply);
     }
     // An abort, or a body that is read later, comes in the midst of other work.
-    if (other) return request.reply;
+    if (other && other !== request.reply) return request.reply;
     if (event) during(event, request.reply);
     else enter(request.reply, LONG_CHAIN);
     return request.reply;

@@ -3,12 +3,12 @@ import { appFrames } from "../evidence/source_maps.ts";
 import type { ActionEntry } from "../record/actions.ts";
 import type { InputEntry } from "../record/inputs.ts";
 import type { Entry } from "../record/log.ts";
-import type { MountEntry } from "../record/mounts.ts";
+import { mounts } from "../record/mounts.ts";
 import type { StorageEntry } from "../record/storage.ts";
 import type { WatchEntry } from "../record/watchers.ts";
 import type { WriteEntry } from "../record/writes.ts";
 import { ABSENT } from "../values/path.ts";
-import { causeOf, causesOf } from "./causes.ts";
+import { causeOf } from "./causes.ts";
 import { isCalledByApp } from "./places.ts";
 import { pathOfSite } from "./sites.ts";
 
@@ -36,12 +36,16 @@ export function mattersAlone(entry: Entry): boolean {
 function concernsApp(write: WriteEntry): boolean {
   const { site, before, stack, placed, into } = write;
   const byApp = isCalledByApp(stack);
-  const inToast = causesOf(write, 2).some((cause) => (cause as MountEntry).what === "called");
-  if (inToast && !byApp) return false;
+  if (!byApp && isBesideCall(write)) return false;
   // Pinia builds each store with writes.
   if (pathOfSite(site)) return byApp || !(before === ABSENT && site.identity.path?.length === 1);
   // A toast is often an object that the app has a library add to its list.
   const queued = into === "array" && before === ABSENT && placed !== undefined &&
     causeOf(write)?.kind !== "hook" && appFrames(stack).length > 0;
   return byApp || queued;
+}
+
+/** A tree that a call has made has a line of its own, which says more than its library's writes. */
+function isBesideCall({ burst }: WriteEntry): boolean {
+  return mounts.entries.values().some((mount) => mount.what === "called" && mount.burst === burst);
 }

@@ -189,9 +189,9 @@ function mountWords({ what, owner, keeper, shown = "" }: MountEntry, view: View)
 
 function inputWords({ type, target, caption, byAgent }: InputEntry, view: View): string {
   const text = caption ? ` ${JSON.stringify(view.text(caption.replace(/\s+/g, " "), 30))}` : "";
-  return `${view.text(type, 40)} on ${view.text(target, 60)}${text}${
-    byAgent ? " by vuesonde" : ""
-  }`;
+  return `${type === "input" ? "new value in" : `${view.text(type, 40)} on`} ${
+    view.text(target, 60)
+  }${text}${byAgent ? " by vuesonde" : ""}`;
 }
 
 function callbackWords({ callback, late }: CallbackRun, view: View): string {

@@ -19,6 +19,7 @@ for (const vue of VUE_LINES) {
         lines(
           "action auth.boot() returned undefined  src/main.js:8",
           'write auth.user.plan: "none" -> "free" in auth.boot()  src/stores.ts:13',
+          "mount App, Chart  src/main.js:14",
           "route (start) -> /",
         ),
       );
@@ -29,8 +30,10 @@ for (const vue of VUE_LINES) {
         await click("#upgrade"),
         lines(
           "Clicked button#upgrade.",
-          'action auth.upgrade("pro") returned "done"  src/App.vue:36',
-          'write auth.user.plan: "free" -> "pro" in auth.upgrade()  src/stores.ts:17',
+          'input click on button#upgrade "upgrade" by vuesonde',
+          '  action auth.upgrade("pro") returned "done"  src/App.vue:36',
+          "  timer of 100 ms  src/stores.ts:16",
+          '    write auth.user.plan: "free" -> "pro" in auth.upgrade()  src/stores.ts:17',
         ),
       );
     });
@@ -43,8 +46,9 @@ for (const vue of VUE_LINES) {
         steady(reply),
         lines(
           'write auth.user.plan: "none" -> "free" in auth.boot()  src/stores.ts:13',
-          'write auth.user.plan: "free" -> "pro" in auth.upgrade()  src/stores.ts:17',
-          'write auth.user: {plan: "pro", password: <masked string, 7 chars>} -> {plan: "swapped", password: ""}  src/App.vue:18',
+          'write auth.user.plan: "free" -> "pro" in auth.upgrade()  src/stores.ts:17' +
+            '  ← a timer of 100 ms  src/stores.ts:16  ← click on button#upgrade "upgrade" by vuesonde',
+          'write auth.user: new object, with plan: "pro" -> "swapped", password: <masked string, 7 chars> -> ""  src/App.vue:18',
         ),
       );
       const all = await ask("vue_timeline", { kind: "write" });
@@ -58,9 +62,10 @@ for (const vue of VUE_LINES) {
         await click("#pick"),
         lines(
           "Clicked button#pick.",
-          'emit Chart#_ pick("tea")  src/Chart.vue:7',
-          'action cart.add("tea") returned undefined  src/App.vue:35',
-          'write cart.items[0]: (absent) -> "tea" in cart.add()  src/stores.ts:27',
+          'input click on button#pick "s" by vuesonde',
+          '  emit Chart#_ pick("tea")  src/Chart.vue:7',
+          '  action cart.add("tea") returned undefined  src/App.vue:35',
+          '  write cart.items[0]: (absent) -> "tea" in cart.add()  src/stores.ts:27',
         ),
       );
     });
@@ -127,7 +132,7 @@ for (const vue of VUE_LINES) {
     });
 
     await t.step("a burst keeps its last values, and pushes out no error", async () => {
-      assert.match(await click("#flood"), /write cart.ticks: 4 -> 50000 ×49996 {2}src\/App.vue:24/);
+      assert.match(await click("#flood"), /write cart.ticks: 0 -> 50000 ×50000 {2}src\/App.vue:24/);
       await app.page.evaluate(() => {
         const { items } =
           document.querySelector("#app").__vue_app__.config.globalProperties.$pinia.state.value
@@ -136,8 +141,7 @@ for (const vue of VUE_LINES) {
       });
       const reply = await ask("vue_timeline");
       assert.match(reply, /error Error: click boom/);
-      assert.match(reply, /and \d+ more of its items/);
-      assert.match(reply, /has dropped \d+ write events/);
+      assert.match(reply, /cart.items\[1\]: \(absent\) -> "x", and more of its items ×\d{4}/);
     });
 
     await t.step("which guard sent me here? one call", async () => {
@@ -182,7 +186,7 @@ for (const vue of VUE_LINES) {
       );
       assert.match(
         await click("#pass"),
-        /^warning Invalid prop.* in Badge {2}src\/Account.vue:20$/m,
+        /^ +warning Invalid prop.* in Badge {2}src\/Account.vue:20$/m,
       );
     });
 
@@ -192,7 +196,9 @@ for (const vue of VUE_LINES) {
       await app.page.waitForSelector("#phrase", { state: "detached" });
       const all = await app.mcp.ok("vue_timeline");
       assert.match(all, /session.enter\(<masked string, 8 chars>\) returned <masked string, 18/);
-      assert.match(all, /phrase: <masked string, 3 chars> -> <masked string, 4 chars>/);
+      const typed = await ask("vue_timeline", { filter: "phrase" });
+      assert.match(typed, /phrase: <masked string, 3 chars> -> <masked string, 4 chars>/);
+      assert.doesNotMatch(typed, /Ses/);
       assert.match(all, /-> \/account\/<masked>/);
       assert.doesNotMatch(all, /Ses|t0ken|m4iled/);
       assert.match(
