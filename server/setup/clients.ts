@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { Environment } from "../config.ts";
 
@@ -97,7 +97,7 @@ export const CLIENTS: Readonly<Record<string, McpClient>> = {
   },
   "opencode": {
     file: ({ project }) =>
-      [join(project, "opencode.jsonc")].find(existsSync) ?? join(project, "opencode.json"),
+      [join(project, "opencode.jsonc")].find(isThere) ?? join(project, "opencode.json"),
     key: "mcp",
     fields: { type: "local" },
     oneList: true,
@@ -149,12 +149,12 @@ export function findClients({ project, home }: Places): Map<string, string> {
   const used = new Map<string, string>();
   const installed = new Map<string, string>();
   for (const [name, { signs }] of Object.entries(CLIENTS)) {
-    const file = signs?.project.find((file) => existsSync(join(project, file)));
+    const file = signs?.project.find((file) => isThere(join(project, file)));
     const [variable, value] = signs?.variable ?? [];
     const given = variable && environment.get(variable);
     if (file) used.set(name, file);
     else if (given && given === (value ?? given)) used.set(name, `$${variable}`);
-    else if (home && signs?.home && existsSync(join(home, signs.home))) {
+    else if (home && signs?.home && isThere(join(home, signs.home))) {
       installed.set(name, `~/${signs.home}`);
     }
   }
@@ -163,6 +163,16 @@ export function findClients({ project, home }: Places): Map<string, string> {
 
 function inProject(path: string): McpClient["file"] {
   return ({ project }) => join(project, path);
+}
+
+/** What may not be read is not there for us. `existsSync` would throw. */
+function isThere(path: string): boolean {
+  try {
+    Deno.statSync(path);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function homeOf({ home }: Places): string {
@@ -176,7 +186,7 @@ function claudeDesktopData(places: Places): string {
   if (os !== "windows") return join(homeOf(places), ".config");
   // Installed as an MSIX package, it reads a private copy of %APPDATA%.
   const packages = localAppData && join(localAppData, "Packages");
-  const own = packages && existsSync(packages) &&
+  const own = packages && isThere(packages) &&
     readdirSync(packages).find((name) => name.startsWith("Claude_"));
   if (own) return join(packages, own, "LocalCache", "Roaming");
   return appData ?? join(homeOf(places), "AppData", "Roaming");

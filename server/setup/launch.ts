@@ -107,16 +107,18 @@ function serverFlags(config: Config, spell: Spell): string[] {
     ...when(config.showSecrets, "--show-secrets"),
     ...when(!config.defaultProtection, "--no-default-protection"),
     ...when(config.allowTests, "--allow-tests"),
+    ...when(config.allowBrowser, "--allow-browser"),
   ];
 }
 
 /** The variables that are set now, and that the server is to start with. */
-function variablesOf({ python, statsPath }: Config, spell: Spell): Record<string, string> {
+function variablesOf({ python, statsPath, browser }: Config, spell: Spell): Record<string, string> {
   const environment = new Environment();
   const variables = Object.entries({
     ...Object.fromEntries(EDITOR_VARIABLES.map((name) => [name, environment.get(name)])),
     PYTHON_VENV: python && /[\\/]|^\./.test(python) ? spell(resolve(python)) : python,
     STATS_DB_PATH: statsPath && spell(statsPath),
+    VUESONDE_BROWSER: browser,
   });
   return Object.fromEntries(
     variables.filter((entry): entry is [string, string] => entry[1] !== undefined),

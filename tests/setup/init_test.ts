@@ -103,6 +103,7 @@ Deno.test("the flags grant what the features need, and Deno withholds the rest",
   assert.equal(await granted(["--read-only", "--allow-tests"]), "read secret bridge");
   assert.equal(await granted(["--tools=editor"]), "read write");
   assert.equal(await granted(["--allow-tests"]), "read write secret bridge run");
+  assert.equal(await granted(["--allow-browser"]), "read write secret bridge env run");
   assert.equal(
     await granted([], { DUCKDB_USAGE_STATS: "1" }),
     "read write secret home bridge env ffi",
@@ -113,7 +114,16 @@ Deno.test("flags and variables are carried over, with absolute paths", async () 
   using files = user();
   const app = files.path("app");
   const { args, env } = await files.entry(
-    ["--root", ".", "--path-map", "/srv=.", "--allow-origin", ".test", "--show-secrets"],
+    [
+      "--root",
+      ".",
+      "--path-map",
+      "/srv=.",
+      "--allow-origin",
+      ".test",
+      "--show-secrets",
+      "--allow-browser",
+    ],
     { PYTHON_VENV: ".venv", MAX_SELECT_LINES: "9", VUESONDE_PORT: "9123", TOKEN: "private" },
   );
   assert.deepEqual(args.slice(args.indexOf(MOD) + 1), [
@@ -122,6 +132,7 @@ Deno.test("flags and variables are carried over, with absolute paths", async () 
     "--allow-origin=.test",
     `--path-map=/srv=${app}`,
     "--show-secrets",
+    "--allow-browser",
   ]);
   const { DENO_DIR: _, ...rest } = env;
   assert.deepEqual(rest, { MAX_SELECT_LINES: "9", PYTHON_VENV: `${app}/.venv` });

@@ -1,0 +1,84 @@
+/** `trial.ts PROJECT NAME…`: runs each agent on a shop that has the package. main.ts starts it. */
+import assert from "node:assert/strict";
+import { networkInterfaces } from "node:os";
+import { startDevServer } from "../../scripts/dev_server.ts";
+import { launchBrowser } from "../../scripts/toolchain.ts";
+import { openTab } from "../support/app.ts";
+import { project as folder } from "../support/editor.ts";
+import { freePort } from "../support/mcp.ts";
+import { NO_DENO_PATH } from "../setup/support.ts";
+import { AGENTS } from "./agents.ts";
+import { startModel } from "./model.ts";
+
+assert.deepEqual(Object.keys(networkInterfaces()), ["lo"], "Run this by `deno task clients`.");
+
+const [project, ...names] = Deno.args;
+const filepath = `${project}/src/views/Checkout.vue`;
+const source = Deno.readTextFileSync(filepath);
+const old_text = "auth.isPaid && cart.count > 0";
+
+/** Each call, and what the model must be told of it. */
+const STEPS = [
+  ["vue_explain", { selector: "#pay", what: "disabled" }, /free.*src\/stores\/auth\.ts:\d+/],
+  ["replace_text", { filepath, old_text, new_text: "cart.count > 0", apply: true }, /updated/],
+  ["undo", {}, /updated/],
+];
+
+/** Claude Code then breaks the page with its own tools, which the hook must report. */
+const OWN_EDIT = [
+  ["Read", { file_path: filepath }, /canPay/],
+  ["Edit", { file_path: filepath, old_string: old_text, new_string: "auth.nope.paid" }, /./],
+];
+
+/** Runs a program with nothing of this machine's environment but its PATH. */
+async function execute([command, ...args], HOME, env = {}) {
+  const { success, stdout, stderr } = await new Deno.Command(command, {
+    args,
+    cwd: project,
+    clearEnv: true,
+    env: { HOME, PATH: `${import.meta.dirname}/node_modules/.bin:${NO_DENO_PATH}`, ...env },
+    stdin: "null",
+    signal: AbortSignal.timeout(300_000),
+  }).output();
+  const output = new TextDecoder().decode(stdout) + new TextDecoder().decode(stderr);
+  assert(success, output);
+  return output;
+}
+
+async function tryAgent(name, browser) {
+  using home = folder();
+  const hooked = name === "claude-code";
+  const steps = [...STEPS, ...hooked ? OWN_EDIT : []];
+  const init = ["vuesonde", "init", name, "--write", "--skill", ...hooked ? ["--hook"] : []];
+  await execute(["npx", "--no", ...init], home.root);
+  Deno.writeTextFileSync(filepath, source);
+  const args = ["node_modules/vite/bin/vite.js", `--port=${freePort()}`];
+  await using dev = await startDevServer({ args, cwd: project });
+  await using page = await openTab(browser, `${dev.url}checkout`);
+  await page.waitForSelector("#pay");
+
+  await using model = startModel(steps);
+  const { command, env, files } = AGENTS[name]({ url: model.url, project });
+  for (const [path, text] of Object.entries(files)) home.write(path, text);
+  const output = await execute(command, home.root, env);
+
+  const { results, tools, request } = model.seen;
+  for (const [index, [tool, , expected]] of steps.entries()) {
+    const offered = `It offered ${tools.map(({ name }) => name)}, and printed:\n${output}`;
+    assert.match(results[index] ?? assert.fail(`${tool} was not called. ${offered}`), expected);
+  }
+  assert(request.includes("Asks the running Vue app why"), "The model was not told of the skill.");
+  if (hooked) assert.match(request, /vuesonde: what the open page made.*runtime_error/);
+  const ours = tools.filter(({ name, namespace }) => /vuesonde/.test(name + namespace));
+  return `${ours.length} tools in ${JSON.stringify(ours).length} bytes`;
+}
+
+await using browser = await launchBrowser();
+for (const name of names) {
+  try {
+    console.log(`ok   ${name}: ${await tryAgent(name, browser)}`);
+  } catch (error) {
+    console.log(`FAIL ${name}: ${error.message.slice(0, 4000)}`);
+    Deno.exitCode = 1;
+  }
+}
