@@ -36,7 +36,10 @@ function startDeno() {
     permissions = stdout.trim().split("\n");
   }
 
-  const child = spawn(deno, [...run, ...permissions, main, ...args], { env, stdio: "inherit" });
+  const words = [...run, ...permissions, main, ...args];
+  // From Node 22.15 on, Deno can take this process over, and no Node idles beside it.
+  if (process.platform !== "win32") process.execve?.(deno, [deno, ...words], env);
+  const child = spawn(deno, words, { env, stdio: "inherit" });
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
     process.on(signal, () => child.kill(signal));
   }

@@ -4,6 +4,7 @@ import { type Config, readConfig } from "./config.ts";
 import { messageOf, warn } from "./log.ts";
 import { DEFAULT_PORT } from "../protocol/mod.ts";
 import type { Services, Tool } from "./mcp/tool.ts";
+import { releaseStartupMemory } from "./memory.ts";
 import { UsageLog } from "./usage.ts";
 import { VERSION } from "./version.ts";
 
@@ -131,6 +132,7 @@ async function serve(base: Services): Promise<void> {
     ? serveOnHttp(config.http, httpHandler(tools, services))
     : serveOnStdio(tools, services);
   if (config.tools !== "editor") setTimeout(() => bridge.start(), HANDSHAKE_MS);
+  releaseStartupMemory();
   await Promise.race([closed, stopped]);
   await Promise.race([callsEnded(), new Promise((resolve) => setTimeout(resolve, GRACE_MS))]);
   await usage?.flush();

@@ -36,13 +36,15 @@ export interface BridgeOptions {
 
 /**
  * One process's link to the bridge. Binding the port is the election: whoever wins hosts the
- * bridge, and everyone, the host included, calls it over HTTP. Each process holds a stream open,
- * and stands for election again when it ends.
+ * bridge and calls it directly. Every other process calls it over HTTP, holds a stream open, and
+ * stands for election again when that ends.
  */
 export class Bridge {
   readonly roster: Roster = new Roster();
   /** Who hosts the bridge, while we are linked to it. */
   owner?: Hello;
+  /** The bridge itself, while this process hosts it. */
+  #hosted?: Listener;
   #credential = "";
   #obstacle?: string;
   #agent?: Agent;
@@ -77,14 +79,21 @@ export class Bridge {
   async call(call: Call, signal: AbortSignal): Promise<PageReply> {
     signal.throwIfAborted();
     if (!this.owner) throw new TabLost("absent");
+    const outcome = this.#hosted
+      ? await unlessAborted(this.#hosted.relay(call), signal)
+      : await this.#callOwner(call, signal);
+    if ("lost" in outcome) throw new TabLost(outcome.lost);
+    return outcome.reply;
+  }
+
+  async #callOwner(call: Call, signal: AbortSignal): Promise<Outcome> {
     // The bridge times the tab out. This timer is for a bridge that has itself stopped.
     const ended = new AbortController();
     const end = () => ended.abort();
     const timer = setTimeout(end, ANSWER_TIMEOUT_MS + 2000);
     signal.addEventListener("abort", end);
-    let outcome: Outcome;
     try {
-      outcome = await readJson(await this.#post("call", call, ended.signal));
+      return await readJson(await this.#post("call", call, ended.signal));
     } catch {
       signal.throwIfAborted();
       if (!ended.signal.aborted) throw new TabLost("closed");
@@ -96,8 +105,6 @@ export class Bridge {
       clearTimeout(timer);
       signal.removeEventListener("abort", end);
     }
-    if ("lost" in outcome) throw new TabLost(outcome.lost);
-    return outcome.reply;
   }
 
   async #stayLinked(): Promise<never> {
@@ -105,8 +112,11 @@ export class Bridge {
     for (;;) {
       let pause = 20 + Math.random() * 80;
       try {
-        this.#standForElection(secret);
-        await this.#watch(await this.#greet(secret));
+        this.#hosted = this.#standForElection(secret);
+        if (this.#hosted) {
+          const owner = this.#hosted.hello("");
+          await this.#hosted.follow(this.options.origins, (snapshot) => this.#see(owner, snapshot));
+        } else await this.#watch(await this.#greet(secret));
       } catch (error) {
         // Anything but an obstacle means that the owner went away under us.
         this.#obstacle = error instanceof Obstacle ? error.message : undefined;
@@ -118,10 +128,10 @@ export class Bridge {
     }
   }
 
-  #standForElection(secret: Secret): void {
+  #standForElection(secret: Secret): Listener | undefined {
     const { port } = this.options;
     try {
-      Listener.open(port, secret);
+      return Listener.open(port, secret);
     } catch (error) {
       throw new Obstacle(`Cannot listen on port ${port}: ${(error as Error).message}.`);
     }
@@ -167,11 +177,14 @@ export class Bridge {
       const lines = (rest + chunk).split("\n");
       rest = lines.pop()!;
       if (!lines.length) continue;
-      const snapshot: Snapshot = JSON.parse(lines.at(-1)!);
-      this.owner = owner;
-      this.#obstacle = undefined;
-      this.roster.update(snapshot);
+      this.#see(owner, JSON.parse(lines.at(-1)!));
     }
+  }
+
+  #see(owner: Hello, snapshot: Snapshot): void {
+    this.owner = owner;
+    this.#obstacle = undefined;
+    this.roster.update(snapshot);
   }
 
   #stranger(): Obstacle {
@@ -198,6 +211,14 @@ export class Bridge {
         .end(body);
     });
   }
+}
+
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  const { promise, resolve, reject } = Promise.withResolvers<T>();
+  const abort = () => reject(signal.reason);
+  signal.addEventListener("abort", abort);
+  work.then(resolve, reject);
+  return promise.finally(() => signal.removeEventListener("abort", abort));
 }
 
 async function readJson<T>(response: IncomingMessage): Promise<T> {

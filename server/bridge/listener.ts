@@ -10,7 +10,7 @@ const REFUSAL_LIFETIME_MS = 30_000;
 
 /** An MCP process that follows the list of tabs. */
 interface Watcher {
-  origins: string[];
+  origins: readonly string[];
   wake(): void;
 }
 
@@ -63,6 +63,33 @@ export class Listener {
     this.#changed();
   }
 
+  /** Follows the list of tabs from inside the hosting process. Resolves when the listener closes. */
+  follow(origins: readonly string[], changed: (snapshot: Snapshot) => void): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = () => this.#stop.signal.aborted ? resolve() : changed(this.#snapshot(origins));
+      this.#watchers.add({ origins, wake });
+      wake();
+    });
+  }
+
+  /** Sends a call to the page load that it names. */
+  async relay(call: Call): Promise<Outcome> {
+    const page = [...this.#pages].find(({ tab }) => tab?.id === call.tab && tab.load === call.load);
+    return await page?.call(call) ?? { lost: "absent" };
+  }
+
+  /** Who this is, with the proof that it knows the secret. */
+  hello(nonce: string): Hello {
+    return {
+      name: "vuesonde",
+      protocol: PROTOCOL_VERSION,
+      version: VERSION,
+      pid: Deno.pid,
+      instance: this.#instance,
+      proof: this.secret.proof(this.port, this.#instance, nonce),
+    };
+  }
+
   async #handle(request: Request): Promise<Response> {
     // A rebound DNS name reaches this socket too, but cannot give a loopback Host.
     const host = request.headers.get("host");
@@ -76,7 +103,7 @@ export class Listener {
       case "/page":
         return this.#admit(request);
       case "/hello":
-        return Response.json(this.#hello(searchParams.get("nonce") ?? ""));
+        return Response.json(this.hello(searchParams.get("nonce") ?? ""));
       case "/client.js":
         return script((await import("./client.gen.ts")).CLIENT);
       case "/answers.js":
@@ -84,17 +111,6 @@ export class Listener {
       default:
         return refuse(404, "This is the vuesonde bridge. Pages load /client.js.");
     }
-  }
-
-  #hello(nonce: string): Hello {
-    return {
-      name: "vuesonde",
-      protocol: PROTOCOL_VERSION,
-      version: VERSION,
-      pid: Deno.pid,
-      instance: this.#instance,
-      proof: this.secret.proof(this.port, this.#instance, nonce),
-    };
   }
 
   #admit(request: Request): Response {
@@ -151,18 +167,13 @@ export class Listener {
       case "/control/watch":
         return this.#watch(await request.json());
       case "/control/call":
-        return Response.json(await this.#relay(await request.json()));
+        return Response.json(await this.relay(await request.json()));
       case "/control/step-down":
         setTimeout(() => this.close());
         return Response.json({});
       default:
         return refuse(404, "No such call.");
     }
-  }
-
-  async #relay(call: Call): Promise<Outcome> {
-    const page = [...this.#pages].find(({ tab }) => tab?.id === call.tab && tab.load === call.load);
-    return await page?.call(call) ?? { lost: "absent" };
   }
 
   /** Streams a snapshot on each change. A slow reader skips to the latest, so nothing queues. */
@@ -185,7 +196,7 @@ export class Listener {
     return new Response(body);
   }
 
-  #snapshot(origins: string[]): Snapshot {
+  #snapshot(origins: readonly string[]): Snapshot {
     const now = Date.now();
     return {
       tabs: [...this.#pages].flatMap(({ tab }) => tab && admits(origins, tab.origin) ? [tab] : []),

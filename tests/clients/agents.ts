@@ -1,6 +1,7 @@
 /**
  * How each agent is pointed at the scripted model and told to trust the project, with its telemetry
- * and updates off. `files` are written in its scratch home folder.
+ * and updates off. `files` are written in its scratch home folder. The scripted model calls a tool
+ * at once, so those that do not wait for a server to start are told to.
  */
 const KEY = "not-a-key";
 const PROMPT = "Why is the pay button disabled?";
@@ -14,6 +15,8 @@ export const AGENTS = {
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       DISABLE_AUTOUPDATER: "1",
       ENABLE_TOOL_SEARCH: "false",
+      MCP_CONNECTION_NONBLOCKING: "false",
+      MCP_CONNECT_TIMEOUT_MS: "30000",
     },
     files: { ".claude/settings.json": JSON.stringify({ enabledMcpjsonServers: ["vuesonde"] }) },
   }),
@@ -24,6 +27,7 @@ export const AGENTS = {
     files: {
       ".codex/config.toml": `model = "scripted"
 model_provider = "scripted"
+mcp_optional_startup_grace_ms = 30000
 check_for_update_on_startup = false
 analytics.enabled = false
 feedback.enabled = false

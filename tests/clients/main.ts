@@ -27,7 +27,7 @@ shop.write(
   "vite.config.ts",
   'import vue from "@vitejs/plugin-vue";\n\nexport default { plugins: [vue()] };\n',
 );
-await Promise.all([installPackages(import.meta.dirname), ensureBrowser()]);
+await Promise.all([installPackages(`${import.meta.dirname}/programs`), ensureBrowser()]);
 await run(Deno.execPath(), ["task", "--quiet", "pack", shop.root], REPO);
 await run("npm", ["install", "-D", "--loglevel=error", `./vuesonde-${VERSION}.tgz`], shop.root);
 

@@ -36,7 +36,11 @@ async function execute([command, ...args], HOME, env = {}) {
     args,
     cwd: project,
     clearEnv: true,
-    env: { HOME, PATH: `${import.meta.dirname}/node_modules/.bin:${NO_DENO_PATH}`, ...env },
+    env: {
+      HOME,
+      PATH: `${import.meta.dirname}/programs/node_modules/.bin:${NO_DENO_PATH}`,
+      ...env,
+    },
     stdin: "null",
     signal: AbortSignal.timeout(300_000),
   }).output();

@@ -52,7 +52,7 @@ Deno.test("from create-vite to a first answer in two commands", async (t) => {
 
   await t.step("the written config gives a true answer, inside Deno's scopes", async () => {
     assert.match(await server.ask("vue_explain", QUESTION), ANSWER);
-    const { stdout } = await shell(`ps -o args= --ppid ${server.pid}`);
+    const { stdout } = await shell(`ps -o args= -p ${server.pid} --ppid ${server.pid}`);
     assert(stdout.includes(` --allow-net=127.0.0.1:${port} `) && !stdout.includes(" -A "), stdout);
     assert.equal(server.stderr(), "");
   });
@@ -110,8 +110,8 @@ Deno.test("from create-vite to a first answer in two commands", async (t) => {
   });
 
   await t.step("ending the command ends its Deno", async () => {
-    const deno = Number((await shell(`ps -o pid= --ppid ${server.pid}`)).stdout);
-    assert(deno > 0);
+    const { stdout } = await shell(`ps -o pid=,comm= -p ${server.pid} --ppid ${server.pid}`);
+    const [, deno] = /(\d+) deno/.exec(stdout);
     Deno.kill(server.pid, "SIGTERM");
     await until(async () => (await shell(`ps -o pid= -p ${deno}`)).stdout, /^$/);
   });
