@@ -6,11 +6,13 @@ import type { Benchmark } from "./measure.ts";
 import { heap, rendering, script, writes } from "./overhead.ts";
 import { PROJECT } from "./peers.ts";
 import { component, scaling, tree } from "./queries.ts";
+import { shell } from "./shell.ts";
 import { idle, spawn } from "./startup.ts";
 
 const BENCHMARKS: Record<string, Benchmark> = {
   spawn,
   idle,
+  shell,
   tree,
   scaling,
   component,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { vuesonde } from "../support/cli.ts";
-import { figure, interleave, median, timed } from "./measure.ts";
+import { interleave, median, spread, timed } from "./measure.ts";
 import { PROJECT } from "./peers.ts";
 import { openStage } from "./stage.ts";
 
@@ -28,8 +28,8 @@ export async function* shell() {
     const extra = median(samples) - median(direct);
     yield {
       work: `\`vuesonde call\`, ${how}`,
-      ours: figure(samples),
-      beside: `over MCP: ${figure(direct)}`,
+      ours: spread(samples),
+      beside: `over MCP: ${spread(direct)}`,
       result: `${Math.round(extra)} ms more`,
       target: `≤ ${LIMIT_MS} ms`,
       holds: extra <= LIMIT_MS,
