@@ -62,8 +62,17 @@ jobs:
           path: dist
           merge-multiple: true
       - run: deno task pack
+      # Neither registry takes a version back, so both are rehearsed before either is written to.
+      - run: deno publish --dry-run
+      - name: Check the package
+        run: |
+          tar -xzOf dist/vuesonde-*.tgz package/package.json | grep -F "$GITHUB_REPOSITORY.git"
+          npm install --prefix "$RUNNER_TEMP/trial" ./dist/vuesonde-*.tgz
+          deno run -A scripts/smoke.ts "$RUNNER_TEMP/trial/node_modules/.bin/vuesonde"
+      # Each step skips what is out already, so running the job again completes a release.
+      - name: Publish to npm
+        run: npm view "vuesonde@${GITHUB_REF_NAME#v}" version || npx -y npm@11 publish ./dist/vuesonde-*.tgz
       - run: deno publish
-      - run: npx -y npm@11 publish ./dist/vuesonde-*.tgz
-      - run: gh release create "$GITHUB_REF_NAME" dist/* --generate-notes
+      - run: gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" dist/* --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}

@@ -25,8 +25,7 @@ export const AGENTS = {
     command: ["codex", "exec", "--skip-git-repo-check", PROMPT],
     env: { SCRIPTED_KEY: KEY },
     files: {
-      ".codex/config.toml": `model = "scripted"
-model_provider = "scripted"
+      ".codex/config.toml": `model_provider = "scripted"
 mcp_optional_startup_grace_ms = 30000
 check_for_update_on_startup = false
 analytics.enabled = false

@@ -34,21 +34,12 @@ const APIS = {
     },
   },
   "/v1/responses": {
-    tools: ({ tools = [] }) =>
-      tools.flatMap((tool) =>
-        tool.tools?.map((each) => ({ ...each, namespace: tool.name })) ?? tool
-      ),
-    results: ({ input }) => input.filter(({ type }) => type?.endsWith("call_output")),
+    tools: ({ input }) =>
+      input.flatMap(({ tools = [] }) => tools).flatMap(({ tools = [] }) => tools),
+    results: ({ input }) => input.filter(({ type }) => type === "custom_tool_call_output"),
     answer(call, id) {
-      const { name, namespace } = call?.tool ?? {};
       const item = call
-        ? {
-          type: "function_call",
-          call_id: id,
-          name,
-          namespace,
-          arguments: JSON.stringify(call.args),
-        }
+        ? { type: "custom_tool_call", call_id: id, name: call.tool.name, input: call.args }
         : { type: "message", role: "assistant", content: [{ type: "output_text", text: "Done." }] };
       return sse([
         { type: "response.created", response: { id } },

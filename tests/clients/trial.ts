@@ -24,11 +24,25 @@ const STEPS = [
   ["undo", {}, /updated/],
 ];
 
-/** Claude Code then breaks the page with its own tools, which the hook must report. */
-const OWN_EDIT = [
-  ["Read", { file_path: filepath }, /canPay/],
-  ["Edit", { file_path: filepath, old_string: old_text, new_string: "auth.nope.paid" }, /./],
-];
+const SCRIPTS = {
+  // It then breaks the page with its own tools, which the hook must report.
+  "claude-code": [
+    ...STEPS,
+    ["Read", { file_path: filepath }, /canPay/],
+    ["Edit", { file_path: filepath, old_string: old_text, new_string: "auth.nope.paid" }, /./],
+  ],
+  // Its model finds tools and calls them by writing JavaScript. A long listing is cut.
+  "codex": [
+    [
+      "exec",
+      'text(ALL_TOOLS.filter(({ name }) => name.includes("vuesonde")))',
+      /^(?![^]*tokens truncated)[^]*mcp__vuesonde__vue_explain/,
+    ],
+    ...STEPS.map((
+      [tool, args, expected],
+    ) => ["exec", `text(await tools.mcp__vuesonde__${tool}(${JSON.stringify(args)}))`, expected]),
+  ],
+};
 
 /** Runs a program with nothing of this machine's environment but its PATH. */
 async function execute([command, ...args], HOME, env = {}) {
@@ -52,7 +66,7 @@ async function execute([command, ...args], HOME, env = {}) {
 async function tryAgent(name, browser) {
   using home = folder();
   const hooked = name === "claude-code";
-  const steps = [...STEPS, ...hooked ? OWN_EDIT : []];
+  const steps = SCRIPTS[name] ?? STEPS;
   const init = ["vuesonde", "init", name, "--write", "--skill", ...hooked ? ["--hook"] : []];
   await execute(["npx", "--no", ...init], home.root);
   Deno.writeTextFileSync(filepath, source);
@@ -71,10 +85,12 @@ async function tryAgent(name, browser) {
     const offered = `It offered ${tools.map(({ name }) => name)}, and printed:\n${output}`;
     assert.match(results[index] ?? assert.fail(`${tool} was not called. ${offered}`), expected);
   }
-  assert(request.includes("Asks the running Vue app why"), "The model was not told of the skill.");
+  assert(
+    /Asks the running Vue app why|vuesonde\/SKILL/.test(request),
+    "The model was not told of the skill.",
+  );
   if (hooked) assert.match(request, /vuesonde: what the open page made.*runtime_error/);
-  const ours = tools.filter(({ name, namespace }) => /vuesonde/.test(name + namespace));
-  return `${ours.length} tools in ${JSON.stringify(ours).length} bytes`;
+  return `${steps.length} calls`;
 }
 
 await using browser = await launchBrowser();
