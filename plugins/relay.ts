@@ -5,7 +5,8 @@ import { connect } from "node:net";
 import type { Duplex } from "node:stream";
 
 const BRIDGE_HOST = "127.0.0.1";
-const PROBE_EVERY_MS = 200;
+/** A `vuesonde call` that hosts the bridge itself waits this long for the page. */
+const PROBE_EVERY_MS = 50;
 const MAX_SOCKETS = 128;
 const HANDSHAKE_GUID = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
 /** A close frame with the status 1000, "normal". */
