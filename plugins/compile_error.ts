@@ -1,10 +1,13 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { CompileError } from "../protocol/mod.ts";
 
 /** A numbered line of a code frame, followed by the line that points into it. */
 const MARKED_LINE = /^[\s│>]*(\d+) *[|│] ?(.*)\n[\s│]*[|·│][ \t]*[\^─▲┬]/m;
 const MISSING_IMPORT = /(?:Can't resolve|Failed to resolve import|Error: export) ['"](.+?)['"]/;
+/** The innermost frame of a Sass trace. Its path is relative to the working directory. */
+const SASS_FRAME = /^[\s│]*(\S.*?\.s[ac]ss) (\d+):\d+ /m;
 /** Lines that only say which part of a bundler is reporting. */
 const PREAMBLE =
   /^(Module (Error|build failed|parse failed)( \(from .*\))?|(Transform|Parse) failed with.*|Syntax Error):?$/;
@@ -19,6 +22,10 @@ export function compileError(text: string, file?: string, line?: number): Compil
   const lines = plain.split("\n").map((each) => each.replace(/^[\s×⚠│╰├─▶]+/, "").trim());
   const message = (lines.find((each) => each && !PREAMBLE.test(each)) ?? "The build failed.")
     .replace(/ \(\d+:\d+\)$/, "").slice(0, 300);
+  const [, partial, partialLine] = SASS_FRAME.exec(plain) ?? [];
+  if (partial && existsSync(partial)) {
+    return { message, file: resolve(partial), line: Number(partialLine) };
+  }
   const path = file?.replace(/\?.*/, "");
   return { message, file: path, line: (path && lineIn(path, plain)) || line };
 }

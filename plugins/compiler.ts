@@ -1,17 +1,21 @@
 /** What webpack and Rspack, and so Vue CLI and Rsbuild, have in common: the compiler. */
 import { resolve } from "node:path";
 import type { CompileError } from "../protocol/mod.ts";
+import { WEBPACK_SCRIPT } from "../server/bridge/client.gen.ts";
+import type { Builds } from "./builds.ts";
 import { compileError } from "./compile_error.ts";
 import { FOLDER } from "./routes.ts";
-import { Saves } from "./saves.ts";
 import { type CompilerOptions, withTemplateTags } from "./template_tags.ts";
 
 const NAME = "vuesonde";
 /** `PROCESS_ASSETS_STAGE_SUMMARIZE`: every HTML plugin has emitted its pages by then. */
 const AFTER_HTML = 1000;
 
-interface Hook<T> {
-  tap(options: string | { name: string; stage: number }, listener: (value: T) => void): void;
+interface Hook<T, U = void> {
+  tap(
+    options: string | { name: string; stage: number },
+    listener: (value: T, other: U) => void,
+  ): void;
 }
 
 interface Source {
@@ -19,7 +23,10 @@ interface Source {
 }
 
 interface Compilation {
-  hooks: { processAssets: Hook<Record<string, Source>> };
+  hooks: {
+    processAssets: Hook<Record<string, Source>>;
+    additionalTreeRuntimeRequirements: Hook<unknown, Set<string>>;
+  };
   fileDependencies: Iterable<string>;
   missingDependencies: Iterable<string>;
   updateAsset(name: string, source: Source): void;
@@ -65,70 +72,54 @@ export interface Compiler {
     EntryPlugin: new (context: string, entry: string, options: object) => {
       apply(compiler: Compiler): void;
     };
+    RuntimeGlobals: { moduleCache: string };
     sources: { RawSource: new (text: string) => Source };
   };
 }
 
-/** Follows a compiler's builds, for as long as the dev server runs. */
-export class Builds {
-  readonly saves: Saves;
-  #files = new Set<string>();
-  #missing: string[] = [];
-  #error?: CompileError;
+/** Puts the client into a compiler's pages, and tells `builds` of its work. */
+export function follow(compiler: Compiler, builds: Builds): void {
+  const { context, hooks, options, webpack } = compiler;
+  const entry = `data:text/javascript,${encodeURIComponent(WEBPACK_SCRIPT)}`;
+  new webpack.EntryPlugin(context, entry, { name: undefined }).apply(compiler);
+  // By then vue-loader's plugin has added its own rule for templates.
+  hooks.afterPlugins.tap(NAME, () => tagTemplates(options.module));
+  hooks.thisCompilation.tap(NAME, (compilation) => {
+    // Our script reads the cache of modules, which is otherwise exposed only for hot updates.
+    compilation.hooks.additionalTreeRuntimeRequirements.tap(NAME, (_chunk, needs) => {
+      needs.add(webpack.RuntimeGlobals.moduleCache);
+    });
+    compilation.hooks.processAssets.tap({ name: NAME, stage: AFTER_HTML }, (assets) => {
+      for (const name of Object.keys(assets).filter((name) => name.endsWith(".html"))) {
+        const html = withScript(assets[name].source().toString(), options.output.publicPath);
+        compilation.updateAsset(name, new webpack.sources.RawSource(html));
+      }
+    });
+  });
 
-  constructor(root: string) {
-    this.saves = new Saves(root, {
-      files: () => [...this.#files, ...this.#missing],
-      // One error anywhere holds back every update.
-      errorOf: () => this.#error,
-      needsReload: (file) => /(^|[\\/])index\.(html|ejs)$/.test(file),
-    });
-  }
-
-  /** Puts the client into a compiler's pages, tags its templates and follows its builds. */
-  apply(compiler: Compiler): void {
-    const { context, hooks, options, webpack } = compiler;
-    const entry = `data:text/javascript,${encodeURIComponent(PAGE_SCRIPT.replace(/\n */g, ""))}`;
-    new webpack.EntryPlugin(context, entry, { name: undefined }).apply(compiler);
-    // By then vue-loader's plugin has added its own rule for templates.
-    hooks.afterPlugins.tap(NAME, () => tagTemplates(options.module));
-    hooks.thisCompilation.tap(NAME, (compilation) => {
-      compilation.hooks.processAssets.tap({ name: NAME, stage: AFTER_HTML }, (assets) => {
-        for (const name of Object.keys(assets).filter((name) => name.endsWith(".html"))) {
-          const html = withScript(assets[name].source().toString(), options.output.publicPath);
-          compilation.updateAsset(name, new webpack.sources.RawSource(html));
-        }
-      });
-    });
-
-    let startedAt = 0;
-    hooks.invalid.tap(NAME, () => void this.saves.begin());
-    hooks.watchRun.tap(NAME, () => {
-      startedAt = Date.now();
-      this.saves.begin([...compiler.modifiedFiles ?? [], ...compiler.removedFiles ?? []]);
-    });
-    hooks.done.tap(NAME, (stats) => {
-      const files = own(stats.compilation.fileDependencies);
-      const added = files.filter((file) => !this.#files.has(file));
-      this.#files = new Set(files);
-      this.#error = stats.hasErrors() ? firstError(stats, context) : undefined;
-      this.#missing = this.#error ? own(stats.compilation.missingDependencies) : [];
-      this.saves.begin(added, startedAt).version = stats.hash;
-    });
-  }
+  hooks.invalid.tap(NAME, () => builds.expect());
+  hooks.watchRun.tap(NAME, () => {
+    builds.begin(own([...compiler.modifiedFiles ?? [], ...compiler.removedFiles ?? []]));
+  });
+  hooks.done.tap(NAME, (stats) => {
+    const { fileDependencies, missingDependencies } = stats.compilation;
+    const errors = stats.hasErrors() ? errorsOf(stats, context) : [];
+    const missing = errors.length ? own(missingDependencies) : [];
+    builds.end({ hash: stats.hash, files: own(fileDependencies), missing, errors });
+  });
 }
 
 function own(files: Iterable<string>): string[] {
   return [...files].filter((file) => !file.includes("node_modules"));
 }
 
-function firstError(stats: Stats, context: string): CompileError {
+function errorsOf(stats: Stats, context: string): CompileError[] {
   const errors = stats.toJson({ all: false, errors: true }).errors.map((error) => {
     const file = error.moduleIdentifier?.split("!").at(-1)?.split("|")
       .find((part) => /[\\/].*\.\w+(\?|$)/.test(part));
     return compileError(error.message, file && resolve(context, file));
   });
-  return errors.find(({ line }) => line) ?? errors[0] ?? compileError("");
+  return errors.length ? errors : [compileError("")];
 }
 
 /** Adds our transform wherever vue-loader, or the template loader that it adds, is configured. */
@@ -150,31 +141,3 @@ function withScript(html: string, publicPath: unknown): string {
   const first = [...html.matchAll(/<!--[^]*?-->|(<script\b)/gi)].find(([, script]) => script);
   return first ? html.slice(0, first.index) + tag + html.slice(first.index) : html;
 }
-
-/**
- * Runs first in each bundle, and reports each build as a `HotUpdate`. An update that replaced no
- * module which had run is not this page's. It also loads the client for HTML that a backend wrote.
- */
-const PAGE_SCRIPT = `if (globalThis.document) {
-  if (!(Symbol.for("vuesonde") in globalThis)) {
-    const { src, nonce } = document.currentScript ?? {};
-    const url = new URL("/${FOLDER}/client.js", src || location.href);
-    document.head.append(Object.assign(document.createElement("script"), { src: url, nonce }));
-  }
-  const report = (detail) => dispatchEvent(new CustomEvent("vuesonde:hot", {
-    detail: { version: __webpack_hash__, has, ...detail },
-  }));
-  const cache = __webpack_require__.c;
-  const fileOf = (id) => id.split("!").pop().replace(/^\\.\\/|\\?.*/g, "");
-  const has = (file) => Object.keys(cache).some((id) => fileOf(id) === file);
-  let before, time;
-  report({ skipped: true });
-  import.meta.webpackHot?.addStatusHandler((status) => {
-    if (status === "dispose") [before, time] = [Object.entries(cache), performance.now()];
-    if (!before || (status !== "idle" && status !== "fail")) return;
-    const ids = before.filter(([id, module]) => cache[id] !== module).map(([id]) => id);
-    const files = [...new Set(ids.map(fileOf))];
-    report({ files, time, skipped: !ids.length, busy: status === "fail" });
-    before = undefined;
-  });
-}`;

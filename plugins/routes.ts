@@ -1,6 +1,7 @@
 import type { EventEmitter } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Duplex } from "node:stream";
+import { text } from "node:stream/consumers";
 import { ANSWERS, CLIENT } from "../server/bridge/client.gen.ts";
 import type { Directions, PageOptions, Save } from "../protocol/mod.ts";
 import { type Caller, callerOf } from "./admission.ts";
@@ -12,6 +13,9 @@ import type { Saves } from "./saves.ts";
 export const FOLDER = "__vuesonde";
 
 const ROUTE = new RegExp(`^[^?]*/${FOLDER}/([\\w.]+)(?:\\?(.*))?$`);
+
+/** A question about a save lists the page's modules, at about 100 bytes each. */
+const MAX_QUESTION_BYTES = 2 ** 24;
 
 /** How each form of the script learns its own address. */
 const SCRIPTS = new Map([
@@ -68,7 +72,7 @@ export class Routes {
       return send(403, "text/plain", "If this host is yours, add it to vuesonde({ hosts }).");
     }
     this.serveOn((request.socket as { server?: EventEmitter }).server);
-    this.#answer(name, query, caller).then(
+    this.#answer(name, query, caller, request).then(
       (answer) => send(200, "application/json", JSON.stringify(answer), request.headers.origin),
       () => send(400, "text/plain", "vuesonde does not understand this request."),
     );
@@ -100,9 +104,18 @@ export class Routes {
     this.#relay.close();
   }
 
-  async #answer(name: string, query: string, caller: Caller): Promise<Directions | Save> {
+  async #answer(
+    name: string,
+    query: string,
+    caller: Caller,
+    request: IncomingMessage,
+  ): Promise<Directions | Save> {
     if (name === "save" && caller !== "remote") {
-      return await this.#saves.answer(JSON.parse(decodeURIComponent(query)));
+      if (Number(request.headers["content-length"]) > MAX_QUESTION_BYTES) {
+        throw new Error("Too long.");
+      }
+      const question = query ? decodeURIComponent(query) : await text(request);
+      return await this.#saves.answer(JSON.parse(question));
     }
     if (name !== "directions") throw new Error("No such route.");
     if (caller === "remote") return { route: "none" };

@@ -9,7 +9,8 @@
  *
  * @module
  */
-import { Builds } from "./compiler.ts";
+import { Builds } from "./builds.ts";
+import { type Compiler, follow } from "./compiler.ts";
 import { type Options, readOptions } from "./options.ts";
 import { Routes } from "./routes.ts";
 
@@ -46,7 +47,8 @@ export function vuesonde(options: Options = {}): RsbuildPlugin {
       const builds = new Builds(api.context.rootPath);
       const routes = new Routes(builds.saves, settings, [api.getRsbuildConfig().server?.host]);
       api.modifyRspackConfig((config, { target }) => {
-        if (target === "web") (config.plugins ??= []).push(builds);
+        if (target !== "web") return;
+        (config.plugins ??= []).push({ apply: (compiler: Compiler) => follow(compiler, builds) });
       });
       api.onBeforeStartDevServer(({ server }) => {
         server.middlewares.use(routes.middleware);

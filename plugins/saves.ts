@@ -1,34 +1,64 @@
-import { readdirSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
-import type { CompileError, Save, SaveQuestion } from "../protocol/mod.ts";
+import { readdirSync, realpathSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import type { CompileError, Intake, PageCode, Save, SaveQuestion } from "../protocol/mod.ts";
+import { lastWrite, real, slashed } from "./disk.ts";
 
-/** Watchers report writes that follow each other this closely as one. */
-const SAME_SAVE_MS = 60;
-/** How long a file outside the build is given to turn out to matter to it. */
-const UNUSED_AFTER_MS = 200;
-const MAX_BUILDS = 200;
+/** How long the bundler must have been idle before an error counts: more files may be on their way. */
+const ERROR_AFTER_MS = 30;
+/** The same before a file counts as unused, and before a page counts as left with its old code. */
+const UNUSED_AFTER_MS = 250;
+const STALE_AFTER_MS = 800;
+/** Some editors empty a file first, and fill it a moment later. */
+const EMPTY_FOR_MS = 500;
+/** How long a watcher is given to report a save, before it is reminded or found to ignore the file. */
+const HEARD_WITHIN_MS = 400;
+const MAX_HEARD = 5000;
 
 const SOURCE = /\.(vue|[cm]?[jt]sx?|css|s[ac]ss|less|styl|html)$/;
 const NOT_OURS = /(^|[\\/])(node_modules|\.\w[^\\/]*)[\\/]/;
 
-/** One round of the bundler's work. */
-export interface Build {
-  /** Set when it is finished. Pages name it by this. */
-  version?: string;
-  error?: CompileError;
+/** Of several files, the one whose stage comes first here speaks for all. */
+const WORST_FIRST: Save["stage"][] = [
+  "building",
+  "sent",
+  "unheard",
+  "broken",
+  "failed",
+  "stale",
+  "loaded",
+  "applied",
+  "skipped",
+  "unused",
+];
+
+/** A saved file, and the page that asks about it. Times are the dev server's. */
+export interface Case {
+  file: string;
+  savedAt: number;
+  loadedAt: number;
+  question: SaveQuestion;
 }
+
+/** How the code that a page runs stands to a file on the disk. */
+export type Standing =
+  | { is: "unused" | "absent" | "old" | "awaited" }
+  | { is: "current"; intake: Intake };
 
 /** What only the bundler knows. */
 export interface Bundler {
   /** Every file that the app is built from. */
   files(): Iterable<string>;
-  /** What keeps a file from compiling now; `failed` says that the page could not load the build. */
-  errorOf(
-    file: string,
-    failed: boolean,
-  ): Promise<CompileError | undefined> | CompileError | undefined;
-  /** Whether a change to this file takes effect only when the page loads. */
-  needsReload(file: string): boolean;
+  /** When it last did any work: now, if it is at work. */
+  workedAt(): number;
+  /** Those of a page's accounts that concern this bundler. */
+  isOwn(code: PageCode): boolean;
+  standing(saved: Case): Standing;
+  /** What keeps the file's present content from compiling. */
+  errorOf(saved: Case): Promise<CompileError | undefined> | CompileError | undefined;
+  /** The error of another file that keeps this one from the page. */
+  obstacleTo(saved: Case): Promise<CompileError | undefined> | CompileError | undefined;
+  /** Does what the watcher should have done. */
+  remind?(file: string): void;
 }
 
 /** Follows each saved file through the bundler to a page, in words that fit any bundler. */
@@ -37,83 +67,109 @@ export class Saves {
   readonly root: string;
   #bundler: Bundler;
   #startedAt = Date.now();
-  #builds: Build[] = [];
-  #heard = new Map<string, { at: number; build: Build; modified: number }>();
+  /** The write that the watcher last reported for each file. A deletion has none. */
+  #heard = new Map<string, { write?: string; at: number }>();
 
   constructor(root: string, bundler: Bundler) {
     this.#bundler = bundler;
     this.root = realpathSync.native(root);
   }
 
-  /** The latest build. */
-  get last(): Build | undefined {
-    return this.#builds.at(-1);
+  /** Notes that the bundler's watcher has reported a file. */
+  hear(reported: string): void {
+    if (reported.includes("node_modules")) return;
+    const file = real(reported);
+    const write = lastWrite(file)?.id;
+    const before = this.#heard.get(file);
+    // A watcher may report one write twice.
+    if (before && before.write === write) return;
+    this.#heard.delete(file);
+    this.#heard.set(file, { write, at: Date.now() });
+    if (this.#heard.size > MAX_HEARD) this.#heard.delete(this.#heard.keys().next().value!);
   }
 
-  /** The build in progress, or else a new one. It takes in the given changes. */
-  begin(files: Iterable<string> = [], at = Date.now()): Build {
-    if (!this.last || this.last.version) this.#builds = [...this.#builds.slice(-MAX_BUILDS), {}];
-    const build = this.last!;
-    for (const file of files) {
-      if (file.includes("node_modules")) continue;
-      const [path, modified] = [real(file), modifiedAt(file)];
-      // A watcher may report one write twice, and the second build then changes nothing.
-      if (this.#heard.get(path)?.modified !== modified) {
-        this.#heard.set(path, { at, build, modified });
-      }
-    }
-    return build;
-  }
-
-  /** Says how far a file's latest save has got, for the page that asks. */
-  async answer({ file: asked, pageAgeMs, updates }: SaveQuestion): Promise<Save> {
+  /** Says how far the latest save of some files has got, for the page that asks. */
+  async answer(question: SaveQuestion): Promise<Save> {
+    const loadedAt = Date.now() - question.pageAgeMs;
+    const code = question.code?.filter((each) => this.#bundler.isOwn(each)) ?? [];
     const built = new Set([...this.#bundler.files()].map((file) => resolve(file)));
-    const file = asked === undefined ? this.#newest(built) : real(resolve(this.root, asked));
-    const heard = this.#heard.get(file);
-    // Nothing is told of a file that is no part of the app, not even whether it exists.
-    const modified = built.has(file) || heard || SOURCE.test(file) ? modifiedAt(file) : 0;
+    const asked = question.files ?? (question.file === undefined ? [] : [question.file]);
+    const files = asked.map((file) => real(resolve(this.root, file)));
+    const saves = await Promise.all(
+      (files.length ? files : [this.#newest(built)])
+        .map((file) => this.#follow(file, built.has(file), loadedAt, { ...question, code })),
+    );
+    return together(saves);
+  }
+
+  async #follow(
+    file: string,
+    isBuilt: boolean,
+    loadedAt: number,
+    question: SaveQuestion,
+  ): Promise<Save> {
+    const bundler = this.#bundler;
     const now = Date.now();
-    const save = (stage: Save["stage"], at: number, error?: CompileError): Save => {
-      const name = relative(this.root, file).replaceAll("\\", "/");
-      return { file: name, stage, at, ageMs: now - at, error };
+    // Nothing is told of a file that is no part of the app, not even whether it exists.
+    const isKnown = isBuilt || SOURCE.test(file);
+    // The disk is asked, so that a question which overtakes the watcher gets no stale answer.
+    const write = lastWrite(file);
+    const heard = this.#heard.get(file);
+    const isHeard = heard
+      ? heard.write === write?.id
+      : (write?.at ?? (isBuilt ? now : 0)) < this.#startedAt;
+    // A container's clock may be behind that of the files, but a save comes before its report.
+    const savedAt = heard && isHeard
+      ? Math.min(heard.at, write?.at ?? now)
+      : write?.at ?? (isHeard ? 0 : now);
+    const save = (stage: Save["stage"], more?: Partial<Save>): Save => {
+      const at = isKnown || stage !== "unused" ? savedAt : 0;
+      return { file: slashed(relative(this.root, file)), stage, at, ageMs: now - at, ...more };
     };
 
-    // The disk is asked, so that a question which overtakes the watcher gets no stale answer.
-    const isNews = modified
-      ? modified > (heard ? heard.at + SAME_SAVE_MS : this.#startedAt) || heard?.modified === 0
-      : heard?.modified !== 0;
-    if (!built.has(file) && (isNews || !heard)) {
-      const fresh = Math.abs(now - modified) < UNUSED_AFTER_MS;
-      return save(fresh ? "unheard" : "unused", modified > this.#startedAt ? modified : 0);
+    const idleMs = now - Math.max(bundler.workedAt(), heard?.at ?? 0);
+    if (idleMs < ERROR_AFTER_MS) return save("building");
+    if (question.code!.some(({ busy }) => busy)) return save("sent");
+    if (isBuilt && write?.size === 0 && now - savedAt < EMPTY_FOR_MS) return save("building");
+    const saved = { file, savedAt, loadedAt, question };
+    const error = await bundler.errorOf(saved);
+    if (error) return save("broken", { error });
+
+    const standing = bundler.standing(saved);
+    if (standing.is === "awaited") return save("building");
+    if (standing.is === "current") {
+      const obstacle = question.mounted === false ? await bundler.obstacleTo(saved) : undefined;
+      const { intake } = standing;
+      return save(loadedAt > savedAt ? "loaded" : "applied", { intake, error: obstacle });
     }
-    if (isNews) return save("unheard", modified || now);
-    const at = heard?.at ?? modified;
-    if (this.last && !this.last.version) return save("building", at);
-    const builds = heard ? this.#builds.slice(Math.max(0, this.#builds.indexOf(heard.build))) : [];
-    const since = updates.filter(({ version }) => builds.some((each) => each.version === version));
-    const failed = since.some((update) => update.failed);
-    const error = await this.#bundler.errorOf(file, failed) ?? heard?.build.error;
-    if (error) return save("broken", at, error);
-    if (now - pageAgeMs > Math.max(at, heard ? 0 : this.#startedAt)) return save("loaded", at);
-    if (!since.length || this.#bundler.needsReload(file)) return save("sent", at);
-    if (failed) return save("failed", at);
-    if (since.some(({ busy }) => busy)) return save("sent", at);
-    if (since[0].skipped) return save(built.has(file) ? "skipped" : "unused", at);
-    return { ...save("applied", at), appliedFrom: since[0].time };
+    const mayYetHear = Math.abs(now - savedAt) < HEARD_WITHIN_MS;
+    if (!isHeard && (mayYetHear || standing.is === "old")) {
+      if (question.remind && !mayYetHear) bundler.remind?.(file);
+      return save("unheard");
+    }
+    if (standing.is !== "old") {
+      if (idleMs < UNUSED_AFTER_MS) return save("sent");
+      const obstacle = question.mounted === false ? await bundler.obstacleTo(saved) : undefined;
+      return save(standing.is === "absent" ? "skipped" : "unused", { error: obstacle });
+    }
+    const obstacle = await bundler.obstacleTo(saved);
+    if (obstacle) return save("stale", { error: obstacle });
+    const failed = question.code!.some(({ failedAt }) => failedAt && loadedAt + failedAt > savedAt);
+    if (idleMs < (failed ? UNUSED_AFTER_MS : STALE_AFTER_MS)) return save("sent");
+    return save(failed ? "failed" : "stale");
   }
 
   /** The file saved last, among those of the build and the source files beside them. */
   #newest(built: Set<string>): string {
     const isOurs = (file: string) => !NOT_OURS.test(relative(this.root, file));
-    const own = [...built].filter((file) => isOurs(file) && isFile(file));
+    const own = [...built].filter((file) => isOurs(file) && lastWrite(file));
     const beside = [...new Set(own.map(dirname))]
       .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
     const others = [...beside, ...this.#heard.keys()].filter((file) => SOURCE.test(file));
     let newest = { file: this.root, at: 0 };
     for (const file of new Set([...own, ...others.filter(isOurs)])) {
       const heard = this.#heard.get(file);
-      // Not the time of hearing, where there is another: a bundler may hear of a file on import.
-      const at = modifiedAt(file) || (heard?.modified === 0 ? heard.at : 0);
+      const at = lastWrite(file)?.at ?? (heard && !heard.write ? heard.at : 0);
       if (at > newest.at) newest = { file, at };
     }
     return newest.file;
@@ -125,28 +181,20 @@ export function isSource(file: string): boolean {
   return SOURCE.test(file);
 }
 
-function stat(file: string) {
-  try {
-    return statSync(file, { throwIfNoEntry: false });
-  } catch {
-    // Virtual modules have names that no file can have.
-  }
-}
-
-function isFile(file: string): boolean {
-  return stat(file)?.isFile() === true;
-}
-
-/** When a file was last written, or 0 when there is none. */
-export function modifiedAt(file: string): number {
-  return Math.floor(stat(file)?.mtimeMs ?? 0);
-}
-
-/** The spelling that bundlers use: links resolved, even for a file that has been deleted. */
-function real(file: string): string {
-  try {
-    return join(realpathSync.native(dirname(file)), basename(file));
-  } catch {
-    return resolve(file);
-  }
+/** The worst of some saves, over the time of them all. */
+function together(saves: Save[]): Save {
+  const rank = ({ stage }: Save) => WORST_FIRST.indexOf(stage);
+  const [worst] = saves.sort((a, b) => rank(a) - rank(b));
+  const intakes = saves.flatMap(({ intake }) => intake ?? []);
+  if (!worst.intake || intakes.length < 2) return worst;
+  const hot = intakes.filter(({ to }) => to > 0);
+  return {
+    ...worst,
+    intake: {
+      from: hot.length ? Math.min(...hot.map(({ from }) => from)) : 0,
+      to: Math.max(...intakes.map(({ to }) => to)),
+      modules: [...new Set(intakes.flatMap(({ modules }) => modules))],
+      twice: intakes.find(({ twice }) => twice?.direct)?.twice ?? worst.intake.twice,
+    },
+  };
 }

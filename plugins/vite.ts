@@ -10,14 +10,18 @@
  * @module
  */
 import { env } from "node:process";
+import { VITE_SCRIPT } from "../server/bridge/client.gen.ts";
 import { type Options, readOptions } from "./options.ts";
 import { FOLDER, Routes } from "./routes.ts";
+import type { SfcCompiler } from "./sfc_blocks.ts";
 import { type CompilerOptions, withTemplateTags } from "./template_tags.ts";
-import { pageScript, type UpdatingServer, ViteUpdates } from "./vite_updates.ts";
+import type { DevServer, Module } from "./vite_graph.ts";
+import { ViteUpdates } from "./vite_updates.ts";
 
 export type { Options };
 
-const VITE_CLIENT = /\/[^/]*vite[^/]*\/dist\/client\/client\.mjs$/;
+/** In Vite itself, and in the packages that wrap it, such as Vite+. */
+const VITE_CLIENT = /\/dist\/(.+\/)?client\/client\.mjs$/;
 
 /** A Vite plugin. Its hooks are left out, so that the type fits every version of Vite. */
 export interface VitePlugin {
@@ -32,10 +36,11 @@ interface Config {
 }
 
 interface VueOptions {
+  compiler?: SfcCompiler;
   template?: { compilerOptions?: CompilerOptions };
 }
 
-interface DevServer extends UpdatingServer {
+interface Server extends DevServer {
   middlewares: { use(middleware: Routes["middleware"]): void };
 }
 
@@ -46,7 +51,13 @@ export function vuesonde(options: Options = {}): VitePlugin {
   /** A restart may use this plugin again, and starts the new server before it closes the old. */
   const running: Routes[] = [];
   let updates: ViteUpdates | undefined;
-  const lastHook = { order: "post", handler: () => updates?.dispatched() };
+  let viteClient = "";
+  let hasTaggedPage = false;
+  const lastHook = {
+    order: "post",
+    handler: ({ file, modules }: { file: string; modules: Module[] }) =>
+      updates?.dispatched(file, modules),
+  };
   const plugin = {
     name: "vuesonde",
     // Vitest runs a dev server with the app's own config, and its pages are not the app.
@@ -64,9 +75,11 @@ export function vuesonde(options: Options = {}): VitePlugin {
 
     configureServer: {
       order: "pre",
-      handler(server: DevServer) {
+      handler(server: Server) {
         const { host, allowedHosts } = config.server;
-        updates = new ViteUpdates(server);
+        // Vue's plugin finds its compiler only when the server starts.
+        const vue = config.plugins.find(({ name }) => name === "vite:vue");
+        updates = new ViteUpdates(server, () => vue?.api?.options?.compiler);
         const routes = new Routes(updates.saves, settings, [host, allowedHosts]);
         running.push(routes);
         server.middlewares.use(routes.middleware);
@@ -77,23 +90,30 @@ export function vuesonde(options: Options = {}): VitePlugin {
       if (updates) updates.parse = (code) => this.parse(code);
     },
 
-    load: { order: "pre", handler: (id: string) => updates?.loading(id) },
+    load: {
+      order: "pre",
+      handler(id: string, options?: { ssr?: boolean }) {
+        if (!options?.ssr) updates?.loading(id);
+      },
+    },
 
-    transformIndexHtml: () => [{
-      tag: "script",
-      attrs: { src: `${config.base}${FOLDER}/client.js` },
-      injectTo: "head-prepend",
-    }],
+    transformIndexHtml() {
+      if (!hasTaggedPage) updates?.rebuild(viteClient);
+      hasTaggedPage = true;
+      const attrs = { src: `${config.base}${FOLDER}/client.js` };
+      return [{ tag: "script", attrs, injectTo: "head-prepend" }];
+    },
 
-    // HTML that a backend renders never passes the hook above, but it does load Vite's own client.
     transform: {
       // After Vite's analysis of imports, which would look for ours on the disk.
       order: "post",
-      filter: { id: VITE_CLIENT },
-      handler(code: string, id: string) {
-        if (!VITE_CLIENT.test(id)) return;
-        const ours = `import "./${FOLDER}/client.mjs";\n${pageScript(config.base)}`;
-        return { code: `${code}\n${ours}`, map: null };
+      handler(code: string, id: string, options?: { ssr?: boolean }) {
+        if (options?.ssr) return;
+        const isViteClient = VITE_CLIENT.test(id) && code.includes("function createHotContext");
+        if (isViteClient) viteClient = id;
+        const ending = isViteClient ? clientEnding(hasTaggedPage) : updates?.built(id, code);
+        // No line moves, so the source map stays as it is.
+        if (ending) return { code: `${code}\n${ending}`, map: null };
       },
     },
 
@@ -106,6 +126,16 @@ export function vuesonde(options: Options = {}): VitePlugin {
     },
   };
   return plugin;
+}
+
+/**
+ * HTML that a backend renders gets no tag, but it does load Vite's own client, which then imports
+ * ours. Where pages have the tag, that would fetch it twice, so only a page without it does so.
+ */
+function clientEnding(hasTaggedPage: boolean): string {
+  const path = JSON.stringify(`./${FOLDER}/client.mjs`);
+  const script = `{const VUESONDE_CLIENT_URL=new URL(${path},import.meta.url).href;${VITE_SCRIPT}}`;
+  return hasTaggedPage ? script : `import ${path};\n${script}`;
 }
 
 export default vuesonde;

@@ -1,237 +1,199 @@
-import { randomUUID } from "node:crypto";
-import type { EventEmitter } from "node:events";
-import { existsSync } from "node:fs";
-import { parse, relative } from "node:path";
-import type { CompileError } from "../protocol/mod.ts";
-import { compileError, lineWith } from "./compile_error.ts";
-import { isSource, modifiedAt, Saves } from "./saves.ts";
+import { basename, relative } from "node:path";
+import type { CompileError, PageCode } from "../protocol/mod.ts";
+import { compileError } from "./compile_error.ts";
+import { contentOf, slashed } from "./disk.ts";
+import { type Bundler, type Case, isSource, Saves, type Standing } from "./saves.ts";
+import { blockOf, type SfcCompiler } from "./sfc_blocks.ts";
+import { buildError, type Parse, stillImported } from "./vite_errors.ts";
+import {
+  type DevServer,
+  type Environment,
+  holdersOf,
+  isStyle,
+  type Module,
+  reach,
+} from "./vite_graph.ts";
+import { Stamps } from "./vite_stamps.ts";
+import { PageModules } from "./vite_standing.ts";
 
-/** How long after our hook, the last one, Vite has sent what it has to send. */
-const DISPATCH_MS = 5;
-/** Vite 5 calls no hook for a file that was added or deleted. */
-const WITHOUT_HOOK_MS = 100;
+const MAX_SUSPECTS = 50;
 
-interface Module {
-  id: string | null;
-  url: string;
-  file: string | null;
-  importers: Set<Module>;
-}
-
-interface Graph {
-  fileToModulesMap: Map<string, Set<Module>>;
-}
-
-interface Environment {
-  moduleGraph: Graph;
-  transformRequest(url: string): Promise<{ code: string } | null>;
-}
-
-interface ViteError {
-  message: string;
-  frame?: string;
-  id?: string;
-  loc?: { file?: string; line?: number };
-}
-
-/** The part of Vite's dev server that tells what became of a save. */
-export interface UpdatingServer extends Environment {
-  config: { root: string; configFileDependencies: string[] };
-  /** From Vite 6. */
-  environments?: { client: Environment };
-  watcher: EventEmitter;
-  ws: { send(...args: unknown[]): void };
-}
-
-/** Brackets each of Vite's hot updates with two messages of ours, which `pageScript` follows. */
-export class ViteUpdates {
+/** Follows the saves of one run of Vite's dev server. */
+export class ViteUpdates implements Bundler {
   readonly saves: Saves;
-  /** Vite's own parser of JavaScript, which only a plugin's hooks are given. */
-  parse?: (code: string) => unknown;
-  #server: UpdatingServer;
+  parse?: Parse;
+  #compiler: () => SfcCompiler | undefined;
+  #server: DevServer;
   #client: Environment;
-  #version = "";
+  #stamps: Stamps;
   #startedAt = Date.now();
-  /** The files outside the root that Vite has loaded. It watches no others there. */
-  #outsiders = new Set<string>();
-  #timer?: ReturnType<typeof setTimeout>;
+  #workedAt = 0;
+  /** The other files' modules that plugins have asked Vite to update for a file. */
+  #affected = new Map<string, string[]>();
+  /** The modules of plain JavaScript that were built last. Only the browser finds them broken. */
+  #unparsed: string[] = [];
+  #restartFailure?: { message: string; at: number };
 
-  constructor(server: UpdatingServer) {
+  constructor(server: DevServer, compiler: () => SfcCompiler | undefined) {
+    this.#compiler = compiler;
     this.#server = server;
-    const { config, watcher, ws } = server;
+    const { config: { root, logger }, watcher } = server;
     this.#client = server.environments?.client ?? server;
-    this.saves = new Saves(config.root, {
-      files: () => [...this.#watched(), ...config.configFileDependencies],
-      errorOf: (file, failed) =>
-        existsSync(file) ? this.#errorOf(file) : failed ? this.#stillImported(file) : undefined,
-      needsReload: (file) => config.configFileDependencies.includes(slashed(file)),
-    });
+    this.#stamps = new Stamps(root);
+    this.saves = new Saves(root, this);
     for (const event of ["change", "add", "unlink"]) {
-      watcher.prependListener(event, (file: string) => this.#heard(file, event));
+      watcher.prependListener(event, (file: string) => this.#heard(file));
     }
-    // Vite has no hook for an error. It sends it to the pages, which may be reloading just then.
-    const send = ws.send.bind(ws);
-    ws.send = (...args) => {
-      const { type, err } = args[0] as { type?: string; err: ViteError };
-      if (type === "error" && this.saves.last) this.saves.last.error ??= normalised(err);
-      if (type === "error" || type === "full-reload") this.dispatched();
-      send(...args);
+    // Vite has no hook for a restart that fails. It logs the reason, and then that it has failed.
+    const log = logger.error.bind(logger);
+    let reason = "";
+    logger.error = (message, options) => {
+      const text = String(message);
+      if (text === "server restart failed") {
+        this.#restartFailure = { message: reason, at: Date.now() };
+      }
+      reason = text;
+      log(message, options);
     };
   }
 
-  /** Notes that Vite has worked out what a save changes. */
-  dispatched(delay = DISPATCH_MS): void {
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => {
-      const build = this.saves.last;
-      if (!build || build.version) return;
-      build.version = this.#version;
-      this.#server.ws.send("vuesonde:end");
-    }, delay);
-  }
-
-  /** Notes that Vite is loading a module, which may bring in a save that no watcher saw. */
+  /** Notes that Vite is about to read a module. */
   loading(id: string): void {
-    if (this.#isInside(id) || this.#outsiders.has(id) || !this.#modules.has(id)) return;
-    this.#outsiders.add(id);
-    if (modifiedAt(id) > this.#startedAt && !id.includes("node_modules")) this.#heard(id, "add");
+    this.#stamps.begin(id);
   }
 
-  #watched(): string[] {
-    return [...this.#modules].filter(([file, modules]) =>
-      this.#isInside(file) || this.#outsiders.has(file) || [...modules].some(({ id }) => !id)
-    ).map(([file]) => file);
+  /** Notes that Vite has built a module. Returns the statement to end it with, if any. */
+  built(id: string, code: string): string | undefined {
+    this.#workedAt = Date.now();
+    if (/\.m?js$/.test(id) && !id.includes("/node_modules/")) {
+      this.#unparsed = [...this.#unparsed.filter((it) => it !== id).slice(-MAX_SUSPECTS), id];
+    }
+    return this.#stamps.finish(id, code);
   }
 
-  #isInside(file: string): boolean {
-    return file.startsWith(`${this.#server.config.root}/`);
+  /** Has Vite build a module again for the next request, if it has built it already. */
+  rebuild(id: string): void {
+    const module = this.#client.moduleGraph.getModuleById(id);
+    if (module) this.#client.moduleGraph.invalidateModule(module);
   }
 
-  get #modules(): Graph["fileToModulesMap"] {
-    return this.#client.moduleGraph.fileToModulesMap;
+  /** Notes which modules a save is going to update. */
+  dispatched(file: string, modules: Module[]): void {
+    if (modules.length) this.#workedAt = Date.now();
+    if (modules.some((module) => module.file === file)) this.#stamps.forget(file);
+    const others = modules.flatMap((module) => module.file !== file && module.id || []);
+    if (others.length) this.#affected.set(file, others);
   }
 
-  #heard(file: string, event: string): void {
-    const modules = [...this.#modules.get(slashed(file)) ?? []];
-    if (!modules.length && !isSource(file)) return;
-    const previous = this.saves.last;
-    if (this.saves.begin([file]) !== previous) this.#version = randomUUID().slice(0, 8);
-    this.#server.ws.send("vuesonde:begin", {
-      version: this.#version,
-      file: slashed(relative(this.#server.config.root, file)),
-      urls: modules.map(({ url }) => url),
-    });
-    // A plugin that restarts the server, or ignores the file, keeps our hook from being called.
-    this.dispatched(event === "change" ? 20 * WITHOUT_HOOK_MS : WITHOUT_HOOK_MS);
+  files(): string[] {
+    const { configFileDependencies } = this.#server.config;
+    const { fileToModulesMap } = this.#client.moduleGraph;
+    return [...fileToModulesMap.keys(), ...this.#affected.keys(), ...configFileDependencies];
   }
 
-  /** Compiles the file as a page's request would. Where one already has, the result is cached. */
-  async #errorOf(file: string): Promise<CompileError | undefined> {
-    if (!isSource(file) || file.endsWith(".html")) return;
-    // A query names a block, which may since have been removed. No id: only another's dependency.
-    const whole = [...this.#modules.get(slashed(file)) ?? []]
-      .find(({ id }) => id && !id.includes("?"));
-    try {
-      const built = whole && await this.#client.transformRequest(whole.url);
-      if (built && /\.m?js$/.test(file)) return this.#syntaxError(built.code, file);
-    } catch (error) {
-      // The other codes are of a dependency scan or a restart, which both end in a reload.
-      if (!/^ERR_(OUTDATED|CLOSED)/.test(String((error as { code?: string }).code))) {
-        return normalised({ id: file, ...error as object, message: (error as Error).message });
-      }
+  workedAt(): number {
+    return this.#workedAt;
+  }
+
+  isOwn({ runs }: PageCode): boolean {
+    return runs !== undefined;
+  }
+
+  remind(file: string): void {
+    this.#server.watcher.emit(contentOf(file) === undefined ? "unlink" : "change", file);
+  }
+
+  standing(saved: Case): Standing {
+    const { savedAt, loadedAt, question } = saved;
+    const file = slashed(saved.file);
+    const loaded: Standing = { is: "current", intake: { from: 0, to: 0, modules: [] } };
+    if (this.#isConfig(file)) {
+      return savedAt < this.#startedAt && loadedAt > this.#startedAt ? loaded : { is: "awaited" };
+    }
+    const { own, dependents } = this.#modulesOf(file);
+    if (file.endsWith(".html") && !own.some(({ id }) => /[?&]raw\b/.test(id!))) {
+      const path = slashed(relative(this.#server.config.root, file));
+      const shown = decodeURI(question.path ?? "").replace(/\/$/, "/index.html");
+      if (path !== "index.html" && !shown.endsWith(`/${path}`)) return { is: "unused" };
+      return loadedAt > savedAt ? loaded : { is: "old" };
+    }
+    const page = new PageModules(this.#stamps, this.#compiler(), saved);
+    return page.standing(contentOf(file) === undefined ? [] : own, dependents);
+  }
+
+  async errorOf(saved: Case): Promise<CompileError | undefined> {
+    const file = slashed(saved.file);
+    if (this.#isConfig(file)) {
+      const { message = "", at = 0 } = this.#restartFailure ?? {};
+      const line = new RegExp(`${basename(file).replace(/\W/g, "\\$&")}:(\\d+)`).exec(message)?.[1];
+      return at > saved.savedAt
+        ? compileError(message, file, Number(line) || undefined)
+        : undefined;
+    }
+    if (file.endsWith(".html")) return;
+    const { own, dependents } = this.#modulesOf(file);
+    const source = contentOf(file);
+    const missing = source === undefined && await stillImported(this.#client, file, own);
+    if (missing) return missing;
+
+    // A component is built first, since that decides which blocks it has.
+    const wholes = source === undefined ? [] : own.filter(({ id }) => !blockOf(id!));
+    for (const module of wholes) {
+      const error = await buildError(this.#client, module, this.parse);
+      // While the watcher has not reported a save, Vite's cache has the content before it.
+      const isFresh = this.#stamps.unfinished().includes(module.id!) ||
+        this.#stamps.latest(module.id!)?.source === source;
+      if (error && isFresh) return error;
+    }
+    const blocks = wholes.flatMap(({ importedModules }) =>
+      own.filter((it) => importedModules.has(it))
+    );
+    for (const module of [...blocks, ...dependents]) {
+      const error = await buildError(this.#client, module);
+      if (error) return error;
     }
   }
 
-  /** Vite answers a request for a deleted file with 404, and reports nothing. */
-  #stillImported(file: string): CompileError | undefined {
-    const [importer] = [...this.#modules.get(slashed(file)) ?? []]
-      .flatMap(({ importers }) => [...importers]);
-    if (!importer?.file) return;
-    const { base, name } = parse(file);
-    const line = lineWith(importer.file, `/${name}`);
-    return { message: `${base} is deleted, but still imported.`, file: importer.file, line };
-  }
-
-  /** Vite passes plain JavaScript on unparsed, and the browser reports its faults with no line. */
-  #syntaxError(code: string, file: string): CompileError | undefined {
-    try {
-      this.parse?.(code);
-    } catch (error) {
-      const { message, pos, loc } = error as ViteError & { pos?: number };
-      // Vite rewrites imports in place, so the lines are still the file's.
-      const line = pos === undefined ? loc?.line : code.slice(0, pos).split("\n").length;
-      return compileError(message, file, line);
+  async obstacleTo({ file, question }: Case): Promise<CompileError | undefined> {
+    const { own, dependents } = this.#modulesOf(slashed(file));
+    // An update loads all that the changed modules and their holders import, or nothing.
+    const needed = new Set(
+      reach(reach([...own, ...dependents], holdersOf), (it) => it.importedModules),
+    );
+    for (const id of [...this.#stamps.unfinished(), ...this.#unparsed]) {
+      const module = this.#client.moduleGraph.getModuleById(id);
+      if (!module || !(needed.has(module) || question.mounted === false)) continue;
+      if (!module.importers.size && question.mounted !== false) continue;
+      const error = await buildError(this.#client, module, this.parse);
+      if (error) return error;
     }
   }
-}
 
-function normalised({ message, frame = "", id, loc }: ViteError): CompileError {
-  const file = loc?.file ?? id;
-  // Babel counts the lines of a `<script>` block, and names no file.
-  return compileError(`${message}\n${frame}`, file, loc?.file ? loc.line : undefined);
-}
+  #heard(file: string): void {
+    this.saves.hear(file);
+    if (this.#matters(slashed(file))) this.#workedAt = Date.now();
+  }
 
-function slashed(path: string): string {
-  return path.replaceAll("\\", "/");
-}
+  /** A log that is written all the time must not keep every verdict waiting. */
+  #matters(file: string): boolean {
+    return isSource(file) || this.#client.moduleGraph.fileToModulesMap.has(file);
+  }
 
-/**
- * Joins Vite's own client, and reports each build as a `HotUpdate`. Vite ends an update in the same
- * way whether it was applied, failed to load or concerned no module of this page, so the script
- * keeps its own list of loaded modules, and reads a failure from the line that Vite logs.
- */
-export function pageScript(base: string): string {
-  return `if (globalThis.document && typeof createHotContext === "function") {
-  const hot = createHotContext("/__vuesonde");
-  const pathOf = (url) => new URL(${
-    JSON.stringify(base)
-  } + url.replace(/^\\//, ""), location.href).pathname;
-  const loaded = new Set();
-  const note = (entries) => entries.forEach(({ name }) => loaded.add(new URL(name).pathname));
-  new PerformanceObserver((list) => note(list.getEntries())).observe({ type: "resource", buffered: true });
-  const has = (url) => loaded.has(pathOf(url));
-  const hasFile = (file) => has(file) || [...loaded].some((path) =>
-    path.includes("/@fs/") && path.endsWith(encodeURI("/" + file.replaceAll("../", ""))));
-  const broken = new Set();
-  let build = { files: [] }, applying = 0, reloading = false, logError;
-  const report = () => build.version && dispatchEvent(new CustomEvent("vuesonde:hot", { detail: {
-    version: build.version,
-    files: build.files,
-    has: hasFile,
-    busy: !build.ended || applying > 0 || reloading,
-    skipped: !build.touched && !(build.has && !build.sent),
-    failed: build.failed || (build.ended && build.has && !build.sent && !reloading && broken.size > 0),
-  } }));
-  const overhear = (...args) => {
-    const path = /^\\[(?:vite|hmr)\\] Failed to reload (.+?)\\. This/.exec(args.filter((arg) => typeof arg === "string").join(" "))?.[1];
-    if (path) build.failed = !!broken.add(path);
-    if (args[0] === "[vite]" && args[1] instanceof Error) {
-      dispatchEvent(new CustomEvent("vuesonde:error", { detail: args[1] }));
-    }
-    logError(...args);
-  };
-  hot.on("vuesonde:begin", ({ version, file, urls }) => {
-    if (version !== build.version) build = { version, files: [] };
-    build.files.push(file);
-    build.has ||= urls.some(has);
-    report();
-  });
-  hot.on("vuesonde:end", () => report(build.ended = true));
-  hot.on("vite:beforeUpdate", ({ updates }) => {
-    build.sent = true;
-    build.touched ||= updates.some(({ acceptedPath }) => has(acceptedPath));
-    for (const { acceptedPath } of updates) broken.delete(acceptedPath);
-    if (!applying++) [logError, console.error] = [console.error, overhear];
-    report();
-  });
-  hot.on("vite:afterUpdate", () => {
-    if (!--applying && console.error === overhear) console.error = logError;
-    report();
-  });
-  hot.on("vite:beforeFullReload", ({ path = "" }) => {
-    const here = location.pathname.replace(/\\/$/, "/index.html");
-    reloading ||= !path.endsWith(".html") || path === "/index.html" || pathOf(path) === here;
-    report();
-  });
-}`;
+  #isConfig(file: string): boolean {
+    return this.#server.config.configFileDependencies.includes(file);
+  }
+
+  /** The modules that are made from a file, and the others whose build reads it. */
+  #modulesOf(file: string): { own: Module[]; dependents: Module[] } {
+    const { moduleGraph } = this.#client;
+    const all = [...moduleGraph.fileToModulesMap.get(file) ?? []];
+    const own = all.filter(({ id }) => id);
+    const named = this.#affected.get(file)?.flatMap((id) => moduleGraph.getModuleById(id) ?? []);
+    const readers = [...all.flatMap((it) => it.id ? [] : [...it.importers]), ...named ?? []];
+    // Tailwind reads every source file for class names, which does not make one part of the app.
+    const isScanned = /\.(vue|[cm]?[jt]sx?|md)$/.test(file) && !/\.config\./.test(file);
+    const isModule = own.length > 0 && !isStyle(file) && contentOf(file) !== undefined;
+    const dependents = readers.filter(({ id }) => id && !isModule && !(isScanned && isStyle(id)));
+    return { own, dependents };
+  }
 }

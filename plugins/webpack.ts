@@ -12,7 +12,8 @@
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import type { EventEmitter } from "node:events";
 import { env } from "node:process";
-import { Builds, type Compiler } from "./compiler.ts";
+import { Builds } from "./builds.ts";
+import { type Compiler, follow } from "./compiler.ts";
 import { type Options, readOptions } from "./options.ts";
 import { Routes } from "./routes.ts";
 
@@ -37,7 +38,7 @@ export function vuesonde(options: Options = {}): WebpackPlugin {
       const serving = env.WEBPACK_SERVE || env.RSPACK_SERVE;
       if (!serving || mode === "production" || /\bnode|worker/.test(`${target}`)) return;
       const builds = new Builds(compiler.context);
-      builds.apply(compiler);
+      follow(compiler, builds);
       const routes = new Routes(builds.saves, settings, [devServer?.host, devServer?.allowedHosts]);
       // A compiler is never told of its dev server, and Vue CLI ignores `options.devServer`.
       const connected = (message: unknown) =>

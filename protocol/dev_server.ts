@@ -16,33 +16,60 @@ export interface Directions {
 }
 
 /**
- * How far the page has got with one build. A plugin's script in the page sends this, whenever it
- * changes, as the detail of a `vuesonde:hot` event.
+ * What a page has run of one of Vite's modules. Its times, like all of a page's, are those of
+ * `performance.now()`, and each is the start of a hot update, or 0 for the load of the page.
  */
-export interface HotUpdate {
-  /** The dev server's name for the build. */
-  version: string;
-  /** The page is still fetching or applying it, or is about to reload. */
-  busy?: boolean;
-  /** The build changed only modules that this page has not loaded. */
+export interface Run {
+  /** The dev server's name for the module's content. */
+  stamp: string;
+  /** The content that a component's template comes from, when Vue has replaced only that. */
+  template?: { stamp: string; at: number };
+  /** When it first ran with this content. */
+  since: number;
+  /** When it last ran. */
+  at: number;
+  /** Whether it has run more than once. */
+  again?: boolean;
+}
+
+/** A build of webpack or Rspack that a page has applied. */
+export interface AppliedBuild {
+  hash: string;
+  at: number;
+  /** It replaced no module that the page had run. */
   skipped?: boolean;
-  /** A module did not load. */
-  failed?: boolean;
-  /** When the page began to apply it, by `performance.now()`, if it applies builds one by one. */
-  time?: number;
-  /** Whether the page has a file by now: a skipped build changed nothing, or it was loaded later. */
-  has?(file: string): boolean;
-  /** What it replaced, for the timeline. */
+}
+
+/** The code that one bundler's run time has put into a page. */
+export interface PageCode {
+  /** It is fetching or applying an update, or is about to reload. */
+  busy: boolean;
+  /** When the last update began in which a module failed to load. */
+  failedAt?: number;
+  /** Vite: each module that has run, by its id relative to the project's folder. */
+  runs?: Record<string, Run>;
+  /** Vite: the addresses of the linked style sheets, which run no script. */
+  links?: string[];
+  /** webpack: the latest builds, ending with the one that runs. */
+  builds?: AppliedBuild[];
+  /** webpack: the files of the modules that have run. */
   files?: string[];
 }
 
-/** The page's question about a file's latest save. */
+/** The page's question about the latest save of some files. */
 export interface SaveQuestion {
-  /** Relative to the project's folder. Without it, the file that was saved last. */
+  /** Relative to the project's folder. With neither field, the file that was saved last. */
   file?: string;
+  files?: string[];
+  /** Have the dev server read a file whose save its watcher has missed. */
+  remind?: boolean;
   /** How long ago the page began to load. Ages, unlike times, need no common clock. */
   pageAgeMs: number;
-  updates: HotUpdate[];
+  /** The page's `location.pathname`. */
+  path?: string;
+  /** Whether the page has a Vue app. */
+  mounted?: boolean;
+  code?: PageCode[];
 }
 
 /** Why a build failed. */
@@ -52,13 +79,26 @@ export interface CompileError {
   line?: number;
 }
 
-/** What has become of a save. */
+/** When a page took in the present content of a file. */
+export interface Intake {
+  /** The first and the last of the hot updates that brought it, by the page's clock. */
+  from: number;
+  to: number;
+  /** Vite: the modules that had to run again for it, by their names in `runs`. webpack: the file. */
+  modules: string[];
+  /** A module with state that now runs twice. It is `direct` if the changed code imports it. */
+  twice?: { file: string; direct: boolean };
+}
+
+/** What has become of a save. Of several files, it tells of the one that has fared worst. */
 export interface Save {
   /** Relative to the project's folder. */
   file: string;
   /**
-   * On its way: `unheard` by the file watcher, `building`, or `sent` to the page. The rest are
-   * ends: `unused` is in no build, and `skipped` is in one but not in this page.
+   * On its way: `unheard` by the file watcher, `building`, or `sent` to the page. The rest are ends.
+   * The page has this content: `applied` in place, or `loaded` with the page. It has other content:
+   * the file is `broken`, its update `failed` to load, or the page is `stale` for another reason.
+   * It has none: the file is `unused` by any build, or `skipped` by this page.
    */
   stage:
     | "unheard"
@@ -68,14 +108,15 @@ export interface Save {
     | "skipped"
     | "broken"
     | "failed"
+    | "stale"
     | "applied"
     | "loaded";
   /** When it was saved, by the dev server's clock: it tells one save from the next. */
   at: number;
   ageMs: number;
+  /** The file's own error if it is `broken`. Otherwise that of another file, which is in its way. */
   error?: CompileError;
-  /** The `time` of its own update. What came earlier was caused by the builds before it. */
-  appliedFrom?: number;
+  intake?: Intake;
 }
 
 /** A warning or an error, as it stands to a save. */
@@ -89,18 +130,32 @@ export interface Symptom {
   after: boolean;
 }
 
+/** A Pinia store that outlived the hot update of its code. */
+export interface KeptStore {
+  id: string;
+  /** The keys that did not get their new initial value. None: the whole old store still runs. */
+  keys?: string[];
+}
+
 /** What the page made of an edit. */
 export interface EditMethods {
   /**
    * Answers at once, or with `settle` when the app is at rest. It has no `save` while the dev
    * server does not answer.
    */
-  edit(params: { file?: string; settle?: boolean }): {
+  edit(params: { files?: string[]; settle?: boolean; remind?: boolean }): {
     plugin: boolean;
     save?: Save;
     symptoms?: Symptom[];
     mounted?: boolean;
+    /** Whether the page was loaded after the save. */
+    fresh?: boolean;
     /** A component that threw before the save, and has not rendered since. */
     stuck?: string;
+    keptStore?: KeptStore;
+    /** The outermost components that the update mounted anew. */
+    remounted?: string[];
+    /** What differs on screen since the save, folded. */
+    changed?: string[];
   };
 }

@@ -38,3 +38,16 @@ export async function bundleClient(): Promise<{ client: string; answers: string 
     await Deno.remove(out, { recursive: true });
   }
 }
+
+/** Bundles a script of `client/bundlers/`, which a plugin puts beside the bundler's own run time. */
+export async function bundleCompanion(name: string, format: "iife" | "esm"): Promise<string> {
+  const output = await Deno.makeTempFile({ suffix: ".js" });
+  try {
+    const flags = ["--quiet", "--platform=browser", "--minify", `--format=${format}`];
+    const entry = `client/bundlers/${name}.ts`;
+    await run(Deno.execPath(), ["bundle", ...flags, `--output=${output}`, entry], repo);
+    return Deno.readTextFileSync(output);
+  } finally {
+    await Deno.remove(output);
+  }
+}

@@ -1,8 +1,8 @@
 /** Writes the generated files. With `--check`, fails if one is stale and writes nothing. */
 import type { Tool } from "../server/mcp/tool.ts";
 import { EDITOR_TOOLS, VUE_TOOLS } from "../server/tools/mod.ts";
-import { bundleClient } from "./bundle_client.ts";
 import { packageManifest } from "./manifest.ts";
+import { bundleClient, bundleCompanion } from "./bundle_client.ts";
 
 const root = new URL("../", import.meta.url);
 
@@ -16,6 +16,12 @@ export const CLIENT: string = ${JSON.stringify(client)};
 
 /** The module that it loads for the first question. */
 export const ANSWERS: string = ${JSON.stringify(answers)};
+
+/** What follows hot updates at the end of Vite's own client. */
+export const VITE_SCRIPT: string = ${JSON.stringify(await bundleCompanion("vite", "iife"))};
+
+/** What follows them as the first entry of webpack and Rspack. */
+export const WEBPACK_SCRIPT: string = ${JSON.stringify(await bundleCompanion("webpack", "esm"))};
 `;
 }
 

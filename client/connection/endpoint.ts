@@ -45,8 +45,9 @@ export async function loadScript<T>(name: string): Promise<T> {
 }
 
 /** Asks the plugin a question. */
-export async function askPlugin<T>(question: string): Promise<T> {
-  return await (await fetchDirect(plugin + question, { cache: "no-store" })).json();
+export async function askPlugin<T>(question: string, details?: object): Promise<T> {
+  const post = details && { method: "POST", body: JSON.stringify(details) };
+  return await (await fetchDirect(plugin + question, { cache: "no-store", ...post })).json();
 }
 
 /**

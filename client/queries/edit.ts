@@ -1,64 +1,99 @@
-import type { Params, Result, Save, SaveQuestion, Symptom } from "../../protocol/mod.ts";
+/** What the page made of an edit. The plugin compares what the page runs with what is on the disk. */
+import type { Intake, KeptStore, Params, Result, Save, SaveQuestion } from "../../protocol/mod.ts";
+import { keptStoreIn } from "../adapters/pinia_updates.ts";
+import { type Account, announce } from "../bundlers/events.ts";
 import { askPlugin, plugin } from "../connection/endpoint.ts";
-import { problemsSince } from "../record/problems.ts";
-import { settled } from "../record/settle.ts";
+import { screenChanges } from "../dom/screen_changes.ts";
 import { lastSeq } from "../record/log.ts";
-import { inherited, mountedAt, renderedAt, updates } from "../record/updates.ts";
-import { placeOf } from "../timeline/places.ts";
-import { appReady } from "./ready.ts";
+import { problemsSince } from "../record/problems.ts";
+import { beforeUpdate, screensAround } from "../record/screens.ts";
+import { settled } from "../record/settle.ts";
+import { remounts, updateStarts } from "../record/updates.ts";
 import type { View } from "../values/view.ts";
+import { findRoots } from "../vue/roots.ts";
+import { appReady } from "./ready.ts";
+import { symptomsOf } from "./symptoms.ts";
 
-/** The warnings that each render repeats. Any other needs its component to be set up again. */
-const OF_RENDER = /during render|prop|resolve|Extraneous|keys|vnode/;
+/** An app that has thrown this lately is not waited for: it may never mount. */
+const THREW_MS = 2000;
+/** An update's own remounts follow it within this time. */
+const UPDATE_MS = 3000;
 
-export async function edit({ file, settle }: Params<"edit">, view: View): Promise<Result<"edit">> {
+export async function edit(
+  { files, settle, remind }: Params<"edit">,
+  view: View,
+): Promise<Result<"edit">> {
   if (!plugin) return { plugin: false };
-  // An app that has just thrown is not waited for: it may never mount.
-  const threw = problemsSince(0).some((it) =>
-    it.kind === "error" && it.time > performance.now() - 2000
-  );
-  const mounted = !settle || threw || await appReady().then(() => true, () => false);
-  if (settle) await settled(lastSeq());
+  const mounted = settle ? await restingApp() : undefined;
+  const accounts: Account[] = [];
+  announce("vuesonde:account", accounts);
   const pageAgeMs = performance.now();
-  const question: SaveQuestion = { file, pageAgeMs, updates: [...updates.values()] };
-  const save = await askPlugin<Save>(`save?${encodeURIComponent(JSON.stringify(question))}`)
-    .catch(() => undefined);
-  if (save?.stage === "skipped" && question.updates.some(({ has }) => has?.(save.file))) {
-    save.stage = "applied";
-  }
+  // The modules of a page that is still loading have yet to run.
+  const isLoading = !(performance.getEntriesByType("navigation")[0] as PerformanceNavigationTiming)
+    ?.domContentLoadedEventStart && document.readyState !== "complete";
+  const code = accounts.map(({ code }) => ({ ...code, busy: code.busy || isLoading }));
+  const question: SaveQuestion = {
+    files,
+    remind,
+    pageAgeMs,
+    path: location.pathname,
+    mounted,
+    code,
+  };
+  const save = await askPlugin<Save>("save", question).catch(() => undefined);
+  if (save && isLoading && !code.length) save.stage = "sent";
   if (save?.error) save.error.message = view.text(save.error.message, 300);
   if (!save || !settle) return { plugin: true, save };
 
-  const savedAt = Math.max(pageAgeMs - save.ageMs, save.appliedFrom ?? -Infinity);
-  const ranAgain = (text: string, file?: string) =>
-    file &&
-    [mountedAt, OF_RENDER.test(text) && renderedAt].some((at) => at && at.get(file)! > savedAt);
-  const earlier = savedAt < 0 ? inherited : [];
-  const symptoms: Symptom[] = [];
-  let stuck;
-  const problems = problemsSince(0).slice(-40);
-  // Vue's renderer itself throws when it patches a tree that an earlier error left half made.
-  const threwSince = problems.some(({ kind, time, file }) =>
-    kind === "error" && time >= savedAt && !file
+  // No update has come, and the reload that follows our own write is to be compared with this.
+  if (remind && save.stage === "stale" && !save.error) beforeUpdate();
+  const savedAt = pageAgeMs - save.ageMs;
+  const { intake } = save;
+  const fresh = savedAt < 0;
+  // What came before the save's own update was caused by the updates before it.
+  const from = intake?.from ? Math.max(savedAt, intake.from) : savedAt;
+  const to = Math.max(from, intake?.to ?? 0);
+  const next = intake && updateStarts.find((at) => at > Math.max(to, 0));
+  const screens = intake && screensAround(savedAt, Math.max(to, 0));
+  const result: Result<"edit"> = {
+    plugin: true,
+    mounted,
+    fresh,
+    save: { ...save, intake: intake && { ...intake, modules: [] } },
+    changed: screens && screenChanges(...screens, view),
+    remounted: intake && !fresh
+      ? outermostRemounts(from, Math.min(next ?? Infinity, to + UPDATE_MS))
+      : undefined,
+    keptStore: intake?.from ? await keptStore(accounts, intake) : undefined,
+  };
+  return { ...result, ...await symptomsOf(save.file, { from, to, next }, view) };
+}
+
+/** Waits until the app has mounted and is at rest. Says whether there is one. */
+async function restingApp(): Promise<boolean> {
+  const threw = problemsSince(0)
+    .some(({ kind, time }) => kind === "error" && time > performance.now() - THREW_MS);
+  const mounted = threw ? findRoots().length > 0 : await appReady().then(() => true, () => false);
+  await settled(lastSeq());
+  return mounted;
+}
+
+async function keptStore(accounts: Account[], intake: Intake): Promise<KeptStore | undefined> {
+  for (const { isPartOf, exports } of accounts.flatMap(({ reruns }) => reruns)) {
+    if (!isPartOf(intake)) continue;
+    try {
+      const kept = keptStoreIn(await exports(), intake.from);
+      if (kept) return kept;
+    } catch {
+      // A module in a circle of imports may have exports that cannot be read yet.
+    }
+  }
+}
+
+function outermostRemounts(from: number, until: number): string[] {
+  const within = [...remounts.values()].filter(({ time }) => time >= from && time < until);
+  const outermost = within.filter(({ parent }) =>
+    !remounts.has(parent!) || remounts.get(parent!)!.time < from
   );
-  for (const problem of problems) {
-    const { kind, time, firstTime, file } = problem;
-    const text = problem.text(view);
-    const before = firstTime < savedAt || earlier.some((each) => each[1] === text);
-    const after = time >= savedAt;
-    const ranSince = [mountedAt, renderedAt].some((at) => at.get(file)! > time);
-    const broken = kind === "error" && problem.whileRendering && !after && !ranSince;
-    if (broken && file && (threwSince || file.endsWith(save.file))) {
-      stuck = problem.component;
-    }
-    if (after || ranAgain(text, file)) {
-      symptoms.push({ kind, text, before, after, place: await placeOf(problem) });
-    }
-  }
-  for (const [kind, text, file] of earlier) {
-    if (ranAgain(text, file) && !symptoms.some((each) => each.text === text)) {
-      symptoms.push({ kind, text, before: true, after: false });
-    }
-  }
-  return { plugin: true, save, symptoms, mounted, stuck };
+  return [...new Set(outermost.map(({ name }) => name))].slice(0, 5);
 }

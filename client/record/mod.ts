@@ -1,5 +1,6 @@
 /** Starts every recorder. They run from page load, so a question can look back with nothing armed. */
 import { listen } from "../adapters/listeners.ts";
+import { noteStore } from "../adapters/pinia_updates.ts";
 import { routerOf } from "../adapters/router.ts";
 import { options } from "../connection/options.ts";
 import { later } from "../connection/tasks.ts";
@@ -130,7 +131,10 @@ export function followRoot(root: Instance): void {
 }
 
 function followStores(holder: Bag): void {
-  learnFrom(onStores(holder, followActions));
+  learnFrom(onStores(holder, (store) => {
+    followActions(store);
+    noteStore(store);
+  }));
 }
 
 /** Looks once at each component for a kind of state, or a Vue, that we have not reached. */

@@ -1,54 +1,105 @@
-import type { HotUpdate } from "../../protocol/mod.ts";
+/** Records what hot updates do to the page, for the timeline and for the verdict on an edit. */
+import { hear } from "../bundlers/events.ts";
 import { framed } from "../connection/tab.ts";
-import { Mask } from "../values/mask.ts";
-import { fileOf } from "../vue/component.ts";
 import { onHook } from "../patches/devtools_hook.ts";
+import { unrecorded } from "../patches/unrecorded.ts";
+import { MASK } from "../values/secrets.ts";
+import { Mask } from "../values/mask.ts";
+import { fileOf, nameOf } from "../vue/component.ts";
 import { lastWorkedAt } from "../vue/renders.ts";
 import { hotUpdates, stamp } from "./log.ts";
 import { problemsSince, recordError } from "./problems.ts";
+import { afterUpdate, beforeUpdate, type Handed, inheritScreen, lastScreen } from "./screens.ts";
 
-const KEY = "vuesonde:problems";
-const MAX_UPDATES = 30;
-
-/** How far this page has got with each of the latest builds. */
-export const updates: Map<string, HotUpdate> = new Map();
+const KEY = "vuesonde:before";
+/** Vue mounts a reloaded component in its next flush, or when its async setup ends. */
+const REMOUNT_MS = 300;
+const MAX_UPDATES = 200;
+const MAX_REMOUNTS = 500;
 
 /** When a component of each file last mounted, and last re-rendered. */
 export const mountedAt: Map<unknown, number> = new Map();
 export const renderedAt: Map<unknown, number> = new Map();
+
+/** The components that hot updates have mounted anew, by uid. Children come before their parent. */
+export const remounts: Map<number, { name: string; parent?: number; time: number }> = new Map();
+
+/** When each of the latest updates began that changed any code, or failed to. */
+export const updateStarts: number[] = [];
 
 /** The problems of the page that this one replaced, already masked. */
 export const inherited: [kind: "warning" | "error", text: string, file?: string][] = [];
 
 /** Listens to the script that a plugin puts beside the bundler's own. */
 export function followUpdates(): void {
-  const on = <T>(type: string, listener: (detail: T) => void) =>
-    addEventListener(type, (event) => listener((event as CustomEvent<T>).detail));
-  on("vuesonde:error", recordError);
-  on<HotUpdate>("vuesonde:hot", ({ files, ...update }) => {
-    const { version, busy, skipped, failed } = update;
-    if (files && !busy && !skipped && updates.get(version)?.busy !== false) {
-      const text = `${failed ? "failed to load" : "updated"} ${files.join(", ")}`;
-      hotUpdates.add({ ...stamp("hmr"), text: (view) => view.text(text, 200) });
-    }
-    updates.set(version, update);
-    if (updates.size > MAX_UPDATES) updates.delete([...updates.keys()][0]);
+  let startedAt = 0;
+  let remountsUntil = 0;
+  const unmounted = new Set<unknown>();
+  hear("vuesonde:error", recordError);
+  hear("vuesonde:updating", () => {
+    if (performance.now() > remountsUntil) unmounted.clear();
+    remountsUntil = Infinity;
+    startedAt = performance.now();
+    beforeUpdate();
   });
-  for (const [event, times] of [["added", mountedAt], ["updated", renderedAt]] as const) {
-    onHook(`component:${event}`, (_app, _uid, _parent, { type }) => {
-      times.set(fileOf(type), lastWorkedAt());
-    });
-  }
+  hear("vuesonde:updated", ({ files, failed }) => {
+    remountsUntil = performance.now() + REMOUNT_MS;
+    afterUpdate();
+    if (!files.length) return;
+    if (updateStarts.push(startedAt) > MAX_UPDATES) updateStarts.shift();
+    const text = `${failed ? "failed to load" : "updated"} ${files.join(", ")}`;
+    hotUpdates.add({ ...stamp("hmr"), text: (view) => view.text(text, 200) });
+  });
+
+  onHook("component:updated", (_app, _uid, _parent, { type }) => {
+    renderedAt.set(fileOf(type), lastWorkedAt());
+  });
+  onHook("component:removed", (_app, _uid, _parent, { type }) => {
+    if (remountsUntil && performance.now() < remountsUntil) unmounted.add(fileOf(type) ?? type);
+  });
+  onHook("component:added", (_app, uid, parent, instance) => {
+    const [file, time] = [fileOf(instance.type), lastWorkedAt()];
+    mountedAt.set(file, time);
+    if (time > remountsUntil || !unmounted.has(file ?? instance.type)) return;
+    remounts.set(uid, { name: nameOf(instance), parent, time });
+    if (remounts.size > MAX_REMOUNTS) remounts.delete(remounts.keys().next().value!);
+  });
+
   if (framed) return;
+  withStorage(takeOver);
+  addEventListener("pagehide", () => withStorage(handOver));
+}
+
+function withStorage(use: () => void): void {
   try {
-    inherited.push(...JSON.parse(sessionStorage.getItem(KEY) ?? "[]"));
-    sessionStorage.removeItem(KEY);
-    addEventListener("pagehide", () => {
-      const mask = new Mask(false);
-      const last = problemsSince(0).slice(-20).map((it) => [it.kind, it.text(mask), it.file]);
-      if (last.length) sessionStorage.setItem(KEY, JSON.stringify(last));
-    });
+    unrecorded(use);
   } catch {
-    // Storage is blocked, so after a reload every problem will look new.
+    // Storage is blocked or full, so after a reload every problem looks new, and nothing is compared.
   }
+}
+
+/** A verdict after a reload compares the new page with this one. */
+function handOver(): void {
+  const mask = new Mask(false);
+  const problems = problemsSince(0).slice(-20).map((it) => [it.kind, it.text(mask), it.file]);
+  const screen = lastScreen();
+  // Only this page knows which of its texts are secrets.
+  const masked = (key: string, value: unknown) =>
+    typeof value !== "string" || value.length < 4
+      ? value
+      : mask.hides(value, [key])
+      ? `${MASK}>`
+      : mask.text(value, value.length);
+  if (problems.length || screen) {
+    sessionStorage.setItem(KEY, JSON.stringify({ problems, screen }, masked));
+  }
+}
+
+function takeOver(): void {
+  const before: { problems?: typeof inherited; screen?: Handed } = JSON.parse(
+    sessionStorage.getItem(KEY) ?? "{}",
+  );
+  sessionStorage.removeItem(KEY);
+  inherited.push(...before.problems ?? []);
+  if (before.screen) inheritScreen(before.screen);
 }

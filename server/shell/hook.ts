@@ -37,6 +37,7 @@ export async function hook(open: () => Services): Promise<void> {
   }
 }
 
-function isWell({ outcome, new_warnings }: Verdict): boolean {
+function isWell({ outcome, stale, new_warnings }: Verdict): boolean {
+  if (stale) return false;
   return ["updated", "reloaded", "not_loaded"].includes(outcome) && !new_warnings?.length;
 }

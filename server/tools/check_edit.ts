@@ -21,17 +21,19 @@ export const checkEdit = defineTool({
     const { config, workspace } = context;
     if (what && !selector) throw new Error("what needs a selector: the element to read it from.");
     const path = filepath ? workspace.resolve(filepath, "read") : undefined;
-    const { verdict, save, tab } = await verdictOnSave(wanted, path, context);
+    const { verdict, save, tab, isSilent } = await verdictOnSave(wanted, path, context);
     // A deleted file has a verdict too, so only one that nothing knows of is a misspelling.
     if (path && save?.stage === "unused" && !save.at && !workspace.exists(path)) {
       throw new Error(`There is no file ${filepath}. Check the path, or leave filepath out.`);
     }
     const file = save && new PageFiles(config, workspace, tab.root).location(save.file);
-    const value = selector && await readBack(tab.id, selector, what ?? "text", context);
+    const value = selector && !isSilent &&
+      await readBack(tab.id, selector, what ?? "text", context);
     return { verdict, save, tab, file, value };
   },
   render({ verdict, save, tab, file, value }) {
     const { outcome, error, more_errors, new_warnings = [], gone_warnings = [], note } = verdict;
+    const changed = verdict.changed ?? [];
     const age = save?.at ? `, saved ${ago(save.ageMs)} ago` : "";
     return [
       tabLine(tab),
@@ -42,6 +44,7 @@ export const checkEdit = defineTool({
       value,
       ...new_warnings.map((warning) => findingLine("new warning", warning)),
       ...gone_warnings.map((warning) => `gone warning: ${warning}`),
+      ...changed.map((change) => `changed: ${change}`),
     ].filter(Boolean).join("\n");
   },
 });

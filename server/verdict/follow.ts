@@ -1,7 +1,7 @@
 /** What the page made of a saved file: the point where the editor half meets the runtime half. */
 import { setTimeout as delay } from "node:timers/promises";
 import type { KnownTab } from "../bridge/mod.ts";
-import { judge, type Verdict } from "./judge.ts";
+import { judge, reloadReason, type Verdict } from "./judge.ts";
 import { bytes } from "../mcp/budget.ts";
 import { messageOf } from "../log.ts";
 import { choose, Page } from "../mcp/page.ts";
@@ -19,14 +19,22 @@ const MIN_AGE_MS = 100;
 const RETURN_MS = 500;
 /** How long a save that is being made at the same time as the question may take to appear. */
 const IMMINENT_MS = 700;
+/** A watcher that has not reported a save by then has missed it. */
+const UNHEARD_MS = 3000;
+/** A tab answers a question that waits for nothing well within this time. */
+const SILENT_MS = 2000;
 const MAX_TABS = 4;
 
 /** Why a save is still on its way when time is up. */
 const STUCK: Partial<Record<Save["stage"], string>> = {
-  unheard: "The dev server has not noticed the save: check its file watcher.",
+  unheard: "The dev server has not noticed the save, so the page still runs the old code. " +
+    "Save the file again, or check the file watcher.",
   building: "The dev server is still building. Call vue_check_edit.",
   sent: "It is built, but the page has not applied it. Call vue_check_edit, or reload the tab.",
 };
+
+const STILL_AT_WORK = "The page has not come to rest. Call vue_check_edit.";
+const SILENT = "The tab does not answer: it is frozen, paused or showing a dialog.";
 
 /** The time of the save that was judged last. */
 let reported = 0;
@@ -39,66 +47,79 @@ export interface Judgement {
   verdict: Verdict;
   save?: Save;
   tab: KnownTab;
-  /** The component that an earlier error has left beyond the reach of a hot update. */
-  stuck?: string;
+  /** Why only a reload can show what the saved code does. */
+  reloadReason?: string;
+  /** The tab has stopped answering, so no further question should wait for it. */
+  isSilent?: boolean;
 }
 
-/** The outcomes, from the one that matters most in a write of several files. */
-const WORST_FIRST = [
-  "compile_error",
-  "runtime_error",
-  "timeout",
-  "reloaded",
-  "updated",
-  "not_loaded",
-];
+/** A write's verdict. It names its `tab` among several, and its `file` if that one went wrong among several. */
+export type WriteVerdict = Verdict & { tab?: string; file?: string };
 
-/** One verdict on several files that we have just written: the worst of theirs. */
-export async function verdictOnWrites(
-  paths: string[],
+/** What a verdict is asked about. Without paths, the file that was saved last. */
+interface Subject {
+  paths: string[];
+  /** We wrote the files, so we may also mend what keeps them from the page. */
+  isOurs?: boolean;
+}
+
+/** The verdict on a file that we have just written. See {@link verdictOnWrites}. */
+export function verdictOnWrite(
+  path: string,
   context: ToolContext,
-): Promise<Verdict & { tab?: string } | undefined> {
-  const verdicts = await Promise.all(paths.map((path) => verdictOnWrite(path, context)));
-  return verdicts.filter((verdict) => verdict !== undefined)
-    .sort((a, b) => WORST_FIRST.indexOf(a.outcome) - WORST_FIRST.indexOf(b.outcome))[0];
+): Promise<WriteVerdict | undefined> {
+  return verdictOnWrites([path], context);
 }
 
 /**
- * The verdict on a file that we have just written, or nothing when no tab of this project is open.
+ * One verdict on files that we have just written, or nothing when no tab of this project is open.
  * Never rejects: the write has happened, whatever becomes of the question.
  */
-export async function verdictOnWrite(
-  path: string,
+export async function verdictOnWrites(
+  paths: string[],
   context: ToolContext,
-): Promise<Verdict & { tab?: string } | undefined> {
+): Promise<WriteVerdict | undefined> {
   const until = Date.now() + RETURN_MS;
   const areAway = (tabs: KnownTab[]) => tabs.length && tabs.every((tab) => tab.awayUntil);
   while (areAway(ourTabs(context)) && Date.now() < until) await delay(POLL_MS);
   const tabs = ourTabs(context).filter((tab) => !tab.awayUntil);
-  if (!tabs.length) return;
-  const first = await askInTurn(tabs, path, withDeadline(context));
-  const { verdict, tab } = first.stuck ? await afterReload(first, path, context) : first;
+  if (!tabs.length || !paths.length) return;
+
+  const subject = { paths, isOurs: true };
+  const first = await askInTurn(tabs, subject, withDeadline(context));
+  const isHalfWay = paths.length > 1 && first.verdict.outcome === "runtime_error" &&
+    first.save?.stage === "applied";
+  const reason = first.reloadReason ??
+    (isHalfWay ? "it threw while it had only some of the files" : undefined);
+  const { verdict, save, tab } = reason
+    ? await afterReload(first, reason, subject, context)
+    : first;
   const brief = bytes(JSON.stringify(verdict)) <= MAX_VERDICT_BYTES
     ? verdict
     : { outcome: verdict.outcome, note: "The details are long: call vue_check_edit." };
-  return { ...brief, tab: tabs.length > 1 ? tab.id : undefined };
+  const isOfOneFile = paths.length > 1 && save && !save.intake && save.stage !== "unused";
+  return {
+    ...brief,
+    file: isOfOneFile ? filesOf(tab, context).location(save.file) : undefined,
+    tab: tabs.length > 1 ? tab.id : undefined,
+  };
 }
 
-/** A page that an earlier error has broken can judge no edit, and has nothing left to lose. */
+/** Reloads the tab, and judges the save again. */
 async function afterReload(
-  broken: Judgement,
-  path: string,
+  first: Judgement,
+  reason: string,
+  subject: Subject,
   context: ToolContext,
 ): Promise<Judgement> {
-  const { tab, stuck } = broken;
   try {
-    await (await Page.open({ tab: tab.id, changes: true }, context)).reload();
+    await (await Page.open({ tab: first.tab.id, changes: true }, context)).reload();
   } catch {
-    return broken;
+    return first;
   }
-  const judgement = await awaitVerdict(tab, path, withDeadline(context));
-  judgement.verdict.note ??=
-    `The tab was reloaded, because an earlier error had left ${stuck} broken.`;
+  const judgement = await awaitVerdict(first.tab, subject, withDeadline(context));
+  const { verdict } = judgement;
+  verdict.note = `The tab was reloaded, because ${reason}. ${verdict.note ?? ""}`.trim();
   return judgement;
 }
 
@@ -120,7 +141,8 @@ export async function verdictOnSave(
     await delay(4 * POLL_MS);
     latest = await latestSave(tabs, path, limited);
   }
-  return await askInTurn(tabs, path ?? latest?.path, limited);
+  const newest = path ?? latest?.path;
+  return await askInTurn(tabs, { paths: newest ? [newest] : [] }, limited);
 }
 
 function ourTabs(context: ToolContext): KnownTab[] {
@@ -136,27 +158,32 @@ async function latestSave(
   const speakers = tabs.filter((tab) => tab === tabs.find(({ root }) => root === tab.root));
   const answers = await Promise.allSettled(speakers.map(async ({ id }) => {
     const page = await Page.open({ tab: id, changes: false }, context);
-    const { save } = await page.read("edit", { file: path && page.files.spell(path) });
+    const { save } = await page.read("edit", { files: path ? [page.files.spell(path)] : [] });
     return save ? [{ ...save, path: page.files.resolve(save.file) }] : [];
   }));
   return answers.flatMap((answer) => answer.status === "fulfilled" ? answer.value : [])
     .sort((a, b) => a.ageMs - b.ageMs)[0];
 }
 
-/** The verdict of the first tab that has loaded the file. The app that holds it is asked first. */
+function filesOf({ root }: KnownTab, { config, workspace }: ToolContext): PageFiles {
+  return new PageFiles(config, workspace, root);
+}
+
+/** The verdict of the first tab that has loaded a file. The app that holds it is asked first. */
 async function askInTurn(
   tabs: KnownTab[],
-  path: string | undefined,
+  subject: Subject,
   context: ToolContext,
 ): Promise<Judgement> {
-  const { config, workspace } = context;
-  const rank = ({ root }: KnownTab) =>
-    !root ? 2 : Number(new PageFiles(config, workspace, root).spell(path ?? "").startsWith("../"));
+  const [path = ""] = subject.paths;
+  const rank = (tab: KnownTab) =>
+    !tab.root ? 2 : Number(filesOf(tab, context).spell(path).startsWith("../"));
   let unused: Judgement | undefined;
   for (const tab of tabs.toSorted((a, b) => rank(a) - rank(b))) {
     if (unused && !tab.root) break; // A page without a plugin has nothing to add.
-    const judgement = await awaitVerdict(tab, path, context);
-    if (judgement.verdict.outcome !== "not_loaded") return judgement;
+    const judgement = await awaitVerdict(tab, subject, context);
+    const { outcome, stale } = judgement.verdict;
+    if (outcome !== "not_loaded" || stale) return judgement;
     unused ??= judgement;
   }
   return unused!;
@@ -174,33 +201,46 @@ function withDeadline(context: ToolContext): ToolContext {
  */
 async function awaitVerdict(
   tab: KnownTab,
-  path: string | undefined,
+  { paths, isOurs }: Subject,
   context: ToolContext,
 ): Promise<Judgement> {
   let save: Save | undefined;
   let note = "";
+  let isSilent = false;
   for (let settle = false; !context.signal.aborted;) {
+    const askedAt = Date.now();
     try {
       const page = await Page.open({ tab: tab.id, changes: false }, context);
-      note = "The tab does not answer: it is frozen, paused or showing a dialog.";
-      const file = path ? page.files.spell(path) : save?.file;
-      const answer: Result<"edit"> = await page.read("edit", { file, settle });
+      const files = paths.length
+        ? paths.map((path) => page.files.spell(path))
+        : save && [save.file];
+      const answer: Result<"edit"> = await page.read("edit", { files, settle, remind: isOurs });
       if (!answer.plugin) return { verdict: { outcome: "timeout", note: NO_PLUGIN }, tab };
-      const ready = answer.save && !STUCK[answer.save.stage] ? answer.save : undefined;
       save = answer.save ?? save;
-      const ran = ready && ["applied", "loaded", "failed"].includes(ready.stage);
-      if (ready && (settle || !ran) && (ready.stage === "unused" || ready.ageMs >= MIN_AGE_MS)) {
-        reported = ready.at;
-        const verdict = judge(ready, answer, tab.id, page.files);
-        return { verdict, save, tab: page.tab, stuck: answer.stuck };
+      note = answer.save
+        ? STUCK[answer.save.stage] ?? STILL_AT_WORK
+        : "The dev server does not answer.";
+      if (answer.save?.stage === "unheard" && answer.save.ageMs > UNHEARD_MS) break;
+      const ended = answer.save && !STUCK[answer.save.stage] ? answer.save : undefined;
+      // Any end but a compile error may still change while the page loads or renders.
+      const isFinal = ended && (settle || ended.stage === "broken");
+      if (isFinal && (ended.stage === "unused" || ended.ageMs >= MIN_AGE_MS)) {
+        reported = ended.at;
+        const verdict = judge(ended, answer, tab.id, page.files);
+        return {
+          verdict,
+          save,
+          tab: page.tab,
+          reloadReason: reloadReason(ended, answer, page.files),
+        };
       }
-      settle = Boolean(ran);
-      note = answer.save ? STUCK[answer.save.stage] ?? note : "The dev server does not answer.";
+      settle = Boolean(ended);
     } catch (error) {
       if (!context.signal.aborted) note = messageOf(error).split("\n")[0];
-      else if (save && !settle) note = STUCK[save.stage] ?? note;
+      else isSilent = !settle && (!save || Date.now() - askedAt > SILENT_MS);
     }
     await delay(POLL_MS);
   }
-  return { verdict: { outcome: "timeout", note }, save, tab };
+  const verdict: Verdict = { outcome: "timeout", note: isSilent || !note ? SILENT : note };
+  return { verdict, save, tab, isSilent: isSilent || !note };
 }

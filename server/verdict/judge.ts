@@ -3,6 +3,7 @@ import type { PageFiles } from "../source/files.ts";
 
 const MAX_LISTED = 5;
 const MAX_REMEMBERED = 200;
+const NO_APP = "No Vue app is mounted in the page.";
 const RELOAD = 'call vue_navigate with to="." and reload=true';
 
 /** A warning or an error, with its `file:line`. */
@@ -16,34 +17,81 @@ export interface Finding {
 /** The page's outcome of one save. */
 export interface Verdict {
   outcome: "updated" | "reloaded" | "compile_error" | "runtime_error" | "not_loaded" | "timeout";
+  /** Beside `not_loaded`: the page uses the file, and still runs its old code. */
+  stale?: true;
   error?: Finding;
   /** How many more errors there were. */
   more_errors?: number;
+  /** What differs on screen. */
+  changed?: string[];
   new_warnings?: Finding[];
   gone_warnings?: string[];
   note?: string;
 }
 
+type Answer = Result<"edit">;
+
+/** Why only a reload can show what the saved code does, if that is so. */
+export function reloadReason(save: Save, answer: Answer, files: PageFiles): string | undefined {
+  const { stage, error, intake } = save;
+  const { keptStore, stuck, mounted, fresh } = answer;
+  // A reload would only take the app down.
+  if (error || stage === "failed") return;
+  if (mounted === false && !fresh && stage !== "unused") {
+    return "the page had failed to start before this save";
+  }
+  if (stage === "stale") return "no hot update has put the new code into effect";
+  if (!intake) return;
+  if (keptStore) {
+    const store = `the Pinia store ${JSON.stringify(keptStore.id)}`;
+    return keptStore.keys
+      ? `a hot update does not give ${store} the new initial value of ${
+        keptStore.keys.slice(0, MAX_LISTED).join(", ")
+      }`
+      : `${store} was made before this save, and has no acceptHMRUpdate to take new code`;
+  }
+  if (intake.twice?.direct) return runsTwice(intake.twice.file, files);
+  if (stuck) return `an earlier error had left ${stuck} broken`;
+}
+
 /** Words the end of a save, and the problems that the page has had since, as a verdict. */
-export function judge(
-  { stage, error, at }: Save,
-  { symptoms = [], mounted, stuck }: Result<"edit">,
-  tab: string,
-  files: PageFiles,
-): Verdict {
+export function judge(save: Save, answer: Answer, tab: string, files: PageFiles): Verdict {
+  const { stage, error, at, intake } = save;
+  const { symptoms = [], mounted, stuck, changed, remounted = [] } = answer;
   const finding = (message: string, place?: Partial<Place>): Finding => ({
     message,
     location: place?.file && files.location(place.file, place.line),
   });
-  if (error) return { outcome: "compile_error", error: finding(error.message, error) };
-  if (stage === "unused") {
+  if (error && stage === "broken") {
+    return { outcome: "compile_error", error: finding(error.message, error) };
+  }
+  if (error) {
+    const page = mounted ? "still runs its old code" : "has not started";
+    const note = `This file compiles, but the page ${page} until this other error is mended.`;
+    return { outcome: "not_loaded", stale: true, error: finding(error.message, error), note };
+  }
+
+  const errors = symptoms.filter(({ kind, after }) => kind === "error" && after)
+    .sort((a, b) => Number(a.before) - Number(b.before));
+  const reason = reloadReason(save, answer, files);
+  // Vue often does recover from an earlier error, and a new error shows that the new code has run.
+  if (reason && !stuck && !(intake && errors.length && mounted)) {
+    const state = intake?.twice?.direct
+      ? "still runs old code beside the new"
+      : "does not run the new code";
     return {
       outcome: "not_loaded",
-      note: "It is no part of what the dev server has built so far.",
+      stale: true,
+      note: `The page ${state}: ${reason}. To load it, ${RELOAD}.`,
     };
   }
-  if (stage === "skipped") {
-    return { outcome: "not_loaded", note: "This tab has not loaded it. Go to where it is used." };
+  // A module that throws as it loads has never run, and neither has any other of its page.
+  const threwOnLoad = errors.some(({ place }) => !mounted || place?.file.endsWith(save.file));
+  if (stage === "unused" || (stage === "skipped" && !threwOnLoad)) {
+    const note = stage === "unused"
+      ? "It is no part of what the dev server has built so far."
+      : "This tab has not loaded it. Go to where it is used.";
+    return { outcome: "not_loaded", note: mounted ? note : `${note} ${NO_APP}` };
   }
 
   const news = symptoms.filter((each) => each.kind === "warning" && isNews(each, tab, at));
@@ -56,8 +104,7 @@ export function judge(
       `${stuck} threw before this save and has not rendered since. Vue cannot always recover ` +
         `from that, even when the code is right: ${RELOAD}, then vue_check_edit.`,
   };
-  const [first, ...others] = symptoms.filter(({ kind, after }) => kind === "error" && after)
-    .sort((a, b) => Number(a.before) - Number(b.before));
+  const [first, ...others] = errors;
   if (first) {
     const error = { ...finding(first.text, first.place), also_before: first.before || undefined };
     return {
@@ -71,8 +118,26 @@ export function judge(
     const message = `A module failed to load, so the page still runs the old code: ${RELOAD}.`;
     return { outcome: "runtime_error", error: { message }, ...remarks };
   }
-  if (!mounted) remarks.note = "No Vue app is mounted in the page.";
-  return { outcome: stage === "loaded" ? "reloaded" : "updated", ...remarks };
+  // The component that threw has not rendered since, so nothing shows that it runs the new code.
+  if (stuck || !intake) return { outcome: "not_loaded", stale: true, ...remarks };
+
+  const notes = [
+    !mounted && NO_APP,
+    remounted.length && `Mounted anew, with local state reset: ${remounted.join(", ")}.`,
+    intake.twice && `Note that ${runsTwice(intake.twice.file, files)}. If that matters, ${RELOAD}.`,
+  ];
+  return {
+    outcome: stage === "loaded" ? "reloaded" : "updated",
+    changed: changed?.length ? changed : undefined,
+    ...remarks,
+    note: notes.filter(Boolean).join(" ") || undefined,
+  };
+}
+
+function runsTwice(file: string, files: PageFiles): string {
+  return `${
+    files.location(file)
+  } now runs twice, each copy with state of its own, because it is in a circle of imports`;
 }
 
 function listed<T>(items: T[], rest: (text: string) => T): T[] {

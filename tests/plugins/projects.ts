@@ -202,7 +202,9 @@ export async function openProject(browser, name, options = {}) {
   await using stack = new AsyncDisposableStack();
   const project = stack.use(createProject(name, options));
   const port = freePort();
-  const dev = stack.use(await project.serve(port, serve));
+  const devPort = serve?.devPort ?? freePort();
+  let dev = await project.serve(port, { ...serve, devPort });
+  stack.defer(() => dev.close());
   const page = stack.use(await openTab(browser, await address(dev.url)));
   await page.waitForSelector("#price").catch((cause) => {
     throw new Error(`The app did not mount:\n${page.complaints}\n${dev.output()}`, { cause });
@@ -217,12 +219,18 @@ export async function openProject(browser, name, options = {}) {
     page,
     mcp,
     ask,
-    /** Replaces text in a file as another editor would, and asks what became of it. */
+    /** Kills the dev server, and starts it again after `meanwhile`. */
+    async restart(meanwhile) {
+      await dev.close();
+      meanwhile?.();
+      dev = await project.serve(port, { ...serve, devPort });
+    },
+    /** Replaces text in a file as another editor would, and asks what became of it, but for `changed`. */
     async save(path, from, to, args = {}) {
       const text = project.read(path);
       assert(text.includes(from), `${path} lacks ${from}`);
       project.write(path, text.replace(from, () => to));
-      return (await ask("vue_check_edit", args)).replace(/, saved .* ago/, "");
+      return (await ask("vue_check_edit", args)).replace(/, saved .* ago|\nchanged: .*/g, "");
     },
     /** The same through our own tool. Gives the `page` of its reply. */
     async replace(filepath, old_text, new_text) {
@@ -252,7 +260,7 @@ export async function checkEssentials(app) {
   );
   assert.match(
     await app.save("src/money.js", '= = "$";', '= "€";', { selector: "#price" }),
-    /^(updated|reloaded): src\/money.js\np#price text = "€5"$/,
+    /^(updated|reloaded): src\/money.js\n(Mounted anew.*\n|)p#price text = "€5"$/,
   );
   assert.match(
     await app.save("src/money.js", '"€";', "nope;"),

@@ -1,0 +1,90 @@
+/**
+ * Runs first in each bundle of webpack or Rspack, and keeps the list of the builds that this page
+ * has applied. It also loads the client into HTML that a backend wrote.
+ */
+import type { AppliedBuild, Intake } from "../../protocol/mod.ts";
+import { announce, hear, type Rerun, watchLeaving } from "./events.ts";
+
+type Modules = Record<string, { exports: unknown; children?: string[] } | undefined>;
+
+declare const __webpack_hash__: string;
+declare const __webpack_require__: { c: Modules };
+
+interface HotMeta {
+  /** Absent when hot updates are turned off. */
+  webpackHot?: { addStatusHandler(listener: (status: string) => void): void };
+}
+
+const MAX_BUILDS = 30;
+/** Extracted CSS is swapped a moment after its update, by a new `<link>`. */
+const SHEETS_MS = 3000;
+
+const builds: AppliedBuild[] = [{ hash: __webpack_hash__, at: 0 }];
+const reruns = new Map<string, Rerun>();
+let status = "idle";
+let updateAt = 0;
+let failedAt: number | undefined;
+let before: Modules | undefined;
+
+function filesOf(ids: string[]): string[] {
+  return [...new Set(ids.map((id) => id.split("!").pop()!.replace(/^\.\/|\?.*/g, "")))];
+}
+
+/** The files of a module, and of those below it that have run again too. */
+function filesBelow(id: string): string[] {
+  const ids = new Set([id]);
+  for (const each of ids) {
+    for (const child of __webpack_require__.c[each]?.children ?? []) {
+      if (reruns.has(child)) ids.add(child);
+    }
+  }
+  return filesOf([...ids]);
+}
+
+function follow(next: string): void {
+  status = next;
+  if (next === "check") announce("vuesonde:updating", null);
+  if (next === "dispose" && !before) {
+    before = { ...__webpack_require__.c };
+    updateAt = performance.now();
+  }
+  if (next === "fail") failedAt = updateAt;
+  if (next !== "idle") return;
+
+  const modules = __webpack_require__.c;
+  const ids = Object.keys(before ?? {}).filter((id) => modules[id] !== before![id]);
+  before = undefined;
+  if (builds.at(-1)!.hash !== __webpack_hash__) {
+    builds.push({ hash: __webpack_hash__, at: updateAt, skipped: !ids.length });
+    if (builds.length > MAX_BUILDS) builds.shift();
+  }
+  for (const id of ids) {
+    const isPartOf = (intake: Intake) => filesBelow(id).some((it) => intake.modules.includes(it));
+    reruns.set(id, { isPartOf, exports: () => modules[id]?.exports });
+  }
+  announce("vuesonde:updated", { files: filesOf(ids) });
+}
+
+function isLoadingSheets(): boolean {
+  const links = document.querySelectorAll<HTMLLinkElement>("link[rel=stylesheet][href]");
+  return updateAt > 0 && performance.now() < updateAt + SHEETS_MS &&
+    [...links].some(({ sheet, disabled }) => !sheet && !disabled);
+}
+
+function start(): void {
+  if (!(Symbol.for("vuesonde") in globalThis)) {
+    const { src, nonce } = (document.currentScript ?? {}) as Partial<HTMLScriptElement>;
+    const url = new URL("/__vuesonde/client.js", src || location.href);
+    document.head.append(Object.assign(document.createElement("script"), { src: url, nonce }));
+  }
+  (import.meta as HotMeta).webpackHot?.addStatusHandler(follow);
+  const isLeaving = watchLeaving();
+  hear("vuesonde:account", (accounts) => {
+    const busy = !/^(idle|fail|abort)$/.test(status) || isLeaving() || isLoadingSheets();
+    const files = filesOf(Object.keys(__webpack_require__.c));
+    accounts.push({ code: { busy, failedAt, builds, files }, reruns: [...reruns.values()] });
+  });
+}
+
+// A worker's bundle has this entry too.
+if (globalThis.document) start();
