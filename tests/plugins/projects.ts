@@ -76,9 +76,10 @@ export const BUNDLERS = {
     files: (extra = "") => ({
       "rsbuild.config.js": `
 import { pluginVue } from "@rsbuild/plugin-vue";
+import { pluginSass } from "@rsbuild/plugin-sass";
 import vuesonde from "./.vuesonde/rsbuild.js";
 export default {
-  plugins: [pluginVue(), vuesonde()],
+  plugins: [pluginVue(), pluginSass(), vuesonde()],
   source: { entry: { index: "./src/main.js" } },
   html: { mountId: "app" },
   ${extra}
@@ -142,15 +143,18 @@ export default {
   },
 };
 
-/** Copies the `edits` page into a new folder beside a bundler's packages, with its config. */
-export function createProject(name, { extra, files = {}, folder = "app", top } = {}) {
+/** Copies a page into a new folder beside a bundler's packages, with its config. */
+export function createProject(
+  name,
+  { extra, files = {}, folder = "app", top, page = "edits" } = {},
+) {
   const bundler = BUNDLERS[name];
   const cache = `${FIXTURES}/${bundler.fixture}/.cache`;
   mkdirSync(cache, { recursive: true });
   const isOwn = !top;
   top ??= Deno.makeTempDirSync({ dir: cache });
   const root = `${top}/${folder}`;
-  cpSync(`${FIXTURES}/pages/edits`, root, { recursive: true });
+  cpSync(`${FIXTURES}/pages/${page}`, root, { recursive: true });
   cpSync(PLUGINS, `${root}/.vuesonde`, { recursive: true });
   bundler.install?.(root);
   const write = (path, text) => {

@@ -12,7 +12,10 @@ for (const name of ["Vite 8", "Rsbuild"]) {
   Deno.test(`the verdict under ${name}`, async (t) => {
     await using browser = await launchBrowser();
     await using app = await openProject(browser, name);
-    const { page, mcp, replace, save } = app;
+    const { page, mcp, save } = app;
+    /** What changed on screen has tests of its own. */
+    const brief = (verdict) => verdict && (({ changed: _, ...rest }) => rest)(verdict);
+    const replace = async (...args) => brief(await app.replace(...args));
     const json = async (tool, args = {}) => JSON.parse(await mcp.ok(tool, args));
     const rounds = (title, round) =>
       t.step(title, async () => {
@@ -21,7 +24,10 @@ for (const name of ["Vite 8", "Rsbuild"]) {
     /** Some bundlers reload to get over a fault. */
     const undo = async () => {
       const { page } = await json("undo");
-      assert.match(JSON.stringify(page), /^\{"outcome":"(updated|reloaded)"\}$/);
+      assert.match(
+        JSON.stringify(brief(page)),
+        /^\{"outcome":"(updated|reloaded)"(,"note":"Mounted[^"]*")?\}$/,
+      );
     };
 
     await t.step("the page, opened first, said nothing while it waited", () => {
@@ -57,7 +63,10 @@ for (const name of ["Vite 8", "Rsbuild"]) {
         await save(PRICE, "const label =", "const label = ="),
         /^compile_error: src\/Price.vue\nerror: .*Unexpected token {2}src\/Price.vue:11$/,
       );
-      assert.match(await save(PRICE, "= =", "="), /^(updated|reloaded): src\/Price.vue$/);
+      assert.match(
+        await save(PRICE, "= =", "="),
+        /^(updated|reloaded): src\/Price.vue(\nMounted.*)?$/,
+      );
     });
 
     await rounds("runtime_error, in a render and in a module that fails to load", async (n) => {
@@ -104,7 +113,7 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       assert.deepEqual(await replace(PRICE, "Buy", "Get"), { outcome });
       assert.deepEqual(await replace("src/main.js", "first", "next"), { outcome: "reloaded" });
       assert.deepEqual(await replace(PRICE, bad, good), { outcome, gone_warnings });
-      assert.deepEqual((await json("undo")).page, { outcome, new_warnings });
+      assert.deepEqual(brief((await json("undo")).page), { outcome, new_warnings });
       assert.deepEqual(await replace(PRICE, bad, good), { outcome, gone_warnings });
       assert.deepEqual(await replace(PRICE, "Get", "Buy"), { outcome });
     });
@@ -116,9 +125,12 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       assert.equal(await page.textContent("#price"), "$5");
 
       assert.match(await save(PRICE, good, bad), /^runtime_error/);
-      assert.match(await save(PRICE, bad, good), /^(updated|reloaded).*$|reload=true/);
+      assert.match(await save(PRICE, bad, good), /^(updated|reloaded)|reload=true/);
       assert.match(await app.ask("vue_navigate", { to: ".", reload: true }), /^Reloaded[^\n]*$/);
-      assert.match(await app.ask("vue_check_edit", { filepath: PRICE }), /^reloaded[^\n]*$/);
+      assert.match(
+        await app.ask("vue_check_edit", { filepath: PRICE }),
+        /^reloaded[^\n]*(\nchanged.*)*$/,
+      );
       assert.equal(await page.textContent("#price"), "$5");
     });
 
@@ -128,7 +140,7 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       app.write(PRICE, app.read(PRICE).replace("Buy", "Take"));
       assert.match(
         await asked,
-        /^updated: src\/Price.vue, saved .* ago\nbutton#buy text = "Take"$/,
+        /^updated: src\/Price.vue, saved .* ago\nbutton#buy text = "Take"\nchanged: .*$/,
       );
       app.write(PRICE, app.read(PRICE).replace("Take", "Buy"));
       await page.getByText("Buy").waitFor();
