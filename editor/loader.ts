@@ -1,4 +1,5 @@
 /** Gives the present version of a file, without indexing or hashing an unchanged one again. */
+import { statFile } from "./disk.ts";
 import { Encoding, isWideUtf8 } from "./encoding.ts";
 import { EditorError } from "./error.ts";
 import { TextFile } from "./text_file.ts";
@@ -11,6 +12,9 @@ export interface Loaded {
   file: TextFile;
 }
 
+/** Up to this size, two versions of a file may be in memory for a moment. */
+const SMALL_BYTES = 16 * 1024 * 1024;
+
 /**
  * Holds one file at a time, and frees its bytes the moment that it loads another: waiting for the
  * garbage collector would triple the memory that a large file takes. So a {@linkcode TextFile} is
@@ -21,7 +25,7 @@ export class Loader {
   /** Encodings that were named, and whether the file could pass for UTF-8 at the time. */
   readonly #named = new Map<string, { encoding: Encoding; wasUtf8: boolean }>();
   /** Weak, so that an idle server holds no file. */
-  #last: { real: string; file: WeakRef<TextFile> } | undefined;
+  #last: { real: string; file: WeakRef<TextFile>; modified?: number } | undefined;
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
@@ -30,19 +34,28 @@ export class Loader {
   async load(path: string): Promise<Loaded> {
     const real = this.#workspace.resolve(path, "read");
     const known = this.#last?.real === real ? this.#last.file.deref() : undefined;
-    if (known && await this.#workspace.holds(path, known.bytes)) return { path, real, file: known };
+    // The time of the last change only tells whether comparing is worth it, and is never trusted.
+    const modified = Number(statFile(real, path).mtime);
+    const seemsSame = known && modified === this.#last?.modified;
+    if (seemsSame && await this.#workspace.holds(path, known.bytes)) {
+      return { path, real, file: known };
+    }
+    const earlier = known && known.bytes.length <= SMALL_BYTES ? known : undefined;
+    if (!earlier) this.free();
+    const loaded = await this.loadApart(path, earlier);
     this.free();
-    return this.#keep(await this.loadApart(path));
+    return this.#keep(loaded, modified);
   }
 
-  /** Loads a file that stays good beside others. */
-  async loadApart(path: string): Promise<Loaded> {
+  /** Loads a file that stays good beside others. `earlier`, another version of it, saves work. */
+  async loadApart(path: string, earlier?: TextFile): Promise<Loaded> {
     const real = this.#workspace.resolve(path, "read");
     const bytes = await this.#workspace.readBytes(path);
     const named = this.#named.get(real);
     // Someone has converted the file since its encoding was named.
     if (named && !named.wasUtf8 && isWideUtf8(bytes)) this.#named.delete(real);
-    return { path, real, file: await TextFile.of(path, bytes, this.#named.get(real)?.encoding) };
+    const file = await TextFile.of(path, bytes, this.#named.get(real)?.encoding, earlier);
+    return { path, real, file };
   }
 
   /** Loads a file in the encoding `label` from now on, or goes back to detecting it. */
@@ -72,8 +85,8 @@ export class Loader {
     this.#last = undefined;
   }
 
-  #keep(loaded: Loaded): Loaded {
-    this.#last = { real: loaded.real, file: new WeakRef(loaded.file) };
+  #keep(loaded: Loaded, modified?: number): Loaded {
+    this.#last = { real: loaded.real, file: new WeakRef(loaded.file), modified };
     return loaded;
   }
 }

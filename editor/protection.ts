@@ -1,7 +1,7 @@
 /** Which paths are protected. Pure: the workspace supplies every spelling of a path. */
 import { below, fold, HOST, type Platform } from "./spelling.ts";
 
-/** What is protected unless the user says otherwise. `.env.example` is exempt. */
+/** What is protected by default. `.env.example` is exempt. A `*` may stand only at one end. */
 const BUILT_IN_PROTECTION: readonly string[] = [
   ".env",
   ".env.*",
@@ -57,6 +57,7 @@ export class Protection {
   readonly #rules: Rule[] = [];
   readonly #roots: string[];
   readonly #platform: Platform;
+  readonly #builtIn: boolean;
 
   constructor({ entries, builtIn, sealed, roots, platform = HOST }: ProtectionOptions) {
     this.#platform = platform;
@@ -82,13 +83,7 @@ export class Protection {
         });
       }
     }
-    for (const entry of builtIn ? BUILT_IN_PROTECTION : []) {
-      const pattern = compile(entry.toLowerCase());
-      this.#rules.push({
-        matches: (path) => pattern.test(path.replace(/\/\.env\.example$/, "")),
-        reason: `by the built-in protection of '${entry}' (--no-default-protection lifts it)`,
-      });
-    }
+    this.#builtIn = builtIn;
   }
 
   /** Words that finish "Access to … is denied", or undefined if the absolute path is open. */
@@ -96,8 +91,23 @@ export class Protection {
     const root = this.#roots.find((root) => below(root, path, this.#platform) !== undefined);
     const whole = fold(path, this.#platform);
     const inside = root ? fold(below(root, path, this.#platform)!, this.#platform) : whole;
-    return this.#rules.find((rule) => rule.matches(whole, inside))?.reason;
+    const rule = this.#rules.find((rule) => rule.matches(whole, inside));
+    return rule?.reason ?? (this.#builtIn ? builtInReason(whole) : undefined);
   }
+}
+
+/** A search asks about every file, so one pattern rules most out before any entry is tried. */
+const MAYBE_BUILT_IN = new RegExp(
+  BUILT_IN_PROTECTION.map((entry) => RegExp.escape(entry.toLowerCase().replace("*", ""))).join("|"),
+);
+let builtInPatterns: RegExp[] | undefined;
+
+function builtInReason(folded: string): string | undefined {
+  if (!MAYBE_BUILT_IN.test(folded)) return undefined;
+  const path = folded.replace(/\/\.env\.example$/, "");
+  builtInPatterns ??= BUILT_IN_PROTECTION.map((entry) => compile(entry.toLowerCase()));
+  const entry = BUILT_IN_PROTECTION.find((_, i) => builtInPatterns![i].test(path));
+  return entry && `by the built-in protection of '${entry}' (--no-default-protection lifts it)`;
 }
 
 /**

@@ -23,6 +23,9 @@ export function absolute(base: string, path: string, platform: Platform = HOST):
 
 /** The part of `path` below `folder` ("" for the folder itself), or undefined if it is outside. */
 export function below(folder: string, path: string, platform: Platform = HOST): string | undefined {
+  // A search asks this of every file, and `relative` is slow.
+  const isPlain = platform === "posix" && path.startsWith(`${folder}/`) && !/\/[./]|\/$/.test(path);
+  if (isPlain) return path.slice(folder.length + 1);
   const { relative, isAbsolute, sep } = platform === "posix" ? posix : win32;
   const rest = relative(folder, path);
   return rest === ".." || rest.startsWith(`..${sep}`) || isAbsolute(rest) ? undefined : rest;
@@ -59,7 +62,9 @@ export function spellingFault(path: string, platform: Platform = HOST): string |
  * form, and with the invisible characters that HFS+ ignores. Separators become `/`.
  */
 export function fold(path: string, platform: Platform = HOST): string {
-  return (platform === "windows" ? path.replaceAll("\\", "/") : path)
+  const slashed = platform === "windows" ? path.replaceAll("\\", "/") : path;
+  if (!/[^ -~]/.test(slashed)) return slashed.toLowerCase();
+  return slashed
     .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
     .normalize("NFD").toUpperCase().toLowerCase().replaceAll("ς", "σ").normalize("NFC");
 }

@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { detectEncoding, type Encoding, unmarkedUtf16 } from "./encoding.ts";
 import { UnreadableError } from "./error.ts";
+import { lastMark, type LineIndex, reindex, type Scan } from "./line_index.ts";
 
 /** Where a line lies, in bytes: its text is `start` to `end`, and its terminator `end` to `next`. */
 export interface Line {
@@ -16,8 +17,8 @@ const LF = 10;
 const CR = 13;
 /** Bytes searched at a time. Even, so that no UTF-16 unit is split. */
 const WINDOW = 65_536;
-/** Only every so many lines' offsets are kept, so the index of a file of blank lines is small too. */
-const STRIDE = 64;
+/** How many lines apart the marks of the index are. */
+const STRIDE = 128;
 /** Code units that are quicker to step through than to search. */
 const SHORT_LINE = 4096;
 
@@ -35,56 +36,55 @@ export class TextFile {
   /** Where the text starts: after the byte order mark, if there is one. */
   readonly origin: number;
   readonly lineCount: number;
-  /** The offsets of lines 1, 1 + STRIDE, 1 + 2 × STRIDE and so on. */
-  readonly #marks: number[];
+  readonly #index: LineIndex;
   /** LF and CR, as `#units` shows them. */
   readonly #breaks: string[];
   #hash: string | undefined;
 
-  /** @throws {UnreadableError} if the bytes are not text. `name` is for that message. */
-  static async of(name: string, bytes: Uint8Array, named?: Encoding): Promise<TextFile> {
+  /**
+   * `earlier`, another version of the file, saves work.
+   *
+   * @throws {UnreadableError} if the bytes are not text. `name` is for that message.
+   */
+  static async of(
+    name: string,
+    bytes: Uint8Array,
+    named?: Encoding,
+    earlier?: TextFile,
+  ): Promise<TextFile> {
     const { encoding, markLength } = await detectEncoding(bytes, named);
-    return new TextFile(name, bytes, encoding, markLength);
+    const isAlike = earlier?.encoding.name === encoding.name && earlier.origin === markLength;
+    return new TextFile(name, bytes, encoding, markLength, isAlike ? earlier : undefined);
+  }
+
+  private constructor(
+    name: string,
+    bytes: Uint8Array,
+    encoding: Encoding,
+    origin: number,
+    earlier?: TextFile,
+  ) {
+    this.bytes = bytes;
+    this.encoding = encoding;
+    this.origin = origin;
+    this.#breaks = ["\n", "\r"].map((text) => this.#units(encoding.ascii(text)));
+    if (bytes.length % encoding.width !== 0) {
+      throw this.#binary(name, "its length is odd for UTF-16");
+    }
+    if (!encoding.certain && controlShare(bytes) > 0.05) {
+      throw this.#binary(name, "it is full of control bytes");
+    }
+    const scan: Scan = (index, end) => this.#scan(name, index, end);
+    if (earlier) {
+      this.#index = reindex(bytes, { bytes: earlier.bytes, index: earlier.#index }, scan);
+    } else scan(this.#index = [{ number: 1, start: origin }], bytes.length);
+    const last = this.#index.at(-1)!;
+    this.lineCount = last.start < bytes.length ? last.number : last.number - 1;
   }
 
   /** A version of this file with other content, in the same encoding. */
   with(bytes: Uint8Array): TextFile {
-    return new TextFile("", bytes, this.encoding, this.origin);
-  }
-
-  private constructor(name: string, bytes: Uint8Array, encoding: Encoding, markLength: number) {
-    this.bytes = bytes;
-    this.encoding = encoding;
-    this.origin = markLength;
-    this.#marks = [markLength];
-    const binary = (why: string) => {
-      const advice = encoding.width === 1 ? unmarkedUtf16(bytes) : "";
-      return new UnreadableError(`'${name}' is a binary file: ${why}.${advice}`);
-    };
-    if (bytes.length % encoding.width !== 0) throw binary("its length is odd for UTF-16");
-    if (!encoding.certain && controlShare(bytes) > 0.05) {
-      throw binary("it is full of control bytes");
-    }
-
-    const [lf, cr] = this.#breaks = ["\n", "\r"].map((text) => this.#units(encoding.ascii(text)));
-    let terminated = 0;
-    let lineStart = markLength;
-    for (let from = markLength; from < bytes.length; from += WINDOW) {
-      const units = this.#units(bytes.subarray(from, from + WINDOW));
-      if (units.includes("\0")) throw binary("it holds NUL bytes");
-      let nextLf = units.indexOf(lf);
-      let nextCr = units.indexOf(cr);
-      while (nextLf >= 0 || nextCr >= 0) {
-        const isCr = nextCr >= 0 && (nextLf < 0 || nextCr < nextLf);
-        const after = from + ((isCr ? nextCr : nextLf) + 1) * encoding.width;
-        if (isCr) nextCr = units.indexOf(cr, nextCr + 1);
-        else nextLf = units.indexOf(lf, nextLf + 1);
-        if (isCr && this.unitAt(after) === LF) continue;
-        lineStart = after;
-        if (++terminated % STRIDE === 0) this.#marks.push(after);
-      }
-    }
-    this.lineCount = terminated + (lineStart < bytes.length ? 1 : 0);
+    return new TextFile("", bytes, this.encoding, this.origin, this);
   }
 
   /** Identifies the whole content. */
@@ -99,8 +99,8 @@ export class TextFile {
 
   /** Line `number`. The line after a final terminator is empty and lies at the end of the file. */
   line(number: number): Line {
-    const mark = Math.min(Math.floor((number - 1) / STRIDE), this.#marks.length - 1);
-    let line = this.#lineFrom(mark * STRIDE + 1, this.#marks[mark]);
+    const mark = lastMark(this.#index, (mark) => mark.number <= number);
+    let line = this.#lineFrom(mark.number, mark.start);
     while (line.number < number) line = this.#lineFrom(line.number + 1, line.next);
     return line;
   }
@@ -115,13 +115,8 @@ export class TextFile {
 
   /** The line that holds the byte at `offset`. `hint`, a line at or before it, can save a scan. */
   lineAt(offset: number, hint?: Line): Line {
-    let mark = 0;
-    for (let high = this.#marks.length - 1; mark < high;) {
-      const middle = (mark + high + 1) >> 1;
-      if (this.#marks[middle] <= offset) mark = middle;
-      else high = middle - 1;
-    }
-    let line = hint && hint.start >= this.#marks[mark] ? hint : this.line(mark * STRIDE + 1);
+    const mark = lastMark(this.#index, ({ start }) => start <= offset);
+    let line = hint && hint.start >= mark.start ? hint : this.#lineFrom(mark.number, mark.start);
     while (line.next <= offset && line.next > line.end) {
       line = this.#lineFrom(line.number + 1, line.next);
     }
@@ -159,6 +154,33 @@ export class TextFile {
         if (!encoding.overlaps || boundary === offset) yield offset;
       }
     }
+  }
+
+  #scan(name: string, index: LineIndex, end: number): void {
+    const { width } = this.encoding;
+    const [lf, cr] = this.#breaks;
+    let { number, start } = index.at(-1)!;
+    for (let from = start; from < end; from += WINDOW) {
+      const units = this.#units(this.bytes.subarray(from, Math.min(end, from + WINDOW)));
+      if (units.includes("\0")) throw this.#binary(name, "it holds NUL bytes");
+      let nextLf = units.indexOf(lf);
+      let nextCr = units.indexOf(cr);
+      while (nextLf >= 0 || nextCr >= 0) {
+        const isCr = nextCr >= 0 && (nextLf < 0 || nextCr < nextLf);
+        const after = from + ((isCr ? nextCr : nextLf) + 1) * width;
+        if (isCr) nextCr = units.indexOf(cr, nextCr + 1);
+        else nextLf = units.indexOf(lf, nextLf + 1);
+        if (isCr && this.unitAt(after) === LF) continue;
+        start = after;
+        if (++number % STRIDE === 0) index.push({ number, start });
+      }
+    }
+    if (number > index.at(-1)!.number) index.push({ number, start });
+  }
+
+  #binary(name: string, why: string): Error {
+    const advice = this.encoding.width === 1 ? unmarkedUtf16(this.bytes) : "";
+    return new UnreadableError(`'${name}' is a binary file: ${why}.${advice}`);
   }
 
   #lineFrom(number: number, start: number): Line {

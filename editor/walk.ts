@@ -47,7 +47,7 @@ export async function* walk(
     const kept = entries.filter(({ name, path, isDirectory }) =>
       !SKIPPED.has(name) && !isIgnored(rules, isDirectory ? path + sep : path)
     );
-    yield kept.filter(({ isFile }) => isFile).map(({ path }) => path);
+    yield kept.filter(({ isDirectory }) => !isDirectory).map(({ path }) => path);
     for (const { path, isDirectory } of kept.reverse()) {
       if (isDirectory) waiting.push({ folder: path, rules });
     }

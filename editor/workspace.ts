@@ -160,7 +160,7 @@ export class Workspace {
    */
   tree(path: string): {
     real: string;
-    entriesOf(folder: string): (Deno.DirEntry & { path: string })[];
+    entriesOf(folder: string): { name: string; path: string; isDirectory: boolean }[];
   } {
     const real = this.resolve(path, "read");
     if (!this.exists(path) || !Deno.statSync(real).isDirectory) {
@@ -174,8 +174,9 @@ export class Workspace {
       const prefix = join(folder, sep);
       if (!prefix.startsWith(join(real, sep)) || !granted("read", folder)) return [];
       return [...Deno.readDirSync(folder)]
-        .map((entry) => ({ ...entry, path: prefix + entry.name }))
-        .filter((entry) => (entry.isFile || entry.isDirectory) && isOpen(entry.path))
+        .filter(({ isFile, isDirectory }) => isFile || isDirectory)
+        .map(({ name, isDirectory }) => ({ name, path: prefix + name, isDirectory }))
+        .filter(({ path }) => isOpen(path))
         .sort((a, b) => a.name < b.name ? -1 : 1);
     };
     return { real, entriesOf };

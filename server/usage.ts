@@ -15,7 +15,7 @@ export interface Usage {
 /** As much of `@duckdb/node-api` as is used. Importing its types would download it for everyone. */
 interface DuckDb {
   DuckDBInstance: {
-    create(path: string): Promise<{
+    create(path: string, options: Record<string, string>): Promise<{
       connect(): Promise<{
         run(sql: string, values?: (string | null)[]): Promise<unknown>;
         closeSync(): void;
@@ -29,6 +29,9 @@ type Row = (string | null)[];
 
 /** The 1.x line writes files that editor-mcp's DuckDB can still open. */
 export const DUCKDB_VERSION = "1.5.6-r.1";
+
+/** A later DuckDB, which a user may install beside the npm package, must write such files too. */
+const OPTIONS = { storage_compatibility_version: "v1.0.0" };
 
 const CREATE = `CREATE TABLE IF NOT EXISTS tool_usage (tool_name VARCHAR, args JSON, response JSON,
   timestamp TIMESTAMP, current_file VARCHAR, request_id VARCHAR, client_id VARCHAR)`;
@@ -55,6 +58,7 @@ export class UsageLog {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #flushed: Promise<void> = Promise.resolve();
   #told = false;
+  #failure: string | undefined;
 
   constructor(path: string) {
     this.#path = path;
@@ -73,6 +77,17 @@ export class UsageLog {
     this.#schedule();
   }
 
+  /** Why calls are not being recorded, if they are not. It tries a file that exists. Never rejects. */
+  async problem(): Promise<string | undefined> {
+    const duckdb = await this.#duckdb;
+    if (duckdb && sizeOnDisk(this.#path)) {
+      await (this.#flushed = this.#flushed.then(() => this.#append(duckdb)).catch((error) => {
+        if (!isLocked(error)) this.#tell(messageOf(error));
+      }));
+    }
+    return this.#failure && `Usage statistics are not recorded in ${this.#path}: ${this.#failure}`;
+  }
+
   /** Writes the rows that are waiting. Never rejects. */
   flush(): Promise<void> {
     clearTimeout(this.#timer);
@@ -87,13 +102,17 @@ export class UsageLog {
   async #drain(): Promise<void> {
     const duckdb = await this.#duckdb;
     const deadline = Date.now() + PATIENCE_MS;
-    for (let attempt = 1; duckdb && this.#waiting.length > 0; attempt++) {
+    for (let failures = 0; duckdb && this.#waiting.length > 0;) {
       try {
         await this.#append(duckdb);
       } catch (error) {
-        const locked = /\block\b|another process/i.test(messageOf(error));
+        const locked = isLocked(error);
+        // A server that is killed as it creates the file leaves it empty, which DuckDB refuses.
+        if (!locked && failures === 1 && sizeOnDisk(this.#path) === 0) {
+          await Deno.remove(this.#path).catch(() => {});
+        }
         // Two servers that create the file at once can also see each other's half of it.
-        if (locked ? Date.now() < deadline : attempt < 3) {
+        if (locked ? Date.now() < deadline : ++failures < 3) {
           await new Promise((resolve) => setTimeout(resolve, 20 + Math.random() * 100));
           continue;
         }
@@ -106,7 +125,7 @@ export class UsageLog {
   }
 
   async #append({ DuckDBInstance }: DuckDb): Promise<void> {
-    const database = await DuckDBInstance.create(this.#path);
+    const database = await DuckDBInstance.create(this.#path, OPTIONS);
     try {
       const connection = await database.connect();
       try {
@@ -117,6 +136,7 @@ export class UsageLog {
           await connection.run(INSERT + places, rows.flat());
           this.#forget(rows.length);
         }
+        this.#failure = undefined;
       } finally {
         connection.closeSync();
       }
@@ -130,9 +150,12 @@ export class UsageLog {
   }
 
   #tell(reason: string): void {
+    this.#failure = /newer version of DuckDB/.test(reason)
+      ? "a newer DuckDB made that file. Set STATS_DB_PATH to another, or move the file away."
+      : reason.split("\n")[0];
     if (this.#told) return;
     this.#told = true;
-    warn(`cannot record usage statistics in ${this.#path}: ${reason.split("\n")[0]}`);
+    warn(`cannot record usage statistics in ${this.#path}: ${this.#failure}`);
   }
 }
 
@@ -158,6 +181,19 @@ async function load(path: string): Promise<DuckDb> {
     return await import(specifier);
   } catch (error) {
     throw packaged ? new Error(`run npm install -D ${release}. ${messageOf(error)}`) : error;
+  }
+}
+
+function isLocked(error: unknown): boolean {
+  return /\block\b|another process/i.test(messageOf(error));
+}
+
+function sizeOnDisk(path: string): number | undefined {
+  try {
+    const { isFile, size } = Deno.statSync(path);
+    return isFile ? size : undefined;
+  } catch {
+    return undefined;
   }
 }
 

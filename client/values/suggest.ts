@@ -1,3 +1,5 @@
+import { distance } from "fastest-levenshtein";
+
 /** Ends an error about a wrong name: the nearest valid one, and some of the others. */
 export function suggest(wrong: string, valid: Iterable<string>, plural: string): string {
   const names = [...new Set(valid)];
@@ -19,20 +21,8 @@ export function nearest(wrong: string, names: string[]): string | undefined {
     const candidate = name.slice(0, 60).toLowerCase();
     const overlaps = Math.min(typed.length, candidate.length) > 2 &&
       (candidate.includes(typed) || typed.includes(candidate));
-    const cost = Math.min(editDistance(typed, candidate), overlaps ? 2 : Infinity);
+    const cost = Math.min(distance(typed, candidate), overlaps ? 2 : Infinity);
     if (cost < least && cost < typed.length) [best, least] = [name.slice(0, 60), cost];
   }
   return best;
-}
-
-function editDistance(a: string, b: string): number {
-  let row = Array.from({ length: b.length + 1 }, (_, j) => j);
-  for (let i = 0; i < a.length; i++) {
-    const next = [i + 1];
-    for (let j = 0; j < b.length; j++) {
-      next.push(Math.min(next[j] + 1, row[j + 1] + 1, row[j] + Number(a[i] !== b[j])));
-    }
-    row = next;
-  }
-  return row[b.length];
 }

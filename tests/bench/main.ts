@@ -7,6 +7,7 @@ import { heap, rendering, script, writes } from "./overhead.ts";
 import { PROJECT } from "./peers.ts";
 import { component, scaling, tree } from "./queries.ts";
 import { shell } from "./shell.ts";
+import { search } from "./search.ts";
 import { idle, spawn } from "./startup.ts";
 
 const BENCHMARKS: Record<string, Benchmark> = {
@@ -24,6 +25,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   read,
   checked,
   huge,
+  search,
 };
 
 const names = Object.keys(BENCHMARKS);

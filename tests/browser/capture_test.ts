@@ -62,7 +62,6 @@ for (const vue of VUE_LINES) {
       assert.deepEqual(page.complaints, []);
     });
 
-    if (vue !== "3.5") return;
     await t.step("is refused under --read-only", async () => {
       await using reader = await startServer({ port: app.mcp.port, args: ["--read-only"] });
       const before = await page.evaluate("updates");

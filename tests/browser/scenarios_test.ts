@@ -1,4 +1,4 @@
-/** The questions of docs/recipes.md, on the shop. Each has a budget of calls and of bytes. */
+/** The questions of docs/recipes.md, on the shop. Each is answered whole, within a budget. */
 import assert from "node:assert/strict";
 import { openApp } from "../support/app.ts";
 import { REPO } from "../support/mcp.ts";
@@ -9,25 +9,29 @@ Deno.test("the five questions", async (t) => {
   await page.waitForSelector("#pay");
   const question = (title, budget, answer) =>
     t.step(title, async () => {
-      const spent = { calls: 0, bytes: 0 };
+      let bytes = 0;
       await answer(async (tool, args) => {
         const reply = await mcp.ok(tool, args);
-        spent.calls++;
-        spent.bytes += new TextEncoder().encode(reply).length;
+        bytes += new TextEncoder().encode(reply).length;
+        assert.doesNotMatch(
+          reply,
+          /call again|more bytes cut|"truncated"/,
+          "It needs another call.",
+        );
         return reply;
       });
-      assert(spent.calls <= budget.calls && spent.bytes <= budget.bytes, JSON.stringify(spent));
+      assert(bytes <= budget.bytes, `The replies took ${bytes} bytes.`);
     });
   const why = { selector: "#pay", what: "disabled" };
 
-  await question("why is it disabled?", { calls: 1, bytes: 700 }, async (ask) => {
+  await question("why is it disabled?", { bytes: 700 }, async (ask) => {
     assert.match(
       await ask("vue_explain", why),
       /auth.user.plan = "free" \(state\) {2}src\/stores\/auth.ts:7$/,
     );
   });
 
-  await question("why does this render on each key?", { calls: 1, bytes: 500 }, async (ask) => {
+  await question("why does this render on each key?", { bytes: 500 }, async (ask) => {
     await page.locator("#note").pressSequentially("hello");
     assert.match(
       await ask("vue_renders"),
@@ -35,7 +39,7 @@ Deno.test("the five questions", async (t) => {
     );
   });
 
-  await question("fix it, see it fixed, undo", { calls: 3, bytes: 2000 }, async (ask) => {
+  await question("fix it, see it fixed, undo", { bytes: 2000 }, async (ask) => {
     const edit = {
       filepath: "src/views/Checkout.vue",
       old_text: "auth.isPaid && ",
@@ -48,7 +52,7 @@ Deno.test("the five questions", async (t) => {
     assert(await page.isDisabled("#pay"));
   });
 
-  await question("which guard sent me here?", { calls: 1, bytes: 400 }, async (ask) => {
+  await question("which guard sent me here?", { bytes: 400 }, async (ask) => {
     await page.getByText("Invoices").click();
     await page.waitForURL("**/plans");
     assert.match(
@@ -57,7 +61,7 @@ Deno.test("the five questions", async (t) => {
     );
   });
 
-  await question("who set this?", { calls: 1, bytes: 300 }, async (ask) => {
+  await question("who set this?", { bytes: 300 }, async (ask) => {
     await page.click("#team");
     assert.match(
       await ask("vue_timeline", { filter: "auth.user.plan" }),

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import iconv from "iconv-lite";
-import { project, serverOn } from "../support/editor.ts";
+import { editorOn, project, serverOn } from "../support/editor.ts";
 
 Deno.test("awkward files", async (t) => {
   using files = project();
@@ -155,18 +155,13 @@ Deno.test("awkward files", async (t) => {
     await refuses("new_file", { filepath: "pipe" }, /Cannot create new file/);
   });
 
-  await t.step("the mode, the owner, a link and a long name are kept", async () => {
+  await t.step("the mode, a link and a long name are kept", async () => {
     const name = files.write(`kept/${"n".repeat(240)}`, "a\n");
-    const owner = Deno.uid() === 0 ? [1234, 5678] : [Deno.uid(), Deno.gid()];
-    Deno.chownSync(files.path(name), ...owner);
     Deno.chmodSync(files.path(name), 0o2776);
     Deno.symlinkSync(files.path(name), files.path("link"));
     await server.edit("link", 1, 1, ["b"]);
     assert.equal(files.text(name), "b\n");
-    assert.deepEqual([stat(name).mode & 0o7777, stat(name).uid, stat(name).gid], [
-      0o2776,
-      ...owner,
-    ]);
+    assert.equal(stat(name).mode & 0o7777, 0o2776);
     assert(Deno.lstatSync(files.path("link")).isSymlink);
     await ok("delete_file");
     assert(!files.names().includes("link"));
@@ -274,4 +269,48 @@ Deno.test("awkward files", async (t) => {
     await refuses("undo", { filepath: "gone/0" }, /older changes no longer fit/);
     await ok("undo", { filepath: "gone/1" });
   });
+});
+
+/** Runs `action` while `object[key]` is replaced by what `wrap` makes of it. */
+async function replacing(object, key, wrap, action) {
+  const original = object[key];
+  object[key] = wrap(original);
+  try {
+    await action();
+  } finally {
+    object[key] = original;
+  }
+}
+
+Deno.test("another user's file is given back to them, or else written in place", async () => {
+  using files = project({ "a.txt": "a\n" });
+  const { ino } = Deno.statSync(files.path("a.txt"));
+  // Only root can make such a file, so this one is made to look like one.
+  const disguised = (statSync) =>
+    function () {
+      const info = statSync.call(this);
+      return info.ino === ino ? { ...info, uid: 1234, gid: 5678 } : info;
+    };
+  const edit = { path: "a.txt", oldText: "a", newText: "b", apply: true };
+  await replacing(
+    Deno.FsFile.prototype,
+    "statSync",
+    disguised,
+    () => editorOn(files).replaceText(edit),
+  );
+  const after = Deno.statSync(files.path("a.txt"));
+  assert.deepEqual([files.text("a.txt"), files.names()], ["b\n", ["a.txt"]]);
+  if (Deno.uid() === 0) assert.deepEqual([after.uid, after.gid], [1234, 5678]);
+  else assert.equal(after.ino, ino);
+});
+
+Deno.test("on a read-only file system, an edit fails as a write", async () => {
+  using files = project({ "a.txt": "a\n" });
+  const readOnly = (openSync) => (path, options) => {
+    if (options?.write) throw new Error("Read-only file system (os error 30)");
+    return openSync(path, options);
+  };
+  const edit = () => editorOn(files).replaceText({ path: "a.txt", oldText: "a", newText: "b" });
+  const message = /^Error writing to file: Read-only file system/;
+  await replacing(Deno, "openSync", readOnly, () => assert.rejects(edit, { message }));
 });

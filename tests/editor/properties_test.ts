@@ -107,3 +107,28 @@ Deno.test("lines and matches that straddle the search's windows are found once",
     }
   }
 });
+
+Deno.test("a file that others change is read as a new editor would read it", async () => {
+  using files = project();
+  const editor = editorOn(files);
+  const random = seeded(5);
+  const piece = (most) =>
+    random.list(0, most, () => random.pick(["\r", "\n", "\r\n", "line"])).join("");
+  let text = piece(40).padEnd(40, "\r").repeat(8000);
+  for (let round = 0; round < 80; round++) {
+    // Versions are compared in pieces of 64 KB from either end, so most changes fall on their edges.
+    const edge = random.int(0, 4) * 65_536 + random.int(-2, 2);
+    const at = random.pick([edge, text.length - edge, random.int(0, text.length)]);
+    const start = Math.max(0, Math.min(at, text.length));
+    text = text.slice(0, start) + piece(random.pick([1, 300])) +
+      text.slice(start + random.int(0, 3));
+    const path = files.write("a.txt", text);
+    const lines = text.replace(/(\r\n|\r|\n)$/, "").split(/\r\n|\r|\n/);
+    const first = random.int(1, lines.length);
+    const { rows, totalLines } = await editor.read(first, first + 300, { path });
+    assert.equal(totalLines, lines.length);
+    assert.deepEqual(rows.map(([, line]) => line), lines.slice(first - 1, first + 300));
+  }
+  files.write("a.txt", `${text.slice(0, 200_000)}\0${text.slice(200_001)}`);
+  await assert.rejects(editor.read(1, 1, { path: "a.txt" }), /NUL/);
+});

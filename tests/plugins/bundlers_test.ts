@@ -53,20 +53,26 @@ Deno.test("each bundler's dev server", async (t) => {
 Deno.test("a build holds no trace of us", async (t) => {
   const TRACE = /vuesonde|ref_key:\s*["'`]@/i;
   for (const name of ["Vite 8", "Rsbuild", "webpack"]) {
-    await t.step(name, async () => {
+    await t.step(name, async (t) => {
       using project = createProject(name);
       const output = await project.build();
       assert.match(output, /Shop/);
       assert.doesNotMatch(output.replaceAll(project.top, ""), TRACE);
-      if (name === "webpack") return;
-      const args = [project.script, "preview", "--host=127.0.0.1", `--port=${freePort()}`];
-      await using preview = await project.serve(freePort(), { args, ready: /Local:\s+(\S+)\s/ });
-      for (const path of ["", "__vuesonde/client.js"]) {
-        assert.doesNotMatch(
-          await (await fetch(preview.url + path)).text(),
-          /VUESONDE_|client\.js"/,
-        );
-      }
+      await t.step({
+        name: "nor does its preview server, which webpack lacks",
+        ignore: name === "webpack",
+        async fn() {
+          const args = [project.script, "preview", "--host=127.0.0.1", `--port=${freePort()}`];
+          await using preview = await project.serve(freePort(), {
+            args,
+            ready: /Local:\s+(\S+)\s/,
+          });
+          for (const path of ["", "__vuesonde/client.js"]) {
+            const text = await (await fetch(preview.url + path)).text();
+            assert.doesNotMatch(text, /VUESONDE_|client\.js"/);
+          }
+        },
+      });
     });
   }
 });

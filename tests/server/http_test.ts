@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { request } from "node:http";
+import { setTimeout as delay } from "node:timers/promises";
 import * as modern from "@modelcontextprotocol/client";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
@@ -87,7 +88,8 @@ Deno.test("Streamable HTTP", async (t) => {
     "a.txt": "a\n",
     "b.txt": "b\n",
     "test_hang.py": "import socket, time\n" +
-      `s = socket.create_connection(('127.0.0.1', ${listener.addr.port}))\ntime.sleep(60)\n`,
+      `s = socket.create_connection(('127.0.0.1', ${listener.addr.port}))\n` +
+      "time.sleep(40)\ns.send(b'alive')\n",
   });
   await using server = await serve(files, ["--path=/edit"], { PYTHON_VENV: python() });
   const { url } = server;
@@ -144,6 +146,18 @@ Deno.test("Streamable HTTP", async (t) => {
     cancel.abort();
     await assert.rejects(call);
     assert.equal(await new Response(pytest.readable).text(), "");
+  });
+
+  await t.step("a cancelled call's event stream is closed", async () => {
+    await using client = await withSession(url);
+    const headers = { "mcp-session-id": client.transport.sessionId };
+    const send = (message) =>
+      statusOf(url, headers, JSON.stringify({ jsonrpc: "2.0", ...message }));
+    const ended = send({ id: "long", method: "tools/call", params: { name: "run_tests" } });
+    const pytest = await listener.accept();
+    await send({ method: "notifications/cancelled", params: { requestId: "long" } });
+    assert.equal(await new Response(pytest.readable).text(), "");
+    assert.equal(await Promise.race([ended, delay(20_000, "still open", { ref: false })]), 200);
   });
 
   await t.step("refuses other hosts, web pages and what is not JSON", async () => {

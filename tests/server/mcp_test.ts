@@ -46,6 +46,15 @@ Deno.test("the old handshake: a list that every editor accepts, and one wrapper"
     }
   });
 
+  await t.step("a tool that changes only what is ours is neither read-only nor destructive", () => {
+    for (const name of ["set_file", "cancel", "vue_highlight"]) {
+      const { readOnlyHint, destructiveHint } = tools.find((tool) =>
+        tool.name === name
+      ).annotations;
+      assert.deepEqual([name, readOnlyHint, destructiveHint], [name, false, false]);
+    }
+  });
+
   await t.step("bad arguments are refused with what to send", async () => {
     assert.equal(
       await server.fails("vue_component_tree", { dpeth: 1 }),
@@ -155,4 +164,27 @@ Deno.test("the command line", async () => {
     assert.deepEqual([code, out], [2, ""]);
     assert.match(err, new RegExp(`^vuesonde: .*${flag.split("=")[0]}.*\n$`));
   }
+});
+
+Deno.test("a request over the limit is answered by its id, and the next is served", async () => {
+  await using child = new Deno.Command(Deno.execPath(), {
+    args: ["run", "-A", MOD, "--tools=editor"],
+    env: serverEnv(),
+    clearEnv: true,
+    stdin: "piped",
+    stdout: "piped",
+  }).spawn();
+  const writer = child.stdin.getWriter();
+  const write = (text) => writer.write(new TextEncoder().encode(text));
+  const megabyte = new Uint8Array(2 ** 20).fill(120);
+  await write('{"method":"tools/call","params":{"id":1,"text":"');
+  for (let i = 0; i < 257; i++) await writer.write(megabyte);
+  await write('"},"jsonrpc":"2.0","id":7}\n{"jsonrpc":"2.0","id":8,"method":"ping"}\n');
+  let output = "";
+  for await (const text of child.stdout.pipeThrough(new TextDecoderStream())) {
+    if ((output += text).split("\n").length > 2) break;
+  }
+  const [refusal, next] = output.trim().split("\n").map((line) => JSON.parse(line));
+  assert.match(refusal.error.message, /over the limit of 256 MB/);
+  assert.deepEqual([refusal.id, next.id, next.result], [7, 8, {}]);
 });

@@ -73,7 +73,7 @@ Deno.test("appends every tool's calls to editor-mcp's database, and flushes at e
   });
   await server.ok("read", { start: "1", end: 1 });
   await server.fails("replace_text", { old_text: "one", new_text: "\ud800 \\ud800" });
-  await server.fails("vue_status", { nonsense: 1 });
+  await server.fails("vue_status", { tabs: 1 });
   await server.close();
 
   const [old, ...rows] = await query(database, "SELECT * FROM tool_usage ORDER BY rowid");
@@ -86,7 +86,7 @@ Deno.test("appends every tool's calls to editor-mcp's database, and flushes at e
       { old_text: "one", new_text: "\ufffd \\ud800", all: false, apply: false },
       null,
     ],
-    ["vue_status", { nonsense: 1 }, null],
+    ["vue_status", { tabs: 1 }, null],
   ]);
   assert.equal(JSON.parse(rows[0].response), "File set to: 'a.txt'");
   assert.deepEqual(JSON.parse(rows[1].response).lines, [[1, "one"]]);
@@ -129,6 +129,15 @@ Deno.test("a failure is told once, fails no call and harms no file", async (t) =
       assert.equal(files.text("a.txt"), "one\n");
     });
   }
+});
+
+Deno.test("an empty file is taken as a new database", async () => {
+  using files = project({ "a.txt": "one\n", "empty.duckdb": "" });
+  const server = await serve(files, { STATS_DB_PATH: "empty.duckdb" });
+  await server.ok("skim", { filepath: "a.txt" });
+  await server.close();
+  const rows = await query(files.path("empty.duckdb"), "SELECT tool_name FROM tool_usage");
+  assert.deepEqual([rows, server.stderr()], [[{ tool_name: "skim" }], ""]);
 });
 
 Deno.test("nothing is recorded unless the variable is on", async () => {
