@@ -1,5 +1,5 @@
 /** The command that runs a project's own Vitest, as its user would from a shell. */
-import { join, relative, sep } from "node:path";
+import { basename, join, relative, sep } from "node:path";
 import { EditorError } from "./error.ts";
 import { type Command, installedAbove, isFile, notInstalled, upwards } from "./program.ts";
 import { below } from "./spelling.ts";
@@ -8,6 +8,7 @@ import { walk } from "./walk.ts";
 import type { Workspace } from "./workspace.ts";
 
 const SCRIPT = "vitest/vitest.mjs";
+const MAX_EXCLUDED = 100;
 const CONFIGS = ["vitest.config", "vite.config", "vitest.workspace"]
   .flatMap((name) =>
     ["ts", "mts", "cts", "js", "mjs", "cjs", "json"].map((end) => `${name}.${end}`)
@@ -20,11 +21,10 @@ export async function vitestCommand(workspace: Workspace, request: TestRequest):
   const installed = installedAbove(target, SCRIPT);
   if (!installed) throw notInstalled("Vitest", target);
   const modules = join(installed, "node_modules");
-  if (collectOnly) {
-    const { version } = JSON.parse(await Deno.readTextFile(join(modules, "vitest/package.json")));
-    if (parseInt(version) < 2) {
-      throw new EditorError(`collect_only needs Vitest 2 or later, and this is ${version}.`);
-    }
+  const { version } = JSON.parse(await Deno.readTextFile(join(modules, "vitest/package.json")));
+  const major = parseInt(version);
+  if (collectOnly && major < 2) {
+    throw new EditorError(`collect_only needs Vitest 2 or later, and this is ${version}.`);
   }
 
   // Vitest reads a config's paths from where it is started, so that is the config's folder.
@@ -36,29 +36,41 @@ export async function vitestCommand(workspace: Workspace, request: TestRequest):
   const cwd = having(CONFIGS) ?? having(["package.json"]) ?? installed;
 
   const words = ["node", join(modules, SCRIPT), collectOnly ? "list" : "run"];
-  if (target !== cwd) words.push(...await filterFor(workspace, target, cwd));
+  if (target !== cwd) {
+    const isFolder = workspace.exists(target) && !isFile(target);
+    words.push(isFolder ? target + sep : target);
+    for (const stray of await lookalikes(workspace, target, isFolder, cwd)) {
+      // Only an absolute pattern means the same in every project, but older versions take none.
+      const glob = (major < 3 ? relative(cwd, stray) : stray).replaceAll(sep, "/")
+        .replace(/[()[\]{}*?!+@|]/g, "\\$&");
+      words.push(`--exclude=${glob}${isFolder ? "/**" : ""}`);
+    }
+  }
   if (name) words.push(`--testNamePattern=${namePattern(name)}`);
   // Their summary tells whether any test ran, which the project's own reporter may not.
   if (!collectOnly) words.push(`--reporter=${verbose ? "verbose" : "default"}`);
   return { words, cwd, env: {} };
 }
 
-/** Vitest runs each file whose path contains the filter, so the others that do are excluded. */
-async function filterFor(workspace: Workspace, target: string, cwd: string): Promise<string[]> {
-  if (!workspace.exists(target)) return [target];
-  const end = isFile(target) ? "" : sep;
-  const part = (relative(cwd, target) + end).toLowerCase();
-  const strays = new Set<string>();
+/** Vitest runs each file whose path contains the filter, so `cart/` would run `old-cart/` too. */
+async function lookalikes(
+  workspace: Workspace,
+  target: string,
+  isFolder: boolean,
+  cwd: string,
+): Promise<string[]> {
+  // A path that does not exist can only be meant as such a filter.
+  if (!workspace.exists(target)) return [];
+  const name = basename(target).toLowerCase();
+  const found = new Set<string>();
   for await (const files of walk(workspace, workspace.exists(cwd) ? cwd : ".")) {
     for (const file of files) {
-      const at = file.toLowerCase().indexOf(part, cwd.length);
-      if (at < 0 || below(target, file) !== undefined) continue;
-      const stray = end ? file.slice(0, at + part.length) : file;
-      const glob = stray.replaceAll(sep, "/").replace(/[()[\]{}*?!+@|]/g, "\\$&");
-      strays.add(`--exclude=${glob}${end && "**"}`);
+      const at = file.toLowerCase().lastIndexOf(isFolder ? name + sep : name);
+      if (at <= cwd.length || below(target, file) !== undefined) continue;
+      found.add(isFolder ? file.slice(0, at + name.length) : file);
     }
   }
-  return [target + end, ...strays];
+  return [...found].filter((path) => below(path, target) === undefined).slice(0, MAX_EXCLUDED);
 }
 
 /** Matches the name as it is written, and also as the regular expression that it may be. */

@@ -6,7 +6,7 @@ Deno.addSignalListener("SIGUSR2", async () => {
     await new Promise((resolve) => setTimeout(resolve, 10));
   }
   const { heapUsed, external, rss } = Deno.memoryUsage();
-  const mb = (bytes) => Math.round(bytes / 1e5) / 10;
+  const mb = (bytes) => Math.round(bytes / 1e3) / 1e3;
   const figures = { live: mb(heapUsed + external), resident: mb(rss) };
   console.error(`memory ${JSON.stringify(figures)}`);
 });

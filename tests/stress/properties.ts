@@ -49,9 +49,14 @@ const TEXTS = [
   "é\n",
 ];
 
-function fitting(random, { type, enum: options, items }) {
+function fitting(random, { type, enum: options, items, properties }) {
   const { int, pick, list } = random;
   if (options) return pick(options);
+  if (properties) {
+    return Object.fromEntries(
+      Object.entries(properties).map(([name, schema]) => [name, fitting(random, schema)]),
+    );
+  }
   return {
     string: () => pick(TEXTS),
     integer: () => int(1, 3),
@@ -113,10 +118,11 @@ export async function coercion({ seed, rounds }) {
       }
       const call = `${name} ${JSON.stringify(asText)}`;
       const reply = await typed.ask(name, args);
-      assert.doesNotMatch(reply, /Correct the arguments/, call);
+      // Bounds and patterns are not in the schema, so only a value's type is sure to fit.
+      assert.doesNotMatch(reply, /expected \w+, received|Missing argument \S+ \(/, call);
       assert.equal(await textual.ask(name, asText), reply, call);
 
-      const unknown = await typed.ask(name, { ...args, [random.pick(["x", "constructor"])]: 1 });
+      const unknown = await typed.ask(name, { ...args, [`${Object.keys(properties)[0]}x`]: 1 });
       assert.match(unknown, RegExp(`Valid arguments: ${Object.keys(properties).join(", ")}`));
 
       const [key, junk] = [random.pick(Object.keys(properties)), random.pick(JUNK)];

@@ -9,6 +9,7 @@ import { assertSound, MEASURED, memoryOf, vueCalls } from "./support.ts";
 const filepath = "notes.txt";
 const FILE_WORK = [
   [["skim", { filepath: "src/App.vue" }]],
+  [["search_files", { text: "tall\\w", regex: true, dirpath: "src" }]],
   [["listdir", { dirpath: "src" }]],
   [["find_function", { filepath: "src/store.js", function_name: "note" }]],
   [["find_line", { filepath, search_text: "one" }]],
@@ -16,9 +17,19 @@ const FILE_WORK = [
   [["replace_text", { filepath, old_text: "one", new_text: "1", apply: true }], ["undo", {}]],
 ];
 /** These wait for the page or the dev server to come to rest, so they are asked less often. */
-const SLOW = /interact|navigate|check_edit|replace_text/;
+const SLOW = /interact|navigate|check_edit|replace_|vue_run/;
 /** In MB. Logs and caches that are still filling up to their bounds fit in this. */
 const MAX_GROWTH = 3;
+/** That bound hides a leak in a short run, so calls that fill no log are also weighed one by one. */
+const WEIGHED = [
+  ["vue_component_tree", {}],
+  ["vue_inspect_component", { uid: "App" }],
+  ["vue_store_state", { store: "tally" }],
+  ["skim", { filepath: "src/App.vue" }],
+];
+const WEIGHED_ROUNDS = 50;
+/** Less than keeping each request or reply would take. */
+const MAX_BYTES_PER_CALL = 200;
 
 export async function soak({ seed, calls }) {
   const random = seeded(seed);
@@ -42,19 +53,41 @@ export async function soak({ seed, calls }) {
   }
   for (const steps of work) await run(steps);
 
-  const figures = { live: [], resident: [], page: [] };
-  for (let fifth = 1; fifth <= 5; fifth++) {
-    while (made < calls * fifth / 5) await run(random.pick(mix));
+  /** In MB, after a collection. */
+  async function weigh() {
     const { live, resident } = await memoryOf(server);
     await devtools.send("HeapProfiler.collectGarbage");
     const { usedSize } = await devtools.send("Runtime.getHeapUsage");
-    figures.live.push(live);
-    figures.resident.push(resident);
-    figures.page.push(Math.round(usedSize / 1e5) / 10);
+    return { live, resident, page: Math.round(usedSize / 1e3) / 1e3 };
+  }
+
+  const figures = { live: [], resident: [], page: [] };
+  for (let fifth = 1; fifth <= 5; fifth++) {
+    while (made < calls * fifth / 5) await run(random.pick(mix));
+    const weights = await weigh();
+    for (const side in figures) figures[side].push(weights[side]);
   }
   for (const series of [figures.live, figures.page]) {
     assert(series[4] - series[1] < MAX_GROWTH, `memory grows: ${JSON.stringify(figures)}`);
   }
+
+  // Compiling makes some batches grow, but a leak makes every one of them grow.
+  const perCall = { live: Infinity, page: Infinity };
+  let before = await weigh();
+  for (let batch = 0; batch < 12; batch++) {
+    for (let round = 0; round < WEIGHED_ROUNDS; round++) {
+      await Promise.all(WEIGHED.map(([name, args]) => server.ok(name, args)));
+    }
+    const after = await weigh();
+    for (const side in perCall) {
+      const grown = (after[side] - before[side]) * 1e6 / (WEIGHED_ROUNDS * WEIGHED.length);
+      perCall[side] = Math.min(perCall[side], Math.round(grown));
+    }
+    before = after;
+    if (Math.max(perCall.live, perCall.page) < MAX_BYTES_PER_CALL) break;
+  }
+  const worst = Math.max(perCall.live, perCall.page);
+  assert(worst < MAX_BYTES_PER_CALL, `each call leaks bytes: ${JSON.stringify(perCall)}`);
 
   // State that no walk or copy can finish, and a report that is longer than a reply.
   await page.evaluate(() => {

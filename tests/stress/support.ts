@@ -8,6 +8,12 @@ import { REPO } from "../support/mcp.ts";
 /** Arguments that take each Vue tool as deep as it goes on the page `tally`. */
 const QUESTIONS = {
   vue_status: [{}],
+  vue_page: [{}],
+  vue_run: [{ steps: [{ action: "click", selector: "#add" }] }],
+  vue_diagnose: [{}],
+  vue_mock_request: [{ url: "/never", status: 500 }],
+  // It would start a browser of its own, and asks nothing of this page.
+  vue_open: [],
   vue_explain: [{ selector: "#add", what: "disabled" }, { uid: "App", missing: "#full" }],
   vue_component_tree: [{ library: true }],
   vue_find_components: [{ where: "state.step >= 0" }, { selector: "#add" }],
