@@ -30,11 +30,18 @@ interface Running {
   /** The instance whose setup or hook is running. */
   instance?: Instance;
   watcher?: RunningWatcher;
+  /** The highest of Vue's uids that a development build has announced. */
+  newestUid: number;
   /** How many of an agent's requests the page is answering. */
   answering: number;
 }
 
-export const running: Running = { task: undefined, watcher: undefined, answering: 0 };
+export const running: Running = {
+  task: undefined,
+  watcher: undefined,
+  newestUid: -1,
+  answering: 0,
+};
 
 /** An HTTP client with its interceptors takes dozens of microtasks to hand a reply to the app. */
 export const LONG_CHAIN = 80;

@@ -3,6 +3,7 @@ import { sketch } from "../values/sketch.ts";
 import { keeperOf, textShownBy, wrappedBy } from "../vue/observe.ts";
 import type { Instance } from "../vue/types.ts";
 import { burst } from "./burst.ts";
+import { running } from "./cause.ts";
 import { type Entry, Log, stamp, traced } from "./log.ts";
 import { kindFor, type Owner, ownerFor } from "./owner.ts";
 import { cut } from "./payloads.ts";
@@ -35,6 +36,7 @@ export function callThatMounted(root: Instance): Error | undefined {
 export function followMounts(): void {
   onHook("perf:start", (_app, _uid, instance, phase) => {
     if (phase !== "mount") return;
+    if (instance.uid > running.newestUid) running.newestUid = instance.uid;
     if (!instance.parent) return noteRoot(instance);
     const kind = kindFor(instance);
     if (kind.library) return;

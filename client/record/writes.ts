@@ -5,6 +5,7 @@ import { Elided, sketch } from "../values/sketch.ts";
 import { isObject, toRaw } from "../vue/reactivity.ts";
 import { type ActionEntry, runningActions } from "./actions.ts";
 import { onBurstEnd } from "./burst.ts";
+import { running } from "./cause.ts";
 import { compare, type Difference, isContainer } from "./difference.ts";
 import { type Identity, identityOf, type Site, siteOf } from "./identity.ts";
 import { type Entry, Log, nextSeq, stamp, traced } from "./log.ts";
@@ -29,6 +30,8 @@ export interface WriteEntry extends Entry {
   previous?: WeakRef<WriteEntry>;
   actions: readonly ActionEntry[];
   byAgent: boolean;
+  /** Vue's uid of the newest component at the time. One with a higher did not exist yet. */
+  newestUid: number;
   /** The first few components that it made render. */
   rendered?: Kind[];
 }
@@ -40,6 +43,8 @@ export class Writes extends Series<WriteEntry> {
   untidy = false;
   /** How many writes have no entry of their own. */
   counted = 0;
+  /** Whether an entry of it has had to go for later ones. */
+  forgotten = false;
 }
 
 /** Entries kept for one place, so that a clock or a pointer position cannot push out the rest. */
@@ -143,6 +148,7 @@ export function recordWrite(target: object, key: unknown, before: unknown, after
     previous: series.last && new WeakRef(series.last),
     actions: runningActions(),
     byAgent: agentWrites > 0,
+    newestUid: running.newestUid,
   });
   if (isObject(after)) entry.placed = identityOf(toRaw(after));
   if (isObject(before) && before !== target && after !== BY_HAND) {
@@ -151,7 +157,9 @@ export function recordWrite(target: object, key: unknown, before: unknown, after
     if (comparable) entry.difference = compare(before, after, 4, 1000);
   }
   writes.add(series.last = entry, typeof name === "string" ? name : undefined);
-  if (series.entries.push(entry) > KEPT_PER_PLACE) writes.drop(series.entries.shift()!);
+  if (series.entries.push(entry) <= KEPT_PER_PLACE) return;
+  writes.drop(series.entries.shift()!);
+  series.forgotten = true;
 }
 
 function newPlace(target: object, key: unknown): Writes {
