@@ -5,13 +5,13 @@
 import { type Answer, Connection } from "./connection/connection.ts";
 import { loadScript, locateBridge } from "./connection/endpoint.ts";
 import { watchRemotes } from "./adapters/federation.ts";
-import { running } from "./record/cause.ts";
+import { lastSeq, running } from "./record/cause.ts";
 import { followRoot, startRecording } from "./record/mod.ts";
 import { keepMocks } from "./record/mocks.ts";
 import { installPicker } from "./dom/picker.ts";
 import { keepTabName } from "./connection/tab.ts";
 import { watchPasswords } from "./values/known_secrets.ts";
-import { watchForRef } from "./patches/capture.ts";
+import { watchForRef } from "./patches/reach.ts";
 import { installHook } from "./patches/devtools_hook.ts";
 import { overhearRoots } from "./vue/roots.ts";
 
@@ -21,7 +21,7 @@ async function answer(...request: Parameters<Answer>): Promise<unknown> {
   answering ??= loadScript("answers.js");
   answering.catch(() => answering = undefined);
   const loaded = await answering;
-  running.answering++;
+  if (!running.answering++) running.askedAt = lastSeq();
   return loaded.answer(...request).finally(() => running.answering--);
 }
 

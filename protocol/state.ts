@@ -48,6 +48,8 @@ export interface Change {
   /** How many writes follow those given. */
   more: number;
   note?: string;
+  /** What it began and has not finished, such as a request. */
+  open?: string[];
 }
 
 /** A message or a rule as the page has it, by which the server finds its line. */

@@ -1,11 +1,12 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { parse } from "@babel/parser";
 import { run } from "./run.ts";
 
 const repo = join(import.meta.dirname!, "..");
 
 /** The name by which the client tells its own stack frames from the app's, however it was loaded. */
-const SOURCE_URL = "//# sourceURL=vuesonde-client.js\n";
+const NAME = "vuesonde-client.js";
 
 /**
  * Bundles the client's two scripts, which share one copy of each module that both use.
@@ -17,23 +18,28 @@ const SOURCE_URL = "//# sourceURL=vuesonde-client.js\n";
 export async function bundleClient(): Promise<{ client: string; answers: string }> {
   const out = await Deno.makeTempDir();
   const read = (name: string) => Deno.readTextFileSync(join(out, name));
+  const write = (name: string, code: string) => Deno.writeTextFileSync(join(out, name), code);
   const bundle = (...args: string[]) =>
     run(Deno.execPath(), ["bundle", "--quiet", "--platform=browser", "--minify", ...args], repo);
   try {
     await bundle("--code-splitting", `--outdir=${out}`, "client/main.ts", "client/answers.ts");
-    const [statement, names, chunk] = /^import\{(.+?)\}from"(.+?)";/.exec(read("answers.js"))!;
+    const chunk = [...Deno.readDirSync(out)].find(({ name }) => name.startsWith("chunk"))!.name;
+    const names = exportsOf(read(chunk));
     const build = createHash("sha256").update(read(chunk)).digest("hex").slice(0, 8);
     const shared = `globalThis[Symbol.for("vuesonde:${build}")]`;
+    // An export's name may be a keyword, so each gets a name of ours on the way.
+    const values = `[${names.map((_, index) => `v${index}`)}]`;
+    const imports = names.map((name, index) => `${name} as v${index}`);
+    const exports = names.map((name, index) => `v${index} as ${name}`);
 
-    const entry = `import * as shared from "${chunk}"; import "./main.js"; ${shared} ??= shared;`;
-    Deno.writeTextFileSync(join(out, "entry.js"), entry);
-    await bundle("--format=iife", `--output=${join(out, "client.js")}`, join(out, "entry.js"));
-
-    const imports = `const{${names.replaceAll(" as ", ":")}}=${shared};`;
-    return {
-      client: read("client.js") + SOURCE_URL,
-      answers: imports + read("answers.js").slice(statement.length) + SOURCE_URL,
-    };
+    write(
+      "first.js",
+      `import {${imports}} from "./${chunk}"; import "./main.js"; ${shared} ??= ${values};`,
+    );
+    await bundle("--format=iife", `--output=${join(out, "client.js")}`, join(out, "first.js"));
+    write(chunk, `const ${values} = ${shared}; export {${exports}};`);
+    await bundle(`--output=${join(out, "second.js")}`, join(out, "answers.js"));
+    return { client: signed(read("client.js")), answers: signed(read("second.js")) };
   } finally {
     await Deno.remove(out, { recursive: true });
   }
@@ -50,4 +56,20 @@ export async function bundleCompanion(name: string, format: "iife" | "esm"): Pro
   } finally {
     await Deno.remove(output);
   }
+}
+
+function exportsOf(code: string): string[] {
+  return parse(code, { sourceType: "module" }).program.body
+    .flatMap((node) => node.type === "ExportNamedDeclaration" ? node.specifiers : [])
+    .map(({ exported }) => exported.type === "Identifier" ? exported.name : exported.value);
+}
+
+/**
+ * Names a script, and puts it on the ignore list of a source map. DevTools then passes over our
+ * frames, and names the app's own line beside a `console.warn`.
+ */
+function signed(code: string): string {
+  const mappings = code.split("\n").map(() => "AAAA").join(";");
+  const map = btoa(JSON.stringify({ version: 3, sources: [NAME], mappings, ignoreList: [0] }));
+  return `${code}//# sourceURL=${NAME}\n//# sourceMappingURL=data:application/json;base64,${map}\n`;
 }

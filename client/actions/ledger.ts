@@ -1,6 +1,8 @@
 import type { Change, Params, Result, Write } from "../../protocol/mod.ts";
 import { loadId } from "../connection/tab.ts";
-import { nextTask } from "../connection/tasks.ts";
+import { running } from "../record/cause.ts";
+import { settled, stillOpen } from "../record/settle.ts";
+import { type OutsideEffect, outsideEffects, takeBack } from "./outside.ts";
 import { formatPath } from "../../protocol/paths.ts";
 import { ABSENT } from "../values/path.ts";
 import type { View } from "../values/view.ts";
@@ -26,7 +28,7 @@ const MAX_CHANGES = 500;
 const MAX_LISTED = 12;
 
 /** The changes that can be taken back, oldest first. */
-const ledger = new Map<string, { edits: Edit[]; lookup: Lookup }>();
+const ledger = new Map<string, { edits: Edit[]; lookup: Lookup; outside: OutsideEffect[] }>();
 let issued = 0;
 let forgotten = 0;
 
@@ -65,7 +67,7 @@ function attempt(slot: Slot, value: unknown): void {
 
 /** Waits for the app to react, and notes each value that did not stay as it was written. */
 export async function readBack(edits: Edit[], lookup: Lookup): Promise<void> {
-  await nextTask();
+  await settled(running.askedAt);
   for (const edit of edits) {
     const { slot, keys, after, detached } = edit;
     if (detached) continue;
@@ -90,7 +92,7 @@ export function record(edits: Edit[], lookup: Lookup, view: View): Change {
     };
   }
   const id = `${loadId}c${++issued}`;
-  ledger.set(id, { edits: real, lookup });
+  ledger.set(id, { edits: real, lookup, outside: outsideEffects(running.askedAt) });
   if (ledger.size > MAX_CHANGES) {
     ledger.delete(ledger.keys().next().value!);
     forgotten++;
@@ -111,7 +113,7 @@ function report(edits: Edit[], view: View): Change {
       note,
     };
   });
-  return { writes, more: listed.length - writes.length };
+  return { writes, more: listed.length - writes.length, open: stillOpen(running.askedAt, view) };
 }
 
 export async function restore(
@@ -121,6 +123,7 @@ export async function restore(
   const ids = change ? [checkRestorable(change)] : [...ledger.keys()].reverse();
   /** One line for each path, however many of the changes wrote to it. */
   const undone = new Map<string, [Edit, Lookup]>();
+  const outside = ids.flatMap((id) => ledger.get(id)!.outside);
   for (const id of ids) {
     const { edits, lookup } = ledger.get(id)!;
     ledger.delete(id);
@@ -140,9 +143,9 @@ export async function restore(
     [...Map.groupBy(listed, ([, lookup]) => lookup)]
       .map(([lookup, all]) => readBack(all.map(([edit]) => edit), lookup)),
   );
-  const note = !change && forgotten
-    ? `${forgotten} older changes were forgotten: a reload undoes them.`
-    : undefined;
+  const lost = `${forgotten} older changes were forgotten: a reload undoes them.`;
+  const note = [...takeBack(outside, view), ...!change && forgotten ? [lost] : []].join("\n") ||
+    undefined;
   return { restored: ids, ...report(listed.map(([edit]) => edit), view), note };
 }
 

@@ -2,7 +2,9 @@ import type { Change, Params, Result } from "../../protocol/mod.ts";
 import { type StateStore, stateStores } from "../adapters/mod.ts";
 import { findStateStore } from "../adapters/stores.ts";
 import { suggest } from "../values/suggest.ts";
-import { delay, nextTask } from "../connection/tasks.ts";
+import { delay } from "../connection/tasks.ts";
+import { running } from "../record/cause.ts";
+import { settled } from "../record/settle.ts";
 import { type Key } from "../../protocol/paths.ts";
 import { tryFollow } from "../values/path.ts";
 import { isPlain } from "../values/shape.ts";
@@ -104,7 +106,8 @@ export async function callAction(
     ),
     delay(ACTION_TIMEOUT_MS).then(() => ({ outcome: "running" as const })),
   ]);
-  await nextTask();
+  // The call may have taken most of the time that a reply has.
+  await settled(running.askedAt, undefined, ending.outcome === "running" ? 0 : 2000);
   const change = record(snapshot.edits(), storeLookup(stores), view);
   const born = [...changeableStores().keys()].filter((name) => !stores.has(name));
   const note = snapshot.partial

@@ -3,7 +3,6 @@
  * and actions, and the calls of `useQuery`. An app with neither pays for two look-ups.
  */
 import { recordAction } from "../record/actions.ts";
-import { appProvides } from "../vue/provides.ts";
 import type { App, Bag } from "../vue/types.ts";
 
 type Handler = (payload: unknown) => unknown;
@@ -59,7 +58,7 @@ export function vuexOf(app: App): VuexStore | undefined {
 
 /** An app's clients of TanStack Query. */
 export function queryClientsOf(app: App): QueryClient[] {
-  return Object.entries(appProvides(app))
+  return Object.entries(app._context.provides)
     .flatMap(([key, client]) => key.startsWith("VUE_QUERY_CLIENT") ? client as QueryClient : []);
 }
 

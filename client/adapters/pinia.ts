@@ -40,9 +40,6 @@ export interface StoreMembers {
   actions: string[];
 }
 
-/** The key of a store that is true while a hot update copies its state into the new definition. */
-export const HOT_UPDATING = "_hotUpdating";
-
 /** The stores that an app has used so far; `undefined` when it has no Pinia. */
 export function storesOf(app: App): Store[] | undefined {
   const pinia = app.config.globalProperties.$pinia as { _s?: Map<string, Store> } | undefined;

@@ -4,10 +4,9 @@
  */
 import { nextTask } from "../connection/tasks.ts";
 import { depsOf } from "../vue/effects.ts";
-import { onCurrentInstance } from "./devtools_hook.ts";
 import { isRef, toRaw } from "../vue/reactivity.ts";
 import type { Bag, Instance } from "../vue/types.ts";
-import { coverage, learnFrom, onFirstAssignment, refPrototypes } from "./reach.ts";
+import { refPrototypes } from "./reach.ts";
 
 /** What a render read. */
 export interface Reads {
@@ -23,19 +22,6 @@ function patch(object: object, key: string, descriptor: PropertyDescriptor): () 
   // A page may have frozen its prototypes.
   Reflect.defineProperty(object, key, { configurable: true, ...descriptor });
   return () => own ? Reflect.defineProperty(object, key, own) : Reflect.deleteProperty(object, key);
-}
-
-/**
- * In 3.5 nothing leads from a render to its refs but their prototype, and a production build with
- * no store or router shows no ref to take that from. So until one is known, we watch for a ref
- * being built while such a component is set up, each time for no longer than the current task.
- */
-export function watchForRef(): void {
-  let attempts = 20;
-  onCurrentInstance(({ type, isMounted }) => {
-    if (coverage.refs || isMounted || type.__file || !type.setup || attempts-- < 0) return;
-    queueMicrotask(onFirstAssignment("_rawValue", (ref) => (learnFrom(ref), coverage.refs)));
-  });
 }
 
 /** Re-renders a component, which runs its update hooks. `undefined` if it did not render. */

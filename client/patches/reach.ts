@@ -1,6 +1,7 @@
 /** Gets hold of the handlers and prototypes of each Vue in the page, which none of them exports. */
 import { isObject, isReactive, isRef, toRaw } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
+import { onCurrentInstance } from "./devtools_hook.ts";
 import { wrapEffects } from "./effects.ts";
 import { safely } from "./wrap.ts";
 import { type Handler, wrapCollections, wrapDeps, wrapObjects, wrapRefs } from "./writes.ts";
@@ -32,10 +33,23 @@ export function reachEarly(): () => void {
 }
 
 /**
+ * In 3.5 nothing leads from a render to its refs but their prototype, and a production build with
+ * no store or router shows no ref to take that from. So until one is known, we watch for a ref
+ * being built while such a component is set up, each time for no longer than the current task.
+ */
+export function watchForRef(): void {
+  let attempts = 20;
+  onCurrentInstance(({ type, isMounted }) => {
+    if (coverage.refs || isMounted || type.__file || !type.setup || attempts-- < 0) return;
+    queueMicrotask(onFirstAssignment("_rawValue", (ref) => (learnFrom(ref), coverage.refs)));
+  });
+}
+
+/**
  * Hears of each object that is given a property of some name, until `found` returns true.
  * @returns Stops sooner.
  */
-export function onFirstAssignment(name: string, found: (object: Bag) => boolean): () => void {
+function onFirstAssignment(name: string, found: (object: Bag) => boolean): () => void {
   let watching = !(name in Object.prototype) && Reflect.defineProperty(Object.prototype, name, {
     configurable: true,
     set(this: Bag, value) {

@@ -4,7 +4,7 @@
  * so wrapping those covers even the objects that were made earlier.
  */
 import { lastSeq, running, type RunningWatcher } from "../record/cause.ts";
-import { ABSENT } from "../values/path.ts";
+import { ABSENT } from "../values/absent.ts";
 import { isMap } from "../values/shape.ts";
 import { isComputed, isRef, toRaw } from "../vue/reactivity.ts";
 import type { Bag, TriggerEvent } from "../vue/types.ts";

@@ -12,6 +12,7 @@ import { findRoots, onDevRuntime, type Root } from "../vue/roots.ts";
 import { routerOf } from "../adapters/router.ts";
 import { descendants } from "../vue/tree.ts";
 import { someNames } from "./contents.ts";
+import { selfCheck } from "./self_check.ts";
 
 /** Why a page has nothing to ask. */
 export const NO_APP = "No Vue 3 app is mounted in this page: it may still be loading, have " +
@@ -44,7 +45,11 @@ export function status(_: unknown, view: View): PageStatus {
       development: Boolean(byRemote.get(name)?.some(({ type }) => fileOf(type))),
     })),
     copies: countCopies(roots),
-    notes: [...notes.flatMap(([note, applies]) => applies ? [note] : []), ...faultNotes(view)],
+    notes: [
+      ...notes.flatMap(([note, applies]) => applies ? [note] : []),
+      ...faultNotes(view),
+      ...selfCheck(),
+    ],
   };
 }
 

@@ -1,4 +1,4 @@
-import { isStore, type Store } from "../adapters/pinia.ts";
+import type { Store } from "../adapters/pinia.ts";
 import { recording } from "../patches/unrecorded.ts";
 import { learnSecrets } from "../values/known_secrets.ts";
 import { sketch } from "../values/sketch.ts";
@@ -63,7 +63,7 @@ export function recordStateAssignment(
   key: unknown,
   value: unknown,
 ): (() => void) | void {
-  if (key !== "$state" || !isStore(target)) return;
+  if (key !== "$state" || typeof target.$id !== "string") return;
   const end = recordAction(target.$id, key, [value]);
   return () => end("returned", undefined);
 }

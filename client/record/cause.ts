@@ -32,8 +32,9 @@ interface Running {
   watcher?: RunningWatcher;
   /** The highest of Vue's uids that a development build has announced. */
   newestUid: number;
-  /** How many of an agent's requests the page is answering. */
+  /** How many of an agent's requests the page is answering, and the position at the first. */
   answering: number;
+  askedAt: number;
 }
 
 export const running: Running = {
@@ -41,6 +42,7 @@ export const running: Running = {
   watcher: undefined,
   newestUid: -1,
   answering: 0,
+  askedAt: 0,
 };
 
 /** An HTTP client with its interceptors takes dozens of microtasks to hand a reply to the app. */

@@ -1,5 +1,5 @@
 /** How two values differ. It runs none of the app's code and subscribes to nothing. */
-import { ABSENT } from "../values/path.ts";
+import { ABSENT } from "../values/absent.ts";
 import { isDate, isPlain } from "../values/shape.ts";
 import { sketch } from "../values/sketch.ts";
 import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";

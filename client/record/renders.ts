@@ -1,4 +1,4 @@
-import { ABSENT } from "../values/path.ts";
+import { ABSENT } from "../values/absent.ts";
 import { sketch } from "../values/sketch.ts";
 import { isObject } from "../vue/reactivity.ts";
 import type { RenderListener } from "../vue/renders.ts";

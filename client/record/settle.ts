@@ -49,6 +49,11 @@ export async function settled(seq: number, view?: View, limitMs = 3000): Promise
   }
 }
 
+/** What began after a position and is unfinished now, in words. It does not wait. */
+export function stillOpen(seq: number, view: View): string[] {
+  return [...new Set(openWork(seq, view))].slice(0, 6);
+}
+
 function openWork(seq: number, view?: View): string[] {
   const actions = runningActions().filter((action) => beganAfter(action, seq));
   const requests = [...openRequests].filter((request) => beganAfter(request, seq));

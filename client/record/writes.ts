@@ -1,7 +1,7 @@
-import { HOT_UPDATING } from "../adapters/pinia.ts";
 import { BY_HAND, WHOLE } from "../patches/writes.ts";
 import { isSet } from "../values/shape.ts";
 import { Elided, sketch } from "../values/sketch.ts";
+import { HOT_UPDATING } from "../vue/observe.ts";
 import { isObject, toRaw } from "../vue/reactivity.ts";
 import { type ActionEntry, runningActions } from "./actions.ts";
 import { onBurstEnd } from "./burst.ts";

@@ -7,7 +7,7 @@ import { mounts } from "../record/mounts.ts";
 import type { StorageEntry } from "../record/storage.ts";
 import type { WatchEntry } from "../record/watchers.ts";
 import type { WriteEntry } from "../record/writes.ts";
-import { ABSENT } from "../values/path.ts";
+import { ABSENT } from "../values/absent.ts";
 import { causeOf } from "./causes.ts";
 import { isCalledByApp } from "./places.ts";
 import { pathOfSite } from "./sites.ts";

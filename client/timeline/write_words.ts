@@ -3,7 +3,7 @@ import { formatPath } from "../../protocol/paths.ts";
 import { BY_HAND } from "../patches/writes.ts";
 import type { ActionEntry } from "../record/actions.ts";
 import type { WriteEntry } from "../record/writes.ts";
-import { ABSENT } from "../values/path.ts";
+import { ABSENT } from "../values/absent.ts";
 import type { View } from "../values/view.ts";
 import { isObject } from "../vue/reactivity.ts";
 import { nameOfSite, pathOfSite } from "./sites.ts";

@@ -1,11 +1,11 @@
 import { formatPath, type Key } from "../../protocol/paths.ts";
+import { ABSENT } from "./absent.ts";
 import { suggest } from "./suggest.ts";
 import { aside, isObject, isRef, peek, toRaw } from "../vue/reactivity.ts";
 import { scrub } from "./secrets.ts";
 import { isMap, isSet, machineryName, storedMember, tagOf } from "./shape.ts";
 
-/** Stands for a key that a value does not have. */
-export const ABSENT: unique symbol = Symbol("absent");
+export { ABSENT };
 
 /** The key of a Map that a step means: JSON has only strings, and objects go by position. */
 export function mapKey(map: Map<unknown, unknown>, key: Key): unknown {

@@ -1,6 +1,6 @@
 import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
 import { isBeingTyped } from "./known_secrets.ts";
-import { isDate, isMap, isSet, machineryName, tagOf } from "./shape.ts";
+import { isDate, isMap, isSet, machineryName, storedMember, tagOf } from "./shape.ts";
 
 /** Stands in a sketch for what was not copied, and is shown as it is. */
 export class Elided {
@@ -39,7 +39,7 @@ export function sketch(value: unknown, depth = 2): unknown {
 function sketchObject(raw: object, depth: number): unknown {
   if (isRef(raw)) return sketch(depth < 0 ? new Elided("…") : storedValue(raw), depth - 1);
   if (raw instanceof Elided || raw instanceof Password) return raw;
-  if (isDate(raw)) return new Date(+raw);
+  if (isDate(raw)) return new Date(Date.prototype.getTime.call(raw));
   if (tagOf(raw) === "String") return sketch(String(raw));
   const name = tagOf(raw) === "Error" ? String(raw) : machineryName(raw);
   // Cut far past what is ever shown, since half of a secret may not be known for one.
@@ -50,13 +50,17 @@ function sketchObject(raw: object, depth: number): unknown {
     if (size > width) sketchedSizes.set(copy, size);
     return copy;
   };
-  if (Array.isArray(raw)) return sized(Array.from(raw.slice(0, width), inner), raw.length);
-  if (isSet(raw)) return sized(new Set(raw.values().take(width).map(inner)), raw.size);
-  if (isMap(raw)) {
-    return sized(
-      new Map(raw.entries().take(width).map(([key, each]) => [inner(key), inner(each)])),
-      raw.size,
-    );
+  // The built-in methods are used, since a subclass's are the app's code.
+  if (Array.isArray(raw)) {
+    const items = { length: Math.min(raw.length, width) };
+    return sized(Array.from(items, (_, index) => inner(storedMember(raw, index))), raw.length);
+  }
+  if (isSet(raw) || isMap(raw)) {
+    const { prototype } = isMap(raw) ? Map : Set;
+    const pairs = (prototype as Set<unknown>).entries.call(raw).take(width).toArray()
+      .map((pair) => pair.map(inner) as [unknown, unknown]);
+    const copy = isMap(raw) ? new Map(pairs) : new Set(pairs.map(([item]) => item));
+    return sized(copy, Reflect.get(prototype, "size", raw));
   }
   if (!width || ArrayBuffer.isView(raw)) return new Elided("{…}");
   const keys = Object.keys(raw);

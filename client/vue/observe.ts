@@ -12,6 +12,9 @@ function firstTime(object: object): boolean {
   return !joined.has(object) && Boolean(joined.add(object));
 }
 
+/** The key of a store that is true while a hot update copies its state into the new definition. */
+export const HOT_UPDATING = "_hotUpdating";
+
 interface Pinia {
   state: unknown;
   _s: Map<string, Store>;

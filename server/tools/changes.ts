@@ -77,13 +77,14 @@ function isObject(value: unknown): boolean {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-function changeLines({ id, writes, more, note }: Change): string[] {
+function changeLines({ id, writes, more, note, open = [] }: Change): string[] {
   const lines = writes.map(({ path, before, after, note }) =>
     `${path}: ${before} -> ${after}${note ? ` (${note})` : ""}`
   );
   if (!lines.length) lines.push("No state changed.");
   if (more) lines.push(`… and ${more} more values`);
   if (note) lines.push(note);
+  if (open.length) lines.push(`Still open: ${open.join("; ")}.`);
   if (id) lines.push(`change ${id}: vue_restore takes it back.`);
   return lines;
 }

@@ -3,7 +3,7 @@ import { cpus, loadavg, totalmem } from "node:os";
 import { installPackages } from "../../scripts/toolchain.ts";
 import { checked, edit, huge, read } from "./files.ts";
 import type { Benchmark } from "./measure.ts";
-import { heap, rendering, script, writes } from "./overhead.ts";
+import { heap, polling, rendering, script, steady, writes } from "./overhead.ts";
 import { PROJECT } from "./peers.ts";
 import { component, scaling, tree } from "./queries.ts";
 import { shell } from "./shell.ts";
@@ -19,6 +19,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
   component,
   rendering,
   writes,
+  steady,
+  polling,
   heap,
   script,
   edit,

@@ -80,6 +80,79 @@ export async function* writes() {
   }
 }
 
+/** Each kind of sustained work, and how the timeline must show it. */
+const STEADY = {
+  shown: ["1,000 rendered objects moved every frame", /\.shown\[\d+\]\.x: /],
+  unshown: ["1,000 objects moved every frame, with no render", /\.unshown\[\d+\]\.x: /],
+  queue: ["An array of 5,000 pushed and shifted every 10 ms", /\.queue\[\d+\]: /],
+  table: ["An object of 2,000 records replaced every frame", /\.table: /],
+};
+/** Long enough to take in what we put off for a second. */
+const STEPS = 75;
+
+export async function* steady() {
+  await using stage = await openStage(["vuesonde", "none"]);
+  const pairs = await openPairs(stage, 2);
+  for (const tab of pairs.flat()) await tab.evaluate(`import("/src/steady.js").then(() => {})`);
+  for (const [kind, [work, recorded]] of Object.entries(STEADY)) {
+    const samples = [[], []];
+    // The rounds of one tab follow each other, as the work would.
+    for (const [side, tab] of pairs.flatMap((pair) => [...pair.entries()])) {
+      const before = await tab.evaluate("work.steps()");
+      await tab.work(kind, STEPS);
+      for (let round = 0; round < 3; round++) samples[side].push(await tab.work(kind, STEPS));
+      assert.equal(await tab.evaluate("work.steps()"), before + 4 * STEPS);
+    }
+    const [[ours]] = pairs;
+    await ours.evaluate(`work.${kind}(20); work.${kind}(10).then(work.rare)`);
+    assert.match(await ours.ask("vue_timeline", { filter: `.${kind}` }), recorded);
+    const rare = await ours.ask("vue_timeline", { filter: ".note" });
+    assert.match(rare, /\.note: .*!" {2}src\/steady\.js:\d+.*\n(The log.*\n)?cursor/);
+    yield compare(work, samples, { beside: BESIDE, atMost: 1.25 });
+  }
+}
+
+/** A poll every 10 seconds makes this many requests in a day. */
+const POLLS = 8640;
+
+export async function* polling() {
+  const reply = (rows) =>
+    JSON.stringify({
+      items: Array.from({ length: rows }, (_, id) => ({ id, text: `${id}`.padEnd(85) })),
+    });
+  const bodies = { small: reply(100), huge: reply(480_000) };
+  const headers = { "access-control-allow-origin": "*", "cache-control": "no-store" };
+  await using api = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    ({ url }) => new Response(bodies[new URL(url).searchParams.get("size")], { headers }),
+  );
+  await using stage = await openStage(["vuesonde", "none"]);
+  const [pair] = await openPairs(stage, 1);
+  const growth = [];
+  for (const tab of pair) {
+    const poll = (times, size) =>
+      tab.evaluate(`work.poll(${times}, "http://127.0.0.1:${api.addr.port}/?size=${size}")`);
+    await tab.evaluate(`import("/src/steady.js").then(() => {})`);
+    const before = await tab.heap();
+    for (let hour = 0; hour < 24; hour++) {
+      if (hour % 6 === 5) await poll(2, "huge");
+      await poll(POLLS / 24, "small");
+    }
+    await delay(1100);
+    growth.push(await tab.heap() - before);
+  }
+  assert(bodies.huge.length > 50e6);
+  assert.match(await pair[0].ask("vue_timeline"), /size=small[^]*has dropped .*request events/);
+  yield {
+    work: "Page heap growth over 8,640 polls, and 8 replies of 50 MB",
+    ours: `${figure(growth[0])} MB`,
+    beside: `${BESIDE}: ${figure(growth[1])} MB`,
+    result: `${(growth[0] - growth[1]).toFixed(2)} MB more`,
+    target: "< 10 MB",
+    holds: growth[0] < 10,
+  };
+}
+
 /** More than this over 50 cycles is growth: it is 2 bytes for each row that was mounted. */
 const GROWTH_MB = 0.1;
 

@@ -49,7 +49,7 @@ export async function openStage(tools, browserArgs = []) {
     async function work(name, size = 0) {
       const started = await threadMs();
       await evaluate(`(async () => {
-        work.${name}(${size});
+        await work.${name}(${size});
         await null;
         await new Promise((resolve) => setTimeout(resolve));
       })()`);
