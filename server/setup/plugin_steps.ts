@@ -43,22 +43,21 @@ function presence({ file, source }: App, port: number): string {
   return `${file} already names the plugin, but for port ${used}. Give it { port: ${port} }.`;
 }
 
-function usesVue({ folder, source }: App): boolean {
-  return /\bvue\b|nuxt/i.test(
-    source + JSON.stringify(readConfigFile(join(folder, "package.json"))),
-  );
+function usesVue({ folder, file, source }: App): boolean {
+  const manifest = JSON.stringify(readConfigFile(join(folder, "package.json")));
+  return /\bvue\b|nuxt/i.test(`${file} ${source} ${manifest}`);
 }
 
 async function addPlugin(app: App, path: string, port: number): Promise<string[]> {
   try {
     let before = "";
-    const { text } = await rewrite(path, (source) => {
+    const { outcome, text } = await rewrite(path, (source) => {
       before = source;
-      return withPlugin({ ...app, source }, pluginOptions(port));
+      return withPlugin({ ...app, source: source || app.source }, pluginOptions(port));
     });
     const patch = createPatch(app.file, before, text, "", "", { context: 1 });
     return [
-      `Updated ${app.file}`,
+      `${outcome === "created" ? "Created" : "Updated"} ${app.file}`,
       ...patch.slice(patch.indexOf("\n@@")).trim().split(/\r?\n/).map((line) => `  ${line}`),
       "Start the dev server, and open the app in a browser.",
     ];

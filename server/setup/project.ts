@@ -41,6 +41,13 @@ export async function findApps(config: Config, workspace: Workspace): Promise<Ap
       const source = await workspace.readText(path).catch(() => "");
       return [{ folder, file: relative(workspace.base, path), plugin, source }];
     }
+    // Vue CLI runs without a config, so its app stands for the empty one that it would get.
+    const manifest = await workspace.readText(join(folder, "package.json")).catch(() => "");
+    if (manifest.includes('"@vue/cli-service"')) {
+      const name = /"type":\s*"module"/.test(manifest) ? "vue.config.cjs" : "vue.config.js";
+      const file = relative(workspace.base, join(folder, name));
+      return [{ folder, file, plugin: "webpack", source: "module.exports = {};\n" }];
+    }
     const inner = depth ? names.filter((name) => !/^(\.|node_modules$|dist$)/.test(name)) : [];
     return (await Promise.all(inner.map((name) => search(join(folder, name), depth - 1)))).flat();
   }

@@ -245,6 +245,32 @@ Add to apps/site/nuxt.config.ts, beside what is there:
   );
 });
 
+Deno.test("--write adds the plugin to each Vue app that it can, and says why not", async () => {
+  const untouched = {
+    "app/docs/vite.config.js": "export default { plugins: [react()] };",
+    "app/shop/vite.config.js": "export default mergeConfig(base, { plugins: [vue()] });",
+  };
+  using files = user({
+    ...untouched,
+    "app/admin/package.json": '{ "devDependencies": { "@vue/cli-service": "5" } }',
+    "app/site/nuxt.config.ts": "\ufeffexport default {\r\n  ssr: false,\r\n};\r\n",
+    "app/node_modules/vuesonde/package.json": '{ "version": "0.1.0" }',
+  });
+  const { stderr } = await files.init(["zed", "--write"]);
+  assert.equal(
+    files.text("app/admin/vue.config.js"),
+    'const { vuesonde } = require("vuesonde/webpack");\n\n' +
+      "module.exports = { configureWebpack: { plugins: [vuesonde()] } };\n",
+  );
+  assert.equal(
+    files.text("app/site/nuxt.config.ts"),
+    '\ufeffexport default {\r\n  ssr: false,\r\n  modules: ["vuesonde/nuxt"],\r\n};\r\n',
+  );
+  for (const [name, text] of Object.entries(untouched)) assert.equal(files.text(name), text);
+  assert.match(stderr, /^docs\/vite\.config\.js shows no sign of Vue/m);
+  assert.match(stderr, /^shop\/vite\.config\.js was left alone: .*\nAdd to shop/m);
+});
+
 Deno.test("the forms and systems that cannot be run here are spelt right", () => {
   const jsr = installation("https://jsr.io/@vuesonde/vuesonde/0.1.0/server/installation.ts");
   assert.equal(mainModule(jsr, "/app").at(-1), `jsr:@vuesonde/vuesonde@${VERSION}`);
