@@ -5,10 +5,10 @@
  * at each start, so that an MCP config needs no path of this machine.
  */
 import { spawn, spawnSync } from "node:child_process";
-import { createRequire } from "node:module";
 import { constants } from "node:os";
 import process from "node:process";
 import { fileURLToPath } from "node:url";
+import { denoPath } from "./runtime.js";
 
 const given = process.argv.slice(2);
 const args = given.filter((arg) => arg !== "--sandbox");
@@ -18,7 +18,7 @@ if ("Deno" in globalThis) await (await import("./dist/npm/mod.js")).main(args);
 else startDeno();
 
 function startDeno() {
-  const deno = createRequire(import.meta.url)("deno/install_api.cjs").runInstall();
+  const deno = denoPath();
   const env = { DENO_NO_UPDATE_CHECK: "1", ...process.env };
   // These keep the project's own Deno config, if it has one, away from our imports.
   const run = ["run", "--no-prompt", "--no-config", "--no-lock", "--node-modules-dir=manual"];

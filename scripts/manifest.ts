@@ -1,9 +1,6 @@
 /**
  * Derives what package.json repeats from deno.json. npm reads the manifest of a git URL before it
  * builds anything, so these fields must be committed.
- *
- * `deno` itself is an optional dependency because Deno ignores those. As a plain one, it would
- * replace the running Deno in every task of this repository.
  */
 import { join } from "node:path";
 import config from "../deno.json" with { type: "json" };

@@ -1,6 +1,6 @@
 /**
  * Builds the modules of the npm package, since neither Node nor Deno runs TypeScript under
- * node_modules. npm runs this as `prepare` when it installs from a git URL.
+ * node_modules. Run by itself, it builds them in this repository.
  */
 import { cpSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
@@ -16,7 +16,7 @@ const MAIN = `import { main } from "./${BUILT}/mod.js";
 await main(Deno.args);
 `;
 
-/** Writes all that package.json lists under `files` into a folder. */
+/** Writes the built files into a folder. */
 export async function buildPackage(folder: string): Promise<void> {
   const built = join(folder, BUILT);
   const scratch = await Deno.makeTempDir({ prefix: "vuesonde-build-" });

@@ -95,7 +95,7 @@ Deno.test("the tarball, in a fresh pnpm project", async (t) => {
   await run(Deno.execPath(), ["task", "--quiet", "pack", cwd], REPO);
   const packages = [`./vuesonde-${VERSION}.tgz`, "typescript@5.9.3", "@types/node@24"];
   await withoutDeno(
-    ["npx", "-y", "pnpm@10.34.10", "add", "-D", "--prefer-offline", ...packages],
+    ["npx", "-y", "pnpm@12.31.0", "add", "-D", "--prefer-offline", ...packages],
     cwd,
   );
 
