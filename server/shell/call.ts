@@ -16,6 +16,7 @@ const NEEDS_SERVER: Readonly<Record<string, string>> = {
   confirm: IN_ONE_CALL,
   cancel: "A preview ends with its command, so there is nothing to cancel",
   undo: "Make the opposite edit",
+  delete_file: "Nothing could undo it here: delete the file with the shell",
   set_python_path: "Set PYTHON_VENV",
   vue_open: "Open the app in a browser yourself",
 };
