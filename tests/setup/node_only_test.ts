@@ -9,7 +9,7 @@ import { freePort } from "../support/mcp.ts";
 import { connect, gitUrl, NO_DENO_PATH, withoutDeno } from "./support.ts";
 
 const QUESTION = { selector: "button", what: "text" };
-const ANSWER = /count = 1 .*src\/components\/HelloWorld\.vue:\d+/;
+const ANSWER = /count = 1\b[^]*src\/components\/HelloWorld\.vue:\d+/;
 const COMPONENT = "app/src/components/HelloWorld.vue";
 
 Deno.test("from create-vite to a first answer in two commands", async (t) => {
