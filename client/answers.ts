@@ -17,7 +17,7 @@ import { renders } from "./queries/renders.ts";
 import { route } from "./queries/router.ts";
 import { status } from "./queries/status.ts";
 import { store, stores } from "./queries/stores.ts";
-import { css, cssNames } from "./queries/styles.ts";
+import { css, cssCheck, cssFiles, cssNames } from "./queries/styles.ts";
 import { timeline } from "./queries/timeline.ts";
 import { tree } from "./queries/tree.ts";
 import { appReady } from "./queries/ready.ts";
@@ -65,6 +65,8 @@ const handlers: Handlers = {
   edit,
   cssNames,
   css,
+  cssCheck,
+  cssFiles,
 };
 
 /** The methods that have an answer even when no app is mounted. */

@@ -96,6 +96,11 @@ export class Builds implements Bundler {
     return [...this.#files, ...this.#missing];
   }
 
+  sheets(entry?: string): string[] {
+    // What a component's styles use is not known, and cannot be another component.
+    return [...this.#files].filter((file) => !entry || !file.endsWith(".vue"));
+  }
+
   workedAt(): number {
     return this.#endedAt ?? Date.now();
   }

@@ -109,13 +109,15 @@ export class Routes {
     query: string,
     caller: Caller,
     request: IncomingMessage,
-  ): Promise<Directions | Save> {
-    if (name === "save" && caller !== "remote") {
+  ): Promise<Directions | Save | string[]> {
+    if ((name === "save" || name === "sheets") && caller !== "remote") {
       if (Number(request.headers["content-length"]) > MAX_QUESTION_BYTES) {
         throw new Error("Too long.");
       }
-      const question = query ? decodeURIComponent(query) : await text(request);
-      return await this.#saves.answer(JSON.parse(question));
+      const question = JSON.parse(query ? decodeURIComponent(query) : await text(request));
+      return name === "save"
+        ? await this.#saves.answer(question)
+        : this.#saves.sheets(question.entry);
     }
     if (name !== "directions") throw new Error("No such route.");
     if (caller === "remote") return { route: "none" };

@@ -48,6 +48,8 @@ export type Standing =
 export interface Bundler {
   /** Every file that the app is built from. */
   files(): Iterable<string>;
+  /** The files that a style sheet is built from. A bundle has no `entry`, and is built from all. */
+  sheets(entry?: string): Iterable<string>;
   /** When it last did any work: now, if it is at work. */
   workedAt(): number;
   /** Those of a page's accounts that concern this bundler. */
@@ -86,6 +88,14 @@ export class Saves {
     this.#heard.delete(file);
     this.#heard.set(file, { write, at: Date.now() });
     if (this.#heard.size > MAX_HEARD) this.#heard.delete(this.#heard.keys().next().value!);
+  }
+
+  /** The app's own files that a style sheet may take its rules from. */
+  sheets(entry?: string): string[] {
+    const all = [...this.#bundler.sheets(entry && resolve(this.root, entry))];
+    return all.filter((file) =>
+      /\.(vue|p?css|scss|less)$/.test(file) && !file.includes("node_modules")
+    );
   }
 
   /** Says how far the latest save of some files has got, for the page that asks. */

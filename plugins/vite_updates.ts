@@ -91,6 +91,12 @@ export class ViteUpdates implements Bundler {
     return [...fileToModulesMap.keys(), ...this.#affected.keys(), ...configFileDependencies];
   }
 
+  sheets(entry?: string): string[] {
+    const modules = this.#client.moduleGraph.fileToModulesMap.get(slashed(entry ?? "")) ?? [];
+    return [...modules].filter(({ id }) => isStyle(id)).flatMap((it) => [...it.importedModules])
+      .flatMap(({ file }) => isStyle(file) ? file! : []);
+  }
+
   workedAt(): number {
     return this.#workedAt;
   }

@@ -15,6 +15,8 @@ export interface CssMatch {
   foreign?: boolean;
   /** The selector could be tested only in part. */
   unsure?: boolean;
+  /** In a `@scope`: how many generations lie between the element and the scope's root. */
+  proximity?: number;
 }
 
 /** One longhand or custom property in one rule. Lists of them are in order of appearance. */
@@ -32,6 +34,8 @@ export interface CssDeclaration {
   source: CssSource;
   /** None when the selector or a condition fails. */
   matches: CssMatch[];
+  /** The computed value has shown that it applies, where its conditions cannot be tested. */
+  applies?: boolean;
 }
 
 /** An element, or one that it inherits from. */
@@ -39,10 +43,14 @@ export interface CssLevel {
   label: string;
   tag: string;
   computed: Record<string, string>;
-  /** The names that are also attributes of the element, as `fill` and `width` can be. */
+  /** The names that have their initial value. */
+  initial: string[];
+  /** The names of the element's attributes. Some set a property, as `fill` and `hidden` do. */
   attributes: string[];
-  /** What its animations and transitions set, in camel case. */
+  /** What its animations set, in camel case. */
   animated: string[];
+  /** What its running transitions set. */
+  transitioning: string[];
 }
 
 /** What the page knows of some properties. The cascade is left to the server. */
@@ -57,7 +65,21 @@ export interface CssFacts {
   unread: string[];
 }
 
-/** Questions about CSS. */
+/** That a declaration gives a longhand its value. */
+export interface CssClaim {
+  name: string;
+  /** The property as it is written, which may be a shorthand. */
+  written: string;
+  /** Without any `var()`. */
+  value: string;
+  /** A value of the longhand to compare with, in place of the computed one. */
+  other?: string;
+}
+
+/** Whether a claim holds. It is `unknown` where the value depends on layout, as a percentage does. */
+export type CssAgreement = "same" | "differs" | "invalid" | "unknown";
+
+/** Questions about CSS. A `selector` may end in a pseudo-element. */
 export interface StyleMethods {
   /** The longhands of `property`, or else the custom properties that are set and that are not. */
   cssNames(params: { selector: string; property?: string; filter?: string }): {
@@ -67,4 +89,7 @@ export interface StyleMethods {
     flow: [string, string];
   };
   css(params: { selector: string; names: string[] }): CssFacts;
+  cssCheck(params: { selector: string; level: number; claims: CssClaim[] }): CssAgreement[];
+  /** The files that the dev server has built a sheet from; without `entry`, those of a bundle. */
+  cssFiles(params: { entry?: string }): string[];
 }

@@ -3,6 +3,15 @@ import type { CssSource } from "../../protocol/mod.ts";
 /** A document or a shadow root: the reach of a style sheet. */
 export type Tree = Document | ShadowRoot;
 
+/** A `@scope`. In its selectors `:scope` stands for the outer root in `start`, and for its own in `end`. */
+export interface Scope {
+  start?: string;
+  end?: string;
+  /** The root of a scope that has no `start`. */
+  owner?: Element | null;
+  outer?: Scope;
+}
+
 /** What surrounds a rule. */
 interface Place {
   tree: Tree;
@@ -13,8 +22,9 @@ interface Place {
   selectors: string[];
   /** Whether every `@media` and `@supports` around it holds. */
   active: boolean;
-  /** The selector of the roots of the `@scope` around it. */
-  scope?: string;
+  scope?: Scope;
+  /** It stands directly in a `@scope`, where a selector is relative to the scope's root. */
+  isScoped?: boolean;
 }
 
 /** A block of declarations. */
@@ -40,6 +50,8 @@ type AnyRule = Partial<
   & CSSPropertyRule
 >;
 
+/** What `&` and a bare declaration mean in a `@scope`: its root, with no specificity. */
+const SCOPE_ROOT = ":where(:scope)";
 const FETCH_TIMEOUT_MS = 3000;
 /** Copies of cross-origin sheets. A failure is kept too, since each one is logged in the console. */
 const copies = new WeakMap<CSSStyleSheet, { rules?: CSSRuleList; whole?: boolean }>();
@@ -85,6 +97,18 @@ function walk(trees: Tree[], hidden: CSSStyleSheet[]): Rules {
       : place;
   }
 
+  function inScope(place: Place, { start, end, parentStyleSheet }: AnyRule): Place {
+    const prelude = `@scope${start ? ` (${start})` : ""}${end ? ` to (${end})` : ""}`;
+    const inner = { ...enter(place, prelude), selectors: [SCOPE_ROOT], isScoped: true };
+    const scope = {
+      start: start ? resolve(start, place).join() : undefined,
+      end: end ? resolve(end, inner).join() : undefined,
+      owner: parentStyleSheet?.ownerNode?.parentElement,
+      outer: place.scope,
+    };
+    return { ...inner, scope };
+  }
+
   function visitSheet(sheet: CSSStyleSheet, outer: Place): void {
     const owner = sheet.ownerNode as HTMLLinkElement | null;
     const source = { file: owner?.dataset?.viteDevId, url: sheet.href ?? undefined };
@@ -107,8 +131,8 @@ function walk(trees: Tree[], hidden: CSSStyleSheet[]): Rules {
     const { style, styleSheet, layerName, conditionText, name } = rule;
     const kind = rule.constructor.name.slice(3, -4);
     if (kind === "Style") {
-      const selectors = resolve(rule.selectorText!, place.selectors);
-      place = { ...enter(place, rule.selectorText!), selectors };
+      const selectors = resolve(rule.selectorText!, place);
+      place = { ...enter(place, rule.selectorText!), selectors, isScoped: false };
     } else if (styleSheet) {
       place = inMedia(place, rule.media!);
       return visitSheet(styleSheet, layerName === null ? place : inLayer(place, layerName!));
@@ -116,10 +140,8 @@ function walk(trees: Tree[], hidden: CSSStyleSheet[]): Rules {
     else if (kind === "Supports") {
       place = enter(place, `@supports ${conditionText}`, CSS.supports(conditionText!));
     } else if (kind === "Container") place = enter(place, `@container ${conditionText}`);
-    else if (kind === "Scope") {
-      const scope = resolve(rule.start ?? "*", place.selectors).join();
-      place = { ...enter(place, `@scope (${scope})`), scope, selectors: [`:where(${scope})`] };
-    } else if (kind === "LayerBlock") place = inLayer(place, name!);
+    else if (kind === "Scope") place = inScope(place, rule);
+    else if (kind === "LayerBlock") place = inLayer(place, name!);
     else if (rule.constructor.name !== "CSSNestedDeclarations") {
       if (kind === "Property" && place.active) {
         found.registered.push([rule as CSSPropertyRule, place.source]);
@@ -137,18 +159,22 @@ function walk(trees: Tree[], hidden: CSSStyleSheet[]): Rules {
   return found;
 }
 
-/** Splits a selector list, and writes the enclosing rule's list in place of each `&`. */
-function resolve(list: string, outer: string[]): string[] {
-  const selectors = [""];
+/** Splits a selector list, and makes each selector whole: it no longer depends on the rules around it. */
+function resolve(list: string, { selectors: outer, scope, isScoped }: Place): string[] {
+  const parent = outer.length ? `:is(${outer.join()})` : ":where(:root)";
+  const selectors = [{ text: "", isAnchored: false }];
   let depth = 0;
-  for (const [token] of list.matchAll(/\\.|"(\\.|[^"])*"|:scope|[\w-]+|./g)) {
+  for (const [token] of list.matchAll(/\\.|"(\\.|[^"])*"|:scope\b|[\w-]+|./g)) {
+    const last = selectors.at(-1)!;
     if (token === "(") depth++;
     if (token === ")") depth--;
-    if (token === "," && !depth) selectors.push("");
-    else {
-      const nests = token === "&" || token === ":scope";
-      selectors[selectors.length - 1] += nests ? `:is(${outer.join() || ":root"})` : token;
-    }
+    if (token === "," && !depth) selectors.push({ text: "", isAnchored: false });
+    else if (token === "&") last.text += parent;
+    else last.text += token === ":scope" && !scope ? ":root" : token;
+    last.isAnchored ||= token === "&" || (token === ":scope" && Boolean(isScoped));
   }
-  return selectors.map((selector) => selector.trim());
+  return selectors.map(({ text, isAnchored }) => {
+    const isRelative = outer.length > 0 && (!isAnchored || /^\s*[>+~]/.test(text));
+    return isRelative ? `${parent} ${text.trim()}` : text.trim();
+  });
 }

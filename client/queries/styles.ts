@@ -1,8 +1,10 @@
-import type { CssDeclaration, CssMatch, Params, Result } from "../../protocol/mod.ts";
+import type { CssDeclaration, CssLevel, CssMatch, Params, Result } from "../../protocol/mod.ts";
 import { allInstances } from "../evidence/components.ts";
+import { askPlugin, plugin } from "../connection/endpoint.ts";
+import { chainOf, matchesOf, type Styled } from "../dom/css_match.ts";
+import { agreement, computedStyleOf, isInitial, scratchStyle } from "../dom/css_values.ts";
 import { type Block, readRules, type Tree } from "../dom/css_rules.ts";
 import { elementLabel } from "../dom/elements.ts";
-import { selectOne } from "../dom/select.ts";
 import type { View } from "../values/view.ts";
 import { fileOfScope } from "../vue/component.ts";
 import type { Instance } from "../vue/types.ts";
@@ -14,11 +16,11 @@ const MAX_VALUE_LENGTH = 1000;
 export async function cssNames(
   { selector, property, filter = "" }: Params<"cssNames">,
 ): Promise<Result<"cssNames">> {
-  const element = selectOne(selector);
-  const computed = getComputedStyle(element);
+  const chain = chainOf(selector);
+  const computed = computedStyleOf(chain[0]);
   const flow: [string, string] = [computed.writingMode, computed.direction];
   if (property) return { names: longhands(property), unset: [], flow };
-  const { blocks } = await readRules(treesOf(chainOf(element)));
+  const { blocks } = await readRules(treesOf(chain));
   const tokens = [...new Set([computed, ...blocks.map(({ style }) => style)].flatMap(namesIn))]
     .filter((name) => name.startsWith("--") && name.toLowerCase().includes(filter));
   const { set = [], unset = [] } = Object.groupBy(
@@ -29,7 +31,7 @@ export async function cssNames(
 }
 
 export async function css({ selector, names }: Params<"css">, view: View): Promise<Result<"css">> {
-  const chain = chainOf(selectOne(selector));
+  const chain = chainOf(selector);
   const { blocks, registered, layers, unread } = await readRules(treesOf(chain));
   const wanted = new Set(names);
   const text = (value: string) => view.text(value.replace(/\s+/g, " "), MAX_VALUE_LENGTH);
@@ -66,24 +68,13 @@ export async function css({ selector, names }: Params<"css">, view: View): Promi
   }
 
   for (const block of blocks) add(block, () => block.active ? matchesOf(block, chain) : []);
-  chain.forEach(({ style }, level) => {
-    if (style) add({ style, within: [], layer: "", source: {} }, () => [{ level, selector: "" }]);
+  chain.forEach(({ element: { style }, pseudo }, level) => {
+    if (style && !pseudo) {
+      add({ style, within: [], layer: "", source: {} }, () => [{ level, selector: "" }]);
+    }
   });
   return {
-    levels: chain.map((element) => {
-      const computed = getComputedStyle(element);
-      return {
-        label: elementLabel(element),
-        tag: element.localName,
-        computed: Object.fromEntries(
-          names.map((name) => [name, text(computed.getPropertyValue(name))]),
-        ),
-        attributes: names.filter((name) => element.hasAttribute(name)),
-        animated: element.getAnimations().flatMap(({ effect }) =>
-          (effect as KeyframeEffect).getKeyframes().flatMap(Object.keys)
-        ),
-      };
-    }),
+    levels: chain.map((styled) => levelOf(styled, names, text)),
     declarations,
     inherits: Object.fromEntries(registered.map(([{ name, inherits }]) => [name, inherits])),
     layers,
@@ -91,20 +82,44 @@ export async function css({ selector, names }: Params<"css">, view: View): Promi
   };
 }
 
-/** An element and those that it inherits from, through slots and shadow roots. */
-function chainOf(element: Element): HTMLElement[] {
-  const chain = [];
-  for (let at: Element | undefined = element; at;) {
-    chain.push(at as HTMLElement);
-    at = at.assignedSlot ?? at.parentElement ?? (at.parentNode as ShadowRoot).host;
-  }
-  return chain;
+export function cssCheck({ selector, level, claims }: Params<"cssCheck">): Result<"cssCheck"> {
+  const styled = chainOf(selector)[level];
+  return claims.map((claim) => agreement(styled, claim));
 }
 
-function treesOf(chain: Element[]): Tree[] {
-  return [
-    ...new Set(chain.flatMap((at) => [at.getRootNode() as Tree, at.shadowRoot ?? []].flat())),
-  ];
+export async function cssFiles(params: Params<"cssFiles">): Promise<Result<"cssFiles">> {
+  return plugin ? await askPlugin<string[]>("sheets", params).catch(() => []) : [];
+}
+
+function levelOf(styled: Styled, names: string[], text: (value: string) => string): CssLevel {
+  const { element, pseudo } = styled;
+  const computed = computedStyleOf(styled);
+  const animations = element.getAnimations({ subtree: Boolean(pseudo) }).filter(({ effect }) => {
+    const { target, pseudoElement } = effect as KeyframeEffect;
+    return target === element && (pseudoElement ?? undefined) === pseudo;
+  });
+  const { transitions = [], others = [] } = Object.groupBy(
+    animations,
+    (it) => "transitionProperty" in it ? "transitions" : "others",
+  );
+  return {
+    label: elementLabel(element) + (pseudo ?? ""),
+    tag: pseudo ?? element.localName,
+    computed: Object.fromEntries(
+      names.map((name) => [name, text(computed.getPropertyValue(name))]),
+    ),
+    initial: names.filter((name) => !name.startsWith("--") && isInitial(styled, name)),
+    attributes: pseudo ? [] : element.getAttributeNames(),
+    animated: others.flatMap(({ effect }) =>
+      (effect as KeyframeEffect).getKeyframes().flatMap(Object.keys)
+    ),
+    transitioning: transitions.map((it) => (it as CSSTransition).transitionProperty),
+  };
+}
+
+function treesOf(chain: Styled[]): Tree[] {
+  const trees = chain.flatMap(({ element }) => [element.getRootNode() as Tree, element.shadowRoot]);
+  return [...new Set(trees)].filter((tree) => tree !== null);
 }
 
 function namesIn(style: CSSStyleDeclaration): string[] {
@@ -112,7 +127,7 @@ function namesIn(style: CSSStyleDeclaration): string[] {
 }
 
 function longhands(property: string): string[] {
-  const { style } = document.createElement("p");
+  const style = scratchStyle();
   style.setProperty(property, "inherit");
   return namesIn(style);
 }
@@ -124,31 +139,4 @@ function writtenAs(style: CSSStyleDeclaration, name: string): string {
     style.getPropertyValue(each) && longhands(each).includes(name)
   ) ??
     name;
-}
-
-function matchesOf({ tree, selectors, scope }: Block, chain: Element[]): CssMatch[] {
-  return chain.flatMap((element, level) =>
-    selectors.flatMap((selector) => {
-      const foreign = tree !== element.getRootNode();
-      const [test, unsure] = foreign ? acrossTrees(selector, element, tree) : [selector];
-      try {
-        const matches = test && element.matches(test) && element.closest(scope ?? "*");
-        return matches ? { level, selector, foreign, unsure } : [];
-      } catch {
-        // A namespace prefix is valid in a sheet, but not in `matches`.
-        return [];
-      }
-    })
-  );
-}
-
-/** What an element must match for a selector of another tree to reach it. */
-function acrossTrees(selector: string, element: Element, tree: Tree): [string?, boolean?] {
-  if (tree === element.shadowRoot) {
-    const host = /^:host(?:\((.*)\))?$/.exec(selector);
-    return host ? [host[1] ?? "*"] : /:host(-context)?\b(?!.*\s)/.test(selector) ? ["*", true] : [];
-  }
-  const [, before, kind, inner] = /(.*)::(slotted|part)\((.*)\)/.exec(selector) ?? [];
-  if (kind === "part") return [`[part~="${inner.split(" ")[0]}"]`, true];
-  return kind && tree === element.assignedSlot?.getRootNode() ? [inner, Boolean(before)] : [];
 }

@@ -1,10 +1,11 @@
 import { selectorSpecificity } from "@csstools/selector-specificity";
 import parser from "postcss-selector-parser";
-import type { CssDeclaration, CssFacts, CssMatch } from "../../protocol/mod.ts";
+import type { CssDeclaration, CssFacts, CssLevel, CssMatch } from "../../protocol/mod.ts";
+import { attributeFor } from "./adjustments.ts";
 import { browserSets, isInherited } from "./properties.ts";
 
 /** Where an element's value comes from. */
-export interface Verdict {
+export interface Decision {
   /** The place in the chain of the element on which the value is decided. */
   level: number;
   /** The winner, or what gives the value when no declaration does. */
@@ -15,8 +16,8 @@ export interface Verdict {
   beaten: CssDeclaration[];
   /** Declarations that win if they apply, which no script can test. */
   rivals: CssDeclaration[];
-  /** Whether an animation or a transition sets the value on the way. */
-  animated: boolean;
+  /** What overrides the winner for the moment. */
+  motion?: "transition" | "animation";
 }
 
 interface Candidate {
@@ -29,13 +30,13 @@ interface Candidate {
  * Runs the cascade for one value, and follows inheritance upwards.
  * @param names The property, with its logical or physical twin.
  */
-export function decide(facts: CssFacts, names: string[], start = 0): Verdict {
+export function decide(facts: CssFacts, names: string[], start = 0): Decision {
   const [name] = names;
   const custom = name.startsWith("--");
   const inherits = custom ? facts.inherits[name] ?? true : isInherited(name);
   const through: CssDeclaration[] = [];
   const rivals: CssDeclaration[] = [];
-  let animated = false;
+  let motion: Decision["motion"];
   for (let level = start;; level++) {
     const element = facts.levels[level];
     const parent = facts.levels[level + 1];
@@ -45,33 +46,46 @@ export function decide(facts: CssFacts, names: string[], start = 0): Verdict {
     const [winner, ...beaten] = withoutReverted(
       ranked.filter(({ unsure }) => !unsure).map((it) => it.declaration),
     );
-    animated ||= !winner?.important && names.some((it) => element.animated.includes(camel(it)));
-    const verdict = (by: Verdict["by"]) => ({ level, by, through, beaten, rivals, animated });
+    // A transition beats even an important declaration, and an animation does not.
+    if (names.some((it) => element.transitioning.includes(it))) motion ??= "transition";
+    if (!winner?.important && names.some((it) => element.animated.includes(camel(it)))) {
+      motion ??= "animation";
+    }
+    const decision = (by: Decision["by"]) => ({ level, by, through, beaten, rivals, motion });
 
     if (winner) {
       const passes = winner.value === "inherit" ||
         (inherits && (winner.value === "unset" || (custom && winner.value === "revert")));
-      if (!passes || !parent) return verdict(winner);
+      if (!passes || !parent) return decision(winner);
       through.push(winner);
-    } else if (element.attributes.includes(name) && isPresentational(element.tag, name)) {
-      return verdict("attribute");
-    } else if (!inherits || !parent) return verdict("default");
-    else if (browserSets(element.tag, name)) return verdict("browser");
-    // A unitless line height is inherited as a factor, but reported in pixels.
-    else if (element.computed[name] !== parent.computed[name] && name !== "line-height") {
-      return verdict("unknown");
-    }
+    } else if (attributeFor(element, name)) return decision("attribute");
+    else if (custom ? !inherits || !parent : inherits && !parent) return decision("default");
+    else if (!inherits) return decision(element.initial.includes(name) ? "default" : "browser");
+    else if (browserSets(element.tag, name)) return decision("browser");
+    else if (!passesOn(parent, element, name)) return decision("unknown");
   }
+}
+
+/** Whether an element's value is what it would inherit. */
+function passesOn(
+  { computed: parent }: CssLevel,
+  { computed: child }: CssLevel,
+  name: string,
+): boolean {
+  // A unitless line height and `currentcolor` are inherited as such, but reported resolved.
+  const followsColor = name !== "color" && parent[name] === parent.color &&
+    child[name] === child.color;
+  return child[name] === parent[name] || name === "line-height" || followsColor;
 }
 
 /** The declarations that reach one element, strongest first. */
 function candidates(facts: CssFacts, names: string[], level: number): Candidate[] {
   const all = facts.declarations.flatMap((declaration, order) => {
     if (!names.includes(declaration.name)) return [];
-    const untestable = declaration.within.some((it) => /^@(container|scope|alternate)/.test(it));
+    const untestable = declaration.within.some((it) => /^@(container|alternate)/.test(it));
     return declaration.matches.filter((match) => match.level === level).map((match) => ({
       declaration,
-      unsure: untestable || Boolean(match.unsure),
+      unsure: !declaration.applies && (untestable || Boolean(match.unsure)),
       rank: [...rankOf(declaration, match, facts.layers), order],
     }));
   }).sort((a, b) => compare(b.rank, a.rank));
@@ -98,7 +112,8 @@ function rankOf(declaration: CssDeclaration, match: CssMatch, layers: string[]):
     a,
     b,
     c,
-    Number(within.some((it) => it.startsWith("@scope"))),
+    // The nearer root of a `@scope` wins, and any wins over none.
+    -(match.proximity ?? Number.MAX_SAFE_INTEGER),
   ];
 }
 
@@ -123,12 +138,6 @@ function withoutReverted(ranked: CssDeclaration[]): CssDeclaration[] {
   // An important one also reverts all later layers. It is left to speak for itself.
   if (first?.value !== "revert-layer" || first.important) return ranked;
   return withoutReverted(ranked.filter(({ layer }) => layer !== first.layer));
-}
-
-function isPresentational(tag: string, name: string): boolean {
-  return /^(width|height)$/.test(name)
-    ? /^(img|svg|rect|image|canvas|video|iframe|embed|object|table|t[dhr]|col)$/.test(tag)
-    : /^(svg|g|path|circle|ellipse|rect|line|poly\w+|text|tspan|use|stop|font)$/.test(tag);
 }
 
 function camel(name: string): string {

@@ -13,7 +13,7 @@ export async function styleReport(
     import("./report.ts"),
     import("./sources.ts"),
   ]);
-  return new StyleReport(page, new CssSources(page.files, workspace, page.tab.url), selector);
+  return new StyleReport(page, new CssSources(page, workspace), selector);
 }
 
 /**

@@ -7,7 +7,9 @@ const INHERITED = new RegExp(
     "orientation|size-adjust|fill-color|stroke.*|justify|decoration-skip-ink)|white-space.*|" +
     "list-style.*|quotes|cursor|visibility|direction|writing-mode|pointer-events|orphans|widows|" +
     "border-(collapse|.*spacing)|caption-side|empty-cells|(image|shape)-rendering|" +
-    "fill.*|stroke.*|marker.*|paint-order|clip-rule|interpolate-size)$",
+    "fill.*|stroke.*|marker.*|paint-order|clip-rule|interpolate-size|user-(select|modify)|" +
+    "app-region|(forced|print)-color-adjust|image-orientation|math-.*|ruby-.*|speak|caret-.*|" +
+    "text-(combine.*|autospace|spacing-trim|security)|interactivity|dynamic-range-limit|rtl-ordering)$",
 );
 
 /** Whether a standard property takes its parent's value when nothing sets it. */

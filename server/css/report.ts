@@ -1,25 +1,33 @@
 import type { Page } from "../mcp/page.ts";
 import { paged } from "../mcp/page_tool.ts";
-import type { CssDeclaration, CssFacts } from "../../protocol/mod.ts";
-import { decide, type Verdict } from "./cascade.ts";
-import { withTwin } from "./properties.ts";
+import type { CssFacts } from "../../protocol/mod.ts";
+import { adjusters, adjustmentOf, sizeSuspects } from "./adjustments.ts";
+import { decide, type Decision } from "./cascade.ts";
+import { Causes, short } from "./causes.ts";
+import { Checks } from "./checks.ts";
+import { isInherited, withTwin } from "./properties.ts";
 import type { CssSources } from "./sources.ts";
+import { hasKeyword, referencesIn } from "./values.ts";
 
 /** More tokens than this never fit in one reply. */
 const PAGE_SIZE = 70;
 const MAX_STEPS = 24;
-const MAX_OTHERS = 2;
 
 /** Answers questions about the styles of one element. */
 export class StyleReport {
   #steps = 0;
   #explained = new Set<string>();
+  #causes: Causes;
+  #checks: Checks;
 
   constructor(
     private readonly page: Page,
-    private readonly sources: CssSources,
+    sources: CssSources,
     private readonly selector: string,
-  ) {}
+  ) {
+    this.#causes = new Causes(sources);
+    this.#checks = new Checks(page, selector);
+  }
 
   /** The custom properties in effect, each with its rule. With a filter, the unset ones too. */
   async tokens(filter = "", offset = 0): Promise<string[]> {
@@ -35,11 +43,13 @@ export class StyleReport {
     const shown = all.slice(offset, offset + PAGE_SIZE);
     const facts = await this.#ask(shown);
     const entries = await Promise.all(shown.map(async (name) => {
-      const verdict = decide(facts, [name]);
-      const { text } = await this.#cause(facts, name, verdict);
-      const notes = await this.#doubts(facts, name, verdict);
-      const lines = [...notes, ...await this.#inactive(facts, name)].map((line) => `  ${line}`);
-      return [`${valueOf(facts, name, 0)} ← ${hedged(text, verdict)}`, ...lines].join("\n");
+      const decision = decide(facts, [name]);
+      const { text } = await this.#causes.of(facts, name, decision);
+      const notes = await this.#causes.doubts(facts, name, decision);
+      const lines = [...notes, ...await this.#causes.inactive(facts, name)].map((line) =>
+        `  ${line}`
+      );
+      return [`${valueOf(facts, name, 0)} ← ${text}`, ...lines].join("\n");
     }));
     const matching = filter ? ` with ${JSON.stringify(filter)} in the name` : "";
     const more = !unset.length
@@ -67,14 +77,19 @@ export class StyleReport {
       );
     }
     const groups = names.map((name) => [...new Set([name, ...withTwin(name, flow)])]);
-    const facts = await this.#ask([property, ...groups.flat(), "all"]);
+    const facts = await this.#askAbout([property, ...groups.flat()]);
     // The longhands of a shorthand are one answer as far as one rule decides them.
     const byRule = Map.groupBy(groups, (group) => {
-      const { by, level, animated, rivals } = decide(facts, group);
+      const { by, level, motion, rivals } = decide(facts, group);
       const rule = typeof by === "string" ? by : [by.within, by.source, by.important, by.value];
-      return JSON.stringify([level, rule, animated, rivals.length]);
+      return JSON.stringify([level, rule, motion, rivals.length]);
     });
-    const lines = [facts.levels[0].label, ...unreadNote(facts)];
+    const [{ label, tag, computed }] = facts.levels;
+    const isAbsent = /^::(before|after)$/.test(tag) && /^(none|normal)$/.test(computed.content);
+    const lines = [
+      label + (isAbsent ? " (not rendered: it has no content)" : ""),
+      ...unreadNote(facts),
+    ];
     for (const same of byRule.values()) {
       const title = byRule.size === 1
         ? valueOf(facts, property, 0)
@@ -89,35 +104,110 @@ export class StyleReport {
   async winner(name: string): Promise<string> {
     const { flow } = await this.page.read("cssNames", { selector: this.selector, property: name });
     const names = [...new Set([name, ...withTwin(name, flow)])];
-    const facts = await this.#ask([...names, "all"]);
-    return (await this.#cause(facts, name, decide(facts, names))).text;
+    const facts = await this.#checks.withRivalsSettled(await this.#askAbout(names), names, 0);
+    return (await this.#causes.of(facts, name, decide(facts, names))).text;
   }
 
   #ask(names: string[]): Promise<CssFacts> {
     return this.page.read("css", { selector: this.selector, names });
   }
 
-  /** @param trail The tokens that led here, each as `name level`. */
+  /** The facts on some longhands, and on all that may have a say in their values. */
+  #askAbout(names: string[]): Promise<CssFacts> {
+    const others = [...names.flatMap(adjusters), "all", "color", "content"];
+    return this.#ask([...new Set([...names, ...others])]);
+  }
+
+  /** @param trail The properties that led here, each as `name level`. */
   async #explain(
     title: string,
-    facts: CssFacts,
+    known: CssFacts,
     names: string[],
     level: number,
     trail: string[],
   ): Promise<string[]> {
     const [name] = names;
-    const verdict = decide(facts, names, level);
-    const { text, value } = await this.#cause(facts, name, verdict, level);
+    const isToken = name.startsWith("--");
+    const facts = isToken ? known : await this.#checks.withRivalsSettled(known, names, level);
+    const decision = decide(facts, names, level);
+    const { text, value } = await this.#causes.of(facts, name, decision, level);
+    const here = [...trail, `${name} ${decision.level}`];
+    const checked = isToken ? undefined : await this.#check(facts, name, decision, level, here);
     const lines = [
-      ...await this.#doubts(facts, name, verdict),
-      ...await this.#list("inherits by", verdict.through),
-      ...await this.#list("beats", verdict.beaten),
-      ...await this.#inactive(facts, name),
+      ...await this.#causes.doubts(facts, name, decision),
+      ...await this.#causes.list("inherits by", decision.through),
+      ...await this.#causes.list("beats", decision.beaten),
+      ...await this.#causes.inactive(facts, name),
+      // A `var()` is resolved on the element whose rule holds it, not on the one that inherits it.
+      ...await this.#follow(value, decision.level, here),
+      ...checked?.lines ?? [],
     ];
-    const here = `${name} ${verdict.level}`;
-    // A `var()` is resolved on the element whose rule holds it, not on the one that inherits it.
-    lines.push(...await this.#follow(value, verdict.level, [...trail, here]));
-    return [`${title} ← ${hedged(text, verdict)}`, ...lines.map((line) => `  ${line}`)];
+    const isRule = typeof decision.by !== "string";
+    const cause = checked?.lead ? checked.lead + (isRule ? `, over ${text}` : "") : text;
+    return [`${title} ← ${cause}`, ...lines.map((line) => `  ${line}`)];
+  }
+
+  /**
+   * Holds the cascade's answer against the computed value.
+   * @returns What has the last word instead, if anything, and the lines that explain it.
+   */
+  async #check(
+    facts: CssFacts,
+    name: string,
+    { by, level, motion, rivals }: Decision,
+    from: number,
+    trail: string[],
+  ): Promise<{ lead?: string; lines: string[] }> {
+    if (motion || rivals.length) return { lines: [] };
+    const isRule = typeof by !== "string";
+    const { agreement, value = "" } = isRule
+      ? await this.#checks.of(by, level)
+      : { agreement: "unknown" };
+    const hasParent = level + 1 < facts.levels.length;
+    if (isRule && agreement === "invalid") {
+      const inherits = isInherited(name) && hasParent;
+      const instead = inherits ? "inherited" : "the initial one";
+      const lead = `invalid, so the value is ${instead}: ${by.written} cannot be ${short(value)}`;
+      return { lead, lines: inherits ? await this.#onTo(name, level + 1, trail) : [] };
+    }
+
+    // Without a rule, only a value that is not the initial one can have been adjusted, or a size.
+    const isSettled = agreement === "same" ||
+      (by === "default" && !/(width|height|size)$/.test(name)) ||
+      (isRule && agreement === "unknown" && !/(width|height|size)$/.test(name));
+    const adjustment = isSettled || by === "attribute"
+      ? undefined
+      : adjustmentOf(facts, name, level, isRule);
+    if (adjustment) {
+      return {
+        lead: adjustment.text,
+        lines: await this.#onTo(adjustment.name, adjustment.level, trail),
+      };
+    }
+    if (agreement === "differs") {
+      const suspects = sizeSuspects(facts, name, level).join(", or ") ||
+        "layout, the browser's own rules or a sheet that cannot be read";
+      return {
+        lead: `not what its rule says, and I cannot tell why: it may be ${suspects}`,
+        lines: [],
+      };
+    }
+    if (!hasKeyword(value, "currentcolor")) return { lines: [] };
+    // It is inherited as a keyword, so it means the `color` of the element that was asked about.
+    if (name !== "color") return { lines: await this.#onTo("color", from, trail) };
+    return { lines: hasParent ? await this.#onTo("color", level + 1, trail) : [] };
+  }
+
+  /** Explains another longhand, unless that has been done. */
+  async #onTo(name: string, level: number, trail: string[]): Promise<string[]> {
+    const step = `${name} ${level}`;
+    if (trail.includes(step) || this.#explained.has(step) || this.#steps++ > MAX_STEPS) return [];
+    this.#explained.add(step);
+    const { flow } = await this.page.read("cssNames", { selector: this.selector, property: name });
+    const names = [...new Set([name, ...withTwin(name, flow)])];
+    const facts = await this.#askAbout(names);
+    const title = valueOf(facts, name, level) + (level ? ` on ${facts.levels[level].label}` : "");
+    return await this.#explain(title, facts, names, level, trail);
   }
 
   async #follow(value: string, level: number, trail: string[]): Promise<string[]> {
@@ -146,104 +236,12 @@ export class StyleReport {
     }
     return lines;
   }
-
-  /** What decides a value, and the text in which to look for `var()`s. */
-  async #cause(
-    facts: CssFacts,
-    name: string,
-    { by, level }: Verdict,
-    from = 0,
-  ): Promise<{ text: string; value: string }> {
-    const { label, tag, computed } = facts.levels[level];
-    const inherited = level > from && tag !== "html" ? `, inherited from ${label}` : "";
-    if (typeof by !== "string") {
-      const { text, value } = await this.#describe(by, computed[name]);
-      return { text: text + inherited, value };
-    }
-    const none = facts.unread.length ? "no readable rule" : "no rule";
-    if (name.startsWith("--")) {
-      const text = !computed[name]
-        ? `${none} sets it here`
-        : name in facts.inherits && by === "default"
-        ? `${none}: the initial value of its @property`
-        : `cannot tell: ${none} sets it`;
-      return { text, value: "" };
-    }
-    const asParent = computed[name] === facts.levels[level + 1]?.computed[name];
-    const text = {
-      attribute: `the ${name} attribute${inherited}`,
-      browser: `${none}: the browser's style for <${tag}>${
-        asParent ? " or its parent's value" : ""
-      }${inherited}`,
-      default: `${none}: the browser's default`,
-      unknown: `cannot tell: ${none} sets it, yet ${label} differs from its parent`,
-    }[by];
-    return { text, value: "" };
-  }
-
-  /** A declaration with its rule and its place. Its text is left out where it is `known`. */
-  async #describe(
-    declaration: CssDeclaration,
-    known?: string,
-  ): Promise<{ text: string; value: string }> {
-    const { place, written } = await this.sources.locate(declaration);
-    const { within, important } = declaration;
-    const lost = !declaration.value && !declaration.name.startsWith("--");
-    const { name, value } = lost && written
-      ? written
-      : { ...declaration, name: declaration.written };
-    const rule = within.length
-      ? short(within.map((it) => it.trim()).join(" › "), 140)
-      : "inline style";
-    const body = lost && !written
-      ? " { a shorthand with a var(): cannot tell which }"
-      : value === known && name.startsWith("--") && !important
-      ? ""
-      : ` { ${name}: ${short(value)}${important ? " !important" : ""} }`;
-    return { text: `${rule}${body} ${place}`.trim(), value };
-  }
-
-  async #doubts(facts: CssFacts, name: string, verdict: Verdict): Promise<string[]> {
-    const { by, level, animated, rivals } = verdict;
-    // An unregistered token keeps its text, so a winner with another text is not the winner.
-    const contradicted = typeof by !== "string" && name.startsWith("--") &&
-      !(name in facts.inherits) && !/\w\(|\/\*|^(initial|inherit|unset|revert)/.test(by.value) &&
-      by.value !== facts.levels[level].computed[name];
-    return [
-      ...await this.#list("wins if it applies, which no script can test:", rivals),
-      ...animated ? ["an animation or transition overrides this now"] : [],
-      ...contradicted && !rivals.length && !animated
-        ? ["cannot tell why the value differs: an animation, a script or an unread sheet has a say"]
-        : [],
-    ];
-  }
-
-  #inactive({ declarations }: CssFacts, name: string): Promise<string[]> {
-    return this.#list(
-      "not applied:",
-      declarations.filter((it) => it.name === name && !it.matches.length),
-    );
-  }
-
-  async #list(verb: string, declarations: CssDeclaration[]): Promise<string[]> {
-    const lines = await Promise.all(
-      declarations.slice(0, MAX_OTHERS).map(async (it) =>
-        `${verb} ${(await this.#describe(it)).text}`
-      ),
-    );
-    if (declarations.length > MAX_OTHERS) lines.push(`${lines.pop()}, and more`);
-    return lines;
-  }
 }
 
 function valueOf({ levels }: CssFacts, name: string, level: number): string {
   const value = levels[level].computed[name];
   if (value) return `${short(name)} = ${short(value)}`;
   return name.startsWith("--") ? `${short(name)} has no value` : name;
-}
-
-function hedged(cause: string, { rivals }: Verdict): string {
-  return rivals.length ? `cannot tell: the next line, or else ${cause}` : cause;
 }
 
 function unreadNote({ unread }: CssFacts): string[] {
@@ -254,30 +252,4 @@ function unreadNote({ unread }: CssFacts): string[] {
     `${unread.length > 2 ? ` or ${unread.length - 2} more` : ""}: cross-origin, with no CORS ` +
     "header or with imports of its own. A retry will not help; serving it from this origin will.",
   ];
-}
-
-/** A bounded part of a value or a selector, on one line. */
-function short(text: string, length = 100): string {
-  const line = text.replace(/\s+/g, " ").trim();
-  return line.length > length ? `${line.slice(0, length)}…` : line;
-}
-
-/** The outermost `var()`s of a value. Those in a fallback count only if the fallback does. */
-function referencesIn(value: string): { name: string; fallback?: string }[] {
-  const references = [];
-  let depth = 0;
-  let open: { start: number; depth: number } | undefined;
-  const tokens = /\\.|"(\\.|[^"])*"|'(\\.|[^'])*'|\/\*[^]*?\*\/|\bvar\(|[()]/gi;
-  for (const { 0: token, index } of value.matchAll(tokens)) {
-    if (/^var\($/i.test(token)) open ??= { start: index + token.length, depth };
-    if (/^(var)?\($/i.test(token)) depth++;
-    if (token !== ")" || --depth !== open?.depth) continue;
-    const [, name, fallback] = /^([^,]*)(?:,([^]*))?$/.exec(value.slice(open.start, index))!;
-    references.push({
-      name: name.replace(/\\(?![\da-f])/gi, "").trim(),
-      fallback: fallback?.trim(),
-    });
-    open = undefined;
-  }
-  return references;
 }

@@ -1,17 +1,20 @@
+/** Finds the page's declarations in the project's files. */
 import { dirname, join } from "node:path";
-import { type AtRule, type Container, type Declaration, parse, type Rule } from "postcss";
+import valueParser from "postcss-value-parser";
 import type { Workspace } from "../../editor/mod.ts";
 import type { CssDeclaration } from "../../protocol/mod.ts";
-import type { PageFiles } from "../source/files.ts";
+import type { Page } from "../mcp/page.ts";
 import { sets } from "./properties.ts";
-
-/** A declaration in a source file. */
-interface Written {
-  file: string;
-  line: number;
-  node: Declaration;
-  within: string[];
-}
+import {
+  atRulesOf,
+  type Context,
+  declarationsOf,
+  enter,
+  mixinsOf,
+  parseStylesheet,
+  type Stylesheet,
+  type Written,
+} from "./stylesheet.ts";
 
 /** Where a declaration is written, and its text there if it was found. */
 export interface Located {
@@ -19,119 +22,165 @@ export interface Located {
   written?: { name: string; value: string };
 }
 
-const MAX_FILES = 40;
+const MAX_FILES = 2000;
+/** A value that a preprocessor or Vue computes. */
+const COMPUTED = /[$@]|v-bind/;
 
-/** Finds the page's declarations in the project's files. Use one for each request. */
+/** Use one for each request: it keeps what it has read. */
 export class CssSources {
-  #parsed = new Map<string, Promise<Written[] | undefined>>();
+  #sheets = new Map<string, Promise<Stylesheet | undefined>>();
+  #declarations = new Map<string, Promise<Written[]>>();
 
-  constructor(
-    private readonly files: PageFiles,
-    private readonly workspace: Workspace,
-    private readonly pageUrl: string,
-  ) {}
+  constructor(private readonly page: Page, private readonly workspace: Workspace) {}
 
   /** A line is given only when one declaration in the source fits. */
   async locate(declaration: CssDeclaration): Promise<Located> {
     const { source: { file, url }, within } = declaration;
     if (!within.length) return { place: "" };
-    for (const entry of file ? [file.replace(/\?.*/, "")] : this.#servedFrom(url)) {
-      const all = await this.#read(entry, []);
-      const found = all ? fitting(all, declaration) : [];
+    const { files } = this.page;
+    const isOurs = !url || URL.parse(url)?.origin === URL.parse(this.page.tab.url)?.origin;
+    // A bundle does not say which file a rule is from, so all of the build's are searched.
+    const entries = file ? [file.replace(/\?.*/, "")] : isOurs ? [...servedAt(url), ""] : [];
+    for (const entry of entries) {
+      const found = await this.#fitting(await this.#read(entry), declaration, !entry);
       const [first] = found;
       if (found.length === 1) {
         const written = { name: first.node.prop, value: first.node.value };
-        return { place: this.files.location(first.file, first.line), written };
+        return { place: files.location(first.file, first.line), written };
       }
       if (first && found.every((it) => it.file === first.file)) {
-        return { place: this.files.location(first.file) };
+        return { place: files.location(first.file) };
       }
     }
-    // The sheet was built from this file, but the rule is generated, or comes from an import.
-    if (file) return { place: `via ${this.files.location(file)}` };
+    // The sheet was built from this file, but the rule is generated, or comes from a package.
+    if (file) return { place: `via ${files.location(file)}` };
     return { place: url?.slice(0, 150) ?? "(a sheet with no file)" };
   }
 
-  /** The files that the page's own server may have served at an address. */
-  #servedFrom(address?: string): string[] {
-    const url = address ? URL.parse(address) : null;
-    if (!url || url.origin !== URL.parse(this.pageUrl)?.origin) return [];
-    return [`public${url.pathname}`, url.pathname.slice(1)];
+  /** The declarations of a file and of all that it imports; for no file, of a whole bundle. */
+  #read(entry: string): Promise<Written[]> {
+    if (!this.#declarations.has(entry)) this.#declarations.set(entry, this.#gather(entry));
+    return this.#declarations.get(entry)!;
   }
 
-  #read(file: string, importers: string[]): Promise<Written[] | undefined> {
-    if (importers.includes(file) || this.#parsed.size > MAX_FILES) return Promise.resolve([]);
-    // Only entries are shared: two files that import each other would wait for each other.
-    const key = [...importers, file].join("\n");
-    if (!this.#parsed.has(key)) {
-      // A file that is refused, gone or not CSS has no lines to give.
-      this.#parsed.set(key, this.#parse(file, importers).catch(() => undefined));
+  async #gather(entry: string): Promise<Written[]> {
+    // The dev server knows what an alias or a Sass load path stands for.
+    const known = await this.page.read("cssFiles", { entry: entry || undefined });
+    const pending = [...entry ? [entry] : [], ...known];
+    const sheets = new Map<string, Stylesheet>();
+    for (const file of pending) {
+      if (sheets.size === MAX_FILES) break;
+      const sheet = await this.#parse(file);
+      if (!sheet || sheets.has(sheet.file)) continue;
+      sheets.set(sheet.file, sheet);
+      pending.push(...relativeImports(sheet));
     }
-    return this.#parsed.get(key)!;
+    const mixins = mixinsOf([...sheets.values()]);
+    return [...sheets.values()].flatMap((sheet) => declarationsOf(sheet, mixins));
   }
 
-  async #parse(file: string, importers: string[]): Promise<Written[]> {
-    const text = await this.workspace.readText(this.files.resolve(file));
-    const root = parse(await cssIn(file, text.replace(/\r\n?/g, "\n")), { map: false });
-    const written: Written[] = [];
-    const imports: string[] = [];
-    root.walk((node) => {
-      if (node.type === "decl") {
-        written.push({ file, line: node.source!.start!.line, node, within: preludes(node.parent) });
-      } else if (node.type === "atrule" && node.name === "import") {
-        const target = /^(?:url\()?\s*["']?([^"')\s]+)/.exec(node.params)?.[1];
-        if (target && !/^(\/|\w+:)/.test(target)) imports.push(join(dirname(file), target));
-      }
-    });
-    const imported = await Promise.all(imports.map((it) => this.#read(it, [...importers, file])));
-    return [...imported.flatMap((it) => it ?? []), ...written];
+  /** A file that is refused, gone or not CSS has no lines to give. */
+  #parse(reported: string): Promise<Stylesheet | undefined> {
+    const parse = async () => {
+      const { files } = this.page;
+      const path = files.resolve(reported);
+      const text = (await this.workspace.readText(path)).replace(/\r\n?/g, "\n");
+      if (/\.vue$/i.test(path) && !text.includes("<style")) return;
+      return await parseStylesheet(files.spell(path), text);
+    };
+    if (!this.#sheets.has(reported)) this.#sheets.set(reported, parse().catch(() => undefined));
+    return this.#sheets.get(reported)!;
+  }
+
+  /** The declarations in the source that could be this one of the page's. */
+  async #fitting(
+    all: Written[],
+    declaration: CssDeclaration,
+    isBundle: boolean,
+  ): Promise<Written[]> {
+    const { name, value, within, important } = declaration;
+    const context = within.reduce<Context>(enter, { selectors: [], atRules: [] });
+    const named = all.filter(({ node }) =>
+      sets(node.prop, name) && Boolean(node.important) === important
+    );
+    const [selected = []] = SELECTOR_TESTS.map((test) => named.filter((it) => test(it, context)))
+      .filter((found) => found.length);
+    // In one rule the last declaration counts.
+    let found = [...new Map(selected.map((it) => [it.node.parent, it])).values()];
+
+    // The browser respells any value without a `var()`, and a bundler may respell any at all.
+    if (value.includes("var(") || (value && name.startsWith("--"))) {
+      const same = found.filter(({ node }) =>
+        COMPUTED.test(node.value) || squash(node.value) === squash(value)
+      );
+      found = same.length || !isBundle ? same : found;
+    } else if (value && found.length) {
+      const claims = found.slice(0, 50).map(({ node }) => ({
+        name,
+        written: node.prop,
+        value: node.value,
+        other: value,
+      }));
+      const agreements = await this.page.read("cssCheck", { selector: "html", level: 0, claims });
+      found = found.filter((_, index) => agreements[index] !== "differs");
+    }
+    return [/^@(?!layer)/, /^@layer/].reduce((left, kind) => {
+      const rules = ({ atRules }: Context) =>
+        squash(atRules.filter((it) => kind.test(it)).join(""));
+      const same = left.filter((it) => rules(it) === rules(context));
+      return same.length ? same : left;
+    }, found);
   }
 }
 
-/** The CSS in a file, on the lines where it stands. */
-async function cssIn(file: string, text: string): Promise<string> {
-  // Sass and Less have line comments, which CSS has not.
-  const uncommented = (css: string) => css.replace(/(^|[\s;{}])\/\/(?!.*\*\/).*/g, "$1");
-  if (!/\.vue$/i.test(file)) return uncommented(text);
-  const { parse } = await import("@vue/compiler-sfc");
-  return parse(text, { sourceMap: false }).descriptor.styles.reduce((css, { content, loc }) => {
-    const gap = loc.start.line - css.split("\n").length;
-    return css + "\n".repeat(gap) + uncommented(content);
-  }, "");
+/** The ways in which a source's selectors may give those of the page, from the surest. */
+const SELECTOR_TESTS: ((source: Context, page: Context) => boolean)[] = [
+  (source, page) => spelled(source, spaced) === spelled(page, spaced),
+  (source, page) => spelled(source, squash) === spelled(page, squash),
+  // `@extend` and minifiers join the selectors of several rules.
+  (source, page) =>
+    source.selectors.length > 0 &&
+    source.selectors.every((it) => page.selectors.some((other) => squash(other) === squash(it))),
+  // Sass fills `#{…}` in, and Less `@{…}`.
+  (source, page) =>
+    source.selectors.some((it) => {
+      const literals = squash(it).split(/[#@]\{[^}]*\}/);
+      if (literals.length < 2 || literals.length > 4 || literals.join("").length < 4) return false;
+      const pattern = new RegExp(
+        `^${literals.map((it) => it.replace(/\W/g, "\\$&")).join("\\.?[\\w-]*")}$`,
+      );
+      return page.selectors.some((other) => pattern.test(squash(other)));
+    }),
+];
+
+function spelled({ selectors }: Context, spell: (selector: string) => string): string {
+  return selectors.map(spell).sort().join();
 }
 
-function preludes(node?: Container): string[] {
-  if (!node || node.type === "root") return [];
-  const { name, params } = node as AtRule;
-  const own = node.type === "rule" ? (node as Rule).selector : name === "theme" // Tailwind's block of tokens
-    ? ":root, :host"
-    : `@${name} ${params}`;
-  return [...preludes(node.parent as Container), own];
+/** A selector without what scoping and the spelling of the browser or a minifier change. */
+function spaced(text: string): string {
+  return text.toLowerCase().replace(
+    /\/\*[^]*?\*\/|\[data-v-[\w-]+\]|::?(v-)?(deep|global|slotted)\b|["']/g,
+    "",
+  )
+    .replaceAll("::", ":").replace(/\s+/g, " ").replace(/ ?([>+~]) ?/g, "$1").trim();
 }
 
-/** The declarations in the source that could be this one of the page's. */
-function fitting(all: Written[], declaration: CssDeclaration): Written[] {
-  const { name, value, within, important } = declaration;
-  const parts = (list: string[], kind: RegExp) =>
-    squash(list.filter((it) => kind.test(it)).join(""));
-  const selector = parts(within, /^[^@]/);
-  const named = all.filter((it) =>
-    sets(it.node.prop, name) && Boolean(it.node.important) === important &&
-    parts(it.within, /^[^@]/) === selector
-  );
-  // In one rule the last declaration counts. The browser respells any value without a `var()`.
-  const verbatim = value && (name.startsWith("--") || value.includes("var("));
-  const found = [...new Map(named.map((it) => [it.node.parent, it])).values()].filter(({ node }) =>
-    !verbatim || /[$@]|v-bind/.test(node.value) || squash(node.value) === squash(value)
-  );
-  return [/^@(?!layer)/, /^@layer/].reduce((left, kind) => {
-    const same = left.filter((it) => parts(it.within, kind) === parts(within, kind));
-    return same.length ? same : left;
-  }, found);
-}
-
-/** A selector or a value without what scoping, nesting and the browser's spelling change. */
+/** The same for a value too, without the spaces and brackets that `:deep()` moves. */
 function squash(text: string): string {
-  return text.toLowerCase()
-    .replace(/\/\*[^]*?\*\/|\[data-v-[\w-]+\]|:(deep|global|slotted)\b|[\s&"'()*]/g, "");
+  return spaced(text).replace(/[\s&()*]/g, "");
+}
+
+/** The files that the page's own server may have served at an address. */
+function servedAt(address?: string): string[] {
+  const path = address && URL.parse(address)?.pathname;
+  return path ? [`public${path}`, path.slice(1)] : [];
+}
+
+function relativeImports(sheet: Stylesheet): string[] {
+  return atRulesOf(sheet, "import").flatMap(({ params }) => {
+    const [first] = valueParser(params).nodes;
+    const target = first?.type === "function" ? first.nodes[0]?.value : first?.value;
+    return target && !/^(\/|\w+:)/.test(target) ? join(dirname(sheet.file), target) : [];
+  });
 }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { isInherited } from "../../server/css/properties.ts";
 import { openApp } from "../support/app.ts";
 import { freePort } from "../support/mcp.ts";
 
@@ -18,6 +19,74 @@ function serveSheets() {
 /** Repeatable random choices. */
 function chooser(seed) {
   return (list) => list[(seed = seed * 48271 % 2147483647) % list.length];
+}
+
+/** How many sheets are generated. Setting it also sweeps all of Chromium's properties. */
+const CASCADES = Number(Deno.env.get("CASCADES") ?? 80);
+
+/** A page in which each declaration has its own value, so that a value names its declaration. */
+function randomCascade(pick) {
+  const selectors = [
+    "i",
+    ".a",
+    "#x",
+    ".a.b",
+    ":where(#x)",
+    ":is(#y, i)",
+    "u, .b",
+    "#stage i",
+    "> i",
+  ]
+    .concat("i:not(#y)", ":nth-child(1 of .a)", "[title='a,b&']", ".other", "i::before", "::before")
+    .concat(":scope", ":scope > *", "& i", ".in &", ".in > .a:before");
+  const wrappers = ["$", "$", "$", "@layer p{$}", "@layer q{$}", "@layer p.r{$}", "@layer{$}"]
+    .concat("@media print{$}", "@supports (color:red){$}", "@layer q{@layer s{$}}", "#stage{$}")
+    .concat(
+      "@scope (.in){$}",
+      "@scope (.out){$}",
+      "@scope (.out) to (.in){$}",
+      "@scope{$}",
+      "@scope (#x){$}",
+    )
+    .concat(
+      "@scope (.out){@scope (.in){$}}",
+      ".out{@scope (> b){$}}",
+      "@scope (.out) to (:scope > i){$}",
+    );
+  const isImportant = pick([false, false, true]);
+  let count = 0;
+  const declaration = () =>
+    `${pick(["margin-left", "margin", "margin-inline-start", "margin-inline"])}: ${++count}px` +
+    (isImportant ? pick(["", "", " !important"]) : "");
+  const rules = Array.from({ length: 12 }, () => {
+    const body = pick([declaration(), declaration(), `&{${declaration()}}`]);
+    return pick(wrappers).replace("$", () => `${pick(selectors)}{${body}}`);
+  });
+  const html = `<style>${pick(["", "@layer q, p;"])}#x::before{content:""}${
+    rules.join("\n")
+  }</style>
+    <b class="out"><b class="in"><i id="x" class="a b" title="a,b&amp;"
+      style="${pick(["", "", "", declaration()])}"></i></b></b>`;
+  return { html, isImportant, selector: pick(["#x", "#x", "#x", "#x::before"]) };
+}
+
+/** The values of the rules that Chromium's DevTools list for an element, strongest first. */
+async function matchedValues(session, selector) {
+  const { root } = await session.send("DOM.getDocument");
+  const { nodeId } = await session.send("DOM.querySelector", {
+    nodeId: root.nodeId,
+    selector: "#x",
+  });
+  const styles = await session.send("CSS.getMatchedStylesForNode", { nodeId });
+  const before = styles.pseudoElements.find(({ pseudoType }) => pseudoType === "before");
+  const blocks = (selector === "#x" ? styles.matchedCSSRules : before.matches).map(({ rule }) =>
+    rule.style
+  );
+  if (selector === "#x") blocks.push(styles.inlineStyle);
+  return blocks.reverse().flatMap(({ cssProperties }) =>
+    /^([1-9]\d*)px/.exec(cssProperties.find(({ name }) => name.startsWith("margin"))?.value)?.[1] ??
+      []
+  );
 }
 
 Deno.test("vue_css_tokens", async (t) => {
@@ -124,35 +193,188 @@ Deno.test("vue_css_tokens", async (t) => {
     );
   });
 
-  await t.step("agrees with the browser on random cascades", async () => {
+  // Tailwind's reset would take part in all that follows.
+  await stage("");
+  await page.evaluate(() => [...document.styleSheets].forEach((sheet) => sheet.disabled = true));
+
+  await t.step("agrees with Chromium's own matched rules on generated sheets", async () => {
+    const session = await page.context().newCDPSession(page);
+    await session.send("DOM.enable");
+    await session.send("CSS.enable");
     const pick = chooser(7);
-    const selectors = ["i", ".a", "#x", ".a.b", ":where(#x)", ":is(#y, i)", "u, .b", "#stage i"]
-      .concat("i:not(#y)", ":nth-child(1 of .a)", "[title='a,b&']", ".other", "i::before");
-    const wrappers = ["$", "$", "@layer p{$}", "@layer q{$}", "@layer p.r{$}", "@layer{$}"]
-      .concat("@media print{$}", "@supports (color:red){$}", "@layer q{@layer s{$}}", "#stage{$}");
-    for (let round = 0; round < 120; round++) {
-      // Each declaration has its own value, so the browser's value names the true winner.
-      let count = 0;
-      const declaration = () =>
-        `${pick(["margin-left", "margin", "margin-inline-start", "margin-inline"])}: ${++count}px` +
-        pick(["", "", "", "", " !important"]);
-      const rules = Array.from({ length: 7 }, () => {
-        const body = pick([
-          declaration(),
-          `${declaration()};${declaration()}`,
-          `&{${declaration()}}`,
-        ]);
-        return pick(wrappers).replace("$", () => `${pick(selectors)}{${body}}`);
-      });
-      const html = `<style>${pick(["", "@layer q, p;"])}${rules.join("\n")}</style>
-        <i id="x" class="a b" title="a,b&amp;" dir="${pick(["ltr", "rtl"])}"
-          style="${pick(["", "", "", declaration()])}"></i>`;
+    for (let round = 0; round < CASCADES; round++) {
+      const { html, selector, isImportant } = randomCascade(pick);
       await stage(html);
-      const [line] = await why("#x", "margin-left");
-      const [, computed, declared] = /= (\d+px) ← .*\{ \S+ (\d+px)/.exec(line) ?? [];
-      assert(computed && computed === declared, `${line}\n${html}`);
+      const lines = await why(selector, "margin-left");
+      const context = `${lines.join("\n")}\n${html}`;
+      const named = lines.flatMap((line) => /\{ \S+ (\d+)px/.exec(line)?.[1] ?? []);
+      const matched = await matchedValues(session, selector);
+      assert.equal(named[0] ?? "0", /= (\d+)px ← (?!cannot|not what)/.exec(lines[0])?.[1], context);
+      assert.equal(lines.at(-1).endsWith("and more"), matched.length > 3, context);
+      // Chromium lists rules in the order of normal declarations.
+      if (isImportant) assert(named.every((value) => matched.includes(value)), context);
+      else assert.deepEqual(named, matched.slice(0, 3), context);
     }
+    await session.detach();
   });
+
+  await t.step("names what has the last word on a value", async () => {
+    const cases = [
+      [
+        "#x { overflow-x: hidden }",
+        "overflow-y",
+        /= auto ← auto, since overflow-x is hidden\n {2}overflow-x = hidden ← #x \{/,
+      ],
+      [
+        "#x { overflow: hidden visible }",
+        "overflow-y",
+        /← auto, since overflow-x is hidden, over #x \{ overflow-y: visible/,
+      ],
+      [
+        "#stage { user-select: none }",
+        "user-select",
+        /← #stage \{ user-select: none \}.*inherited from div#stage$/,
+      ],
+      [
+        "#x { width: 500px; max-width: 100px }",
+        "width",
+        /= 100px ← clamped by max-width, over #x \{ width: 500px.*\n {2}max-width = 100px ← #x/,
+      ],
+      ["#x { height: 1rem; min-height: 30px }", "height", /= 30px ← clamped by min-height/],
+      ["#x { max-width: 100px }", "width", /= 100px ← clamped by max-width\n/],
+      ["#x { width: 100px; max-width: 100px }", "width", /= 100px ← #x \{ width: 100px \}[^\n]*$/],
+      [
+        "#stage { display: flex; width: 50px } #x { width: 500px }",
+        "width",
+        /cannot tell why: it may be flex-shrink/,
+      ],
+      [
+        "#stage { display: grid } #x { display: inline }",
+        "display",
+        /= block ← made a block, as a grid item, over #x.*\n {2}display = grid on div#stage/,
+      ],
+      ["#x { float: left; position: fixed }", "float", /= none ← none, since position is fixed/],
+      [
+        "#stage { color: red } #x { --size: 12px; color: var(--size) }",
+        "color",
+        /← invalid, so the value is inherited: color cannot be 12px, over #x[^]*← #stage \{ color: red/,
+      ],
+      [
+        "#x { --n: 2; margin: var(--n)px }",
+        "margin-top",
+        /= 0px ← invalid, so the value is the initial one/,
+      ],
+      ["#x { --a: 2px; margin: var(--no, var(--a)) }", "margin-top", /= 2px ← #x \{ margin: /],
+      [
+        "#stage { fill: currentColor; color: blue } #x { color: red }",
+        "fill",
+        /← #stage \{ fill: currentcolor.*\n {2}color = rgb\(255, 0, 0\) ← #x \{ color: red/,
+      ],
+      [
+        "@scope (#stage) { > p { top: 2px } } p { top: 1px }",
+        "top",
+        /= 2px ← @scope \(#stage\) › > p \{ top: 2px/,
+      ],
+      [
+        "p { top: 1px } @container (width > 0) { p { top: 2px } }",
+        "top",
+        /= 1px ← p \{ top: 1px \}[^\n]*$/,
+      ],
+      [
+        "#stage { container-type: inline-size } p { top: 1px } @container (width > 0) { p { top: 2px } }",
+        "top",
+        /= 2px ← @container/,
+      ],
+      [
+        "p { top: 1px } @container (width > 0) { p { top: 1px } }",
+        "top",
+        /← cannot tell.*\n.*@container/,
+      ],
+      [
+        "#x { animation: k 1000s step-start } @keyframes k { to { opacity: 0.5 } }",
+        "opacity",
+        /= 0.5 ← a running animation/,
+      ],
+      ["", "display", /= block ← no rule: the browser's style for <p>$/],
+      ["", "unicode-bidi", /= isolate ← no rule: the browser's style for <p>$/],
+    ];
+    for (const [css, property, expected] of cases) {
+      await stage(`<style>${css}</style><p id="x"></p>`);
+      assert.match((await why("#x", property)).join("\n"), expected);
+    }
+
+    await stage(
+      `<style>#x { opacity: 1 !important; transition: opacity 1000s } #x.on { opacity: 0 !important }
+      #x::before { content: "a"; color: red } #x { color: blue; top: 1px }</style><p id="x"></p><p id="y" hidden></p>`,
+    );
+    assert.match((await why("#y", "display"))[0], /= none ← the hidden attribute$/);
+    assert.match(
+      await ask({ selector: "#x::before", property: "color" }),
+      /^p#x::before\n.*← #x::before \{ color: red/,
+    );
+    assert.match(
+      await ask({ selector: "#x:after", property: "color" }),
+      /^p#x::after \(not rendered.*\n.*inherited from p#x$/,
+    );
+    assert.match((await why("#x::before", "top"))[0], /the browser's default$/);
+    await page.evaluate(() => document.querySelector("#x").classList.add("on"));
+    assert.match(
+      (await why("#x", "opacity"))[0],
+      /← a running transition, over #x.on \{ opacity: 0 !important/,
+    );
+  });
+
+  await t.step(
+    "says default of every property that nothing sets, and knows which are inherited",
+    async () => {
+      await stage('<section id="parent"><span id="x">Text</span></section>');
+      const { inherited, all } = await page.evaluate(() => {
+        const [parent, child] = ["#parent", "#x"].map((it) => document.querySelector(it));
+        const all = [...getComputedStyle(child)].filter((name) => !name.startsWith("--"));
+        const values = [
+          "3px",
+          "red",
+          "3",
+          "none",
+          "hidden",
+          "auto",
+          "center",
+          "nowrap",
+          "all",
+          "both",
+          "evenodd",
+          "vertical",
+        ];
+        const inherited = {};
+        for (const name of all) {
+          const before = [parent, child].map((it) => getComputedStyle(it).getPropertyValue(name));
+          for (const value of values) {
+            parent.style.setProperty(name, value);
+            const after = [parent, child].map((it) => getComputedStyle(it).getPropertyValue(name));
+            parent.style.removeProperty(name);
+            if (after[0] !== before[0]) inherited[name] ||= after[1] !== before[1];
+          }
+        }
+        return { inherited, all };
+      });
+      assert(Object.keys(inherited).length > 200);
+      assert.deepEqual(
+        Object.keys(inherited).filter((name) => inherited[name] !== isInherited(name)),
+        [],
+      );
+
+      const pick = chooser(3);
+      const names = Deno.env.get("CASCADES") ? all : Array.from({ length: 15 }, () => pick(all));
+      const others = [];
+      for (
+        const name of [...names, "width", "min-height", "transform-origin", "border-top-color"]
+      ) {
+        const [line] = await why("#x", name);
+        if (!line.endsWith("← no rule: the browser's default")) others.push(line);
+      }
+      assert.deepEqual(others, []);
+    },
+  );
 
   await t.step("ranks the rules of shadow trees, and revert-layer", async () => {
     await stage(`<style>x-a { --n: outer; --i: outer !important } x-a::part(p) { top: 2px }
@@ -167,17 +389,14 @@ Deno.test("vue_css_tokens", async (t) => {
     assert.match((await why("#slotted", "--s"))[0], /= slotted ← ::slotted\(b\)/);
     assert.match((await why("#slotted", "--t"))[0], /= slot ← slot .*inherited from slot$/);
     assert.match((await why("#slotted", "--r"))[0], /= low ← @layer l › #slotted/);
-    assert.match((await why("#inner", "top"))[0], /= 2px ← cannot tell/);
+    assert.match((await why("#inner", "top"))[0], /= 2px ← x-a::part\(p\)/);
   });
 
-  await t.step("says when it cannot tell", async () => {
-    await stage(`<style>i { top: 1px; left: 1px; --k: 0; animation: k 1000s step-start }
-      @container (width > 0) { i { top: 2px } } @scope (#stage) { i { left: 2px } }
-      @keyframes k { to { opacity: 0.5; --k: 1 } }</style><i id="x"></i>`);
-    assert.match((await why("#x", "top")).join("\n"), /← cannot tell.*\n.*@container.*top: 2px/);
-    assert.match((await why("#x", "left")).join("\n"), /← cannot tell.*\n.*@scope.*left: 2px/);
-    assert.match((await why("#x", "opacity")).join("\n"), /an animation or transition overrides/);
-    assert.match((await why("#x", "--k")).join("\n"), /cannot tell why|an animation or/);
+  await t.step("says when a token is not what its rule says", async () => {
+    await stage(
+      `<style>i { --k: 0; animation: k 1000s step-start } @keyframes k { to { --k: 1 } }</style><i id="x"></i>`,
+    );
+    assert.match((await why("#x", "--k")).join("\n"), /cannot tell why|a running animation/);
   });
 
   await t.step("bounds long lists and chains, and refuses bad input", async () => {
