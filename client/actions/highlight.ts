@@ -17,7 +17,6 @@ export function highlight({ uid, selector }: Params<"highlight">): Result<"highl
     0,
     MAX_BOXES,
   );
-  if (instance?.vapor) throw new Error(`${label} is a Vapor component. Pass a selector instead.`);
   if (!elements.length) {
     throw new Error(`${label} has nothing visible to outline. vue_explain says why it is hidden.`);
   }

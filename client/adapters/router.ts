@@ -4,9 +4,10 @@ import type { StateAdapter } from "./adapter.ts";
 
 /** A route record, on vue-router 4 and 5. */
 export interface RouteDefinition {
-  path: string;
+  /** Read it with {@linkcode pathOf}. */
+  path?: string | { path?: string; re?: RegExp };
   name?: string | symbol;
-  meta: Bag;
+  meta?: Bag;
   redirect?: unknown;
   beforeEnter?: unknown;
   leaveGuards?: Iterable<unknown>;
@@ -53,6 +54,11 @@ export function isRouter(value: unknown): value is Router {
 export function routerOf(app: App): Router | undefined {
   const router = app.config.globalProperties.$router;
   return isRouter(router) ? router : undefined;
+}
+
+/** A record's path. The experimental router has a matcher there, or nothing for a group. */
+export function pathOf({ path }: RouteDefinition): string {
+  return typeof path === "string" ? path : String(path?.path ?? path?.re ?? "(no path)");
 }
 
 /** Whether a route's component is still the function that loads it, by the router's own test. */

@@ -12,6 +12,7 @@ import { nameOf } from "../vue/component.ts";
 import { renderings } from "../vue/owners.ts";
 import { toRaw } from "../vue/reactivity.ts";
 import type { Instance } from "../vue/types.ts";
+import { vaporOwners } from "../vue/vapor.ts";
 
 const PAGE = 20;
 
@@ -28,7 +29,9 @@ export async function find(params: Params<"find">, view: View): Promise<Result<"
     const elements = matchingElements(selector, text);
     if (!elements.length) return nothing("No such element is in the page now.");
     const renderingOf = renderings();
-    found = [...new Set(elements.flatMap((element) => renderingOf(element)?.instance ?? []))];
+    const vaporOwnerOf = vaporOwners();
+    const ownerOfElement = (element: Element) => vaporOwnerOf(element) ?? renderingOf(element)?.instance;
+    found = [...new Set(elements.flatMap((element) => ownerOfElement(element) ?? []))];
     if (!found.length) {
       return nothing("The element is there, but no readable component renders it.");
     }
@@ -68,7 +71,7 @@ export async function find(params: Params<"find">, view: View): Promise<Result<"
       const value = view.show(valueAt(instance, keys), { budget: 60, keys });
       return { ...match, value: `${formatPath(keys)} = ${value}` };
     }
-    const props = instance.vapor ? "{}" : view.show(instance.props, { budget: 90, depth: 2 });
+    const props = view.show(instance.props, { budget: 90, depth: 2 });
     return props === "{}" ? match : { ...match, props };
   });
   return { matches, total: found.length };
@@ -107,7 +110,6 @@ function byName(instances: Instance[], name: string): Instance[] {
 }
 
 function valueAt(instance: Instance, keys: Key[]): unknown {
-  if (instance.vapor) return ABSENT;
   const [first] = keys;
   try {
     if (first === "props" || first === "attrs") {
@@ -128,7 +130,7 @@ function valueAt(instance: Instance, keys: Key[]): unknown {
 }
 
 function noSuchPath(instances: Instance[], keys: Key[]): string {
-  const kinds = new Map(instances.filter(({ vapor }) => !vapor).map((each) => [each.type, each]));
+  const kinds = new Map(instances.map((each) => [each.type, each]));
   const paths = [...kinds.values()].slice(0, 200).flatMap((instance) => [
     ...Object.keys(toRaw(instance.props)).map((name) => `props.${name}`),
     ...stateOf(instance).map(({ name }) => `state.${name}`),

@@ -12,7 +12,6 @@ import { contentsOf, type Group, someNames } from "./contents.ts";
 
 /** Everything that a component can name, under the headings of its reply. */
 export function groupsOf(instance: Instance): Group[] {
-  if (instance.vapor) return [];
   const state = stateOf(instance).map(withTrueKind);
   const injections = new Map(injectionsOf(instance, state).map((each) => [each.binding, each]));
   // A functional component that declares no props is given its attrs as props.
@@ -40,7 +39,6 @@ export function groupsOf(instance: Instance): Group[] {
 
 /** Why a component shows less than it has. */
 export function blindSpot(instance: Instance): string | undefined {
-  if (instance.vapor) return "This is a Vapor component: its state cannot be read yet.";
   if (instance.asyncDep && !instance.asyncResolved) return "Its async setup has not finished.";
   if (!hasHiddenState(instance)) return undefined;
   return "Its setup variables have no names: it was built for production, or setup returns a " +

@@ -2,7 +2,7 @@ import type { Params, Result, RouteRecord } from "../../protocol/mod.ts";
 import type { View } from "../values/view.ts";
 import { fileOf, typeName } from "../vue/component.ts";
 import { findApps } from "../vue/roots.ts";
-import { isLazy, type RouteDefinition, type Router, routerOf } from "../adapters/router.ts";
+import { isLazy, pathOf, type RouteDefinition, type Router, routerOf } from "../adapters/router.ts";
 
 /** The router of the first app that has one. */
 export function findRouter(): Router {
@@ -16,7 +16,8 @@ export function route({ path, offset = 0 }: Params<"route">, view: View): Result
   const { fullPath, name, params, query, meta, matched } = path
     ? quietly(() => router.resolve(path))
     : router.currentRoute.value;
-  const table = router.getRoutes().sort((a, b) => a.path < b.path ? -1 : Number(a.path > b.path));
+  const table = router.getRoutes()
+    .toSorted((a, b) => pathOf(a) < pathOf(b) ? -1 : Number(pathOf(a) > pathOf(b)));
   return {
     route: {
       fullPath: view.text(fullPath),
@@ -43,10 +44,10 @@ function quietly<T>(ask: () => T): T {
 }
 
 function describeRecord(record: RouteDefinition, view: View): RouteRecord {
-  const { path, name, meta, redirect, beforeEnter, components } = record;
+  const { name, meta = {}, redirect, beforeEnter, components } = record;
   const component = components?.default;
   return {
-    path: view.text(path, 120),
+    path: view.text(pathOf(record), 120),
     name: name?.toString().slice(0, 60),
     component: isLazy(component) ? "lazy, not loaded yet" : component && typeName(component),
     file: component && fileOf(component),

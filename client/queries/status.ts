@@ -27,7 +27,7 @@ export function status(_: unknown, view: View): PageStatus {
     [NO_APP]: !roots.length,
     "A production build has no file names and no names for <script setup> variables. Props, Options data, stores and routes can be read.":
       apps.some(({ build }) => build === "production"),
-    "Vapor components are named, but their state cannot be read yet.": instances.some(({ vapor }) =>
+    "Vapor components never re-render, so vue_renders does not list them.": instances.some(({ vapor }) =>
       vapor
     ),
     "Cross-origin iframes cannot be read from here: each needs the client itself.": [
@@ -78,6 +78,7 @@ function summarize({ instance, app, container }: Root, view: View): AppSummary {
 
 function containerLabel(container?: Node): string {
   if (!container) return "a detached or closed container";
+  if (!("nodeType" in container)) return "the container of a custom renderer";
   const { host } = container as ShadowRoot;
   const label = isElement(container)
     ? elementLabel(container)

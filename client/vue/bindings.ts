@@ -43,7 +43,8 @@ export interface Binding {
 /** The values of an object such as `props`, as bindings of one kind. */
 export function bindingsIn(bag: Bag, kind: BindingKind): Binding[] {
   const raw = toRaw(bag);
-  return Object.keys(raw).map((name) => bound(name, kind, raw[name]));
+  // A Vapor component's prop is its parent's expression, which runs at each read.
+  return aside(() => Object.keys(raw).map((name) => bound(name, kind, raw[name])));
 }
 
 function bound(name: string, kind: BindingKind, source: unknown): Binding {
@@ -145,8 +146,8 @@ function sideView(proxy: PublicInstance, computed: Bag): Bag {
 }
 
 /** Whether `<script setup>` was compiled for production, which leaves its variables in a closure. */
-export function hasHiddenState({ type, setupState, vapor }: Instance): boolean {
-  if (vapor || typeof type.setup !== "function") return false;
+export function hasHiddenState({ type, setupState }: Instance): boolean {
+  if (typeof type.setup !== "function") return false;
   return !isObject(setupState) ||
     (!Object.keys(setupState).length && !("__isScriptSetup" in setupState));
 }

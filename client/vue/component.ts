@@ -111,7 +111,7 @@ export function marksOf(instance: Instance): string[] {
     "local": isFederated() && !remote && !library,
     "library": library,
     [`remote ${remote}`]: remote && !library,
-    "Vapor, not yet readable": vapor,
+    "Vapor": vapor,
     "functional": typeof type === "function",
     "inactive": isDeactivated,
     "pending": (asyncDep && !asyncResolved) || (type.__asyncLoader && !type.__asyncResolved),

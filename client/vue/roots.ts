@@ -9,7 +9,7 @@ export interface Root {
   container?: Node;
 }
 
-/** Instances that no scan can find: roots in closed or detached containers, and Vapor ones. */
+/** Instances that no scan can find: roots in closed or detached containers, Vapor ones, and their children. */
 let overheard: WeakRef<Instance>[] = [];
 let pruneAt = 64;
 const known = new WeakSet<Instance>();
@@ -17,8 +17,11 @@ const known = new WeakSet<Instance>();
 /** Starts listening for the instances that only their creation reveals. */
 export function overhearRoots(onRoot: (root: Instance) => void): void {
   const note = (instance: Instance) => {
-    if ((instance.parent && !instance.vapor) || known.has(instance)) return;
+    const { parent, vapor, type } = instance;
+    if ((parent && !vapor && !parent.vapor) || known.has(instance)) return;
     known.add(instance);
+    // Vapor makes an instance without code to hold the props of a child that has vnodes.
+    if (vapor && typeof type === "object" && !type.setup && !type.render) return;
     if (overheard.push(new WeakRef(instance)) > pruneAt) pruneAt = 2 * living().length + 64;
     if (!instance.parent) onRoot(instance);
   };
@@ -31,7 +34,12 @@ function living(): Instance[] {
   return overheard.map((ref) => ref.deref()!);
 }
 
-/** A Vapor component has no tree to walk down, so its children are those that name it parent. */
+/** Every Vapor component, in the order of their making. */
+export function vaporInstances(): Instance[] {
+  return living().filter(({ vapor }) => vapor);
+}
+
+/** Vapor has no tree to walk down, so the children on either side of it are those that name their parent. */
 export function vaporChildren(parent: Instance): Instance[] {
   if (!byParent) {
     byParent = Map.groupBy(living(), (instance) => instance.parent);

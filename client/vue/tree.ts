@@ -2,6 +2,7 @@ import { isElement } from "../dom/elements.ts";
 import { isObject } from "./reactivity.ts";
 import { vaporChildren } from "./roots.ts";
 import type { ComponentType, Instance, VNode } from "./types.ts";
+import { nodesOfBlock } from "./vapor.ts";
 
 export function isVNode(value: unknown): value is VNode {
   return isObject(value) && value.__v_isVNode === true;
@@ -32,7 +33,9 @@ export function childrenOf(instance: Instance): Instance[] {
   instance.__v_cache?.forEach(({ component }) => {
     if (component?.isDeactivated && !component.isUnmounted) children.push(component);
   });
-  return children;
+  // A Vapor component in a slot that Vapor wrote has no vnode.
+  const unlisted = vaporChildren(instance);
+  return unlisted.length ? [...new Set([...children, ...unlisted])] : children;
 }
 
 /** The given instances and all below them, parents first. */
@@ -53,12 +56,12 @@ export function descendants(roots: readonly Instance[]): Instance[] {
 export function elementsOf(instance: Instance): Element[] {
   const collect = (vnode: unknown): Element[] => {
     if (!isVNode(vnode)) return [];
-    if (vnode.component) return collect(vnode.component.subTree);
+    if (vnode.component) return elementsOf(vnode.component);
     if ((vnode.type as ComponentType).__isSuspense) return collect(vnode.suspense?.activeBranch);
     if (isElement(vnode.el)) return [vnode.el];
     return Array.isArray(vnode.children) ? vnode.children.flatMap(collect) : [];
   };
-  return collect(instance.subTree);
+  return instance.vapor ? nodesOfBlock(instance.block).filter(isElement) : collect(instance.subTree);
 }
 
 /** The component whose template wrote this one's tag, and so supplies its props. */

@@ -95,6 +95,8 @@ export interface Instance {
   asyncDep?: unknown;
   asyncResolved?: boolean;
   vapor?: boolean;
+  /** The DOM of a Vapor component. */
+  block?: unknown;
   __v_cache?: Map<unknown, VNode>;
   scope?: Scope;
 }

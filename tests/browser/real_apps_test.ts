@@ -40,15 +40,15 @@ for (const vue of VUE_LINES) {
   });
 }
 
-Deno.test("Vapor components are named, and marked as not readable", async () => {
+Deno.test("Vapor components are listed, read and outlined", async () => {
   await using app = await openApp("vapor", { vue: "3.6" });
   await app.page.waitForSelector("#leaf");
   assert.match(
     await app.ask("vue_component_tree"),
-    /\nApp#_ src\/App.vue\n {2}Fast#_ src\/Fast.vue \(Vapor, not yet readable\)\n {4}Leaf#_ src\/Leaf.vue \(Vapor/,
+    /\nApp#_ src\/App.vue\n {2}Fast#_ src\/Fast.vue \(Vapor\)\n {4}Leaf#_ src\/Leaf.vue \(Vapor/,
   );
-  assert.match(await app.ask("vue_inspect_component", { uid: "Leaf" }), /cannot be read yet/);
-  assert.match(await app.ask("vue_status"), /Vapor components are named/);
+  assert.match(await app.ask("vue_inspect_component", { uid: "Leaf" }), /word \(plain\) = "leaf"/);
+  assert.match(await app.ask("vue_highlight", { uid: "Fast" }), /^Outlined Fast#_/);
   assert.deepEqual(app.page.complaints, []);
 });
 

@@ -48,6 +48,8 @@ cases(VUE_LINES.map((vue) => ({
     ["vue_call_action", { store: "counter", action: "add", args: "[2]" }, "counter.count: 1 -> 3"],
     shows("6 g"),
     ["vue_timeline", { kind: "write" }, /counter.count: 1 -> 3 .*src\/store.js:7/],
+    ["vue_store_state", { store: "counter" }, /^actions: add, _reset$/m],
+    ["vue_call_action", { store: "counter", action: "_reset" }, "counter.count: 3 -> 0"],
     ["vue_restore", {}],
     shows("2 kg"),
     ["vue_store_state", { store: "countr" }, { fails: true }, 'Did you mean "counter"?'],

@@ -1,11 +1,9 @@
 /** Compiles an app of a few files for the fast tier, as a dev server would: nothing is inlined. */
-import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
 import { Script } from "node:vm";
 import { build } from "rolldown";
 import { LINES } from "../fixtures/lines.js";
 import { FIXTURES } from "./app.ts";
-
-const require = createRequire(`${FIXTURES}/`);
 
 export const ORIGIN = "http://localhost:5173";
 
@@ -57,8 +55,12 @@ function compilePackage(name, line) {
 }
 
 /** Splits a single-file component into three modules, so that each keeps its own source map. */
-function singleFileComponents(line) {
-  const compiler = require(`${LINES[line].vue ?? "vue"}/compiler-sfc`);
+async function singleFileComponents(line) {
+  // This build imports nothing, where the other would be given Deno's copy of the compiler.
+  const home = LINES[line].vue ? `${LINES[line].vue}/node_modules/` : "";
+  const compiler = await import(
+    pathToFileURL(`${FIXTURES}/node_modules/${home}@vue/compiler-sfc/dist/compiler-sfc.esm-browser.js`)
+  );
   return {
     name: "vue",
     resolveId: (id) => /\.vue\?/.test(id) ? id : null,
@@ -101,7 +103,7 @@ export async function bundleApp(root, line) {
     input: `${root}/src/main.js`,
     external: /^[^./\0]/,
     treeshake: false,
-    plugins: [singleFileComponents(line)],
+    plugins: [await singleFileComponents(line)],
     output: {
       dir: `${root}/src`,
       sourcemap: "inline",
