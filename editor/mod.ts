@@ -22,6 +22,7 @@ export { PLACEHOLDER } from "./drafts.ts";
 export { ConflictError, EditorError, MissingError, UnreadableError } from "./error.ts";
 export type { Diff, DiffRow } from "./preview.ts";
 export {
+  projectFiles,
   searchFiles,
   type SearchMatch,
   type SearchRequest,

@@ -93,6 +93,14 @@ export async function searchFiles(
   return result;
 }
 
+/** The real path of each file that {@linkcode searchFiles} would look into. */
+export async function* projectFiles(workspace: Workspace): AsyncGenerator<string> {
+  const { walk } = await import("./walk.ts");
+  for (const root of workspace.roots) {
+    for await (const paths of walk(workspace, root)) yield* paths;
+  }
+}
+
 class Search {
   readonly result: SearchResult = {
     matches: [],

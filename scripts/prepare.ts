@@ -1,7 +1,7 @@
 /** Installs what the tests need. It does nothing when all is in place. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { aptInstall, ensureBrowser, installPackages } from "./toolchain.ts";
+import { aptInstall, ensureBrowser, ensureFirefox, installPackages } from "./toolchain.ts";
 
 const repo = join(import.meta.dirname!, "..");
 const fixtures = join(repo, "tests", "fixtures");
@@ -13,6 +13,7 @@ const projects = [
 
 async function systemPackages(): Promise<void> {
   await ensureBrowser();
+  await ensureFirefox();
   const pytest = new Deno.Command("/usr/bin/python3", { args: ["-c", "import pytest"] });
   if (!existsSync("/usr/bin/python3") || !pytest.outputSync().success) {
     await aptInstall("python3-pytest");

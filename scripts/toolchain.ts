@@ -60,6 +60,15 @@ export async function ensureBrowser(): Promise<string> {
   throw new Error("No Chromium or Chrome was found. Install one, or set CHROME_PATH to it.");
 }
 
+/** The path of a Firefox, which is installed if there is none. */
+export async function ensureFirefox(): Promise<string> {
+  const find = () => Deno.env.get("FIREFOX_PATH") || findProgram("firefox-esr", "firefox");
+  if (!find()) await aptInstall("firefox-esr");
+  const path = find();
+  if (path) return path;
+  throw new Error("No Firefox was found. Install one, or set FIREFOX_PATH to it.");
+}
+
 /** Starts Chromium, with none of its background traffic. */
 export async function launchBrowser(headless = true, args: string[] = []): Promise<Browser> {
   return await chromium.launch({

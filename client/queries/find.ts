@@ -30,7 +30,8 @@ export async function find(params: Params<"find">, view: View): Promise<Result<"
     if (!elements.length) return nothing("No such element is in the page now.");
     const renderingOf = renderings();
     const vaporOwnerOf = vaporOwners();
-    const ownerOfElement = (element: Element) => vaporOwnerOf(element) ?? renderingOf(element)?.instance;
+    const ownerOfElement = (element: Element) =>
+      vaporOwnerOf(element) ?? renderingOf(element)?.instance;
     found = [...new Set(elements.flatMap((element) => ownerOfElement(element) ?? []))];
     if (!found.length) {
       return nothing("The element is there, but no readable component renders it.");

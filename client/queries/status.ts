@@ -27,9 +27,9 @@ export function status(_: unknown, view: View): PageStatus {
     [NO_APP]: !roots.length,
     "A production build has no file names and no names for <script setup> variables. Props, Options data, stores and routes can be read.":
       apps.some(({ build }) => build === "production"),
-    "Vapor components never re-render, so vue_renders does not list them.": instances.some(({ vapor }) =>
-      vapor
-    ),
+    "Vapor components never re-render, so vue_renders does not list them.": instances.some((
+      { vapor },
+    ) => vapor),
     "Cross-origin iframes cannot be read from here: each needs the client itself.": [
       ...document.getElementsByTagName("iframe"),
     ].some((frame) => !frame.contentDocument),

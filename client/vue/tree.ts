@@ -61,7 +61,9 @@ export function elementsOf(instance: Instance): Element[] {
     if (isElement(vnode.el)) return [vnode.el];
     return Array.isArray(vnode.children) ? vnode.children.flatMap(collect) : [];
   };
-  return instance.vapor ? nodesOfBlock(instance.block).filter(isElement) : collect(instance.subTree);
+  return instance.vapor
+    ? nodesOfBlock(instance.block).filter(isElement)
+    : collect(instance.subTree);
 }
 
 /** The component whose template wrote this one's tag, and so supplies its props. */

@@ -8,7 +8,9 @@ import type { Instance, VueNode } from "./types.ts";
 export function nodesOfBlock(block: unknown): Node[] {
   if (Array.isArray(block)) return block.flatMap(nodesOfBlock);
   if (!isObject(block)) return [];
-  return "nodeType" in block ? [block as unknown as Node] : nodesOfBlock(block.block ?? block.nodes);
+  return "nodeType" in block
+    ? [block as unknown as Node]
+    : nodesOfBlock(block.block ?? block.nodes);
 }
 
 /**

@@ -32,8 +32,14 @@ Deno.test("in Firefox, whose stacks are written differently, lines and actions a
 
   const clicked = await ask("vue_interact", { selector: "#upgrade", action: "click" });
   assert.match(clicked, /action auth.upgrade\("pro"\) returned "done".* src\/App.vue:36$/m);
-  assert.match(clicked, /auth.user.plan: "free" -> "pro" in auth.upgrade\(\).* src\/stores.ts:17$/m);
-  assert.match(await ask("vue_timeline"), /"none" -> "free" in auth.boot\(\).* src\/stores.ts:13$/m);
+  assert.match(
+    clicked,
+    /auth.user.plan: "free" -> "pro" in auth.upgrade\(\).* src\/stores.ts:17$/m,
+  );
+  assert.match(
+    await ask("vue_timeline"),
+    /"none" -> "free" in auth.boot\(\).* src\/stores.ts:13$/m,
+  );
   assert.match(
     await ask("vue_navigate", { to: "/account/7" }),
     /Missing required prop: "label" in Badge.* src\/Account.vue:21$/m,

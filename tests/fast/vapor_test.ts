@@ -56,7 +56,11 @@ cases(ROOTS.map(([root, vapor]) => ({
   vue: "3.6",
   app: app(vapor),
   asks: [
-    ["vue_component_tree", {}, /Cart#_ src\/Cart.vue \(Vapor\)\n {4}Line.*\n {4}Line.*\n {4}Plain#_ src\/Plain.vue$/],
+    [
+      "vue_component_tree",
+      {},
+      /Cart#_ src\/Cart.vue \(Vapor\)\n {4}Line.*\n {4}Line.*\n {4}Plain#_ src\/Plain.vue$/,
+    ],
     [
       "vue_inspect_component",
       { uid: "Cart" },
@@ -70,12 +74,22 @@ cases(ROOTS.map(([root, vapor]) => ({
     ["vue_find_components", { where: "props.price == 2" }, "1 match"],
     ["vue_set_state", { uid: "Cart", path: "items[1].price", value: "7" }, "3 -> 7"],
     showing(/9 EUR/),
-    ["vue_set_state", { uid: "Cart", path: "unit", value: '"x"' }, { fails: true }, "passed by App#_"],
+    [
+      "vue_set_state",
+      { uid: "Cart", path: "unit", value: '"x"' },
+      { fails: true },
+      "passed by App#_",
+    ],
     ["vue_restore", {}],
     showing(/5 EUR/),
     clicking("li"),
     showing(/3 EUR/),
-    ["vue_timeline", {}, /emit Line#_.*remove/, /Cart#_.items\[0\].price: 2 -> 0 .*src\/Cart.vue:12/],
+    [
+      "vue_timeline",
+      {},
+      /emit Line#_.*remove/,
+      /Cart#_.items\[0\].price: 2 -> 0 .*src\/Cart.vue:12/,
+    ],
     quiet,
   ],
 })));

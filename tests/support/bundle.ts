@@ -59,7 +59,9 @@ async function singleFileComponents(line) {
   // This build imports nothing, where the other would be given Deno's copy of the compiler.
   const home = LINES[line].vue ? `${LINES[line].vue}/node_modules/` : "";
   const compiler = await import(
-    pathToFileURL(`${FIXTURES}/node_modules/${home}@vue/compiler-sfc/dist/compiler-sfc.esm-browser.js`)
+    pathToFileURL(
+      `${FIXTURES}/node_modules/${home}@vue/compiler-sfc/dist/compiler-sfc.esm-browser.js`,
+    )
   );
   return {
     name: "vue",
