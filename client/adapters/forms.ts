@@ -1,10 +1,9 @@
 /** Forms, whichever library validates them. A field is `$forms.SignUp.email`, after the component that has the form. */
 import { readPath } from "../../protocol/paths.ts";
 import { ownerOf } from "../evidence/components.ts";
-import { forOneTask } from "../values/memo.ts";
+import { currentRoots, forOneTask } from "../values/memo.ts";
 import { fileOf, isLibrary, nameOf } from "../vue/component.ts";
 import { isObject, toRaw } from "../vue/reactivity.ts";
-import { findRoots } from "../vue/roots.ts";
 import { descendants } from "../vue/tree.ts";
 import type { App, Instance } from "../vue/types.ts";
 import type { Origin, Root, StateAdapter } from "./adapter.ts";
@@ -21,7 +20,7 @@ function authorOf(instance: Instance): Instance {
 }
 
 const formsOf = forOneTask((app: App) => {
-  const roots = findRoots().filter((root) => root.app === app).map(({ instance }) => instance);
+  const roots = currentRoots().filter((root) => root.app === app).map(({ instance }) => instance);
   // A form and its fields are found by what they provide, which most components do not.
   const providers = descendants(roots).filter(({ provides, parent }) =>
     provides !== parent?.provides

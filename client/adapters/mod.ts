@@ -1,6 +1,5 @@
 /** The adapters, asked together. One that throws steps aside, and `vue_status` says so. */
-import { forOneTask } from "../values/memo.ts";
-import { findApps } from "../vue/roots.ts";
+import { currentRoots } from "../values/memo.ts";
 import type { App } from "../vue/types.ts";
 import type { Origin, Root, StateAdapter, StateStore } from "./adapter.ts";
 import { coladaAdapter } from "./colada.ts";
@@ -29,7 +28,9 @@ const ADAPTERS: StateAdapter[] = [
 /** The last error of each adapter that has thrown, by its name. */
 export const adapterFaults: Map<string, unknown> = new Map();
 
-const currentApps = forOneTask(findApps);
+function currentApps(): App[] {
+  return [...new Set(currentRoots().flatMap(({ app }) => app ?? []))];
+}
 
 function attempt<T>(adapter: StateAdapter, ask: () => T): T | undefined {
   try {

@@ -1,3 +1,5 @@
+import { findRoots, type Root } from "../vue/roots.ts";
+
 /**
  * Remembers what a function gives for each argument, until the running code ends. The app cannot
  * change anything before then, so a costly search may be asked for once for each value of a trail.
@@ -12,3 +14,6 @@ export function forOneTask<Args extends [] | [object], T>(
     return results.get(args[0])!;
   };
 }
+
+/** The roots of the page. Finding them takes a pass over the document. */
+export const currentRoots: () => Root[] = forOneTask(findRoots);

@@ -7,9 +7,9 @@ import { stateOf } from "../vue/bindings.ts";
 import { isLibrary } from "../vue/component.ts";
 import { appProvides, ownProvides } from "../vue/provides.ts";
 import { aside, toRaw } from "../vue/reactivity.ts";
-import { findRoots } from "../vue/roots.ts";
 import { descendants } from "../vue/tree.ts";
 import type { Bag, Instance } from "../vue/types.ts";
+import { currentRoots } from "./memo.ts";
 import { learnSecret, learnSecrets } from "./known_secrets.ts";
 import { isSecretKey, mayNameSecret, scrub } from "./secrets.ts";
 import { storedMember } from "./shape.ts";
@@ -19,7 +19,7 @@ const MAX_MEMBERS = 30_000;
 /** How many instances of one component it looks into. */
 const MAX_ALIKE = 50;
 /** A change that no log hears of, such as to a plain variable, is found after this long. */
-const FRESH_MS = 1000;
+const FRESH_MS = 30_000;
 
 let last = { seq: -1, time: 0 };
 /** The keys that follow each store's name in a path. */
@@ -40,7 +40,7 @@ export function belowStore(keys: readonly unknown[]): readonly unknown[] {
 }
 
 function survey(): void {
-  const roots = findRoots();
+  const roots = currentRoots();
   const apps = [...new Set(roots.flatMap(({ app }) => app ?? []))];
   const held = allRoots(apps).filter(({ kind }) => kind !== "message");
   stores = new Map();

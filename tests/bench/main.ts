@@ -2,6 +2,7 @@
 import { cpus, loadavg, totalmem } from "node:os";
 import { installPackages } from "../../scripts/toolchain.ts";
 import { checked, edit, huge, read } from "./files.ts";
+import { libraries } from "./libraries.ts";
 import type { Benchmark } from "./measure.ts";
 import { heap, polling, rendering, script, steady, writes } from "./overhead.ts";
 import { PROJECT } from "./peers.ts";
@@ -17,6 +18,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   tree,
   scaling,
   component,
+  libraries,
   rendering,
   writes,
   steady,
