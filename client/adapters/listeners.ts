@@ -65,6 +65,7 @@ export function queryClientsOf(app: App): QueryClient[] {
 /** For each observer, the raw object that its `useQuery` returned refs of, and that call's stack. */
 export const queryCalls: WeakMap<Observer, { result: object; error: Error }> = new WeakMap();
 
+const results = new WeakSet<object>();
 const heard = new WeakSet<object>();
 
 /** Starts recording what an app's libraries do. */
@@ -77,15 +78,26 @@ export function listen(app: App): void {
       recordHandlers(store, "_actions", "$vuex");
     }
     for (const client of queryClientsOf(app).filter(isNew)) {
-      client.getQueryCache().subscribe(({ type, observer }) => {
-        // An observer is added again whenever its key changes, and keeps its first result object.
-        if (type !== "observerAdded" || queryCalls.has(observer)) return;
-        queryCalls.set(observer, { result: observer.getCurrentResult(), error: new Error() });
-      });
+      for (const cache of [client.getQueryCache(), client.getMutationCache()]) {
+        cache.subscribe(({ type, observer }) => type === "observerAdded" && noteCall(observer));
+      }
     }
   } catch {
     // The library's adapter meets the same unknown shape, and reports it.
   }
+}
+
+/** An observer is added again whenever its key changes, and keeps its first result object. */
+function noteCall(observer: Observer): void {
+  if (queryCalls.has(observer)) return;
+  const result = observer.getCurrentResult();
+  queryCalls.set(observer, { result, error: new Error() });
+  results.add(result);
+}
+
+/** Whether a write only keeps one of a query's many flags and counters in step with its status. */
+export function isBookkeeping(target: object, key: unknown): boolean {
+  return results.has(target) && key !== "data" && key !== "error" && key !== "status";
 }
 
 /**

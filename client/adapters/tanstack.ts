@@ -32,18 +32,22 @@ function mirrors(result: Bag, { state }: TanstackEntry): boolean {
     .every((key) => toRaw(result[key]) === toRaw(state[key]));
 }
 
+function* rootsOf(holder: object, keys: string[], entry: TanstackEntry): Iterable<Root> {
+  const root = { name: "$query", holder, kind: "query" } as const;
+  const { data } = entry.state;
+  if (isObject(data)) yield { ...root, keys: [...keys, "data"], source: toRaw(data) };
+  for (const observer of entry.observers ?? []) {
+    const source = queryCalls.get(observer)?.result;
+    if (source) yield { ...root, keys, source };
+  }
+}
+
 export const tanstackAdapter: StateAdapter = {
   name: "TanStack Query",
   *roots(app): Iterable<Root> {
-    for (const { holder, queries } of cachesOf(app)) {
-      const root = { name: "$query", holder, kind: "query" } as const;
-      for (const [name, { state: { data }, observers }] of queries) {
-        if (isObject(data)) yield { ...root, keys: [name, "data"], source: toRaw(data) };
-        for (const observer of observers ?? []) {
-          const source = queryCalls.get(observer)?.result;
-          if (source) yield { ...root, keys: [name], source };
-        }
-      }
+    for (const { holder, queries, mutations } of cachesOf(app)) {
+      for (const [name, entry] of queries) yield* rootsOf(holder, [name], entry);
+      for (const [name, entry] of mutations) yield* rootsOf(holder, ["mutations", name], entry);
     }
   },
   stores: (app) =>

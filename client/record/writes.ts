@@ -1,3 +1,4 @@
+import { isBookkeeping } from "../adapters/listeners.ts";
 import { BY_HAND, WHOLE } from "../patches/writes.ts";
 import { isSet } from "../values/shape.ts";
 import { Elided, sketch } from "../values/sketch.ts";
@@ -125,7 +126,7 @@ function sketchLatest(series: Writes): void {
 /** Records a write, just before it is made. */
 export function recordWrite(target: object, key: unknown, before: unknown, after: unknown): void {
   if (key === HOT_UPDATING) return void (carryingOver = after === true);
-  if (carryingOver || Object.is(before, toRaw(after))) return;
+  if (carryingOver || isBookkeeping(target, key) || Object.is(before, toRaw(after))) return;
   const series = writesTo(target, key) ?? newPlace(target, key);
   const name = key === WHOLE || Array.isArray(target) ? undefined : key;
   if (!series.isHot()) sketchLatest(series);

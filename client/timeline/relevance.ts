@@ -37,6 +37,8 @@ function concernsApp(write: WriteEntry): boolean {
   const { site, before, stack, placed, into } = write;
   const byApp = isCalledByApp(stack);
   if (!byApp && isBesideCall(write)) return false;
+  // Pinia Colada keeps its caches in stores, and `$query` names what matters of them.
+  if (String(site.identity.path?.[0]).startsWith("_pc_")) return false;
   // Pinia builds each store with writes.
   if (pathOfSite(site)) return byApp || !(before === ABSENT && site.identity.path?.length === 1);
   // A toast is often an object that the app has a library add to its list.
