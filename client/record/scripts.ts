@@ -4,7 +4,7 @@ import { later } from "../connection/tasks.ts";
 
 const MAX_CACHED = 400;
 const THIRD_PARTY =
-  /node_modules|\/@vite\/|\/@id\/|\/\.?vite\/deps|\/deps\/[^?]*\?v=|vuesonde[-/]client|\/js\/lib-[\w-]+\.js|chunk-vendors|webpack\/runtime/;
+  /node_modules|\/@vite\/|\/@id\/|\/\.?vite\/deps|\/deps\/[^?]*\?v=|\/js\/lib-[\w-]+\.js|chunk-vendors|webpack\/runtime/;
 
 /** The app's own scripts: the newest URL of each, by path, oldest first. */
 export const scriptUrls: Map<string, string> = new Map();
@@ -14,9 +14,15 @@ export const served = { base: "/" };
 
 const texts = new Map<string, Promise<string>>();
 
+/** Whether a frame's URL is one of our two scripts. WebKit ignores the name that they give themselves. */
+export function isOurScript(url: string): boolean {
+  return /vuesonde-client|\/__vuesonde\//.test(url) ||
+    (/^http:\/\/[^/]+\/(client|answers)\.js/.test(url) && !url.startsWith(`${location.origin}/`));
+}
+
 /** Whether a URL or a path is a package's. In a webpack request, the file follows its loaders. */
 export function isThirdParty(url: string): boolean {
-  return THIRD_PARTY.test(url.slice(url.lastIndexOf("!") + 1));
+  return THIRD_PARTY.test(url.slice(url.lastIndexOf("!") + 1)) || isOurScript(url);
 }
 
 /** Follows the scripts that the page loads. The browser's own list stops at 250. */

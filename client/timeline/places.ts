@@ -5,7 +5,7 @@ import { appFrames, locateFrame, locateFunction } from "../evidence/source_maps.
 import type { Entry } from "../record/log.ts";
 import type { Problem } from "../record/problems.ts";
 import type { Navigation } from "../record/routes.ts";
-import { isThirdParty } from "../record/scripts.ts";
+import { isOurScript, isThirdParty } from "../record/scripts.ts";
 import type { WatchEntry } from "../record/watchers.ts";
 import { isCallbackRun, isReply } from "./causes.ts";
 
@@ -25,7 +25,7 @@ function above(stack = ""): string {
 /** Whether the app's own code made a call, rather than a library that the app uses. */
 export function isCalledByApp(stack: string | undefined): boolean {
   const caller = parseStack(above(stack)).find(({ file = "", line, function: name = "" }) =>
-    line && !/vuesonde[-/]client/.test(file) && !(isThirdParty(file) && OF_VUE.test(name))
+    line && !isOurScript(file) && !(isThirdParty(file) && OF_VUE.test(name))
   );
   return caller !== undefined && !isThirdParty(caller.file ?? "");
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { VUE_LINES } from "../support/app.ts";
-import { cases } from "../support/fast.ts";
+import { cases, clicking } from "../support/fast.ts";
 
 const counter = {
   "main.js": `import { createApp } from "vue";
@@ -31,6 +31,22 @@ const counter = {
 
 const shows = (text) => ({ window }) =>
   assert.equal(window.document.querySelector("p").textContent, text);
+
+cases([{
+  name: "with WebKit's stacks, a write has its action and line, and no frame of ours is a caller",
+  webkit: true,
+  app: counter,
+  asks: [
+    ["vue_call_action", { store: "counter", action: "add", args: "[2]" }],
+    clicking("button"),
+    [
+      "vue_timeline",
+      {},
+      /counter.count: 3 -> 4 in counter.add\(\).* src\/store.js:7/,
+      { not: /(client|answers)\.js/ },
+    ],
+  ],
+}]);
 
 cases(VUE_LINES.map((vue) => ({
   name: `state is read, changed, recorded and restored on Vue ${vue}`,

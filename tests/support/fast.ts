@@ -50,13 +50,28 @@ function joinBridge(window, root) {
 }
 
 /** A context of `node:vm` has no module loader, so the client's one `import()` is answered here. */
-function startClient(window) {
+function startClient(window, webkit) {
   const answers = ANSWERS.replace(/export\{(.+?)\};?\s*(?=\/\/#)/, (_, names) => {
     return `;return {${names.replace(/([\w$]+) as ([\w$]+)/g, "$2:$1")}};\n`;
   });
-  const run = (code) => runInContext(code, window, { filename: "vuesonde-client.js" });
-  window.loadAnswers = () => run(`(async () => {"use strict";${answers}\n})()`);
-  run(CLIENT.replace(/\bimport\(/, "loadAnswers("));
+  const run = (code, name) =>
+    runInContext(webkit ? code.replace("# sourceURL=", "") : code, window, {
+      filename: `http://127.0.0.1:7663/${name}`,
+    });
+  if (webkit) runInContext(`Error.prepareStackTrace = ${asWebKit}`, window);
+  window.loadAnswers = () => run(`(async () => {"use strict";${answers}\n})()`, "answers.js");
+  run(CLIENT.replace(/\bimport\(/, "loadAnswers("), "client.js");
+}
+
+/** Writes a stack as WebKit does. An arrow function's tail call leaves no frame of it there. */
+function asWebKit(_error, frames) {
+  return frames.filter((frame) => !/^onClick|_cache/.test(frame.getFunctionName() ?? "")).map((
+    frame,
+  ) =>
+    `${
+      frame.getFunctionName() ?? ""
+    }@${frame.getFileName()}:${frame.getLineNumber()}:${frame.getColumnNumber()}`
+  ).join("\n");
 }
 
 /** Answers the page's requests, none of which leaves the process. */
@@ -80,8 +95,12 @@ function server(modules, api) {
  * @param source The text of `App.vue`, or the files of `src/` by name. `main.js` has a default.
  * @param options `vue` is a line of Vue, `path` the page's address, and `args` the server's flags.
  * `api` maps a path to its JSON, to a `Response`, or to a function of the request that gives either.
+ * `webkit` makes stack traces look like that browser's.
  */
-export async function openPage(source, { vue = "3.5", path = "/", args = [], api = {} } = {}) {
+export async function openPage(
+  source,
+  { vue = "3.5", path = "/", args = [], api = {}, webkit = false } = {},
+) {
   await using stack = new AsyncDisposableStack();
   const root = stack.use(scratchFolder()).path;
   const files = { "main.js": MAIN, ...typeof source === "string" ? { "App.vue": source } : source };
@@ -119,7 +138,7 @@ export async function openPage(source, { vue = "3.5", path = "/", args = [], api
   window.document.body.innerHTML = '<div id="app"></div>';
 
   const bridge = joinBridge(window, root);
-  startClient(window);
+  startClient(window, webkit);
   const loaded = new Map();
   const load = (name) => {
     if (!loaded.has(name)) {
