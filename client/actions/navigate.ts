@@ -8,7 +8,7 @@ import { ROUTING_FILES } from "../timeline/places.ts";
 import { delay, nextTask } from "../connection/tasks.ts";
 import type { View } from "../values/view.ts";
 import { findApps } from "../vue/roots.ts";
-import { FAILURES, routerOf } from "../adapters/router.ts";
+import { FAILURES, pathOf, routerOf } from "../adapters/router.ts";
 import { findRouter } from "../queries/router.ts";
 import { toEvent } from "../queries/timeline.ts";
 
@@ -45,7 +45,7 @@ export async function navigate(
     entry.turnings
   );
   const { fullPath, matched } = router.currentRoute.value;
-  const path = matched.at(-1)?.path ?? "";
+  const path = matched.map(pathOf).at(-1) ?? "";
   return {
     ...ending,
     from: view.text(from),
