@@ -68,8 +68,10 @@ export class TypeOutput {
       this.#problems.set(text, this.#latest = { ...place, code, message: clip(message) });
     } else if (this.#latest && text.startsWith("  ")) {
       this.#latest.message = clip(`${this.#latest.message} ${text.trim()}`);
-    } else if (isAbsolute(text)) this.files.add(resolve(text));
-    else if (text) this.#other.write(`${text}\n`);
+    } else if (isAbsolute(text)) {
+      // vue-tsc 1 lists a component under the name of the script that it makes of it.
+      this.files.add(resolve(text).replace(/\.vue\.[jt]sx?$/, ".vue"));
+    } else if (text) this.#other.write(`${text}\n`);
   }
 }
 

@@ -5,6 +5,7 @@ import { messageOf } from "../log.ts";
 import { choose, Page, tabLine } from "../mcp/page.ts";
 import type { Services, ToolContext } from "../mcp/tool.ts";
 import { commandContext } from "../shell/context.ts";
+import { UsageLog } from "../usage.ts";
 import { VERSION } from "../version.ts";
 import { missingFlags } from "./permissions.ts";
 import { pluginPorts, type PortUse, serverPorts } from "./ports.ts";
@@ -61,6 +62,7 @@ export async function doctor(
   report("root", [await root(context)]);
   report("permissions", [permissions(context)]);
   report("versions", versions(apps));
+  if (config.statsPath) report("statistics", [await statistics(config.statsPath)]);
   if (config.tools === "editor") return sound;
   report("editor", entries(servers, config.bridgePort));
   report("port", [await port(context)]);
@@ -87,6 +89,11 @@ function permissions({ config }: ToolContext): Finding {
   const missing = missingFlags(config);
   if (!missing.length) return { text: "This process has all that its flags need." };
   return { text: "Deno withholds some.", fix: [`Add ${missing.join(" ")}`] };
+}
+
+async function statistics(path: string): Promise<Finding> {
+  const problem = await new UsageLog(path).problem();
+  return problem ? { text: problem, fix: [] } : { text: `Calls go to ${path}.` };
 }
 
 function versions(apps: readonly App[]): Finding[] {

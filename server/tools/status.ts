@@ -20,13 +20,15 @@ export const status = defineTool({
   limit: PAGE_REPLY_LIMIT,
   async run({ tab }, context) {
     await context.bridge.ready(context.signal);
+    const problem = await context.usage?.problem();
+    const ours = problem ? [problem] : [];
     let page: Page;
     try {
       page = await Page.open({ tab, changes: false }, context);
     } catch (error) {
       // That there is no tab is an answer to this question, not a failure.
       if (tab) throw error;
-      return [messageOf(error)];
+      return [messageOf(error), ...ours];
     }
     try {
       const { apps, remotes, copies, notes } = await page.read("status", {});
@@ -42,6 +44,7 @@ export const status = defineTool({
         ...copyLines(copies, remotes.length > 0),
         ...remoteLines(remotes),
         ...notes,
+        ...ours,
         ...otherTabs(page, context),
       ];
     } catch (error) {

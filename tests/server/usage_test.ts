@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { DUCKDB_VERSION } from "../../server/usage.ts";
 import { project } from "../support/editor.ts";
-import { startServer } from "../support/mcp.ts";
+import { MOD, serverEnv, startServer } from "../support/mcp.ts";
 
 /** editor-mcp's own statement. */
 const THEIR_TABLE = `
@@ -138,6 +138,30 @@ Deno.test("an empty file is taken as a new database", async () => {
   await server.close();
   const rows = await query(files.path("empty.duckdb"), "SELECT tool_name FROM tool_usage");
   assert.deepEqual([rows, server.stderr()], [[{ tool_name: "skim" }], ""]);
+});
+
+Deno.test("a newer DuckDB's file is left alone, and vue_status and doctor say so", async () => {
+  using files = project();
+  const database = files.path("newer.duckdb");
+  await query(database, THEIR_TABLE);
+  // The header starts with its checksum, then "DUCK" and the storage version, which is 69 in 2.0.
+  const bytes = files.bytes("newer.duckdb");
+  const share = () => BigInt.asUintN(64, bytes.readBigUInt64LE(8) * 0xbf58476d1ce4e5b9n);
+  const rest = bytes.readBigUInt64LE(0) ^ share();
+  bytes[12] = 69;
+  bytes.writeBigUInt64LE(rest ^ share(), 0);
+  files.write("newer.duckdb", bytes);
+  const env = { DUCKDB_USAGE_STATS: "yes", STATS_DB_PATH: database };
+  const server = await serve(files, env);
+  assert.match(await server.ok("vue_status"), /not recorded.*newer DuckDB.*STATS_DB_PATH/);
+  await server.close();
+  const doctor = await new Deno.Command(Deno.execPath(), {
+    args: ["run", "-A", "--no-lock", MOD, "doctor", "--tools=editor", "--root", files.root],
+    env: serverEnv(env),
+    clearEnv: true,
+  }).output();
+  assert.match(new TextDecoder().decode(doctor.stdout), /^FAIL statistics .*newer DuckDB/m);
+  assert(files.bytes("newer.duckdb").equals(bytes));
 });
 
 Deno.test("nothing is recorded unless the variable is on", async () => {

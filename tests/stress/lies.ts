@@ -113,7 +113,9 @@ export async function lyingPage({ seed, rounds, places }) {
     await write();
   }
   const error = { message: "x".repeat(100_000) };
-  falsify = ({ result }) => ({ result: { ...result, save: { ...result.save, error } } });
+  falsify = ({ result }) => ({
+    result: { ...result, save: { ...result.save, stage: "broken", error } },
+  });
   assert.equal((await write()).page.outcome, "compile_error");
 
   falsify = (reply) => reply;
