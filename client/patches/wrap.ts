@@ -1,4 +1,4 @@
-/** The one way in which we wrap a function of the browser's, and the check that each still stands. */
+/** The one way in which we wrap a function of the browser's. */
 import { recording } from "./unrecorded.ts";
 
 /** Any function, as a patch sees it. */
@@ -7,8 +7,8 @@ export type Callable = (this: unknown, ...args: unknown[]) => unknown;
 /** Stands in for a call. It must make the call itself, and throw nothing of its own. */
 type Around<Self> = (original: Callable, self: Self, args: unknown[]) => unknown;
 
-/** For each patch, what it lets us record, and a test of whether it is still the outermost. */
-export const patches: { name: string; records: string; stands(): boolean }[] = [];
+/** Each patch, with what it lets us record. */
+export const patches: { owner: object; name: string; records: string; wrapper: unknown }[] = [];
 
 /** Runs a recorder. A fault of ours must never reach the app. */
 export function safely<T>(record: () => T): T | undefined {
@@ -57,7 +57,8 @@ function replace(
   if (typeof own?.[slot] !== "function") return;
   const wrapper = new Proxy(own[slot], handler);
   Reflect.defineProperty(owner, name, { ...own, [slot]: wrapper });
-  const stands = () => Object.getOwnPropertyDescriptor(owner, name)?.[slot] === wrapper;
-  patches.push({ name, records, stands });
+  // Wrapping one of our own patches does not cover it.
+  for (const patch of patches) if (patch.wrapper === own[slot]) patch.wrapper = wrapper;
+  patches.push({ owner, name, records, wrapper });
   return wrapper;
 }

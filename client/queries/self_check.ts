@@ -7,7 +7,10 @@ const OF_NETWORK = ["fetch", "XMLHttpRequest", "WebSocket", "getItem"];
 
 /** One note for each patch that does not stand as we left it. None, when all is well. */
 export function selfCheck(): string[] {
-  const covered = patches.filter((patch) => !patch.stands());
+  const covered = patches.filter(({ owner, name, wrapper }) => {
+    const own = Object.getOwnPropertyDescriptor(owner, name);
+    return (own?.get ?? own?.value) !== wrapper;
+  });
   const names = [...new Set(covered.map(({ name }) => name))].join(", ");
   const losses = [...new Set(covered.map(({ records }) => records))].join(", ");
   const missing = OF_NETWORK.filter((name) => !patches.some((patch) => patch.name === name));

@@ -54,7 +54,7 @@ export class Series<E extends Entry> {
   #time = 0;
   #notable = false;
 
-  /** Whether an occurrence now is only counted. This is the whole cost of a steady write. */
+  /** Whether an occurrence now is only counted. */
   isHot(): boolean {
     if (this.#burst !== burst.number) this.#resume();
     return this.#left === 0;
@@ -85,11 +85,16 @@ export class Series<E extends Entry> {
     return admitted;
   }
 
-  /** Counts an occurrence on the last entry, if there is one. */
-  repeat(): E | undefined {
+  /** Notes that it went on until some time, though nobody asked whether it was hot. */
+  keepHot(time: number): void {
+    this.#time = time;
+  }
+
+  /** Counts occurrences on the last entry, if there is one. */
+  repeat(times = 1): E | undefined {
     const { last } = this;
     if (!last) return;
-    last.count++;
+    last.count += times;
     last.seq = nextSeq();
     return last;
   }

@@ -12,6 +12,7 @@ import { type Identity, identityOf, type Site, siteOf } from "./identity.ts";
 import { type Entry, Log, nextSeq, stamp, traced } from "./log.ts";
 import type { Kind } from "./owner.ts";
 import { Ration, Series } from "./ration.ts";
+import { countExpected, countUnexpected, endRound, leaveRound } from "./rounds.ts";
 import { onTidy, tidySoon } from "./stacks.ts";
 
 /** One write, or with a `count`, a run of writes to one place. */
@@ -46,6 +47,18 @@ export class Writes extends Series<WriteEntry> {
   counted = 0;
   /** Whether an entry of it has had to go for later ones. */
   forgotten = false;
+  /** Its position in the round of steady writes, while it has one. */
+  turn = -1;
+
+  /** Counts writes that get no entry. */
+  count(value: unknown, times = 1): void {
+    this.value = value;
+    this.counted += times;
+    if (!this.repeat(times)) return writes.lose(times, nextSeq());
+    if (!this.untidy) untidy.push(this);
+    this.untidy = true;
+    tidySoon();
+  }
 }
 
 /** Entries kept for one place, so that a clock or a pointer position cannot push out the rest. */
@@ -72,7 +85,10 @@ onBurstEnd(() => {
   latestTarget = latest = undefined;
   carryingOver = false;
 });
-onTidy(() => untidy.splice(0).forEach(sketchLatest));
+onTidy(() => {
+  endRound();
+  untidy.splice(0).forEach(sketchLatest);
+});
 
 /** The writes to a key of a raw object, or to a ref, an array or a Set. */
 export function writesTo(target: object, key: unknown): Writes | undefined {
@@ -94,24 +110,16 @@ export function asAgent(write: () => void): void {
 
 /** Counts a write to a place that is being written all the time. Returns whether it is one. */
 export function countWrite(target: object, key: unknown, value: unknown): boolean {
+  if (agentWrites) return false;
+  if (countExpected(target, key, value)) return true;
   if (target !== latestTarget) {
     latest = places.get(target);
     latestTarget = latest && target;
   }
   const series = latest instanceof Map ? latest.get(key) : latest;
-  if (!series?.isHot() || agentWrites) return false;
-  if (series.value !== value) count(series, value);
+  if (!series || (series.turn < 0 && !series.isHot())) return false;
+  countUnexpected(target, key, value, series);
   return true;
-}
-
-function count(series: Writes, value: unknown): void {
-  series.value = value;
-  series.counted++;
-  if (!series.repeat()) return writes.lose(1, nextSeq());
-  if (series.untidy) return;
-  series.untidy = true;
-  untidy.push(series);
-  tidySoon();
 }
 
 function sketchLatest(series: Writes): void {
@@ -128,12 +136,13 @@ export function recordWrite(target: object, key: unknown, before: unknown, after
   if (key === HOT_UPDATING) return void (carryingOver = after === true);
   if (carryingOver || isBookkeeping(target, key) || Object.is(before, toRaw(after))) return;
   const series = writesTo(target, key) ?? newPlace(target, key);
+  if (series.turn >= 0) leaveRound(series);
   const name = key === WHOLE || Array.isArray(target) ? undefined : key;
   if (!series.isHot()) sketchLatest(series);
   if (!agentWrites && !series.admits(series.last ? undefined : rationFor(name))) {
     // The last entry of a dictionary's further keys is about another key.
     if (name !== undefined && series.last?.site.key !== key) series.last = undefined;
-    return count(series, after);
+    return series.count(after);
   }
   series.value = after;
   const [old, now] = [sketch(before), sketch(after)];

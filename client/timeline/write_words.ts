@@ -1,11 +1,15 @@
 /** A write in words. */
 import { formatPath } from "../../protocol/paths.ts";
+import { findInstance } from "../evidence/components.ts";
+import { safely } from "../patches/wrap.ts";
 import { BY_HAND } from "../patches/writes.ts";
 import type { ActionEntry } from "../record/actions.ts";
 import type { WriteEntry } from "../record/writes.ts";
 import { ABSENT } from "../values/absent.ts";
 import type { View } from "../values/view.ts";
+import { nameOf } from "../vue/component.ts";
 import { isObject } from "../vue/reactivity.ts";
+import type { Instance } from "../vue/types.ts";
 import { nameOfSite, pathOfSite } from "./sites.ts";
 
 /** The name of an action. An option store's `$reset` is heard as the `$patch` that it makes. */
@@ -73,6 +77,16 @@ export function writerOf(write: WriteEntry, view: View): string {
 /** A write as the timeline shows it. */
 export function writeWords(write: WriteEntry, view: View, last = write): string {
   const more = write.into !== "other" && (last !== write || write.count > 1);
-  return `${view.text(nameOfSite(write.site), 120)}: ${changeOf(write, view, last)}` +
-    (more ? ", and more of its items" : "") + writerOf(write, view);
+  const holder = laterHolder(last);
+  const path = nameOfSite(write.site);
+  return `${view.text(holder ? path.replace(/#\w+/, "") : path, 120)}: ` +
+    changeOf(write, view, last) + (more ? ", and more of its items" : "") + writerOf(write, view) +
+    (holder ? ` (shared: made before this ${nameOf(holder)} was)` : "");
+}
+
+/** The component that a write's state is named by, if it did not yet exist at the write. */
+function laterHolder({ site, newestUid, count }: WriteEntry): Instance | undefined {
+  const [label] = pathOfSite(site) ?? [];
+  const holder = String(label).includes("#") && safely(() => findInstance(String(label)));
+  return holder && count === 1 && newestUid >= 0 && holder.uid > newestUid ? holder : undefined;
 }

@@ -28,6 +28,7 @@ export async function servePage(
     production = false,
     inject = production ? "tag" : "plugin",
     deps = [],
+    options = {},
     from = `${FIXTURES}/pages`,
   },
 ) {
@@ -42,6 +43,7 @@ export async function servePage(
     VUE_LINE: vue,
     BRIDGE_PORT: String(port),
     INJECT: inject,
+    PLUGIN_OPTIONS: JSON.stringify(options),
     EXTRA_DEPS: JSON.stringify(deps),
   };
   const config = ["--config", `${FIXTURES}/vite.config.js`];

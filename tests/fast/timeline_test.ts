@@ -1,0 +1,272 @@
+import assert from "node:assert/strict";
+import { VUE_LINES } from "../support/app.ts";
+import { cases, check } from "../support/fast.ts";
+
+const WITH_PINIA = `import { createApp } from "vue";
+import { createPinia } from "pinia";
+import App from "./App.vue";
+createApp(App).use(createPinia()).mount("#app");`;
+
+/** Clicks as a person would, and lets Vue flush. */
+const click = (selector) => async ({ window }) => {
+  window.document.querySelector(selector).click();
+  await new Promise((resolve) => setTimeout(resolve));
+};
+
+/** Before 3.5 a trigger by hand is lost behind a computed. */
+const kindsOfState = (vue) => ({
+  "App.vue": `<script setup>
+import { computed, customRef, ref, shallowReactive, shallowRef, triggerRef, watch } from "vue";
+import Child from "./Child.vue";
+const flat = shallowReactive({ n: 0 });
+const list = shallowRef([]);
+const size = computed(() => list.value.length);
+const format = ref(String);
+let held = "a";
+const custom = customRef((track, trigger) => ({
+  get: () => (track(), held),
+  set: (value) => (held = value, trigger()),
+}));
+const echo = ref(0);
+watch(() => [flat.n > 5], () => {
+  echo.value++;
+});
+function change() {
+  flat.n++;
+  format.value = function shout(text) { return text + "!"; };
+}
+const assign = () => custom.value = "b";
+function mutate() {
+  list.value.push(1);
+  triggerRef(list);
+}
+</script>
+<template>
+  <p id="change" @click="change">{{ format(custom) }} {{ flat.n }}</p>
+  <p id="mutate" @click="mutate">{{ ${vue < "3.5" ? "list.length" : "size"} }}</p>
+  <p id="assign" @click="assign" />
+  <Child :n="flat.n" />
+</template>`,
+  "Child.vue": `<script setup>defineProps(["n"])</script><template>{{ n }}</template>`,
+});
+
+cases(VUE_LINES.map((vue) => ({
+  name: `every kind of state is recorded, and a watcher is a cause, on Vue ${vue}`,
+  vue,
+  app: kindsOfState(vue),
+  asks: [
+    click("#change"),
+    click("#assign"),
+    [
+      "vue_timeline",
+      {},
+      "write App#_.flat.n: 0 -> 1  src/App.vue:18",
+      "write App#_.format: ƒ String() -> ƒ shout()  src/App.vue:19",
+      /write App#_.custom: .* -> "b" {2}src\/App.vue:21/,
+      / {4}watch of App, after App#_.flat.n changed: .*new object, same contents {2}src\/App.vue:14\n.* {6}write App#_.echo: 0 -> 1 {2}src\/App.vue:15/,
+      { not: /write (Child|\(unnamed)/ },
+    ],
+    click("#mutate"),
+    [
+      "vue_timeline",
+      { filter: "list" },
+      "App#_.list: triggered by hand, and holds [1]  src/App.vue:24",
+    ],
+    [
+      "vue_renders",
+      { uid: "App" },
+      "state App#_.flat.n",
+      "state App#_.custom",
+      "state App#_.list",
+      {
+        not: "forced",
+      },
+    ],
+  ],
+})));
+
+const STORE = {
+  "main.js": WITH_PINIA,
+  "App.vue": `<script setup>
+import { defineStore } from "pinia";
+const prefs = defineStore("prefs", {
+  state: () => ({ theme: "light" }),
+  actions: {
+    async save(theme) {
+      this.theme = theme;
+      localStorage.setItem("theme", theme);
+      await fetch("/api/prefs", { method: "PUT" });
+    },
+  },
+})();
+const patch = () => prefs.$patch({ theme: "dark" });
+const reset = () => prefs.$reset();
+const assign = () => prefs.$state = { theme: "blue" };
+</script>
+<template><p id="a" @click="patch" /><p id="b" @click="reset" /><p id="c" @click="assign" /></template>`,
+};
+
+const BUSY = `<script setup>
+import { reactive, ref } from "vue";
+const balls = reactive(Array.from({ length: 1000 }, () => ({ x: 0 })));
+const player = reactive({ x: 0 });
+const cells = Array.from({ length: 477 }, () => ref(0));
+const title = ref("");
+function flood() {
+  for (const cell of cells) cell.value++;
+  title.value = "after";
+}
+globalThis.frame = (isRare) => {
+  for (const ball of balls) ball.x++;
+  if (isRare) player.x = 7;
+};
+</script>
+<template><p id="flood" @click="flood" /><p id="stop" @click="balls[0].x = -1" /></template>`;
+
+cases([
+  ...["3.2", "3.5"].map((vue) => ({
+    name: `$patch, $reset and $state are named, with the Pinia of Vue ${vue}`,
+    vue,
+    app: STORE,
+    asks: [click("#a"), click("#b"), click("#c"), [
+      "vue_timeline",
+      {},
+      'action prefs.$patch({theme: "dark"})  src/App.vue:13',
+      '"light" -> "dark" in prefs.$patch()  src/App.vue:13',
+      "action prefs.$reset()  src/App.vue:14",
+      '"dark" -> "light" in prefs.$reset()  src/App.vue:14',
+      'action prefs.$state = {theme: "blue"}  src/App.vue:15',
+      '"light" -> "blue" in prefs.$state = …  src/App.vue:15',
+    ]],
+  })),
+  {
+    name: "vue_restore puts back what an action stored, and says what it cannot",
+    app: STORE,
+    api: { "/api/prefs": {} },
+    asks: [
+      ({ window }) => window.localStorage.setItem("theme", "light"),
+      ["vue_call_action", { store: "prefs", action: "save", args: '["dark"]' }],
+      [
+        "vue_restore",
+        {},
+        'Also put back: localStorage "theme".',
+        "Not taken back: the request PUT /api/prefs.",
+      ],
+      ({ window }) => assert.equal(window.localStorage.getItem("theme"), "light"),
+    ],
+  },
+  {
+    name: "a rare write keeps its line after a flood, and beside steady writes",
+    app: BUSY,
+    asks: [
+      click("#flood"),
+      ["vue_timeline", { filter: "title" }, 'App#_.title: "" -> "after"  src/App.vue:9'],
+      async (page) => {
+        for (let frame = 0; frame < 30; frame++) {
+          page.window.frame(frame === 20);
+          await new Promise((next) => setTimeout(next));
+          if (frame === 25) await click("#stop")(page);
+        }
+      },
+      ["vue_timeline", { filter: "player" }, "App#_.player.x: 0 -> 7  src/App.vue:13"],
+      ["vue_timeline", { filter: "balls[0]" }, "26 -> -1  src/App.vue:16", /-> 3\b/],
+      ["vue_timeline", { filter: "balls[1]" }, /-> 30\b/, /has dropped \d+ write events/],
+    ],
+  },
+  {
+    name: "a changed object shows the fields that differ, or that none does",
+    app: `<script setup>
+import { ref } from "vue";
+const make = (city) => ({ a: 1, b: 2, c: 3, d: 4, e: 5, f: 6, home: { address: { city } } });
+const user = ref(make("Bath"));
+</script>
+<template><p id="a" @click="user = make('York')" /></template>`,
+    asks: [click("#a"), click("#a"), [
+      "vue_timeline",
+      { kind: "write" },
+      'user: new object, with home.address.city: "Bath" -> "York"',
+      "user: new object, same contents",
+    ]],
+  },
+  {
+    name: "a write from before a component was made is not put under its id",
+    app: {
+      "App.vue": `<script setup>
+import { ref } from "vue";
+import Counter from "./Counter.vue";
+const turn = ref(0);
+</script>
+<template><Counter :key="turn" /><p id="next" @click="turn++" /></template>`,
+      "Counter.vue": `<script>
+import { ref } from "vue";
+const count = ref(0);
+export default { setup: () => ({ count }) };
+</script>
+<template><p id="add" @click="count++" /></template>`,
+    },
+    asks: [click("#add"), click("#next"), click("#add"), [
+      "vue_timeline",
+      { filter: "count:" },
+      "write Counter.count: 0 -> 1 (shared: made before this Counter was)  src/Counter.vue:6",
+      "write Counter#_.count: 1 -> 2  src/Counter.vue:6",
+    ]],
+  },
+  {
+    name: "two watchers that feed each other are one loop",
+    app: `<script setup>
+import { ref, watch } from "vue";
+const [draft, range] = [ref([0]), ref([0])];
+let left = 40;
+watch(range, () => draft.value = [...range.value]);
+watch(draft, () => left-- && (range.value = [...draft.value]));
+</script>
+<template><p id="a" @click="range = [1]" /></template>`,
+    asks: [click("#a"), async (page) => {
+      const reply = await check(page, "vue_timeline", {}, /a loop.* ×41 /, /draft: .* ×41 /);
+      assert.equal(reply.match(/ watch /g).length, 2, reply);
+    }],
+  },
+  {
+    name: "a missing translation is an entry",
+    app: {
+      "main.js": `import { createApp } from "vue";
+import { createI18n } from "vue-i18n";
+import App from "./App.vue";
+createApp(App).use(createI18n({ legacy: false, locale: "en", messages: { en: {} } })).mount("#app");`,
+      "App.vue": `<template>\n<p>{{ $t("cart.title") }}</p></template>`,
+    },
+    asks: [["vue_timeline", { kind: "console" }, /warn: .*'cart.title' key.* {2}src\/App.vue:2/]],
+  },
+  {
+    name: "a hydration mismatch has its element and both values",
+    app: {
+      "main.js": `import { createSSRApp } from "vue";
+import App from "./App.vue";
+document.querySelector("#app").innerHTML = '<div><i id="icon" class="sun"></i></div>';
+createSSRApp(App).mount("#app");`,
+      "App.vue": `<script setup>let icon = "moon";</script>
+<template><div>
+<i id="icon" :class="icon" /></div></template>`,
+    },
+    asks: [[
+      "vue_timeline",
+      { kind: "warning" },
+      'mismatch on i#icon: rendered on server: class="sun", expected on client: class="moon" in App',
+    ]],
+  },
+  {
+    name: "vue_navigate says when only a catch-all matched",
+    app: {
+      "main.js": `import { createApp } from "vue";
+import { createRouter, createWebHistory } from "vue-router";
+import App from "./App.vue";
+const routes = ["/", "/:rest(.*)*"].map((path) => ({ path, component: { render: () => path } }));
+createApp(App).use(createRouter({ history: createWebHistory(), routes })).mount("#app");`,
+      "App.vue": "<template><RouterView /></template>",
+    },
+    asks: [
+      ["vue_navigate", { to: "/reports" }, "Only the catch-all route /:rest(.*)* matches it"],
+      ["vue_navigate", { to: "/" }, { not: "catch-all" }],
+    ],
+  },
+]);
