@@ -3,7 +3,7 @@
  * All of one Vue's reactive objects share one proxy handler, and all of its refs one prototype,
  * so wrapping those covers even the objects that were made earlier.
  */
-import { lastSeq, running, type RunningWatcher } from "../record/cause.ts";
+import { lastSeq } from "../record/cause.ts";
 import { ABSENT } from "../values/absent.ts";
 import { isMap } from "../values/shape.ts";
 import { isComputed, isRef, toRaw } from "../vue/reactivity.ts";
@@ -31,7 +31,7 @@ export interface WriteListener {
   isPassingProps(): boolean;
 }
 
-/** The write that is being made now: the cause of whatever Vue triggers meanwhile. */
+/** The write that is being made now: the cause of whatever Vue triggers meanwhile. A ref's has no key. */
 export const writing: { target?: object; key?: unknown } = { target: undefined, key: undefined };
 
 /** A proxy handler of Vue's. */
@@ -81,7 +81,8 @@ let told: { ref: WeakRef<object>; seq: number } | undefined;
 export function triggeringWrite(
   event: TriggerEvent,
 ): { target: object; key?: unknown } | undefined {
-  if (writing.target) return writing as { target: object };
+  const { target: written, key } = writing;
+  if (written) return { target: written, key: "__v_isRef" in written ? WHOLE : key };
   const target = event.target ?? askedForDep?.deref();
   if (!isRef(target)) return target && { target, key: event.key };
   if (!isComputed(target) && (told?.ref.deref() !== target || told.seq !== lastSeq())) {
@@ -89,13 +90,6 @@ export function triggeringWrite(
     told = { ref: new WeakRef(target), seq: lastSeq() };
   }
   return { target, key: WHOLE };
-}
-
-/** A synchronous watcher runs inside a write, and must not be taken for the cause of what follows. */
-function leave(target: object | undefined, key: unknown, watcher?: RunningWatcher): void {
-  writing.target = target;
-  writing.key = key;
-  running.watcher = watcher;
 }
 
 /** Tells of an assignment. It runs no getter, since Vue is about to. */
@@ -120,7 +114,7 @@ export function wrapObjects(handler: Handler, shallow: boolean): void {
   handler.set = (target, key, value, receiver) => {
     if (holding) return tellSet(target, key, value, shallow), true;
     if (!recording.on) return set.call(handler, target, key, value, receiver);
-    const outerTarget = writing.target, outerKey = writing.key, { watcher } = running;
+    const outerTarget = writing.target, outerKey = writing.key;
     let after;
     try {
       const done = (shallow && listener.isPassingProps()) || listener.count(target, key, value);
@@ -133,7 +127,8 @@ export function wrapObjects(handler: Handler, shallow: boolean): void {
     try {
       return set.call(handler, target, key, value, receiver);
     } finally {
-      leave(outerTarget, outerKey, watcher);
+      writing.target = outerTarget;
+      writing.key = outerKey;
       after?.();
     }
   };
@@ -145,13 +140,14 @@ export function wrapObjects(handler: Handler, shallow: boolean): void {
 }
 
 function write<T>(target: object, key: unknown, make: () => T): T {
-  const outerTarget = writing.target, outerKey = writing.key, { watcher } = running;
+  const outerTarget = writing.target, outerKey = writing.key;
   writing.target = target;
   writing.key = key;
   try {
     return make();
   } finally {
-    leave(outerTarget, outerKey, watcher);
+    writing.target = outerTarget;
+    writing.key = outerKey;
   }
 }
 
@@ -170,27 +166,29 @@ export function wrapRefs(prototype: object, custom: boolean): void {
       },
     });
   }
-  Object.defineProperty(prototype, "value", {
-    ...own,
-    set(this: Bag, value: unknown) {
-      // A custom ref knows only the value that was last read from it.
-      const before = custom ? this._value : this._rawValue;
-      if (holding) return tell(this, WHOLE, before, value);
-      if (custom && this.dep) customRefs.set(this.dep, this);
-      // `Object.is` is a call, and this is the cheapest write there is. The listener drops a NaN.
-      if (before !== value && recording.on && !listener.count(this, WHOLE, value)) {
-        tell(this, WHOLE, before, value);
-      }
-      const outerTarget = writing.target, outerKey = writing.key, { watcher } = running;
-      writing.target = this;
-      writing.key = WHOLE;
-      try {
-        set.call(this, value);
-      } finally {
-        leave(outerTarget, outerKey, watcher);
-      }
-    },
-  });
+  function setPlain(this: Bag, value: unknown) {
+    if (!recording.on) {
+      return holding ? tell(this, WHOLE, this._rawValue, value) : set.call(this, value);
+    }
+    // This is the cheapest write there is, so even `Object.is` is spared. The listener drops a NaN.
+    if (this._rawValue !== value && !listener.count(this, WHOLE, value)) {
+      tell(this, WHOLE, this._rawValue, value);
+    }
+    const outer = writing.target;
+    writing.target = this;
+    try {
+      set.call(this, value);
+    } finally {
+      writing.target = outer;
+    }
+  }
+  function setCustom(this: Bag, value: unknown) {
+    if (this.dep) customRefs.set(this.dep, this);
+    // A custom ref knows only the value that was last read from it.
+    if (!recording.on || !listener.count(this, WHOLE, value)) tell(this, WHOLE, this._value, value);
+    if (!holding) write(this, WHOLE, () => set.call(this, value));
+  }
+  Object.defineProperty(prototype, "value", { ...own, set: custom ? setCustom : setPlain });
 }
 
 /** In 3.5 a ref's subscribers hang on a dep, which alone hears of a trigger with no write. */

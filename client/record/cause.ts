@@ -17,6 +17,9 @@ export interface RunningWatcher {
   entry(): Entry | undefined;
   /** Its getter or its effect is running. After that, its callback may be. */
   inside: boolean;
+  /** For a synchronous watcher: whether the write that it ran in has ended, and who made that. */
+  isOver?(): boolean;
+  outer?: RunningWatcher;
 }
 
 interface Running {
@@ -79,9 +82,15 @@ export function taskCause(): Entry | undefined {
   return event ? running.describeEvent?.(event) : known;
 }
 
+/** The watcher whose callback may be running. */
+export function runningWatcher(): RunningWatcher | undefined {
+  while (running.watcher?.isOver?.()) running.watcher = running.watcher.outer;
+  return running.watcher;
+}
+
 /** The nearest cause that is certain. */
 export function currentCause(): Entry | undefined {
-  const { instance, watcher } = running;
+  const [{ instance }, watcher] = [running, runningWatcher()];
   if (watcher?.inside) return watcher.entry();
   const task = taskCause();
   if (!instance) return task;

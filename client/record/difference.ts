@@ -2,6 +2,7 @@
 import { ABSENT } from "../values/absent.ts";
 import { isDate, isPlain } from "../values/shape.ts";
 import { sketch } from "../values/sketch.ts";
+import { asInstance } from "../vue/component.ts";
 import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
 
 /** What a comparison has found. With no fields and `whole`, the two have the same contents. */
@@ -20,7 +21,12 @@ export function ownValue(holder: object, key: PropertyKey): unknown {
 
 /** Whether a value is a record or an array, whose members say all that there is to it. */
 export function isContainer(value: unknown): value is object {
-  return Array.isArray(value) || isPlain(value);
+  return Array.isArray(value) || isRecord(value);
+}
+
+/** A component looks like a record, but Vue warns whoever lists its keys. */
+function isRecord(value: unknown): boolean {
+  return isPlain(value) && !asInstance(value as object);
 }
 
 /** Compares two values, until so many fields differ or so many have been looked at. */
@@ -31,7 +37,7 @@ export function compare(old: unknown, now: unknown, fields: number, budget: numb
     const [a, b] = [unwrap(left), unwrap(right)];
     if (Object.is(a, b) || (isDate(a) && isDate(b) && timeOf(a) === timeOf(b))) return;
     const lists = Array.isArray(a) && Array.isArray(b);
-    if (!lists && !(isPlain(a) && isPlain(b))) {
+    if (!lists && !(isRecord(a) && isRecord(b))) {
       // Two class instances, or two functions, may or may not be alike.
       const opaque = (value: unknown) => typeof value === "function" || isObject(value);
       if (opaque(a) && opaque(b) && !isDate(a) && !isContainer(a)) found.whole = false;

@@ -1,8 +1,8 @@
 import type { WatcherFacts, WatcherListener } from "../patches/effects.ts";
-import { triggeringWrite } from "../patches/writes.ts";
+import { triggeringWrite, writing } from "../patches/writes.ts";
 import { isObject } from "../vue/reactivity.ts";
 import { extendBurst } from "./burst.ts";
-import { currentCause, link, running, type RunningWatcher } from "./cause.ts";
+import { currentCause, link, running, type RunningWatcher, runningWatcher } from "./cause.ts";
 import { sameContents } from "./difference.ts";
 import { type Site, siteOf } from "./identity.ts";
 import { type Entry, Log } from "./log.ts";
@@ -57,7 +57,7 @@ export function followWatcher({ old, list, frame }: WatcherFacts): WatcherListen
       write = written && writesTo(written.target, written.key)?.last;
     },
     running() {
-      const [before, outer, cause] = [value, running.watcher, write];
+      const [before, outer, cause] = [value, runningWatcher(), write];
       const facts = { source, first, trigger };
       first = false;
       write = trigger = undefined;
@@ -74,6 +74,8 @@ export function followWatcher({ old, list, frame }: WatcherFacts): WatcherListen
         inside: true,
         entry: () => entry ??= watcherRuns.record(source, make),
       };
+      const { target } = writing;
+      if (target) Object.assign(run, { outer, isOver: () => writing.target !== target });
       extendBurst();
       running.watcher = run;
       return (result) => {

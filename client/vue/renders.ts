@@ -4,7 +4,7 @@ import { recording } from "../patches/unrecorded.ts";
 import { toRaw } from "./reactivity.ts";
 import type { Bag, Instance, RenderEffect, TriggerEvent } from "./types.ts";
 import { triggeringWrite } from "../patches/writes.ts";
-import { running } from "../record/cause.ts";
+import { running, runningWatcher } from "../record/cause.ts";
 
 /** What hears of renders. It runs inside Vue's own work. */
 export interface RenderListener<Note> {
@@ -49,7 +49,7 @@ let watcherThen: unknown;
 export function isPassingProps(): boolean {
   // A production build tells of no steps, and its props cannot be told from other shallow objects.
   if (spanEnd === undefined) return "__VUE__" in globalThis && !active.length;
-  return active.length > 0 && !running.instance && running.watcher === watcherThen;
+  return active.length > 0 && !running.instance && runningWatcher() === watcherThen;
 }
 
 /** The time at which Vue last finished a step of its work. It spares a look at the clock. */
@@ -93,7 +93,7 @@ export function hearRenders<Note>(
   onHook("perf:start", (_app, _uid, instance, phase, time) => {
     if (phase === "mount" || instance.vapor) return;
     active.push(instance);
-    watcherThen = running.watcher;
+    watcherThen = runningWatcher();
     starts.push(time - accounted - renderMs);
     renderMs = 0;
     if (phase !== "render") return;
@@ -114,7 +114,7 @@ export function hearRenders<Note>(
 
   onHook("perf:end", (_app, _uid, instance, phase, time) => {
     spanEnd = time;
-    watcherThen = running.watcher;
+    watcherThen = runningWatcher();
     if (phase === "mount" || !active.length) return;
     active.pop();
     // A parent's patch contains its children's spans, which have been accounted for meanwhile.
