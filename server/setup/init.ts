@@ -92,13 +92,12 @@ export async function init(
 /** Says which clients it found and why, since the person has named none. */
 function guessClients(places: Places): string[] {
   const found = findClients(places);
-  const others = Object.keys(CLIENTS).filter((name) => !found.has(name));
+  const names = found.size ? [...found.keys()] : ["claude-code"];
+  const others = Object.keys(CLIENTS).filter((name) => !names.includes(name));
   const signs = [...found].map(([name, sign]) => `${name} (${sign})`).join(", ");
-  console.error(
-    found.size ? `Found ${signs}.` : "Found no editor, so this is for claude-code's .mcp.json.",
-  );
+  console.error(`Found ${signs || "no editor, so this is for claude-code's .mcp.json"}.`);
   console.error(`For another, run init with its name: ${others.join(", ")}.\n`);
-  return found.size ? [...found.keys()] : ["claude-code"];
+  return names;
 }
 
 async function setUpServer(
