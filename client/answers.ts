@@ -3,7 +3,7 @@ import type { Method, Params, Result } from "../protocol/mod.ts";
 import { setState } from "./actions/component.ts";
 import { mock, mockNotes, restore } from "./actions/mock.ts";
 import { callAction, patchStore } from "./actions/store.ts";
-import { authors, reading, rendered, subject } from "./queries/explain.ts";
+import { authors, explain, loadedFiles, rendered, shown } from "./queries/explain.ts";
 import { edit } from "./queries/edit.ts";
 import { find } from "./queries/find.ts";
 import { graph } from "./queries/graph.ts";
@@ -48,8 +48,9 @@ const handlers: Handlers = {
   reload,
   highlight,
   graph,
-  subject,
-  reading,
+  explain,
+  shown,
+  loadedFiles,
   rendered,
   authors,
   timeline,

@@ -5,7 +5,6 @@ import { WEBPACK_SCRIPT } from "../server/bridge/client.gen.ts";
 import type { Builds } from "./builds.ts";
 import { compileError } from "./compile_error.ts";
 import { FOLDER } from "./routes.ts";
-import { type CompilerOptions, withTemplateTags } from "./template_tags.ts";
 
 const NAME = "vuesonde";
 /** `PROCESS_ASSETS_STAGE_SUMMARIZE`: every HTML plugin has emitted its pages by then. */
@@ -39,15 +38,6 @@ interface Stats {
   toJson(options: object): { errors: { message: string; moduleIdentifier?: string }[] };
 }
 
-/** A rule of `module.rules`, or one of its loaders. */
-export interface Rule {
-  loader?: string;
-  options?: { compilerOptions?: CompilerOptions };
-  use?: unknown;
-  oneOf?: unknown;
-  rules?: unknown;
-}
-
 /** The part of a compiler that we use. */
 export interface Compiler {
   context: string;
@@ -56,12 +46,10 @@ export interface Compiler {
   options: {
     mode?: string;
     target?: unknown;
-    module: Rule;
     output: { publicPath?: unknown };
     devServer?: { host?: unknown; allowedHosts?: unknown };
   };
   hooks: {
-    afterPlugins: Hook<unknown>;
     invalid: Hook<unknown>;
     watchRun: Hook<unknown>;
     watchClose: Hook<unknown>;
@@ -82,8 +70,6 @@ export function follow(compiler: Compiler, builds: Builds): void {
   const { context, hooks, options, webpack } = compiler;
   const entry = `data:text/javascript,${encodeURIComponent(WEBPACK_SCRIPT)}`;
   new webpack.EntryPlugin(context, entry, { name: undefined }).apply(compiler);
-  // By then vue-loader's plugin has added its own rule for templates.
-  hooks.afterPlugins.tap(NAME, () => tagTemplates(options.module));
   hooks.thisCompilation.tap(NAME, (compilation) => {
     // Our script reads the cache of modules, which is otherwise exposed only for hot updates.
     compilation.hooks.additionalTreeRuntimeRequirements.tap(NAME, (_chunk, needs) => {
@@ -120,16 +106,6 @@ function errorsOf(stats: Stats, context: string): CompileError[] {
     return compileError(error.message, file && resolve(context, file));
   });
   return errors.length ? errors : [compileError("")];
-}
-
-/** Adds our transform wherever vue-loader, or the template loader that it adds, is configured. */
-function tagTemplates(rule: Rule): void {
-  if (/vue-loader\b/.test(rule.loader ?? "") && typeof rule.options === "object") {
-    rule.options.compilerOptions = withTemplateTags(rule.options.compilerOptions);
-  }
-  for (const inner of [rule.rules, rule.oneOf, rule.use].flat()) {
-    if (inner && typeof inner === "object") tagTemplates(inner);
-  }
 }
 
 /** A page with our script ahead of its own, under the same nonce. */

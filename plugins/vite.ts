@@ -14,7 +14,6 @@ import { VITE_SCRIPT } from "../server/bridge/client.gen.ts";
 import { type Options, readOptions } from "./options.ts";
 import { FOLDER, Routes } from "./routes.ts";
 import type { SfcCompiler } from "./sfc_blocks.ts";
-import { type CompilerOptions, withTemplateTags } from "./template_tags.ts";
 import type { DevServer, Module } from "./vite_graph.ts";
 import { ViteUpdates } from "./vite_updates.ts";
 
@@ -31,13 +30,8 @@ export interface VitePlugin {
 
 interface Config {
   base: string;
-  plugins: { name: string; api?: { options?: VueOptions } }[];
+  plugins: { name: string; api?: { options?: { compiler?: SfcCompiler } } }[];
   server: { host?: unknown; allowedHosts?: unknown };
-}
-
-interface VueOptions {
-  compiler?: SfcCompiler;
-  template?: { compilerOptions?: CompilerOptions };
 }
 
 interface Server extends DevServer {
@@ -66,11 +60,6 @@ export function vuesonde(options: Options = {}): VitePlugin {
 
     configResolved(resolved: Config) {
       config = resolved;
-      const api = config.plugins.find(({ name }) => name === "vite:vue")?.api;
-      if (!api?.options) return;
-      const { template } = api.options;
-      const compilerOptions = withTemplateTags(template?.compilerOptions);
-      api.options = { ...api.options, template: { ...template, compilerOptions } };
     },
 
     configureServer: {

@@ -1,4 +1,5 @@
 import type { Shown } from "./components.ts";
+import type { TagStep } from "./evidence.ts";
 
 /** A place in the app's source, as the page's source maps spell it. */
 export interface Place {
@@ -6,6 +7,8 @@ export interface Place {
   line?: number;
   /** From 0. */
   column?: number;
+  /** For a tag of a template, what the server finds its line by. */
+  tag?: TagStep[];
 }
 
 /** The plugin's options that the page obeys. */

@@ -7,7 +7,7 @@
  */
 import type { ComponentMethods } from "./components.ts";
 import type { EditMethods } from "./dev_server.ts";
-import type { ExplainMethods } from "./explain.ts";
+import type { EvidenceMethods } from "./evidence.ts";
 import type { HistoryMethods } from "./history.ts";
 import type { StateMethods } from "./state.ts";
 import type { StepMethods } from "./steps.ts";
@@ -15,14 +15,14 @@ import type { StyleMethods } from "./styles.ts";
 
 export type * from "./components.ts";
 export type * from "./dev_server.ts";
-export type * from "./explain.ts";
+export type * from "./evidence.ts";
 export type * from "./history.ts";
 export type * from "./state.ts";
 export type * from "./steps.ts";
 export type * from "./styles.ts";
 
 /** Raised when a page and a bridge, or two processes, could misread each other. */
-export const PROTOCOL_VERSION = 1;
+export const PROTOCOL_VERSION = 2;
 
 /** The bridge's port unless another is named. */
 export const DEFAULT_PORT = 7663;
@@ -35,7 +35,7 @@ export interface Methods
   extends
     ComponentMethods,
     EditMethods,
-    ExplainMethods,
+    EvidenceMethods,
     HistoryMethods,
     StateMethods,
     StepMethods,
@@ -91,15 +91,4 @@ export type PageMessage = { about: About } | { reply: PageReply };
 /** Whether an origin's host is this machine, whatever DNS says. */
 export function isLoopbackHost(hostname: string): boolean {
   return /^(localhost|.+\.localhost|127\.0\.0\.1|\[::1\])$/.test(hostname);
-}
-
-/**
- * The marks of a template's tags, given their names in order: each tag's position, and a hash of
- * all the names. Unlike a line or an offset, that is the same for every version of the compiler,
- * survives an edit that causes no hot update, and survives plugins that add attributes.
- */
-export function templateTags(names: readonly string[]): string[] {
-  let hash = 0;
-  for (const char of names.join()) hash = (hash * 31 + char.codePointAt(0)!) % 36 ** 4;
-  return names.map((_, position) => `@${position}.${hash.toString(36)}`);
 }

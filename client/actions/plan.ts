@@ -4,7 +4,8 @@ import { ABSENT, childOf, mapKey, missingKey } from "../values/path.ts";
 import { MASK } from "../values/secrets.ts";
 import { isDate, isMap, isPlain, isSet, machineryName, tagOf } from "../values/shape.ts";
 import { isKeptInClosure, isStore } from "../adapters/pinia.ts";
-import { isObject, isReactive, peek, toRaw } from "../vue/reactivity.ts";
+import { peek } from "../vue/aside.ts";
+import { isObject, isReactive, toRaw } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
 import { CONTENTS, type Slot, slotAt } from "./slot.ts";
 

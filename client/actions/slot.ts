@@ -3,7 +3,8 @@ import { asAgent } from "../record/writes.ts";
 import { formatPath, type Key } from "../../protocol/paths.ts";
 import { ABSENT, childOf, mapKey } from "../values/path.ts";
 import { isDate, isMap, isSet, isVast } from "../values/shape.ts";
-import { isReactive, isReadonly, isRef, peek, toRaw } from "../vue/reactivity.ts";
+import { peek } from "../vue/aside.ts";
+import { isReactive, isReadonly, isRef, toRaw } from "../vue/reactivity.ts";
 import type { Bag, Ref } from "../vue/types.ts";
 
 /** Stands for the whole contents of a container, where a key would stand for one part. */

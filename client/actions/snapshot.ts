@@ -1,5 +1,6 @@
 import { eachMember, isData, isDate, isMap, isSet, isVast } from "../values/shape.ts";
-import { isRef, peek, toRaw } from "../vue/reactivity.ts";
+import { peek } from "../vue/aside.ts";
+import { isRef, toRaw } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
 import { ABSENT } from "../values/path.ts";
 import type { Edit } from "./ledger.ts";

@@ -1,14 +1,12 @@
 import type { Binding } from "../vue/bindings.ts";
+import { intercept, learn, peek } from "../vue/aside.ts";
 import {
   getterOf,
-  intercept,
   isComputed,
   isObject,
   isReactive,
   isReadonly,
   isRef,
-  learn,
-  peek,
   toRaw,
 } from "../vue/reactivity.ts";
 import type { App, Bag, Computed, Instance } from "../vue/types.ts";

@@ -1,12 +1,13 @@
 /** Finds the refs and computeds that a library keeps in a closure, by watching a harmless read. */
-import { readsOf } from "../vue/effects.ts";
-import { getterOf, intercept, isComputed, isRef, peek } from "../vue/reactivity.ts";
+import { sourcesRead } from "../vue/effects.ts";
+import { intercept, peek } from "../vue/aside.ts";
+import { getterOf, isComputed, isRef } from "../vue/reactivity.ts";
 import type { App, Computed } from "../vue/types.ts";
 
 /** What a function reads. Only a development build tells. */
 export function targetsOf(app: App, read: () => unknown): object[] {
   const host = app._instance;
-  return host?.effect ? readsOf(host, read, true).map(({ target }) => target) : [];
+  return host?.effect ? sourcesRead(host, read) : [];
 }
 
 const behind = new WeakMap<Computed, object[]>();

@@ -1,5 +1,6 @@
 /** vee-validate 4.11 and later: `useForm` and `<Form>`, and a `useField` that has no form. */
-import { isObject, peek, storedValue, toRaw } from "../vue/reactivity.ts";
+import { peek } from "../vue/aside.ts";
+import { isObject, storedValue, toRaw } from "../vue/reactivity.ts";
 import { descendants } from "../vue/tree.ts";
 import type { Bag, Computed, Instance, Ref } from "../vue/types.ts";
 import { entryFor, type Field, type Form, provided } from "./form.ts";

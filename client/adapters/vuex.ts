@@ -1,6 +1,7 @@
 /** Vuex 4. Its state is `$vuex`, as the root state has it, and its getters are `$vuex.getters`. */
 import { bindingsIn } from "../vue/bindings.ts";
-import { aside, toRaw } from "../vue/reactivity.ts";
+import { aside } from "../vue/aside.ts";
+import { toRaw } from "../vue/reactivity.ts";
 import type { App } from "../vue/types.ts";
 import type { Root, StateAdapter } from "./adapter.ts";
 import { type VuexModule, vuexOf, type VuexStore } from "./listeners.ts";

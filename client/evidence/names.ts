@@ -1,66 +1,170 @@
-import { allInstances, labelOf } from "./components.ts";
-import { allStores } from "../adapters/stores.ts";
+/** The one registry of names: what an object or a ref is called by the code that owns it. */
+import { allRoots } from "../adapters/mod.ts";
+import { withTrueKind } from "../adapters/pinia.ts";
 import { inSlices } from "../connection/tasks.ts";
 import { eachMember, isData } from "../values/shape.ts";
-import { stateOf } from "../vue/bindings.ts";
+import { kindOf, stateOf } from "../vue/bindings.ts";
 import { isLibrary } from "../vue/component.ts";
-import { stateObjectsOf } from "../adapters/pinia.ts";
-import { isRef, toRaw } from "../vue/reactivity.ts";
-import type { Instance } from "../vue/types.ts";
+import { introduce, sourcesRead } from "../vue/effects.ts";
+import { providedBy } from "../vue/provides.ts";
+import { aliasedBy, isComputed, isObject, isRef, toRaw } from "../vue/reactivity.ts";
+import { appOf } from "../vue/roots.ts";
+import type { App, Instance } from "../vue/types.ts";
+import { allInstances, labelOf } from "./components.ts";
 
-const MAX_VISITS = 300_000;
+/** Whose a value is, and the keys that lead to it. */
+export interface Name {
+  /** A component, or the name of a store. */
+  owner: Instance | string;
+  /** What holds it: `ref`, `reactive`, `state`, `computed`… */
+  kind: string;
+  keys: unknown[];
+  /** The raw objects and refs on the way, from the owner's own down to the one that is named. */
+  objects?: object[];
+  /** For a store's getter, the function that its author wrote. */
+  getter?: unknown;
+}
 
-interface Visit {
+/** An object that has a name. Its path is spelt out only when asked for. */
+interface Entry {
   raw: object;
-  parent?: Visit;
-  /** The key below the parent; for a root, its whole path, made only if needed. */
-  key: unknown;
+  kind: string;
+  root: Name;
+  parent?: Entry;
+  key?: unknown;
+}
+
+/** A search that finds nothing must still be a short task. */
+const MAX_SEARCHED = 100_000;
+
+/** An object that two owners hold is named by the earlier of these. */
+const STORES = 0, COMPONENTS = 1, ROUTE = 2;
+
+/** Names refs and raw objects for the length of one request. It looks only as far as it has to. */
+export class Names {
+  #entries = new Map<unknown, Entry>();
+  #instances = new Set<Instance>();
+  #apps = new Set<App>();
+  #queues: Entry[][] = [[], [], []];
+  #opened = [0, 0, 0];
+
+  /** Adds the stores of some apps. */
+  addApps(apps: App[]): void {
+    if (apps.every((app) => this.#apps.has(app))) return;
+    for (const app of apps) this.#apps.add(app);
+    for (const { name, kind, keys, source, getter } of allRoots([...this.#apps])) {
+      this.#root(source, { owner: name, kind, keys, getter }, kind === "route" ? ROUTE : STORES);
+    }
+  }
+
+  /** Adds one of the app's components, after those above it: what is passed down keeps its first name. */
+  add(instance: Instance | null): void {
+    if (!instance || this.#instances.has(instance)) return;
+    this.#instances.add(instance);
+    this.add(instance.parent);
+    this.addApps([appOf(instance) ?? []].flat());
+    if (isLibrary(instance)) return;
+    this.#root(instance.data, { owner: instance, kind: "data", keys: [] }, COMPONENTS);
+    for (const binding of [...stateOf(instance).map(withTrueKind), ...providedBy(instance)]) {
+      const { name, kind } = binding;
+      const isOption = typeof binding.source === "function" && kind.endsWith("computed");
+      const source = isOption && instance.effect
+        ? sourcesRead(instance, () => instance.proxy![name])[0]
+        : binding.source;
+      // What a prop holds is named by the component that passes it.
+      const isProp = isRef(source) && toRaw(aliasedBy(source)) === toRaw(instance.props);
+      if (kind !== "store" && !isProp) {
+        this.#root(source, { owner: instance, kind, keys: [name] }, COMPONENTS);
+      }
+    }
+  }
+
+  /** The name of a ref or a raw object, looking through the state if need be. */
+  of(target: object): Name | undefined {
+    for (let tier = 0; tier < this.#queues.length; tier++) {
+      while (!this.#entries.has(target) && this.#openNext(tier));
+    }
+    const entry = this.#entries.get(target);
+    return entry && nameOf(entry);
+  }
+
+  /** Every object of the stores and the components, nearest to its owner first. */
+  *all(): Generator<[raw: object, name: () => Name]> {
+    for (const [tier, queue] of this.#queues.slice(0, ROUTE).entries()) {
+      for (const [index, entry] of queue.entries()) {
+        if (index >= this.#opened[tier]) this.#openNext(tier);
+        yield [entry.raw, () => nameOf(entry)];
+      }
+    }
+  }
+
+  #root(value: unknown, root: Name, tier: number): void {
+    this.#enter({ raw: toRaw(value) as object, kind: root.kind, root }, tier);
+  }
+
+  #enter(entry: Entry, tier: number): void {
+    const { raw } = entry;
+    if (!isObject(raw) || this.#entries.has(raw)) return;
+    this.#entries.set(raw, entry);
+    if (isRef(raw)) introduce(raw);
+    if (this.#queues[tier].length < MAX_SEARCHED) this.#queues[tier].push(entry);
+  }
+
+  #openNext(tier: number): boolean {
+    const parent = this.#queues[tier][this.#opened[tier]];
+    if (!parent) return false;
+    this.#opened[tier]++;
+    if (!isData(parent.raw)) return true;
+    eachMember(parent.raw, (child, key) => {
+      if (!isObject(child)) return;
+      const inherited = parent.kind === "plain" ? kindOf(child) : parent.kind;
+      const kind = isComputed(child) ? "computed" : inherited;
+      this.#enter({ raw: toRaw(child), kind, root: parent.root, parent, key }, tier);
+    });
+    return true;
+  }
+}
+
+function nameOf(entry: Entry): Name {
+  const keys: unknown[] = [];
+  for (let at = entry; at.parent; at = at.parent) if (!isRef(at.parent.raw)) keys.unshift(at.key);
+  const objects: object[] = [];
+  for (let at: Entry | undefined = entry; at; at = at.parent) objects.unshift(at.raw);
+  const { root, kind, parent } = entry;
+  return {
+    ...root,
+    kind,
+    objects,
+    keys: [...root.keys, ...keys],
+    getter: parent ? undefined : root.getter,
+  };
+}
+
+/** The names of everything in the page. It lets the page run while it gathers them. */
+export async function namesOfPage(): Promise<Names> {
+  const names = new Names();
+  await inSlices(allInstances(), (instance) => names.add(instance));
+  return names;
 }
 
 /**
- * Tells `found` of each raw object and ref in the state, until it returns true. Stores come first,
- * then the app's own components from the top, so each gets the name that its author would use.
+ * Tells `found` of each raw object and ref in the state, until it returns true.
  * @param found Given a function for the path, such as `["auth", "user"]` or `["Pay#1ab4", "form"]`.
  */
 export async function searchState(
   found: (raw: object, path: () => unknown[]) => boolean,
 ): Promise<void> {
-  const seen = new Set<object>();
   let done = false;
-  function* walk(root: unknown, path: () => unknown[]): Generator<Visit> {
-    const queue: Visit[] = [];
-    const add = (value: unknown, key: unknown, parent?: Visit) => {
-      const raw = toRaw(value);
-      if (seen.size >= MAX_VISITS || !isData(raw) || seen.has(raw)) return;
-      seen.add(raw);
-      queue.push({ raw, key, parent });
-    };
-    add(root, path);
-    for (const visit of queue) {
-      yield visit;
+  function* untilDone(names: Names) {
+    for (const each of names.all()) {
       if (done) return;
-      eachMember(visit.raw, (value, key) => add(value, key, visit));
+      yield each;
     }
   }
-  function* ofComponent(instance: Instance): Generator<Visit> {
-    yield* walk(instance.data, () => [labelOf(instance)]);
-    for (const { name, source } of stateOf(instance)) {
-      yield* walk(source, () => [labelOf(instance), name]);
-    }
-  }
-  function* all(): Generator<Visit> {
-    for (const [id, store] of allStores() ?? []) {
-      for (const state of stateObjectsOf(store)) yield* walk(state, () => [id]);
-    }
-    for (const instance of done ? [] : allInstances()) {
-      if (done) return;
-      if (!instance.vapor && !isLibrary(instance)) yield* ofComponent(instance);
-    }
-  }
-  await inSlices(all(), (visit) => done ||= found(visit.raw, () => pathOf(visit)));
-}
-
-function pathOf({ parent, key }: Visit): unknown[] {
-  if (!parent) return (key as () => unknown[])();
-  return isRef(parent.raw) ? pathOf(parent) : [...pathOf(parent), key];
+  await inSlices(untilDone(await namesOfPage()), ([raw, name]) => {
+    done = found(raw, () => {
+      const { owner, keys } = name();
+      return [typeof owner === "string" ? owner : labelOf(owner), ...keys];
+    });
+  });
 }

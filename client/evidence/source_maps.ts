@@ -9,6 +9,7 @@ import { inRemote, remoteAt } from "../adapters/federation.ts";
 import {
   isFetched,
   isHotBundle,
+  isOurScript,
   isThirdParty,
   mapLinkOf,
   scriptUrls,
@@ -44,6 +45,20 @@ export function appFrames(stack = ""): StackFrame[] {
   );
 }
 
+const depths = new WeakMap<Error, number>();
+
+/** How many frames of packages lie between ours and the app's first. `Infinity` without one. */
+export function depthOfApp(error: Error | undefined): number {
+  if (!error) return Infinity;
+  if (!depths.has(error)) {
+    const urls = parseStack(error.stack ?? "").map(({ file }) => file ?? "")
+      .filter((url) => /^(https?|(web|rs)pack[\w-]*):/.test(url) && !isOurScript(url));
+    const depth = urls.findIndex((url) => !isThirdParty(url));
+    depths.set(error, depth < 0 ? Infinity : depth);
+  }
+  return depths.get(error)!;
+}
+
 /** Where the app's own code first appears in a stack trace. */
 export async function locateStack(stack: string): Promise<Place | undefined> {
   for (const frame of appFrames(stack)) {
@@ -67,13 +82,14 @@ export async function locateFrame({ url, line, column }: StackFrame): Promise<Pl
   return sources.length === 1 && sources[0] ? { file: sources[0] } : undefined;
 }
 
-/** The names that the running code has at a position: `order.total` where it reads `total`. */
+/** The names that the running code has at a position: `order.total` at a read, `money()` at a call. */
 export async function namesAt({ url, line, column }: StackFrame): Promise<string> {
   const script = await scriptAt(url);
   const text = (script.lines ??= script.code.split("\n"))[line - 1] ?? "";
   const before = /[\p{L}\d_$.?]*$/u.exec(text.slice(Math.max(0, column - 121), column - 1))![0];
   const after = /^\??\.?[\p{L}\d_$]*/u.exec(text.slice(column - 1, column + 60))![0];
-  return (before + after).replaceAll("?", "").replace(/^\.+|\.+$/g, "");
+  const isCall = /^(\?\.)?\(/.test(text.slice(column - 1 + after.length));
+  return (before + after).replaceAll("?", "").replace(/^\.+|\.+$/g, "") + (isCall ? "()" : "");
 }
 
 /**

@@ -3,7 +3,8 @@ import { isMap, isSet, machineryName } from "../values/shape.ts";
 import type { View } from "../values/view.ts";
 import { type Binding, kindOf } from "../vue/bindings.ts";
 import { membersOf } from "../adapters/pinia.ts";
-import { isObject, isRef, peek, storedValue, toRaw } from "../vue/reactivity.ts";
+import { peek } from "../vue/aside.ts";
+import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
 import type { Instance } from "../vue/types.ts";
 
 const MAX_DEPTH = 8;

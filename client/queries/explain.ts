@@ -1,131 +1,165 @@
-/** The facts behind `vue_explain`. The server, which has the source, decides what to ask. */
-import type { Ancestor, Params, Result } from "../../protocol/mod.ts";
-import { allInstances, describe, findInstance, labelOf, uidOf } from "../evidence/components.ts";
-import { elementLabel } from "../dom/elements.ts";
+/** The captures behind `vue_explain`. */
+import type { Fact, Params, Rendered, Result } from "../../protocol/mod.ts";
+import { camelize } from "../../protocol/names.ts";
+import { elementLabel, isElement } from "../dom/elements.ts";
 import { selectOne } from "../dom/select.ts";
-import { readValuePath } from "../evidence/reading.ts";
-import { Tracer } from "../evidence/tracer.ts";
-import { camelize, disablerOf, hiderOf, shownOf } from "../dom/shown.ts";
-import { nextTask } from "../connection/tasks.ts";
-import { learnSecrets } from "../values/known_secrets.ts";
+import { shownOf } from "../dom/shown.ts";
+import { allInstances, describe, findInstance, labelOf, uidOf } from "../evidence/components.ts";
+import { Session } from "../evidence/session.ts";
+import { nearestSpot, Subject } from "../evidence/subjects.ts";
+import { isPlaceholder, stepOf } from "../evidence/tags.ts";
+import { Tracer } from "../evidence/trace.ts";
 import type { View } from "../values/view.ts";
-import { bindingOf, readName, stateOf } from "../vue/bindings.ts";
-import { isLibrary, nameOf } from "../vue/component.ts";
+import { aside } from "../vue/aside.ts";
+import { isLibrary } from "../vue/component.ts";
 import {
+  isAwaited,
   isList,
-  lineageOfElement,
-  lineageOfInstance,
-  type Placed,
-  renderedBy,
-  tagOfVNode,
+  kindOfVNode,
+  lineageOf,
+  rootSpot,
+  routeOf,
+  type Spot,
+  spotAt,
+  spotsBelow,
+  writerOf,
 } from "../vue/lineage.ts";
-import { injectionsOf } from "../vue/provides.ts";
-import { aside, toRaw } from "../vue/reactivity.ts";
 import { elementsOf } from "../vue/tree.ts";
 import type { Instance } from "../vue/types.ts";
+import { blindSpot } from "./inspect.ts";
+import { problemsSince } from "../record/problems.ts";
 
-const MAX_LINEAGE = 120;
+export { loadedFiles } from "../evidence/source_maps.ts";
 
-/** An element or a component, its value for `what`, and the vnodes above it. */
-export async function subject(
-  { selector, uid, what }: Params<"subject">,
-  view: View,
-): Promise<Result<"subject">> {
-  const instance = selector ? undefined : findInstance(uid!);
-  const name = camelize(what ?? "");
-  const ofElement = instance && /^(text|visibility|class)$/.test(name) && !(name in instance.props);
-  const element = instance ? ofElement && elementsOf(instance)[0] : selectOne(selector!);
-  // Each of these is a pass over the page, which may be large.
-  await nextTask();
-  const start = element && (causeOf(element, name) ?? element);
+const MAX_RENDERED = 700, MAX_WALKED = 50_000;
 
-  const ancestor = ([vnode, index]: Placed): Ancestor => {
-    const { type, component, ctx } = vnode;
-    const props = Object.entries(vnode.props ?? {}).slice(0, 30);
-    const declared = !!component && component.props !== component.attrs && name in component.props;
-    const given = props.find(([key]) => camelize(key) === name);
-    const value = declared ? toRaw(component.props)[name] : given?.[1];
-    const show = (value: unknown, key: string) => view.show(value, { budget: 70, keys: [key] });
-    return {
-      name: component ? nameOf(component) : typeof type === "string" ? type : undefined,
-      component: component ? describe(component) : undefined,
-      author: ctx ? describe(ctx) : undefined,
-      tag: tagOfVNode(vnode),
-      index,
-      list: isList(vnode),
-      given: Object.fromEntries(
-        props.map(([key, value]) => [
-          camelize(key.slice(0, 60)),
-          typeof value === "string" && value.length < 60 ? show(value, key) : null,
-        ]),
-      ),
-      value: declared || given ? show(value, name) : undefined,
-      declared,
-    };
+/** Why an element, a component or one binding of a vnode has its value. */
+export async function explain(params: Params<"explain">, view: View): Promise<Result<"explain">> {
+  const { selector, at, what } = params;
+  const uid = at?.uid ?? params.uid;
+  const instance = uid ? findInstance(uid) : undefined;
+  const isOfElement = instance && !at && /^(text|visibility|class)$/.test(what ?? "") &&
+    !(camelize(what!) in instance.props);
+  const element = instance ? isOfElement && elementsOf(instance)[0] : selectOne(selector!);
+  const host = instance ?? (element && nearestSpot(element)?.instance) ??
+    allInstances().find(({ effect }) => effect);
+  if (!host || !host.effect) throw new Error(blindSpot(host || allInstances()[0]));
+
+  const root: Fact = {
+    id: "root",
+    kind: "dom",
+    text: instance ? labelOf(instance) : view.text(elementLabel(element as Element)),
+    value: what && element ? shownOf(element, what, view) : undefined,
   };
-  const placed = start ? lineageOfElement(start) : lineageOfInstance(instance!);
-  // An element shows a secret without the name that it has in the components above.
-  for (const [{ component }] of placed.slice(0, MAX_LINEAGE)) {
-    if (!component || component.vapor || isLibrary(component)) continue;
-    learnSecrets(Object.fromEntries(stateOf(component).map(({ name, source }) => [name, source])));
-  }
-  const lineage = placed.slice(0, MAX_LINEAGE).map(ancestor);
-  return {
-    label: instance ? labelOf(instance) : view.text(elementLabel(element as Element)),
-    value: what && element ? shownOf(element, what, view) : lineage[0]?.value,
-    lineage,
-    foreign: !!start && placed[0]?.[0].el !== start && !!placed[0]?.[0].el?.contains(start),
-  };
+  const session = aside(() => {
+    const tracer = new Tracer(new Session(host, params, view));
+    const { graph } = tracer.session;
+    const subject = new Subject(tracer, graph.add(root));
+    if (at) {
+      const spot = spotAt(host, at.route);
+      if (!spot) throw new Error("The page has rendered again meanwhile. Ask once more.");
+      const binding = tracer.binding(spot, what!);
+      tracer.surround(binding, spot);
+      graph.link(root, binding, { kind: "suppliedBy", basis: "observed" });
+    } else if (element) subject.element(element, what);
+    else subject.component(host, what);
+    tracer.session.close();
+    return tracer.session;
+  });
+  return await session.graph.finish([root], session.replays);
 }
 
-/** The element that hides or disables this one, which may be one above it. */
-function causeOf(element: Element, what: string): Element | null | undefined {
-  if (what === "visibility") return hiderOf(element)?.[0];
-  return what === "disabled" ? disablerOf(element) : undefined;
+/** What an element shows now. */
+export function shown({ selector, what }: Params<"shown">, view: View): Result<"shown"> {
+  const element = selectOne(selector);
+  return { label: view.text(elementLabel(element)), value: what && shownOf(element, what, view) };
 }
 
-/** The value of a path, with all that it is made from. */
-export async function reading(path: Params<"reading">, view: View): Promise<Result<"reading">> {
-  const instance = findInstance(path.uid);
-  const name = String(path.steps[0]);
-  const tracer = new Tracer(view);
-  tracer.homes.add(instance);
-  await nextTask();
-  const binding = bindingOf(instance, name);
-  const injection = injectionsOf(instance, binding ? [binding] : [])
-    .find((each) => each.binding.name === name);
-  let kind: string = binding?.kind ?? (name in instance.props ? "prop" : "unknown");
-  const keys: unknown[] = [];
-  const read = () => {
-    const value = readValuePath(path, keys);
-    if (typeof value === "function" && kind !== "prop") kind = "function";
-    else if (kind === "unknown" && readName(instance, name) !== undefined) kind = "plain";
-    return value;
-  };
-  const value = view.read(() => aside(read), { budget: 70, depth: 2, keys });
-  const branches = tracer.up(instance, () => readValuePath(path));
-  await tracer.finish();
-  const injected = injection && {
-    key: view.text(injection.key, 60),
-    provider: injection.provider && describe(injection.provider),
-  };
-  return { keys: tracer.shownKeys(keys), value, kind, injected, ...branches };
-}
+/** The vnodes that one component has written. Of rows that look alike, only the first is listed. */
+export function rendered({ uid, selector }: Params<"rendered">, view: View): Result<"rendered"> {
+  const within = selector ? nearestSpot(selectOne(selector)) : undefined;
+  const lineage = lineageOf(within);
+  const writers = lineage.map(writerOf);
+  const author = uid ? findInstance(uid) : writers.find((each) => !isLibrary(each)) ?? writers[0];
+  if (!author) throw new Error("No Vue component made that element.");
 
-/** What a component has rendered, in all or within one element. */
-export function rendered({ uid, selector }: Params<"rendered">): Result<"rendered"> {
-  const instance = findInstance(uid);
-  const root = selector ? lineageOfElement(selectOne(selector))[0]?.[0] : undefined;
-  const tags = [...renderedBy(instance, root)].slice(0, 3000)
-    .map(([tag, { component }]) => [tag, component ? uidOf(component) : ""]);
-  const known = tags.length || !elementsOf(instance).length;
-  let cached: Instance | null = instance;
+  const vnodes: Rendered[] = [];
+  const known = new Map<string, number>();
+  let [walked, index]: [number, number | undefined] = [0, undefined];
+  const visit = (spot: Spot, parent?: number) => {
+    const { vnode } = spot;
+    if (++walked > MAX_WALKED || vnodes.length >= MAX_RENDERED) return;
+    const isTop = !spot.parent && vnode.key === null && kindOfVNode(vnode) === "fragment" &&
+      !isList(vnode);
+    const isOwn = writerOf(spot) === author && !isTop && kindOfVNode(vnode) !== "text" &&
+      (kindOfVNode(vnode) !== "comment" || isPlaceholder(vnode));
+    if (isOwn) {
+      const step = stepOf(spot, view);
+      const isRow = vnodes[parent!]?.kind === "list";
+      const looks = [
+        parent,
+        step.kind,
+        step.name,
+        step.position,
+        !isRow && step.key,
+        Object.keys(step.given ?? {}),
+      ].join();
+      if (!known.has(looks)) {
+        known.set(looks, vnodes.length);
+        const address = { uid: uidOf(spot.instance), route: routeOf(spot) };
+        const component = vnode.component ? describe(vnode.component) : undefined;
+        vnodes.push({
+          ...step,
+          parent,
+          address,
+          component,
+          absent: isAwaited(spot) ? "pending" : absenceOf(spot),
+          error: absenceOf(spot) && errorOf(vnode.component, view),
+          empty: !spotsBelow(spot).length,
+        });
+      }
+      parent = known.get(looks);
+    }
+    if (vnode === within?.vnode) index = parent;
+    // Only a component that was given slots can hold more of the author's.
+    if (isOwn && vnode.component && !vnode.children) return;
+    const next = lineage[lineage.findIndex((each) => each.vnode === vnode) - 1];
+    for (const below of next ? [next] : spotsBelow(spot, true)) visit(below, parent);
+  };
+  const top = rootSpot(author);
+  if (top) visit(top);
+
+  let cached: Instance | null = author;
   while (cached && !cached.isDeactivated) cached = cached.parent;
+  const cut = walked > MAX_WALKED || vnodes.length >= MAX_RENDERED;
   return {
-    component: describe(instance),
-    tags: known ? Object.fromEntries(tags) : undefined,
+    component: describe(author),
+    vnodes,
+    within: index,
+    cut,
     inactive: cached ? labelOf(cached) : undefined,
   };
+}
+
+function errorOf(instance: Instance | null, view: View): string | undefined {
+  const error = instance &&
+    problemsSince(0).findLast(({ kind, owner }) =>
+      kind === "error" && owner?.instance.deref() === instance
+    );
+  return error ? error.text(view) : undefined;
+}
+
+function absenceOf({ vnode: { component, el } }: Spot): Rendered["absent"] {
+  if (!component) return isElement(el) && !el.isConnected ? "detached" : undefined;
+  const { asyncDep, asyncResolved, type, render, vapor } = component;
+  if ((asyncDep && !asyncResolved) || (type.__asyncLoader && !type.__asyncResolved)) {
+    return "pending";
+  }
+  const elements = vapor ? [] : elementsOf(component);
+  if (elements.length) {
+    return elements.some(({ isConnected }) => isConnected) ? undefined : "detached";
+  }
+  return render || vapor || typeof type === "function" ? "blank" : "pending";
 }
 
 /** The first instance of each of the app's own components. */

@@ -1,26 +1,31 @@
-import type { Params, Result } from "../../protocol/mod.ts";
-import { allInstances, findInstance, labelOf } from "../evidence/components.ts";
-import type { Home } from "../evidence/homes.ts";
-import { follower } from "../evidence/readers.ts";
-import { stepInto } from "../evidence/reading.ts";
-import { MAX_DEPTH, Tracer } from "../evidence/tracer.ts";
+/** The capture behind `vue_dependency_graph`. */
+import type { Fact, Params, Result } from "../../protocol/mod.ts";
+import type { Key } from "../../protocol/paths.ts";
+import { membersOf, type Store, withTrueKind } from "../adapters/pinia.ts";
 import { allStores, findStore } from "../adapters/stores.ts";
-import { inSlices, nextTask } from "../connection/tasks.ts";
-import { type Key } from "../../protocol/paths.ts";
+import { inSlices } from "../connection/tasks.ts";
+import { allInstances, findInstance, labelOf } from "../evidence/components.ts";
+import { inputsAmong } from "../evidence/inputs.ts";
+import { type Name, Names } from "../evidence/names.ts";
+import { addEffects, type Effects, Readers } from "../evidence/readers.ts";
+import { Session } from "../evidence/session.ts";
+import { MAX_DEPTH } from "../evidence/sources.ts";
+import { stepInto } from "../evidence/template_paths.ts";
+import { Tracer } from "../evidence/trace.ts";
 import { follow } from "../values/path.ts";
 import { isMap, isSet } from "../values/shape.ts";
 import type { View } from "../values/view.ts";
+import { aside, withoutFirstRuns } from "../vue/aside.ts";
 import { type Binding, bindingsIn, readName, stateOf } from "../vue/bindings.ts";
 import { depsBehind, depsOf, effectsOf, readersOf } from "../vue/effects.ts";
-import { membersOf, type Store, withTrueKind } from "../adapters/pinia.ts";
-import { aside, isReactive } from "../vue/reactivity.ts";
-import { onDevRuntime } from "../vue/roots.ts";
+import { isReactive } from "../vue/reactivity.ts";
+import { findApps, onDevRuntime } from "../vue/roots.ts";
 import type { Dep, Instance } from "../vue/types.ts";
 import { locate } from "./contents.ts";
 import { blindSpot } from "./inspect.ts";
 
 /** A value to start from. */
-interface Start extends Home {
+interface Start extends Name {
   keys: Key[];
   read(): unknown;
   /** Reads the first `count` of its keys as the app would, so that Vue tracks them. */
@@ -37,42 +42,57 @@ export async function graph(params: Params<"graph">, view: View): Promise<Result
   const host = instance ?? instances.find(({ effect }) => effect);
   if (!host?.effect) throw new Error(blindSpot(host ?? instances[0]));
 
-  await nextTask();
-  const tracer = new Tracer(view);
-  const effects = new Map<unknown, Home>();
-  tracer.homes.add(host);
-  await inSlices(instances, (owner) => {
-    if (direction !== "up") tracer.homes.add(owner);
-    effectsOf(owner).forEach((effect, i) =>
-      effects.set(effect, { owner, kind: i ? "watcher" : "render", keys: i ? [i] : [] })
-    );
+  const names = new Names();
+  const effects: Effects = new Map();
+  names.add(host);
+  names.addApps(findApps());
+  await inSlices(direction === "up" ? [] : instances, (owner) => {
+    names.add(owner);
+    addEffects(effects, owner);
   });
-  await nextTask();
 
   const starts = instance ? componentStarts(instance, key) : storeStarts(store!, key);
-  if (instance && !key) {
-    // A template or a watcher may read a store with no name of the component's own in between.
-    const own = new Set(effectsOf(instance).flatMap(depsOf));
-    const theirs = [...allStores()?.keys() ?? []].flatMap((name) => storeStarts(name));
-    starts.push(...theirs.filter((start) => depsAt(host, start).some((dep) => own.has(dep))));
-  }
+  const capture = () => {
+    if (instance && !key) {
+      // A template or a watcher may read a store with no name of the component's own in between.
+      const own = new Set(effectsOf(instance).flatMap(depsOf));
+      const theirs = [...allStores()?.keys() ?? []].flatMap((name) => storeStarts(name));
+      starts.push(...theirs.filter((start) => depsAt(host, start).some((dep) => own.has(dep))));
+    }
+    // Without a key, only direct neighbours are shown.
+    const tracer = new Tracer(
+      new Session(host, { ...params, replay: params.replay && !!key }, view, names),
+    );
+    const readers = new Readers(tracer, effects);
+    const roots = starts.slice(0, MAX_STARTS).map((start) => factOf(tracer, start));
+    for (const [index, root] of direction === "up" ? [] : roots.entries()) {
+      readers.link(root, depsAt(host, starts[index]).flatMap(readersOf), key ? MAX_DEPTH : 1);
+    }
+    tracer.session.close();
+    return [tracer.session, roots] as const;
+  };
+  // A getter that nothing has read is run only when it is asked for by name, or is a store's.
+  const [session, roots] = aside(() => key || store ? capture() : withoutFirstRuns(capture));
+  const evidence = await session.graph.finish(roots, session.replays);
+  return { ...evidence, total: starts.length, traced: onDevRuntime(host) };
+}
 
-  const down = follower(tracer, host, effects);
-  const nodes: Result<"graph">["nodes"] = [];
-  // Without a key, only direct neighbours are shown.
-  const depth = key ? 0 : MAX_DEPTH;
-  for (const start of starts.slice(0, MAX_STARTS)) {
-    await nextTask();
-    nodes.push({
-      node: tracer.node(start, start.read),
-      up: direction === "down" ? undefined : tracer.up(host, start.touch, depth && depth - 1),
-      down: direction === "up"
-        ? undefined
-        : await down(depsAt(host, start).flatMap(readersOf), depth),
-    });
+/** The fact about a value, linked to all that it is made from. */
+function factOf({ session, sources }: Tracer, start: Start): Fact {
+  const { reads } = session.run(() => start.touch()).seen;
+  const context = { instance: session.host, reads: [reads] };
+  const inputs = inputsAmong(reads);
+  if (inputs.length === 1 && start.kind !== "readonly") {
+    return sources.factOf(inputs[0], context, false);
   }
-  await tracer.finish();
-  return { nodes, total: starts.length, traced: onDevRuntime(host) };
+  const name = { ...start, keys: [] };
+  const holder = typeof start.owner === "string" ? findStore(start.owner) : start.owner;
+  return session.graph.add(
+    sources.states.named(holder, "state", start.keys, start.read, name),
+    (fact) => {
+      for (const input of inputs) sources.link(fact, input, context);
+    },
+  );
 }
 
 /** The deps that a reader of a value is subscribed to. */

@@ -8,6 +8,9 @@ import type { Navigation } from "../record/routes.ts";
 import { isOurScript, isThirdParty } from "../record/scripts.ts";
 import type { WatchEntry } from "../record/watchers.ts";
 import { isCallbackRun, isReply } from "./causes.ts";
+import { tagOf } from "../evidence/tags.ts";
+import { Mask } from "../values/mask.ts";
+import { spotOfInstance } from "../vue/lineage.ts";
 
 /** The scripts in which guards are looked for first. */
 export const ROUTING_FILES = /rout|guard|middleware|permission|main|index/i;
@@ -60,14 +63,14 @@ export async function placeOf(entry: Entry): Promise<Place | undefined> {
   const [place] = await placesIn(stack, 1);
   if (place) return place;
   const { tag, file } = entry as Problem;
-  if (tag) return await locateTag(tag);
+  if (tag) return placeOfTag(tag);
   const own = file ?? (/^(watch|hook)$/.test(entry.kind) ? entry.owner?.kind.file : undefined);
   return own && !isThirdParty(own) ? { file: own } : undefined;
 }
 
-/** The mark is a string in the compiled code. */
-async function locateTag({ file, mark }: NonNullable<Problem["tag"]>): Promise<Place> {
-  const name = file.split("/").at(-1)!;
-  const place = mark && await locateFunction(`"${mark}"`, new RegExp(name.replace(/\W/g, ".")));
-  return place && place.file.endsWith(name) ? place : { file };
+/** The server finds a tag's line by its description, for as long as its component lives. */
+function placeOfTag({ file, instance }: NonNullable<Problem["tag"]>): Place {
+  const child = instance.deref();
+  const spot = child && spotOfInstance(child);
+  return { file, tag: spot && tagOf(spot, new Mask(false)).steps };
 }

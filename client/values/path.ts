@@ -1,7 +1,8 @@
 import { formatPath, type Key } from "../../protocol/paths.ts";
 import { ABSENT } from "./absent.ts";
 import { suggest } from "./suggest.ts";
-import { aside, isObject, isRef, peek, toRaw } from "../vue/reactivity.ts";
+import { aside, peek } from "../vue/aside.ts";
+import { isObject, isRef, toRaw } from "../vue/reactivity.ts";
 import { scrub } from "./secrets.ts";
 import { isMap, isSet, machineryName, storedMember, tagOf } from "./shape.ts";
 

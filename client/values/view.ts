@@ -1,6 +1,7 @@
 import type { Shown } from "../../protocol/mod.ts";
 import { isStore, membersOf } from "../adapters/pinia.ts";
-import { aside, peek, toRaw } from "../vue/reactivity.ts";
+import { aside, peek } from "../vue/aside.ts";
+import { toRaw } from "../vue/reactivity.ts";
 import { isRoute } from "../adapters/router.ts";
 import type { Bag } from "../vue/types.ts";
 import { learnSecret } from "./known_secrets.ts";

@@ -1,13 +1,12 @@
 import { isDefinition } from "./component.ts";
+import { aside, peek } from "./aside.ts";
 import {
-  aside,
   isComputed,
   isObject,
   isReactive,
   isReadonly,
   isRef,
   isShallow,
-  peek,
   toRaw,
 } from "./reactivity.ts";
 import type { Bag, Instance, PublicInstance, Ref } from "./types.ts";
@@ -150,4 +149,11 @@ export function hasHiddenState({ type, setupState }: Instance): boolean {
   if (typeof type.setup !== "function") return false;
   return !isObject(setupState) ||
     (!Object.keys(setupState).length && !("__isScriptSetup" in setupState));
+}
+
+/** The objects whose plain fields a template reads by name: what `setup` returned, and `this`. */
+export function scopesOf({ setupState, ctx }: Instance): Bag[] {
+  return [setupState, ctx].filter((scope) =>
+    scope !== undefined && Object.isExtensible(scope)
+  ) as Bag[];
 }

@@ -1,29 +1,22 @@
 /** Who reads what, on all four shapes of Vue's reactivity. */
-import { intercept, isComputed, isRef, learn } from "./reactivity.ts";
+import { intercept, learn } from "./aside.ts";
+import { isComputed, isRef } from "./reactivity.ts";
 import type { Computed, Dep, Instance, Link, Ref, Scope, Subscriber } from "./types.ts";
 
-/** One tracked read: of a ref, or of a key of a raw object. */
-export interface Read {
-  target: object;
-  key?: unknown;
-  /** Has the reader on its stack. Only the first reads of a run have one. */
-  error?: Error;
-}
+/** Hears of one tracked read: of a ref, or of a key of a raw object. */
+export type OnRead = (target: object, key: unknown) => void;
 
 interface Effect extends Subscriber {
-  onTrack?(event: Partial<Read>): void;
+  onTrack?(event: { target?: object; key?: unknown }): void;
   run(): void;
   stop(): void;
+  _trackId?: number;
 }
-
-/** A walk over a long list says nothing new after this many properties. */
-const MAX_PROPERTIES = 3000;
-const MAX_STACKS = 60;
 
 /** From 3.5 a custom ref, as `defineModel` makes, is tracked without saying which it is. */
 const refs = new WeakMap<Dep, Ref>();
 
-/** Makes a ref recognisable in `readsOf`. */
+/** Makes a ref recognisable in `trackReads`. */
 export function introduce(ref: Ref): void {
   if (isComputed(ref)) learn(ref);
   else if (ref.dep) refs.set(ref.dep, ref);
@@ -37,49 +30,34 @@ function scratch(host: Instance, read: () => void, onTrack?: Effect["onTrack"]):
   effect.onTrack = onTrack;
   try {
     effect.run();
-    return depsOf(effect);
+    return onTrack ? [] : depsOf(effect);
   } finally {
     effect.stop();
   }
 }
 
-/**
- * What a function itself reads, in order, up to where it throws. The computeds among them are
- * evaluated on the side, or not at all when `shallow`. A production Vue reveals only computeds.
- */
-export function readsOf(host: Instance, read: () => unknown, shallow?: boolean): Read[] {
-  const reads: Read[] = [];
-  const note = (target: object, key?: unknown) => {
-    if (isRef(target) || reads.length < MAX_PROPERTIES) {
-      reads.push({ target, key, error: reads.length < MAX_STACKS ? new Error() : undefined });
-    }
-  };
-  const direct = () =>
-    intercept((computed, evaluate) => {
-      note(computed);
-      let value;
-      // What that computed reads goes to another effect.
-      if (!shallow) {
-        scratch(
-          host,
-          () => value = intercept((inner) => evaluate(inner), () => evaluate(computed)),
-        );
-      }
-      return value;
-    }, read);
-  try {
-    scratch(host, direct, function (this: Effect, { target, key }) {
-      if (isComputed(target)) learn(target);
-      note(target ?? refs.get(this.depsTail!.dep) ?? UNKNOWN_REF, key);
-    });
-  } catch {
-    // Whoever shows the value meets the same error.
+/** Tells of every read that Vue tracks while `run` runs. Only a development build does. */
+export function trackReads(host: Instance, onRead: OnRead, run: () => void): void {
+  for (const dep of depsOf(host.effect!)) {
+    if (isComputed(dep.computed ?? dep)) learn((dep.computed ?? dep) as Computed);
   }
-  return reads;
+  scratch(host, run, function (this: Effect, { target, key }) {
+    forgetLastRead(this);
+    const source = target ?? refs.get(this.depsTail!.dep);
+    if (isComputed(source)) learn(source);
+    if (source) onRead(source, key);
+  });
 }
 
-/** Stands for a custom ref that no name leads to. */
-export const UNKNOWN_REF: Ref = { __v_isRef: true, value: undefined };
+/** Up to 3.4 an effect hears only of its first read of each value. */
+function forgetLastRead(effect: Effect): void {
+  if (!Array.isArray(effect.deps)) return;
+  if (effect._trackId !== undefined) return void effect._trackId++;
+  const dep = effect.deps.pop() as unknown as Set<Effect> & { n: number };
+  dep.delete(effect);
+  // Each running effect marks a dep with one bit, and the innermost has the highest.
+  if (dep.n) dep.n ^= 1 << (31 - Math.clz32(dep.n));
+}
 
 /** What a subscriber read in its last run. */
 export function depsOf({ deps }: Subscriber): Dep[] {
@@ -94,6 +72,18 @@ export function depsBehind(host: Instance, read: () => unknown): Dep[] {
   const computeds: (Dep | undefined)[] = [];
   const tracked = scratch(host, () => intercept(({ dep }) => void computeds.push(dep), read));
   return [...tracked, ...computeds.filter((dep) => dep !== undefined)];
+}
+
+/** The refs and raw objects that a function itself reads, up to where it throws. No computed is run. */
+export function sourcesRead(host: Instance, read: () => unknown): object[] {
+  const found: object[] = [];
+  const note = (target: object) => void found.push(target);
+  try {
+    trackReads(host, note, () => intercept(note, read));
+  } catch {
+    // Each computed has read as undefined, which the function need not survive.
+  }
+  return found;
 }
 
 /** What is subscribed to a dep: computeds, and the effects of renders and watchers. */

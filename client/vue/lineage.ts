@@ -1,91 +1,166 @@
-import { parentOf } from "../dom/elements.ts";
-import { isLibrary } from "./component.ts";
+/** Where a vnode stands in the page, and who wrote it. */
+import { isElement } from "../dom/elements.ts";
 import { renderings } from "./owners.ts";
-import { eachVNode, isVNode } from "./tree.ts";
+import { isVNode } from "./tree.ts";
 import type { ComponentType, Instance, VNode, VueNode } from "./types.ts";
 
-/** A vnode, and its position among its siblings. */
-export type Placed = [vnode: VNode, index: number];
-
-const LIST_FRAGMENT = 128 | 256;
-
-/** Whether a vnode is the fragment of a `v-for` whose list can change. */
-export function isList({ patchFlag }: VNode): boolean {
-  return patchFlag > 0 && (patchFlag & LIST_FRAGMENT) > 0;
+/** A vnode in its place. */
+export interface Spot {
+  vnode: VNode;
+  /** The component whose tree holds it. */
+  instance: Instance;
+  /** The vnode around it, within that tree. */
+  parent?: Spot;
+  index: number;
 }
 
-/** Where in its template a vnode was written, if a plugin tagged it. */
-export function tagOfVNode({ props }: VNode): string | undefined {
-  return /^@\d+\.\w+$/.exec(props?.ref_key as string)?.[0];
+const LIST_FRAGMENT = 128 | 256, UNKEYED_FRAGMENT = 256, STABLE_FRAGMENT = 64, HOISTED = -1;
+
+/** What a vnode is. Vue's own types are symbols, whose names differ between versions. */
+export function kindOfVNode({ type }: VNode) {
+  if (typeof type === "string") return "element";
+  if (typeof type !== "symbol") return "component";
+  const name = type.description ?? "";
+  if (/txt|Text/.test(name)) return "text";
+  return /cmt|Comment/.test(name) ? "comment" : /stc|Static/.test(name) ? "static" : "fragment";
 }
 
-/** The way from the first vnode that passes `test` up to `vnode`, within one component. */
-function wayUp(vnode: unknown, test: (vnode: VNode) => boolean, index = 0): Placed[] | undefined {
-  if (!isVNode(vnode)) return undefined;
-  if (test(vnode)) return [[vnode, index]];
-  const children = (vnode.type as ComponentType).__isSuspense
-    ? [vnode.suspense?.activeBranch]
-    : vnode.children;
-  if (vnode.component || !Array.isArray(children)) return undefined;
-  for (let i = 0; i < children.length; i++) {
-    const way = wayUp(children[i], test, i);
-    if (way) return [...way, [vnode, index]];
+/** Whether a vnode is the fragment of a `v-for`. One over a constant looks like any other fragment. */
+export function isList(vnode: VNode): boolean {
+  return vnode.patchFlag > 0 && (vnode.patchFlag & LIST_FRAGMENT) > 0;
+}
+
+/** Whether a vnode is the fragment of a `v-for` whose rows have no key. */
+export function isUnkeyedList({ patchFlag }: VNode): boolean {
+  return patchFlag > 0 && (patchFlag & UNKEYED_FRAGMENT) > 0;
+}
+
+/** Whether a vnode is the fragment that a `<slot>` renders. */
+export function isOutlet(vnode: VNode): boolean {
+  const isStable = vnode.patchFlag === STABLE_FRAGMENT || vnode.patchFlag === -2;
+  return kindOfVNode(vnode) === "fragment" && isStable && /^_\w/.test(String(vnode.key));
+}
+
+/** Whether the compiler found nothing in a vnode that can change. */
+export function isHoisted({ patchFlag }: VNode): boolean {
+  return patchFlag === HOISTED;
+}
+
+/** The children of a vnode within its own tree. In a tree that was never mounted, they are raw. */
+export function childrenOfVNode(vnode: unknown): unknown[] {
+  if (!isVNode(vnode)) return Array.isArray(vnode) ? vnode : [];
+  if ((vnode.type as ComponentType).__isSuspense) {
+    const { suspense, ssContent } = vnode as VNode & { ssContent: VNode };
+    return suspense ? [suspense.activeBranch, suspense.pendingBranch] : [ssContent];
   }
+  return !vnode.component && Array.isArray(vnode.children) ? vnode.children : [];
 }
 
-/** A component's vnode, and every vnode above it. */
-export function lineageOfInstance(instance: Instance): Placed[] {
-  const lineage: Placed[] = [];
-  for (let at: Instance | null = instance; at?.vnode; at = at.parent) {
-    const way = wayUp(at.parent?.subTree, ({ component }) => component === at);
-    lineage.push(...way ?? [[at.vnode, 0] as Placed]);
+/** The top of a component's tree. */
+export function rootSpot(instance: Instance): Spot | undefined {
+  return instance.subTree ? { vnode: instance.subTree, instance, index: 0 } : undefined;
+}
+
+/** Whether a vnode is the content that a Suspense is still waiting for, out of the document. */
+export function isAwaited({ vnode, parent }: Spot): boolean {
+  return vnode === parent?.vnode.suspense?.pendingBranch;
+}
+
+/** The vnodes directly below one: its children, or for a component the top of its tree. */
+export function spotsBelow(parent: Spot, awaitedToo = false): Spot[] {
+  const { vnode, instance } = parent;
+  if (vnode.component) return [rootSpot(vnode.component) ?? []].flat();
+  return childrenOfVNode(vnode).flatMap((child, index) =>
+    isVNode(child) ? { vnode: child, instance, parent, index } : []
+  ).filter((spot) => awaitedToo || !isAwaited(spot));
+}
+
+/** The first vnode of one component's own tree that passes a test. */
+function findSpot(instance: Instance, test: (vnode: VNode) => boolean): Spot | undefined {
+  const routeTo = (vnode: unknown): number[] | undefined => {
+    if (!isVNode(vnode)) return undefined;
+    if (test(vnode)) return [];
+    const children = childrenOfVNode(vnode);
+    for (let index = 0; index < children.length; index++) {
+      const rest = routeTo(children[index]);
+      if (rest) return [index, ...rest];
+    }
+  };
+  const route = routeTo(instance.subTree);
+  return route && spotAt(instance, route);
+}
+
+/** The way from the top of its component's tree down to a vnode. */
+export function routeOf({ parent, index }: Spot): number[] {
+  return parent ? [...routeOf(parent), index] : [];
+}
+
+/** The vnode that a route leads to. */
+export function spotAt(instance: Instance, route: readonly number[]): Spot | undefined {
+  return route.reduce((parent: Spot | undefined, index) => {
+    const vnode = childrenOfVNode(parent?.vnode)[index];
+    return isVNode(vnode) ? { vnode, instance, parent, index } : undefined;
+  }, rootSpot(instance));
+}
+
+const spots = new WeakMap<VNode, { tree: unknown; spot?: Spot }>();
+
+/** A component's own vnode. A root has none, and neither has what KeepAlive holds out of the page. */
+export function spotOfInstance(instance: Instance): Spot | undefined {
+  const { parent, vnode } = instance;
+  if (!parent || !vnode) return undefined;
+  if (spots.get(vnode)?.tree !== parent.subTree) {
+    const spot = findSpot(parent, ({ component }) => component === instance);
+    spots.set(vnode, { tree: parent.subTree, spot });
   }
+  return spots.get(vnode)?.spot;
+}
+
+/** A vnode and every vnode above it, innermost first. */
+export function lineageOf(spot: Spot | undefined): Spot[] {
+  const lineage: Spot[] = [];
+  for (let at = spot; at; at = at.parent ?? spotOfInstance(at.instance)) lineage.push(at);
   return lineage;
 }
 
-/** An element's vnode, or that of the nearest above it that has one, and every vnode above that. */
-export function lineageOfElement(element: Element): Placed[] {
-  const { instance, vnode } = renderings()(element) ?? {};
-  if (!instance || !vnode) return [];
-  const way = wayUp(instance.subTree, ({ el, type }) => el === element && typeof type === "string");
-  if (way) return [...way, ...lineageOfInstance(instance)];
-  const parent: VueNode = parentOf(element)!;
-  const above = lineageOfElement(parent as Element);
-  if (!(element as VueNode).__vnode) return above;
-  // An update drops the `el` of a static vnode, but the element keeps the vnode that it came from.
-  return [
-    [vnode, 0],
-    ...parent.__vueParentComponent === instance ? above : lineageOfInstance(instance),
-  ];
+/** An element's own vnode. Static markup and foreign DOM have none. */
+export function spotOfElement(element: Element): Spot | undefined {
+  const instance = renderings()(element)?.instance;
+  if (!instance) return undefined;
+  const spot = findSpot(instance, ({ el, type }) => el === element && typeof type === "string");
+  if (spot || !(element as VueNode).__vnode) return spot;
+  // An update drops the `el` of a static vnode, so those are paired with their elements in order.
+  const { parentElement } = element;
+  const above = parentElement && (parentElement as VueNode).__vnode && spotOfElement(parentElement);
+  const tops = topElements(above ? spotsBelow(above) : [rootSpot(instance)!]);
+  const claimed = new Set(tops.map(({ vnode }) => vnode.el));
+  const unclaimed = [...parentElement?.children ?? []].filter((child: VueNode) =>
+    !claimed.has(child) && child.__vnode && (above || child.__vueParentComponent === instance)
+  );
+  const found = tops.filter(({ vnode }) => !isElement(vnode.el))[unclaimed.indexOf(element)];
+  return found?.vnode.type === (element as VueNode).__vnode!.type ? found : undefined;
 }
 
-/** The first vnode for each tag of a template, from `root` down and in other components' slots. */
-export function renderedBy(author: Instance, root = author.subTree): Map<string, VNode> {
-  const found = new Map<string, VNode>();
-  const roots = [root];
-  for (const each of roots) {
-    eachVNode(each, (vnode) => {
-      const tag = tagOfVNode(vnode);
-      // Up to 3.4 hoisted markup has no author.
-      const writer = vnode.ctx ?? author;
-      // `<component :is>` puts the app's tag on a library's vnode, such as RouterView's.
-      if (tag && !found.has(tag) && (writer === author || isLibrary(writer))) found.set(tag, vnode);
-      // Only a component that was given slots can hold more.
-      if (vnode.children) roots.push(vnode.component?.subTree);
-    });
-  }
-  return found;
+/** The outermost element vnodes among and below some, through fragments and components. */
+export function topElements(among: Spot[]): Spot[] {
+  return among.flatMap((spot) =>
+    kindOfVNode(spot.vnode) === "element" ? spot : topElements(spotsBelow(spot))
+  );
 }
 
-const grouped = new WeakMap<VNode, VNode[][]>();
-
-/** The vnodes of an instance's children, by their tag. Each row of a list may ask, so it is cached. */
-export function childrenByTag({ subTree }: Instance): VNode[][] {
-  if (!subTree) return [];
-  if (!grouped.has(subTree)) {
-    const all: VNode[] = [];
-    eachVNode(subTree, (vnode) => typeof vnode.type !== "string" && all.push(vnode));
-    grouped.set(subTree, [...Map.groupBy(all, (each) => tagOfVNode(each) ?? each.type).values()]);
+/** The component whose template or render function wrote a vnode. */
+export function writerOf(spot: Spot): Instance {
+  const { vnode, parent, instance } = spot;
+  if (vnode.ctx) return vnode.ctx;
+  // Up to 3.4 hoisted markup does not say, and neither does a bare string. It is taken for slot
+  // content where it lies in an outlet, or in a render function that cannot have hoisted it.
+  const around = parent ? writerOf(parent) : instance;
+  const slotWriter = around.vnode?.children ? around.vnode.ctx : undefined;
+  if (!slotWriter) return around;
+  const isFallback = parent && /_fb$/.test(String(parent.vnode.key));
+  if (parent && isOutlet(parent.vnode)) {
+    return !isFallback && around.slots?.[String(parent.vnode.key).slice(1)] ? slotWriter : around;
   }
-  return grouped.get(subTree)!;
+  const isCompiled = Boolean(around.subTree?.dynamicChildren) || around !== instance;
+  return isHoisted(vnode) && !isCompiled ? slotWriter : around;
 }

@@ -1,5 +1,6 @@
 import { type Binding, optionsOf } from "./bindings.ts";
-import { isObject, peek } from "./reactivity.ts";
+import { peek } from "./aside.ts";
+import { isObject } from "./reactivity.ts";
 import type { App, Bag, Instance } from "./types.ts";
 
 /** A value that a component receives from above. */

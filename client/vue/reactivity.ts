@@ -33,6 +33,23 @@ export function isComputed(value: unknown): value is Computed {
   return isRef(value) && "effect" in value;
 }
 
+/** The object of which a ref is one key, as `toRef` makes it. */
+export function aliasedBy(ref: Ref): object | undefined {
+  return ref._object;
+}
+
+/** Whether a ref was made by `customRef`, as `defineModel` makes one. */
+export function isCustomRef(value: unknown): value is Ref {
+  return isRef(value) && "_get" in value && "_set" in value;
+}
+
+/** Makes a ref hold another value, unheard. Returns what puts the true one back. */
+export function disguise(ref: Ref, value: unknown): () => void {
+  const { _value } = ref;
+  ref._value = value;
+  return () => void (ref._value = _value);
+}
+
 export function isReactive(value: unknown): boolean {
   return mark(value, "__v_isReactive") === true;
 }
@@ -58,97 +75,4 @@ export function storedValue(ref: Ref): unknown {
 /** The function that a computed's author wrote. */
 export function getterOf(computed: Computed): Getter {
   return (computed.fn ?? computed.getter ?? computed.effect.fn)!;
-}
-
-/**
- * Unwraps a ref without changing what the app will see.
- *
- * Vue marks a computed clean even when its getter throws, so a plain read would use up an error
- * that the app was about to get. A computed whose cache cannot be trusted is therefore evaluated
- * on the side, and so is every computed that it reads.
- */
-export function peek(value: unknown): unknown {
-  if (!isRef(value)) return value;
-  const ref = toRaw(value);
-  if (!isComputed(ref)) return "_rawValue" in ref ? value.value : aside(() => value.value);
-  if (hasFreshCache(ref)) return ref._value;
-  learn(ref);
-  return aside(() => evaluate(ref));
-}
-
-/** Runs `read` so that no computed that it reaches is cached, cleaned or subscribed. */
-export function aside<T>(read: () => T): T {
-  if (evaluated) return read();
-  evaluated = new Map();
-  try {
-    accessors.forEach(divert);
-    return read();
-  } finally {
-    for (const [prototype, own] of accessors) Object.defineProperty(prototype, "value", own);
-    evaluated = undefined;
-  }
-}
-
-/** Like `aside`, but `handle` answers for each computed that is read, and may evaluate it. */
-export function intercept<T>(handle: Interceptor, read: () => T): T {
-  const outer = interceptor;
-  interceptor = handle;
-  try {
-    return aside(read);
-  } finally {
-    interceptor = outer;
-  }
-}
-
-type Interceptor = (computed: Computed, evaluate: (computed: Computed) => unknown) => unknown;
-let interceptor: Interceptor | undefined;
-
-/** The computed prototype of each Vue copy met so far, with Vue's own `value` accessor. */
-const accessors = new Map<object, PropertyDescriptor>();
-/** Results within one `aside`. Without them a diamond-shaped graph costs exponential time. */
-let evaluated: Map<Computed, unknown> | undefined;
-
-/** Makes `aside` cover the computeds of this one's copy of Vue. */
-export function learn(computed: Computed): void {
-  const prototype = Object.getPrototypeOf(computed);
-  const own = Object.getOwnPropertyDescriptor(prototype, "value");
-  if (!own || accessors.has(prototype)) return;
-  accessors.set(prototype, own);
-  if (evaluated) divert(own, prototype);
-}
-
-function divert(own: PropertyDescriptor, prototype: object): void {
-  Object.defineProperty(prototype, "value", {
-    ...own,
-    get(this: Computed) {
-      return interceptor ? interceptor(toRaw(this), evaluate) : evaluate(toRaw(this));
-    },
-  });
-}
-
-function evaluate(computed: Computed): unknown {
-  if (hasFreshCache(computed)) return computed._value;
-  const results = evaluated!;
-  if (!results.has(computed)) {
-    // A computed that reads itself gets its last value, as it does from Vue.
-    results.set(computed, computed._value);
-    try {
-      results.set(computed, getterOf(computed)(computed._value));
-    } catch (error) {
-      results.delete(computed);
-      throw error;
-    }
-  }
-  return results.get(computed);
-}
-
-const TRACKING = 4, DIRTY = 16, PENDING = 32;
-
-function hasFreshCache({ _value, flags, globalVersion, effect, _dirty }: Computed): boolean {
-  // This is also what a getter that threw leaves behind.
-  if (_value === undefined) return false;
-  if (flags === undefined) return !(effect._dirtyLevel ?? _dirty);
-  // In 3.5 nothing tells an unobserved computed that it is stale.
-  if (globalVersion !== undefined) return (flags & (TRACKING | DIRTY)) === TRACKING;
-  return !(flags & (DIRTY | PENDING));
 }

@@ -70,3 +70,23 @@ export function elementsOf(instance: Instance): Element[] {
 export function authorOf(instance: Instance): Instance | undefined {
   return instance.vnode?.ctx ?? instance.parent ?? undefined;
 }
+
+const patching = new WeakMap<VNode, { vnodes: VNode[]; reached: number }>();
+
+/**
+ * The child that a patch of its parent has come to. Vue hands each new vnode its instance as it gets
+ * there. Every row of a list may ask, so the search goes on from where it last ended.
+ */
+export function childBeingPatched({ subTree }: Instance): Instance | undefined {
+  if (!subTree) return undefined;
+  if (!patching.has(subTree)) {
+    const vnodes: VNode[] = [];
+    eachVNode(subTree, (vnode) => typeof vnode.type !== "string" && vnodes.push(vnode));
+    patching.set(subTree, { vnodes, reached: 0 });
+  }
+  const state = patching.get(subTree)!;
+  for (let at = state.reached, gap = 0; at < state.vnodes.length && gap < 50; at++, gap++) {
+    if (state.vnodes[at].component) [state.reached, gap] = [at, 0];
+  }
+  return state.vnodes[state.reached]?.component ?? undefined;
+}

@@ -18,6 +18,7 @@ export interface ComponentType {
   __file?: string;
   __scopeId?: string;
   __isSuspense?: boolean;
+  __isKeepAlive?: boolean;
   __asyncLoader?: unknown;
   __asyncResolved?: ComponentType;
 }
@@ -35,6 +36,11 @@ export interface VNode {
   /** The component whose template wrote this node, which for slot content is not its parent. */
   ctx?: Instance | null;
   patchFlag: number;
+  key: unknown;
+  dynamicProps: string[] | null;
+  /** For a block, the list that Vue made when the block was opened. */
+  dynamicChildren: VNode[] | null;
+  dirs: { dir: Bag; value: unknown }[] | null;
 }
 
 /** What `createApp` returns. */
@@ -72,6 +78,7 @@ export interface Instance {
   uid: number;
   type: ComponentType;
   parent: Instance | null;
+  root: Instance;
   vnode?: VNode;
   /** Absent from a Vapor component, and null while an async `setup` is pending. */
   subTree?: VNode | null;
@@ -80,6 +87,13 @@ export interface Instance {
   props: Bag;
   attrs: Bag;
   render?: ((...args: unknown[]) => unknown) | null;
+  renderCache?: unknown[];
+  slots?: Record<string, ((...args: unknown[]) => unknown) | undefined>;
+  emit?: unknown;
+  inheritAttrs?: boolean;
+  propsOptions?: [declared?: Record<string, Bag>];
+  emitsOptions?: Bag | null;
+  withProxy?: PublicInstance | null;
   setupState?: Bag;
   data?: Bag;
   ctx?: Bag;
@@ -159,7 +173,7 @@ export interface Ref {
 /** A computed. */
 export interface Computed extends Ref {
   _value: unknown;
-  effect: { fn?: Getter; _dirtyLevel?: number };
+  effect: { fn?: Getter; deps?: Dep[] | Link; _dirtyLevel?: number };
   /** The author's getter from 3.5; `getter` in 3.4; `effect.fn` before. */
   fn?: Getter;
   getter?: Getter;

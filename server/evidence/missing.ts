@@ -1,53 +1,94 @@
-/** Why something that a template holds is not in the page. */
-import type { Ancestor, Component, Rendered } from "../../protocol/mod.ts";
+/** Why something that a template has is not in the page. */
+import type { Component, Rendered, Result } from "../../protocol/mod.ts";
 import type { SourceFile } from "../source/source_file.ts";
-import type { Sources } from "../source/sources.ts";
 import {
   ancestry,
+  branchesOf,
+  branchesUpTo,
   directiveOf,
-  sameTag,
   slotName,
-  staticOf,
   subtree,
   type TemplateElement,
 } from "../source/template.ts";
-import type { TagScope } from "./scope.ts";
-import { excerpt, type Step } from "./steps.ts";
-import type { Question } from "./subject.ts";
-import { inputsOf } from "./suppliers.ts";
-import type { Trail } from "./trail.ts";
+import { attributesFor } from "./attributes.ts";
+import type { Written } from "./bindings.ts";
+import { givenTo, type Question } from "./explain.ts";
+import { gapSteps } from "./gaps.ts";
+import type { Inquiry } from "./inquiry.ts";
+import type { Step } from "./steps.ts";
+import { locateTag } from "./tags.ts";
+import { search, usersOf } from "./template_search.ts";
+import { type Trail, withNote } from "./trail.ts";
 
-type Tags = Rendered["tags"];
+const MAX_MATCHES = 3, MAX_DEPTH = 4;
 
-const MAX_MATCHES = 3;
+/** One instance's template, with the vnodes that each of its elements has in the page. */
+class Rendering {
+  #vnodes = new Map<TemplateElement, Rendered[]>();
+  readonly within?: TemplateElement;
 
-/** Looks in one component's template, within one element of it, or in all that are mounted. */
+  constructor(readonly file: SourceFile, readonly facts: Result<"rendered">) {
+    const { vnodes, within } = facts;
+    for (const [index, vnode] of vnodes.entries()) {
+      const steps = [vnode];
+      while (steps.length < 14 && vnodes[steps.at(-1)!.parent!]) {
+        steps.push(vnodes[steps.at(-1)!.parent!]);
+      }
+      for (const { element } of locateTag(file.elements, steps)) {
+        this.#vnodes.set(element, [...this.#vnodes.get(element) ?? [], vnode]);
+        if (index === within) this.within ??= element;
+      }
+    }
+  }
+
+  /** The first vnode of some kinds that an element has made. */
+  vnode(element: TemplateElement, ...kinds: Rendered["kind"][]): Rendered | undefined {
+    return this.#vnodes.get(element)?.find(({ kind }) => kinds.includes(kind));
+  }
+
+  /** Whether an element is in the page. Static markup has no vnodes, and is there if its parent is. */
+  has(element: TemplateElement): boolean {
+    if (
+      !element.parent ||
+      subtree(element).some((each) => this.vnode(each, "element", "component", "fragment"))
+    ) return true;
+    if (this.vnode(element, "list")?.empty === false) return true;
+    if (subtree(element).slice(1).some((each) => this.vnode(each, "placeholder", "list"))) {
+      return true;
+    }
+    // `<component :is>` may be handed a vnode that another component made, as RouterView's is.
+    const host = /^component$/i.test(element.name) && !directiveOf(element, "if") &&
+      this.vnode(element.parent, "component");
+    if (host && host.absent !== "pending") return true;
+    const isPlain = element.kind === "element" &&
+      !directiveOf(element, "if", "else-if", "else", "for");
+    return isPlain && element.parent.kind !== "component" && !directiveOf(element.parent, "slot") &&
+      this.has(element.parent);
+  }
+}
+
+/** Explains, for each tag that a description fits, whether it is rendered and what stands in the way. */
 export async function explainMissing(
-  trail: Trail,
+  inquiry: Inquiry,
   { uid, selector }: Question,
   missing: string,
 ): Promise<Step[]> {
-  const { page, sources } = trail;
-  let lineage: Ancestor[] = [];
-  let authors: { component: Component; instances?: number }[];
-  if (uid || selector) {
-    ({ lineage } = await page.read("subject", { uid, selector }));
-    const author = selector ? lineage.find((node) => node.author?.file)?.author : undefined;
-    const component = author ?? lineage.find((node) => node.component)?.component;
-    authors = component ? [{ component }] : [];
-  } else authors = await page.read("authors", {});
-
+  const { page, sources } = inquiry;
+  const only = uid || selector ? await page.read("rendered", { uid, selector }) : undefined;
+  const authors = only
+    ? [{ component: only.component, instances: 1 }]
+    : await page.read("authors", {});
   const templates = [];
-  for (const { component, instances = 1 } of authors) {
+  for (const { component, instances } of authors) {
     const file = component.file ? await sources.open(component.file) : undefined;
-    if ((uid || selector) && (!file || file.noTemplate)) {
+    if (only && (!file || file.noTemplate)) {
       const why = file?.noTemplate ?? "it has no source that may be read";
       throw new Error(
         `Cannot look into ${component.name}: ${why}. Ask the component that uses it.`,
       );
     }
     if (!file) continue;
-    const within = file.elements.find(({ tag }) => selector && tag && tag === lineage[0]?.tag);
+    const within = only && new Rendering(file, only).within;
     templates.push({
       component,
       instances,
@@ -60,191 +101,251 @@ export async function explainMissing(
   const matches = templates.flatMap((template) =>
     template.elements.filter((each) => found.has(each)).map((element) => ({ ...template, element }))
   );
-  const direct = matches.length > 0;
+  const isDirect = matches.length > 0;
   const seen = new Set(templates.map(({ file }) => file));
-  for (const template of direct ? [] : templates) {
+  for (const template of isDirect ? [] : templates) {
     const users = await usersOf(sources, template.file, template.elements, missing, seen);
     matches.push(...users.map((element) => ({ ...template, element })));
   }
-  if (!matches.length) {
-    const where = uid || selector ? authors[0]?.component.name : "the mounted components";
-    throw new Error(
-      `No tag, #id, .class or text like ${JSON.stringify(missing)} is in the templates of ` +
-        `${where}, or of those imported there. For text that comes from data, pass its tag; ` +
-        "for another route's, see vue_route.",
-    );
-  }
+  if (!matches.length) return await elsewhere(inquiry, missing, only?.component);
 
   const steps: Step[] = [];
-  for (const { component: author, instances, file, element } of matches.slice(0, MAX_MATCHES)) {
-    const { tags, inactive } = await page.read("rendered", { uid: author.uid, selector });
-    const scope = { author, file, element, lineage };
-    const label = `<${element.name}> in ${author.name}#${author.uid}`;
-    const at = trail.at(scope, element.line);
-    if (inactive) {
-      const children = [{ label: `${inactive} is inactive: KeepAlive holds it out of the page` }];
-      steps.push({ label: `${label} is not rendered`, at, children });
-      continue;
-    }
-    const state = isRendered(element, tags);
-    const verdict = state
-      ? "is rendered"
-      : state === false
-      ? "is not rendered"
-      : "may be rendered or not";
-    const inRows = state && !selector && ancestry(element).some((each) => directiveOf(each, "for"));
+  for (const { component, instances, file, element } of matches.slice(0, MAX_MATCHES)) {
+    const rendering = new Rendering(
+      file,
+      only ?? await page.read("rendered", { uid: component.uid }),
+    );
+    const children = await obstacles(inquiry, rendering, element, MAX_DEPTH);
+    const inRows = !selector && ancestry(element).some((each) => directiveOf(each, "for"));
     const notes = [
-      !direct && `it holds what is missing${state ? ": ask again with its uid" : ""}`,
+      !isDirect && `it holds what is missing${children.length ? "" : ": ask again with its uid"}`,
       instances > 1 && `first of ${instances} instances: pass uid for another`,
-      inRows && "in at least one row: pass a row as selector",
-      state && direct && !inRows && "if it cannot be seen, ask with what=visibility",
-      state === undefined &&
-      `${
-        tags ? "it has no tag of its own" : "no plugin tagged it"
-      }, so only its conditions are shown`,
+      !children.length && inRows && "in at least one row: pass a row as selector",
+      !children.length && isDirect && !inRows && "if it cannot be seen, ask with what=visibility",
+      rendering.facts.cut && children.length > 0 &&
+      "inferred: the template renders too much to list",
     ];
     steps.push({
-      label: `${label} ${verdict}`,
+      label: `<${element.name}> in ${component.name}#${component.uid} is ${
+        children.length ? "not " : ""
+      }rendered`,
       note: notes.filter(Boolean).join("; "),
-      at,
-      children: state ? [] : await causes(trail, scope, tags),
+      at: sources.files.location(file.path, element.line),
+      children,
     });
   }
   const more = matches.length - MAX_MATCHES;
   return more > 0 ? [...steps, { label: `… ${more} more match: pass uid, or more text` }] : steps;
 }
 
-/** The elements that a tag, a simple selector or some text means, by the first way that finds any. */
-function search(elements: SourceFile["elements"], missing: string): TemplateElement[] {
-  const fold = (text: string) => excerpt(text, Infinity).toLowerCase();
-  const wanted = fold(missing);
-  const [, name, id, className] = /^<?([\w-]*)(?:#([\w-]+))?(?:\.([\w-]+))?\s*\/?>?$/
-    .exec(missing.trim()) ?? [];
-  const tests = [
-    (element: TemplateElement) =>
-      Boolean(name || id || className) && (!name || sameTag(name, element.name)) &&
-      (!id || staticOf(element, "id") === id) &&
-      (!className || staticOf(element, "class")?.split(/\s+/).includes(className)),
-    ({ text }: TemplateElement) => fold(text).includes(wanted),
-    ({ attributes, interpolations }: TemplateElement) =>
-      [...attributes, ...interpolations].some(({ source }) => fold(source).includes(wanted)),
-  ];
-  return tests.map((test) => elements.filter(test)).find((found) => found.length) ?? [];
-}
-
-/** The tags of imported components that hold what is missing, themselves or further down. */
-async function usersOf(
-  sources: Sources,
-  file: SourceFile,
-  elements: TemplateElement[],
-  missing: string,
-  seen: Set<SourceFile>,
-): Promise<TemplateElement[]> {
-  const found: TemplateElement[] = [];
-  for (const node of file.statements) {
-    if (node.type !== "ImportDeclaration" || !node.source.value.endsWith(".vue")) continue;
-    const tags = elements.filter(({ name }) => sameTag(name, node.specifiers[0]?.local.name ?? ""));
-    const inner = tags.length ? await sources.imported(file, node.source.value) : undefined;
-    if (!inner || seen.has(inner)) continue;
-    const holds = search(inner.elements, missing).length ||
-      (await usersOf(sources, inner, inner.elements, missing, seen.add(inner))).length;
-    if (holds) found.push(...tags);
-  }
-  return found;
-}
-
-/** Nothing, when no template tag can tell. */
-function isRendered(element: TemplateElement, tags: Tags): boolean | undefined {
-  if (!tags) return undefined;
-  if (subtree(element).some(({ tag }) => tag && Object.hasOwn(tags, tag))) return true;
-  if (element.tag || (element.parent && isRendered(element.parent, tags) === false)) return false;
-  const certain = element.children.some((child) => child.tag && !guardsOf(child).length);
-  return certain && element.kind !== "slot" ? false : undefined;
-}
-
-function guardsOf({ attributes }: TemplateElement) {
-  return attributes.filter(({ directive = "" }) => /^(for|if|else(-if)?)$/.test(directive));
-}
-
-/** What stands between the last tag that is rendered and the first that is not. */
-async function causes(trail: Trail, scope: TagScope, tags: Tags): Promise<Step[]> {
-  const way = ancestry(scope.element).reverse();
-  const start = way.findLastIndex((element) => isRendered(element, tags)) + 1;
-  const end = way.findIndex((element, i) => i >= start && isRendered(element, tags) === false);
-  const suspects: ((sure: boolean) => Promise<Step>)[] = [];
-
-  const host = way[start - 1];
-  if (host?.kind === "component" && way[start]) {
-    const slot = slotName(way[start]);
-    const shown = host.children.some((each) => slotName(each) === slot && isRendered(each, tags));
-    const uid = tags?.[host.tag ?? ""];
-    if (!shown && uid) {
-      suspects.push((sure) => closedSlot(trail, { ...scope, element: host }, uid, slot, sure));
-    }
-  }
-  for (const element of way.slice(start, end < 0 ? undefined : end + 1)) {
-    const suspect = (at: TemplateElement, verdict: string, ...directives: string[]) => {
-      const guard = directiveOf(at, ...directives);
-      if (!guard) return;
-      const inner = { ...scope, element: at };
-      suspects.push((sure) => trail.attribute(inner, guard, sure ? verdict : undefined));
+/** What is missing may be in a file that the page has loaded, and of which no component is mounted. */
+async function elsewhere({ sources }: Inquiry, missing: string, only?: Component): Promise<Step[]> {
+  const word = /[\p{L}\d-]+/u.exec(missing)?.[0].toLowerCase() ?? "";
+  const files = only ? [] : await sources.containing(
+    (text) => text.includes("<template") && text.toLowerCase().includes(word),
+    20,
+  );
+  const found = search(files.flatMap(({ elements }) => elements), missing);
+  const steps = found.slice(0, MAX_MATCHES).map((element) => {
+    const { path } = files.find(({ elements }) => elements.includes(element))!;
+    return {
+      label: `<${element.name}> is not rendered`,
+      at: sources.files.location(path, element.line),
+      children: [{
+        label: "the page has loaded that file, but no component of it is mounted: see vue_route",
+      }],
     };
-    const earlier = branchesBefore(element);
-    const taken = earlier.find((branch) => isRendered(branch, tags));
-    for (const branch of taken ? [taken] : earlier) {
-      if (isRendered(branch, tags) === false && !directiveOf(element, "else")) continue;
-      suspect(branch, "true, so the later branches are skipped", "if", "else-if");
-    }
-    if (taken) break;
-    suspect(element, "false", "if", "else-if");
-    suspect(element, "empty", "for");
-    if (!tags && element.kind === "component" && element !== scope.element) {
-      const label = `<${element.name}> may not render its slot`;
-      suspects.push(() => Promise.resolve({ label, at: trail.at(scope, element.line) }));
-    }
-  }
-
-  const sure = suspects.length === 1 && Boolean(tags) &&
-    (end >= 0 || scope.element.kind === "slot");
-  const steps: Step[] = [];
-  for (const explain of suspects) steps.push(await explain(sure));
-  if (!steps.length) return [{ label: "no v-if or v-for guards it in this template" }];
-  return steps.length > 1 && end >= 0
-    ? [{ label: "because of one of these", children: steps }]
-    : steps;
+  });
+  if (steps.length) return steps;
+  throw new Error(
+    `No tag, #id, .class or text like ${JSON.stringify(missing)} is in the templates of ` +
+      `${
+        only?.name ?? "the mounted components"
+      }, or of those imported there. For text that comes ` +
+      "from data, pass its tag; for another route's, see vue_route.",
+  );
 }
 
-/** The branches of a `v-if` chain that come before an element, first first. */
-function branchesBefore(element: TemplateElement): TemplateElement[] {
-  const { previous } = element;
-  return previous && directiveOf(element, "else", "else-if")
-    ? [...branchesBefore(previous), previous]
-    : [];
+/** What keeps an element out of the page. Nothing, if it is there. */
+async function obstacles(
+  inquiry: Inquiry,
+  rendering: Rendering,
+  wanted: TemplateElement,
+  depth: number,
+): Promise<Step[]> {
+  const { inactive } = rendering.facts;
+  if (inactive) return [{ label: `${inactive} is inactive: KeepAlive holds it out of the page` }];
+  const way = ancestry(wanted).reverse();
+  const at = ({ line }: TemplateElement) =>
+    inquiry.sources.files.location(rendering.file.path, line);
+  for (const element of way) {
+    const vnode = rendering.vnode(element, "element", "component");
+    if (vnode?.absent && (element === wanted || vnode.absent !== "blank")) {
+      return await absence(inquiry, rendering, element, vnode, depth);
+    }
+    if (rendering.has(element)) continue;
+
+    const branches = directiveOf(element, "if", "else-if", "else") ? branchesOf(element) : [];
+    const taken = branches.find((branch) =>
+      rendering.has(branch) || rendering.vnode(branch, "list")
+    );
+    const chosen = taken &&
+      subtree(taken).map((each) =>
+        rendering.vnode(each, "list", "fragment", "element", "component")
+      ).find((each) => each);
+    const decider = taken === element
+      ? undefined
+      : chosen ?? (branches[0] && rendering.vnode(branches[0], "placeholder"));
+    if (decider) return await conditions(inquiry, decider, element, taken);
+    const list = rendering.vnode(element, "list");
+    if (list) {
+      const steps = await explainAt(inquiry, list, "v-for", (trail, { fact }) => trail.steps(fact));
+      return steps.map((step) => withNote(step, "empty"));
+    }
+    const host = way.slice(0, way.indexOf(element)).findLast((each) => each.kind === "component");
+    const hostVNode = host && rendering.vnode(host, "component");
+    const isSlotShown = host?.children.some((each) =>
+      slotName(each) === slotName(element) && rendering.has(each)
+    );
+    if (hostVNode && !isSlotShown) {
+      return [
+        await closedSlot(
+          inquiry,
+          host,
+          hostVNode,
+          slotName(way[way.indexOf(host) + 1]),
+          at(host),
+          depth,
+        ),
+      ];
+    }
+    if (element.kind === "slot") return [{ label: "<slot> is given nothing", at: at(element) }];
+    // A library may read a component's tag and never mount it, as a table does with a column.
+    if (
+      element !== wanted && element.kind !== "element" &&
+      !directiveOf(element, "if", "else-if", "else", "for")
+    ) continue;
+    return [{
+      label: `cannot tell: <${element.name}> has no vnode, and no condition was seen to stop it`,
+      at: at(element),
+    }];
+  }
+  return [];
+}
+
+function explainAt(
+  inquiry: Inquiry,
+  { address }: Rendered,
+  what: string,
+  walk: (trail: Trail, written: Written) => Promise<Step[]>,
+): Promise<Step[]> {
+  return inquiry.walk(
+    (request) => inquiry.page.read("explain", { at: address, what, ...request }),
+    async (trail) => {
+      const [{ to }] = trail.captured.inputs(trail.captured.roots[0]);
+      const [written] = await trail.bindings.locate(to);
+      if (!written) return await trail.steps(to);
+      return [
+        ...await walk(trail, written),
+        ...what === "v-if" ? gapSteps(trail.captured.gaps(to), inquiry.sources.files) : [],
+      ];
+    },
+  );
+}
+
+/** The condition that kept a branch from being taken: its own, or an earlier one that held. */
+function conditions(
+  inquiry: Inquiry,
+  decider: Rendered,
+  wanted: TemplateElement,
+  taken?: TemplateElement,
+): Promise<Step[]> {
+  return explainAt(inquiry, decider, "v-if", async (trail, written) => {
+    const isSkipped = taken && branchesUpTo(wanted).includes(taken);
+    const [step] = await trail.bindings.conditions(
+      { ...written, element: taken ?? wanted },
+      written.fact,
+      isSkipped ? taken : wanted,
+    );
+    return [isSkipped ? withNote(step, "so the later branches are skipped") : step];
+  });
+}
+
+/** An element or a component that has a vnode, and still shows nothing. */
+async function absence(
+  inquiry: Inquiry,
+  { file }: Rendering,
+  element: TemplateElement,
+  vnode: Rendered,
+  depth: number,
+): Promise<Step[]> {
+  const { sources, page } = inquiry;
+  const at = sources.files.location(file.path, element.line);
+  const name = `<${element.name}>`;
+  if (vnode.absent === "pending") {
+    return [{
+      label: vnode.error
+        ? `${name} threw: ${vnode.error}`
+        : `${name} is pending: its async setup or its import has not finished`,
+      at,
+    }];
+  }
+  if (vnode.absent === "detached") {
+    const hasDirective =
+      attributesFor({ id: "", kind: "binding", path: ["v-"] }, { element }).length > 0;
+    const children = hasDirective
+      ? await explainAt(inquiry, vnode, "v-", (trail, { fact }) => trail.steps(fact))
+      : [];
+    const by = hasDirective ? "by its directive (inferred)" : "by a script";
+    return [{
+      label: `Vue rendered ${name}, but it was taken out of the document ${by}`,
+      at,
+      children,
+    }];
+  }
+  if (vnode.error) return [{ label: `${name} threw: ${vnode.error}`, at }];
+  const inner = vnode.component?.file ? await sources.open(vnode.component.file) : undefined;
+  const [top] = inner?.elements[0]?.children ?? [];
+  const children = top && depth
+    ? await obstacles(
+      inquiry,
+      new Rendering(inner!, await page.read("rendered", { uid: vnode.component!.uid })),
+      top,
+      depth - 1,
+    )
+    : await explainAt(inquiry, vnode, "#tag", givenTo);
+  return [{
+    label: `${name} is mounted, but renders no element`,
+    note: top ? undefined : "inferred from what it is given",
+    at,
+    children,
+  }];
 }
 
 /** Content that a component was given, and does not show. */
 async function closedSlot(
-  trail: Trail,
-  scope: TagScope,
-  uid: string,
+  inquiry: Inquiry,
+  host: TemplateElement,
+  vnode: Rendered,
   slot: string,
-  sure: boolean,
+  at: string,
+  depth: number,
 ): Promise<Step> {
-  const { element } = scope;
-  const step = {
-    label: `<${element.name}> ${sure ? "does" : "may"} not render its ${slot} slot`,
-    at: trail.at(scope, element.line),
-  };
-  const { component: author, tags } = await trail.page.read("rendered", { uid });
-  const file = author.file ? await trail.sources.open(author.file) : undefined;
-  if (!file || file.noTemplate) {
-    const children = await trail.attributes(scope, inputsOf(element));
-    return { ...step, note: "it has no template here; inferred from what it is given", children };
+  const { sources, page } = inquiry;
+  const step = { label: `<${host.name}> does not render its ${slot} slot`, at };
+  const file = vnode.component?.file ? await sources.open(vnode.component.file) : undefined;
+  if (!file || file.noTemplate || !depth) {
+    return {
+      ...step,
+      note: "inferred from what it is given",
+      children: await explainAt(inquiry, vnode, "#tag", givenTo),
+    };
   }
+  const rendering = new Rendering(file, await page.read("rendered", { uid: vnode.component!.uid }));
+  const outlets = file.elements.filter((each) => each.kind === "slot" && slotName(each) === slot);
   const children: Step[] = [];
-  for (const outlet of file.elements) {
-    if (outlet.kind !== "slot" || slotName(outlet) !== slot) continue;
-    children.push(...await causes(trail, { author, file, element: outlet, lineage: [] }, tags));
+  for (const outlet of outlets) {
+    children.push(...await obstacles(inquiry, rendering, outlet, depth - 1));
   }
-  return { ...step, note: children.length ? undefined : "it has no such <slot>", children };
+  return { ...step, note: outlets.length ? undefined : "it has no such <slot>", children };
 }

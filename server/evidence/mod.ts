@@ -4,41 +4,59 @@
  *
  * @module
  */
-import type { Workspace } from "../../editor/mod.ts";
 import type { Page } from "../mcp/page.ts";
 import { PAGE_REPLY_LIMIT } from "../mcp/page_tool.ts";
-import type { Params } from "../../protocol/mod.ts";
-import { Sources } from "../source/sources.ts";
-import { graphSteps } from "./graph.ts";
+import type { ToolContext } from "../mcp/tool.ts";
+import { dependencySteps, type GraphQuestion } from "./dependencies.ts";
+import { explainValue, type Question } from "./explain.ts";
+import { Inquiry } from "./inquiry.ts";
 import { explainMissing } from "./missing.ts";
-import { draw } from "./steps.ts";
-import { explainValue, type Question } from "./subject.ts";
-import { Trail } from "./trail.ts";
+import { draw, type Step } from "./steps.ts";
+import type { Place } from "../../protocol/mod.ts";
+import { locateTag } from "./tags.ts";
 
 /** Leaves room for the line that names the tab. */
 const BUDGET = PAGE_REPLY_LIMIT - 300;
 
+async function answer(
+  page: Page,
+  context: ToolContext,
+  ask: (inquiry: Inquiry) => Promise<Step[]>,
+): Promise<string[]> {
+  const inquiry = new Inquiry(page, context);
+  const steps = await ask(inquiry);
+  return draw([...steps, ...[...inquiry.notes].map((label) => ({ label }))], BUDGET);
+}
+
 /** The lines that say why a value is what it is, or why something is not rendered. */
-export async function explain(
+export function explain(
   { missing, ...question }: Question & { missing?: string },
   page: Page,
-  workspace: Workspace,
+  context: ToolContext,
 ): Promise<string[]> {
-  const trail = new Trail(page, new Sources(page.files, workspace));
-  const steps = missing
-    ? await explainMissing(trail, question, missing)
-    : [await explainValue(trail, question)];
-  return draw(steps, BUDGET);
+  return answer(
+    page,
+    context,
+    (inquiry) =>
+      missing ? explainMissing(inquiry, question, missing) : explainValue(inquiry, question),
+  );
 }
 
 /** The lines that say what a value reads, and what reads it. */
-export async function graph(
-  params: Params<"graph">,
+export function graph(
+  question: GraphQuestion,
   page: Page,
-  workspace: Workspace,
+  context: ToolContext,
 ): Promise<string[]> {
-  return draw(
-    await graphSteps(new Trail(page, new Sources(page.files, workspace)), params),
-    BUDGET,
-  );
+  return answer(page, context, (inquiry) => dependencySteps(inquiry, question));
+}
+
+/** Gives each place that names a tag its line, where only one tag fits. */
+export async function findLines(places: Place[], page: Page, context: ToolContext): Promise<void> {
+  const { sources } = new Inquiry(page, context);
+  for (const place of places.slice(0, 100)) {
+    const elements = (await sources.open(place.file))?.elements ?? [];
+    const [only, other] = place.tag?.length ? locateTag(elements, place.tag) : [];
+    if (only && !other) place.line = only.element.line;
+  }
 }

@@ -1,7 +1,7 @@
 import { ANSWER_TIMEOUT_MS, type KnownTab, TabLost } from "../bridge/mod.ts";
 import { projectFolders } from "../config.ts";
 import { pluginSpecifier } from "../installation.ts";
-import type { Method, Params, Result } from "../../protocol/mod.ts";
+import type { Method, Params, Place, Result } from "../../protocol/mod.ts";
 import { PageFiles } from "../source/files.ts";
 import type { ToolContext } from "./tool.ts";
 
@@ -108,6 +108,10 @@ export class Page {
         const reply = await bridge.call({ tab: id, load, method, params, showSecrets }, signal);
         this.tab = { ...this.tab, url: String(reply.url).slice(0, 200) };
         if (reply.error !== undefined) throw new Error(String(reply.error));
+        const tagged = taggedPlaces(reply.result);
+        if (tagged.length) {
+          await (await import("../evidence/mod.ts")).findLines(tagged, this, this.context);
+        }
         return reply.result as Result<M>;
       } catch (error) {
         if (!(error instanceof TabLost)) throw error;
@@ -247,4 +251,11 @@ function lostAdvice({ reason }: TabLost, once: boolean): string {
   return once && (reason === "closed" || reason === "timeout")
     ? `${cause} Whether the change was applied is unknown: read the state before trying again.`
     : `${cause} Then call again, or see vue_status.`;
+}
+
+/** The places in an answer that name a tag of a template. The page knows no line for those. */
+function taggedPlaces(value: unknown, depth = 8): Place[] {
+  if (typeof value !== "object" || !value || !depth) return [];
+  if ("file" in value && "tag" in value && Array.isArray(value.tag)) return [value as Place];
+  return Object.values(value).flatMap((each) => taggedPlaces(each, depth - 1));
 }

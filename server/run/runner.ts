@@ -1,10 +1,10 @@
 /** Does steps in a tab, through the reloads and navigations that they cause. */
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Workspace } from "../../editor/mod.ts";
 import type { Aftermath, Params, Refusal, Target } from "../../protocol/mod.ts";
 import { winningRule } from "../css/mod.ts";
 import { messageOf } from "../log.ts";
 import type { Page } from "../mcp/page.ts";
+import type { ToolContext } from "../mcp/tool.ts";
 import type { Step } from "./steps.ts";
 
 /** How long a page that began to unload has to go. After a download or a mailto: link it stays. */
@@ -44,7 +44,7 @@ export class Runner {
   /** @param waitMs How long a step waits for its target or its expected value. */
   constructor(
     private readonly page: Page,
-    private readonly workspace: Workspace,
+    private readonly context: ToolContext,
     private readonly waitMs: number,
   ) {}
 
@@ -149,13 +149,13 @@ export class Runner {
   }
 
   async #explain({ about, style }: Refusal, selector: string): Promise<string[]> {
-    const { page, workspace } = this;
+    const { page, context } = this;
     const missing = /^(?:text=|label=)["']?(.+?)["']?$|^(#[\w-]+)$/.exec(selector.trim());
     const question = about !== "missing" ? about : missing && { missing: missing[1] ?? missing[2] };
     const asked = [
-      style && winningRule(page, workspace, style.selector, style.property),
+      style && winningRule(page, context.workspace, style.selector, style.property),
       question &&
-      import("../evidence/mod.ts").then((mod) => mod.explain(question, page, workspace)),
+      import("../evidence/mod.ts").then((mod) => mod.explain(question, page, context)),
     ];
     // The refusal stands by itself where its cause cannot be found.
     const answers = await Promise.allSettled(asked);

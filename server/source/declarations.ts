@@ -8,6 +8,8 @@ export interface Declaration {
   file: SourceFile;
   node: Node;
   value?: Node | null;
+  /** The keys that were asked for below it, and that its source does not spell out. */
+  rest?: Key[];
 }
 
 type Found = Promise<Declaration | undefined>;
@@ -15,7 +17,11 @@ type Key = string | number;
 
 /** Calls whose result has the keys of their first argument. */
 const TRANSPARENT =
-  /^((shallow)?(ref|reactive|readonly)|toRefs|storeToRefs|markRaw|withDefaults|defineProps|define(Nuxt)?Component|freeze)$/i;
+  /^((shallow)?(ref|reactive|readonly)|toRefs|storeToRefs|markRaw|computed|create(Shared|Global)\w+|withDefaults|defineProps|define(Nuxt)?Component|freeze)$/i;
+const BUILT_IN =
+  /^(computed|inject|to[A-Z]\w*|define[A-Z]\w*|use(Route|Router|Attrs|Slots)|undefined|[A-Z][a-z]+)$/;
+/** The key that asks a list for itself. */
+const ITSELF = "[]";
 const FUNCTION = /^((Arrow)?FunctionExpression|FunctionDeclaration|ObjectMethod)$/;
 const OPTIONS = ["setup", "props", "data", "computed", "methods", "inject"];
 
@@ -64,13 +70,15 @@ export class Declarations {
   }
 
   /** A store's state, getter or action, as far down `keys` as the source spells it out. */
-  async inStore(id: string, [name, ...keys]: Key[]): Found {
-    const file = await this.sources.store(id);
+  async inStore(store: string, [name, ...keys]: Key[]): Found {
+    const [, id, nth = "1"] = /^(.*?)(?:@(\d+))?$/s.exec(store)!;
+    const twin = Number(nth) - 1;
+    const file = await this.sources.store(id, twin);
     const calls = file?.nodes().filter((node) => calleeOf(node) === "defineStore") ?? [];
     const call = calls.find((node) => idOf(argumentsOf(node)[0]) === id);
     if (!file || !call) return undefined;
-    const store = { file, node: call, value: call };
-    return await this.below(await this.#member(store, name), keys) ?? { file, node: call };
+    const definition = { file, node: call, value: call };
+    return await this.below(await this.#member(definition, name), keys) ?? { file, node: call };
   }
 
   /** What a name means at an offset, or at the top of the file. */
@@ -83,17 +91,26 @@ export class Declarations {
       const found = scope.type === "BlockStatement" && await this.#among(file, scope.body, name);
       if (found) return found;
     }
-    return this.#among(file, file.statements, name);
+    const own = await this.#among(file, file.statements, name);
+    if (own || BUILT_IN.test(name)) return own;
+    // A bundler's plugin may have imported it, unseen.
+    const exporter = await this.sources.exporter(name);
+    return exporter && exporter !== file ? this.#exported(exporter, name) : undefined;
   }
 
   /** The deepest declaration along some keys. */
   async below(found: Declaration | undefined, keys: Key[]): Found {
-    for (const key of keys) {
+    for (const [index, key] of keys.entries()) {
       const inner = await this.#member(found, key);
-      if (!inner) break;
+      if (!inner) return found && { ...found, rest: keys.slice(index) };
       found = inner;
     }
     return found;
+  }
+
+  /** The list that a declaration's value is, through names, imports and calls that return one. */
+  async list(found: Declaration): Found {
+    return await this.#member(found, ITSELF);
   }
 
   async #among(file: SourceFile, statements: Node[], name: string): Found {
@@ -112,6 +129,9 @@ export class Declarations {
         const specifier = node.specifiers.find(({ local }) => local.name === name);
         if (!specifier) continue;
         const exported = "imported" in specifier ? nameOf(specifier.imported)! : "default";
+        if (specifier.type === "ImportNamespaceSpecifier") {
+          return { file, node: specifier, value: node };
+        }
         const from = await this.sources.imported(file, node.source.value);
         return (from && await this.#exported(from, exported)) ?? { file, node: specifier };
       } else if ("id" in node && nameOf(node.id as Node) === name) {
@@ -126,6 +146,10 @@ export class Declarations {
       if (node.type === "ExportDefaultDeclaration" && name === "default") {
         return { file, node, value: node.declaration };
       }
+      if (node.type === "ExportNamedDeclaration" && node.declaration) {
+        const own = await this.#among(file, [node], name);
+        if (own) return own;
+      }
       if (node.type !== "ExportAllDeclaration" && node.type !== "ExportNamedDeclaration") continue;
       const specifier = "specifiers" in node &&
         node.specifiers.find(({ exported }) => nameOf(exported) === name);
@@ -136,7 +160,6 @@ export class Declarations {
       const found = from && await this.#exported(from, local);
       if (found) return found;
     }
-    return name === "default" ? undefined : this.named(file, name);
   }
 
   async #inSections(options: Declaration | undefined, sections: string[], key: Key): Found {
@@ -162,6 +185,16 @@ export class Declarations {
     switch (node.type) {
       case "Identifier":
         return this.#member(await this.named(file, node.name, node.start!), key);
+      case "ImportDeclaration": {
+        const module = await this.sources.imported(file, node.source.value);
+        return module && this.#exported(module, String(key));
+      }
+      case "MemberExpression": {
+        const name = node.computed ? undefined : nameOf(node.property);
+        const object = at(node.object);
+        if (name === "value") return this.#member(object, key);
+        return name ? this.#member(await this.#member(object, name), key) : undefined;
+      }
       case "TSTypeReference":
         return this.#member(at(node.typeName), key);
       case "TSTypeAliasDeclaration":
@@ -169,6 +202,7 @@ export class Declarations {
       case "TSInterfaceDeclaration":
         return this.#member(at(node.body), key);
       case "ArrayExpression": {
+        if (key === ITSELF) return at(node);
         // A list of props or injections. The items of any other list may have moved.
         const name = node.elements.find((each) => typeof key === "string" && nameOf(each) === key);
         return name ? { file, node: name } : undefined;

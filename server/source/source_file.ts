@@ -17,7 +17,7 @@ export type Node = Parameters<typeof walkIdentifiers>[0];
 export class SourceFile {
   /** The top-level statements of all its scripts. */
   readonly statements: Node[] = [];
-  /** Every element of its template, in order. */
+  /** Its template, and every element of that in order. */
   readonly elements: TemplateElement[] = [];
   /** Why `elements` may be empty though the component renders something. */
   readonly noTemplate: string | undefined = "it has no template";
@@ -27,6 +27,10 @@ export class SourceFile {
   constructor(readonly path: string, readonly text: string) {
     // As in the editor, so that a line of ours can be selected there.
     for (const end of text.matchAll(/\r\n?|\n/g)) this.#lineStarts.push(end.index + end[0].length);
+    if (extname(path) === ".json") {
+      this.statements = parseJson(text);
+      return;
+    }
     if (extname(path) !== ".vue") {
       this.statements = parseScript(text, extname(path).slice(1));
       return;
@@ -48,7 +52,13 @@ export class SourceFile {
 
   /** The line of an offset, from 1. */
   lineAt(offset: number): number {
-    return this.#lineStarts.findLastIndex((start) => start <= offset) + 1;
+    let [low, high] = [0, this.#lineStarts.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if (this.#lineStarts[middle] <= offset) low = middle;
+      else high = middle;
+    }
+    return low + 1;
   }
 
   /** The offset of a line, from 1, and a column, from 0. */
@@ -92,7 +102,17 @@ function parseScript(text: string, lang = "js"): Node[] {
   }
 }
 
-/** A template's expression, which may be in TypeScript. */
+/** A JSON file as the module that a bundler makes of it. */
+function parseJson(text: string): Node[] {
+  const declaration = parseExpression(text);
+  if (!declaration) return [];
+  for (const node of descendantsOf(declaration)) {
+    [node.start, node.end] = [node.start! - 1, node.end! - 1];
+  }
+  return [{ type: "ExportDefaultDeclaration", declaration, start: 0, end: text.length } as Node];
+}
+
+/** A template's expression, which may be in TypeScript. Its offsets count from 1. */
 export function parseExpression(text: string): Node | undefined {
   const [statement] = parseScript(`(${text}\n)`, "ts");
   return statement?.type === "ExpressionStatement" ? statement.expression : undefined;
@@ -111,7 +131,7 @@ export function childrenOf(node: Node): Node[] {
 }
 
 /** A node and all below it, in source order. */
-function descendantsOf(root: Node): Node[] {
+export function descendantsOf(root: Node): Node[] {
   const found: Node[] = [];
   const stack = [root];
   for (let node; (node = stack.pop());) {

@@ -1,78 +1,120 @@
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Workspace } from "../../editor/mod.ts";
 import type { PageFiles } from "./files.ts";
+import { slashed } from "./paths.ts";
 import { SourceFile } from "./source_file.ts";
 
 /** Beyond this a file is generated, and parsing it would hold up the call. */
 const MAX_LENGTH = 1_000_000;
-/** How many files and folders are searched for a store, and for how many stores. */
-const MAX_SEARCHED = 3000, MAX_STORES = 20;
-const SUFFIXES = ["", ".ts", ".js", ".tsx", ".jsx", ".mts", ".mjs", "/index.ts", "/index.js"];
-const SCRIPT = /\.([cm]?[jt]sx?|vue)$/;
-const NOT_SOURCE = /^(\..*|node_modules|dist|build|coverage|__\w+__|.*\.(test|spec|d)\.\w+)$/;
+const MAX_SEARCHED = 2000;
+const SUFFIXES = [
+  "",
+  ".ts",
+  ".js",
+  ".tsx",
+  ".jsx",
+  ".mts",
+  ".mjs",
+  ".json",
+  "/index.ts",
+  "/index.js",
+];
+const SCRIPT = /\.([cm]?[jt]sx?|vue|json)$/;
 
-/** The source files of one call. Each passes the file gate, and is read and parsed once. */
+/**
+ * The source files of one call. Each passes the file gate, and is read and parsed once. Whatever is
+ * looked for is looked for among the files that the page has loaded, never on the disk at large.
+ */
 export class Sources {
-  #parsed = new Map<string, Promise<SourceFile | undefined>>();
-  #stores = new Map<string, Promise<SourceFile | undefined>>();
+  #texts = new Map<string, Promise<[real: string, text: string] | undefined>>();
+  #parsed = new Map<string, SourceFile>();
+  #loaded?: Promise<string[]>;
 
-  constructor(readonly files: PageFiles, private readonly workspace: Workspace) {}
+  /** @param listLoaded Asks the page for the source files that it has loaded. */
+  constructor(
+    readonly files: PageFiles,
+    private readonly workspace: Workspace,
+    private readonly listLoaded: () => Promise<string[]>,
+  ) {}
 
   /** A file that a page named; nothing if it may not or cannot be read. */
-  open(reported: string): Promise<SourceFile | undefined> {
-    let file = this.#parsed.get(reported);
-    if (!file) this.#parsed.set(reported, file = this.#read(reported).catch(() => undefined));
-    return file;
+  async open(reported: string): Promise<SourceFile | undefined> {
+    const [real, text] = await this.#text(reported) ?? [];
+    if (!real) return undefined;
+    if (!this.#parsed.has(real)) this.#parsed.set(real, new SourceFile(real, text!));
+    return this.#parsed.get(real);
   }
 
-  async #read(reported: string): Promise<SourceFile | undefined> {
-    const real = this.files.resolve(reported);
-    if (!SCRIPT.test(real)) return undefined;
-    const text = await this.workspace.readText(real);
-    return text.length > MAX_LENGTH ? undefined : new SourceFile(real, text);
+  #text(reported: string): Promise<[real: string, text: string] | undefined> {
+    const read = async (): Promise<[string, string] | undefined> => {
+      const real = this.files.resolve(reported);
+      const text = SCRIPT.test(real) ? await this.workspace.readText(real) : undefined;
+      return text === undefined || text.length > MAX_LENGTH ? undefined : [real, text];
+    };
+    if (!this.#texts.has(reported)) this.#texts.set(reported, read().catch(() => undefined));
+    return this.#texts.get(reported)!;
   }
 
-  /** The file that an import means: a relative one, or one under the usual `@/` and `~/`. */
+  #loadedFiles(): Promise<string[]> {
+    return this.#loaded ??= this.listLoaded()
+      .then((files) =>
+        files.slice(0, MAX_SEARCHED).map(String).filter((file) => SCRIPT.test(file))
+      );
+  }
+
+  /** The loaded files whose text passes a test, in the order of loading. */
+  async containing(test: (text: string) => boolean, most = 8): Promise<SourceFile[]> {
+    const found = new Set<SourceFile>();
+    for (const reported of await this.#loadedFiles()) {
+      const [, text] = await this.#text(reported) ?? [];
+      if (text && test(text) && found.add((await this.open(reported))!).size === most) break;
+    }
+    return [...found];
+  }
+
+  /** The file that an import means. Behind an alias, it is the loaded one whose path ends the same. */
   async imported(from: SourceFile, specifier: string): Promise<SourceFile | undefined> {
     const path = specifier.replace(/\.js$/, "");
-    const [, aliased] = /^[@~]{1,2}\/(.*)/.exec(path) ?? [];
-    const { base } = this.files;
-    const stems = path.startsWith(".")
-      ? [join(dirname(from.path), path)]
-      : aliased && base
-      ? ["src", "app", ""].map((folder) => join(base, folder, aliased))
-      : [];
-    for (const candidate of stems.flatMap((stem) => SUFFIXES.map((suffix) => stem + suffix))) {
-      const file = await this.open(candidate);
-      if (file) return file;
+    if (path.startsWith(".")) {
+      for (const suffix of SUFFIXES) {
+        const file = await this.open(join(dirname(from.path), path) + suffix);
+        if (file) return file;
+      }
+      return undefined;
     }
+    const tail = path.replace(/^[@~#$][^/]*\//, "");
+    if (tail === path && !path.includes("/")) return undefined;
+    const matches = (await this.#loadedFiles())
+      .filter((file) =>
+        SUFFIXES.some((suffix) => `/${slashed(file)}`.endsWith(`/${tail}${suffix}`))
+      );
+    const opened = await Promise.all(matches.slice(0, 8).map((file) => this.open(file)));
+    // An alias stands for a folder near the top, of the importer's own package if there are several.
+    const depth = (file: SourceFile) => slashed(file.path).split("/").length;
+    return opened.filter((file) => file !== undefined)
+      .sort((a, b) => depth(a) - depth(b) || sharedLength(from, b) - sharedLength(from, a))[0];
   }
 
-  /** The file that defines a store. Pinia does not record it, so the project is searched. */
-  store(id: string): Promise<SourceFile | undefined> {
-    let file = this.#stores.get(id);
-    if (!file && this.#stores.size < MAX_STORES) this.#stores.set(id, file = this.#findStore(id));
-    return Promise.resolve(file);
+  /** The one loaded file that exports a name. */
+  async exporter(name: string): Promise<SourceFile | undefined> {
+    const declares = new RegExp(
+      `\\bexport\\s+(async\\s+)?(function|const|let)\\s+${RegExp.escape(name)}(?![\\w$])`,
+    );
+    const [file, other] = await this.containing((text) => declares.test(text), 2);
+    return other ? undefined : file;
   }
 
-  async #findStore(id: string): Promise<SourceFile | undefined> {
+  /** The loaded file that defines a store. Of several with one id, `twin` tells which, from 0. */
+  async store(id: string, twin: number): Promise<SourceFile | undefined> {
     const quoted = `["'\`]${RegExp.escape(id)}["'\`]`;
     const definition = new RegExp(`defineStore(<[^(]*>)?\\(\\s*(\\{[^]*?\\bid:\\s*)?${quoted}`);
-    // Whatever is named for stores is looked at first, then folders, then the other files.
-    const queues: string[][] = [[], this.files.base ? [this.files.base] : [], []];
-    for (let searched = 0; searched < MAX_SEARCHED; searched++) {
-      const path = queues.find((queue) => queue.length)?.shift();
-      if (!path) return undefined;
-      if (SCRIPT.test(path)) {
-        const text = await this.workspace.readText(path).catch(() => "");
-        if (text.length <= MAX_LENGTH && definition.test(text)) return this.open(path);
-        continue;
-      }
-      for (const name of await this.workspace.list(path).catch(() => [])) {
-        if (NOT_SOURCE.test(name) || (name.includes(".") && !SCRIPT.test(name))) continue;
-        const likely = /store|pinia/i.test(basename(path) + name);
-        queues[likely ? 0 : SCRIPT.test(name) ? 2 : 1].push(join(path, name));
-      }
-    }
+    return (await this.containing(
+      (text) => text.includes("defineStore") && definition.test(text),
+      twin + 1,
+    )).at(-1);
   }
+}
+
+function sharedLength({ path: a }: SourceFile, { path: b }: SourceFile): number {
+  return [...a].findIndex((char, index) => char !== b[index]);
 }

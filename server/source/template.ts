@@ -1,6 +1,6 @@
 /** A template as written, reduced to what explaining needs. */
 import type { SFCTemplateBlock } from "@vue/compiler-sfc";
-import { templateTags } from "../../protocol/mod.ts";
+import { camelize } from "../../protocol/names.ts";
 
 type Child = NonNullable<SFCTemplateBlock["ast"]>["children"][number];
 
@@ -14,53 +14,73 @@ export interface Attribute {
   value: string;
   source: string;
   line: number;
+  /** Where it starts in its line, from 0. */
+  column?: number;
 }
 
-/** One tag of a template. */
+/** Text and `{{ }}` that stand together, and so make one text node. */
+export interface TextRun {
+  /** The static parts. */
+  text: string;
+  interpolations: Attribute[];
+  /** The line of its first character that is not a space. */
+  line: number;
+  /** The tag before it. */
+  previous?: TemplateElement;
+}
+
+/** One tag of a template. The `<template>` of the file itself has no `parent`. */
 export interface TemplateElement {
   name: string;
   kind: "element" | "component" | "slot" | "template";
-  /** The mark that the plugins put on its vnodes, if they put one. */
-  tag?: string;
   line: number;
   parent?: TemplateElement;
   /** The tag before it, which for a `v-else` is the branch before. */
   previous?: TemplateElement;
   children: TemplateElement[];
   attributes: Attribute[];
-  /** The `{{ }}` directly inside it. */
-  interpolations: Attribute[];
-  /** The static text directly inside it. */
-  text: string;
+  /** The text directly inside it. */
+  runs: TextRun[];
 }
 
 const ELEMENT = 1, TEXT = 2, INTERPOLATION = 5, ATTRIBUTE = 6;
 const KINDS = ["element", "component", "slot", "template"] as const;
 
-/** `aria-label` and `ariaLabel` are one name to Vue. */
-export function camelize(name: string): string {
-  return name.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase());
-}
-
-/** Every element of a template, in order. */
+/** Every element of a template in order, after the one that stands for the template itself. */
 export function readTemplate(
   roots: Child[],
   lineAt: (offset: number) => number,
 ): TemplateElement[] {
-  const all: TemplateElement[] = [];
-  const read = (nodes: Child[], parent?: TemplateElement) => {
+  const blank = () => ({ children: [], attributes: [], runs: [] });
+  const all: TemplateElement[] = [{ name: "template", kind: "template", line: 1, ...blank() }];
+  const read = (nodes: Child[], parent: TemplateElement) => {
     let previous: TemplateElement | undefined;
+    let run: TextRun | undefined;
     for (const node of nodes) {
       const { start, source } = node.loc;
-      const line = lineAt(start.offset);
-      if (node.type === TEXT && parent) parent.text += node.content;
-      if (node.type === INTERPOLATION) {
-        const value = node.content.loc.source;
-        parent?.interpolations.push({ directive: "text", name: "", value, source, line });
-      }
+      const line = lineAt(start.offset + source.search(/\S|$/));
+      if (node.type === INTERPOLATION || (node.type === TEXT && (run || node.content.trim()))) {
+        if (!run) parent.runs.push(run = { text: "", interpolations: [], line, previous });
+        if (node.type === TEXT) run.text += node.content;
+        else {
+          const value = node.content.loc.source;
+          run.interpolations.push({
+            directive: "text",
+            name: "",
+            value,
+            source,
+            line,
+            column: start.column - 1,
+          });
+        }
+      } else run = undefined;
       if (node.type !== ELEMENT) continue;
       const attributes = node.props.map((prop): Attribute => {
-        const written = { source: prop.loc.source, line: lineAt(prop.loc.start.offset) };
+        const written = {
+          source: prop.loc.source,
+          line: lineAt(prop.loc.start.offset),
+          column: prop.loc.start.column - 1,
+        };
         if (prop.type === ATTRIBUTE) {
           return { name: camelize(prop.name), value: prop.value?.content ?? "", ...written };
         }
@@ -71,29 +91,31 @@ export function readTemplate(
         return { directive: prop.name, name, value, ...written };
       });
       const kind = KINDS[node.tagType];
-      const element: TemplateElement = {
-        name: node.tag,
-        kind,
-        line,
-        parent,
-        previous,
-        children: [],
-        attributes,
-        interpolations: [],
-        text: "",
-      };
+      const element = { name: node.tag, kind, line, parent, previous, ...blank(), attributes };
       all.push(previous = element);
-      parent?.children.push(element);
+      parent.children.push(element);
       read(node.children, element);
     }
   };
-  read(roots);
-  templateTags(all.map(({ name }) => name)).forEach((tag, i) => {
-    const { kind, attributes } = all[i];
-    const hasRef = attributes.some(({ directive, name }) => directive && name === "ref");
-    if (!hasRef && (kind === "element" || kind === "component")) all[i].tag = tag;
-  });
+  read(roots, all[0]);
   return all;
+}
+
+/** The first branch of the `v-if` chain that an element is in, up to the element itself. */
+export function branchesUpTo(element: TemplateElement): TemplateElement[] {
+  const { previous } = element;
+  return previous && directiveOf(element, "else", "else-if")
+    ? [...branchesUpTo(previous), element]
+    : [element];
+}
+
+/** All the branches of the `v-if` chain that an element is in. */
+export function branchesOf(element: TemplateElement): TemplateElement[] {
+  const [head] = branchesUpTo(element);
+  const siblings = element.parent!.children;
+  const start = siblings.indexOf(head);
+  const end = siblings.findIndex((each, i) => i > start && !directiveOf(each, "else", "else-if"));
+  return siblings.slice(start, end < 0 ? undefined : end);
 }
 
 /** An element's directive of one of these names. */

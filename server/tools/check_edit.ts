@@ -58,7 +58,7 @@ async function readBack(
 ): Promise<string> {
   try {
     const page = await Page.open({ tab, changes: false }, context);
-    const { label, value } = await page.read("subject", { selector, what });
+    const { label, value } = await page.read("shown", { selector, what });
     return `${label} ${what} = ${value}`;
   } catch (error) {
     return `${what} was not read: ${messageOf(error)}`;

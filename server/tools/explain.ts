@@ -15,13 +15,13 @@ export const explain = definePageTool({
     what: text.describe("An attribute or prop, class, text or visibility"),
     missing: text.describe("A tag, #id or text of a template"),
   },
-  async run(args, page, { workspace }) {
+  async run(args, page, context) {
     if (args.selector && args.uid) throw new Error("Pass selector or uid, not both.");
     if (args.what && args.missing) throw new Error("Pass what or missing, not both.");
     if (!args.selector && !args.uid && !args.missing?.trim()) {
       throw new Error("Pass selector or uid for what is in the page, or missing for what is not.");
     }
-    return await (await import("../evidence/mod.ts")).explain(args, page, workspace);
+    return await (await import("../evidence/mod.ts")).explain(args, page, context);
   },
   render: (lines) => lines,
 });
@@ -37,9 +37,9 @@ export const dependencyGraph = definePageTool({
     key: text,
     direction: z.enum(["up", "down", "both"]).optional(),
   },
-  async run(args, page, { workspace }) {
+  async run(args, page, context) {
     if (!args.uid === !args.store) throw new Error("Pass either uid or store.");
-    return await (await import("../evidence/mod.ts")).graph(args, page, workspace);
+    return await (await import("../evidence/mod.ts")).graph(args, page, context);
   },
   render: (lines) => lines,
 });

@@ -54,7 +54,7 @@ export const open = defineTool({
     try {
       const page = await pageOf(tab, context);
       page.endWithin(35_000);
-      const outcome = await new Runner(page, workspace, 0).arrive(`Opened, at ${viewport}.`);
+      const outcome = await new Runner(page, context, 0).arrive(`Opened, at ${viewport}.`);
       checkProject(await Page.open({ tab, changes: false }, context), context);
       runs.tab = tab;
       const unused = state.origins?.length && !state.origins.some((it) => it.origin === url.origin);

@@ -41,11 +41,11 @@ export const interact = definePageTool({
     action: z.enum(GESTURES),
     value: text.describe("The text, option, or a key such as Enter"),
   },
-  async run(step, page, { workspace }) {
+  async run(step, page, context) {
     const fault = faultOf(step);
     if (fault) throw new Error(fault);
     page.endWithin(RUN_MS);
-    const outcome = await new Runner(page, workspace, GESTURE_WAIT_MS).do(step, false);
+    const outcome = await new Runner(page, context, GESTURE_WAIT_MS).do(step, false);
     const lines = reportLines([outcome], [], page.files);
     if (outcome.failed) throw new Error(lines.join("\n"));
     return lines;
@@ -61,14 +61,15 @@ export const run = definePageTool({
     "(default text). Without steps, reloads and repeats the last run, to prove a fix.",
   effect: "page",
   input: { steps: z.array(STEP).min(1).max(MAX_STEPS).optional() },
-  async run({ steps: given }, page, { workspace, runs, progress }) {
+  async run({ steps: given }, page, context) {
+    const { runs, progress } = context;
     given?.forEach((step, index) => {
       const fault = faultOf(step);
       if (fault) throw new Error(`Step ${index + 1}: ${fault} Nothing was done.`);
     });
     if (!given && !runs.last) throw new Error("There is no run to repeat yet. Pass steps.");
     page.endWithin(RUN_MS);
-    const runner = new Runner(page, workspace, STEP_WAIT_MS);
+    const runner = new Runner(page, context, STEP_WAIT_MS);
     const entries: Entry[] = [];
     if (given) runs.last = { address: (await page.read("position", {})).address, steps: given };
     const { address, steps } = runs.last!;

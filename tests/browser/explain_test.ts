@@ -13,7 +13,7 @@ function same(reply, expected) {
 
 /** All that asking could leave behind. It runs in the page. */
 function residue() {
-  const { seed, deep, runs } = globalThis.knots;
+  const { seed, deep } = globalThis.knots;
   const subscribers = ({ dep }) => {
     let [count, link] = [dep.size ?? 0, dep.subs];
     while (link?.prevSub) link = link.prevSub;
@@ -31,7 +31,6 @@ function residue() {
     subscribers: [subscribers(seed), subscribers(deep)],
     patched: getter(seed) !== getters[0] || getter(deep) !== getters[1],
     mutations: mutations.length,
-    runs: runs(),
   };
 }
 
@@ -78,10 +77,9 @@ for (const vue of VUE_LINES) {
         button#pay class = "pay dark"
         ├ class="pay" (static)  Pay.vue:16
         ├ :class="theme"  Pay.vue:17
-        │ └ theme = App.theme = "dark" (ref, injected from App)  src/App.vue:8
-        └ falls through from <Pay>
-          └ :class="{ wide: open }"  Checkout.vue:28
-            └ open = false (ref)  Checkout.vue:17`,
+        │ └ App.theme = "dark" (ref, injected from App)  src/App.vue:8
+        └ :class="{ wide: open }"  Checkout.vue:28
+          └ open = false (ref)  Checkout.vue:17`,
       );
     });
 
@@ -90,14 +88,12 @@ for (const vue of VUE_LINES) {
         await why("#pay", "text"),
         `
         button#pay text = "Pay 8 EUR"
-        ├ {{ currency }}  Pay.vue:21
-        │ └ currency = "EUR" (not reactive, injected from App)  src/App.vue:10
-        └ <slot>  Pay.vue:21
-          └ {{ cart.total }}  Checkout.vue:29
-            └ cart.total = 8 (getter: fee.value + items.value.reduce((sum, { price }) => sum + price, 0))  src/stores/cart.js:7
-              ├ fee = 1 (ref)  src/stores/cart.js:6
-              ├ cart.items = [{price: 3}, {price: 4}] (state)  src/stores/cart.js:5
-              └ cart.items[*].price = [3, 4] (state)  src/stores/cart.js:5`,
+        ├ {{ cart.total }}  Checkout.vue:29
+        │ └ cart.total = 8 (getter: fee.value + items.value.reduce((sum, { price }) => sum + price, 0))  src/stores/cart.js:7
+        │   ├ fee = 1 (ref)  src/stores/cart.js:6
+        │   └ cart.items[*].price = [3, 4] (state)  src/stores/cart.js:5
+        └ {{ currency }}  Pay.vue:21
+          └ currency = "EUR" (not reactive, injected from App)  src/App.vue:10`,
       );
     });
 
@@ -114,7 +110,7 @@ for (const vue of VUE_LINES) {
         await app.ask("vue_explain", { uid: "Pay", what: "size" }),
         `
         Pay#_ size = "m"
-        └ not passed, so it has its default`,
+        └ size = "m" (prop, not passed: its default)  Pay.vue:6`,
       );
       same(
         await why("#tip", "visibility"),
@@ -127,22 +123,23 @@ for (const vue of VUE_LINES) {
         await why("#pay", "href"),
         `
         button#pay href = (absent)
-        └ <button> does not set href (it has :class, :disabled, :data-size)  Pay.vue:15`,
+        └ <button> does not set href  Pay.vue:15`,
       );
-      assert.match(await why("q", "text"), /no vnode made it.*\n.*v-html=.*Knots.vue:27$/);
+      assert.match(await why("q", "text"), /v-html=.*Knots.vue:27\n.*no vnode made it/);
     });
 
-    await t.step("a function is not called, and a secret is not shown", async () => {
+    await t.step("a function is followed into its reads, and a secret is not shown", async () => {
       same(
         await why("section i"),
         `
         i
         ├ :title="hint('a')"  Checkout.vue:34
-        │ └ hint() (not called; its reads are inferred from its source)  Checkout.vue:21
+        │ └ hint()  Checkout.vue:21
         │   ├ open = false (ref)  Checkout.vue:17
         │   └ form.email = "a@b.c" (reactive)  Checkout.vue:15
-        └ :data-key="auth.accessToken"  Checkout.vue:34
-          └ auth.accessToken = <masked string, 12 chars> (state)  src/stores/auth.ts:9`,
+        ├ :data-key="auth.accessToken"  Checkout.vue:34
+        │ └ auth.accessToken = <masked string, 12 chars> (state)  src/stores/auth.ts:9
+        └ "static" (static)  Checkout.vue:34`,
       );
       const letter = await app.ask("vue_explain", { uid: "Checkout", what: "auth.accessToken[0]" });
       assert.match(letter, /auth.accessToken = <masked string/);
@@ -154,28 +151,26 @@ for (const vue of VUE_LINES) {
         `
         li
         ├ :class="{ done: todo.done }"  Todos.vue:14
-        │ └ todo.done = false (row 2) ← v-for="(todo, i) in todos"  Todos.vue:14
+        │ └ todo.done (row 2) ← v-for="(todo, i) in todos"  Todos.vue:14
         │   └ todos[2].done = false (ref)  Todos.vue:7
         └ :title="errors[i]"  Todos.vue:14
           └ errors[2] = "late" (reactive)  Todos.vue:8`,
       );
-      assert.match(await why("dd", "text"), /key = "2" \(row 0\)[^]*error = "late" \(row 0\)/);
-      assert.match(await why("dt:nth-child(2)", "title"), /id \(row 1; not read, since the list/);
+      assert.match(
+        await why("dd", "text"),
+        /key \(row 0\)[^]*\{\{ error \}\}.*\n.*errors\[2\] = "late"/,
+      );
+      assert.match(await why("dt:nth-child(2)", "title"), /id \(row 1\).*\n.*todos\[1\].id = 1 /);
     });
 
     await t.step("a scoped slot, and the v-for around its outlet", async () => {
-      const reply = await why("ol li:nth-child(2) a", "aria-checked");
       same(
-        reply.replace(/\[\{.*\}\]/g, "[…]"),
+        await why("ol li:nth-child(2) a", "aria-checked"),
         `
         a aria-checked = "true"
         └ :aria-checked="item.done"  Todos.vue:24
-          └ item.done = true (slot prop) ← :todo="entry"  List.vue:8
-            └ entry.done = true (row 1) ← v-for="entry in entries"  List.vue:7
-              └ entries[1].done = true
-                ├ entries = […] (prop) ← :entries="todos"  Todos.vue:23
-                │ └ todos = […] (ref)  Todos.vue:7
-                └ Todos.todos[1].done = true (ref)  Todos.vue:7`,
+          └ List.entries[1].done (prop) ← :entries="todos"  Todos.vue:23
+            └ todos[1].done = true (ref)  Todos.vue:7`,
       );
     });
 
@@ -256,7 +251,7 @@ for (const vue of VUE_LINES) {
         `
         Checkout.canPay = false (computed: form.agreed && auth.isPaid)  Checkout.vue:18
         └ reads
-          ├ Checkout.form.agreed = true (reactive)  Checkout.vue:14
+          ├ form.agreed = true (reactive)  Checkout.vue:14
           └ auth.isPaid = false (getter: state.user.plan !== "free")  src/stores/auth.ts:12
             └ auth.user.plan = "free" (state)  src/stores/auth.ts:7`,
       );
@@ -266,7 +261,7 @@ for (const vue of VUE_LINES) {
         cart.items = [{price: 3}, {price: 4}] (state)  src/stores/cart.js:5
         └ read by cart.total
         cart.total = 8 (getter)  src/stores/cart.js:7
-        ├ reads fee; cart.items; cart.items[*].price
+        ├ reads fee; cart.items[*].price
         └ read by render of Pay#_
         Pass key to follow one of them all the way.`,
       );
@@ -277,21 +272,16 @@ for (const vue of VUE_LINES) {
     });
 
     await t.step("a cycle, a chain 1,000 deep and a getter that throws all end", async () => {
-      same(
+      assert.match(
         await graph({ uid: "Knots", key: "ping", direction: "up" }),
-        `
-        Knots.ping = 0 (computed: seed.value + (pong.value ?? 0))  Knots.vue:14
-        └ reads
-          ├ Knots.seed = 0 (ref)  Knots.vue:4
-          └ Knots.pong = 0 (computed: ping.value)  Knots.vue:15
-            └ Knots.ping = 0 (computed, see above)`,
+        /^Knots.ping = 0 .*\n└ reads\n.*seed = 0 .*\n.*pong = .*Knots.vue:15\n.*ping = 0 \(see above\)$/,
       );
-      assert.match(await why("output"), /deep = 1000 [^]* = 990 [^]*… not followed/);
+      assert.match(await why("output", "title"), /deep = 1000 [^]* = 990 [^]*… not followed/);
       const down = await graph({ uid: "Knots", key: "seed" });
-      assert.match(down, /link = 13 .*\n.*… not followed/);
+      assert.match(down, /link = 12 .*\n.*… not followed/);
       assert.doesNotMatch(down, /watcher/);
       const broken = await app.ask("vue_explain", { uid: "Knots", what: "broken" });
-      assert.match(broken, /broken = <throws Error: no 0>.*\n.*seed = 0/);
+      assert.match(broken, /broken = <throws Error: no 0>[^]*seed = 0/);
     });
 
     await t.step("asking left no subscriber, patch or change, and used up no error", async () => {
@@ -312,73 +302,77 @@ for (const vue of VUE_LINES) {
       Deno.writeTextFileSync(path, `\r\n${Deno.readTextFileSync(path)}`);
       assert.match(await why("#pay", "disabled"), /ready" {2}src\/components\/Pay.vue:22\n/);
     });
-
-    if (vue !== "3.5") return;
-
-    await t.step("bad questions say what to pass", async () => {
-      const refused = (args) => app.refused("vue_explain", args);
-      assert.match(await refused({ selector: "#nope" }), /No element matches/);
-      assert.match(await refused({ selector: "li" }), /matches 6 elements. Pass one/);
-      assert.match(await refused({ what: "text" }), /Pass selector or uid/);
-      assert.match(await refused({ uid: "Pay", what: "redy" }), /no prop or state "redy"/);
-      assert.match(await refused({ missing: "Nowhere" }), /No tag, #id, .class or text like/);
-      const graph = (args) => app.refused("vue_dependency_graph", args);
-      assert.match(await graph({}), /Pass either uid or store/);
-      assert.match(await graph({ store: "auth", key: "user.plam" }), /Did you mean "plan"/);
-    });
-
-    await t.step(
-      "a protected file, or one outside the root, shows nothing of its text",
-      async () => {
-        const askWith = async (options) => {
-          await using mcp = await startServer({ port: app.mcp.port, ...options });
-          return body(await mcp.ok("vue_explain", { selector: "#pay", what: "disabled" }));
-        };
-        const [component, store] = await Promise.all(
-          ["Checkout.vue", "auth.ts"].map((name) =>
-            askWith({ root: app.root, env: { PROTECTED_PATHS: name } })
-          ),
-        );
-        assert.match(component, /the trail ends: the source of Checkout cannot be read/);
-        assert.doesNotMatch(component, /canPay|Checkout.vue/);
-        assert.match(store, /auth.isPaid = false \(getter\)\n.*auth.user.plan = "free" \(state\)$/);
-        assert.match(
-          await askWith({ root: `${app.root}/src/stores` }),
-          /└ the trail ends: the source of Pay cannot be read: Pay.vue \(outside the root\)$/,
-        );
-      },
-    );
-
-    await t.step("10,000 rows fold into a line, and the last is told from the others", async () => {
-      await app.page.goto(`${app.url}?rows=10000`);
-      await until(() => app.mcp.ok("vue_status"), /rows=10000/);
-      assert.match(await graph({ store: "auth", key: "isPaid" }), /Row.locked ×10000, first/);
-      const reply = await why("ul li:last-child input", "disabled");
-      assert.match(reply, /Todos.todos\[9999\].done = false/);
-      assert(reply.length < 2000);
-    });
   });
 }
 
-Deno.test("with only the script tag, it infers the tag or lists the candidates", async () => {
+Deno.test("bad questions, guarded files and long lists", async (t) => {
+  await using app = await openApp("why");
+  const why = (selector, what) => app.ask("vue_explain", { selector, what });
+  const graph = (args) => app.ask("vue_dependency_graph", args);
+
+  await t.step("bad questions say what to pass", async () => {
+    const refused = (args) => app.refused("vue_explain", args);
+    assert.match(await refused({ selector: "#nope" }), /No element matches/);
+    assert.match(await refused({ selector: "li" }), /matches 6 elements. Pass one/);
+    assert.match(await refused({ what: "text" }), /Pass selector or uid/);
+    assert.match(await refused({ uid: "Pay", what: "redy" }), /no prop or state "redy"/);
+    assert.match(await refused({ missing: "Nowhere" }), /No tag, #id, .class or text like/);
+    const graph = (args) => app.refused("vue_dependency_graph", args);
+    assert.match(await graph({}), /Pass either uid or store/);
+    assert.match(await graph({ store: "auth", key: "user.plam" }), /Did you mean "plan"/);
+  });
+
+  await t.step(
+    "a protected file, or one outside the root, shows nothing of its text",
+    async () => {
+      const askWith = async (options) => {
+        await using mcp = await startServer({ port: app.mcp.port, ...options });
+        return body(await mcp.ok("vue_explain", { selector: "#pay", what: "disabled" }));
+      };
+      const [component, store] = await Promise.all(
+        ["Checkout.vue", "auth.ts"].map((name) =>
+          askWith({ root: app.root, env: { PROTECTED_PATHS: name } })
+        ),
+      );
+      assert.match(component, /the trail ends: the source of Checkout cannot be read/);
+      assert.doesNotMatch(component, /canPay|Checkout.vue/);
+      assert.match(
+        store,
+        /auth.isPaid = false \(getter\) {2}\(a file that may not be read\)\n.*auth.user.plan = "free" \(state\)$/,
+      );
+      assert.match(
+        await askWith({ root: `${app.root}/src/stores` }),
+        /└ the trail ends: the source of Pay cannot be read: Pay.vue \(outside the root\)$/,
+      );
+    },
+  );
+
+  await t.step("10,000 rows fold into a line, and the last is told from the others", async () => {
+    await app.page.goto(`${app.url}?rows=10000`);
+    await until(() => app.mcp.ok("vue_status"), /rows=10000/);
+    assert.match(await graph({ store: "auth", key: "isPaid" }), /Row.locked ×10000, first/);
+    const reply = await why("ul li:last-child input", "disabled");
+    assert.match(reply, /todos\[9999\].done = false/);
+    assert(reply.length < 2000);
+  });
+});
+
+Deno.test("with only the script tag, the answers are the same", async () => {
   await using app = await openApp("why", { inject: "tag" });
   const ask = (args) => app.ask("vue_explain", args);
-  same(
-    await ask({ selector: "#pay", what: "disabled" }),
-    PAY.replace(/(ready"|canPay") {2}/g, "$1 (tag inferred)  "),
-  );
+  same(await ask({ selector: "#pay", what: "disabled" }), PAY);
   assert.match(
     await ask({ selector: "p:nth-of-type(2) button", what: "disabled" }),
-    /one of 2 like tags.*\n.*\(candidate\) .*Checkout.vue:31\n[^]*\(candidate\) .*Checkout.vue:32\n/,
+    /:disabled="exhausted" .*Checkout.vue:32\n/,
   );
-  assert.match(await ask({ missing: "Details" }), /may be rendered or not.*\n└ v-if="open" {2}src/);
+  assert.match(await ask({ missing: "Details" }), /is not rendered.*\n└ v-if="open" \(false\)/);
 });
 
 Deno.test("a production build has no source, and says so", async () => {
   await using app = await openApp("why", { production: true });
   assert.match(
     await app.ask("vue_explain", { selector: "#pay", what: "disabled" }),
-    /^button#pay disabled = true\n└ the trail ends: Pay has no source file in this build$/,
+    /^button#pay disabled = true\n└ the trail ends: Pay has no source file in this build\nNo render was run again/,
   );
   assert.match(
     await app.ask("vue_dependency_graph", { store: "auth", key: "user.plan" }),
@@ -395,22 +389,24 @@ Deno.test("through Element Plus, the router and the macros of Vue 3.5", async (t
       await why("#send", "disabled"),
       `
       button#send disabled = true
-      └ ElButton is library code; inferred from the equal disabled of <ElButton>
-        └ :disabled="!valid"  src/App.vue:19
-          └ valid = false (computed: name.value.length > 0)  src/App.vue:13
-            └ name = "" (ref)  src/App.vue:8`,
+      └ :disabled="!valid" (through <el-button>)  src/App.vue:19
+        └ valid = false (computed: name.value.length > 0)  src/App.vue:13
+          └ name = "" (ref)  src/App.vue:8`,
     );
-    assert.match(await why("#save", "disabled"), /inferred.*\n.*:loading="saving"/);
-    assert.match(await why("#reset", "disabled"), /<ElForm>\n.*:disabled="locked" .*App.vue:21/);
+    assert.match(await why("#save", "disabled"), /└ :loading="saving"/);
+    assert.match(await why("#reset", "disabled"), /└ :disabled="locked" .*App.vue:21/);
     assert.match(await why("#send span", "text"), /\{\{ name \}\} {2}src\/App.vue:19/);
-    assert.match(await why("#name", "value"), /v-model="name" {2}src\/App.vue:24/);
+    assert.match(await why("#name", "value"), /v-model="name" .*inferred.* {2}src\/App.vue:24/);
   });
 
   await t.step("a kit's slots", async () => {
     const dialog = await app.ask("vue_explain", { missing: "Are you sure" });
     assert.match(dialog, /does not render its default slot[^]*asking = false/);
     await app.page.waitForSelector("tbody b", { state: "attached" });
-    assert.match(await why("tbody b", "title"), /row.name \(slot prop, not read.*\n.*people = /);
+    assert.match(
+      await why("tbody b", "title"),
+      /people\[0\].name = "Ada" \(ref\) {2}src\/App.vue:12/,
+    );
   });
 
   await t.step("defineModel, $attrs, a bound ref, Transition, Teleport and the route", async () => {
@@ -418,12 +414,12 @@ Deno.test("through Element Plus, the router and the macros of Vue 3.5", async (t
       await why("#toggle", "data-state"),
       `
       input#toggle data-state = "on"
-      └ :data-state="state" (tag inferred)  src/Toggle.vue:12
+      └ :data-state="state"  src/Toggle.vue:12
         └ state = "on" (computed: on.value ? "on" : "off")  src/Toggle.vue:7
           └ on = true (model) ← v-model:on="locked"  src/App.vue:29
             └ locked = true (ref)  src/App.vue:10`,
     );
-    assert.match(await why("#toggle", "placeholder"), /falls through.*\n.*:placeholder="name"/);
+    assert.match(await why("#toggle", "placeholder"), /\$attrs.*\n.*:placeholder="name"/);
     assert.match(await why("h1", "visibility"), /v-show="!home"[^]*route.path = "\/"/);
     assert.match(await why("h2", "title"), /\$route.path = "\/"/);
   });
@@ -446,13 +442,16 @@ Deno.test("through Element Plus, the router and the macros of Vue 3.5", async (t
         └ host = "127.0.0.1" (computed: location.hostname)  src/Slips.vue:9
           └ it reads nothing reactive`,
     );
-    assert.match(await why("#once", "text"), /\(may be out of date, under v-once\)/);
+    assert.match(await why("#once", "text"), /\(under v-once\)/);
   });
 
-  await t.step("a row is told only where its position can be trusted", async () => {
-    assert.match(await why("#alone i:last-child", "title"), /letter = "b" \(row 1\)/);
-    assert.match(await why("#after i:first-of-type", "title"), /letter \(not read, for want of/);
-  });
+  await t.step(
+    "a row is told inside a TransitionGroup, which lifts it out of its list",
+    async () => {
+      assert.match(await why("#alone i:last-child", "title"), /letters\[1\] = "b"/);
+      assert.match(await why("#after i:first-of-type", "title"), /letters\[0\] = "a"/);
+    },
+  );
 
   await t.step("text that is missing because its whole component is", async () => {
     assert.match(
@@ -467,15 +466,14 @@ Deno.test("through Element Plus, the router and the macros of Vue 3.5", async (t
       `
       p#habits
       ├ :title="first"  src/Habits.vue:15
-      │ └ first = start = "a" (prop) ← start="a" (static)  src/App.vue:34
+      │ └ start = "a" (prop) ← start="a" (static)  src/App.vue:34
       ├ :lang="pager.last.value"  src/Habits.vue:15
-      │ └ pager.last.value = pager.last = true (computed: count.value > 0)  src/Habits.vue:9
+      │ └ pager.last = true (computed: count.value > 0)  src/Habits.vue:9
       │   └ count = 1 (ref)  src/Habits.vue:8
       ├ :dir="seen.size"  src/Habits.vue:15
-      │ └ seen.size = 1
-      │   └ seen = Map{"a" => 1} (reactive)  src/Habits.vue:10
+      │ └ seen = Map{"a" => 1} (reactive)  src/Habits.vue:10
       ├ :data-many="many"  src/Habits.vue:15
-      │ └ many = tabs.many = true (getter: s.open > 1)  src/Habits.vue:6
+      │ └ tabs.many = true (getter: s.open > 1)  src/Habits.vue:6
       │   └ tabs.open = 2 (state)  src/Habits.vue:6
       └ {{ apiKey }}  src/Habits.vue:15
         └ apiKey = <masked string, 16 chars> (ref)  src/Habits.vue:11`,
@@ -494,7 +492,7 @@ Deno.test("through Element Plus, the router and the macros of Vue 3.5", async (t
       assert.match(await why("#fenced", "className"), /class = ""\n└ :class=/);
       assert.match(
         await why("#fenced", "ariaLabel"),
-        /= "t"\n.*\n.*attrs.title = "t" .* ← title="t"/,
+        /= "t"\n.*\n.*title = "t" .* ← title="t"/,
       );
       const absent = (missing) => app.ask("vue_explain", { missing });
       assert.match(await absent("component"), /^<component> in Habits#_ is rendered/);

@@ -1,0 +1,106 @@
+/** The values that a render gives a vnode, by the names that a binding's fact has for them. */
+import { camelize } from "../../protocol/names.ts";
+import { isLibrary } from "../vue/component.ts";
+import { kindOfVNode, lineageOf, type Spot, spotOfInstance, writerOf } from "../vue/lineage.ts";
+import { peek } from "../vue/aside.ts";
+import { isObject, isRef, toRaw } from "../vue/reactivity.ts";
+import { isVNode } from "../vue/tree.ts";
+import type { Instance, VNode } from "../vue/types.ts";
+
+/** The binding that is a vnode's own text. */
+export const TEXT = "#text";
+
+/** Stands for all that a tag is given. */
+export const TAG = "#tag";
+
+/** Vue joins these with what falls through. For any other name the parent's value wins. */
+export const MERGED = /^(class|style)$/;
+
+/** The key under which a vnode was given a name. HTML knows no case: `maxLength` is `maxlength`. */
+export function keyGiven({ props, type }: VNode, name: string): string | undefined {
+  const fold = (key: string) =>
+    typeof type === "string" ? camelize(key).toLowerCase() : camelize(key);
+  return Object.keys(props ?? {}).find((key) => fold(key.replace(/^[.^]/, "")) === fold(name));
+}
+
+/** The name of the binding that a directive is. Vue's own are known by their hooks. */
+export function directiveName({ dir }: NonNullable<VNode["dirs"]>[number]): string {
+  if (
+    dir.name === "show" || /_vod|vShowOriginalDisplay|vShowOldKey/.test(String(dir.beforeMount))
+  ) {
+    return "v-show";
+  }
+  return /_assign|assignKey|callModelHook/.test(String(dir.created)) ? "v-model" : "v-";
+}
+
+/** What a vnode has for a binding. In a tree that was never mounted, a text is a bare string. */
+export function valueGiven(vnode: unknown, name: string): unknown {
+  if (!isVNode(vnode)) {
+    return name === TEXT && /^(string|number)$/.test(typeof vnode) ? `${vnode}` : undefined;
+  }
+  if (name === TEXT) return typeof vnode.children === "string" ? vnode.children : undefined;
+  if (name.startsWith("v-")) return vnode.dirs?.find((each) => directiveName(each) === name)?.value;
+  const key = keyGiven(vnode, name);
+  return key === undefined ? undefined : vnode.props![key];
+}
+
+/** Whether a vnode is the root that takes its component's attributes. */
+export function isRoot({ vnode, parent }: Spot): boolean {
+  if (!/element|component/.test(kindOfVNode(vnode))) return false;
+  // In development a root that has comments beside it lies in a fragment.
+  return !parent ||
+    (!parent.parent && parent.vnode.patchFlag > 0 && (parent.vnode.patchFlag & 2048) > 0);
+}
+
+/** Whether a vnode gets an attribute from its component's tag, without its template asking. */
+export function fallsThrough(spot: Spot, name: string): boolean {
+  const { inheritAttrs, attrs, props, type } = spot.instance;
+  const isBare = typeof type === "function" && props === attrs;
+  return isRoot(spot) && inheritAttrs !== false && (!isBare || MERGED.test(name)) &&
+    Object.keys(attrs).some((key) => camelize(key).toLowerCase() === camelize(name).toLowerCase());
+}
+
+/** Whether a component that renders its slot's vnode as its root has put its own attributes on that. */
+export function isHandedOn(spot: Spot, name: string): boolean {
+  const { instance, vnode } = spot;
+  if (/^(v-|#)/.test(name) || spot.parent || writerOf(spot) === instance || !isLibrary(instance)) {
+    return false;
+  }
+  const given = valueGiven({ ...vnode, props: instance.attrs }, name);
+  return given !== undefined && (MERGED.test(name) || given === valueGiven(vnode, name));
+}
+
+/** Whether a component renders by a function that was written, and not compiled from a template. */
+export function isRenderFunction({ type, render }: Instance): boolean {
+  return !type.template && !/\b_?cache\b/.test(String(render).slice(0, 80));
+}
+
+/** Whether the app's own template or render function wrote a vnode. */
+export function isWrittenByApp(spot: Spot): boolean {
+  return !isLibrary(writerOf(spot));
+}
+
+/** The tags by which the app uses a component and those above it, innermost first. */
+export function entrancesAbove(instance: Instance): Spot[] {
+  return lineageOf(spotOfInstance(instance))
+    .filter((spot) => spot.vnode.component && isWrittenByApp(spot));
+}
+
+/** What a tag was given, but for its listeners. */
+export function propsGiven({ props }: VNode): [name: string, value: unknown][] {
+  return Object.entries(props ?? {}).filter(([name]) =>
+    !/^(on[A-Z]|(key|ref|ref_\w+)$)/.test(name)
+  );
+}
+
+/** Follows keys through raw values. No code of the app's runs. */
+export function valueBelow(value: unknown, keys: readonly unknown[]): unknown {
+  return keys.reduce((holder: unknown, key) => {
+    const raw = toRaw(holder);
+    if (raw instanceof Map) return raw.get(key);
+    const member = isObject(raw)
+      ? Object.getOwnPropertyDescriptor(raw, key as string)?.value
+      : undefined;
+    return isRef(member) ? peek(member) : member;
+  }, value);
+}

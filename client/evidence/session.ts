@@ -1,0 +1,140 @@
+/** What one question knows while it is captured: its graph, its names, its runs and its clock. */
+import type { Capture } from "../../protocol/mod.ts";
+import { options } from "../connection/options.ts";
+import type { View } from "../values/view.ts";
+import { callGetter } from "../vue/aside.ts";
+import { isLibrary } from "../vue/component.ts";
+import { isList, isUnkeyedList, lineageOf, rootSpot, type Spot, writerOf } from "../vue/lineage.ts";
+import { toRaw } from "../vue/reactivity.ts";
+import { adoptElements, canRender, renderAside } from "../vue/render_aside.ts";
+import { onDevRuntime } from "../vue/roots.ts";
+import type { Bag, Computed, Instance } from "../vue/types.ts";
+import { Graph } from "./graph.ts";
+import { Names } from "./names.ts";
+import { Run } from "./run.ts";
+import type { Watch } from "./reads.ts";
+import { scopesOf } from "../vue/bindings.ts";
+
+/** Past this, no new run is begun. One that is under way is ended at twice this. */
+const BUDGET_MS = 2000;
+
+/** One question's capture. It is used within one synchronous step. */
+export class Session {
+  readonly graph: Graph;
+  /** Whether renders may be run again, and state altered for a trial. */
+  readonly replays: boolean;
+  #start = performance.now();
+  #renders = new Map<Instance, Run>();
+  #getters = new Map<Computed, Run>();
+  /** Whose each `props`, `attrs` and setup object is. */
+  #holders = new Map<unknown, Instance>();
+  #rows = new Set<number>([0]);
+
+  /** @param host A component on the copy of Vue that is asked. */
+  constructor(
+    readonly host: Instance,
+    readonly request: Capture,
+    view: View,
+    readonly names: Names = new Names(),
+  ) {
+    this.graph = new Graph(view);
+    this.replays = request.replay && options.replay && onDevRuntime(host);
+    this.enter(host);
+  }
+
+  hasTime = (): boolean => performance.now() < this.#start + BUDGET_MS;
+
+  /** Learns the names of a component and of those above it. */
+  enter(instance: Instance): void {
+    this.names.add(instance);
+    for (let at: Instance | null = instance; at && !this.#holders.has(at); at = at.parent) {
+      const own = [at, toRaw(at.props), at.vnode?.props, ...this.bindingsOf(at)];
+      for (const holder of own) {
+        if (holder && !this.#holders.has(holder)) this.#holders.set(holder, at);
+      }
+    }
+  }
+
+  /** The component whose props, attributes or setup bindings an object holds. */
+  ownerOf(holder: object): Instance | undefined {
+    return this.#holders.get(holder);
+  }
+
+  /** The component whose setup bindings, or whose plain Options fields, an object holds. */
+  scopeOf(holder: object): Instance | undefined {
+    const owner = this.ownerOf(holder);
+    return owner && scopesOf(owner).includes(holder as Bag) ? owner : undefined;
+  }
+
+  /** Runs a function on the side. */
+  run(
+    produce: () => unknown,
+    plain: Iterable<object> = [],
+    more?: Pick<Watch, "marks" | "near">,
+  ): Run {
+    const deadline = this.#start + 2 * BUDGET_MS;
+    return new Run(this.host, produce, { deadline, plain, rows: [...this.#rows], ...more });
+  }
+
+  /** The run of a computed's getter. */
+  getter(computed: Computed, owner?: Instance): Run {
+    if (!this.#getters.has(computed)) {
+      this.#getters.set(
+        computed,
+        this.run(
+          () => callGetter(computed),
+          owner ? this.bindingsOf(owner) : [],
+        ),
+      );
+    }
+    return this.#getters.get(computed)!;
+  }
+
+  /** The run of the render that makes a vnode, if one may be had. */
+  render(spot: Spot): Run | undefined {
+    const { instance } = spot;
+    if (!this.replays || !canRender(instance)) return undefined;
+    if (this.#renders.has(instance)) return this.#renders.get(instance);
+    this.enter(instance);
+    const lineage = lineageOf(spot);
+    for (const { parent, index } of lineage) {
+      if (parent && isList(parent.vnode)) this.#rows.add(index);
+    }
+
+    // A slot's closure holds what its writer read, such as the item of a `v-for`.
+    const writer = writerOf(spot);
+    const home = writer !== instance && !isLibrary(writer) &&
+      lineage.find((each) => each.instance === writer);
+    const plain = [
+      ...home ? this.render(home)?.seen.plain ?? [] : [],
+      ...this.bindingsOf(instance),
+      ...this.bindingsOf(writer),
+    ];
+    const writers = [...new Set(lineage.map((each) => each.instance))];
+    const unkeyed = lineage.some((each) => each.instance === instance && isUnkeyedList(each.vnode));
+    const run = this.run(
+      () => renderAside(instance, writers),
+      plain,
+      { marks: unkeyed ? "blocks" : "vnodes", near: Object.values(toRaw(instance.props)) },
+    );
+    this.#renders.set(instance, run);
+    return run;
+  }
+
+  /** The run that a component's render has had, if any. */
+  rendered(instance: Instance): Run | undefined {
+    return this.#renders.get(instance);
+  }
+
+  /** The objects through which a component's template reads what Vue does not track. */
+  bindingsOf(instance: Instance): object[] {
+    return [instance.attrs, ...isLibrary(instance) ? [] : scopesOf(instance)];
+  }
+
+  /** Leaves each component's last vnodes as usable as those that they stand in for. */
+  close(): void {
+    for (const [instance, run] of this.#renders) {
+      adoptElements(run.latest, rootSpot(instance)?.vnode);
+    }
+  }
+}

@@ -1,0 +1,368 @@
+/** Follows what a function read: through computeds and props, to the state that holds it. */
+import type { Fact, Link } from "../../protocol/mod.ts";
+import { camelize } from "../../protocol/names.ts";
+import { originOf } from "../adapters/mod.ts";
+import { getterBehind } from "../adapters/pinia.ts";
+import { peek } from "../vue/aside.ts";
+import { isLibrary } from "../vue/component.ts";
+import { getterOf, isComputed, isObject, isRef, toRaw } from "../vue/reactivity.ts";
+import { appOf } from "../vue/roots.ts";
+import type { Computed, Instance } from "../vue/types.ts";
+import { entrancesAbove, keyGiven, MERGED, propsGiven, valueBelow } from "./bindings.ts";
+import { Carriers, type Leaf, resembles } from "./carriers.ts";
+import { type Input, inputsAmong, isByApp, isForApp, isScalar, spreadReads } from "./inputs.ts";
+import { equalState, lookalikeOf, recordBeside } from "./lookalikes.ts";
+import { INDIRECT, type Read } from "./reads.ts";
+import type { Run, Span } from "./run.ts";
+import type { Session } from "./session.ts";
+import { States } from "./states.ts";
+import type { Part, Tracer } from "./trace.ts";
+import { type Way, waysFrom, wayTo } from "./ways.ts";
+import type { Spot } from "../vue/lineage.ts";
+import { appFrames } from "./source_maps.ts";
+import { isVNode } from "../vue/tree.ts";
+
+/** Where a read was made: in which component, and among which other reads, likeliest holders first. */
+export interface Context {
+  instance: Instance;
+  reads: Read[][];
+}
+
+/** A value that a run gave. */
+export interface Outcome {
+  run: Run;
+  span: Span;
+  pick(result: unknown): unknown;
+  value: unknown;
+  /** The value of which `value` is a part. */
+  whole: unknown;
+  part: Part;
+  context: Context;
+  name: string;
+  /** Whether an expression of the app's made it, of which every operand is worth showing. */
+  isTemplate: boolean;
+}
+
+/** How a read is linked. `code` stands for the stack, where the template was read and not run. */
+type How = Pick<Link, "carries"> & Partial<Pick<Link, "basis">> & { code?: string };
+
+/** How many computeds in a row are followed. */
+export const MAX_DEPTH = 12;
+const MAX_INPUTS = 24, MAX_ENTRANCES = 12;
+
+/** The second half of a `Tracer`. */
+export class Sources {
+  readonly states: States;
+  #session: Session;
+  #depth = 0;
+
+  constructor(private readonly tracer: Tracer) {
+    this.#session = tracer.session;
+    this.states = new States(tracer);
+  }
+
+  /** Links a fact to what its value was made from. */
+  explain(fact: Fact, outcome: Outcome): void {
+    const { span, value, part, context, name } = outcome;
+    if (part.leaf && this.#passesThrough(outcome) && this.passOn(fact, part.leaf, context)) return;
+    const spread = name ? spreadReads(span.reads) : new Set<Read>();
+    const member = [...spread].findLast((read) =>
+      isSameName(read.key, name) && read.value !== INDIRECT && isForApp(read)
+    );
+    if (member) this.link(fact, member, context, { carries: true });
+    const copied = new Set<unknown>(member ? [...spread].map(({ target }) => target) : []);
+    const inputs = inputsAmong(
+      span.reads.filter((read) => isByApp(read) && !spread.has(read)),
+      (read) => toRaw(read.value) === toRaw(value),
+    ).filter((input) => !copied.has(toRaw(input.value)));
+    if (member && !MERGED.test(name)) return;
+    const isWhole = !part.keys.length || part.keys.at(-1) === "length";
+    const isOwn = inputs.length > 0 || outcome.isTemplate;
+    const callsLibrary = span.reads.some((read) => isForApp(read) && !isByApp(read));
+    const isFunction = name !== "" && !outcome.isTemplate;
+    const isPlain = isOwn && isWhole && !isFunction && inputs.length <= 4 && !callsLibrary &&
+      (MERGED.test(name) || inputs.some((input) => resembles(input.value, value)));
+    const carriers = isPlain || member
+      ? []
+      : this.#carriers(fact, outcome, !isOwn || !isWhole || isFunction);
+    if ((!isWhole || isFunction) && carriers.length && carriers.length < 4) return;
+    const rest = inputs.filter(({ target, key }) =>
+      !carriers.some((leaf) => leaf.target === target && leaf.key === key)
+    );
+    // Of what a render function read near a vnode, only a plain value can be said to bear on it.
+    this.linkAll(
+      fact,
+      isFunction ? rest.filter(({ value }) => !isObject(value)) : rest,
+      context,
+      span.reads,
+    );
+  }
+
+  /** Whether a run hands on the very object that was read, and has not made it. */
+  #passesThrough({ whole, part: { leaf, keys } }: Outcome): boolean {
+    const holder = valueBelow(whole, leaf!.key === undefined ? keys : keys.slice(0, -1));
+    return toRaw(holder) === leaf!.target;
+  }
+  /** Links a fact to a field of an object that it only hands on. */
+  passOn(fact: Fact, leaf: Read, context: Context, code?: string): boolean {
+    const way = this.#wayTo(leaf.target, context);
+    if (!way && code) return false;
+    const basis = code ? "compiled" : "observed";
+    const to = this.factOf({ ...leaf, error: way?.start.error ?? leaf.error }, context, true);
+    this.#connect(fact, to, { kind: "sameObject", basis, carries: true }, way?.start.error, code);
+    return true;
+  }
+
+  /** Links a fact to some inputs, and to what a library says of any of the reads beside them. */
+  linkAll(fact: Fact, inputs: Input[], context: Context, reads: Read[]): void {
+    const apps = [appOf(context.instance) ?? []].flat();
+    const known = reads.filter((read) => isForApp(read) && originOf(read.target, read.key, apps));
+    // What a library says of one of its calls replaces whatever else that call read.
+    const calls = new Set(
+      known.map(({ error }) => appFrames(error?.stack)[0]).map((frame) => JSON.stringify(frame)),
+    );
+    const others = inputs.filter(({ error }) =>
+      !calls.size || !calls.has(JSON.stringify(appFrames(error?.stack)[0]))
+    );
+    const all = [...known.slice(0, MAX_INPUTS), ...others];
+    for (const input of all.slice(0, MAX_INPUTS)) this.link(fact, input, context);
+    if (all.length > MAX_INPUTS) fact.more = all.length - MAX_INPUTS;
+  }
+
+  /** Links a fact to one thing that it read. */
+  link(fact: Fact, read: Input, context: Context, { code, ...how }: How = {}): void {
+    const to = this.factOf(read, context, Boolean(how.carries));
+    this.#connect(fact, to, { kind: "reads", basis: "observed", ...how }, read.error, code);
+  }
+
+  #connect(
+    from: Fact,
+    to: Fact,
+    how: Omit<Link, "from" | "to">,
+    error?: Error,
+    code?: string,
+  ): void {
+    const frames = code ? [{ file: "", code }] : undefined;
+    this.#session.graph.link(from, to, { ...how, frames }, code ? undefined : error);
+  }
+
+  /** Finds and links the reads that a value is seen to follow. */
+  #carriers(fact: Fact, outcome: Outcome, anyInfluence: boolean): Leaf[] {
+    const { run, span, pick, value, context, name } = outcome;
+    const session = this.#session;
+    if (!anyInfluence && (typeof value === "boolean" || !isScalar(value) || MERGED.test(name))) {
+      return [];
+    }
+    const before = run.seen.reads.slice(0, span.end).reverse();
+    const same = isObject(value) && before.find((read) => toRaw(read.value) === toRaw(value));
+    if (same) return (this.link(fact, same, context, { carries: true }), [same]);
+
+    let objects: Set<unknown> | undefined;
+    const given = () =>
+      objects ??= new Set([
+        ...[
+          ...waysFrom(
+            entrancesAbove(context.instance).slice(0, 3).map(({ vnode }) => [0, vnode.props]),
+            3,
+          ),
+        ].map(([raw]) => raw),
+        ...before.flatMap(({ value }) => isVNode(value) && value.props || []),
+      ]);
+    const search = new Carriers(
+      {
+        run,
+        pick,
+        hasTime: session.hasTime,
+        open: (computed) =>
+          this.#isLibrarys(computed, context.instance) ? session.getter(computed) : undefined,
+        isApps: ({ target, isPlain }) =>
+          !isPlain || outcome.isTemplate || span.reads.some(isForApp) ||
+          Boolean(session.ownerOf(target) ?? session.names.of(target)) || given().has(target),
+        isRoute: ({ target, key }) =>
+          key === "matched" && session.names.of(target)?.kind === "route",
+        matters: (read) => !this.#isDefault(read),
+      },
+      before,
+      value,
+    );
+    const mayAlter = session.replays && !run.seen.effects.length;
+    let found: Leaf[] = [];
+    if (!mayAlter) {
+      found = search.alike().slice(0, 1).filter((leaf) => `${leaf.value}` === `${value}`.trim());
+    } else if (!MERGED.test(name)) found = search.confirmAlike();
+    if (mayAlter && !found.length && anyInfluence) found = search.choosers();
+    // What picks the field is part of the answer, as a table's column is.
+    if (mayAlter && found.length === 1 && !outcome.isTemplate) {
+      found.push(...search.selectorsOf(found[0]));
+    }
+    search.finish();
+
+    if (!session.hasTime()) session.graph.unknown(fact, "out of time");
+    for (const leaf of found) {
+      const reads = leaf.within ? [leaf.within.seen.reads, ...context.reads] : context.reads;
+      const basis = mayAlter ? "observed" : "inferred";
+      this.link(fact, leaf, { ...context, reads }, { basis, carries: true });
+    }
+    return found;
+  }
+
+  #isDefault({ target, key }: Read): boolean {
+    const owner = this.#session.ownerOf(target);
+    return owner !== undefined && isLibrary(owner) && !keyGiven(owner.vnode!, String(key));
+  }
+
+  #isLibrarys(computed: Computed, instance: Instance): boolean {
+    const session = this.#session;
+    if (session.names.of(computed)) return false;
+    return !session.getter(computed, instance).seen.reads.slice(0, 3).some(isByApp);
+  }
+
+  /** Links a value that a library has copied to the app's value that equals it, if there is one. */
+  guess(fact: Fact, name: string, value: unknown, instance: Instance, evenBlank = false): void {
+    const { graph, names } = this.#session;
+    if (
+      graph.leadsOn(fact) || !isScalar(value) ||
+      (!evenBlank && (value === false || value === "")) ||
+      MERGED.test(name)
+    ) return;
+    const found = lookalikeOf(names, name, value, instance);
+    if (!found) return;
+    const to = "spot" in found
+      ? this.tracer.binding(found.spot, found.name, found)
+      : this.factOf(found.leaf, { instance, reads: [] }, true);
+    graph.link(fact, to, { kind: "sameContents", basis: "inferred", carries: true });
+  }
+
+  /** Links a value to the one field of the app's state that equals it, if there is just one. */
+  guessInState(fact: Fact, value: unknown, instance: Instance): void {
+    const { graph, names } = this.#session;
+    const [leaf, other] = equalState(names, value);
+    if (!leaf || other) return;
+    const to = this.factOf(leaf, { instance, reads: [] }, true);
+    graph.link(fact, to, { kind: "sameContents", basis: "inferred", carries: true });
+  }
+
+  /** The binding by which the app hands a library the object of a field. */
+  givenByApp(leaf: Read, instance: Instance): Fact | undefined {
+    const tags = entrancesAbove(instance).slice(0, MAX_ENTRANCES);
+    const given = tags.flatMap((spot) =>
+      propsGiven(spot.vnode).map((
+        [name, value],
+      ): [[Spot, string], unknown] => [[spot, name], value])
+    );
+    const way = wayTo(leaf.target, given, 5);
+    return way && this.tracer.binding(...way.start, partOf(way, leaf));
+  }
+
+  /** The read that first gave a run an object: of a ref, a computed, a prop or a setup binding. */
+  #wayTo(target: object, { reads }: Context): Way<Read> | undefined {
+    const isStart = ({ target, value }: Read) =>
+      isObject(value) && !isRef(value) && (isRef(target) || this.#session.ownerOf(target));
+    for (const group of reads) {
+      const way = wayTo(target, group.filter(isStart).reverse().map((read) => [read, read.value]));
+      if (way) return way;
+    }
+  }
+
+  /** The fact about what was read. A field is reached through the binding that gave its object. */
+  factOf(read: Input, context: Context, carries: boolean): Fact {
+    const { tracer, states } = this;
+    const session = this.#session;
+    const { target, key } = read;
+    const external = states.external(read, context.instance);
+    if (external) return external;
+    if (isComputed(target)) return this.derived(target, { keys: [] }, context.instance);
+    const owner = session.ownerOf(target);
+    if (owner && !session.scopeOf(target)) return tracer.prop(owner, String(key));
+    if (owner || isRef(target) || read.others) return states.of(read, context, carries);
+
+    const way = this.#wayTo(target, context);
+    const start = way?.start;
+    const from = start && session.ownerOf(start.target);
+    const isProp = from && !session.scopeOf(start.target);
+    const isApps = start &&
+      (from ? !isLibrary(from) : session.names.of(start.target) ?? isByApp(start));
+    if (!isByApp(read) && carries && read.isPlain) {
+      const record = recordBeside(
+        session.names,
+        read,
+        way?.objects.toReversed() ?? [],
+        context.instance,
+      );
+      const isMadeByApp = isComputed(start?.target)
+        ? isApps
+        : this.#isGiven(target, context.instance) && !/^_/.test(String(way?.keys.at(-1)));
+      if (record && record.target !== target && !isMadeByApp) {
+        return states.copyOf(read, this.factOf(record, { ...context, reads: [] }, true));
+      }
+    }
+    const given = !isApps && this.givenByApp(read, context.instance);
+    if (given) return given;
+    const goesOn = isApps || !session.names.of(target);
+    if (way && goesOn && isProp) {
+      return tracer.prop(from, camelize(String(start.key)), partOf(way, read));
+    }
+    if (way && goesOn && isComputed(way.start.target)) {
+      return this.derived(way.start.target, partOf(way, read), context.instance);
+    }
+    return states.of(read, context, carries, way);
+  }
+
+  #isGiven(target: object, instance: Instance): boolean {
+    return entrancesAbove(instance).slice(0, 6)
+      .some(({ vnode }) => isLibrary(vnode.component!) && wayTo(target, propsGiven(vnode), 4));
+  }
+
+  /** A computed, or a part of its value, and what that was made from. */
+  derived(source: Computed, part: Part, instance: Instance): Fact {
+    const session = this.#session;
+    const { graph } = session;
+    const computed = getterBehind(source) ?? source;
+    const fact = this.states.named(
+      computed,
+      "derived",
+      part.keys,
+      () => valueBelow(peek(computed), part.keys),
+    );
+    return graph.add(fact, () => {
+      if (this.#depth >= MAX_DEPTH || graph.isFull) return graph.unknown(fact, "too deep");
+      if (!session.hasTime()) return graph.unknown(fact, "out of time");
+      const name = session.names.of(computed);
+      const owner = typeof name?.owner === "object" ? name.owner : instance;
+      const run = session.getter(computed, owner);
+      const { reads, result, threw } = run.seen;
+      const own = reads.find(isForApp);
+      if (own) graph.locate(fact, own.error, "outermost");
+      else if (name?.getter || !reads.length && name) {
+        graph.locateCode(fact, name.getter ?? getterOf(computed));
+      }
+      this.tracer.troubleWith(fact, run);
+      const context = { instance: owner, reads: [reads] };
+      this.#depth++;
+      if (threw) this.linkAll(fact, inputsAmong(reads), context, reads);
+      else {
+        const pick = (value: unknown) => valueBelow(value, part.keys);
+        const outcome = {
+          run,
+          span: run.whole,
+          pick,
+          value: pick(result),
+          whole: result,
+          part,
+          context,
+        };
+        this.explain(fact, { ...outcome, name: "", isTemplate: false });
+        if (!reads.length) graph.unknown(fact, "not reactive");
+      }
+      this.#depth--;
+    });
+  }
+}
+
+function partOf({ keys }: Way<unknown>, leaf: Read): Part {
+  return { keys: leaf.key === undefined ? keys : [...keys, leaf.key], leaf };
+}
+
+function isSameName(key: unknown, name: string): boolean {
+  return typeof key === "string" && camelize(key) === camelize(name);
+}

@@ -1,0 +1,387 @@
+/**
+ * Follows a value from a vnode back to state, one function at a time: a render, then a getter or
+ * the parent's render, and so on. Each hop runs only that function.
+ */
+import type { Fact, Link } from "../../protocol/mod.ts";
+import { camelize } from "../../protocol/names.ts";
+import { callThatMounted } from "../record/mounts.ts";
+import { NeverRun, withoutFirstRuns } from "../vue/aside.ts";
+import { isLibrary } from "../vue/component.ts";
+import {
+  childrenOfVNode,
+  isHoisted,
+  isList,
+  isOutlet,
+  kindOfVNode,
+  lineageOf,
+  routeOf,
+  type Spot,
+  spotOfInstance,
+  writerOf,
+} from "../vue/lineage.ts";
+import { isObject, toRaw } from "../vue/reactivity.ts";
+import { isVNode } from "../vue/tree.ts";
+import type { Instance } from "../vue/types.ts";
+import {
+  fallsThrough,
+  isHandedOn,
+  isRenderFunction,
+  isWrittenByApp,
+  keyGiven,
+  MERGED,
+  TAG,
+  TEXT,
+  valueBelow,
+  valueGiven,
+} from "./bindings.ts";
+import { LOST, signature } from "./carriers.ts";
+import { describe, uidOf } from "./components.ts";
+import { idOf } from "./graph.ts";
+import { inputsAmong, isByApp, isForApp, isScalar } from "./inputs.ts";
+import { OutOfTime, type Read } from "./reads.ts";
+import { type Run, vnodeAt } from "./run.ts";
+import type { Session } from "./session.ts";
+import { type Context, Sources } from "./sources.ts";
+import { tagOf, writtenBy } from "./tags.ts";
+import { readValuePath } from "./template_paths.ts";
+
+/** Which part of a value is followed: the keys below it, and the field that they were seen to reach. */
+export interface Part {
+  keys: unknown[];
+  leaf?: Read;
+}
+
+/** The whole of a value. */
+export const WHOLE: Part = { keys: [] };
+
+const STRUCTURE = /^(v-(if|for|slot)|#tag)$/;
+const MAX_LISTS = 3;
+
+/** Follows bindings and props. What they read is followed by `Sources`. */
+export class Tracer {
+  readonly sources: Sources;
+
+  constructor(readonly session: Session) {
+    this.sources = new Sources(this);
+  }
+
+  /** What a render gave a vnode under a name, and where that came from. */
+  binding(spot: Spot, name: string, part: Part = WHOLE, row?: number): Fact {
+    const { graph } = this.session;
+    const { vnode, instance } = spot;
+    const path = [name.startsWith("v-") ? name : camelize(name), ...part.keys];
+    const value = valueBelow(valueGiven(vnode, name), part.keys);
+    const fact: Fact = {
+      id: `${uidOf(instance)}/${routeOf(spot)}/${idOf(instance, ...path)}`,
+      kind: "binding",
+      owner: describe(writerOf(spot)),
+      path: graph.path(path),
+      value: STRUCTURE.test(name) ? undefined : graph.show(value, path),
+      row,
+    };
+    return graph.add(fact, () => {
+      this.session.enter(instance);
+      if (isWrittenByApp(spot)) fact.tag = tagOf(spot, graph.view);
+      // Most loops and branches have no part in an answer, so the server asks for those that do.
+      if (STRUCTURE.test(name) && !this.session.request.paths?.[fact.id]) {
+        return graph.unknown(fact, "not asked");
+      }
+      if (graph.isFull) return graph.unknown(fact, "too deep");
+      if (!this.session.hasTime()) return graph.unknown(fact, "out of time");
+      const inherits = fallsThrough(spot, name) || isHandedOn(spot, name);
+      if (inherits) this.#supply(fact, instance, name, part);
+      if (inherits && !MERGED.test(name)) return;
+      this.#follow(fact, spot, name, part, value, inherits);
+      if (fact.tag && !STRUCTURE.test(name)) this.surround(fact, spot);
+    });
+  }
+
+  /** Links a binding to the loops and the branch that its vnode lies in. */
+  surround(fact: Fact, spot: Spot): void {
+    const { graph, replays } = this.session;
+    const guard = (to: Fact) => graph.link(fact, to, { kind: "guardedBy", basis: "compiled" });
+    const written = writtenBy(writerOf(spot), spot);
+    const lineage = lineageOf(spot);
+    const rowIn = ({ vnode }: Spot) => lineage.find(({ parent }) => parent?.vnode === vnode)?.index;
+    const lists = written.slice(1).filter((each) => isLoop(each));
+    for (const list of lists.slice(0, MAX_LISTS)) {
+      guard(this.binding(list, "v-for", WHOLE, rowIn(list)));
+    }
+    const branch = written.find(({ vnode, parent }) =>
+      typeof vnode.key === "number" && !(parent && isLoop(parent))
+    );
+    if (branch && fact.path?.[0] !== "v-if") guard(this.binding(branch, "v-if"));
+    // Without a run, the props of a scoped slot can only be read where its `<slot>` passes them.
+    const outlet = replays
+      ? undefined
+      : lineage.find((each) => isOutlet(each.vnode) && writerOf(each) !== writerOf(spot));
+    if (!outlet || !isWrittenByApp(outlet) || fact.path?.[0] === "v-slot") return;
+    const passed = this.binding(outlet, "v-slot");
+    this.surround(passed, outlet);
+    guard(passed);
+  }
+
+  /** A prop or an attribute that a component was given. */
+  prop(instance: Instance, key: string, part: Part = WHOLE): Fact {
+    const { graph } = this.session;
+    const props = toRaw(instance.props);
+    const isDeclared = props !== instance.attrs && camelize(key) in props;
+    const name = isDeclared ? camelize(key) : key;
+    const path = [name, ...part.keys];
+    const value = valueBelow(
+      isDeclared ? props[name] : valueGiven(instance.vnode, name),
+      part.keys,
+    );
+    const fact: Fact = {
+      id: idOf(props, ...path),
+      kind: "prop",
+      owner: describe(instance),
+      path: graph.path(path),
+      holder: isDeclared ? "prop" : "attribute",
+      value: graph.show(value, path),
+    };
+    return graph.add(fact, () => {
+      if (
+        valueGiven(instance.vnode, name) !== undefined ||
+        keyGiven(instance.vnode!, name) && value === undefined
+      ) {
+        return this.#supply(fact, instance, name, part);
+      }
+      const hasDefault = Object.hasOwn(instance.propsOptions?.[0]?.[name] ?? {}, "default");
+      graph.unknown(fact, hasDefault ? "default" : value === false ? "absent Boolean" : "not set");
+    });
+  }
+
+  /** Links a fact to the binding on a component's tag, or for a root, to the call that made it. */
+  #supply(fact: Fact, instance: Instance, name: string, part: Part): void {
+    const { graph } = this.session;
+    const how: Omit<Link, "from" | "to"> = { kind: "suppliedBy", basis: "observed", carries: true };
+    const spot = spotOfInstance(instance);
+    if (spot) {
+      const shortcut = !isWrittenByApp(spot) && part.leaf &&
+        this.sources.givenByApp(part.leaf, spot.instance);
+      return graph.link(fact, shortcut || this.binding(spot, name, part), how);
+    }
+    if (instance.parent) return graph.unknown(fact, "no replay");
+    const call: Fact = {
+      id: idOf(instance, "call"),
+      kind: "event",
+      text: "given by the call that mounted it",
+    };
+    graph.link(fact, graph.add(call, () => graph.locate(call, callThatMounted(instance))), how);
+  }
+
+  #follow(fact: Fact, spot: Spot, name: string, part: Part, value: unknown, merged: boolean): void {
+    const { session, sources } = this;
+    const { graph } = session;
+    const isStatic = isHoisted(spot.vnode) || kindOfVNode(spot.vnode) === "static";
+    if (isStatic && !STRUCTURE.test(name) || name === TAG && !fact.tag) return;
+    const run = session.render(spot);
+    const trouble = run && this.troubleWith(fact, run);
+    if (!run || trouble) return this.#followTemplate(fact, spot, name, part, value);
+
+    const route = routeOf(spot);
+    const pick = (tree: unknown) => {
+      const vnode = vnodeAt(tree, route);
+      return isSameKind(vnode, spot) ? valueBelow(valueGiven(vnode, name), part.keys) : LOST;
+    };
+    let span = run.spanOf(spot, /^v-(show|model)?$/.test(name) ? "directives" : undefined);
+    const last = fact.tag ? span : run.spanOf(spot, "last");
+    // Reads by the app, next to a vnode that a library made, are those of a slot.
+    const isApps = Boolean(fact.tag) ||
+      (last.made
+        ? isForApp({ error: last.made })
+        : writerOf(spot) === spot.instance && typeof spot.instance.type === "function" &&
+          span.reads.some(isForApp));
+    if (!fact.tag) {
+      span = { ...last, reads: isApps ? [...new Set([...span.reads, ...last.reads])] : [] };
+    }
+    if (isApps) graph.locate(fact, span.made);
+    const fresh = pick(run.seen.result);
+    const context = this.#contextOf(spot, run, span.reads);
+    if (STRUCTURE.test(name)) {
+      if (fresh === LOST) graph.unknown(fact, "stale", "another branch");
+      // A condition is read before anything else of its tag, and may be an object as a whole.
+      sources.linkAll(
+        fact,
+        inputsAmong(span.reads.filter(isByApp), () => true),
+        context,
+        span.reads,
+      );
+      if (name === "v-for") this.#linkItem(fact, spot, span.reads, context);
+      return;
+    }
+    if (fresh === LOST || (!merged && isScalar(fresh) && !isSame(fresh, value, name))) {
+      const again = pick(run.trial((computed, evaluate) => evaluate(computed)).result);
+      const isStable = signature(again) === signature(fresh);
+      const shown = fresh === LOST ? "another branch" : graph.show(fresh, [name, ...part.keys]);
+      graph.unknown(fact, isStable ? "stale" : "unstable", shown);
+      if (fresh === LOST) return;
+    }
+    const isTemplate = Boolean(fact.tag) && !isRenderFunction(writerOf(spot));
+    const whole = valueGiven(vnodeAt(run.seen.result, route), name);
+    sources.explain(fact, {
+      run,
+      span,
+      pick,
+      value: fresh,
+      whole,
+      part,
+      context,
+      name,
+      isTemplate,
+    });
+    if (isTemplate && spot.instance === writerOf(spot) || graph.leadsOn(fact)) return;
+    if (!isTemplate || !span.reads.some(isByApp)) {
+      this.#followClosure(fact, spot, value, isTemplate);
+    }
+    if (!isTemplate && spot.vnode.patchFlag <= 0 || !isApps) {
+      sources.guess(fact, String(part.keys.at(-1) ?? name), value, spot.instance);
+    }
+  }
+
+  /** A slot may show what its writer read before it was called. */
+  #followClosure(fact: Fact, spot: Spot, value: unknown, isTemplate: boolean): void {
+    const writer = writerOf(spot);
+    const home = writer !== spot.instance
+      ? lineageOf(spot).find((each) => each.instance === writer && each.vnode.component)
+      : undefined;
+    const run = home && this.session.render(home);
+    if (
+      !home || !run ||
+      isTemplate && (spot.vnode.patchFlag <= 0 || writtenBy(writer, spot).some(isLoop))
+    ) return;
+    const { made, end } = run.spanOf(home, "last");
+    if (!isForApp({ error: made })) return;
+    if (!isTemplate) this.session.graph.locate(fact, made);
+    const { reads } = run.seen;
+    const read = reads.slice(0, end).findLast((each) =>
+      isForApp(each) && isAlike(each.value, value)
+    );
+    if (read) {
+      this.sources.link(fact, read, { instance: writer, reads: [reads] }, {
+        basis: "inferred",
+        carries: true,
+      });
+    }
+  }
+
+  /** Reports a run that did not end well, or tried to change something. Returns whether it is of no use. */
+  troubleWith(fact: Fact, { seen: { threw, effects } }: Run): boolean {
+    const { graph, names } = this.session;
+    const [effect] = effects;
+    if (effect) {
+      const { kind, target, key, error } = effect;
+      const name = target && names.of(target);
+      const keys = name &&
+        (key === undefined || typeof key === "symbol" ? name.keys : [...name.keys, key]);
+      graph.unknown(
+        fact,
+        "side effect",
+        keys ? `${kind} of ${graph.path(keys).join(".")}` : kind,
+        error,
+      );
+    }
+    if (!threw) return false;
+    const { error } = threw;
+    if (error instanceof OutOfTime) graph.unknown(fact, "out of time");
+    else if (error instanceof NeverRun) graph.unknown(fact, "not run");
+    else {graph.unknown(
+        fact,
+        "threw",
+        graph.show(error, []),
+        error instanceof Error ? error : undefined,
+      );}
+    return true;
+  }
+
+  /** Without a run, the server tells from the template which paths an expression reads. */
+  #followTemplate(fact: Fact, spot: Spot, name: string, part: Part, value: unknown): void {
+    const { session, sources } = this;
+    const paths = session.request.paths?.[fact.id];
+    session.graph.unknown(fact, "no replay");
+    if (!fact.tag) {
+      return sources.guess(fact, String(part.keys.at(-1) ?? name), value, spot.instance);
+    }
+    const plain = lineageOf(spot).flatMap(({ instance }) =>
+      isLibrary(instance) ? [] : session.bindingsOf(instance)
+    );
+    for (const { code, path } of paths ?? []) {
+      withoutFirstRuns(() => {
+        const { seen: { reads, result } } = session.run(() => readValuePath(path), plain);
+        const context = { instance: spot.instance, reads: [reads] };
+        const own = reads.map((read) => ({ ...read, error: undefined }));
+        if (part.leaf && isObject(result) && sources.passOn(fact, part.leaf, context, code)) return;
+        for (const input of inputsAmong(own)) {
+          sources.link(fact, input, context, { basis: "compiled", code });
+        }
+      });
+    }
+  }
+  /** The reads that can hold an object, likeliest first: the lists that the vnode is a row of. */
+  #contextOf(spot: Spot, run: Run, own: Read[]): Context {
+    const writer = writerOf(spot);
+    const lists = isLibrary(writer)
+      ? []
+      : writtenBy(writer, spot).slice(1).filter(isLoop).slice(0, MAX_LISTS);
+    const sources = lists.map((list) => {
+      const rows = childrenOfVNode(list.vnode).length;
+      const reads = this.session.render(list)?.spanOf(list).reads ?? [];
+      return reads.filter(({ value }) => Array.isArray(value) && toRaw(value).length >= rows).slice(
+        0,
+        3,
+      );
+    });
+    const others = [run, this.session.rendered(writer)].map((each) => each?.seen.reads ?? []);
+    return { instance: spot.instance, reads: [...sources, own, ...new Set(others)] };
+  }
+
+  /** The item of a row. Where that is a text or a number, no read in the row shows it. */
+  #linkItem(fact: Fact, { vnode }: Spot, reads: Read[], context: Context): void {
+    const rows = childrenOfVNode(vnode).length;
+    for (const { value, error } of reads) {
+      const list = toRaw(value);
+      if (!Array.isArray(list) || list.length !== rows || !(fact.row! in list)) continue;
+      const item = { target: list, key: fact.row, value: list[fact.row!], error };
+      this.sources.link(fact, item, context, { basis: "compiled", carries: true });
+    }
+  }
+}
+
+/** Whether a vnode is the fragment of a `v-for`, even of one over a constant. */
+function isLoop({ vnode }: Spot): boolean {
+  if (isList(vnode)) return true;
+  const rows = childrenOfVNode(vnode);
+  const [first] = rows;
+  return kindOfVNode(vnode) === "fragment" && vnode.patchFlag === 64 && !isOutlet(vnode) &&
+    rows.length > 1 &&
+    isVNode(first) &&
+    rows.every((row) =>
+      isVNode(row) && row.type === first.type &&
+      row.dynamicProps?.join() === first.dynamicProps?.join()
+    );
+}
+
+/** Whether what a new render gives in a place is what stands there, with other values at most. */
+function isSameKind(fresh: unknown, { vnode }: Spot): boolean {
+  const kind = kindOfVNode(vnode);
+  if (!isVNode(fresh)) {
+    return Array.isArray(fresh)
+      ? kind === "fragment"
+      : kind === (isScalar(fresh) && fresh !== false ? "text" : "comment");
+  }
+  // A render function may make a functional component anew each time.
+  return fresh.type === vnode.type ||
+    (typeof fresh.type === "function" && typeof vnode.type === "function");
+}
+
+function isSame(fresh: unknown, live: unknown, name: string): boolean {
+  // A component may clone the vnodes of its slot, and add classes of its own.
+  return Object.is(fresh, live) || (name === TEXT && String(fresh) === live) ||
+    (MERGED.test(name) && fresh === "" && live === undefined);
+}
+
+function isAlike(source: unknown, value: unknown): boolean {
+  return typeof source === "string" && source.length > 1 &&
+    source.toLowerCase() === String(value).trim().toLowerCase();
+}

@@ -1,0 +1,115 @@
+/**
+ * Runs a component's render on the side. Nothing is patched into the DOM, and no hook is called.
+ *
+ * Slots, `resolveComponent` and directives work only while Vue holds the component to be the one
+ * that is rendering. Vue exports no way to say so that a script can reach, so we call the
+ * component's own update, with stand-ins for all that an update would change.
+ */
+import { during, swap } from "../patches/lend.ts";
+import { typeName } from "./component.ts";
+import type { Bag, Instance, VNode } from "./types.ts";
+
+const ELEMENT = 1, STATEFUL = 4;
+
+/** These keep state in their render, and only pass on their slot. */
+function passesSlotOn({ type }: Instance): boolean {
+  return Boolean(type.__isKeepAlive) ||
+    /^(BaseTransition|TransitionGroup)$/.test(typeName(type) ?? "");
+}
+
+/** Whether a component's render can be run now. */
+export function canRender({ isMounted, isUnmounted, effect, subTree }: Instance): boolean {
+  return isMounted && !isUnmounted && Boolean(effect && subTree);
+}
+
+/**
+ * What a component would render now. Throws what its render throws.
+ * @param writers The components whose slots it may call. Like its own, their caches are set aside.
+ */
+export function renderAside(instance: Instance, writers: readonly Instance[]): unknown {
+  const caches = [instance, ...writers].flatMap(({ renderCache }) =>
+    renderCache ? [renderCache] : []
+  );
+  // A slot holds on to the very array, so it is emptied in place.
+  const loans = caches.map((cache) => {
+    const kept = cache.slice();
+    cache.fill(undefined);
+    return () => {
+      cache.length = 0;
+      Object.assign(cache, kept);
+    };
+  });
+  return during(loans, () => whileRendering(instance, () => callRender(instance)));
+}
+
+function callRender(instance: Instance): unknown {
+  const { type, proxy, withProxy, props, attrs, slots, emit } = instance;
+  if (passesSlotOn(instance)) return inPlaceOf(instance.subTree!, slots?.default?.());
+  if (typeof type === "function" && !proxy) {
+    return (type as (props: Bag, context: Bag) => unknown)(props, { attrs, slots, emit });
+  }
+  const self = withProxy ?? proxy;
+  const { renderCache, setupState, data, ctx } = instance;
+  return instance.render!.call(self, self, renderCache, props, setupState, data, ctx);
+}
+
+/** A slot's vnodes, in the shape in which a built-in component renders them. */
+function inPlaceOf(live: VNode, content: unknown): unknown {
+  const isFragment = ({ type, children }: VNode) =>
+    typeof type === "symbol" && Array.isArray(children);
+  const flatten = (vnodes: VNode[]): VNode[] =>
+    vnodes.flatMap((vnode) => isFragment(vnode) ? flatten(vnode.children as VNode[]) : vnode);
+  const given = (content ?? []) as VNode[];
+  const same = given.find(({ type }) => type === live.type);
+  if (same && !Array.isArray(live.children)) return same;
+  if (same && same.ctx === live.ctx) return same;
+  const children = flatten(given).filter(({ type }) => typeof type !== "symbol");
+  return children.find(({ type, ctx }) => type === live.type && ctx === live.ctx) ??
+    { ...live, props: null, children };
+}
+
+function whileRendering(instance: Instance, work: () => unknown): unknown {
+  const { render, vnode, subTree, parent, appContext, inheritAttrs } = instance;
+  let outcome: { value: unknown } | { error: unknown } = { error: new Error("Vue did not render") };
+  const blank = { props: null, children: null, key: null, ref: null, dirs: null, transition: null };
+  const el = document.createDocumentFragment().appendChild(document.createElement("i"));
+  const standIns = {
+    vnode: { ...vnode, ...blank, shapeFlag: STATEFUL, ibu: null, iu: null },
+    subTree: { ...blank, type: "i", el, shapeFlag: ELEMENT, patchFlag: 0, dynamicChildren: null },
+    // An error must pass through Vue, which then closes the blocks that the render left open.
+    parent: null,
+    appContext: { ...appContext, config: { errorHandler() {} } },
+    inheritAttrs: false,
+    render() {
+      // A component that is unmounted emits nothing.
+      const real = { render, vnode, subTree, parent, appContext, inheritAttrs, isUnmounted: true };
+      try {
+        outcome = { value: during([swap(instance, real)], work) };
+      } catch (error) {
+        outcome = { error };
+        throw error;
+      }
+      return null;
+    },
+  };
+  // With `next` undefined and not null, Vue leaves the `el` of the components above alone.
+  const loan = swap(instance, { ...standIns, next: undefined, bu: null, u: null });
+  during([loan], () => (instance.effect as { fn(): void }).fn());
+  if ("error" in outcome) throw outcome.error;
+  return (outcome as { value: unknown }).value;
+}
+
+/**
+ * Gives a tree that was rendered on the side the elements and instances of the live one. A
+ * component that keeps the vnodes of its last render then finds them as usable as before.
+ */
+export function adoptElements(fresh: unknown, live: unknown): void {
+  const [mine, theirs] = [fresh, live] as (VNode | null | undefined)[];
+  if (!mine?.__v_isVNode || mine === theirs || mine.type !== theirs?.type || mine.el) return;
+  // Vue shares a hoisted vnode among instances, and takes one with an `el` for mounted.
+  if (mine.patchFlag === -1) return;
+  Object.assign(mine, { el: theirs.el, anchor: theirs.anchor, component: theirs.component });
+  const { children } = theirs;
+  if (!Array.isArray(mine.children) || !Array.isArray(children)) return;
+  mine.children.forEach((child, index) => adoptElements(child, children[index]));
+}

@@ -1,0 +1,193 @@
+/**
+ * The evidence graph. The page captures facts and the links between them in one synchronous step,
+ * and decides which values are the same. The server finds their lines, prunes, and words the reply.
+ */
+import type { Component, Shown } from "./components.ts";
+import type { Place } from "./history.ts";
+import type { Key } from "./paths.ts";
+
+/** Names one thing for the length of a page load: a key of an object, or a binding of a vnode. */
+export type FactId = string;
+
+/** One thing that is so in the page. */
+export interface Fact {
+  id: FactId;
+  /**
+   * `dom` is what was asked about. A `binding` is what a render gave a vnode, `derived` is a
+   * computed, and an `effect` is a render or a watcher. An `event` or an `external` has `text`.
+   */
+  kind: "dom" | "binding" | "prop" | "state" | "derived" | "effect" | "event" | "external";
+  /** The component, or the name of the store, that holds it. Without one, no name leads to it. */
+  owner?: Component | string;
+  /**
+   * Its path below its owner. A binding's starts with the prop or attribute, or with one of
+   * `#text`, `#tag`, `v-if`, `v-for`, `v-slot`, `v-show`, `v-model` and `v-` for other directives.
+   */
+  path?: Key[];
+  /** What holds it, in Vue's word: `ref`, `computed`, `getter`, `render`, `watcher`, `plain`… */
+  holder?: string;
+  value?: Shown;
+  /** Words of the page's own, already masked. */
+  text?: string;
+  /** The code that made it, or for a value without an owner, the code that read it. */
+  site?: Site;
+  /** For a binding, where its vnode stands in its author's template. */
+  tag?: Tag;
+  /** For a `v-for`, the row that holds what was asked about, from 0. */
+  row?: number;
+  /** For a member of an object: the plain members of that object, by which its literal is known. */
+  record?: Record<string, Shown>;
+  /** Where the value is provided, if the component that reads it injects it. */
+  injected?: { key: string; provider?: Component };
+  /** How many like facts this one stands for, when more than one. */
+  count?: number;
+  /** How many more inputs, and readers, it has than the evidence holds. */
+  more?: number;
+  moreReaders?: number;
+}
+
+/** A place in the source, with the names that the running code has there, such as `row.total`. */
+export interface Site extends Place {
+  code?: string;
+}
+
+/** Why a trail does not go on, or cannot be trusted. */
+export type Reason =
+  | "stale"
+  | "unstable"
+  | "threw"
+  | "side effect"
+  | "outside Vue"
+  | "default"
+  | "absent Boolean"
+  | "no vnode"
+  | "not set"
+  | "not reactive"
+  | "not run"
+  | "no replay"
+  | "not asked"
+  | "out of time"
+  | "too deep";
+
+/** How one fact comes of another. */
+export interface Link {
+  from: FactId;
+  to: FactId | { unknown: Reason; detail?: Shown };
+  kind:
+    | "reads"
+    | "readBy"
+    | "suppliedBy"
+    | "guardedBy"
+    | "writtenBy"
+    | "triggeredBy"
+    | "cameFrom"
+    | "sameObject"
+    | "sameContents";
+  basis: "observed" | "compiled" | "inferred";
+  /** The value follows this input: it is the same object, or it changed when this was altered. */
+  carries?: boolean;
+  /** The app's code that was running at the read, innermost first. */
+  frames?: Site[];
+}
+
+/** All that one question found. */
+export interface Evidence {
+  roots: FactId[];
+  facts: Fact[];
+  links: Link[];
+  /** Whether renders could be run again. If not, a binding reads only the `paths` sent for it. */
+  replayed: boolean;
+}
+
+/** One vnode, as far as it shows in a template. */
+export interface TagStep {
+  /** A `placeholder` is the comment that a false `v-if` leaves. A `list` is a `v-for`. */
+  kind: "element" | "component" | "text" | "fragment" | "list" | "placeholder";
+  name?: string;
+  /** How many of its siblings come before it, and how many there are. Text does not count. */
+  position?: [before: number, all: number];
+  /** The number that the compiler gives each branch of a `v-if`. */
+  key?: number;
+  /** The names that it was given, with the values that are text. */
+  given?: Record<string, string | null>;
+  /** Its own text, if that is static. */
+  text?: string;
+}
+
+/** A vnode and those around it that the same component wrote, innermost first. */
+export interface Tag {
+  author: Component;
+  steps: TagStep[];
+}
+
+/** A vnode that is in the page: the component whose tree holds it, and the way down that tree. */
+export interface Address {
+  uid: string;
+  route: number[];
+}
+
+/** A name in a component's template, and the steps from it. */
+export interface ValuePath {
+  uid: string;
+  /** A nested path is a computed key. A `row` is the nth item of a `v-for`, or that item's key. */
+  steps: (Key | ValuePath | { row: number; key?: boolean })[];
+}
+
+/**
+ * The bindings that the server asks to have followed: a loop or a branch is not, unasked. Where no
+ * render may be run, each comes with what its expression reads by its own words.
+ */
+export type PathsByBinding = Record<FactId, { code: string; path: ValuePath }[]>;
+
+/** What every capture takes. */
+export interface Capture {
+  /** False under `--read-only`. The plugin's `replay` option can forbid it too. */
+  replay: boolean;
+  paths?: PathsByBinding;
+}
+
+/** A vnode that one component wrote, and has in the page. */
+export interface Rendered extends TagStep {
+  /** The index of the one around it. */
+  parent?: number;
+  address: Address;
+  component?: Component;
+  /** Why it shows nothing, though it has a vnode. A `blank` component renders no element. */
+  absent?: "detached" | "pending" | "blank";
+  /** What the component threw, if it shows nothing for that reason. */
+  error?: Shown;
+  /** Whether it has no children. */
+  empty: boolean;
+}
+
+/** Questions about why. */
+export interface EvidenceMethods {
+  /** With `at`, `what` is a binding of that vnode, such as its `v-if`. */
+  explain(
+    params: Capture & { selector?: string; uid?: string; what?: string; at?: Address },
+  ): Evidence;
+  graph(params: Capture & { uid?: string; store?: string; key?: string; direction?: string }):
+    & Evidence
+    & {
+      total: number;
+      /** False on a production build of Vue, which does not report reads. */
+      traced: boolean;
+    };
+  /** What an element shows now, with no explanation. */
+  shown(params: { selector: string; what?: string }): { label: string; value?: Shown };
+  /** What one component has written into the page, in all or within one element. */
+  rendered(params: { uid?: string; selector?: string }): {
+    component: Component;
+    vnodes: Rendered[];
+    /** The index of the vnode that `selector` matches. */
+    within?: number;
+    /** Whether `vnodes` leaves some out. */
+    cut: boolean;
+    /** The component, itself or one above it, that KeepAlive holds out of the page. */
+    inactive?: string;
+  };
+  /** The first instance of each of the app's own components. */
+  authors(params: Record<string, never>): { component: Component; instances: number }[];
+  /** The app's source files that the page has loaded. */
+  loadedFiles(params: Record<string, never>): string[];
+}

@@ -1,0 +1,448 @@
+/** Finds what a binding was written as, and sorts its reads among the expressions there. */
+import type { Component, Fact, Site } from "../../protocol/mod.ts";
+import { formatPath } from "../../protocol/paths.ts";
+import { chainsIn, findParameter, splitLoop } from "../source/expressions.ts";
+import { parseExpression, type SourceFile } from "../source/source_file.ts";
+import {
+  ancestry,
+  type Attribute,
+  branchesOf,
+  branchesUpTo,
+  directiveOf,
+  type TemplateElement,
+} from "../source/template.ts";
+import { attributesFor, branchAt } from "./attributes.ts";
+import type { Edge } from "./evidence.ts";
+import { gapSteps } from "./gaps.ts";
+import { findLiterals, literalAt, spells } from "./literals.ts";
+import { frameIn, idleInputs, sourceNames } from "./operands.ts";
+import { excerpt, type Step } from "./steps.ts";
+import { type Candidate, locateTag } from "./tags.ts";
+import { pathsOf } from "./template_paths.ts";
+import { type Trail, withNote } from "./trail.ts";
+import { declaredIn, importedLiteral, literalNear, placeOf } from "./values.ts";
+
+/** A binding, at its place in a template. */
+export interface Written extends Candidate {
+  fact: Fact;
+  author: Component;
+  file: SourceFile;
+}
+
+const MAX_CANDIDATES = 4;
+
+/** The half of a `Trail` that knows templates. */
+export class Bindings {
+  #located = new Map<Fact, Promise<Written[]>>();
+
+  constructor(private readonly trail: Trail) {}
+
+  /** The places that may have made a binding: one, unless nothing tells them apart. */
+  locate(fact: Fact): Promise<Written[]> {
+    if (!this.#located.has(fact)) this.#located.set(fact, this.#locate(fact));
+    return this.#located.get(fact)!;
+  }
+
+  async #locate(fact: Fact): Promise<Written[]> {
+    const { author, steps } = fact.tag ?? {};
+    const file = author?.file ? await this.trail.sources.open(author.file) : undefined;
+    if (!file || !steps?.length) return [];
+    // A function of the script can make a vnode too.
+    if (
+      fact.site?.line && fact.site.code?.match(/^(h|_?createVNode|jsx\w*)\(/) &&
+      await this.#isInScript(fact.site)
+    ) return [];
+    const edges = this.trail.captured.inputs(fact).filter(({ basis }) => basis === "observed");
+    const bonus = (candidate: Candidate) => {
+      const own = attributesFor(fact, candidate).filter(({ directive }) => directive);
+      const frames = own.flatMap((attribute) =>
+        edges.map((edge) => ({ attribute, frame: edge.frames?.[frameIn(attribute, edge)] })).filter(
+          ({ frame }) => frame,
+        )
+      );
+      const isOnLine = frames.some(({ attribute: { line, source }, frame }) =>
+        frame!.line! >= line && frame!.line! < line + source.split("\n").length
+      );
+      return (frames.length ? 5 : 0) + (isOnLine ? 2 : 0) +
+        Number(fact.site?.line === candidate.element.line);
+    };
+    return locateTag(file.elements, steps, bonus).map((candidate) => ({
+      ...candidate,
+      fact,
+      author: author!,
+      file,
+    }));
+  }
+
+  async #isInScript({ file: reported, line, column }: Site): Promise<boolean> {
+    const file = await this.trail.sources.open(reported);
+    return Boolean(file?.around(file.offsetAt(line!, column)).length);
+  }
+
+  /** A line of a binding's file. */
+  at({ file }: Written, line: number): string {
+    return this.trail.sources.files.location(file.path, line);
+  }
+
+  /** The steps of a binding. One that a library wrote has none of its own. */
+  async steps(fact: Fact): Promise<Step[]> {
+    const { trail } = this;
+    const { captured, sources } = trail;
+    const [written, ...others] = await this.locate(fact);
+    const inherited = captured.edges(fact, "suppliedBy");
+    const gaps = gapSteps(captured.gaps(fact), sources.files, !fact.tag && !fact.site);
+    const passed = await trail.follow(inherited);
+    if (inherited.length && !/^(class|style)$/.test(String(fact.path?.[0]))) return passed;
+    if (!written) return [...await this.#withoutTemplate(fact), ...passed, ...gaps];
+    if (!others.length) return [...await this.#inTemplate(written), ...passed, ...gaps];
+    const children = [written, ...others].slice(0, MAX_CANDIDATES).map((each) => ({
+      label: excerpt(
+        attributesFor(fact, each).map(({ source }) => source).join(" ") || `<${each.element.name}>`,
+        70,
+      ),
+      at: this.at(each, each.run?.line ?? each.element.line),
+    }));
+    return [{
+      label: `could not tell which of ${others.length + 1} identical tags this is`,
+      children,
+    }, ...passed];
+  }
+
+  /** A render function or JSX is known by the stack that made its vnode. */
+  async #withoutTemplate(fact: Fact): Promise<Step[]> {
+    const { trail } = this;
+    const { captured, sources } = trail;
+    const edges = captured.inputs(fact).filter(({ kind }) => kind !== "suppliedBy");
+    const carrying = edges.filter(({ carries }) => carries);
+    const author = fact.tag?.author;
+    const site = fact.site ??
+      (carrying.length ? carrying : edges).find(({ frames }) => frames?.length)?.frames?.[0];
+    const isClosed = author?.file && !await sources.open(author.file);
+    const children = isClosed
+      ? []
+      : await trail.follow(carrying.length || !site ? carrying : edges, author);
+    const file = site?.line ? await sources.open(site.file) : undefined;
+    if (file) {
+      const offset = file.offsetAt(site!.line!, site!.column);
+      const near = carrying.length ? undefined : literalNear(file, offset, fact.value);
+
+      // A vnode without props of its own is known only by the one around it.
+      const line = near ? file.lineAt(near.start!) : site!.line!;
+      const code = excerpt(file.text.slice(file.offsetAt(line), file.offsetAt(line + 1)));
+      const isCarried = carrying.some(({ to }) =>
+        to.value === fact.value || to.value === undefined && !fact.value
+      );
+      const literal = near || isCarried
+        ? undefined
+        : await importedLiteral(sources, file, fact.value);
+      if (literal) {
+        children.unshift({
+          label: `${fact.value} is written as a literal`,
+          note: "inferred",
+          at: placeOf(sources, literal),
+        });
+      }
+      const note = near && !children.length ? "static" : undefined;
+      return [{ label: code, note, at: sources.files.location(file.path, line), children }];
+    }
+    if (!author || children.length) return children;
+    if (!author.file) {
+      return [{ label: `the trail ends: ${author.name} has no source file in this build` }];
+    }
+    const path = sources.files.location(author.file);
+    const source = await sources.open(author.file);
+    const why = !source
+      ? `the source of ${author.name} cannot be read: ${path}`
+      : source.noTemplate
+      ? `${path} cannot be followed: ${source.noTemplate}`
+      : `no tag in ${path} looks like it, so the file may have changed since the page rendered`;
+    return [{ label: `the trail ends: ${why}` }];
+  }
+
+  async #inTemplate(written: Written): Promise<Step[]> {
+    const { fact, element } = written;
+    const [name, ...keys] = fact.path ?? [];
+    const attributes = attributesFor(fact, written);
+    const edges = this.trail.captured.inputs(fact).filter(({ kind }) => kind !== "suppliedBy");
+    const isOwned = (edge: Edge) =>
+      attributes.some((each) => each.directive && frameIn(each, edge) >= 0);
+    let spare = edges.filter((edge) => edge.carries && !isOwned(edge) && name !== "v-for");
+    const steps: Step[] = [];
+    for (const attribute of attributes) {
+      const own = attribute.directive
+        ? edges.filter((edge) =>
+          frameIn(attribute, edge) >= 0 && !(name === "v-for" && edge.carries)
+        )
+        : [];
+      const isLast = attribute === attributes.findLast(({ directive }) => directive);
+      const isSpread = attribute.directive === "bind" && !attribute.name;
+      if (
+        isSpread && attributes.length > 1 && !spare.length && !own.some(({ carries }) => carries)
+      ) continue;
+      const takesSpare = attribute.directive &&
+        (isLast || (!own.length && !isRowKey(element, attribute)));
+      steps.push(await this.attribute(written, attribute, takesSpare ? [...own, ...spare] : own));
+      if (takesSpare) spare = [];
+    }
+    const literal = keys.length ? this.#inlineLiteral(written, attributes.at(-1)) : undefined;
+    if (literal && !edges.some(({ carries }) => carries)) steps.splice(-1, 1, literal);
+    if (!steps.length && !this.trail.captured.edges(fact, "suppliedBy").length) {
+      return [{
+        label: `<${element.name}> does not set ${String(name).replace("#", "")}`,
+        at: this.at(written, element.line),
+      }];
+    }
+    const isFixed = steps.every(({ note }) => note === "static");
+    const guard = isFixed && !/^(v-|class$|style$)/.test(String(name))
+      ? await this.#guardOf(written)
+      : [];
+    return [...steps, ...guard];
+  }
+
+  /** A field of a list or an object that is written out in the template. */
+  #inlineLiteral(written: Written, attribute: Attribute | undefined): Step | undefined {
+    const { fact } = written;
+    const root = attribute && parseExpression(attribute.value);
+    const [only, twin] = root ? findLiterals([root], fact) : [];
+    const node = root && literalAt(root, fact.path!.slice(1), fact) ||
+      (twin ? undefined : only?.node);
+    if (!node || !spells(node.type === "ObjectProperty" ? node.value : node, fact.value ?? "")) {
+      return undefined;
+    }
+    const before = attribute!.source.slice(0, attribute!.source.indexOf("=") + 1) +
+      attribute!.value.slice(0, node.start! - 1);
+    const line = attribute!.line + before.split("\n").length - 1;
+    return { label: `:${formatPath(fact.path!)}`, note: "static", at: this.at(written, line) };
+  }
+
+  /** A fixed value was chosen by a condition, if another branch would have given another. */
+  async #guardOf(written: Written): Promise<Step[]> {
+    const guard = this.trail.captured.edges(written.fact, "guardedBy").find(({ to }) =>
+      to.path?.[0] === "v-if"
+    );
+    const [branch] = guard ? await this.locate(guard.to) : [];
+    const element = branch && branchAt(branch.element);
+    const distance = element ? ancestry(written.element).indexOf(element) : -1;
+    const isChoice = element &&
+      branchesOf(element).length > 1 && distance >= 0 && distance < 4;
+    return isChoice ? await this.conditions({ ...branch, element }, written.fact) : [];
+  }
+
+  /**
+   * The conditions that were tried on the way to a branch.
+   * @param within The binding whose loops the branch lies in.
+   * @param only The one branch whose condition is wanted.
+   */
+  async conditions(
+    written: Written,
+    within = written.fact,
+    only?: TemplateElement,
+  ): Promise<Step[]> {
+    const { fact } = written;
+    const element = branchAt(written.element) ?? written.element;
+    const isTaken = fact.tag!.steps[0].kind !== "placeholder";
+    const edges = this.trail.captured.inputs(fact);
+    const steps: Step[] = [];
+    for (const branch of only ? [only] : branchesUpTo(element)) {
+      const guard = directiveOf(branch, "if", "else-if");
+      if (!guard) continue;
+      const own = edges.filter((edge) => frameIn(guard, edge) >= 0);
+      const value = String(isTaken && branch === element);
+      const step = await this.attribute(
+        { ...written, element: branch.parent! },
+        guard,
+        own,
+        value,
+        within,
+      );
+      steps.push(withNote(step, value));
+    }
+    return steps;
+  }
+
+  /** An attribute as written, and below it what it read. */
+  async attribute(
+    written: Written,
+    attribute: Attribute,
+    edges: Edge[],
+    value = written.fact.value,
+    within = written.fact,
+  ): Promise<Step> {
+    const { trail } = this;
+    const { fact, element, author } = written;
+    const { directive, source, line } = attribute;
+    const step = { label: excerpt(source), at: this.at(written, line) };
+    if (!directive) return { ...step, note: "static" };
+    if (/^(v-(if|for)|#tag)$/.test(String(fact.path?.[0]))) trail.wanted[fact.id] ??= [];
+    const code = directive === "for" ? splitLoop(attribute.value)[1] : attribute.value;
+    const scope = directive === "for" ? element.parent : element;
+    const isRead = !trail.captured.replayed ||
+      trail.captured.gaps(fact).some(({ reason }) => reason === "no replay");
+    if (isRead) await pathsOf(trail, { ...written, element: scope! }, code, within);
+
+    const idle = isRead || attribute.directive === "text"
+      ? new Set<Edge>()
+      : idleInputs(code, value, edges);
+    const namesOf = (edge: Edge) =>
+      frameIn(attribute, edge) === 0 ? sourceNames(edge.frames![0]) : "";
+    // An object that only leads to one of its fields is no input.
+    const ends = edges.filter((edge) =>
+      !namesOf(edge) || !/^\w*[[{]/.test(edge.to.value ?? "") ||
+      !edges.some((other) => namesOf(other).startsWith(`${namesOf(edge)}.`))
+    );
+    const groups = Map.groupBy(ends, (edge) => {
+      const index = frameIn(attribute, edge);
+      const names = index < 0 ? "" : sourceNames(edge.frames![index]);
+      if (index > 0) return `call ${names}`;
+      return loopOf(scope, names.split(".")[0]) ? `alias ${names}` : "";
+    });
+    const children: Step[] = [];
+    const named = new Set<string>();
+    for (const [group, own] of groups) {
+      const [kind, names] = group.split(" ");
+      const below = await trail.follow(own, author, idle);
+      if (kind === "alias") named.add(names.split(".")[0]);
+      if (!kind || !below.length) children.push(...below);
+      else if (kind === "call") {
+        children.push(
+          ...await this.#call(author, names, own[0].frames![frameIn(attribute, own[0])], below),
+        );
+      } else children.push(await this.#row(written, within, scope, names, below));
+    }
+    const chains = chainsIn(parseExpression(code));
+    // A row's item matters by itself, or where nothing else is known.
+    const bare = chains.filter((chain) => chain.length === 1 || !children.length);
+    for (const name of new Set(bare.map(([first]) => first))) {
+      const isCarried = groups.get("")?.some((edge) => frameIn(attribute, edge) < 0);
+      if (loopOf(scope, name) && !named.has(name) && !isCarried) {
+        children.push(await this.#row(written, within, scope, name));
+      } else if (!children.length && slotOf(scope, name)) {
+        children.push({
+          label: name,
+          note: `a slot prop: ${
+            isRead ? "not read without running the render" : "could not tell what fills it"
+          }`,
+        });
+      }
+    }
+    if (!children.length && !isRead) children.push(...await this.#unread(author, code));
+    const frozen = ancestry(element).map((each) => directiveOf(each, "once", "memo")).find((each) =>
+      each
+    );
+    return { ...step, note: frozen && `under v-${frozen.directive}`, children };
+  }
+
+  /** The functions that an expression calls, where it was seen to read nothing. */
+  async #unread(author: Component, code: string): Promise<Step[]> {
+    const { sources } = this.trail;
+    const steps: Step[] = [];
+    for (
+      const [name] of chainsIn(parseExpression(code)).filter(([name]) => code.includes(`${name}(`))
+    ) {
+      const declaration = await declaredIn(sources, author, [name]);
+      if (declaration) {
+        steps.push({
+          label: `${name}()`,
+          note: "it reads no reactive state",
+          at: placeOf(sources, declaration),
+        });
+      }
+    }
+    return steps;
+  }
+
+  /** Reads that a function or a getter made, under its name. */
+  async #call(author: Component, names: string, frame: Site, children: Step[]): Promise<Step[]> {
+    const { sources } = this.trail;
+    const declaration = await declaredIn(sources, author, names.split("."));
+    if (children.length === 1 && children[0].label.endsWith(names)) return children;
+    const label = frame.code?.endsWith("()") ? `${names}()` : names;
+    return [{
+      label,
+      note: frame.code?.endsWith("()") ? undefined : "derived",
+      at: declaration && placeOf(sources, declaration),
+      children,
+    }];
+  }
+
+  /** A name that a `v-for` declares. Without reads of its own, it leads to the list. */
+  async #row(
+    written: Written,
+    within: Fact,
+    scope: TemplateElement | undefined,
+    names: string,
+    reads?: Step[],
+  ): Promise<Step> {
+    const { trail } = this;
+    const [name] = names.split(".");
+    const element = loopOf(scope, name)!;
+    const attribute = directiveOf(element, "for")!;
+    const loop = await this.loopFact(within, element);
+    const [parameters, list] = splitLoop(attribute.value);
+    const step = {
+      label: names,
+      note: loop?.row === undefined ? undefined : `row ${loop.row}`,
+      from: excerpt(attribute.source, 70),
+      at: this.at(written, attribute.line),
+    };
+    if (reads) return { ...step, children: reads };
+    if (!loop) return { ...step, note: "could not tell which v-for row this is" };
+    trail.wanted[loop.id] ??= [];
+    const edges = trail.captured.inputs(loop).filter((edge) => frameIn(attribute, edge) >= 0);
+    const isItem = findParameter(parameters, name)!.position === 0 && /^[\w$.?!]+$/.test(list);
+    const item = isItem ? edges.filter(({ carries }) => carries) : [];
+    if (item.length) return { ...step, children: await trail.follow(item, written.author) };
+    const whole = await this.attribute(
+      { ...written, fact: loop, element },
+      attribute,
+      edges.filter(({ carries }) => !carries),
+      undefined,
+      within,
+    );
+    return { ...step, children: whole.children };
+  }
+
+  /** The fact about the `v-for` on an element that a binding lies in. */
+  async loopFact(binding: Fact, element: TemplateElement): Promise<Fact | undefined> {
+    for (const { to } of this.trail.captured.edges(binding, "guardedBy")) {
+      if (
+        to.path?.[0] === "v-for" && (await this.locate(to)).some((each) => each.element === element)
+      ) return to;
+    }
+  }
+}
+
+/** Whether an expression is the key or the index of a `v-for`, and so not its item. */
+function isRowKey(scope: TemplateElement, { value }: Attribute): boolean {
+  const loop = loopOf(scope, value.trim());
+  return Boolean(
+    loop && findParameter(splitLoop(directiveOf(loop, "for")!.value)[0], value.trim())!.position,
+  );
+}
+
+function declarerOf(scope: TemplateElement | undefined, name: string): TemplateElement | undefined {
+  return ancestry(scope).find((element) =>
+    findParameter(directiveOf(element, "slot")?.value ?? "", name) ||
+    findParameter(splitLoop(directiveOf(element, "for")?.value ?? "")[0], name)
+  );
+}
+
+/** The element whose `v-for` declares a name. */
+export function loopOf(
+  scope: TemplateElement | undefined,
+  name: string,
+): TemplateElement | undefined {
+  const element = name ? declarerOf(scope, name) : undefined;
+  return element && !slotOf(scope, name) ? element : undefined;
+}
+
+/** The element whose `v-slot` declares a name. */
+export function slotOf(
+  scope: TemplateElement | undefined,
+  name: string,
+): TemplateElement | undefined {
+  const element = declarerOf(scope, name);
+  return element && findParameter(directiveOf(element, "slot")?.value ?? "", name)
+    ? element
+    : undefined;
+}

@@ -1,0 +1,166 @@
+/** Walks a captured graph both ways from a value: what it reads, and what reads it. */
+import type { Component, Fact } from "../../protocol/mod.ts";
+import { calleeOf } from "../source/declarations.ts";
+import { chainsIn } from "../source/expressions.ts";
+import { childrenOf, nameOf, type Node } from "../source/source_file.ts";
+import type { Sources } from "../source/sources.ts";
+import type { Inquiry } from "./inquiry.ts";
+import { excerpt, type Step } from "./steps.ts";
+import type { Trail } from "./trail.ts";
+import { describeValue, isInternal, placeOf } from "./values.ts";
+
+/** Whose value, which one, and which way. */
+export interface GraphQuestion {
+  uid?: string;
+  store?: string;
+  key?: string;
+  direction?: string;
+}
+
+/** With a key, its trees up and down. Without, one line for each value with its neighbours. */
+export function dependencySteps(inquiry: Inquiry, question: GraphQuestion): Promise<Step[]> {
+  const { key, direction } = question;
+  return inquiry.walk(
+    (request) => inquiry.page.read("graph", { ...question, ...request }),
+    async (trail, { total, traced }) => {
+      const { roots } = trail.captured;
+      const steps: Step[] = [];
+      for (const root of new Set(roots)) {
+        steps.push(
+          key ? await trees(trail, root, direction) : await summary(trail, root, direction),
+        );
+      }
+      const notes = [
+        !total && "It holds no reactive value that has a name.",
+        total > roots.length && `… ${total - roots.length} more`,
+        total && !key && "Pass key to follow one of them all the way.",
+        !traced && "This is a production build of Vue, which reports only reads of computeds.",
+      ];
+      return [...steps, ...notes.flatMap((label) => label ? [{ label }] : [])];
+    },
+  );
+}
+
+async function trees(trail: Trail, fact: Fact, direction?: string): Promise<Step> {
+  const isUp = direction !== "down";
+  const [root = { label: fact.path?.join(".") ?? "", value: fact.value }] = await trail.steps(
+    fact,
+    undefined,
+    !isUp,
+  );
+  const reads = root.children ?? [];
+  const children: Step[] = reads.length
+    ? [{ label: fact.kind === "state" ? "comes from" : "reads", children: reads }]
+    : [];
+  if (direction !== "up") {
+    const below = await readers(trail, fact, fact, new Set());
+    children.push({
+      label: below.length ? "read by" : "read by no render or watcher at present",
+      children: below,
+    });
+  }
+  return { ...root, children };
+}
+
+/** @param named The nearest value above that the app has a name for. */
+async function readers(trail: Trail, read: Fact, named: Fact, seen: Set<Fact>): Promise<Step[]> {
+  const { captured, sources } = trail;
+  const steps: Step[] = [];
+  for (const { to } of captured.edges(read, "readBy")) {
+    const isRepeat = seen.has(to) && to.kind === "derived";
+    seen.add(to);
+    const isHidden = to.kind === "derived" && isInternal(to);
+    const children = isRepeat ? [] : await readers(trail, to, isHidden ? named : to, seen);
+    if (captured.gaps(to).length) children.push({ label: "… not followed: pass this one as key" });
+    const step = await readerStep(sources, to, named);
+    const own = isHidden
+      ? children
+      : [isRepeat ? { ...step, note: "see above", at: undefined } : { ...step, children }];
+    steps.push(
+      ...own.filter(({ label, at }) =>
+        !steps.some((each) => each.label === label && each.at === at)
+      ),
+    );
+  }
+  return read.moreReaders ? [...steps, { label: `… ${read.moreReaders} more` }] : steps;
+}
+
+async function readerStep(sources: Sources, fact: Fact, read?: Fact): Promise<Step> {
+  const { kind, holder, text, site, count = 1 } = fact;
+  const times = count > 1 ? ` ×${count}` : "";
+  if (kind !== "effect") {
+    const { label, value, note, at } = await describeValue(sources, fact);
+    return { label: label + (times && `${times}, first`), value, note, at };
+  }
+  const owner = fact.owner as Component | undefined;
+  const at = site
+    ? sources.files.location(site.file, site.line)
+    : owner?.file && sources.files.location(owner.file);
+  if (!owner) return { label: `a watcher outside any component${times}`, at };
+  const { name, uid } = owner;
+  const step = {
+    label: `${holder} of ${times ? `${name}${times}, first ` : ""}${name}#${uid}`,
+    note: text,
+    at,
+  };
+  return holder === "watcher" && read && !site
+    ? { ...step, ...await watchCall(sources, owner, read) }
+    : step;
+}
+
+/** Vue does not say where a watcher was made. The one call that names what it reads is taken. */
+async function watchCall(
+  sources: Sources,
+  component: Component | undefined,
+  { path: keys = [] }: Fact,
+): Promise<Partial<Step>> {
+  const file = component?.file ? await sources.open(component.file) : undefined;
+  const nodes = file?.nodes() ?? [];
+  const named = (node: Node) => "key" in node ? nameOf(node.key as Node) : undefined;
+  const option = nodes.find((node) => named(node) === "watch");
+  const calls = [
+    ...nodes.filter((node) =>
+      /^watch((Post|Sync)?Effect)?$/.test(calleeOf(node) ?? "") && node.type === "CallExpression" &&
+      chainsIn(node.arguments[0]).some((chain) => chain.includes(keys[0]))
+    ),
+    ...(option?.type === "ObjectProperty" ? childrenOf(option.value) : [])
+      .filter((node) => named(node)?.split(".")[0] === keys[0]),
+  ];
+  if (!file || calls.length !== 1) return {};
+  const [node] = calls;
+  return {
+    note: `inferred: ${excerpt(file.textOf(node), 60)}`,
+    at: placeOf(sources, { file, node }),
+  };
+}
+
+async function summary(
+  { captured, sources }: Trail,
+  fact: Fact,
+  direction?: string,
+): Promise<Step> {
+  const list = async (title: string, facts: Fact[], more = 0) => {
+    const labels = new Set<string>();
+    for (
+      const each of facts.filter((each) =>
+        each.kind === "effect" || (each.kind !== "binding" && !isInternal(each))
+      )
+    ) {
+      labels.add(
+        (await readerStep(sources, each)).label.replace(
+          /( ×\d+)?, first\b.*/,
+          each.kind === "state" ? "" : "$1",
+        ),
+      );
+    }
+    if (more) labels.add(`${more} more`);
+    return labels.size ? [{ label: `${title} ${[...labels].join("; ")}` }] : [];
+  };
+  const { label, value, at } = await describeValue(sources, fact);
+  const inputs = direction === "down" ? [] : captured.inputs(fact).map(({ to }) => to);
+  const children = [
+    ...await list("reads", inputs, fact.more),
+    ...await list("read by", captured.edges(fact, "readBy").map(({ to }) => to), fact.moreReaders),
+  ];
+  return { label, value, note: fact.holder, at, children };
+}

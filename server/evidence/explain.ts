@@ -1,0 +1,142 @@
+/** Why an element or a component has a value: an attribute, a prop, its text or its visibility. */
+import type { Component, Fact } from "../../protocol/mod.ts";
+import { winningRule } from "../css/mod.ts";
+import { attributesFor } from "./attributes.ts";
+import type { Written } from "./bindings.ts";
+import { gapSteps } from "./gaps.ts";
+import type { Inquiry } from "./inquiry.ts";
+import { frameIn } from "./operands.ts";
+import { excerpt, type Step } from "./steps.ts";
+import { type Trail, withNote } from "./trail.ts";
+
+/** Which thing, and which of its values. With no `what`, all that its tag binds. */
+export interface Question {
+  selector?: string;
+  uid?: string;
+  what?: string;
+}
+
+/** The DOM's names for what a template calls otherwise. */
+const DOM_NAMES = new Map([
+  ["className", "class"],
+  ["textContent", "text"],
+  ["innerText", "text"],
+  ["htmlFor", "for"],
+]);
+
+const NO_REPLAY = "No render was run again (--read-only, replay: false or a production build), " +
+  "so calls and library code were not followed.";
+
+/** Explains a value that is in the page. */
+export function explainValue(
+  inquiry: Inquiry,
+  { selector, uid, what: asked }: Question,
+): Promise<Step[]> {
+  const name = asked?.trim().replace(/^(:|v-bind:|props\.)/, "") || undefined;
+  const what = selector && name ? DOM_NAMES.get(name) ?? name : name;
+  return inquiry.walk(
+    (request) => inquiry.page.read("explain", { selector, uid, what, ...request }),
+    async (trail) => {
+      const [root] = trail.captured.roots;
+      const children = what === "visibility"
+        ? await visibility(inquiry, trail, root)
+        : await causes(trail, root, what);
+      if (!trail.captured.replayed) trail.notes.add(NO_REPLAY);
+      const value = root.value ?? (what ? trail.captured.inputs(root)[0]?.to.value : undefined);
+      return [{ label: [root.text, what].filter(Boolean).join(" "), value, children }];
+    },
+  );
+}
+
+async function entranceOf({ captured, bindings }: Trail, root: Fact): Promise<Written | undefined> {
+  const [entrance] = captured.edges(root, "cameFrom");
+  return entrance && (await bindings.locate(entrance.to))[0];
+}
+
+async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> {
+  const { captured, bindings, sources } = trail;
+  const inputs = captured.inputs(root);
+  const gaps = captured.gaps(root);
+  const steps = await trail.follow(inputs, root.owner as Component | undefined);
+  if (root.more) steps.push({ label: "… more text follows: ask about an element inside it" });
+  const entrance = await entranceOf(trail, root);
+  const tag = entrance &&
+    { label: `<${entrance.element.name}>`, at: bindings.at(entrance, entrance.element.line) };
+  if (gaps.some(({ reason }) => reason === "not set") || (!inputs.length && !gaps.length)) {
+    const label = `${tag?.label ?? "it"} ${
+      what === "text" ? "has no text" : what ? `does not set ${what}` : "binds nothing"
+    }`;
+    return [{ ...tag, label }];
+  }
+  const remarks = gapSteps(gaps, sources.files);
+  if (entrance && !steps.length && gaps.some(({ reason }) => reason === "no vnode")) {
+    const children = attributesFor(entrance.fact, entrance).map(({ source, line }) => ({
+      label: excerpt(source, 60),
+      at: bindings.at(entrance, line),
+    }));
+    return [...remarks, {
+      label: `it lies in ${tag!.label}`,
+      at: tag!.at,
+      children: children.slice(0, 4),
+    }];
+  }
+  const isLibrary = inputs.length > 0 &&
+    inputs.every(({ to }) => to.kind === "binding" && !to.tag && !to.site);
+  const isPassedOn = steps.length > 0 && (what === "text" || !what);
+  if (!isLibrary || isPassedOn) return [...steps, ...remarks];
+
+  const name = `${tag?.label ?? (inputs[0].to.owner as Component).name} (library)`;
+  const state = [...trail.internals].slice(0, 2).join(", ");
+  const isSame = steps.length === 1 && !state && !/^(class|style)$/.test(what ?? "");
+  if (isSame) return [withNote(steps[0], `through ${name.replace(" (library)", "")}`), ...remarks];
+  if (steps.length) {
+    const label = `${name} makes it from${state && ` its own ${state}, and from`}`;
+    return [{ label, at: tag?.at, children: steps }, ...remarks];
+  }
+  if (!captured.replayed && entrance) {
+    return [{
+      label: `${name} makes it; inferred from what it is given`,
+      children: await givenTo(trail, entrance),
+    }, ...remarks];
+  }
+  const tried = captured.replayed && !remarks.length
+    ? "; no prop of the app's was seen to change it"
+    : "";
+  return [{
+    label: `${name} sets this itself${state && `, from its own ${state}`}${tried}`,
+    at: tag?.at,
+  }, ...remarks];
+}
+
+/** All that the app passes to a tag. */
+export async function givenTo({ captured, bindings }: Trail, written: Written): Promise<Step[]> {
+  const steps: Step[] = [];
+  for (const attribute of attributesFor(written.fact, written)) {
+    const edges = captured.inputs(written.fact).filter((edge) =>
+      attribute.directive && frameIn(attribute, edge) >= 0
+    );
+    steps.push(await bindings.attribute(written, attribute, edges));
+  }
+  return steps;
+}
+
+async function visibility({ page, context }: Inquiry, trail: Trail, root: Fact): Promise<Step[]> {
+  const { captured, bindings } = trail;
+  const steps = await trail.follow(captured.inputs(root));
+  for (const { to } of captured.edges(root, "guardedBy")) {
+    const [name] = to.path ?? [];
+    if (to.kind === "dom" && name) {
+      steps.unshift({ label: await winningRule(page, context.workspace, to.text!, String(name)) });
+    }
+    const [branch] = name === "v-if" ? await bindings.locate(to) : [];
+    if (branch) steps.push(...await bindings.conditions(branch, root));
+  }
+  if (steps.length) return steps;
+  const entrance = await entranceOf(trail, root);
+  if (root.value === "visible") {
+    return [{ label: "no v-if or v-show guards it in its own template" }];
+  }
+  return entrance
+    ? [{ label: `<${entrance.element.name}>`, at: bindings.at(entrance, entrance.element.line) }]
+    : [];
+}

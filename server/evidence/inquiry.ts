@@ -1,0 +1,45 @@
+/** One question's talk with the page: a capture, and the walk of it. */
+import type { Capture, Evidence, PathsByBinding } from "../../protocol/mod.ts";
+import type { Page } from "../mcp/page.ts";
+import type { ToolContext } from "../mcp/tool.ts";
+import { Sources } from "../source/sources.ts";
+import { Captured } from "./evidence.ts";
+import type { Step } from "./steps.ts";
+import { Trail } from "./trail.ts";
+
+/** Without a replay, each capture gets one template further. */
+const MAX_CAPTURES = 8;
+
+/** What a question can use. */
+export class Inquiry {
+  readonly sources: Sources;
+  /** The things that could not be done, each said once at the end of the reply. */
+  readonly notes: Set<string> = new Set();
+
+  constructor(readonly page: Page, readonly context: ToolContext) {
+    this.sources = new Sources(page.files, context.workspace, () => page.read("loadedFiles", {}));
+  }
+
+  /**
+   * Captures evidence and walks it. If the walk needs what the page has not followed, all is
+   * captured again with those, so that the answer is still of one moment.
+   */
+  async walk<E extends Evidence>(
+    capture: (request: Capture) => Promise<E>,
+    walk: (trail: Trail, evidence: E) => Promise<Step[]>,
+  ): Promise<Step[]> {
+    const paths: PathsByBinding = {};
+    for (let count = 1;; count++) {
+      const evidence = await capture({ replay: !this.context.config.readOnly, paths });
+      const trail = new Trail(new Captured(evidence), this.sources);
+      const steps = await walk(trail, evidence);
+      const isNew = Object.entries(trail.wanted).some(([id, wanted]) =>
+        wanted.length > (paths[id]?.length ?? -1)
+      );
+      Object.assign(paths, trail.wanted);
+      if (isNew && count < MAX_CAPTURES) continue;
+      for (const note of trail.notes) this.notes.add(note);
+      return steps;
+    }
+  }
+}

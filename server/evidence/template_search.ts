@@ -1,0 +1,46 @@
+/** Finds what a person calls missing in the templates that could render it. */
+import type { SourceFile } from "../source/source_file.ts";
+import type { Sources } from "../source/sources.ts";
+import { sameTag, staticOf, type TemplateElement } from "../source/template.ts";
+import { excerpt } from "./steps.ts";
+
+/** The elements that a tag, a simple selector or some text means, by the first way that finds any. */
+export function search(elements: SourceFile["elements"], missing: string): TemplateElement[] {
+  const fold = (text: string) => excerpt(text, Infinity).toLowerCase();
+  const wanted = fold(missing);
+  const [, name, id, className] = /^<?([\w-]*)(?:#([\w-]+))?(?:\.([\w-]+))?\s*\/?>?$/
+    .exec(missing.trim()) ?? [];
+  const tests = [
+    (element: TemplateElement) =>
+      Boolean(name || id || className) && (!name || sameTag(name, element.name)) &&
+      (!id || staticOf(element, "id") === id) &&
+      (!className || staticOf(element, "class")?.split(/\s+/).includes(className)),
+    ({ runs }: TemplateElement) => runs.some(({ text }) => fold(text).includes(wanted)),
+    ({ attributes, runs }: TemplateElement) =>
+      [...attributes, ...runs.flatMap((run) => run.interpolations)].some(({ source }) =>
+        fold(source).includes(wanted)
+      ),
+  ];
+  return tests.map((test) => elements.filter(test)).find((found) => found.length) ?? [];
+}
+
+/** The tags of imported components that hold what is missing, themselves or further down. */
+export async function usersOf(
+  sources: Sources,
+  file: SourceFile,
+  elements: TemplateElement[],
+  missing: string,
+  seen: Set<SourceFile>,
+): Promise<TemplateElement[]> {
+  const found: TemplateElement[] = [];
+  for (const node of file.statements) {
+    if (node.type !== "ImportDeclaration" || !node.source.value.endsWith(".vue")) continue;
+    const tags = elements.filter(({ name }) => sameTag(name, node.specifiers[0]?.local.name ?? ""));
+    const inner = tags.length ? await sources.imported(file, node.source.value) : undefined;
+    if (!inner || seen.has(inner)) continue;
+    const holds = search(inner.elements, missing).length ||
+      (await usersOf(sources, inner, inner.elements, missing, seen.add(inner))).length;
+    if (holds) found.push(...tags);
+  }
+  return found;
+}

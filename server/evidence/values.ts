@@ -1,0 +1,278 @@
+/** Gives state and computeds their names, their definitions and their lines. */
+import type { Component, Fact } from "../../protocol/mod.ts";
+import { formatPath, type Key } from "../../protocol/paths.ts";
+import {
+  argumentsOf,
+  bodyOf,
+  calleeOf,
+  type Declaration,
+  Declarations,
+} from "../source/declarations.ts";
+import { bare, childrenOf, nameOf, type Node, type SourceFile } from "../source/source_file.ts";
+import type { Sources } from "../source/sources.ts";
+import { findLiterals, literalAt, onlyLiteral } from "./literals.ts";
+import { excerpt, type Step } from "./steps.ts";
+import { keysTo } from "../source/expressions.ts";
+
+/** A value as a step, and what the source says of it. */
+export interface Described extends Step {
+  declaration?: Declaration;
+  /** For a computed, the code of its getter. */
+  definition?: string;
+  /** Whether `at` is the line of the very literal, so that nothing else went into it. */
+  isLiteral?: boolean;
+}
+
+const VUE_STATE = /^(shallow)?(ref|reactive)$/i;
+
+/** The location of a declaration. */
+export function placeOf({ files }: Sources, { file, node }: Declaration): string {
+  return files.location(file.path, file.lineAt(node.start!));
+}
+
+/** Where a component declares a value. */
+export async function declaredIn(
+  sources: Sources,
+  { file: reported }: Component,
+  keys: Key[],
+  holder?: string,
+): Promise<Declaration | undefined> {
+  const file = reported ? await sources.open(reported) : undefined;
+  if (!file) return undefined;
+  const declarations = new Declarations(sources);
+  if (holder === "provided") {
+    return await declarations.below(provision(file, String(keys[0])), keys.slice(1));
+  }
+  return await declarations.inComponent(file, keys, holder === "prop");
+}
+
+/** Whether a fact is a library's own: it has no owner, and no code of the app's names it. */
+export function isInternal({ owner, site, kind }: Fact): boolean {
+  if (owner) return typeof owner === "object" && owner.marks.includes("library");
+  return !site || (kind === "state" && namesIn(site.code).length === 0);
+}
+
+/** The names of a read, without what a compiler put before them or a method after them. */
+function namesIn(code = ""): string[] {
+  const names = code.replace(/^(\$(setup|props|data|options)|_\w*|this)\./, "").replace(
+    /(^|\.)[\w$]+\(\)$/,
+    "",
+  ).split(".");
+  return names.filter((name, index) => name && !(index && name === "value"));
+}
+
+/**
+ * Describes state, a prop or a computed.
+ * @param within The component whose values need no prefix.
+ */
+export async function describeValue(
+  sources: Sources,
+  fact: Fact,
+  within?: Component,
+): Promise<Described> {
+  const { owner, kind, value, count = 1, injected } = fact;
+  const [path, declared] = await nameAndDeclare(sources, fact, within);
+  const provided = injected?.provider && fact.holder === "plain" && !declared?.rest?.length
+    ? await declaredIn(sources, injected.provider, [injected.key], "provided")
+    : undefined;
+  const declaration = provided ?? await copyOf(sources, fact) ?? declared;
+  const step: Described = { label: formatPath(path), value, declaration };
+  if (count > 1 && kind === "state") step.label = step.label.replace(/\[\d+\](?!.*\[\d+\])/, "[*]");
+
+  const holder = fact.holder ?? calleeOf(declaration?.value)?.match(VUE_STATE)?.[0];
+  const made = kind === "derived" ? await getterOf(sources, fact, declaration) : undefined;
+  step.definition = made?.file.textOf(made.node);
+  const isLong = made?.node.type === "BlockStatement" && step.definition!.length > 90;
+  const code = made
+    ? !isLong && excerpt(step.definition!, 70)
+    : declaration && originOf(declaration, fact);
+  const word = holder === "plain" ? "not reactive" : holder;
+  const provider = injected && `injected from ${injected.provider?.name ?? "the app"}`;
+  const file = typeof owner === "object" ? owner.file : fact.site?.file;
+  step.at = declaration || made
+    ? placeOf(sources, declaration?.file === made?.file ? declaration! : made ?? declaration!)
+    : file && sources.files.location(file, owner ? undefined : fact.site?.line);
+
+  const literal = count > 1 ? undefined : await literalOf(sources, fact, declaration, made);
+  if (literal?.isElsewhere) {
+    step.children = [{
+      label: "written as a literal",
+      note: "inferred",
+      at: placeOf(sources, literal),
+    }];
+  } else if (literal) Object.assign(step, { at: placeOf(sources, literal), isLiteral: true });
+  const shown = step.isLiteral ? undefined : code;
+  step.note = [[word, shown].filter(Boolean).join(": "), provider].filter(Boolean).join(", ");
+  return step;
+}
+
+/** Where a component takes a plain value out of an object, and so cuts its tie to it. */
+async function copyOf(
+  sources: Sources,
+  { owner, holder, path = [] }: Fact,
+): Promise<Declaration | undefined> {
+  const isOwn = holder === "plain" && path.length === 1 && typeof owner === "object" && owner.file;
+  const file = isOwn ? await sources.open(isOwn) : undefined;
+  const node = file?.statements.flatMap((each) =>
+    each.type === "VariableDeclaration" ? each.declarations : []
+  )
+    .find(({ id }) => id.type !== "Identifier" && keysTo(id, String(path[0])));
+  return node && { file: file!, node };
+}
+
+async function nameAndDeclare(
+  sources: Sources,
+  { owner, path = [], site, kind, holder }: Fact,
+  within?: Component,
+): Promise<[Key[], Declaration | undefined]> {
+  const declarations = new Declarations(sources);
+  if (typeof owner === "string") {
+    return [
+      [owner, ...path],
+      owner.startsWith("$") ? undefined : await declarations.inStore(owner, path),
+    ];
+  }
+  if (owner) {
+    const declaration = await declaredIn(sources, owner, path, holder);
+    return [owner.uid === within?.uid ? path : [owner.name, ...path], declaration];
+  }
+  // A value that is private to a module has no name at run time, but the code around it does.
+  const file = site?.line ? await sources.open(site.file) : undefined;
+  const offset = file?.offsetAt(site!.line!, site!.column) ?? 0;
+  if (kind === "derived") {
+    const node = file?.around(offset).findLast((each) =>
+      each.type === "VariableDeclarator" && calleeOf(each.init)
+    );
+    if (node?.type !== "VariableDeclarator") return [["(unnamed)", ...path], undefined];
+    const declaration = { file: file!, node, value: node.init, rest: path };
+    return [[nameOf(node.id) ?? "(unnamed)", ...path], declaration];
+  }
+  const names = namesIn(site?.code);
+  if (!names.length) return [["(unnamed)", ...path], undefined];
+  const keys = [
+    ...names.slice(1),
+    ...names.length > 1 && names.at(-1) === path[0] ? path.slice(1) : path,
+  ];
+  const declaration = file &&
+    await declarations.below(await declarations.named(file, names[0], offset), keys);
+  return [[names[0], ...keys], declaration];
+}
+
+/** The body of a computed's getter: where it is declared, or else where its first read was made. */
+async function getterOf(
+  sources: Sources,
+  { site }: Fact,
+  declaration?: Declaration,
+): Promise<Declaration | undefined> {
+  const isCall = calleeOf(declaration?.value) !== undefined;
+  let file = declaration?.file;
+  let getter = calleeOf(declaration?.value) === "computed"
+    ? argumentsOf(declaration!.value)[0]
+    : declaration?.value;
+  if (getter?.type === "ObjectExpression") {
+    const get = childrenOf(getter).find((each) => "key" in each && nameOf(each.key) === "get");
+    getter = get?.type === "ObjectProperty" ? get.value : get;
+  }
+  if (!bodyOf(getter) && site?.line) {
+    file = await sources.open(site.file);
+    getter = file?.around(file.offsetAt(site.line, site.column)).findLast((node) => bodyOf(node));
+  }
+  const body = bodyOf(getter);
+  if (!body) return isCall ? { ...declaration!, node: declaration!.value! } : undefined;
+  const [only, ...others] = body.type === "BlockStatement" ? body.body : [];
+  const node = only?.type === "ReturnStatement" && !others.length ? only.argument ?? body : body;
+  return { file: file!, node };
+}
+
+/** What a value is made by, where that is a surprise: a copy, a seed or another's composable. */
+function originOf({ file, node, value, rest }: Declaration, { holder }: Fact): string | undefined {
+  const callee = calleeOf(value) ?? "";
+  const [seed] = /^(shallowRef|ref)$/.test(callee) && !rest?.length ? argumentsOf(value) : [];
+  if (seed?.type.endsWith("MemberExpression")) return `starts as ${excerpt(file.textOf(seed), 60)}`;
+  if (node.type !== "VariableDeclarator" || !node.init) return undefined;
+  const isCopy = node.id.type !== "Identifier" || bare(node.init).type.endsWith("MemberExpression");
+  if (isCopy && holder === "plain") return excerpt(file.textOf(node), 80);
+  const isForeign = calleeOf(node.init) &&
+    !/^((shallow)?(ref|reactive)|inject|readonly|defineModel)$/i.test(calleeOf(node.init)!);
+  return isForeign ? excerpt(file.textOf(node.init), 60) : undefined;
+}
+
+/** The literal of a field: by its path, by its record in the same file, or in any that is loaded. */
+async function literalOf(
+  sources: Sources,
+  fact: Fact,
+  declaration?: Declaration,
+  getter?: Declaration,
+): Promise<(Declaration & { isElsewhere?: boolean }) | undefined> {
+  if (!/^("|-?\d|true|false)/.test(fact.value ?? "") || fact.kind === "prop") return undefined;
+  const rest = declaration?.rest ?? [];
+  if (
+    declaration?.value && declaration.node.type === "ObjectProperty" && !rest.length &&
+    fact.kind === "derived" && /Literal$/.test(declaration.value.type)
+  ) {
+    return declaration;
+  }
+  const isKnown = declaration?.value && !rest.length;
+  if (isKnown || rest.at(-1) === "length" || !(fact.record || rest.length)) return undefined;
+  const list = declaration && await new Declarations(sources).list(declaration);
+  const exact = list && literalAt(list.node, rest, fact);
+  if (
+    exact && /Literal$/.test((exact.type === "ObjectProperty" ? bare(exact.value) : exact).type)
+  ) return { file: list.file, node: exact };
+  const home = list ?? getter;
+  const [near, twin] = home ? findLiterals([home.node], fact) : [];
+  if (near && !twin) return { file: home!.file, node: near.node };
+  if (fact.kind === "derived") return undefined;
+
+  const text = fact.value!.startsWith('"') ? /[\p{L}\d ]{2,}/u.exec(fact.value!)?.[0] : fact.value;
+  const others = Object.values(fact.record ?? {}).flatMap((shown) =>
+    /^"([\p{L}\d -]{3,})"$/u.exec(shown)?.[1] ?? []
+  );
+  const files = await sources.containing((code) =>
+    !!text && code.includes(text) && others.slice(0, 2).every((each) => code.includes(each))
+  );
+  const all = files.flatMap((file) =>
+    findLiterals(file.statements, fact).map((each) => ({ ...each, file }))
+  );
+  const best = all.filter(({ agreeing }) =>
+    agreeing === Math.max(...all.map((each) => each.agreeing))
+  );
+  const isSure = best.length === 1 ? best[0].agreeing >= 1 || (text?.length ?? 0) > 3 : false;
+  // The same row may be written out several times in one file.
+  const isRepeated = best.length > 1 && best[0].agreeing > 1 &&
+    best.every(({ file }) => file === best[0].file);
+  return isSure || isRepeated ? { ...best[0], isElsewhere: true } : undefined;
+}
+
+/** The line of a text's literal in the function around a line of a file. */
+export function literalNear(file: SourceFile, offset: number, shown?: string): Node | undefined {
+  return file.around(offset).toReversed().map((node) => onlyLiteral([node], shown)).find((node) =>
+    node
+  );
+}
+
+/** The one literal of a text in the files that a file imports. A plain constant there is read unseen. */
+export async function importedLiteral(
+  sources: Sources,
+  from: SourceFile,
+  shown?: string,
+): Promise<Declaration | undefined> {
+  const found: Declaration[] = [];
+  for (const statement of from.statements) {
+    const file = statement.type === "ImportDeclaration" &&
+      await sources.imported(from, statement.source.value);
+    const node = file && !file.elements.length && onlyLiteral(file.statements, shown);
+    if (node) found.push({ file, node });
+  }
+  return found.length === 1 ? found[0] : undefined;
+}
+
+/** The `provide` call for a key, or the `provide` option. */
+function provision(file: SourceFile, key: string): Declaration | undefined {
+  const nodes = file.nodes();
+  const calls = nodes.filter((node) => calleeOf(node) === "provide");
+  const node = calls.find((call) => nameOf(argumentsOf(call)[0]) === key) ??
+    (calls.length === 1 ? calls[0] : undefined) ??
+    nodes.find((each) => "key" in each && nameOf(each.key as Node) === "provide");
+  return node && { file, node, value: argumentsOf(node)[1] };
+}

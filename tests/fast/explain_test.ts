@@ -1,0 +1,448 @@
+import assert from "node:assert/strict";
+import { cases } from "../support/fast.ts";
+
+/** A component whose script starts on line 2, and whose template has one line of its own. */
+const sfc = (script, template) =>
+  `<script setup>\n${script}\n</script>\n<template>\n${template}\n</template>`;
+const VUE = `import { computed, h, reactive, ref, shallowRef, toRef } from "vue";`;
+const why = (selector, what, ...expected) => ["vue_explain", { selector, what }, ...expected];
+const absent = (missing, ...expected) => ["vue_explain", { missing }, ...expected];
+const act = (code) => async ({ window }) => {
+  window.eval(code);
+  await new Promise((resolve) => window.queueMicrotask(resolve));
+};
+
+const ORDERS = `export const orders = [
+  { id: 1, name: "Ada", total: 30 },
+  { id: 2, name: "Bo", total: 10 },
+  { id: 3, name: "Cy", total: 20 },
+];`;
+
+const rows = [{
+  name: "a row of a list inside a <template v-for>",
+  app: sfc(
+    `${VUE}
+const sections = [{ key: "a" }, { key: "b" }];
+const data = reactive({ a: ["a0"], b: ["b0", "b1"] });`,
+    `<template v-for="s in sections"><h2 /><li v-for="item in data[s.key]">{{ item }}</li></template>`,
+  ),
+  asks: [why("li:nth-of-type(2)", "text", `data.b[0] = "b0"`, { not: /data\.a|undefined/ })],
+}, {
+  name: "rows without a key or any prop are told apart",
+  app: sfc(
+    `${VUE}\nconst list = ref([{ n: 1 }, { n: 1 }, { n: 1 }]);`,
+    `<i v-for="x in list">{{ x.n > 0 }}</i>`,
+  ),
+  asks: [why("i:nth-child(2)", "text", "list[1].n = 1", { not: /list\[[02*]\]/ })],
+}, {
+  name: "a call into another file, on a row of a sorted and filtered list",
+  app: {
+    "orders.js": ORDERS,
+    "money.js": `${VUE}
+const prefs = reactive({ currency: "EUR" });
+export const money = (amount) => amount.toFixed(2) + " " + prefs.currency;`,
+    "App.vue": sfc(
+      `${VUE}
+import { money } from "./money.js";
+import { orders } from "./orders.js";
+const all = ref(orders);
+const shown = computed(() => all.value.filter((o) => o.id > 1).sort((a, b) => b.total - a.total));`,
+      `<p v-for="row in shown" :key="row.id"><b class="x">{{ row.name }}</b><i class="x">{{ money(row.total) }}</i></p>`,
+    ),
+  },
+  asks: [
+    why(
+      "p:nth-child(2) i",
+      "text",
+      /shown\[1\].total .*\n.*all\[1\].total = 10 \(ref\) {2}src\/orders.js:3/,
+      /money\(\) {2}src\/money.js:3\n.*prefs.currency = "EUR" \(reactive\) {2}src\/money.js:2/,
+      { not: /name|inferred/ },
+    ),
+  ],
+}, {
+  name: "a mapped copy leads to the field that it was made from",
+  app: {
+    "orders.js": ORDERS,
+    "App.vue": sfc(
+      `${VUE}
+import { orders } from "./orders.js";
+const all = ref(orders);
+const items = computed(() => all.value.map((o) => ({ label: o.name.toUpperCase(), size: o.total > 15 ? "big" : "small" })).reverse());`,
+      `<p v-for="item in items" :key="item.label" :title="item.size">{{ item.label }}</p>`,
+    ),
+  },
+  asks: [
+    why("p:first-child", "text", `all[2].name = "Cy" (ref)  src/orders.js:4`, {
+      not: "total" + " =",
+    }),
+    why("p:nth-child(2)", "title", "all[1].total = 10", { not: "name =" }),
+  ],
+}, {
+  name: "a plain constant, through two props, ends at its literal",
+  app: {
+    "menu.js":
+      `export const menu = [\n{ title: "Home" },\n{ title: "More", items: [\n{ title: "Help" },\n] }];`,
+    "Item.vue": sfc(
+      `defineProps(["item"]);`,
+      `<a>{{ item.title }}</a><Item v-for="sub in item.items" :key="sub.title" :item="sub" />`,
+    ),
+    "App.vue": sfc(
+      `import Item from "./Item.vue";\nimport { menu } from "./menu.js";`,
+      `<Item v-for="entry in menu" :key="entry.title" :item="entry" />`,
+    ),
+  },
+  asks: [
+    why(
+      "a:last-of-type",
+      "text",
+      `:item="sub"`,
+      `:item="entry"`,
+      `menu[1].items[0].title = "Help" (not reactive)  src/menu.js:4`,
+    ),
+  ],
+}, {
+  name: "a list that is written in the template",
+  app: {
+    "Tabs.vue": sfc(
+      `defineProps(["tabs"]);`,
+      `<b v-for="tab in tabs" :key="tab.label">{{ tab.label }}</b>`,
+    ),
+    "App.vue": sfc(
+      `import Tabs from "./Tabs.vue";`,
+      `<Tabs :tabs="[\n{ label: 'One' },\n{ label: 'Two' },\n]" />`,
+    ),
+  },
+  asks: [why("b:last-child", "text", /tabs\[1\].label.* {2}src\/App.vue:7$/)],
+}, {
+  name: "a comparison, and the v-else that it leads to",
+  app: sfc(
+    `${VUE}\nconst players = ref([{ rank: "master" }, { rank: "novice" }]);`,
+    `<p v-for="p in players" :key="p.rank" :class="{ gold: p.rank === 'master' }">
+<b v-if="p.rank === 'master'">Top</b>
+<i v-else>Other</i>
+</p>`,
+  ),
+  asks: [
+    why("p:last-child", "class", `players[1].rank = "novice"`),
+    why(
+      "i",
+      "text",
+      `"Other" (static)  src/App.vue:8`,
+      /v-if="p.rank === 'master'" \(false\) {2}src\/App.vue:7\n[^]*players\[1\].rank = "novice"/,
+    ),
+    [
+      "vue_explain",
+      { missing: "Top", selector: "p:last-child" },
+      "is not rendered",
+      `players[1].rank = "novice"`,
+    ],
+  ],
+}, {
+  name: "an operand that did not decide is not expanded",
+  app: sfc(
+    `${VUE}\nconst n = ref(0), late = ref(true);\nconst busy = computed(() => n.value > 0);`,
+    `<button :disabled="busy || late" />`,
+  ),
+  asks: [why("button", "disabled", "busy = false", "late = true", { not: "n = 0" })],
+}, {
+  name: "a render function, and a slot that it is given",
+  app: {
+    "cell.js": `import { h } from "vue";
+export const Cell = { props: ["row"], __file: "src/cell.js", setup: (props) => () => h("p", { id: "cell" }, [
+  h("b", { title: props.row.name }, props.row.total + "!"),
+]) };`,
+    "App.vue": sfc(
+      `${VUE}\nimport { Cell } from "./cell.js";\nconst row = ref({ name: "Ada", total: 30 });`,
+      `<Cell :row="row" />`,
+    ),
+  },
+  asks: [
+    why("b", "text", "src/cell.js:3", "row.total = 30 (ref)  src/App.vue:4", { not: "row.name =" }),
+  ],
+}, {
+  name: "a getter's ref is derived from what it read, and is not its alias",
+  app: sfc(
+    `${VUE}\nconst a = ref(false), b = ref(true);\nconst canPay = toRef(() => a.value && b.value);`,
+    `<p :title="canPay" />`,
+  ),
+  from: "3.3",
+  asks: [
+    why("p", "title", /canPay \(derived\) {2}src\/App.vue:4\n.*a = false \(ref\)/, { not: "b = " }),
+  ],
+}, {
+  name: "a private name in one of two modules that are exported whole",
+  app: {
+    "a.js":
+      `import { reactive } from "vue";\nconst state = reactive({ n: 1 });\nexport const first = () => state.n;`,
+    "b.js": `import { reactive } from "vue";\n\nexport const state = reactive({ n: 2 });`,
+    "all.js": `export * from "./a.js";\nexport * from "./b.js";`,
+    "App.vue": sfc(`import { state } from "./all.js";`, `<p>{{ state.n }}</p>`),
+  },
+  asks: [why("p", "text", "state.n = 2 (reactive)  src/b.js:3")],
+}, {
+  name: "a constant is not blamed on a function that has the same name inside",
+  app: sfc(
+    `function read(options) {\n  const { limit } = options;\n  return limit;\n}\nconst limit = [3][0];`,
+    `<p :title="limit" />`,
+  ),
+  asks: [why("p", "title", /limit = 3 .* {2}src\/App.vue:6$/)],
+}, {
+  name: "a module's namespace",
+  app: {
+    "config.js": `import { reactive } from "vue";\nexport const cfg = reactive({ n: 7 });`,
+    "App.vue": sfc(`import * as ns from "./config.js";`, `<p>{{ ns.cfg.n }}</p>`),
+  },
+  asks: [why("p", "text", /cfg.n = 7 \(reactive\) {2}src\/config.js:2/, { not: "Symbol" })],
+}, {
+  name: "a key is spelt as the timeline spells it",
+  app: sfc(
+    `${VUE}\nconst errors = reactive({ 42: "", "first-name": "" });\nwindow.errors = errors;`,
+    `<p :title="errors[42]" :lang="errors['first-name']" />`,
+  ),
+  asks: [
+    act(`errors[42] = "a"; errors["first-name"] = "b"`),
+    async (page) => {
+      for (const what of ["title", "lang"]) {
+        const [, path] = /(errors\S+) = /.exec(
+          await page.ask("vue_explain", { selector: "p", what }),
+        );
+        assert.match(await page.ask("vue_timeline", { filter: path }), /write .*errors/);
+      }
+    },
+  ],
+}, {
+  name: "text under a false v-if, in the one slot that a closed modal shows",
+  app: {
+    "Modal.vue": sfc(
+      `defineProps(["open"]);`,
+      `<div><slot name="trigger" /><div v-if="open"><slot /></div></div>`,
+    ),
+    "App.vue": sfc(
+      `${VUE}\nimport Modal from "./Modal.vue";\nconst admin = ref(false);`,
+      `<Modal :open="false"><template #trigger><b v-if="admin">Manage</b></template><p>Body</p></Modal>`,
+    ),
+  },
+  asks: [
+    absent("Manage", `v-if="admin" (false)`, { not: "does not render" }),
+    absent("Body", "does not render its default slot", `v-if="open" (false)`),
+  ],
+}, {
+  name: "an absent Boolean has no default",
+  app: {
+    "Row.vue": sfc(
+      `defineProps({ dense: Boolean, compact: { default: true } });`,
+      `<p :title="dense ?? compact" />`,
+    ),
+    "App.vue": sfc(`import Row from "./Row.vue";`, `<Row />`),
+  },
+  asks: [why("p", "title", "Vue makes an absent Boolean prop false", { not: /compact =|default/ })],
+}, {
+  name: "inheritAttrs in a comment changes nothing",
+  app: {
+    "Box.vue": sfc(`// inheritAttrs: false\ndefineProps([]);`, `<p />`),
+    "App.vue": sfc(
+      `${VUE}\nimport Box from "./Box.vue";\nconst tip = ref("hi");`,
+      `<Box :title="tip" />`,
+    ),
+  },
+  asks: [why("p", "title", `:title="tip"`, `tip = "hi"`)],
+}, {
+  name: "a field is named by the path that the render read, though the route holds it too",
+  app: {
+    "main.js": `import { createApp } from "vue";
+import { createRouter, createWebHistory } from "vue-router";
+import App from "./App.vue";
+import { routes } from "./routes.js";
+const router = createRouter({ history: createWebHistory(), routes });
+router.push("/");
+createApp(App).use(router).mount("#app");`,
+    "routes.js":
+      `export const routes = [\n{ path: "/", component: { render: () => null }, meta: { title: "Home" } },\n];`,
+    "App.vue": sfc(
+      `import { routes } from "./routes.js";`,
+      `<RouterLink v-for="r in routes" :key="r.path" :to="r.path">{{ r.meta.title }}</RouterLink>`,
+    ),
+  },
+  only: "3.5",
+  asks: [
+    why("a", "text", `routes[0].meta.title = "Home" (not reactive)  src/routes.js:2`, {
+      not: "$route",
+    }),
+    why("a", "class", `:to="r.path"`, `$route.fullPath = "/"`),
+  ],
+}, {
+  name: "a button that a directive removed",
+  app: sfc(
+    `const role = "guest";\nconst vCan = { mounted: (el, { value }) => value === "admin" || el.remove() };`,
+    `<div>\n<button v-can="role">Delete</button></div>`,
+  ),
+  asks: [
+    absent(
+      "Delete",
+      "is not rendered",
+      "taken out of the document by its directive",
+      `v-can="role"  src/App.vue:7`,
+    ),
+  ],
+}, {
+  name: "a component whose async setup is pending",
+  app: {
+    "Slow.vue": sfc(`await new Promise(() => {});`, `<p>Ready</p>`),
+    "App.vue": sfc(`import Slow from "./Slow.vue";`, `<Suspense><Slow /></Suspense>`),
+  },
+  asks: [absent("Slow", "is not rendered", "is pending")],
+}, {
+  name: "a component whose async setup threw",
+  only: "3.5",
+  app: {
+    "Bad.vue": sfc(`await 0;\nthrow new Error("no plan");`, `<p>Ready</p>`),
+    "App.vue": sfc(
+      `import { onErrorCaptured } from "vue";\nimport Bad from "./Bad.vue";`,
+      `<Suspense><Bad /></Suspense>`,
+    ),
+    "main.js":
+      `import { createApp } from "vue";\nimport App from "./App.vue";\nconst app = createApp(App);\napp.config.errorHandler = () => {};\napp.mount("#app");`,
+  },
+  asks: [absent("<Bad>", "threw", "no plan")],
+}, {
+  name: "a stale page says so, and what a new render gives",
+  app: sfc(`const box = { n: 1 };\nwindow.box = box;`, `<p>{{ box.n }}</p>`),
+  asks: [
+    act("box.n = 2"),
+    why("p", "text", `the page is stale: a new render gives "2"`, "box.n = 2 (not reactive)"),
+  ],
+}, {
+  name: "a DOM that a script has changed is not taken for Vue's work",
+  app: sfc(`${VUE}\nconst n = ref(1);`, `<p :title="n">{{ n }}</p>`),
+  asks: [
+    act(`const p = document.querySelector("p"); p.title = p.textContent = "other"`),
+    why("p", "text", "something else has changed the DOM"),
+    why("p", "title", "something else has changed the DOM"),
+  ],
+}, {
+  name: "a computed that the render did not reach is not run",
+  app: sfc(
+    `${VUE}\nconst paid = ref(true), page = ref(1);\nconst next = computed(() => (window.runs++, ++page.value));\nwindow.runs = 0;`,
+    `<p :title="paid || next">{{ page }}</p>`,
+  ),
+  asks: [
+    why("p", "title", "paid = true", { not: "next =" }),
+    why("p", "text", "page = 1"),
+    ({ window }) => assert.equal(window.runs, 0),
+  ],
+}, {
+  name: "what a render writes, fetches or logs is held back, and reported",
+  app: sfc(
+    `${VUE}\nconst state = reactive({ n: 0 });\nwindow.state = state;
+const bump = () => { if (window.armed) { state.n++; localStorage.setItem("k", "v"); console.warn("x"); } return "ok"; };`,
+    `<p :title="bump()" />`,
+  ),
+  asks: [
+    act("armed = true"),
+    why("p", "title", /side effect.*write of state.n {2}src\/App.vue:5/),
+    ({ window, complaints }) => {
+      assert.deepEqual([window.state.n, window.localStorage.getItem("k"), complaints], [
+        0,
+        null,
+        [],
+      ]);
+    },
+  ],
+}, {
+  name: "a render that throws or loops when asked leaves the page working",
+  app: sfc(
+    `${VUE}\nconst n = ref(0);\nwindow.n = n;
+const risky = () => { if (window.mode === "throw") throw new Error("boom"); while (window.mode === "loop" && n.value < 5) n.value++; return n.value; };`,
+    `<p :title="risky()">{{ n }}</p>`,
+  ),
+  only: "3.5",
+  asks: [
+    act(`mode = "throw"`),
+    why("p", "title", "it throws when it is run again: Error: boom"),
+    act(`mode = "loop"`),
+    why("p", "title", "out of time"),
+    act(`mode = ""; n.value = 7`),
+    ({ window, complaints }) =>
+      assert.deepEqual([window.document.querySelector("p").outerHTML, complaints], [
+        `<p title="7">7</p>`,
+        [],
+      ]),
+  ],
+}, {
+  name: "v-once keeps its vnode, and says that the page is stale",
+  app: sfc(
+    `${VUE}\nconst n = ref(1);\nwindow.n = n;`,
+    `<div><p v-once>{{ n }}</p><i>{{ n }}</i></div>`,
+  ),
+  asks: [
+    act("n.value = 2"),
+    why("p", "text", "under v-once", "stale"),
+    act("n.value = 3"),
+    ({ window }) => {
+      assert.equal(window.document.querySelector("div div").textContent, "13");
+    },
+  ],
+}, {
+  name: "static markup, which has no vnodes",
+  app: sfc(
+    "",
+    `<div>\n${
+      [1, 2, 3, 4, 5, 6].map((n) =>
+        `<p class="a"><b class="b">Same</b><i class="n${n}">Same</i></p>`
+      ).join("\n")
+    }\n</div>`,
+  ),
+  asks: [why("p:nth-child(4) b", "text", `"Same" (static)  src/App.vue:9`)],
+}, {
+  name: "under --read-only nothing is rendered again, and rows and slots are still followed",
+  args: ["--read-only"],
+  app: {
+    "List.vue": sfc(
+      `defineProps(["entries"]);`,
+      `<li v-for="entry in entries" :key="entry.id"><slot :todo="entry" /></li>`,
+    ),
+    "App.vue": sfc(
+      `${VUE}\nimport List from "./List.vue";\nconst todos = ref([{ id: 1, done: false }, { id: 2, done: true }]);
+const open = ref(false);\nwindow.calls = 0;\nconst hint = () => (window.calls++, open.value);`,
+      `<List :entries="todos" v-slot="{ todo }"><a :aria-checked="todo.done" :title="hint()" /></List><b v-for="t in todos" :key="t.id" :title="t.done" />`,
+    ),
+  },
+  asks: [
+    why(
+      "li:nth-child(2) a",
+      "aria-checked",
+      "todos[1].done = true (ref)",
+      "No render was run again",
+    ),
+    why("b:last-child", "title", "todos[1].done = true (ref)"),
+    why("li:nth-child(2) a", "title", "open = false", "hint() was not called"),
+    ({ window }) => assert.equal(window.calls, 2),
+  ],
+}, {
+  name: "VueUse's reactiveOmit and useVModel",
+  only: "3.5",
+  app: {
+    "Field.vue": sfc(
+      `import { reactiveOmit, useVModel } from "@vueuse/core";
+const props = defineProps(["value", "size"]);\nconst emit = defineEmits(["update:value"]);
+const rest = reactiveOmit(props, "value");\nconst value = useVModel(props, "value", emit);\nconst copy = useVModel(props, "value", emit, { passive: true });`,
+      `<p :title="rest.size" :lang="value" :dir="copy" />`,
+    ),
+    "App.vue": sfc(
+      `${VUE}\nimport Field from "./Field.vue";\nconst name = ref("Ada"), size = ref("xl");`,
+      `<Field v-model:value="name" :size="size" />`,
+    ),
+  },
+  asks: [
+    why("p", "title", `size = "xl" (ref)`, { not: "undefined" }),
+    why("p", "lang", `v-model:value="name"`, `name = "Ada" (ref)`),
+    why("p", "dir", `v-model:value="name"`, "inferred"),
+  ],
+}];
+
+// Each line of Vue tracks reads in a way of its own. The oldest and the newest differ the most.
+cases(
+  rows.flatMap(({ only, from = "3.2", name, ...row }) =>
+    (only ? [only] : [from, "3.5", "3.6"]).map((vue) => ({ ...row, vue, name: `${name} (${vue})` }))
+  ),
+);
