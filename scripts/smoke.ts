@@ -69,7 +69,7 @@ export async function smoke(
   const proxy = { transport: "tcp", hostname: "127.0.0.1", port } as const;
   const direct = stack.use(Deno.createHttpClient({ proxy }));
   const response = await fetch(`http://127.0.0.1:${port}/client.js`, { client: direct });
-  assert.match(await response.text(), /sourceURL=vuesonde-client\.js\n$/);
+  assert.match(await response.text(), /^\/\/# sourceURL=vuesonde-client\.js$/m);
 }
 
 if (import.meta.main) {
