@@ -62,7 +62,10 @@ for (const vue of VUE_LINES) {
       assert.deepEqual(page.complaints, []);
     });
 
-    await t.step("is refused under --read-only", async () => {
+    /** A step that is the same on every Vue, and is shown as ignored on all but one. */
+    const ofOneVue = (name, fn) => t.step({ name, fn, ignore: vue !== "3.5" });
+
+    await ofOneVue("is refused under --read-only", async () => {
       await using reader = await startServer({ port: app.mcp.port, args: ["--read-only"] });
       const before = await page.evaluate("updates");
       const args = { uid: "Basket", capture: true };
@@ -79,11 +82,14 @@ for (const vue of VUE_LINES) {
       await late.addScriptTag({ url: client });
       const [, tab] = /tab (\w+) \S+late/.exec(await until(() => app.mcp.ok("vue_status"), /late/));
       const reply = await inspect({ uid: "Basket", capture: true, tab });
-      assert.match(reply, /\(computed\) = 6[^]*cannot be reached: 2\./);
+      assert.match(reply, /\(computed\) = 6/);
+      // Only on 3.5 does a late client miss any.
+      if (vue === "3.5") assert.match(reply, /cannot be reached: 2\./);
+      else assert.match(reply, /\$1 \(ref\) = 3\n {2}\$2 \(ref\) = \[/);
       await late.close();
     });
 
-    await t.step("vue_status tells of a second Vue, with no federation", async () => {
+    await ofOneVue("vue_status tells of a second Vue, with no federation", async () => {
       // Under another address the bundle runs again, with copies of its own.
       await page.evaluate(async () => {
         document.querySelector("#app").id = "first";

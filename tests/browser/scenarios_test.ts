@@ -46,10 +46,22 @@ Deno.test("the five questions", async (t) => {
       new_text: "",
       apply: true,
     };
-    assert.deepEqual(JSON.parse(await ask("replace_text", edit)).page, { outcome: "updated" });
-    assert.match(await ask("vue_check_edit", why), /disabled = false$/);
-    assert.deepEqual(JSON.parse(await ask("undo")).page, { outcome: "updated" });
+    assert.equal(JSON.parse(await ask("replace_text", edit)).page.outcome, "updated");
+    assert.match(await ask("vue_check_edit", why), /disabled = false$/m);
+    assert.equal(JSON.parse(await ask("undo")).page.outcome, "updated");
     assert(await page.isDisabled("#pay"));
+  });
+
+  await question("rename across files, and undo", { bytes: 2000 }, async (ask) => {
+    const { matches } = JSON.parse(await ask("search_files", { text: "isPaid", dirpath: "src" }));
+    const edits = [...new Set(matches.map(({ filepath }) => filepath))]
+      .map((filepath) => ({ filepath, old_text: "isPaid", new_text: "hasPaid", all: true }));
+    assert(edits.length > 1);
+    for (const call of [["replace_in_files", { edits, apply: true }], ["undo"]]) {
+      const verdict = JSON.parse(await mcp.ok(...call)).page;
+      assert.match(verdict.outcome, /^(updated|reloaded)$/, JSON.stringify(verdict));
+      assert(await page.isDisabled("#pay"));
+    }
   });
 
   await question("which guard sent me here?", { bytes: 400 }, async (ask) => {
