@@ -3,7 +3,7 @@
  * back. That can confirm a source, but never rule one out: `rank === "master"` ignores most changes.
  */
 import { during, swap } from "../patches/lend.ts";
-import { isMap, isPlain } from "../values/shape.ts";
+import { isPlain } from "../values/shape.ts";
 import { callGetter, type Interceptor } from "../vue/aside.ts";
 import { disguise, isComputed, isObject, isRef, toRaw } from "../vue/reactivity.ts";
 import type { Computed } from "../vue/types.ts";
@@ -58,7 +58,9 @@ export class Carriers {
     this.#leaves = [...reads, ...reads.flatMap((read) => this.#behind(read))].filter((leaf) => {
       const keys = known.get(leaf.target) ?? new Set();
       if (keys.has(leaf.key) || this.#opened.has(leaf.target as Computed)) return false;
-      return known.set(leaf.target, keys.add(leaf.key)) && inquiry.matters(leaf);
+      // A shorter length would cut items off a list for good.
+      const isLength = Array.isArray(leaf.target) && leaf.key === "length";
+      return known.set(leaf.target, keys.add(leaf.key)) && !isLength && inquiry.matters(leaf);
     });
   }
 
@@ -155,13 +157,14 @@ export class Carriers {
       for (const reader of this.#readers.get(computed) ?? []) stale.add(reader);
     }
     const answers = new Map<Computed, unknown>();
-    const loans = group.map(({ target, key, value }) => {
-      if (isComputed(target)) answers.set(target, altered(value, step));
-      else if (isRef(target)) return disguise(target, altered(value, step));
-      else if (!isMap(target)) return swap(target, { [String(key)]: altered(value, step) });
-      return () => {};
-    });
+    const loans: (() => void)[] = [];
     return during(loans, () => {
+      for (const { target, key, value } of group) {
+        const other = altered(value, step);
+        if (isComputed(target)) answers.set(target, other);
+        else if (isRef(target)) loans.push(disguise(target, other));
+        else if (isStored(target, key)) loans.push(swap(target, { [String(key)]: other }));
+      }
       const { result, threw } = run.trial(answering(stale, answers));
       const value = threw ? LOST : pick(result);
       return value === LOST ? LOST : signature(value);
@@ -176,6 +179,11 @@ function answering(stale: Set<Computed>, answers: Map<Computed, unknown>): Inter
     }
     return answers.has(computed) ? answers.get(computed) : evaluate(computed);
   };
+}
+
+/** Whether a key is a plain field, so that assigning it runs no code of the app's. */
+function isStored(target: object, key: unknown): boolean {
+  return Object.getOwnPropertyDescriptor(target, String(key))?.writable === true;
 }
 
 function altered(value: unknown, step: number): unknown {

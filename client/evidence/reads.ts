@@ -196,6 +196,9 @@ export function observe(host: Instance, run: () => unknown, watch: Watch): Obser
           if (!plain.has(object) && !Array.isArray(object)) listenTo(object as Bag);
           plain.add(object);
         }
+        for (const list of watch.near ?? []) {
+          if (Array.isArray(list) && !isReactive(list)) reached(list, false);
+        }
         approach(watch.near ?? [], NEAR_DEPTH);
         nesting--;
         if (watch.marks) loans.push(...markVNodes(mark, watch.marks === "blocks"));

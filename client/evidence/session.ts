@@ -13,7 +13,7 @@ import { Graph } from "./graph.ts";
 import { Names } from "./names.ts";
 import { Run } from "./run.ts";
 import type { Watch } from "./reads.ts";
-import { scopesOf } from "../vue/bindings.ts";
+import { scopesOf, stateOf } from "../vue/bindings.ts";
 
 /** Past this, no new run is begun. One that is under way is ended at twice this. */
 const BUDGET_MS = 2000;
@@ -81,10 +81,9 @@ export class Session {
     if (!this.#getters.has(computed)) {
       this.#getters.set(
         computed,
-        this.run(
-          () => callGetter(computed),
-          owner ? this.bindingsOf(owner) : [],
-        ),
+        this.run(() => callGetter(computed), owner ? this.bindingsOf(owner) : [], {
+          near: owner ? constantsOf(owner) : [],
+        }),
       );
     }
     return this.#getters.get(computed)!;
@@ -115,7 +114,10 @@ export class Session {
     const run = this.run(
       () => renderAside(instance, writers),
       plain,
-      { marks: unkeyed ? "blocks" : "vnodes", near: Object.values(toRaw(instance.props)) },
+      {
+        marks: unkeyed ? "blocks" : "vnodes",
+        near: [...Object.values(toRaw(instance.props)), ...constantsOf(writer)],
+      },
     );
     this.#renders.set(instance, run);
     return run;
@@ -137,4 +139,11 @@ export class Session {
       adoptElements(run.latest, rootSpot(instance)?.vnode);
     }
   }
+}
+
+/** A component's plain bindings. Its script reads them through a closure, unseen. */
+function constantsOf(instance: Instance): unknown[] {
+  return isLibrary(instance)
+    ? []
+    : stateOf(instance).filter(({ kind }) => kind === "plain").map(({ source }) => source);
 }

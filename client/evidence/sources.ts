@@ -82,9 +82,11 @@ export class Sources {
     const isFunction = name !== "" && !outcome.isTemplate;
     const isPlain = isOwn && isWhole && !isFunction && inputs.length <= 4 && !callsLibrary &&
       (MERGED.test(name) || inputs.some((input) => resembles(input.value, value)));
-    const carriers = isPlain || member
+    // The server asks for more when an expression has a name that no read accounts for.
+    const isPressed = fact.id in (this.#session.request.paths ?? {});
+    const carriers = (isPlain && !isPressed) || member
       ? []
-      : this.#carriers(fact, outcome, !isOwn || !isWhole || isFunction);
+      : this.#carriers(fact, outcome, !isOwn || !isWhole || isFunction || isPressed);
     if ((!isWhole || isFunction) && carriers.length && carriers.length < 4) return;
     const rest = inputs.filter(({ target, key }) =>
       !carriers.some((leaf) => leaf.target === target && leaf.key === key)
@@ -153,7 +155,14 @@ export class Sources {
     if (!anyInfluence && (typeof value === "boolean" || !isScalar(value) || MERGED.test(name))) {
       return [];
     }
-    const before = run.seen.reads.slice(0, span.end).reverse();
+    // The operands of a template's expression are known without a trial.
+    const operands = new Set(
+      anyInfluence && outcome.isTemplate && !outcome.part.keys.length
+        ? span.reads.filter(isByApp)
+        : [],
+    );
+    const before = run.seen.reads.slice(0, span.end).filter((read) => !operands.has(read))
+      .reverse();
     const same = isObject(value) && before.find((read) => toRaw(read.value) === toRaw(value));
     if (same) return (this.link(fact, same, context, { carries: true }), [same]);
 
@@ -352,7 +361,9 @@ export class Sources {
           context,
         };
         this.explain(fact, { ...outcome, name: "", isTemplate: false });
-        if (!reads.length) graph.unknown(fact, "not reactive");
+        if (reads.every(({ isPlain }) => isPlain) && !part.keys.length) {
+          graph.unknown(fact, "not reactive");
+        }
       }
       this.#depth--;
     });

@@ -139,6 +139,7 @@ export class States {
       const binding = stateOf(at).find(({ source }) => toRaw(source) === target);
       if (binding) return binding.name;
     }
+    return "state";
   }
 
   #recordOf(holder: object): Fact["record"] {

@@ -44,6 +44,7 @@ import type { Session } from "./session.ts";
 import { type Context, Sources } from "./sources.ts";
 import { tagOf, writtenBy } from "./tags.ts";
 import { readValuePath } from "./template_paths.ts";
+import { isPlain } from "../values/shape.ts";
 
 /** Which part of a value is followed: the keys below it, and the field that they were seen to reach. */
 export interface Part {
@@ -209,6 +210,7 @@ export class Tracer {
         span.reads,
       );
       if (name === "v-for") this.#linkItem(fact, spot, span.reads, context);
+      this.#linkAbsent(fact, context);
       return;
     }
     if (fresh === LOST || (!merged && isScalar(fresh) && !isSame(fresh, value, name))) {
@@ -219,6 +221,7 @@ export class Tracer {
       if (fresh === LOST) return;
     }
     const isTemplate = Boolean(fact.tag) && !isRenderFunction(writerOf(spot));
+    this.#linkAbsent(fact, context);
     const whole = valueGiven(vnodeAt(run.seen.result, route), name);
     sources.explain(fact, {
       run,
@@ -237,6 +240,24 @@ export class Tracer {
     }
     if (!isTemplate && spot.vnode.patchFlag <= 0 || !isApps) {
       sources.guess(fact, String(part.keys.at(-1) ?? name), value, spot.instance);
+    }
+  }
+
+  /** Nothing reports the read of a key that a plain object lacks, so the server names the paths to try. */
+  #linkAbsent(fact: Fact, context: Context): void {
+    for (const { code, path: { uid, steps } } of this.session.request.paths?.[fact.id] ?? []) {
+      const key = steps.at(-1);
+      const { result } = withoutFirstRuns(() =>
+        this.session.run(() =>
+          readValuePath({ uid, steps: steps.slice(0, -1) })
+        )
+      ).seen;
+      if (
+        steps.length < 2 || typeof key !== "string" || !isPlain(result) ||
+        key in toRaw(result as object)
+      ) continue;
+      const read = { target: toRaw(result as object), key, value: undefined, isPlain: true };
+      this.sources.link(fact, read, context, { basis: "compiled", code });
     }
   }
 

@@ -1,7 +1,7 @@
 /** Finds what a binding was written as, and sorts its reads among the expressions there. */
 import type { Component, Fact, Site } from "../../protocol/mod.ts";
-import { formatPath } from "../../protocol/paths.ts";
-import { chainsIn, findParameter, splitLoop } from "../source/expressions.ts";
+
+import { type Chain, chainsIn, findParameter, splitLoop } from "../source/expressions.ts";
 import { parseExpression, type SourceFile } from "../source/source_file.ts";
 import {
   ancestry,
@@ -212,7 +212,11 @@ export class Bindings {
     const before = attribute!.source.slice(0, attribute!.source.indexOf("=") + 1) +
       attribute!.value.slice(0, node.start! - 1);
     const line = attribute!.line + before.split("\n").length - 1;
-    return { label: `:${formatPath(fact.path!)}`, note: "static", at: this.at(written, line) };
+    return {
+      label: `${fact.value} in ${attribute!.source.split("=")[0]}`,
+      note: "static",
+      at: this.at(written, line),
+    };
   }
 
   /** A fixed value was chosen by a condition, if another branch would have given another. */
@@ -278,7 +282,19 @@ export class Bindings {
     const scope = directive === "for" ? element.parent : element;
     const isRead = !trail.captured.replayed ||
       trail.captured.gaps(fact).some(({ reason }) => reason === "no replay");
-    if (isRead) await pathsOf(trail, { ...written, element: scope! }, code, within);
+    const chains = chainsIn(parseExpression(code));
+    const isUnseen = (chain: Chain) =>
+      chain.every((key) => typeof key === "string") && !code.includes(`${chain.at(-1)}(`) &&
+      (chain.length > 1 ? !slotOf(scope, chain[0]) : slotOf(scope, chain[0])) &&
+      !edges.some((edge) =>
+        edge.basis === "observed" &&
+        (edge.carries ||
+          edge.frames?.some((frame) => sourceNames(frame).startsWith(chain.join("."))))
+      );
+    const wanted = isRead ? chains : chains.filter(isUnseen);
+    if (isRead || wanted.length) {
+      await pathsOf(trail, { ...written, element: scope! }, wanted, within);
+    }
 
     const idle = isRead || attribute.directive === "text"
       ? new Set<Edge>()
@@ -309,7 +325,6 @@ export class Bindings {
         );
       } else children.push(await this.#row(written, within, scope, names, below));
     }
-    const chains = chainsIn(parseExpression(code));
     // A row's item matters by itself, or where nothing else is known.
     const bare = chains.filter((chain) => chain.length === 1 || !children.length);
     for (const name of new Set(bare.map(([first]) => first))) {
@@ -317,11 +332,17 @@ export class Bindings {
       if (loopOf(scope, name) && !named.has(name) && !isCarried) {
         children.push(await this.#row(written, within, scope, name));
       } else if (!children.length && slotOf(scope, name)) {
+        const slot = slotOf(scope, name)!;
+        const host = slot.kind === "template" ? slot.parent! : slot;
+        const why = isRead
+          ? "not read without running the render"
+          : edges.length
+          ? "from its own state"
+          : "could not tell what fills it";
         children.push({
           label: name,
-          note: `a slot prop: ${
-            isRead ? "not read without running the render" : "could not tell what fills it"
-          }`,
+          note: `a slot prop of <${host.name}>: ${why}`,
+          at: this.at(written, slot.line),
         });
       }
     }

@@ -5,7 +5,7 @@
 import type { Fact, ValuePath } from "../../protocol/mod.ts";
 import { bodyOf, Declarations } from "../source/declarations.ts";
 import { asChain, type Chain, chainsIn, findParameter, splitLoop } from "../source/expressions.ts";
-import { parseExpression } from "../source/source_file.ts";
+
 import { directiveOf } from "../source/template.ts";
 import { loopOf, slotOf, type Written } from "./bindings.ts";
 import type { Trail } from "./trail.ts";
@@ -16,11 +16,11 @@ type Steps = ValuePath["steps"];
 export async function pathsOf(
   trail: Trail,
   written: Written,
-  code: string,
+  chains: Chain[],
   within: Fact,
 ): Promise<void> {
   const wanted = trail.wanted[written.fact.id] ??= [];
-  for (const chain of chainsIn(parseExpression(code))) {
+  for (const chain of chains) {
     const end = chain.findIndex((key) => typeof key !== "string");
     const names = chain.slice(0, end < 0 ? undefined : end).join(".");
     const called = await readsOfFunction(trail, written, chain);

@@ -93,8 +93,12 @@ export async function describeValue(
     ? placeOf(sources, declaration?.file === made?.file ? declaration! : made ?? declaration!)
     : file && sources.files.location(file, owner ? undefined : fact.site?.line);
 
-  const literal = count > 1 ? undefined : await literalOf(sources, fact, declaration, made);
-  if (literal?.isElsewhere) {
+  const literal = count > 1 || holder === "route"
+    ? undefined
+    : await literalOf(sources, fact, declaration, made);
+  if (literal?.isElsewhere && !step.at) {
+    step.at = placeOf(sources, literal);
+  } else if (literal?.isElsewhere) {
     step.children = [{
       label: "written as a literal",
       note: "inferred",
@@ -102,7 +106,11 @@ export async function describeValue(
     }];
   } else if (literal) Object.assign(step, { at: placeOf(sources, literal), isLiteral: true });
   const shown = step.isLiteral ? undefined : code;
-  step.note = [[word, shown].filter(Boolean).join(": "), provider].filter(Boolean).join(", ");
+  step.note = [
+    [word, shown].filter(Boolean).join(": "),
+    provider,
+    literal?.isElsewhere && !step.children && "line inferred",
+  ].filter(Boolean).join(", ");
   return step;
 }
 

@@ -218,6 +218,8 @@ export class Declarations {
           return await this.#inSections(definition, ["state", "getters", "actions"], key) ??
             this.#member(definition, key);
         }
+        // `...mapState(["count"])` lists the names that it brings in.
+        if (/^map[A-Z]/.test(callee)) return this.#member(at(node.arguments.at(-1)), key);
         // `defineProps<Props>()` has a type in place of an argument.
         const type = childrenOf(node).find((each) => each.type === "TSTypeParameterInstantiation");
         const first = node.arguments[0] ?? type?.params[0];
