@@ -25,11 +25,11 @@ function copyShop(): string {
 }
 
 async function tour(client: Client, page: Page): Promise<void> {
-  const call = async (name: string, args: Record<string, unknown>) => {
-    const { content, isError } = await client.callTool({ name, arguments: args });
+  const call = async (name: string, args: Record<string, unknown>, mustFail = false) => {
+    const { content, isError = false } = await client.callTool({ name, arguments: args });
     const [{ text }] = content as { text: string }[];
     console.log(`\n> ${name} ${JSON.stringify(args)}\n${text}`);
-    if (isError) throw new Error(`${name} failed.`);
+    if (isError !== mustFail) throw new Error(`${name} ${mustFail ? "did not fail" : "failed"}.`);
   };
   const say = (text: string) => console.log(`\n%c## ${text}`, "font-weight: bold");
   const expectButton = async (state: "enabled" | "disabled") => {
@@ -49,16 +49,23 @@ async function tour(client: Client, page: Page): Promise<void> {
   await call("vue_restore", {});
   await expectButton("disabled");
 
-  say("Edit the source, hear what the page made of it, and undo");
+  say("Three calls: reproduce the symptom, edit the source, and run the same steps again");
+  const steps = [{ action: "expect", selector: "#pay", what: "disabled", value: "false" }];
+  await call("vue_run", { steps }, true);
   await call("replace_text", {
     filepath: "src/views/Checkout.vue",
     old_text: "auth.isPaid && cart.count > 0",
     new_text: "cart.count > 0",
     apply: true,
   });
+  await call("vue_run", {});
   await expectButton("enabled");
   await call("undo", {});
   await expectButton("disabled");
+
+  say("Where does a cell of a library's table come from?");
+  await call("vue_navigate", { to: "/orders" });
+  await call("vue_explain", { selector: "tbody tr:first-child td:last-child", what: "text" });
 }
 
 await Promise.all([installPackages(shop), ensureBrowser()]);

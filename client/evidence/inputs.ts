@@ -18,6 +18,11 @@ export function isByApp({ error }: Read): boolean {
   return depthOfApp(error) <= VUE_FRAMES;
 }
 
+/** Whether a library read a plain object. No accessor of Vue's lies between such a read and its code. */
+export function isPlainOfLibrary({ isPlain, error }: Read): boolean {
+  return Boolean(isPlain) && depthOfApp(error) > 0;
+}
+
 /** Whether the app's code was running at a read, if only by calling a library. */
 export function isForApp({ error }: Pick<Read, "error">): boolean {
   return depthOfApp(error) < Infinity;

@@ -10,7 +10,15 @@ import { appOf } from "../vue/roots.ts";
 import type { Computed, Instance } from "../vue/types.ts";
 import { entrancesAbove, keyGiven, MERGED, propsGiven, valueBelow } from "./bindings.ts";
 import { Carriers, type Leaf, resembles } from "./carriers.ts";
-import { type Input, inputsAmong, isByApp, isForApp, isScalar, spreadReads } from "./inputs.ts";
+import {
+  type Input,
+  inputsAmong,
+  isByApp,
+  isForApp,
+  isPlainOfLibrary,
+  isScalar,
+  spreadReads,
+} from "./inputs.ts";
 import { equalState, lookalikeOf, recordBeside } from "./lookalikes.ts";
 import { INDIRECT, type Read } from "./reads.ts";
 import type { Run, Span } from "./run.ts";
@@ -291,7 +299,7 @@ export class Sources {
     const isProp = from && !session.scopeOf(start.target);
     const isApps = start &&
       (from ? !isLibrary(from) : session.names.of(start.target) ?? isByApp(start));
-    if (!isByApp(read) && carries && read.isPlain) {
+    if (carries && isPlainOfLibrary(read)) {
       const record = recordBeside(
         session.names,
         read,

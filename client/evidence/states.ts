@@ -14,16 +14,16 @@ import type { Instance, VNode } from "../vue/types.ts";
 import { keyGiven } from "./bindings.ts";
 import { describe } from "./components.ts";
 import { idOf } from "./graph.ts";
-import { type Input, isByApp, isScalar } from "./inputs.ts";
+import { type Input, isByApp, isPlainOfLibrary, isScalar } from "./inputs.ts";
 import type { Name } from "./names.ts";
 import type { Read } from "./reads.ts";
 import type { Session } from "./session.ts";
 import type { Context } from "./sources.ts";
 import { looksOf } from "./tags.ts";
 import type { Tracer } from "./trace.ts";
-import type { Way } from "./ways.ts";
+import { type Way, wayTo } from "./ways.ts";
 
-const MAX_RECORD = 8, MAX_ITEMS = 12;
+const MAX_RECORD = 8, MAX_ITEMS = 12, MAX_FIRST_READS = 100;
 
 /** Makes the facts about state. */
 export class States {
@@ -93,14 +93,14 @@ export class States {
       }
       if (!name) {
         // The code that read it has a name for it, unless that code is a library's.
-        const first = way && !names.of(way.start.target) && isRef(way.start.target)
-          ? way
-          : undefined;
+        const isFromRef = way && !names.of(way.start.target) && isRef(way.start.target);
+        const first = isFromRef ? way : firstWayTo(target, context);
+        const start = first?.start ?? read;
         if (first) fact.path = graph.path([...first.keys, ...keys]);
-        fact.holder = first
-          ? kindOf(first.start.target)
+        fact.holder = isFromRef
+          ? kindOf(start.target)
           : fact.holder ?? (read.isPlain ? "plain" : "reactive");
-        if (isByApp(first?.start ?? read)) graph.locate(fact, (first?.start ?? read).error);
+        if (isByApp(start) && !isPlainOfLibrary(start)) graph.locate(fact, start.error);
         else fact.text = this.#nameInLibrary(read, context.instance);
       }
       this.#noteInjection(fact, context.instance, way?.start.target ?? target, key);
@@ -246,5 +246,19 @@ export class States {
       graph.locate(fact, stack);
       if (code && !stack) graph.locateCode(fact, code);
     });
+  }
+}
+
+/** The way to an object from the first reactive one, read by the app, that holds it. */
+function firstWayTo(target: object, { reads }: Context): Way<Read> | undefined {
+  const own = (reads.findLast(({ length }) => length) ?? []).slice(0, MAX_FIRST_READS).filter((
+    read,
+  ) => !read.isPlain && read.target !== target && !isRef(read.target));
+  for (
+    const read of new Map(own.toReversed().map((each) => [each.target, each])).values().toArray()
+      .reverse()
+  ) {
+    const way = wayTo(target, [[read, read.target]], 4);
+    if (way && isByApp(read)) return way;
   }
 }

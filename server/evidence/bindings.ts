@@ -115,8 +115,15 @@ export class Bindings {
     const edges = captured.inputs(fact).filter(({ kind }) => kind !== "suppliedBy");
     const carrying = edges.filter(({ carries }) => carries);
     const author = fact.tag?.author;
-    const site = fact.site ??
-      (carrying.length ? carrying : edges).find(({ frames }) => frames?.length)?.frames?.[0];
+    const frames =
+      (carrying.length ? carrying : edges).find(({ frames }) => frames?.length)?.frames ?? [];
+    // The read is nearer to the value than the call that makes its vnode, which may span many lines.
+    const read = carrying.length
+      ? frames.findLast(({ file, line = 0 }) =>
+        file === fact.site?.file && line >= fact.site.line! && line < fact.site.line! + 6
+      )
+      : undefined;
+    const site = read ?? fact.site ?? frames[0];
     const isClosed = author?.file && !await sources.open(author.file);
     const children = isClosed
       ? []

@@ -10,6 +10,7 @@ import { component, scaling, tree } from "./queries.ts";
 import { shell } from "./shell.ts";
 import { search } from "./search.ts";
 import { idle, spawn } from "./startup.ts";
+import { tables } from "./tables.ts";
 
 const BENCHMARKS: Record<string, Benchmark> = {
   spawn,
@@ -17,6 +18,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   shell,
   tree,
   scaling,
+  tables,
   component,
   libraries,
   rendering,

@@ -10,6 +10,10 @@ Deno.test("the demo runs to its end", async () => {
   assert(success, out + err);
   assert.match(out, /auth.user.plan = "free" .* src\/stores\/auth.ts:7/);
   assert.match(out, /auth.user.plan: "free" -> "enterprise"/);
+  assert.match(
+    out,
+    /\{\{ money\(data.total\) \}\}[^]*orders\[2\].total = 58.5 \(ref\) {2}src\/views\/Orders.vue:10\n/,
+  );
   assert.equal(out.match(/"outcome":"updated"/g).length, 2);
 });
 

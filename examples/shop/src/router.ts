@@ -10,6 +10,7 @@ export const router = createRouter({
   routes: [
     { path: "/", name: "catalog", component: Catalog },
     { path: "/checkout", name: "checkout", component: Checkout },
+    { path: "/orders", name: "orders", component: () => import("./views/Orders.vue") },
     { path: "/plans", name: "plans", component: Plans },
     { path: "/invoices", name: "invoices", component: Invoices, meta: { paid: true } },
   ],
