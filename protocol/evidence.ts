@@ -5,6 +5,7 @@
 import type { Component, Shown } from "./components.ts";
 import type { Place } from "./history.ts";
 import type { Key } from "./paths.ts";
+import type { Written } from "./state.ts";
 
 /** Names one thing for the length of a page load: a key of an object, or a binding of a vnode. */
 export type FactId = string;
@@ -31,6 +32,8 @@ export interface Fact {
   text?: string;
   /** The code that made it, or for a value without an owner, the code that read it. */
   site?: Site;
+  /** What to search the source for, where a library keeps no place. */
+  written?: Written;
   /** For a binding, where its vnode stands in its author's template. */
   tag?: Tag;
   /** For a `v-for`, the row that holds what was asked about, from 0. */
@@ -64,6 +67,7 @@ export type Reason =
   | "not set"
   | "not reactive"
   | "not run"
+  | "Vapor"
   | "no replay"
   | "not asked"
   | "out of time"

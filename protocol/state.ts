@@ -52,8 +52,12 @@ export interface Change {
   open?: string[];
 }
 
-/** A message or a rule as the page has it, by which the server finds its line. */
+/** Something that a library holds, as the page has it, by which the server finds its line. */
 export interface Written {
+  /** A translation, a form's rule, a field of Vuex's state, or the call that is given a key. */
+  kind: "message" | "rule" | "state" | "key";
+  /** The Vuex module, unless it is the root. */
+  module?: string;
   /** The keys that lead to it. */
   keys: string[];
   /** The message. */

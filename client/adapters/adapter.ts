@@ -15,8 +15,12 @@ export interface StateAdapter {
   roots(app: App): Iterable<Root>;
   /** What the store tools show of that state, and may do to it. */
   stores?(app: App): Iterable<StateStore>;
-  /** What a raw object or a ref, and a key of it, are to the library. */
+  /** What a key of a raw object is to the library; or a ref, with the key that is read of its value. */
   origin?(target: object, key: unknown, app: App): Origin | undefined;
+  /** What the library says of a path that starts with one of its roots. */
+  originAt?(path: string[], app: App): Origin | undefined;
+  /** A path as the library's users spell it, where the library stores a key under another. */
+  spell?(path: unknown[]): unknown[];
   /** Runs writes of ours in a way that the library accepts, if it guards its state. */
   permit?(write: () => void, app: App): void;
 }
@@ -50,15 +54,19 @@ export interface Root {
   source: object;
   /** For a getter, the function that its author wrote. */
   getter?: (...args: never[]) => unknown;
-  /** How to print a key of `source`, where the library stores it under another. */
-  spell?(key: string): string;
 }
 
 /** What a value is to a library, beyond its path. */
 export interface Origin {
-  kind: "query" | "mutation" | "message" | "field";
+  kind: "state" | "query" | "mutation" | "message" | "field";
   /** The value's whole path, which starts with a root's name. */
   path: Key[];
+  /** What stands at that path. */
+  value?: unknown;
+  /** The text that it puts on screen, if it is a message or an error. */
+  wording?: string;
+  /** The other fields that are invalid, where one value tells of a whole form. */
+  others?: Origin[];
   /** Such as `key`, `status` and `error`, in the order to print them. They are not yet masked. */
   details: Record<string, unknown>;
   /** The stack of the app's call that set it up. */

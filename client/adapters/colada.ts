@@ -4,7 +4,7 @@ import { storedValue, toRaw } from "../vue/reactivity.ts";
 import type { App, Ref } from "../vue/types.ts";
 import type { Origin, Root, StateAdapter } from "./adapter.ts";
 import { storesOf } from "./pinia.ts";
-import { byName, type Query, queryBindings, queryOrigin } from "./queries.ts";
+import { byName, entryAt, type Query, queryBindings, queryOrigin } from "./queries.ts";
 
 interface Entry {
   key?: unknown;
@@ -57,11 +57,12 @@ export const coladaAdapter: StateAdapter = {
     });
     return [{ name: "$query", holder: caches.holder, contents }];
   },
-  origin(target, _key, app) {
-    const { keys, entry } = entriesByRef(app).get(target) ?? {};
+  originAt(path, app) {
+    const caches = cachesOf(app);
+    const [keys, entry] = (caches && entryAt(path, caches)) ?? [];
     if (!keys || !entry) return;
     const { query, mutation } = entry.options ?? {};
-    const kind = keys.length > 1 ? "mutation" : "query";
-    return queryOrigin(["$query", ...keys], read(entry), { kind, code: query ?? mutation });
+    const kind = keys.length > 2 ? "mutation" : "query";
+    return queryOrigin(keys, read(entry), undefined, { kind, code: query ?? mutation });
   },
 };

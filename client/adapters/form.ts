@@ -24,6 +24,8 @@ export interface Field {
   mounted: boolean;
   /** The refs and raw objects that hold its error. */
   sources: object[];
+  /** The raw object that has its `valid` or `isValid`. */
+  flags?: object;
 }
 
 /** What an instance provides under a symbol or a name. Each copy of a library has its own symbols. */

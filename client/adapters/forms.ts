@@ -13,7 +13,8 @@ import { byName } from "./queries.ts";
 import { veeForm } from "./vee_validate.ts";
 
 /** How many of a form's invalid fields a trail names. */
-const MAX_INVALID = 3;
+const MAX_INVALID = 4;
+const VALIDITY = /^(valid|isValid)$/;
 
 function authorOf(instance: Instance): Instance {
   return isLibrary(instance) ? ownerOf(instance) ?? instance : instance;
@@ -62,23 +63,29 @@ function fieldOrigin(name: string, form: Form, field: Field): Origin {
   const [rule, other] = failedRules(field);
   const [keys] = readPath(field.name);
   const file = fileOf(authorOf(form.instance).type);
+  const { value, ...details } = summary(field);
   return {
     kind: "field",
-    path: ["$forms", name, field.name],
-    details: summary(field),
+    path: ["$forms", name, field.name, "value"],
+    value,
+    wording: field.error,
+    details,
     code: typeof rule === "function" && !other ? rule as Origin["code"] : undefined,
-    written: { keys: keys.map(String), text: field.error, file },
+    written: { kind: "rule", keys: keys.map(String), text: field.error, file },
   };
 }
 
-/** The fields that a ref or a raw object belongs to. What a whole form keeps stands for its invalid ones. */
-export function fieldOrigins(target: object, app: App): Origin[] {
-  return [...formsOf(app)].flatMap(([name, form]) => {
-    const fields = form.validity.includes(target)
-      ? form.fields.filter(({ error, valid }) => error || valid === false).slice(0, MAX_INVALID)
-      : form.fields.filter(({ sources }) => sources.includes(target));
-    return fields.map((field) => fieldOrigin(name, form, field));
-  });
+/** The fields that a read tells of. What a whole form keeps stands for one field, or for its invalid ones. */
+function fieldsRead({ fields, validity }: Form, target: object, key: unknown): Field[] {
+  if (!validity.includes(target)) {
+    return fields.filter(({ sources, flags }) =>
+      sources.includes(target) || (flags === target && VALIDITY.test(String(key)))
+    );
+  }
+  const invalid = fields.filter(({ error, valid }) => error || valid === false);
+  return key === undefined || key === "valid"
+    ? invalid
+    : invalid.filter(({ name }) => name === key);
 }
 
 export const formsAdapter: StateAdapter = {
@@ -87,7 +94,13 @@ export const formsAdapter: StateAdapter = {
     for (const [name, { fields }] of formsOf(app)) {
       for (const field of fields) {
         for (const source of field.sources) {
-          yield { name: "$forms", holder: app, kind: "field", keys: [name, field.name], source };
+          yield {
+            name: "$forms",
+            holder: app,
+            kind: "field",
+            keys: [name, field.name, "error"],
+            source,
+          };
         }
       }
     }
@@ -108,5 +121,17 @@ export const formsAdapter: StateAdapter = {
     });
     return forms.length ? [{ name: "$forms", holder: app, contents }] : [];
   },
-  origin: (target, _key, app) => fieldOrigins(target, app)[0],
+  origin(target, key, app) {
+    const [first, ...others] = [...formsOf(app)].flatMap(([name, form]) =>
+      fieldsRead(form, target, key).slice(0, MAX_INVALID).map((field) =>
+        fieldOrigin(name, form, field)
+      )
+    );
+    return first && { ...first, others };
+  },
+  originAt([root, name, fieldName], app) {
+    const form = root === "$forms" ? formsOf(app).get(name) : undefined;
+    const field = form?.fields.find((each) => each.name === fieldName);
+    return field && fieldOrigin(name, form!, field);
+  },
 };

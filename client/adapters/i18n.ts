@@ -36,6 +36,8 @@ interface Branch extends Scope {
   keys: string[];
 }
 
+/** Stands for a message whose source a production build has dropped. */
+const COMPILED = "(a compiled message)";
 const SETTINGS = ["locale", "fallbackLocale"] as const;
 
 function i18nOf(app: App): I18n | undefined {
@@ -68,7 +70,7 @@ function textOf(message: unknown): string | undefined {
   if (typeof message === "string") return message;
   const { type, t, body, b, loc, source } = Object(message);
   if (typeof message !== "function" && !((type ?? t) === 0 && (body ?? b))) return undefined;
-  return source ?? loc?.source ?? body?.static ?? b?.s ?? "(a compiled message)";
+  return source ?? loc?.source ?? body?.static ?? b?.s ?? COMPILED;
 }
 
 /** Messages as their author wrote them. */
@@ -121,8 +123,16 @@ function foundAt(branch: Branch, last: string, text: string): Origin {
   return {
     kind: "message",
     path: ["$i18n", ...prefixOf(branch), locale, ...keys],
-    details: { key, locale, message: text, ...fellBack && { "fallback from": current } },
-    written: { keys, locale, text, file: instance && fileOf(instance.type) },
+    value: text,
+    wording: text,
+    details: { key, locale, ...fellBack && { "fallback from": current } },
+    written: {
+      kind: "message",
+      keys,
+      locale,
+      text: text === COMPILED ? undefined : text,
+      file: instance && fileOf(instance.type),
+    },
   };
 }
 
@@ -144,6 +154,7 @@ function missingAt(i18n: I18n, branch: Branch, key: string): Origin | undefined 
   return {
     kind: "message",
     path: ["$i18n", ...prefixOf(branch), locale, ...key.split(".")],
+    wording: key,
     details: { "missing key": key, locale, ...(other["only in"] ?? other.nearest) && other },
   };
 }

@@ -88,7 +88,8 @@ function vuetifyForm(instance: Instance, form: { items: Ref; isValid: Ref }): Fo
       valid: item.isValid ?? undefined,
       rules: [rules ?? []].flat(),
       mounted: true,
-      sources: [item],
+      sources: [toRaw(item.errorMessages)],
+      flags: item,
     };
   });
   return { instance, fields, validity: [form.isValid] };

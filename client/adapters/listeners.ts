@@ -3,6 +3,7 @@
  * and actions, and the calls of `useQuery`. An app with neither pays for two look-ups.
  */
 import { recordAction } from "../record/actions.ts";
+import { traced } from "../record/log.ts";
 import type { App, Bag } from "../vue/types.ts";
 
 type Handler = (payload: unknown) => unknown;
@@ -62,8 +63,14 @@ export function queryClientsOf(app: App): QueryClient[] {
     .flatMap(([key, client]) => key.startsWith("VUE_QUERY_CLIENT") ? client as QueryClient : []);
 }
 
-/** For each observer, the raw object that its `useQuery` returned refs of, and that call's stack. */
-export const queryCalls: WeakMap<Observer, { result: object; error: Error }> = new WeakMap();
+/** The raw object that a `useQuery` returned refs of, and that call's stack. */
+export interface Call {
+  result: object;
+  stack?: string;
+}
+
+/** The call that made each observer. */
+export const queryCalls: WeakMap<Observer, Call> = new WeakMap();
 
 const results = new WeakSet<object>();
 const heard = new WeakSet<object>();
@@ -91,7 +98,8 @@ export function listen(app: App): void {
 function noteCall(observer: Observer): void {
   if (queryCalls.has(observer)) return;
   const result = observer.getCurrentResult();
-  queryCalls.set(observer, { result, error: new Error() });
+  // The app's call lies below a watcher of the library's.
+  queryCalls.set(observer, traced<Call>({ result }, 30));
   results.add(result);
 }
 

@@ -1,5 +1,5 @@
 /** The adapters, asked together. One that throws steps aside, and `vue_status` says so. */
-import { currentRoots } from "../values/memo.ts";
+import { currentRoots, forOneTask } from "../values/memo.ts";
 import type { App } from "../vue/types.ts";
 import type { Origin, Root, StateAdapter, StateStore } from "./adapter.ts";
 import { coladaAdapter } from "./colada.ts";
@@ -75,18 +75,36 @@ export function librariesOf(app: App): { library: string; store: string }[] {
   });
 }
 
-/** What a raw object or a ref, and a key of it, are to the library that holds them. */
-export function originOf(
-  target: object,
-  key: unknown,
-  apps: App[] = currentApps(),
+/** The adapters whose library an app uses. Each read of a trail is put to them. */
+const inUse = forOneTask(() =>
+  ADAPTERS.flatMap((adapter) =>
+    currentApps().filter((app) => attempt(adapter, () => [...adapter.stores?.(app) ?? []].length))
+      .map((app) => ({ adapter, app }))
+  )
+);
+
+function firstOrigin(
+  ask: (adapter: StateAdapter, app: App) => Origin | undefined,
 ): Origin | undefined {
-  for (const adapter of ADAPTERS) {
-    for (const app of apps) {
-      const origin = attempt(adapter, () => adapter.origin?.(target, key, app));
-      if (origin) return origin;
-    }
+  for (const { adapter, app } of inUse()) {
+    const origin = attempt(adapter, () => ask(adapter, app));
+    if (origin) return origin;
   }
+}
+
+/** What a raw object or a ref, and a key of it, are to the library that holds them. */
+export function originOf(target: object, key: unknown): Origin | undefined {
+  return firstOrigin((adapter, app) => adapter.origin?.(target, key, app));
+}
+
+/** What a library says of a path into its state. */
+export function originAt(path: string[]): Origin | undefined {
+  return firstOrigin((adapter, app) => adapter.originAt?.(path, app));
+}
+
+/** A path into a library's state, as its users spell it. */
+export function spelt(path: unknown[]): unknown[] {
+  return ADAPTERS.reduce((keys, adapter) => adapter.spell?.(keys) ?? keys, path);
 }
 
 /** Runs writes of ours with the leave of every library that guards its state. */

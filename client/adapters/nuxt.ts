@@ -2,7 +2,7 @@
 import { bindingsIn } from "../vue/bindings.ts";
 import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
 import type { App, Bag, Ref } from "../vue/types.ts";
-import type { Root, StateAdapter } from "./adapter.ts";
+import type { Origin, Root, StateAdapter } from "./adapter.ts";
 import { type Query, queryBindings, queryOrigin } from "./queries.ts";
 
 type AsyncData = Record<"data" | "status" | "error" | "pending", Ref>;
@@ -44,7 +44,7 @@ export const nuxtAdapter: StateAdapter = {
         yield { ...nuxt, kind: "state", keys: [spell(key)], source: toRaw(value) };
       }
     }
-    yield { ...nuxt, kind: "state", keys: [], source: stateOf(holder), spell };
+    yield { ...nuxt, kind: "state", keys: [], source: stateOf(holder) };
     for (const [key, { data, status }] of asyncDataOf(holder)) {
       yield { ...nuxt, kind: "query", keys: [key, "data"], source: data };
       yield { ...nuxt, kind: "query", keys: [key, "status"], source: status };
@@ -63,13 +63,38 @@ export const nuxtAdapter: StateAdapter = {
   origin(target, key, app) {
     const nuxt = nuxtOf(app);
     if (!nuxt) return;
-    const inErrors = target === toRaw(toRaw(nuxt.payload)._errors);
-    if (!inErrors && !isRef(target)) return;
-    for (const [name, entry] of asyncDataOf(nuxt)) {
-      const at = (field: string) => queryOrigin(["$nuxt", name, field], read(entry));
-      if (inErrors ? key === name : target === entry.error) return at("error");
-      if (target === entry.data) return at("data");
-      if (target === entry.status || target === entry.pending) return at("status");
+    if (target === stateOf(nuxt) && typeof key === "string" && !isObject(stateOf(nuxt)[key])) {
+      const path = ["$nuxt", key.replace(STATE_PREFIX, "")];
+      return {
+        kind: "state",
+        path,
+        value: stateOf(nuxt)[key],
+        details: {},
+        written: usedAs(path[1]),
+      };
     }
+    const entry = target === toRaw(toRaw(nuxt.payload)._errors) &&
+      asyncDataOf(nuxt).get(String(key));
+    return entry
+      ? queryOrigin(["$nuxt", String(key)], read(entry), "error", { written: usedAs(String(key)) })
+      : undefined;
+  },
+  spell: (path) =>
+    path[0] === "$nuxt" && path.length === 2
+      ? [path[0], String(path[1]).replace(STATE_PREFIX, "")]
+      : path,
+  originAt([name, key], app) {
+    const nuxt = name === "$nuxt" ? nuxtOf(app) : undefined;
+    if (!nuxt) return;
+    const entry = asyncDataOf(nuxt).get(key);
+    const written = usedAs(key);
+    return entry
+      ? queryOrigin([name, key], read(entry), undefined, { written })
+      : { kind: "state", path: [name, key], details: {}, written };
   },
 };
+
+/** A call is found by the key that it is given. `useFetch` makes one up, unless it is given one. */
+function usedAs(key: string): Origin["written"] {
+  return key.startsWith("$") ? undefined : { kind: "key", keys: [key] };
+}

@@ -1,6 +1,6 @@
 /** Finds the refs and computeds that a library keeps in a closure, by watching a harmless read. */
 import { sourcesRead } from "../vue/effects.ts";
-import { intercept, peek } from "../vue/aside.ts";
+import { intercept } from "../vue/aside.ts";
 import { getterOf, isComputed, isRef } from "../vue/reactivity.ts";
 import type { App, Computed } from "../vue/types.ts";
 
@@ -24,9 +24,4 @@ export function refsReadBy(app: App, computed: Computed): object[] {
 export function computedBehind(read: () => unknown): Computed | undefined {
   const found = intercept((computed) => computed, read);
   return isComputed(found) ? found : undefined;
-}
-
-/** The value of a library's own ref or computed, which is safe to evaluate though no render has. */
-export function evaluated(value: unknown): unknown {
-  return peek(value);
 }

@@ -61,8 +61,28 @@ export function queryBindings<T>(named: Map<string, T>, read: (entry: T) => Quer
     }));
 }
 
-/** What a trail says of a query. */
-export function queryOrigin(path: Key[], query: Query, more?: Partial<Origin>): Origin {
-  const { data: _, key, ...state } = brief(query);
-  return { kind: "query", path, details: key === undefined ? state : { key, ...state }, ...more };
+/** What a trail says of a query, or of one field of it. */
+export function queryOrigin(
+  path: Key[],
+  query: Query,
+  field?: keyof Query,
+  more?: Partial<Origin>,
+): Origin {
+  const { data: _, ...details } = {
+    key: query.key,
+    ...brief(query),
+    ...field && { [field]: undefined },
+  };
+  const place = field ? { path: [...path, field], value: query[field] } : { path };
+  return { kind: "query", ...place, details, ...more };
+}
+
+/** The entry that a path into `$query` leads to, and the part of the path that names it. */
+export function entryAt<T>(
+  path: string[],
+  caches: { queries: Map<string, T>; mutations: Map<string, T> },
+): [keys: string[], entry: T] | undefined {
+  const isMutation = path[1] === "mutations" && caches.mutations.has(path[2]);
+  const entry = isMutation ? caches.mutations.get(path[2]) : caches.queries.get(path[1]);
+  return path[0] === "$query" && entry ? [path.slice(0, isMutation ? 3 : 2), entry] : undefined;
 }

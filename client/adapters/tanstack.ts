@@ -1,10 +1,11 @@
 /** TanStack Query 4 and 5. Its cache is not reactive: each `useQuery` copies results to an object of its own. */
+import { tidy } from "../record/stacks.ts";
 import { forOneTask } from "../values/memo.ts";
 import { isObject, toRaw } from "../vue/reactivity.ts";
 import type { App, Bag } from "../vue/types.ts";
 import type { Origin, Root, StateAdapter } from "./adapter.ts";
-import { queryCalls, queryClientsOf, type TanstackEntry } from "./listeners.ts";
-import { byName, type Query, queryBindings, queryOrigin } from "./queries.ts";
+import { type Call, queryCalls, queryClientsOf, type TanstackEntry } from "./listeners.ts";
+import { byName, entryAt, type Query, queryBindings, queryOrigin } from "./queries.ts";
 
 /** How many of the latest mutations are listed. */
 const MAX_MUTATIONS = 20;
@@ -71,17 +72,30 @@ export const tanstackAdapter: StateAdapter = {
       const found = heard.length ? heard : entries.filter(([, entry]) => mirrors(result, entry));
       if (found.length !== 1) continue;
       const [[name, entry]] = found;
+      // The data is followed on to the field that is shown. A flag such as `isPending` stands for the status.
+      if (key === "data" && isObject(result.data)) return;
+      const field = key === "data" || key === "error" ? key : "status";
       const path = ["$query", ...kind === "query" ? [] : ["mutations"], name];
-      // A flag such as `isPending` has no place in the cache, and stands for the status.
-      return queryOrigin(
-        [...path, key === "data" || key === "error" ? key : "status"],
-        read(entry),
-        {
-          kind,
-          stack: callIn(entry)?.error.stack,
-          code: (entry.options.queryFn ?? entry.options.mutationFn) as Origin["code"],
-        },
-      );
+      return originOfEntry(path, entry, field, callIn(entry));
     }
   },
+  originAt(path, app) {
+    const [found] = cachesOf(app).map((caches) => entryAt(path, caches)).filter(Boolean);
+    return found && originOfEntry(...found);
+  },
 };
+
+function originOfEntry(
+  path: string[],
+  entry: TanstackEntry,
+  field?: keyof Query,
+  call?: Call,
+): Origin {
+  tidy();
+  const { observers: [first] = [], options } = entry;
+  return queryOrigin(path, read(entry), field, {
+    kind: path.length > 2 ? "mutation" : "query",
+    stack: (call ?? queryCalls.get(first))?.stack,
+    code: (options.queryFn ?? options.mutationFn) as Origin["code"],
+  });
+}

@@ -4,7 +4,6 @@ import { isObject, storedValue, toRaw } from "../vue/reactivity.ts";
 import { descendants } from "../vue/tree.ts";
 import type { Bag, Computed, Instance, Ref } from "../vue/types.ts";
 import { entryFor, type Field, type Form, provided } from "./form.ts";
-import { evaluated } from "./probe.ts";
 
 const FORM = "vee-validate-form";
 const FIELD = "vee-validate-field-instance";
@@ -37,7 +36,7 @@ function rulesOfTags(instances: Instance[]): Map<unknown, unknown[]> {
   return new Map(instances.flatMap((instance) => {
     const field = provided<FieldContext>(instance, FIELD);
     const { rules } = toRaw(instance.props);
-    return field && rules ? [[evaluated(field.name), [rules].flat()]] : [];
+    return field && rules ? [[peek(field.name), [rules].flat()]] : [];
   }));
 }
 
@@ -45,18 +44,19 @@ export function veeForm(instance: Instance): Form | undefined {
   const form = provided<FormContext>(instance, FORM);
   if (!form) return loneField(instance);
   const tagged = rulesOfTags(descendants([instance]));
-  const errors = evaluated(form.errorBag) as Record<string, string[] | undefined>;
+  const errors = peek(form.errorBag) as Record<string, string[] | undefined>;
   const field = (name: string) => ({
     name,
     value: () => entryFor(form.values, name),
     error: errors[name]?.[0],
-    rules: form.schema ? rulesIn(evaluated(form.schema), name) : tagged.get(name) ?? [],
+    rules: form.schema ? rulesIn(peek(form.schema), name) : tagged.get(name) ?? [],
   });
   const fields = toRaw(form.getAllPathStates()).map(toRaw).map((state): Field => ({
-    ...field(String(evaluated(state.path))),
+    ...field(String(peek(state.path))),
     valid: state.valid,
     mounted: true,
-    sources: [state.errors, state],
+    sources: [state.errors],
+    flags: state,
   }));
   const named = new Set(fields.map(({ name }) => name));
   for (const name of Object.keys(errors).filter((name) => !named.has(name))) {
@@ -69,15 +69,16 @@ function loneField(instance: Instance): Form | undefined {
   const context = provided<FieldContext>(instance, FIELD);
   // Within a form, a field's `meta` is the form's record of it, which has a path.
   if (!context || "path" in toRaw(context.meta)) return undefined;
-  const name = String(evaluated(context.name));
+  const name = String(peek(context.name));
   const field: Field = {
     name,
-    value: () => evaluated(context.value),
+    value: () => peek(context.value),
     error: (storedValue(context.errors) as string[])[0],
     valid: peek(toRaw(context.meta).valid) as boolean,
     rules: rulesOfTags([instance]).get(name) ?? [],
     mounted: true,
-    sources: [context.errors, toRaw(context.meta)],
+    sources: [context.errors],
+    flags: toRaw(context.meta),
   };
   return { instance, fields: [field], validity: [] };
 }

@@ -81,6 +81,18 @@ export const vuexAdapter: StateAdapter = {
       state: () => store.state,
     }];
   },
+  originAt(path, app) {
+    const store = path[0] === "$vuex" ? vuexOf(app) : undefined;
+    if (!store) return;
+    let [module, depth] = [store._modules.root, 1];
+    while (module._children[path[depth]]) module = module._children[path[depth++]];
+    const written = {
+      kind: "state" as const,
+      keys: path.slice(depth),
+      module: depth > 1 ? path[depth - 1] : undefined,
+    };
+    return { kind: "state", path, details: {}, written };
+  },
   /** Strict mode throws at a write that is made outside a mutation. */
   permit(write, app) {
     const store = vuexOf(app);

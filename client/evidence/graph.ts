@@ -80,6 +80,11 @@ export class Graph {
     this.#lookups.push(async () => void (fact.site ??= await locateFunction(code, likely)));
   }
 
+  /** Does some work of its own after the capture, beside the look-up of places. */
+  lookUp(work: () => Promise<void>): void {
+    this.#lookups.push(work);
+  }
+
   /** Keys as the protocol carries them. */
   path(keys: readonly unknown[]): Key[] {
     return keys.slice(0, 16).map((key) =>

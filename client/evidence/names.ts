@@ -65,6 +65,11 @@ export class Names {
     this.addApps([appOf(instance) ?? []].flat());
     if (isLibrary(instance)) return;
     this.#root(instance.data, { owner: instance, kind: "data", keys: [] }, COMPONENTS);
+    // Vapor passes a prop as a computed of the parent's expression.
+    for (const key of instance.vapor || instance.parent?.vapor ? Object.keys(instance.props) : []) {
+      const [source] = sourcesRead(instance, () => instance.props[key]).filter(isComputed);
+      this.#root(source, { owner: instance, kind: "prop", keys: [key] }, COMPONENTS);
+    }
     for (const binding of [...stateOf(instance).map(withTrueKind), ...providedBy(instance)]) {
       const { name, kind } = binding;
       const isOption = typeof binding.source === "function" && kind.endsWith("computed");

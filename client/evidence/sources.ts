@@ -19,6 +19,7 @@ import {
   isScalar,
   spreadReads,
 } from "./inputs.ts";
+import { type Known, knownAmong, originFact } from "./libraries.ts";
 import { equalState, lookalikeOf, recordBeside } from "./lookalikes.ts";
 import { INDIRECT, type Read } from "./reads.ts";
 import type { Run, Span } from "./run.ts";
@@ -73,6 +74,13 @@ export class Sources {
   explain(fact: Fact, outcome: Outcome): void {
     const { span, value, part, context, name } = outcome;
     if (part.leaf && this.#passesThrough(outcome) && this.passOn(fact, part.leaf, context)) return;
+    // A field's error, or the one message among a list's, is all that there is to say of a text that equals it.
+    const equal = knownAmong(span.reads, value).filter(({ origin }) =>
+      origin.wording === value && (origin.kind === "field" || part.keys.length > 0)
+    );
+    if (equal.length) {
+      return equal.slice(0, MAX_INPUTS).forEach((each) => this.#linkKnown(fact, each));
+    }
     const spread = name ? spreadReads(span.reads) : new Set<Read>();
     const member = [...spread].findLast((read) =>
       isSameName(read.key, name) && read.value !== INDIRECT && isForApp(read)
@@ -105,6 +113,7 @@ export class Sources {
       isFunction ? rest.filter(({ value }) => !isObject(value)) : rest,
       context,
       span.reads,
+      value,
     );
   }
 
@@ -124,19 +133,32 @@ export class Sources {
   }
 
   /** Links a fact to some inputs, and to what a library says of any of the reads beside them. */
-  linkAll(fact: Fact, inputs: Input[], context: Context, reads: Read[]): void {
-    const apps = [appOf(context.instance) ?? []].flat();
-    const known = reads.filter((read) => isForApp(read) && originOf(read.target, read.key, apps));
+  linkAll(
+    fact: Fact,
+    inputs: Input[],
+    context: Context,
+    reads: Read[],
+    value?: unknown,
+    carries?: boolean,
+  ): void {
+    const known = knownAmong(reads, value);
     // What a library says of one of its calls replaces whatever else that call read.
     const calls = new Set(
-      known.map(({ error }) => appFrames(error?.stack)[0]).map((frame) => JSON.stringify(frame)),
+      known.map(({ read: { error } }) => appFrames(error?.stack)[0]).map((frame) =>
+        JSON.stringify(frame)
+      ),
     );
     const others = inputs.filter(({ error }) =>
       !calls.size || !calls.has(JSON.stringify(appFrames(error?.stack)[0]))
     );
-    const all = [...known.slice(0, MAX_INPUTS), ...others];
-    for (const input of all.slice(0, MAX_INPUTS)) this.link(fact, input, context);
-    if (all.length > MAX_INPUTS) fact.more = all.length - MAX_INPUTS;
+    for (const each of known.slice(0, MAX_INPUTS)) this.#linkKnown(fact, each);
+    for (const input of others.slice(0, MAX_INPUTS)) this.link(fact, input, context, { carries });
+    if (others.length > MAX_INPUTS) fact.more = others.length - MAX_INPUTS;
+  }
+
+  #linkKnown(fact: Fact, { read, origin }: Known): void {
+    const to = originFact(this.#session.graph, origin);
+    this.#connect(fact, to, { kind: "reads", basis: "observed" }, read.error);
   }
 
   /** Links a fact to one thing that it read. */
@@ -286,8 +308,8 @@ export class Sources {
     const { tracer, states } = this;
     const session = this.#session;
     const { target, key } = read;
-    const external = states.external(read, context.instance);
-    if (external) return external;
+    const origin = isComputed(target) ? undefined : originOf(target, key);
+    if (origin) return originFact(session.graph, origin);
     if (isComputed(target)) return this.derived(target, { keys: [] }, context.instance);
     const owner = session.ownerOf(target);
     if (owner && !session.scopeOf(target)) return tracer.prop(owner, String(key));

@@ -2,7 +2,6 @@
 import type { Fact } from "../../protocol/mod.ts";
 import { camelize } from "../../protocol/names.ts";
 import { formatPath } from "../../protocol/paths.ts";
-import { originOf } from "../adapters/mod.ts";
 import { eachMember, isPlain } from "../values/shape.ts";
 import { kindOf, stateOf } from "../vue/bindings.ts";
 import { isLibrary } from "../vue/component.ts";
@@ -15,6 +14,7 @@ import { keyGiven } from "./bindings.ts";
 import { describe } from "./components.ts";
 import { idOf } from "./graph.ts";
 import { type Input, isByApp, isPlainOfLibrary, isScalar } from "./inputs.ts";
+import { linkOrigin, originFact, originOfName } from "./libraries.ts";
 import type { Name } from "./names.ts";
 import type { Read } from "./reads.ts";
 import type { Session } from "./session.ts";
@@ -76,6 +76,8 @@ export class States {
         this.named(target, "state", ["fullPath"], () => Reflect.get(target, "fullPath")),
       );
     }
+    const origin = originOfName(name, keys);
+    if (origin?.kind === "field") return originFact(graph, origin);
     const values = () =>
       others ? [read, ...others].slice(0, MAX_ITEMS).map((each) => each.value) : value;
     const fact = this.named(target, "state", keys, values, name);
@@ -85,6 +87,7 @@ export class States {
     }
     return graph.add(fact, () => {
       const owner = typeof name?.owner === "object" ? name.owner : undefined;
+      if (origin) linkOrigin(graph, fact, origin);
       const objects = way?.objects ?? name?.objects ?? [];
       const row = objects[objects.findLastIndex(Array.isArray) + 1];
       // A row tells more of where it was written than a small object inside it does.
@@ -223,29 +226,6 @@ export class States {
       (copy) =>
         graph.link(copy, original, { kind: "sameContents", basis: "inferred", carries: true }),
     );
-  }
-
-  /** What a library says that a value is: a query's data, a message, a form's field. */
-  external({ target, key, value }: Read, instance: Instance): Fact | undefined {
-    const { graph } = this.#session;
-    const origin = originOf(target, key, [appOf(instance) ?? []].flat());
-    if (!origin) return undefined;
-    const { kind, path, details, stack, code } = origin;
-    const about = Object.entries(details).filter(([, each]) => each !== undefined)
-      .map(([name, each]) => `${name} ${graph.show(each, [name])}`);
-    const fact: Fact = {
-      id: idOf(target, key, "origin"),
-      kind: "external",
-      holder: kind,
-      value: graph.show(value, path),
-      text: `${formatPath(graph.path(path))} = ${graph.show(value, path)} (${
-        [kind, ...about].join(", ")
-      })`,
-    };
-    return graph.add(fact, () => {
-      graph.locate(fact, stack);
-      if (code && !stack) graph.locateCode(fact, code);
-    });
   }
 }
 

@@ -9,6 +9,7 @@ import { Session } from "../evidence/session.ts";
 import { nearestSpot, Subject } from "../evidence/subjects.ts";
 import { isPlaceholder, stepOf } from "../evidence/tags.ts";
 import { Tracer } from "../evidence/trace.ts";
+import { explainVapor } from "../evidence/vapor.ts";
 import type { View } from "../values/view.ts";
 import { aside } from "../vue/aside.ts";
 import { isLibrary } from "../vue/component.ts";
@@ -26,11 +27,15 @@ import {
 } from "../vue/lineage.ts";
 import { elementsOf } from "../vue/tree.ts";
 import type { Instance } from "../vue/types.ts";
+import { vaporOwners } from "../vue/vapor.ts";
 import { blindSpot } from "./inspect.ts";
 import { problemsSince } from "../record/problems.ts";
 
 export { loadedFiles } from "../evidence/source_maps.ts";
 
+const VAPOR_COMPONENT =
+  "A Vapor component has no vnode, so its tag cannot be explained. Pass the " +
+  "selector of an element that shows the value.";
 const MAX_RENDERED = 700, MAX_WALKED = 50_000;
 
 /** Why an element, a component or one binding of a vnode has its value. */
@@ -41,9 +46,11 @@ export async function explain(params: Params<"explain">, view: View): Promise<Re
   const isOfElement = instance && !at && /^(text|visibility|class)$/.test(what ?? "") &&
     !(camelize(what!) in instance.props);
   const element = instance ? isOfElement && elementsOf(instance)[0] : selectOne(selector!);
-  const host = instance ?? (element && nearestSpot(element)?.instance) ??
+  const vapor = element ? vaporOwners()(element) : undefined;
+  if (instance?.vapor && !element) throw new Error(VAPOR_COMPONENT);
+  const host = vapor ?? instance ?? (element && nearestSpot(element)?.instance) ??
     allInstances().find(({ effect }) => effect);
-  if (!host || !host.effect) throw new Error(blindSpot(host || allInstances()[0]));
+  if (!host || !(host.effect || vapor)) throw new Error(blindSpot(host || allInstances()[0]));
 
   const root: Fact = {
     id: "root",
@@ -61,7 +68,8 @@ export async function explain(params: Params<"explain">, view: View): Promise<Re
       const binding = tracer.binding(spot, what!);
       tracer.surround(binding, spot);
       graph.link(root, binding, { kind: "suppliedBy", basis: "observed" });
-    } else if (element) subject.element(element, what);
+    } else if (element && vapor) explainVapor(tracer, root, vapor, element, what);
+    else if (element) subject.element(element, what);
     else subject.component(host, what);
     tracer.session.close();
     return tracer.session;
@@ -82,6 +90,12 @@ export function rendered({ uid, selector }: Params<"rendered">, view: View): Res
   const writers = lineage.map(writerOf);
   const author = uid ? findInstance(uid) : writers.find((each) => !isLibrary(each)) ?? writers[0];
   if (!author) throw new Error("No Vue component made that element.");
+  if (author.vapor || (selector && vaporOwners()(selectOne(selector)))) {
+    throw new Error(
+      "That is a Vapor component, which keeps no record of a branch that it did not take. Read " +
+        "its v-if in the source, and its state with vue_inspect_component.",
+    );
+  }
 
   const vnodes: Rendered[] = [];
   const known = new Map<string, number>();

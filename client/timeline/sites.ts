@@ -1,5 +1,6 @@
 /** Names the places that writes wrote to. */
 import { formatPath } from "../../protocol/paths.ts";
+import { spelt } from "../adapters/mod.ts";
 import { searchState } from "../evidence/names.ts";
 import { WHOLE } from "../patches/writes.ts";
 import { identities, type Identity, type Site } from "../record/identity.ts";
@@ -28,7 +29,7 @@ export async function findSites(sites: Iterable<Site>): Promise<void> {
 export function pathOfSite({ identity, key }: Site, hops = 8): unknown[] | undefined {
   const { path, formerly } = identity;
   const above = path ?? (formerly && hops ? pathOfSite(formerly, hops - 1) : undefined);
-  return above && (key === WHOLE ? above : [...above, key]);
+  return above && (key === WHOLE ? above : spelt([...above, key]));
 }
 
 /** A site as replies write it. It is not yet masked. */

@@ -24,7 +24,7 @@ export function introduce(ref: Ref): void {
 
 /** Runs `read` in a throwaway effect of the same copy of Vue as `host`. Returns what it tracked. */
 function scratch(host: Instance, read: () => void, onTrack?: Effect["onTrack"]): Dep[] {
-  let base = Object.getPrototypeOf(host.effect);
+  let base = Object.getPrototypeOf(effectOf(host));
   while (Object.getPrototypeOf(base) !== Object.prototype) base = Object.getPrototypeOf(base);
   const effect: Effect = new base.constructor(read, () => {});
   effect.onTrack = onTrack;
@@ -38,7 +38,7 @@ function scratch(host: Instance, read: () => void, onTrack?: Effect["onTrack"]):
 
 /** Tells of every read that Vue tracks while `run` runs. Only a development build does. */
 export function trackReads(host: Instance, onRead: OnRead, run: () => void): void {
-  for (const dep of depsOf(host.effect!)) {
+  for (const dep of depsOf(effectOf(host)!)) {
     if (isComputed(dep.computed ?? dep)) learn((dep.computed ?? dep) as Computed);
   }
   scratch(host, run, function (this: Effect, { target, key }) {
@@ -102,12 +102,19 @@ export function readersOfComputed({ dep }: Computed): (Computed | Subscriber)[] 
   return readersOf(dep);
 }
 
+/** An effect of a component, by which its copy of Vue is known. A Vapor component has no render. */
+export function effectOf({ effect, scope }: Instance): Subscriber | undefined {
+  return effect ?? effectsIn(scope)[0];
+}
+
+/** The effects in a scope and in the scopes within it. */
+export function effectsIn(scope: Scope = {}): Subscriber[] {
+  return [...scope.effects ?? depsOf(scope), ...scope.scopes ?? []].flatMap((each) =>
+    "fn" in each ? [each as Subscriber] : effectsIn(each as Scope)
+  ).filter((each) => !each.computed && !isRef(each));
+}
+
 /** The effects of a component: its render, then its watchers. */
 export function effectsOf({ effect, scope }: Instance): Subscriber[] {
-  const within = (scope: Scope): Subscriber[] =>
-    [...scope.effects ?? depsOf(scope), ...scope.scopes ?? []].flatMap((each) =>
-      "fn" in each ? [each as Subscriber] : within(each as Scope)
-    );
-  const watchers = within(scope ?? {}).filter((each) => !each.computed && !isRef(each));
-  return effect ? [...new Set([effect, ...watchers])] : [];
+  return effect ? [...new Set([effect, ...effectsIn(scope)])] : [];
 }

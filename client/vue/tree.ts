@@ -2,7 +2,6 @@ import { isElement } from "../dom/elements.ts";
 import { isObject } from "./reactivity.ts";
 import { vaporChildren } from "./roots.ts";
 import type { ComponentType, Instance, VNode } from "./types.ts";
-import { nodesOfBlock } from "./vapor.ts";
 
 export function isVNode(value: unknown): value is VNode {
   return isObject(value) && value.__v_isVNode === true;
@@ -89,4 +88,13 @@ export function childBeingPatched({ subTree }: Instance): Instance | undefined {
     if (state.vnodes[at].component) [state.reached, gap] = [at, 0];
   }
   return state.vnodes[state.reached]?.component ?? undefined;
+}
+
+/** The outermost nodes of a Vapor block, which is a node, a list, a component or a fragment such as a `v-for`. */
+export function nodesOfBlock(block: unknown): Node[] {
+  if (Array.isArray(block)) return block.flatMap(nodesOfBlock);
+  if (!isObject(block)) return [];
+  return "nodeType" in block
+    ? [block as unknown as Node]
+    : nodesOfBlock(block.block ?? block.nodes);
 }

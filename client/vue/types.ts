@@ -127,6 +127,8 @@ export interface Subscriber {
   fn?: unknown;
   deps?: Dep[] | Link;
   depsTail?: Link;
+  /** What an effect of a Vapor template runs. */
+  render?: () => void;
   /** Up to 3.4, the computed that this effect serves. */
   computed?: Computed;
 }

@@ -313,7 +313,12 @@ export class Bindings {
       !namesOf(edge) || !/^\w*[[{]/.test(edge.to.value ?? "") ||
       !edges.some((other) => namesOf(other).startsWith(`${namesOf(edge)}.`))
     );
-    const groups = Map.groupBy(ends, (edge) => {
+    // Two calls of one function, as of `$t`, have the same name in their frames.
+    const last = line + source.split("\n").length - 1;
+    const isHere = (edge: Edge) => edge.frames?.some((at) => at.line! >= line && at.line! <= last);
+    const messages = edges.filter(({ to }) => to.holder === "message");
+    const strays = messages.some(isHere) ? messages.filter((edge) => !isHere(edge)) : [];
+    const groups = Map.groupBy(ends.filter((edge) => !strays.includes(edge)), (edge) => {
       const index = frameIn(attribute, edge);
       const names = index < 0 ? "" : sourceNames(edge.frames![index]);
       if (index > 0) return `call ${names}`;

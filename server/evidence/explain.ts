@@ -123,6 +123,12 @@ export async function givenTo({ captured, bindings }: Trail, written: Written): 
 async function visibility({ page, context }: Inquiry, trail: Trail, root: Fact): Promise<Step[]> {
   const { captured, bindings } = trail;
   const steps = await trail.follow(captured.inputs(root));
+  steps.push(
+    ...gapSteps(
+      captured.gaps(root).filter(({ reason }) => reason === "Vapor"),
+      trail.sources.files,
+    ),
+  );
   for (const { to } of captured.edges(root, "guardedBy")) {
     const [name] = to.path ?? [];
     if (to.kind === "dom" && name) {

@@ -20,6 +20,8 @@ const WORDS: Record<Reason, (detail?: string) => string | undefined> = {
   "not set": () => "not passed",
   "not reactive": () => "it reads nothing reactive",
   "not run": () => "the app has not read it yet, so it was not run",
+  "Vapor": () =>
+    "cannot tell: in a Vapor component only text and bound attributes are followed, by running their effect again",
   "no replay": () => undefined,
   "not asked": () => undefined,
   "out of time": () => "out of time: the trail may go on from here, so ask about this value by uid",

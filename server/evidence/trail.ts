@@ -82,7 +82,8 @@ export class Trail {
     const { captured, sources: { files } } = this;
     if (fact.kind === "binding") return await this.bindings.steps(fact);
     if (fact.kind === "event" || fact.kind === "external") {
-      const at = fact.site && files.location(fact.site.file, fact.site.line);
+      const at = (fact.written && await this.sources.written.locate(fact.written)) ??
+        (fact.site && files.location(fact.site.file, fact.site.line));
       const children = [
         ...await this.follow(captured.inputs(fact), within),
         ...await this.history(fact, within),
@@ -140,6 +141,7 @@ export class Trail {
       fact,
       within,
     );
+    if (fact.written) step.at ??= await sources.written.locate(fact.written);
     if (isLeaf) return step;
     // A plain `ref` that equals a model is only a copy that the app keeps in step, if it does.
     const isOwnRef = /^(shallowRef|ref)$/.test(calleeOf(declaration?.value) ?? "");

@@ -1,11 +1,15 @@
 /** The values that a file holds under keys, with their lines: in JSON, YAML, a script or an `<i18n>` block. */
 import { childrenOf, nameOf, type Node, SourceFile } from "./source_file.ts";
 
-/** A text, or a property whose value is code. */
+/** A text, a property, or the text that a call is given first. */
 export interface Entry {
   /** The keys above it, its own last. A block's `locale` attribute comes first. */
   keys: string[];
   text?: string;
+  /** Whether it is a property whose value is a call, a function, a list or an object. */
+  isCode?: boolean;
+  /** The function that it is the first argument of. */
+  callee?: string;
   offset: number;
 }
 
@@ -48,11 +52,23 @@ function inScript(statements: Node[]): Entry[] {
       entries.push({ keys, text: node.quasis[0].value.cooked ?? "", offset });
     } else if (node.type === "ObjectProperty") {
       const below = [...keys, nameOf(node.key) ?? ""];
-      if (CODE.test(node.value.type)) entries.push({ keys: below, offset });
+      entries.push({ keys: below, isCode: CODE.test(node.value.type), offset });
       visit(node.value, below);
     } else if (node.type === "ArrayExpression") {
       node.elements.forEach((item, index) => item && visit(item, [...keys, String(index)]));
-    } else for (const child of childrenOf(node)) visit(child, keys);
+    } else {
+      const [first] = node.type === "CallExpression" ? node.arguments : [];
+      const name = node.type === "ObjectMethod"
+        ? nameOf(node.key)
+        : "id" in node
+        ? nameOf(node.id)
+        : undefined;
+      if (node.type === "CallExpression" && first?.type === "StringLiteral") {
+        entries.push({ keys: [first.value], callee: nameOf(node.callee), offset });
+      }
+      // The name of a variable or a function counts as a key.
+      for (const child of childrenOf(node)) visit(child, name ? [...keys, name] : keys);
+    }
   };
   for (const statement of statements) visit(statement, []);
   return entries;

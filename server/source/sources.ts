@@ -3,6 +3,7 @@ import type { Workspace } from "../../editor/mod.ts";
 import type { PageFiles } from "./files.ts";
 import { slashed } from "./paths.ts";
 import { SourceFile } from "./source_file.ts";
+import { WrittenSearch } from "./written.ts";
 
 /** Beyond this a file is generated, and parsing it would hold up the call. */
 const MAX_LENGTH = 1_000_000;
@@ -31,11 +32,16 @@ export class Sources {
   #loaded?: Promise<string[]>;
 
   /** @param listLoaded Asks the page for the source files that it has loaded. */
+  /** Finds what a library keeps no place for. */
+  readonly written: WrittenSearch;
+
   constructor(
     readonly files: PageFiles,
     private readonly workspace: Workspace,
     private readonly listLoaded: () => Promise<string[]>,
-  ) {}
+  ) {
+    this.written = new WrittenSearch(files, workspace);
+  }
 
   /** A file that a page named; nothing if it may not or cannot be read. */
   async open(reported: string): Promise<SourceFile | undefined> {

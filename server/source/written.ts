@@ -1,11 +1,12 @@
 /**
- * Finds the line of a translation or of a form's rule. The page cannot tell it: a bundler merges and
- * compiles locale files, and a schema keeps no position. So the project is searched by key and text.
+ * Finds the line of a translation, a form's rule or a library's state. The page cannot tell it: a bundler
+ * merges and compiles locale files, and an object keeps no position. So the project is searched by key and text.
  */
 import { projectFiles, type Workspace } from "../../editor/mod.ts";
 import type { Written } from "../../protocol/mod.ts";
 import { entriesOf, type Entry } from "./entries.ts";
 import type { PageFiles } from "./files.ts";
+import { FITS, isLocale, type Within } from "./fits.ts";
 
 const SEARCHED = /\.(json5?|ya?ml|[cm]?[jt]sx?|vue)$/;
 const NOT_SOURCE = /[\\/](dist|coverage|__\w+__)[\\/]|\.(test|spec|d)\.\w+$|lock\.\w+$/;
@@ -49,23 +50,22 @@ export class WrittenSearch {
   }
 
   async #search(paths: string[], written: Written): Promise<Found[]> {
-    const { keys, text, locale, file } = written;
-    const clues = [keys.at(-1) ?? "", ...!locale && text ? [text] : []];
+    const { kind, locale, file } = written;
     const found: Found[] = [];
     let parsed = 0;
     for (const path of paths) {
       const content = await this.#text(path);
-      const isOwn = Boolean(file) && this.#real(file!)[0] === path;
-      // Outside its form's own file, only its message marks a rule.
-      if (!(locale || isOwn ? clues : clues.slice(1)).some((clue) => content.includes(clue))) {
-        continue;
-      }
-      if (locale && !this.#isFor(path, locale) && !content.includes(locale)) continue;
+      const within: Within = {
+        content,
+        path: this.files.spell(path),
+        isOwn: Boolean(file) && this.#real(file!)[0] === path,
+        isForLocale: locale !== undefined && this.#isFor(path, locale),
+      };
+      if (!FITS[kind].mayHold(written, within)) continue;
       if (++parsed > MAX_PARSED) break;
       if (!this.#entries.has(path)) this.#entries.set(path, entriesOf(path, content));
-      const inLocale = locale !== undefined && this.#isFor(path, locale);
       for (const entry of await this.#entries.get(path)!) {
-        const fit = locale ? messageFit(entry, written, inLocale) : ruleFit(entry, written, isOwn);
+        const fit = FITS[kind].fit(entry, written, within);
         if (fit) found.push({ path, offset: entry.offset, fit });
       }
     }
@@ -103,33 +103,4 @@ export class WrittenSearch {
       return paths;
     })();
   }
-}
-
-function isLocale(name: string, locale: string): boolean {
-  const fold = (text: string) => text.replace(/[-_]/g, "").toLowerCase();
-  return fold(name) === fold(locale);
-}
-
-/** The page cuts a long text, and masks a secret in it. */
-function isSameText(source: string, shown: string): boolean {
-  const [start] = shown.split(/…$|<masked/);
-  return start === shown ? source === shown : source.startsWith(start);
-}
-
-/** A file may hold all locales, one, or one part of one, so either path may be the end of the other. */
-function messageFit(entry: Entry, { keys, text, locale }: Written, inLocale: boolean): number {
-  if (entry.text === undefined || (text !== undefined && !isSameText(entry.text, text))) return 0;
-  const [own, wanted] = [entry.keys, keys].map((each) => `.${each.join(".")}`);
-  if (!own.endsWith(wanted) && !wanted.endsWith(own)) return 0;
-  const isOfLocale = inLocale || entry.keys.some((key) => isLocale(key, locale!));
-  if (!isOfLocale && text === undefined) return 0;
-  return 1 + 2 * Number(isOfLocale) + Number(own.endsWith(wanted));
-}
-
-/** Best is the message under the field's key; then the message alone; then the code under that key. */
-function ruleFit(entry: Entry, { keys, text }: Written, isOwnFile: boolean): number {
-  const field = keys.findLast((key) => !/^\d+$/.test(key)) ?? "";
-  if (entry.text === undefined) return Number(isOwnFile && entry.keys.at(-1) === field);
-  if (text === undefined || !isSameText(entry.text, text)) return 0;
-  return entry.keys.includes(field) ? 3 : 2;
 }

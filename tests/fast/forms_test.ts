@@ -1,4 +1,4 @@
-import { cases, clicking, showing } from "../support/fast.ts";
+import { cases, clicking, showing, whyText } from "../support/fast.ts";
 
 const store = "$forms";
 
@@ -82,6 +82,16 @@ cases([
       asks: [
         clicking("a"),
         showing(/Not an address/),
+        whyText("p", /\$forms.App.email.value = "bo" .*error "Not an address".* src\/App.vue:7$/, {
+          not: "city",
+        }),
+        [
+          "vue_explain",
+          { selector: "button", what: "disabled" },
+          "$forms.App.email",
+          /\$forms.App.city.*onScreen false.* src\/App.vue:9/,
+          { not: "Zq7" },
+        ],
         [
           "vue_store_state",
           { store, path: "App" },
@@ -96,6 +106,7 @@ cases([
       app: tags(library),
       asks: [
         showing(/Too young/),
+        whyText("p", /\$forms.App.age.value = 9 .*rule "isAdult\(\)".* src\/App.vue:3/),
         ["vue_store_state", { store }, 'age: {value: 9, error: "Too young", rule: "isAdult()"}'],
       ],
     },
@@ -106,6 +117,10 @@ cases([
     asks: [
       clicking("a"),
       showing(/Two letters/),
+      whyText(
+        ".el-form-item__error, .n-form-item-feedback__line",
+        /\$forms.App.name.value = "b" .*rule "min: 2".* src\/App.vue:9/,
+      ),
       [
         "vue_store_state",
         { store },
@@ -120,6 +135,7 @@ cases([
     asks: [
       clicking("a"),
       showing(/Two letters/),
+      whyText(".v-messages__message", /\$forms.App.name.value = "b".* src\/App.vue:6/),
       ["vue_store_state", { store }, 'name: {value: "b", error: "Two letters at least"'],
     ],
   },

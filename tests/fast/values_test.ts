@@ -53,3 +53,20 @@ cases([
     }],
   },
 ]);
+
+cases([{
+  name: "inspecting starts no lazy computed, and lands no write",
+  app: `<script setup>
+    import { computed, ref } from "vue";
+    import { computedAsync } from "@vueuse/core";
+    const page = ref(1);
+    const next = computed(() => ++page.value);
+    const user = computedAsync(async () => window.started = true, null, { lazy: true });
+    </script><template><p>{{ page }}</p></template>`,
+  asks: [
+    ["vue_inspect_component", { uid: "App" }, "page (ref) = 1"],
+    ["vue_find_components", { where: "state.next == 2" }],
+    inspect("page", "= 1"),
+    ({ window }) => assert.equal(window.started, undefined),
+  ],
+}]);

@@ -235,3 +235,8 @@ export function clicking(selector) {
 export function quiet({ complaints }) {
   assert.deepEqual(complaints, []);
 }
+
+/** A step that asks why an element has its text. */
+export function whyText(selector, ...expected) {
+  return ["vue_explain", { selector, what: "text" }, ...expected];
+}
