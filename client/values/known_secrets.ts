@@ -9,6 +9,10 @@ import { isMap, isSet, machineryName, storedMember } from "./shape.ts";
 const MAX_KNOWN = 1000;
 /** How many members of a collection are looked at before any other collection's turn. */
 const FIRST_MEMBERS = 50;
+/** How many members one search looks at in containers that an earlier one has been through. */
+const MAX_AGAIN = 1500;
+
+const searched = new WeakSet<object>();
 
 /** The latest secrets that this page has met. */
 export const knownSecrets: Set<string> = new Set();
@@ -73,7 +77,8 @@ interface Visit {
 
 /**
  * Remembers the secrets in some state, at any depth. It runs no getter of the app's. Long
- * collections are finished last, so that a large table cannot use up the search.
+ * collections are finished last, so that a large table cannot use up the search, and what has been
+ * searched before is looked at again only near its top.
  * @param limit How many members to look at.
  * @param formerly What a ref has held before.
  */
@@ -85,6 +90,7 @@ export function learnSecrets(
   const seen = new Set<object>();
   const first: Visit[] = [{ raw: toRaw(state), names: [], suspect: false, from: 0 }];
   const later: Visit[] = [];
+  let again = MAX_AGAIN;
   const look = (member: unknown, key: unknown, above: Visit) => {
     const held = toRaw(member);
     const value = isRef(held) ? toRaw(storedValue(held)) : held;
@@ -105,12 +111,17 @@ export function learnSecrets(
     const visit = i < first.length ? first[i++] : later[j++];
     const { raw, from } = visit;
     try {
-      if (machineryName(raw) || ArrayBuffer.isView(raw)) continue;
+      const isOld = !from && searched.has(raw);
+      if ((isOld && again <= 0) || machineryName(raw) || ArrayBuffer.isView(raw)) continue;
+      searched.add(raw);
       const count = from ? limit : Array.isArray(raw) || isMap(raw) ? FIRST_MEMBERS : limit;
       const members = membersOf(raw, from, count);
       limit -= members.length + 1;
+      if (isOld) again -= members.length + 1;
       for (const [key, member] of members) look(member, key, visit);
-      if (!from && members.length === FIRST_MEMBERS) later.push({ ...visit, from: FIRST_MEMBERS });
+      if (!from && !isOld && members.length === FIRST_MEMBERS) {
+        later.push({ ...visit, from: FIRST_MEMBERS });
+      }
     } catch {
       // A revoked proxy, or another origin's window.
     }

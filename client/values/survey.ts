@@ -53,7 +53,10 @@ function survey(): void {
   const written = Map.groupBy(writes.entries, ({ site }) => site.identity);
   const formerly = (ref: object) => written.get(identityOf(ref))?.map(({ before }) => before) ?? [];
   const learn = (members: Member[]) => learnSecrets(named(members), MAX_MEMBERS, formerly);
-  learn([...writes.entries].map(({ site, before }) => [site.key, before]));
+  const recent = [...writes.entries].filter(({ seq }) => seq > last.seq);
+  learn(
+    recent.flatMap(({ site: { key }, before, after }): Member[] => [[key, before], [key, after]]),
+  );
   learn(held.map(({ keys, source }) => [keys.at(-1), source]));
 
   const byType = Map.groupBy(
