@@ -7,7 +7,7 @@ const signUp = (library) =>
   import { useForm } from "${library}";
   import { object, string } from "yup";
   const { meta, errors, defineInputBinds, validate } = useForm({
-    initialValues: { email: "bo", password: "Zq7", city: "" },
+    initialValues: { email: "bo", password: "Zq" + 7, city: "" },
     validationSchema: object({
       email: string().email("Not an address"),
       password: string().min(8, "Too short"),

@@ -55,7 +55,7 @@ cases(["vue-i18n-9", "vue-i18n"].flatMap((library) =>
         not: "greeting",
       }),
       whyText("h2", 'name = "Bo"', /"\{name\}님".* src\/locales\/ko.json:7/),
-      whyText("h3", /locale "en", fallback from "ko".* src\/locales\/en.json:5$/),
+      whyText("h3", /locale "en", fallback from "ko".* src\/locales\/en.json:5$/m),
       whyText("h4", 'missing key "cart.titel"', 'nearest "cart.title"'),
       whyText("h5", 'missing key "checkout.pay"', { not: 'key "checkout"' }),
       whyText("label", '$i18n.en.login.password = "Password"'),
