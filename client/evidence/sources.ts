@@ -6,7 +6,6 @@ import { getterBehind } from "../adapters/pinia.ts";
 import { peek } from "../vue/aside.ts";
 import { isLibrary } from "../vue/component.ts";
 import { getterOf, isComputed, isObject, isRef, toRaw } from "../vue/reactivity.ts";
-import { appOf } from "../vue/roots.ts";
 import type { Computed, Instance } from "../vue/types.ts";
 import { entrancesAbove, keyGiven, MERGED, propsGiven, valueBelow } from "./bindings.ts";
 import { Carriers, type Leaf, resembles } from "./carriers.ts";

@@ -1,13 +1,11 @@
 /** The ends of a trail: state that the app or a library holds. */
 import type { Fact } from "../../protocol/mod.ts";
 import { camelize } from "../../protocol/names.ts";
-import { formatPath } from "../../protocol/paths.ts";
 import { eachMember, isPlain } from "../values/shape.ts";
 import { kindOf, stateOf } from "../vue/bindings.ts";
 import { isLibrary } from "../vue/component.ts";
 import { injectionsOf } from "../vue/provides.ts";
 import { isCustomRef, isReactive, isRef, toRaw } from "../vue/reactivity.ts";
-import { appOf } from "../vue/roots.ts";
 import { isVNode } from "../vue/tree.ts";
 import type { Instance, VNode } from "../vue/types.ts";
 import { keyGiven } from "./bindings.ts";

@@ -7,7 +7,7 @@ import { during, lend } from "../patches/lend.ts";
 import { storedMember } from "../values/shape.ts";
 import { nodesOfBlock } from "../vue/tree.ts";
 import type { Instance } from "../vue/types.ts";
-import { boundKeys, nameOfKey, updatersOf } from "../vue/vapor.ts";
+import { boundKeys, nameOfKey, templateScopeOf, updatersOf } from "../vue/vapor.ts";
 import { TEXT } from "./bindings.ts";
 import { describe } from "./components.ts";
 import { idOf } from "./graph.ts";
@@ -109,13 +109,13 @@ function binding(tracer: Tracer, owner: Instance, node: Node, name: string): Fac
     const updater = above.slice(0, 2).flatMap(updatersOf).find((each) =>
       session.hasTime() && reaches(each)
     );
-    const plain = [marker, ...above.map(({ setupState }) => setupState ?? {})];
+    const plain = [marker, ...above.map(templateScopeOf)];
     return updater && { updater, all: session.run(updater, plain).seen.reads };
   });
 
   // The content of a slot reads the bindings of the component that wrote it.
   const author =
-    above.find(({ setupState }) => run?.all.some(({ target }) => target === setupState)) ?? owner;
+    above.find((each) => run?.all.some(({ target }) => target === templateScopeOf(each))) ?? owner;
   return graph.add(factOf(tracer, author, node, name), (fact) => {
     if (!run) return graph.unknown(fact, "Vapor");
     const ends = run.all.flatMap(({ target }, index) => target === marker ? index : []);

@@ -45,3 +45,8 @@ export function nameOfKey(key: string): string {
   const short = { $txt: "text", $htm: "text", $cls: "class", $sty: "style" }[key.slice(0, 4)];
   return short ?? key.replace(/^\$(p\$)?/, "");
 }
+
+/** The object through which a Vapor template reads its component's bindings. */
+export function templateScopeOf({ setupState }: Instance): object {
+  return setupState ?? {};
+}
