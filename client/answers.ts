@@ -11,6 +11,7 @@ import { highlight } from "./actions/highlight.ts";
 import { inspect } from "./queries/inspect.ts";
 import { act, aftermath, load, mounted, position } from "./actions/act.ts";
 import { target } from "./actions/target.ts";
+import { sightings } from "./diagnose/mod.ts";
 import { screen } from "./queries/screen.ts";
 import { navigate, reload } from "./actions/navigate.ts";
 import { renders } from "./queries/renders.ts";
@@ -56,6 +57,7 @@ const handlers: Handlers = {
   timeline,
   renders,
   screen,
+  sightings,
   target,
   act,
   aftermath,
@@ -77,6 +79,7 @@ const WITHOUT_APP: readonly string[] = [
   "edit",
   "reload",
   "restore",
+  "sightings",
   "target",
   "act",
   "aftermath",

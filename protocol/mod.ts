@@ -6,6 +6,7 @@
  * @module
  */
 import type { ComponentMethods } from "./components.ts";
+import type { DiagnosisMethods } from "./diagnosis.ts";
 import type { EditMethods } from "./dev_server.ts";
 import type { EvidenceMethods } from "./evidence.ts";
 import type { HistoryMethods } from "./history.ts";
@@ -15,6 +16,7 @@ import type { StyleMethods } from "./styles.ts";
 
 export type * from "./components.ts";
 export type * from "./dev_server.ts";
+export type * from "./diagnosis.ts";
 export type * from "./evidence.ts";
 export type * from "./history.ts";
 export type * from "./state.ts";
@@ -34,6 +36,7 @@ export const MAX_MESSAGE_LENGTH = 256 * 1024;
 export interface Methods
   extends
     ComponentMethods,
+    DiagnosisMethods,
     EditMethods,
     EvidenceMethods,
     HistoryMethods,

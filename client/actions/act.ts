@@ -2,6 +2,7 @@
 import type { Aftermath, Params, Result } from "../../protocol/mod.ts";
 import { routerOf } from "../adapters/router.ts";
 import { nextTask } from "../connection/tasks.ts";
+import { noteActedOn } from "../diagnose/scope.ts";
 import { selectOne } from "../dom/select.ts";
 import { appReady } from "../queries/ready.ts";
 import { renders } from "../queries/renders.ts";
@@ -91,6 +92,7 @@ async function perform({ action, selector, value = "" }: Params<"act">): Promise
   if (action === "goto") return goTo(value);
   if (action === "back") return goBack();
   const element = operatedBy(selectOne(selector!), action);
+  noteActedOn(element, lastSeq());
   if (action === "check") return await check(element, value || "true");
   await ({ click, fill, press, select, hover })[action](element, value);
 }

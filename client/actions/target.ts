@@ -5,7 +5,7 @@ import { elementLabel } from "../dom/elements.ts";
 import { handleOf } from "../dom/handles.ts";
 import { describeObstacle, hiddenBy, type Obstacle, obstacleTo } from "../dom/reach.ts";
 import { lastingSelector, NotOneElement, selectOne } from "../dom/select.ts";
-import { shownOf } from "../dom/shown.ts";
+import { shownOf, valueOf } from "../dom/shown.ts";
 import { oneLine, visibleText } from "../dom/text.ts";
 import type { View } from "../values/view.ts";
 import { aim, isDisabled, operatedBy } from "./pointer.ts";
@@ -24,7 +24,9 @@ export async function target(params: Params<"target">, view: View): Promise<Resu
       if (refusal && waited < waitMs) continue;
       return refusal ?? {
         handle: handleOf(element),
-        label: view.text(elementLabel(element)),
+        label: view.text(
+          elementLabel(action === "expect" ? element : element.closest("button, a") ?? element),
+        ),
         lasting: /^\s*[@$]/.test(selector ?? "") ? view.text(lastingSelector(element)) : undefined,
       };
     } catch (error) {
@@ -77,7 +79,9 @@ function refusalOf(element: Element, params: Params<"target">, view: View): Refu
 
 function obstructed(element: Element, obstacle: Obstacle, view: View): Refusal {
   const { kind, by, property } = obstacle;
-  const words = `${elementLabel(element)} is ${describeObstacle(obstacle, element)}`;
+  const words = `${elementLabel(element.closest("button, a") ?? element)} is ${
+    describeObstacle(obstacle, element)
+  }`;
   const cover = kind === "covered" ? ` The cover is ${handleOf(by)}.` : "";
   return {
     reason: `${view.text(words)}, so nothing was done.${cover}`,
@@ -97,11 +101,6 @@ function equals(element: Element, what: string, expected: string): boolean {
   }
   const words = (text: string) => oneLine(text).split(" ").sort().join(" ");
   if (what === "class") return words(element.getAttribute("class") ?? "") === words(expected);
-  // The value is compared whole, where a reply would cut or mask it.
-  const whole = {
-    show: (value: unknown) => typeof value === "object" ? JSON.stringify(value) : String(value),
-    text: String,
-  };
-  const actual = shownOf(element, what, whole as unknown as View);
-  return (what === "disabled" ? actual.split(" ")[0] : actual) === expected;
+  const actual = valueOf(element, what);
+  return (typeof actual === "object" ? JSON.stringify(actual) : String(actual)) === expected;
 }

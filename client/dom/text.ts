@@ -38,9 +38,22 @@ export function labelsOf(element: Element): string[] {
     named,
     element.getAttribute("aria-label"),
     ...[...(element as HTMLInputElement).labels ?? []].map(visibleText),
+    looseLabelOf(element),
     element.getAttribute("placeholder"),
     element.getAttribute("title"),
   ].map((label) => oneLine(label ?? "")).filter(Boolean);
+}
+
+/** A label that is tied to no control, and stands beside this one alone: a person reads it as its. */
+function looseLabelOf(element: Element): string | undefined {
+  let around = element.parentElement;
+  for (let steps = 0; around && steps < 4; around = around.parentElement, steps++) {
+    if (around.childElementCount > 4 || around.querySelectorAll(CONTROLS).length > 1) {
+      return undefined;
+    }
+    const label = [...around.children].find((child) => child.localName === "label");
+    if (label) return (label as HTMLLabelElement).control ? undefined : visibleText(label);
+  }
 }
 
 /** What tells an element from its like: the text of the nearest ancestor that says more. */

@@ -15,7 +15,8 @@ import type { Instance } from "../vue/types.ts";
 const BUDGET = 3500;
 const LINE_LENGTH = 200;
 /** How many of a list's rows are shown: the first of these with which the whole page fits. */
-const ROW_LIMITS = [60, 20, 8, 3];
+const ROW_LIMITS = [60, 20, 10, 5, 3];
+const LONG_RUN = 20;
 /** What lies over the page comes last in the document, and matters first. */
 const OVERLAYS = "dialog[open], [role=dialog], [role=alertdialog], [role=alert]";
 
@@ -47,7 +48,7 @@ function* itemsOf(root: Element, { rows, unfolded }: Walk): Generator<Item> {
   const overlays = new Set([...root.querySelectorAll(OVERLAYS)].filter((each) => !hiddenBy(each)));
   const seen = new Set<Element>();
 
-  function* visit(element: Element): Generator<Item> {
+  function* visit(element: Element, inTableRow = false): Generator<Item> {
     if (element.matches("script, style, noscript, template, vuesonde-outline")) return;
     if (overlays.has(element) && seen.size === seen.add(element).size) return;
     const { display, visibility, opacity } = getComputedStyle(element);
@@ -71,12 +72,11 @@ function* itemsOf(root: Element, { rows, unfolded }: Walk): Generator<Item> {
     }
     for (const run of runsOf(childrenOf(element))) {
       const isRow = run.length > 2 || run[0].matches("tr, li, [role=row], p, form");
-      // The cells of a row are alike too, but each is another column.
-      const folds = element !== unfolded && run.length > rows + 2 && !run[0].matches("td, th");
+      const folds = element !== unfolded && run.length > rows + 2 && isList(run);
       for (const child of folds ? run.slice(0, rows) : run) {
-        const breaks = isRow && !child.matches("td, th, a, button, span");
+        const breaks = isRow && !inTableRow && !isOneThing(child);
         if (breaks) yield "break";
-        yield* visit(child);
+        yield* visit(child, inTableRow || child.localName === "tr");
         if (breaks) yield "break";
       }
       const more = folds && run.slice(rows).filter((row) => row.checkVisibility()).length;
@@ -98,10 +98,27 @@ function isParagraph(element: Element): boolean {
     );
 }
 
+/** Cells, and the cards of a dashboard, are alike too, but each is about something else. */
+function isList(run: Element[]): boolean {
+  if (run[0].matches("td, th")) return false;
+  const { vnode, instance } = renderings()(run[0]) ?? {};
+  const isKeyed = [vnode, instance?.vnode].some((each) => each?.el === run[0] && each.key !== null);
+  return isKeyed || run.length > LONG_RUN || run[0].matches("tr, li");
+}
+
+/** Whether a row needs no line of its own. */
+function isOneThing(row: Element): boolean {
+  const control = row.matches(CONTROLS) ? row : row.querySelector(CONTROLS);
+  return row.localName !== "p" &&
+    (!row.childElementCount || control?.textContent === row.textContent);
+}
+
 /** A label's words are shown with its control. */
 function labelsControl(element: Element): boolean {
-  const control = element.closest("label")?.control;
-  return Boolean(control?.checkVisibility()) && !control!.hasAttribute("aria-label");
+  const label = element.closest("label");
+  const control = label && (label.control ?? label.parentElement?.querySelector(CONTROLS));
+  return Boolean(control?.checkVisibility()) &&
+    labelsOf(control!)[0] === oneLine(visibleText(label!));
 }
 
 function childrenOf(element: Element): Element[] {
@@ -158,6 +175,7 @@ function layOut(items: Iterable<Item>, from: number, view: View): Result<"screen
     named.add((writer = owner)?.type);
     if (open && open.text.length + text.length < LINE_LENGTH) open.text += `  ${text}`;
     else lines.push(open = { text });
+    if ("list" in item) open = undefined;
   }
   if (from && !lines.length) throw new Error(`offset ${from} is past the end: there are ${index}.`);
   return { lines };
@@ -208,10 +226,21 @@ function wordsFor(element: Element, text: string | undefined, view: View): strin
   const keys = [field.type === "password" ? "password" : field.name || field.id];
   return [
     view.text(role.replace(/\W+/g, "-"), 20),
-    name ? quote(name) : view.text(elementLabel(element).slice(localName.length)),
+    name
+      ? quote(name)
+      : view.text(iconOf(element) ?? elementLabel(element).slice(localName.length)),
     holdsText && `= ${view.show(value, { budget: 80, keys })}`,
     stateOf(element, view),
   ].filter(Boolean).join(" ");
+}
+
+/** The class of a control's icon, which is all that an icon button says of itself. */
+function iconOf(element: Element): string | undefined {
+  const classes = [...element.querySelectorAll("*")].slice(0, 5).flatMap((
+    each,
+  ) => [...each.classList]);
+  const icon = classes.findLast((name) => /^(i|pi|fa|bi|mdi|icon|lucide)-/.test(name));
+  return icon && `.${icon}`;
 }
 
 function stateOf(element: Element, view: View): string {

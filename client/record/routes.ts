@@ -41,6 +41,11 @@ export function navigatingSince(seq: number): boolean {
   return underWay > seq;
 }
 
+/** What has turned the navigation that has not ended. */
+export function pendingTurnings(): Turning[] {
+  return turnings;
+}
+
 /** Records a router's navigations from now on. A later call picks up guards that are new since. */
 export function followRouter(router: Router): void {
   if (followed.has(router)) return followed.get(router)!();

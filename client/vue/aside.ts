@@ -143,7 +143,8 @@ export function hasRun(computed: Computed): boolean {
   return _value !== undefined || hasDeps || !isDirty;
 }
 
-function hasFreshCache(computed: Computed): boolean {
+/** Whether Vue would answer from a computed's cache. */
+export function hasFreshCache(computed: Computed): boolean {
   const { _value, flags, globalVersion, effect } = computed;
   // This is also what a getter that threw leaves behind.
   if (_value === undefined) return false;

@@ -25,7 +25,7 @@ export function pendingWork(): Map<object, string> {
 }
 
 /** An element holds the callback that ends its transition: under a symbol, or before 3.3.5 a name. */
-function transitionOf(element: Element): object | undefined {
+export function transitionOf(element: Element): object | undefined {
   const symbols = Object.getOwnPropertySymbols(element).filter((key) =>
     /^_(enter|leave)Cb$/.test(key.description ?? "")
   );

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { countFitting } from "./budget.ts";
+import { findingsOn, type Question } from "../diagnose/mod.ts";
+import { bytes, countFitting } from "./budget.ts";
 import { messageOf } from "../log.ts";
 import { Page, tabLine } from "./page.ts";
 import type { Component } from "../../protocol/mod.ts";
@@ -20,11 +21,13 @@ export interface PageToolDefinition<Shape extends z.ZodRawShape, Result> {
   input: Shape;
   run(args: Arguments<Shape>, page: Page, context: ToolContext): Promise<Result>;
   render(result: Result, args: Arguments<Shape>, files: PageFiles): string[];
+  /** What to diagnose beside the answer, for the findings on its own path. */
+  findings?(args: Arguments<Shape>): Question | undefined;
 }
 
 /** Adds what all Vue tools share: the `tab` argument, the choice of tab, and the first line. */
 export function definePageTool<Shape extends z.ZodRawShape, Result>(
-  { input, run, render, ...tool }: PageToolDefinition<Shape, Result>,
+  { input, run, render, findings, ...tool }: PageToolDefinition<Shape, Result>,
 ): Tool {
   return defineTool({
     ...tool,
@@ -37,7 +40,9 @@ export function definePageTool<Shape extends z.ZodRawShape, Result>(
       const page = await Page.open(choice, context);
       try {
         const lines = render(await run(args, page, context), args, page.files);
-        return [tabLine(page.tab), ...lines];
+        const question = findings?.(args);
+        const found = question ? await findingsOn(question, page, context) : [];
+        return [tabLine(page.tab), ...withFindings(lines, found)];
       } catch (error) {
         // Our own code throws plain errors. These two come of a reply with the wrong shape.
         const reason = error instanceof TypeError || error instanceof RangeError
@@ -48,6 +53,19 @@ export function definePageTool<Shape extends z.ZodRawShape, Result>(
     },
     render: (lines) => lines.join("\n"),
   });
+}
+
+/** A reply with findings after it. Where both do not fit, the reply gives way to the first of them. */
+function withFindings(lines: string[], findings: string[]): string[] {
+  if (!findings.length) return lines;
+  const shown = findings.slice(0, Math.max(1, countFitting(findings, PAGE_REPLY_LIMIT / 3)));
+  if (shown.length < findings.length) shown.push("… more findings: call vue_diagnose");
+  const kept = lines.slice(
+    0,
+    countFitting(lines, PAGE_REPLY_LIMIT - 350 - bytes(shown.join("\n"))),
+  );
+  if (kept.length < lines.length) kept.push("… cut to make room for findings: narrow the question");
+  return [...kept, ...shown];
 }
 
 /** The `uid` argument. It describes itself, since some editors drop the server's instructions. */

@@ -65,7 +65,12 @@ function effectLines({ aftermath, loaded }: Outcome, files: PageFiles, brief: bo
   const still = open.length ? [`Still open: ${open.join(", ")}. For the rest: ${later}`] : [];
   // All that an app does as it starts would bury the steps.
   if (loaded) return [...troubleLines(aftermath, files), ...still];
-  const events = timelineLines(timeline, files);
+  // The summary has said what the step itself did.
+  const caused = timeline.events.filter(({ kind }) => kind !== "input");
+  const events = timelineLines(
+    brief || !caused.length ? { ...timeline, events: caused } : timeline,
+    files,
+  );
   const rendered = renders.groups.length ? ["re-rendered:"] : [];
   const effects = brief && events.length
     ? events

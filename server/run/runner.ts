@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Aftermath, Params, Refusal, Target } from "../../protocol/mod.ts";
 import { winningRule } from "../css/mod.ts";
+import { findingsOn, type Question, questionAbout } from "../diagnose/mod.ts";
 import { messageOf } from "../log.ts";
 import type { Page } from "../mcp/page.ts";
 import type { ToolContext } from "../mcp/tool.ts";
@@ -40,6 +41,9 @@ export class Runner {
   #cursor?: string;
   /** The start of the first step that ended with work still open. */
   #unfinished?: string;
+  /** The start of the steps that have not been diagnosed. */
+  #begun?: string;
+  #findings = new Set<string>();
 
   /** @param waitMs How long a step waits for its target or its expected value. */
   constructor(
@@ -51,9 +55,12 @@ export class Runner {
   /** Never rejects: a failure is an outcome. `more` says that other steps follow. */
   async do(step: Step, more: boolean): Promise<Outcome> {
     try {
+      // What the page knows ends with it.
+      if (step.action === "reload") await this.findings();
       const outcome = await this.#do(step, more);
       const { aftermath, loaded } = outcome;
       if (loaded) this.#unfinished = undefined;
+      this.#begun ??= aftermath?.since;
       if (more && aftermath?.open.length) this.#unfinished ??= aftermath.since;
       this.#cursor = aftermath?.timeline.cursor ?? this.#cursor;
       return outcome;
@@ -69,6 +76,20 @@ export class Runner {
     // The steps are done, and their report must not be lost to a wait that runs out of time.
     return await this.page.read("aftermath", { since: this.#cursor!, begun: this.#unfinished })
       .catch(() => undefined);
+  }
+
+  /** What looks wrong on the way of the steps so far. An error is in their effects already. */
+  async findings(): Promise<string[]> {
+    const since = this.#begun;
+    this.#begun = undefined;
+    if (since) await this.#diagnose({ since, acted: true });
+    return [...this.#findings].filter((finding) => !finding.startsWith("! Uncaught"));
+  }
+
+  async #diagnose(question: Question): Promise<void> {
+    for (const each of await findingsOn(question, this.page, this.context)) {
+      this.#findings.add(each);
+    }
   }
 
   /** Loads an address anew, and waits for its app. */
@@ -88,6 +109,7 @@ export class Runner {
       await sleep(500, undefined, { signal: this.page.signal });
     }
     const aftermath = await this.page.read("aftermath", { since: "0" });
+    this.#begun = aftermath.since;
     return {
       summary: mounted ? summary : `${summary} No Vue app has mounted.`,
       aftermath,
@@ -152,13 +174,14 @@ export class Runner {
     const { page, context } = this;
     const missing = /^(?:text=|label=)["']?(.+?)["']?$|^(#[\w-]+)$/.exec(selector.trim());
     const question = about !== "missing" ? about : missing && { missing: missing[1] ?? missing[2] };
-    const asked = [
+    const asked = Promise.allSettled([
       style && winningRule(page, context.workspace, style.selector, style.property),
       question &&
       import("../evidence/mod.ts").then((mod) => mod.explain(question, page, context)),
-    ];
+    ]);
+    if (question) await this.#diagnose(questionAbout(question));
     // The refusal stands by itself where its cause cannot be found.
-    const answers = await Promise.allSettled(asked);
+    const answers = await asked;
     return answers.flatMap((answer) => answer.status === "fulfilled" && answer.value || []);
   }
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { questionAbout } from "../diagnose/mod.ts";
 import { definePageTool } from "../mcp/page_tool.ts";
 
 const text = z.string().optional();
@@ -23,6 +24,7 @@ export const explain = definePageTool({
     }
     return await (await import("../evidence/mod.ts")).explain(args, page, context);
   },
+  findings: questionAbout,
   render: (lines) => lines,
 });
 
@@ -41,5 +43,6 @@ export const dependencyGraph = definePageTool({
     if (!args.uid === !args.store) throw new Error("Pass either uid or store.");
     return await (await import("../evidence/mod.ts")).graph(args, page, context);
   },
+  findings: ({ uid }) => uid ? { uid, only: ["copies", "deafWatchers", "loops"] } : undefined,
   render: (lines) => lines,
 });

@@ -5,6 +5,7 @@ import { callAction, patchStore, restore, setState } from "./changes.ts";
 import { componentTree, findComponents, highlight } from "./components.ts";
 import { dependencyGraph, explain } from "./explain.ts";
 import { navigate, renders, timeline } from "./history.ts";
+import { diagnose } from "./diagnose.ts";
 import { open } from "./open.ts";
 import { interact, mockRequest, run, screen } from "./run.ts";
 import {
@@ -38,6 +39,7 @@ export const VUE_TOOLS: readonly Tool[] = [
   status,
   screen,
   run,
+  diagnose,
   explain,
   componentTree,
   findComponents,

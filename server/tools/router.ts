@@ -10,6 +10,8 @@ export const route = definePageTool({
   effect: "read",
   input: { path: z.string().optional(), offset },
   run: (args, page) => page.read("route", args),
+  findings: ({ path, offset }) =>
+    path || offset ? undefined : { only: ["loops", "unmatchedRoutes"] },
   render({ route, table, total }, { path, offset }, files) {
     const details = (["params", "query", "meta"] as const).filter((key) => route[key] !== "{}");
     const head = [

@@ -45,8 +45,9 @@ export const interact = definePageTool({
     const fault = faultOf(step);
     if (fault) throw new Error(fault);
     page.endWithin(RUN_MS);
-    const outcome = await new Runner(page, context, GESTURE_WAIT_MS).do(step, false);
-    const lines = reportLines([outcome], [], page.files);
+    const runner = new Runner(page, context, GESTURE_WAIT_MS);
+    const outcome = await runner.do(step, false);
+    const lines = reportLines([outcome], await runner.findings(), page.files);
     if (outcome.failed) throw new Error(lines.join("\n"));
     return lines;
   },
@@ -71,6 +72,7 @@ export const run = definePageTool({
     page.endWithin(RUN_MS);
     const runner = new Runner(page, context, STEP_WAIT_MS);
     const entries: Entry[] = [];
+    const report = async () => reportLines(entries, await runner.findings(), page.files, true);
     if (given) runs.last = { address: (await page.read("position", {})).address, steps: given };
     const { address, steps } = runs.last!;
     if (!given) {
@@ -90,14 +92,14 @@ export const run = definePageTool({
         ? `${step.action} failed (step ${index + 1} of ${steps.length}): `
         : "";
       entries.push({ ...outcome, prefix: `${index + 1}. ${failed}` });
-      if (failed) throw new Error(reportLines(entries, [], page.files, true).join("\n"));
+      if (failed) throw new Error((await report()).join("\n"));
     }
     const late = await runner.finish();
     if (late?.timeline.events.length || late?.open.length) {
       entries.push({ summary: "Afterwards:", aftermath: late });
     }
     entries.push({ summary: `Done: ${steps.length} of ${steps.length} steps.` });
-    return reportLines(entries, [], page.files, true);
+    return await report();
   },
   render: (lines) => lines,
 });

@@ -17,5 +17,7 @@ export const cssTokens = definePageTool({
     const report = await styleReport(page, workspace, selector || "body");
     return await (property ? report.property(property.trim()) : report.tokens(filter, offset));
   },
+  findings: ({ selector, property }) =>
+    selector && property ? { selector, only: ["scopedMisses"] } : undefined,
   render: (lines) => lines,
 });

@@ -13,6 +13,10 @@ const QUESTIONS = {
     { where: `state.total == ${rows - 1}` },
     new RegExp(`Row#\\w+.*state.total = ${rows - 1}\\b`),
   ],
+  "Page": (rows) => ["vue_page", {}, new RegExp(`"0: 0"[^]*${rows - 60} more like these`)],
+  "Diagnosis": (
+    rows,
+  ) => ["vue_diagnose", {}, new RegExp(`Nothing found. Checked ${rows + 2} (?![^]*Time ran out)`)],
   "Explain": (rows) => [
     "vue_explain",
     { selector: `#row-${rows - 1}`, what: "title" },

@@ -78,6 +78,9 @@ const CALLS = {
   vue_renders: [{}],
   vue_interact: [{ selector: "button", action: "click" }],
   vue_check_edit: [{}],
+  vue_page: [{}],
+  vue_diagnose: [{}],
+  vue_run: [{ steps: [{ action: "click", selector: "button" }] }],
 };
 
 for (const { name } of VUE_TOOLS) {

@@ -26,6 +26,8 @@ async function compile(path, options) {
     write: false,
     output: {
       format: "cjs",
+      // A dev server leaves variables as they were written.
+      minify: false,
       exports: "named",
       codeSplitting: false,
       ...options.output,

@@ -1,0 +1,173 @@
+/** State that no longer follows its source. */
+import type { Sightings } from "../../protocol/mod.ts";
+import type { Store } from "../adapters/pinia.ts";
+import { allStores } from "../adapters/stores.ts";
+import { sameContents } from "../record/difference.ts";
+import { identities } from "../record/identity.ts";
+import { mounts } from "../record/mounts.ts";
+import { type WriteEntry, writes } from "../record/writes.ts";
+import { findSites, nameOfSite } from "../timeline/sites.ts";
+import { eachMember, isPlain } from "../values/shape.ts";
+import { aside, peek } from "../vue/aside.ts";
+import { bindingOf, stateOf } from "../vue/bindings.ts";
+import { type Code, codeOf, isVariable, setupValue, wordFor } from "../vue/compiled.ts";
+import { isObject, isReactive, isRef, toRaw } from "../vue/reactivity.ts";
+import type { Bag, Instance } from "../vue/types.ts";
+import { isKeyedByPosition } from "./identity.ts";
+import type { Scope } from "./scope.ts";
+
+const PATH = String.raw`[\w$]+(?:\??\.[\w$]+)+`;
+const COPY = new RegExp(
+  String.raw`^(?:(?:ref|shallowRef|reactive)\()?(?:\{\s*\.\.\.)?(${PATH})\s*\}?\)?$`,
+);
+/** A name that says that only the first value is wanted. */
+const SNAPSHOT =
+  /^(init|default|start|orig|old|prev|first|last|saved)|(Initial|Default|Start|Original)/;
+
+/** A binding, and where its first value came from: a path, or a key of what a call returned. */
+type Copy = [name: string, from: string[], call?: string];
+
+const copiesIn = new WeakMap<Code, Copy[]>();
+
+function declaredCopies(code: Code): Copy[] {
+  if (copiesIn.has(code)) return copiesIn.get(code)!;
+  const split = (path: string) => path.split(/\??\./);
+  const inSetup = code.declarations.flatMap(([target, value]): Copy[] => {
+    const [, path] = COPY.exec(value) ?? [];
+    if (!target.startsWith("{")) return path ? [[target, split(path)]] : [];
+    const [, holder, call] = /^([\w$.]+)$|^([\w$]+)\(/.exec(value) ?? [];
+    return [...target.matchAll(/[{,]\s*([\w$]+)(?:\s*:\s*([\w$]+))?\s*(?=[,}])/g)].flatMap((
+      [, key, name = key],
+    ): Copy[] => holder ? [[name, [...split(holder), key]]] : call ? [[name, [key], call]] : []);
+  });
+  const inData = [...code.data.matchAll(/([\w$]+):\s*this\.([\w$.]+)\s*[,}\n]/g)]
+    .map(([, name, path]): Copy => [name, split(path)]);
+  const isUsed = (name: string) =>
+    new RegExp(`(\\$setup|\\$data|_ctx)\\.${wordFor(name)}`).test(code.render) ||
+    new RegExp(String.raw`(computed|watch\w*)\([^;]*${wordFor(name)}`).test(code.setup);
+  const found = [...inSetup, ...inData].filter(([name, from]) =>
+    isUsed(name) && !SNAPSHOT.test(name) && !SNAPSHOT.test(from.at(-1)!)
+  );
+  copiesIn.set(code, found);
+  return found;
+}
+
+/** What a path means in a component's script, and what holds its last key. Throws what reading does. */
+export function follow(
+  instance: Instance,
+  [root, ...keys]: string[],
+): [value: unknown, holder: unknown] {
+  const binding = bindingOf(instance, root);
+  let holder: unknown = undefined;
+  let value = /^_*props$/.test(root) ? instance.props : binding?.source;
+  if (value === undefined) [holder, value] = [instance.props, instance.proxy?.[root]];
+  for (const key of keys) {
+    holder = value;
+    value = isRef(value) && key === "value" ? peek(value) : (value as Bag)[key];
+  }
+  return [value, holder];
+}
+
+export async function* copies(scope: Scope): AsyncGenerator<Sightings["copies"]> {
+  const { view } = scope;
+  for (const instance of scope.own) {
+    const sight = (name: string, source: string, value: unknown, now: unknown) => ({
+      ...scope.sighting(name, instance),
+      source: view.text(source, 100),
+      value: view.show(value, { keys: [name] }),
+      now: view.show(now, { keys: source.split(".") }),
+      byPosition: isKeyedByPosition(instance),
+    });
+    const told = new Set<string>();
+    for (const [name, from, call] of declaredCopies(codeOf(instance))) {
+      const binding = bindingOf(instance, name);
+      // What a call returned as a ref is still tied to its source.
+      if (!binding || (call && isRef(binding.source)) || isVariable(instance, name)) continue;
+      const own = binding.kind === "data"
+        ? scope.writesTo(toRaw(instance.data!)).filter(({ site }) => site.key === name)
+        : isRef(binding.source)
+        ? scope.writesTo(binding.source)
+        : [];
+      const value = binding.read();
+      if (own.length || (isObject(value) && !call && scope.writesTo(toRaw(value)).length)) continue;
+      const store = call && storeBehind(instance, call);
+      const moved = store
+        ? movedAt(scope, value, () => [store[from[0]], store])
+        : call
+        ? movedInLog(instance, from[0], value)
+        : movedAt(scope, value, () => follow(instance, from));
+      if (!moved || !scope.covers(instance, moved.seq)) continue;
+      told.add(name);
+      const source = call ? `${call}().${from[0]}` : from.join(".").replace(/^__/, "");
+      yield sight(name, source, value, moved.now);
+    }
+    for (const [path, held, write] of orphansIn(instance, scope)) {
+      if (told.has(path) || !scope.covers(instance, write.seq)) continue;
+      await findSites([write.site]);
+      yield sight(path, nameOfSite(write.site), held, write.after);
+    }
+  }
+}
+
+/** The store that a call returns. An auto-imported function is not in `setup`, and is known by its name. */
+function storeBehind(instance: Instance, call: string): Store | undefined {
+  const stores = [...allStores()?.values() ?? []];
+  const callee = setupValue(instance, call) as { $id?: string } | undefined;
+  if (callee) return stores.find(({ $id }) => $id === callee.$id);
+  const name = /^use(\w+)Store$/.exec(call)?.[1].toLowerCase();
+  return stores.find(({ $id }) => $id.replace(/\W|_|store$/gi, "").toLowerCase() === name);
+}
+
+interface Moved {
+  now: unknown;
+  seq: number;
+}
+
+function movedAt(scope: Scope, value: unknown, read: () => unknown[]): Moved | undefined {
+  try {
+    const [now, holder] = aside(read);
+    const same = Object.is(toRaw(now), toRaw(value)) || isRef(now) || typeof now === "function" ||
+      (isObject(now) && isObject(value) && sameContents(now, value));
+    if (same || !isObject(holder)) return undefined;
+    const raw = toRaw(holder);
+    // The write that moved a getter or a prop is somewhere else, so it counts as the latest.
+    return { now, seq: scope.writesTo(raw).at(-1)?.seq ?? [...writes.entries].at(-1)?.seq ?? 0 };
+  } catch {
+    return undefined;
+  }
+}
+
+/** A composable's `reactive` cannot be reached from here, but its writes are in the log. */
+function movedInLog(instance: Instance, key: string, value: unknown): Moved | undefined {
+  const mounted = [...mounts.entries].find(({ owner }) => owner.instance.deref() === instance);
+  if (!mounted || isObject(value)) return undefined;
+  const later = [...writes.entries].filter(({ site, seq }) =>
+    site.key === key && seq > mounted.start
+  );
+  const last = later.findLast(({ site }) => site.identity === later[0].site.identity);
+  if (!last || later[0].before !== value || last.after === value) return undefined;
+  return { now: last.after, seq: last.seq };
+}
+
+/** Reactive objects that a binding holds under the name at which their owner has replaced them. */
+function orphansIn(instance: Instance, scope: Scope): [path: string, held: unknown, WriteEntry][] {
+  const found: [string, unknown, WriteEntry][] = [];
+  const consider = (path: string, key: unknown, held: unknown) => {
+    const site = isReactive(held) ? identities.get(toRaw(held as object))?.formerly : undefined;
+    if (!site || site.key !== key) return;
+    const write = scope.entries.findLast((entry): entry is WriteEntry =>
+      entry.kind === "write" && (entry as WriteEntry).site.identity === site.identity &&
+      (entry as WriteEntry).site.key === key
+    );
+    const isBack = write?.placed === identities.get(toRaw(held as object));
+    const isSame = write?.difference?.whole && !write.difference.fields.length;
+    const isShown = new RegExp(`\\$setup\\.${wordFor(path)}`).test(codeOf(instance).render);
+    if (write && !isBack && !isSame && isShown) found.push([path, held, write]);
+  };
+  for (const { name, kind, source } of stateOf(instance)) {
+    if (kind === "reactive") consider(name, name, source);
+    if (kind !== "plain" || !isPlain(source)) continue;
+    eachMember(source as object, (member, key) => consider(`${name}.${String(key)}`, key, member));
+  }
+  return found;
+}

@@ -1,0 +1,86 @@
+/** Looks over the page for what may be a fault. */
+import type { Params, Result, Sighted, Sighting, Sightings } from "../../protocol/mod.ts";
+import { nextTask } from "../connection/tasks.ts";
+import { appReady } from "../queries/ready.ts";
+import type { View } from "../values/view.ts";
+import { copies } from "./copies.ts";
+import { heardTwice, unheard } from "./events.ts";
+import { keepAlives, kept, movedRows } from "./identity.ts";
+import { models, overwrittenRefs, unresolved, unusedSlots } from "./markup.ts";
+import { obstacles, scopedMisses, transitions } from "./reach.ts";
+import { replayed } from "./replay.ts";
+import { mismatches, problems, unmatchedRoutes } from "./reports.ts";
+import { Scope } from "./scope.ts";
+import { shared } from "./shared.ts";
+import { deafWatchers, frozenArguments } from "./watchers.ts";
+import { failures, leaks, loops, races } from "./time.ts";
+
+type Look<K extends keyof Sightings> = (
+  scope: Scope,
+) => Iterable<Sightings[K]> | AsyncIterable<Sightings[K]>;
+
+const LOOKS: { [K in keyof Sightings]: Look<K> } = {
+  stale: (scope) => replayed(scope).stale,
+  sideEffects: (scope) => replayed(scope).sideEffects(),
+  copies,
+  frozenArguments,
+  deafWatchers,
+  unheard,
+  heardTwice,
+  unusedSlots,
+  unresolved,
+  unmatchedRoutes,
+  models,
+  overwrittenRefs,
+  kept,
+  movedRows,
+  keepAlives,
+  shared,
+  races,
+  loops,
+  leaks,
+  failures,
+  obstacles,
+  scopedMisses,
+  transitions,
+  mismatches,
+  problems,
+};
+
+const MAX_OF_A_KIND = 20;
+/** Past so many like sightings the count stops, since each may cost a look-up of its line. */
+const MAX_COUNTED = 100;
+
+export async function sightings(
+  params: Params<"sightings">,
+  view: View,
+): Promise<Result<"sightings">> {
+  // A page whose app failed to start is worth a look too.
+  await appReady().catch(() => {});
+  // A render that is only waiting for Vue's flush is not stale.
+  await nextTask();
+  const scope = new Scope(params, view);
+  const sighted: Record<string, Sighting[]> = {};
+  for (const [kind, look] of Object.entries(LOOKS)) {
+    const folded = new Map<string, Sighting>();
+    try {
+      let left = params.only?.includes(kind as keyof Sightings) === false ? 0 : MAX_COUNTED;
+      for await (const each of left ? look(scope) : []) {
+        const key = `${each.component?.name} ${each.subject}`;
+        const first = folded.get(key);
+        if (first) first.count = (first.count ?? 1) + 1;
+        else folded.set(key, each);
+        if (!--left || folded.size === MAX_OF_A_KIND) break;
+      }
+    } catch (error) {
+      scope.notes.push(`The check of ${kind} failed, by a fault of vuesonde: ${view.show(error)}`);
+    }
+    sighted[kind] = [...folded.values()];
+  }
+  return {
+    sighted: sighted as unknown as Sighted,
+    components: scope.own.filter((instance) => scope.covers(instance)).length,
+    events: scope.entries.filter(({ seq }) => seq > scope.since).length,
+    notes: scope.notes,
+  };
+}

@@ -1,0 +1,102 @@
+/** From what the page has seen to findings, each with its line. Parsers are loaded by the first. */
+import type { Workspace } from "../../editor/mod.ts";
+import type { Component, Params, Result, Sighted } from "../../protocol/mod.ts";
+import { winningRule } from "../css/mod.ts";
+import { where } from "../history/lines.ts";
+import type { Page } from "../mcp/page.ts";
+import type { ToolContext } from "../mcp/tool.ts";
+import type { PageFiles } from "../source/files.ts";
+import type { Finding } from "./rule.ts";
+
+/** What to diagnose. */
+export type Question = Omit<Params<"sightings">, "replay">;
+
+/** Each finding is one text of several lines, which starts with `! `. */
+export type Diagnosis = Omit<Result<"sightings">, "sighted"> & { findings: string[] };
+
+const KEEP_FROM_RENDERING: Question["only"] = [
+  "stale",
+  "unusedSlots",
+  "unresolved",
+  "unmatchedRoutes",
+  "loops",
+  "failures",
+  "transitions",
+  "problems",
+];
+
+/** What looks wrong, worst first. */
+export async function diagnose(
+  question: Question,
+  page: Page,
+  { config, workspace }: ToolContext,
+): Promise<Diagnosis> {
+  const { sighted, ...rest } = await page.read("sightings", {
+    ...question,
+    replay: !config.readOnly,
+  });
+  const anything = Object.values(sighted).some((list) => list.length);
+  return { ...rest, findings: anything ? await judge(sighted, page, workspace) : [] };
+}
+
+/** The findings on another tool's path. That tool's answer does not depend on them. */
+export async function findingsOn(
+  question: Question,
+  page: Page,
+  context: ToolContext,
+): Promise<string[]> {
+  return await diagnose(question, page, context).then(({ findings }) => findings, () => []);
+}
+
+/** What can bear on a question of `vue_explain`. What is missing has no path, only likely causes. */
+export function questionAbout(
+  { selector, uid, missing }: Question & { missing?: string },
+): Question {
+  return missing ? { only: KEEP_FROM_RENDERING } : { selector, uid, explained: true };
+}
+
+async function judge(sighted: Sighted, page: Page, workspace: Workspace): Promise<string[]> {
+  const [{ RULES }, { Lines }, { Sources }] = await Promise.all([
+    import("./rules/mod.ts"),
+    import("./lines.ts"),
+    import("../source/sources.ts"),
+  ]);
+  for (const obstacle of sighted.obstacles.slice(0, 5)) {
+    const { selector, property } = obstacle.style ?? {};
+    obstacle.rule = selector &&
+      await winningRule(page, workspace, selector, property!).catch(() => undefined);
+  }
+  const sources = new Sources(page.files, workspace, () => page.read("loadedFiles", {}));
+  const components = Object.values(sighted).flat().flatMap((sighting) => {
+    const { component, parent, provider } = sighting as unknown as Record<
+      string,
+      Component | undefined
+    >;
+    return [component, parent, provider];
+  });
+  const files = new Set(components.flatMap((component) => component?.file ?? []));
+  const parsed = await Promise.all(
+    [...files].map(async (file) => [file, await sources.open(file)] as const),
+  );
+  const lines = new Lines(new Map(parsed));
+  return RULES.flatMap((rule) => rule(sighted, lines)).map((finding) =>
+    wordsOf(finding, page.files)
+  );
+}
+
+function wordsOf({ from, seen, at, evidence = [], fix }: Finding, files: PageFiles): string {
+  const { count = 1, place, component } = from;
+  const file = component?.file ? { file: component.file } : undefined;
+  const best = [at, place].find((each) => each?.line) ?? at ?? place ?? file;
+  return [
+    `! ${seen}${count > 1 ? ` (×${count})` : ""}${where(best, files)}`,
+    ...evidence.flatMap((each) =>
+      !each
+        ? []
+        : typeof each === "string"
+        ? `  ${each}`
+        : `  ${each.text}${where(each.place, files)}`
+    ),
+    `  Usual fix: ${fix}.`,
+  ].join("\n");
+}

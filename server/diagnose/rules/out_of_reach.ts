@@ -1,0 +1,18 @@
+import type { Rule } from "../rule.ts";
+
+const FIXES: Record<string, string> = {
+  "covered": "remove the cover when it is not in use, or give it pointer-events: none",
+  "clipped": "teleport the popup out of that box, or let the box overflow",
+  "off screen": "bring it into the viewport, or let its container scroll",
+  "pointer-events": "narrow or scope the rule, or restore the style when its overlay closes",
+};
+
+/** An element that is covered, clipped, off screen or deaf to the pointer. */
+export const outOfReach: Rule = ({ obstacles }, lines) =>
+  obstacles.map((from) => ({
+    from,
+    seen: `${from.subject} is ${from.obstacle}`,
+    at: lines.named(from.component, from.subject),
+    evidence: [from.rule],
+    fix: FIXES[from.kind] ?? "change that style",
+  }));

@@ -1,0 +1,30 @@
+import { z } from "zod";
+import { diagnose as examine } from "../diagnose/mod.ts";
+import { definePageTool, offset, paged } from "../mcp/page_tool.ts";
+
+const text = z.string().optional();
+
+const CHECKED =
+  "lost reactivity, unheard events, slots, inject, routes, v-model, kept components, " +
+  "shared objects, races, loops, leaks, hidden failures, covers, scoped styles, transitions, " +
+  "hydration and errors";
+
+export const diagnose = definePageTool({
+  name: "vue_diagnose",
+  description:
+    "What looks wrong, with file:line and the usual fix: lost reactivity, wiring, races, " +
+    "leaks, covered elements. In the whole page, or on the way to selector or uid.",
+  effect: "read",
+  input: { selector: text, uid: text, since: text, offset },
+  run({ offset: _, ...question }, page, context) {
+    if (question.selector && question.uid) throw new Error("Pass selector or uid, not both.");
+    return examine(question, page, context);
+  },
+  render: ({ findings, components, events, notes }, { offset }) => [
+    ...findings.length ? paged(findings.slice(offset), findings.length, offset, 800) : [
+      `Nothing found. Checked ${components} of the app's components and ${events} recorded events for ${CHECKED}.`,
+      "Most faults show only once they have happened: reproduce it with vue_run, or ask vue_explain about the wrong value.",
+    ],
+    ...notes,
+  ],
+});

@@ -1,0 +1,496 @@
+/** Each fault, and its fixed twin. In a source, `«a|b»` is `a` in the faulty app and `b` in the twin. */
+import assert from "node:assert/strict";
+import { VUE_LINES } from "../support/app.ts";
+import { check, openPage } from "../support/fast.ts";
+
+const VUE =
+  "computed, inject, onMounted, onUnmounted, provide, reactive, ref, shallowRef, toRefs, watch";
+
+/** A component whose script starts on line 2. Every component that its template names is imported. */
+function sfc(script, template) {
+  const imports = [...new Set(template.match(/(?<=<)(Child|Other)\b/g))]
+    .map((name) => `import ${name} from "./${name}.vue";`).join(" ");
+  return `<script setup>import { ${VUE} } from "vue"; ${imports}\n${script}\n</script>\n<template>${template}</template>`;
+}
+
+const withPinia =
+  `import { createApp } from "vue"; import { createPinia } from "pinia"; import App from "./App.vue";
+createApp(App).use(createPinia()).mount("#app");`;
+
+const withRouter = (routes, guard = "") =>
+  `import { createApp } from "vue"; import { createRouter, createWebHistory } from "vue-router"; import App from "./App.vue"; import Child from "./Child.vue";
+const router = createRouter({ history: createWebHistory(), routes: ${routes} });
+${guard}
+createApp(App).use(router).mount("#app");`;
+
+const click = (selector = "button") => ({ action: "click", selector });
+const button = (handler, rest = "") => `<div><button @click="${handler}">Go</button>${rest}</div>`;
+const toggled = sfc("const on = ref(true);", button("on = false", '<Child v-if="on" />'));
+
+const FAULTS = {
+  "a write inside a shallow ref": {
+    app: sfc("const cart = «shallowRef|ref»({ n: 1 });", button("cart.n++", "<b>{{ cart.n }}</b>")),
+    finds: [
+      /App#_ is stale: text of b is "1", and would now be "2" {2}src\/App.vue:4/,
+      /cart, which is shallow.*App.vue:2/,
+    ],
+  },
+  "a shallow ref behind a computed": {
+    app: sfc(
+      "const rows = «shallowRef|ref»([]);\nconst size = computed(() => rows.value.length);",
+      button("rows.push(1)", "{{ size }}"),
+    ),
+    finds: [/the computed size is 0, and would now be 1 {2}src\/App.vue:3/],
+  },
+  "a replaced reactive": {
+    app: sfc(
+      "let form = reactive({ a: 1 });\nconst reset = () => «form = reactive({ a: 0 })|Object.assign(form, { a: 0 })»;",
+      button("reset", '<i :title="form.a" />'),
+    ),
+    finds: [/title of i is 1, and would now be 0/, /form, a reactive that was replaced.*App.vue:2/],
+  },
+  "a plain list, in a slot": {
+    app: {
+      "App.vue": sfc(
+        "const rows = «[]|reactive([])»;\nconst add = () => rows.push(1);",
+        button("add", '<Child><ul><li v-for="n in rows" /></ul></Child>'),
+      ),
+      "Child.vue": "<template><p><slot /></p></template>",
+    },
+    finds: [/App#_ is stale: the number of rows in ul is 0, and would now be 1/],
+  },
+  "a value destructured from a store": {
+    app: {
+      "main.js": withPinia,
+      "App.vue": sfc(
+        `import { defineStore, storeToRefs } from "pinia";
+const useMail = defineStore("mail", { state: () => ({ unread: 0 }) });
+const { unread } = «useMail()|storeToRefs(useMail())»;`,
+        button("useMail().unread++", "{{ unread }}"),
+      ),
+    },
+    finds: [
+      /App#_.unread is a copy of useMail\(\).unread.*still 0, and its source is now 1 {2}src\/App.vue:4/,
+    ],
+  },
+  "a value destructured from a composable's reactive": {
+    app: {
+      "count.js": `import { reactive } from "vue"; const state = reactive({ total: 3 });
+export const useCount = () => state; export const add = () => state.total++;`,
+      "App.vue": sfc(
+        'import { add, useCount } from "./count.js";\nconst { total } = «useCount()|toRefs(useCount())»;',
+        button("add", "{{ total }}"),
+      ),
+    },
+    finds: [/total is a copy of useCount\(\).total.*now 4/],
+  },
+  "a prop copied into a ref": {
+    app: {
+      "App.vue": sfc("const n = ref(1);", button("n++", '<Child :n="n" />')),
+      "Child.vue": sfc(
+        'const props = defineProps(["n"]);\nconst mine = ref(props.n);«|watch(() => props.n, (n) => mine.value = n);»',
+        "{{ mine }}",
+      ),
+    },
+    finds: [/Child#_.mine is a copy of props.n.*now 2 {2}src\/Child.vue:3/],
+  },
+  "a prop copied into data": {
+    app: {
+      "App.vue": sfc("const n = ref(1);", button("n++", '<Child :n="n" />')),
+      "Child.vue":
+        `<script>export default { props: ["n"], «data() { return { mine: this.n }; }|computed: { mine() { return this.n; } }» }</script><template>{{ mine }}</template>`,
+    },
+    finds: [/Child#_.mine is a copy of n/],
+  },
+  "a spread that keeps a replaced array": {
+    app: sfc(
+      "const state = reactive({ rows: [1] });\nconst view = «{ ...state }|state»;",
+      button("state.rows = [1, 2]", "{{ view.rows.length }}"),
+    ),
+    finds: [/view.rows is a copy of App#_.state.rows.*still \[1\].*now \[1, 2\]/],
+  },
+  "a query whose key holds a value": {
+    app: {
+      "main.js": withPinia.replaceAll("createPinia()", "VueQueryPlugin").replace(
+        'createPinia } from "pinia"',
+        'VueQueryPlugin } from "@tanstack/vue-query"',
+      ),
+      "App.vue": sfc(
+        `import { useQuery } from "@tanstack/vue-query"; const page = ref(1);
+const { data } = useQuery({ queryKey: ["rows", page«.value|»], queryFn: () => page.value });`,
+        button("page++", "{{ data }}"),
+      ),
+    },
+    finds: [/useQuery in App#_ was given page.value once, as 1.*now 2.*App.vue:3/],
+  },
+  "a watcher that is not deep": {
+    app: sfc(
+      "const notes = ref([]);\nwatch(notes, () => {}«|, { deep: true }»);",
+      button("notes.push(1)"),
+    ),
+    finds: [/watcher of notes in App#_ is not deep.*App.vue:3/],
+  },
+  "a watcher of a plain value": {
+    app: sfc("const n = ref(1);\nwatch(n«.value|», () => {});", "{{ n }}"),
+    steps: [],
+    finds: [/was given a plain value.*App.vue:3/],
+  },
+  "an event under another name": {
+    app: {
+      "App.vue": sfc("const n = ref(0);", '<Child v-model="n" />'),
+      "Child.vue": sfc(
+        'defineProps(["modelValue"]); defineEmits(["«input|update:modelValue»"]);',
+        button("$emit('«input|update:modelValue»', 1)"),
+      ),
+    },
+    finds: [/Nobody listens for "input"/, /App#_ listens for update:modelValue {2}src\/App.vue:4/],
+  },
+  "a click that only emits, to nobody": {
+    app: {
+      "App.vue": sfc("", "<Child />"),
+      "Child.vue": sfc('defineEmits(["save"]); const n = ref(0);', button("«|n++; »$emit('save')")),
+    },
+    finds: [/Nobody listens for "save"/],
+  },
+  "an event that is heard twice": {
+    app: {
+      "App.vue": sfc("const lit = ref(false);", '<Child @click="lit = !lit" />'),
+      "Child.vue": sfc('«|defineEmits(["click"]);» const n = 1;', button("$emit('click')")),
+    },
+    finds: [/"click" runs twice: Child#_ emits it without declaring it/],
+  },
+  "a slot that nothing renders": {
+    app: {
+      "App.vue": sfc("", "<Child><template #«head|header»>Hi</template></Child>"),
+      "Child.vue": '<template><p><slot name="header" /></p></template>',
+    },
+    steps: [],
+    finds: [/Nothing renders the slot "head".*App.vue:4\n {2}its slots are header/],
+  },
+  "an inject before its provide": {
+    app: {
+      "App.vue": sfc(
+        '«onMounted(() => provide("unit", "kg"))|provide("unit", "kg")»;',
+        "<Child />",
+      ),
+      "Child.vue": sfc('const unit = inject("unit");', "{{ unit }}"),
+    },
+    steps: [],
+    finds: [/inject\("unit"\) gave undefined in Child#_.*Child.vue:2/, /App#_ provides it now/],
+  },
+  "a component by a name that is not registered": {
+    app: {
+      "App.vue": sfc(
+        'import HelpBox from "./Child.vue"; const step = «"HelpBox"|HelpBox»;',
+        '<component :is="step" />',
+      ),
+      "Child.vue": "<template><p /></template>",
+    },
+    steps: [],
+    finds: [/"HelpBox" resolved to no component.*App.vue:4\n {2}It is imported, not registered/],
+  },
+  "a link that only the catch-all matches": {
+    app: {
+      "main.js": withRouter(
+        '[{ path: "/", component: Child }, { path: "/orders", component: Child }, { path: "/:pathMatch(.*)*", component: Child }]',
+      ),
+      "App.vue": sfc("", button("$router.push('/order«|s»')", "<RouterView />")),
+      "Child.vue": "<template><p /></template>",
+    },
+    finds: [/Only the catch-all .* matched \/order\n.*"\/orders"/],
+  },
+  "a model of another type than its options": {
+    app: {
+      "App.vue": sfc('const size = ref(«"2"|2»);', '<Child v-model="size" :options="[1, 2]" />'),
+      "Child.vue": sfc(
+        'defineProps(["modelValue", "options"]);',
+        '<p><i v-for="n in options" :aria-checked="n === modelValue" /></p>',
+      ),
+    },
+    steps: [],
+    finds: [/v-model of <Child> in App#_ is "2".*App.vue:4\n {2}the options are \[1, 2\]/],
+  },
+  "a template ref with the name of some state": {
+    app: sfc(
+      'const form = ref({ nick: "" }); const box = ref({});',
+      '<p ref="«form|box»">{{ form.nick }}</p>',
+    ),
+    steps: [],
+    finds: [/ref="form" has replaced App#_.form with the element p {2}src\/App.vue:4/],
+  },
+  "a page that is kept for another param": {
+    app: {
+      "main.js": withRouter('[{ path: "/users/:id", component: Child }]'),
+      "App.vue": sfc(
+        "",
+        button("$router.push('/users/2')", '<RouterView «|:key="$route.path"» />'),
+      ),
+      "Child.vue": sfc(
+        `import { useRoute } from "vue-router"; const route = useRoute(); const user = ref();
+onMounted(async () => user.value = await (await fetch("/api/" + route.params.id)).json());`,
+        "<p>{{ route.params.id }} {{ user }}</p>",
+      ),
+    },
+    path: "/users/1",
+    api: { "/api/1": "Ann", "/api/2": "Bo" },
+    steps: [{ action: "wait", selector: "text=Ann" }, click()],
+    finds: [
+      /Child#_ was kept, not mounted anew, when its route param id went from "1" to "2".*Child.vue:3/,
+    ],
+  },
+  "a component that is kept for another id": {
+    app: {
+      "App.vue": sfc("const id = ref(1);", button("id++", '<Child :user-id="id" />')),
+      "Child.vue": sfc(
+        `const props = defineProps(["userId"]); const user = ref();
+const load = async () => user.value = await (await fetch("/api/" + props.userId)).json();
+«onMounted(load)|watch(() => props.userId, load, { immediate: true })»;`,
+        "<p>{{ user }}</p>",
+      ),
+    },
+    api: { "/api/1": "Ann", "/api/2": "Bo" },
+    steps: [{ action: "wait", selector: "text=Ann" }, click()],
+    finds: [/its prop user-id went from 1 to 2/, /GET \/api\/1/],
+  },
+  "rows that are keyed by index": {
+    app: {
+      "App.vue": sfc(
+        "const rows = ref([{ id: 7 }, { id: 8 }]);",
+        button(
+          "rows.splice(0, 1)",
+          '<Child v-for="(row, i) in rows" :key="«i|row.id»" :row="row" />',
+        ),
+      ),
+      "Child.vue": sfc(
+        'defineProps(["row"]); const done = ref(false);',
+        '<p :id="`r${row.id}`" @click="done = true">{{ done }}</p>',
+      ),
+    },
+    steps: [click("#r7"), click()],
+    finds: [/Child#_ was kept for another row.*done is still true {2}src\/App.vue:4/],
+  },
+  "a KeepAlive that includes nothing, and so everything": {
+    app: {
+      "App.vue": sfc(
+        "const on = ref(true); const names = [];",
+        button(
+          "on = false",
+          '<KeepAlive :include="names«.join()|»"><Child v-if="on" /><Other v-else /></KeepAlive>',
+        ),
+      ),
+      "Child.vue": sfc("const a = 1;", "<p />"),
+      "Other.vue": sfc("const a = 1;", "<p />"),
+    },
+    finds: [/keeps everything.*App.vue:4\n {2}in its cache: Child/],
+  },
+  "a KeepAlive that misspells a name": {
+    app: {
+      "App.vue": sfc("", '<KeepAlive include="Other,« |»Child"><Child /></KeepAlive>'),
+      "Child.vue": sfc("const a = 1;", "<p />"),
+    },
+    steps: [],
+    finds: [/does not keep Child: its include has " Child"/],
+  },
+  "a default that two components share": {
+    app: {
+      "filter.js":
+        'import { ref } from "vue"; const DEFAULTS = { n: 0 }; const one = ref({ n: 0 }); export const useFilter = () => «ref(DEFAULTS)|one»;',
+      "App.vue": sfc(
+        'import { useFilter } from "./filter.js"; const filter = useFilter();',
+        button("filter.n++", "<Child />"),
+      ),
+      "Child.vue": sfc(
+        'import { useFilter } from "./filter.js"; const mine = useFilter();',
+        "{{ mine.n }}",
+      ),
+    },
+    finds: [/App#_.filter and Child#_.mine are one object/],
+  },
+  "a form that is its own defaults": {
+    app: sfc(
+      "const blank = { n: 0 };\nconst form = ref(«blank|{ ...blank }»);\nconst reset = () => form.value = { ...blank };",
+      button("form.n++"),
+    ),
+    finds: [/App#_.form is the very object of blank.*App.vue:3/],
+  },
+  "a $reset to the same object": {
+    app: {
+      "main.js": withPinia,
+      "App.vue": sfc(
+        `import { defineStore } from "pinia"; const blank = { town: "" };
+const search = defineStore("search", { state: () => ({ filters: «blank|{ ...blank }» }) })();`,
+        button("search.$reset()", '<input v-model="search.filters.town">'),
+      ),
+    },
+    steps: [{ action: "fill", selector: "input", value: "Bath" }, click()],
+    finds: [/\$reset left search.filters as it was/, /town: "" -> "Bath"/],
+  },
+  "a late reply": {
+    app: sfc(
+      `const query = ref(""); const hits = ref([]);
+watch(query, async (asked) => {
+  const found = await (await fetch("/api/" + asked)).json();
+  «|if (asked === query.value) »hits.value = found;
+});`,
+      '<p><input v-model="query">{{ hits }}</p>',
+    ),
+    api: { "/api/a": ["apple"], "/api/ab": ["abbey"] },
+    mock: { url: "/api/a?", delay: 900 },
+    steps: ["a?", "ab"].map((value) => ({ action: "fill", selector: "input", value })),
+    finds: [
+      /late reply overwrote a newer value of App#_.hits {2}src\/App.vue:5/,
+      /^ {2}GET \/api\/a\? \(mocked\), sent at/m,
+    ],
+  },
+  "two watchers that feed each other": {
+    app: sfc(
+      "const a = ref({ n: 0 }), b = ref({ n: 0 });\nwatch(a, (it) => b.value = { ...it });\nwatch(b, (it) => «|it.n !== a.value.n && »(a.value = { ...it }));",
+      button("a = { n: 1 }"),
+    ),
+    finds: [
+      /A watcher keeps setting itself off: \d+ turns/,
+      /write App#_.b.*App.vue:3/,
+      /write App#_.a.*App.vue:4/,
+    ],
+  },
+  "a guard that redirects to a page that it guards": {
+    app: {
+      "main.js": withRouter(
+        '[{ path: "/", component: Child }, { path: "/login", component: Child }]',
+        'router.beforeEach((to) => «|to.path === "/login" || »"/login");',
+      ),
+      "App.vue": sfc("", "<RouterView />"),
+      "Child.vue": "<template><p /></template>",
+    },
+    steps: [],
+    finds: [/redirected in a loop.*\n {2}at \/login, beforeEach guard gives "\/login"/],
+  },
+  "a computed that sorts its source": {
+    app: sfc(
+      "const rows = ref([1, 2]);\nconst last = computed(() => rows.value«|.slice()».reverse()[0]);",
+      "{{ last }}",
+    ),
+    steps: [],
+    finds: [/The computed App#_.last writes App#_.rows.*App.vue:3/],
+  },
+  "an interval that outlives its component": {
+    app: {
+      "App.vue": toggled,
+      "Child.vue": sfc(
+        "let id;\nonMounted(() => id = setInterval(() => {}, 20));«|onUnmounted(() => clearInterval(id));»",
+        "<p />",
+      ),
+    },
+    finds: [/Child was unmounted, and left a setInterval of 20 ms.*Child.vue:3/],
+  },
+  "a watcher that outlives its component": {
+    app: {
+      "state.js": 'import { ref } from "vue"; export const n = ref(0), seen = ref(0);',
+      "App.vue": sfc(
+        'import { n } from "./state.js"; const on = ref(true);',
+        button("on = false", '<Child v-if="on" /><a @click="n++">More</a>'),
+      ),
+      "Child.vue": sfc(
+        'import { n, seen } from "./state.js";\nonMounted(async () => { «await 0;|» watch(n, () => seen.value++); });',
+        "<p />",
+      ),
+    },
+    steps: [click(), click("a")],
+    finds: [
+      /Child was unmounted, and left a watcher, which has run once since {2}src\/Child.vue:3/,
+    ],
+  },
+  "a failed request that the page hides": {
+    app: sfc(
+      `const busy = ref(false), error = ref("");
+async function save() {
+  busy.value = true;
+  const { ok } = await fetch("/api/save", { method: "POST" });
+  busy.value = false; «|if (!ok) error.value = "Not saved";»
+}`,
+      button("save", "{{ error }}"),
+    ),
+    mock: { url: "/api/save", status: 500 },
+    finds: [/POST \/api\/save \(mocked\) failed, and the page does not show it {2}src\/App.vue:5/],
+  },
+};
+
+/** What is meant, and looks like one of the faults. */
+const HEALTHY = {
+  "a composable that is named like a store": {
+    "main.js": withPinia,
+    "App.vue": sfc(
+      `import { defineStore } from "pinia"; const store = defineStore("cart", { state: () => ({ n: 0 }) })();
+const useCart = () => ({ title: "Cart" }); const { title } = useCart();`,
+      button("store.n++", "{{ title }}"),
+    ),
+  },
+  "v-once, v-memo and a clock": sfc(
+    "const n = ref(0); const now = () => Date.now();",
+    button("n++", '<b v-once>{{ n }}</b><i v-memo="[]">{{ n }}</i><u>{{ now() }}</u>'),
+  ),
+  "a draft that starts from a prop, an absent Boolean, and a listener on a root": {
+    "App.vue": sfc("const n = ref(1);", '<Child :initial-n="n" :n="n" @click="n++" />'),
+    "Child.vue": sfc(
+      "const props = defineProps({ initialN: Number, n: Number, dense: Boolean });\nconst a = ref(props.initialN), b = ref(props.n);",
+      button("b = 9", "{{ a }} {{ b }}"),
+    ),
+  },
+  "a watcher of which object is selected": sfc(
+    "const rows = [{ n: 0 }, { n: 0 }]; const chosen = ref(rows[0]); watch(chosen, () => {});",
+    button("chosen = rows[1]; chosen.n++"),
+  ),
+};
+
+function version(app, pick) {
+  const choose = (text) => text.replace(/«(.*?)\|(?!\|)(.*?)»/g, (_, ...sides) => sides[pick]);
+  if (typeof app === "string") return choose(app);
+  return Object.fromEntries(Object.entries(app).map(([name, text]) => [name, choose(text)]));
+}
+
+/** Does the steps, and returns what `vue_run` and then `vue_diagnose` said. */
+async function examine(app, { steps = [click()], mock, ...options }) {
+  await using page = await openPage(app, options);
+  // Nothing is laid out here, and a step refuses a field that has no size.
+  Object.defineProperty(page.window.HTMLInputElement.prototype, "scrollHeight", { value: 1 });
+  if (mock) await page.ask("vue_mock_request", mock);
+  const run = steps.length ? await page.ask("vue_run", { steps }) : undefined;
+  return [run, await check(page, "vue_diagnose", {}, { not: "fault of vuesonde" })].filter(Boolean);
+}
+
+// Every fault is shown on one line of Vue, and each of the other lines takes its share of them.
+const [MAIN = VUE_LINES[0]] = VUE_LINES.filter((line) => line === "3.5");
+const others = VUE_LINES.filter((line) => line !== MAIN);
+
+Object.entries(FAULTS).forEach(([name, { app, finds, ...options }], index) => {
+  for (const vue of [MAIN, others[index % others.length]].filter(Boolean)) {
+    Deno.test(`${name}, on Vue ${vue}`, async () => {
+      const [faulty, fixed] = await Promise.all(
+        [0, 1].map((side) => examine(version(app, side), { ...options, vue })),
+      );
+      for (const reply of faulty) {
+        for (const expected of finds) assert.match(reply, expected);
+        assert.equal(reply.match(/^! /gm).length, 1, reply);
+      }
+      for (const reply of fixed) assert.doesNotMatch(reply, /^! /m);
+    });
+  }
+});
+
+for (const [name, app] of Object.entries(HEALTHY)) {
+  Deno.test(`no finding: ${name}`, async () => {
+    for (const reply of await examine(app, { vue: MAIN })) assert.doesNotMatch(reply, /^! /m);
+  });
+}
+
+Deno.test("under --read-only no render is run, and the reply says so", async () => {
+  const app = sfc(
+    "const count = () => globalThis.renders = (globalThis.renders ?? 0) + 1;",
+    "{{ count() }}",
+  );
+  await using page = await openPage(app, { args: ["--read-only"] });
+  await check(page, "vue_diagnose", {}, "Nothing found", "a stale screen was not looked for");
+  assert.equal(page.window.renders, 1);
+  const names = page.tools.map(({ name }) => name);
+  assert.deepEqual(names.filter((name) => /run|interact|mock|open/.test(name)), []);
+});
