@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { CompileError } from "../protocol/mod.ts";
 
 /** A numbered line of a code frame, followed by the line that points into it. */
 const MARKED_LINE = /^[\s│>]*(\d+) *[|│] ?(.*)\n[\s│]*[|·│][ \t]*[\^─▲┬]/m;
 const MISSING_IMPORT = /(?:Can't resolve|Failed to resolve import|Error: export) ['"](.+?)['"]/;
-/** The innermost frame of a Sass trace. Its path is relative to the working directory. */
+/** The innermost frame of a Sass trace. */
 const SASS_FRAME = /^[\s│]*(\S.*?\.s[ac]ss) (\d+):\d+ /m;
 /** Lines that only say which part of a bundler is reporting. */
 const PREAMBLE =
@@ -22,12 +22,20 @@ export function compileError(text: string, file?: string, line?: number): Compil
   const lines = plain.split("\n").map((each) => each.replace(/^[\s×⚠│╰├─▶]+/, "").trim());
   const message = (lines.find((each) => each && !PREAMBLE.test(each)) ?? "The build failed.")
     .replace(/ \(\d+:\d+\)$/, "").slice(0, 300);
-  const [, partial, partialLine] = SASS_FRAME.exec(plain) ?? [];
-  if (partial && existsSync(partial)) {
-    return { message, file: resolve(partial), line: Number(partialLine) };
-  }
   const path = file?.replace(/\?.*/, "");
+  const [, named, partialLine] = SASS_FRAME.exec(plain) ?? [];
+  const partial = named && path && fileNear(path, named);
+  if (partial) return { message, file: partial, line: Number(partialLine) };
   return { message, file: path, line: (path && lineIn(path, plain)) || line };
+}
+
+/** Sass names a file relative to its own process, whose folder we do not know. */
+function fileNear(file: string, named: string): string | undefined {
+  const tail = named.replace(/^(\.\.[\\/])+/, "");
+  for (let at = file; at !== dirname(at); at = dirname(at)) {
+    const candidate = resolve(dirname(at), tail);
+    if (existsSync(candidate)) return candidate;
+  }
 }
 
 /**

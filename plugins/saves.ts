@@ -13,8 +13,10 @@ const EMPTY_FOR_MS = 500;
 /** How long a watcher is given to report a save, before it is reminded or found to ignore the file. */
 const HEARD_WITHIN_MS = 400;
 const MAX_HEARD = 5000;
+const MAX_SHEETS = 2000;
 
 const SOURCE = /\.(vue|[cm]?[jt]sx?|css|s[ac]ss|less|styl|html)$/;
+const SHEET = /\.(vue|p?css|scss|less)$/;
 const NOT_OURS = /(^|[\\/])(node_modules|\.\w[^\\/]*)[\\/]/;
 
 /** Of several files, the one whose stage comes first here speaks for all. */
@@ -93,9 +95,8 @@ export class Saves {
   /** The app's own files that a style sheet may take its rules from. */
   sheets(entry?: string): string[] {
     const all = [...this.#bundler.sheets(entry && resolve(this.root, entry))];
-    return all.filter((file) =>
-      /\.(vue|p?css|scss|less)$/.test(file) && !file.includes("node_modules")
-    );
+    return all.filter((file) => SHEET.test(file) && !file.includes("node_modules"))
+      .slice(0, MAX_SHEETS).map((file) => slashed(relative(this.root, file)));
   }
 
   /** Says how far the latest save of some files has got, for the page that asks. */

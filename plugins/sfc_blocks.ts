@@ -63,6 +63,19 @@ export function essenceOf(compiler: SfcCompiler, source: string, part: Part): st
   }
 }
 
+/** The text of a style, template or custom block. A script reaches Vite compiled. */
+export function textOf(
+  compiler: SfcCompiler,
+  source: string,
+  { type, index }: Part,
+): string | undefined {
+  const { template, styles, customBlocks } =
+    compiler.parse(source, { sourceMap: false }).descriptor;
+  if (type === "script") return;
+  return (type === "template" ? template : (type === "style" ? styles : customBlocks)[index!])
+    ?.content;
+}
+
 function syntaxOf(compiler: SfcCompiler, { content, lang = "js", attrs }: Block): string {
   const plugins = [
     ...lang.startsWith("ts") ? ["typescript"] : [],

@@ -96,11 +96,18 @@ export function vuesonde(options: Options = {}): VitePlugin {
     transform: {
       // After Vite's analysis of imports, which would look for ours on the disk.
       order: "post",
-      handler(code: string, id: string, options?: { ssr?: boolean }) {
+      handler(
+        this: { originalCode: string },
+        code: string,
+        id: string,
+        options?: { ssr?: boolean },
+      ) {
         if (options?.ssr) return;
         const isViteClient = VITE_CLIENT.test(id) && code.includes("function createHotContext");
         if (isViteClient) viteClient = id;
-        const ending = isViteClient ? clientEnding(hasTaggedPage) : updates?.built(id, code);
+        const ending = isViteClient
+          ? clientEnding(hasTaggedPage)
+          : updates?.built(id, this.originalCode, code);
         // No line moves, so the source map stays as it is.
         if (ending) return { code: `${code}\n${ending}`, map: null };
       },

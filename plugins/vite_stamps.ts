@@ -11,8 +11,10 @@ const INCIDENTAL = /(?<=[?&])t=\d{13}&?|\?(?=t=\d{13}["'`])|^export const _reren
 
 /** One build of a module. */
 export interface Version {
-  /** Its file's content. None for a virtual module, or when the file changed during the build. */
+  /** Its file's content. None for a virtual module, or for a block of a file that kept changing. */
   source?: string;
+  /** The text of a component's block, as Vite was given it. */
+  block?: string;
   /** When the build began. */
   at: number;
 }
@@ -24,8 +26,8 @@ export interface Version {
 export class Stamps {
   #root: string;
   #versions = new Map<string, Map<string, Version>>();
-  /** The latest build of each module that has begun, and those that have not ended. */
-  #begun = new Map<string, Version>();
+  /** The latest build of each module that has begun. An earlier one may still have been running. */
+  #begun = new Map<string, Version & { mayOverlap: boolean }>();
   #unfinished = new Set<string>();
   /** What Vue's plugin last read of each component, from which it serves the blocks. */
   #parsed = new Map<string, string | undefined>();
@@ -67,21 +69,27 @@ export class Stamps {
     const isBlock = blockOf(id) !== undefined;
     const source = isBlock && this.#parsed.has(file) ? this.#parsed.get(file) : contentOf(file);
     if (isBlock || id.endsWith(".vue")) this.#parsed.set(file, source);
-    this.#begun.set(id, { source, at: Date.now() });
+    this.#begun.set(id, { source, at: Date.now(), mayOverlap: this.#unfinished.has(id) });
     this.#unfinished.add(id);
   }
 
-  /** Notes that Vite has built a module. Returns the statement to end it with, if it can have one. */
-  finish(id: string, code: string): string | undefined {
+  /**
+   * Notes that Vite has built a module. Returns the statement to end it with, if it can have one.
+   * @param input What the build began with: the file's content, unless a plugin loaded the module.
+   */
+  finish(id: string, input: string, code: string): string | undefined {
     const begun = this.#begun.get(id);
     if (!begun) return;
     this.#unfinished.delete(id);
-    const isSteady = blockOf(id) || contentOf(id.replace(/\?.*/, "")) === begun.source;
-    const source = isSteady ? begun.source : undefined;
+    const block = blockOf(id) && input;
+    // What we read from the disk is what the build read only if nothing has changed meanwhile.
+    const isSteady = !begun.mayOverlap && contentOf(id.replace(/\?.*/, "")) === begun.source;
+    const source = isSteady ? begun.source : blockOf(id) ? undefined : input;
+    if (id.endsWith(".vue")) this.#parsed.set(id, source);
     const stamp = digest(source ?? "", code.replace(INCIDENTAL, ""));
     const versions = this.#versions.get(id) ?? new Map<string, Version>();
     versions.delete(stamp);
-    this.#versions.set(id, versions.set(stamp, { source, at: begun.at }));
+    this.#versions.set(id, versions.set(stamp, { source, block, at: begun.at }));
     if (versions.size > MAX_VERSIONS) versions.delete(versions.keys().next().value!);
     if (UNSTAMPED.test(id)) return;
 

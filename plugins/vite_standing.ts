@@ -2,7 +2,7 @@
 import type { Intake, Run } from "../protocol/mod.ts";
 import { contentOf } from "./disk.ts";
 import type { Case, Standing } from "./saves.ts";
-import { blockOf, essenceOf, type Part, type SfcCompiler } from "./sfc_blocks.ts";
+import { blockOf, essenceOf, type Part, type SfcCompiler, textOf } from "./sfc_blocks.ts";
 import { holdersOf, type Module, reach } from "./vite_graph.ts";
 import type { Stamps } from "./vite_stamps.ts";
 
@@ -79,11 +79,13 @@ export class PageModules {
   #holds(module: Module, source: string | undefined, hasTemplateModule: boolean): boolean {
     const { stamp, template } = this.#runOf(module)!;
     const agrees = (stamp: string, part?: Part) => {
-      const ran = this.#stamps.version(module.id!, stamp)?.source;
-      if (ran === undefined || source === undefined) return false;
+      const { source: ran, block } = this.#stamps.version(module.id!, stamp) ?? {};
+      if (source === undefined) return false;
       if (ran === source) return true;
       if (!part || !this.#compiler) return false;
-      return essenceOf(this.#compiler, ran, part) === essenceOf(this.#compiler, source, part);
+      if (block !== undefined && block === textOf(this.#compiler, source, part)) return true;
+      return ran !== undefined &&
+        essenceOf(this.#compiler, ran, part) === essenceOf(this.#compiler, source, part);
     };
     if (!module.id!.endsWith(".vue")) return agrees(stamp, blockOf(module.id!));
     return agrees(stamp, { type: "main" }) &&

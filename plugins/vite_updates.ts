@@ -63,12 +63,12 @@ export class ViteUpdates implements Bundler {
   }
 
   /** Notes that Vite has built a module. Returns the statement to end it with, if any. */
-  built(id: string, code: string): string | undefined {
+  built(id: string, input: string, code: string): string | undefined {
     this.#workedAt = Date.now();
     if (/\.m?js$/.test(id) && !id.includes("/node_modules/")) {
       this.#unparsed = [...this.#unparsed.filter((it) => it !== id).slice(-MAX_SUSPECTS), id];
     }
-    return this.#stamps.finish(id, code);
+    return this.#stamps.finish(id, input, code);
   }
 
   /** Has Vite build a module again for the next request, if it has built it already. */

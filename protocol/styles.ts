@@ -89,7 +89,8 @@ export interface StyleMethods {
     flow: [string, string];
   };
   css(params: { selector: string; names: string[] }): CssFacts;
-  cssCheck(params: { selector: string; level: number; claims: CssClaim[] }): CssAgreement[];
+  /** Claims that each have an `other` value need no `selector`. */
+  cssCheck(params: { selector?: string; level?: number; claims: CssClaim[] }): CssAgreement[];
   /** The files that the dev server has built a sheet from; without `entry`, those of a bundle. */
   cssFiles(params: { entry?: string }): string[];
 }

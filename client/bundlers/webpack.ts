@@ -62,7 +62,8 @@ function follow(next: string): void {
     const isPartOf = (intake: Intake) => filesBelow(id).some((it) => intake.modules.includes(it));
     reruns.set(id, { isPartOf, exports: () => modules[id]?.exports });
   }
-  announce("vuesonde:updated", { files: filesOf(ids) });
+  // Lazy compilation replaces a stand-in, which is no file, by a hot update too.
+  announce("vuesonde:updated", { files: filesOf(ids).filter((file) => /\.\w+$/.test(file)) });
 }
 
 function isLoadingSheets(): boolean {

@@ -82,8 +82,8 @@ export async function css({ selector, names }: Params<"css">, view: View): Promi
   };
 }
 
-export function cssCheck({ selector, level, claims }: Params<"cssCheck">): Result<"cssCheck"> {
-  const styled = chainOf(selector)[level];
+export function cssCheck({ selector, level = 0, claims }: Params<"cssCheck">): Result<"cssCheck"> {
+  const styled = selector ? chainOf(selector)[level] : { element: document.documentElement };
   return claims.map((claim) => agreement(styled, claim));
 }
 

@@ -121,7 +121,7 @@ export class CssSources {
         value: node.value,
         other: value,
       }));
-      const agreements = await this.page.read("cssCheck", { selector: "html", level: 0, claims });
+      const agreements = await this.page.read("cssCheck", { claims });
       found = found.filter((_, index) => agreements[index] !== "differs");
     }
     return [/^@(?!layer)/, /^@layer/].reduce((left, kind) => {
