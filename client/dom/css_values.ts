@@ -48,7 +48,11 @@ export function agreement(styled: Styled, { name, written, value, other }: CssCl
   const colours = [declared, actual].map((it) =>
     colourOf(it === "currentcolor" && !other && name !== "color" ? computed.color : it)
   );
-  if (colours[0] && colours[1]) return colours[0] === colours[1] ? "same" : "differs";
+  const [one, another] = colours;
+  if (one && another) {
+    // A bundler rounds when it writes a colour in another space.
+    return one.every((part, index) => Math.abs(part - another[index]) <= 1) ? "same" : "differs";
+  }
   const em = name === "font-size" ? NaN : parseFloat(computed.fontSize);
   const [left, right] = [declared, actual].map((it) => pixelsOf(it, em));
   if (!isNaN(left - right)) {
@@ -62,18 +66,15 @@ export function agreement(styled: Styled, { name, written, value, other }: CssCl
   return arePlain ? "differs" : "unknown";
 }
 
-/** A plain colour in one spelling. System colours and `light-dark()` depend on the element. */
-function colourOf(text: string): string | undefined {
-  if (!/^(#\w+|(rgb|hsl)a?\([\d\s.,/%]+\)|[a-z]+)$/.test(text) || !CSS.supports("color", text)) {
-    return;
-  }
-  if (
-    INDIRECT.test(text) ||
-    /text|^(canvas|field|button|highlight|mark|accent|selected|current)/.test(text)
-  ) return;
+/** A colour's red, green, blue and alpha. System colours and `light-dark()` depend on the element. */
+function colourOf(text: string): Uint8ClampedArray | undefined {
+  const isPlain = /^(#\w+|[a-z]+(\([\w\s.,/%-]+\))?)$/.test(text) && !INDIRECT.test(text) &&
+    !/text|^(canvas|field|button|highlight|mark|accent|selected|current|light-dark)/.test(text);
+  if (!isPlain || !CSS.supports("color", text)) return;
   const context = new OffscreenCanvas(1, 1).getContext("2d")!;
   context.fillStyle = text;
-  return context.fillStyle;
+  context.fillRect(0, 0, 1, 1);
+  return context.getImageData(0, 0, 1, 1).data;
 }
 
 /** A length in pixels, or `NaN` for what is none, or depends on the layout. */

@@ -16,7 +16,7 @@ import { symptomsOf } from "./symptoms.ts";
 
 /** An app that has thrown this lately is not waited for: it may never mount. */
 const THREW_MS = 2000;
-/** An update's own remounts follow it within this time. */
+/** An update follows its save within this time. */
 const UPDATE_MS = 3000;
 
 export async function edit(
@@ -54,16 +54,16 @@ export async function edit(
   const from = intake?.from ? Math.max(savedAt, intake.from) : savedAt;
   const to = Math.max(from, intake?.to ?? 0);
   const next = intake && updateStarts.find((at) => at > Math.max(to, 0));
-  const screens = intake && screensAround(savedAt, Math.max(to, 0));
+  // A save that restores what the page already has brings no new content, but may bring an update.
+  const isRestored = !fresh && intake && intake.to < savedAt;
+  const screens = intake && screensAround(savedAt, isRestored ? to + UPDATE_MS : Math.max(to, 0));
   const result: Result<"edit"> = {
     plugin: true,
     mounted,
     fresh,
     save: { ...save, intake: intake && { ...intake, modules: [] } },
     changed: screens && screenChanges(...screens, view),
-    remounted: intake && !fresh
-      ? outermostRemounts(from, Math.min(next ?? Infinity, to + UPDATE_MS))
-      : undefined,
+    remounted: intake && !fresh ? remountedWithin(from, next) : undefined,
     keptStore: intake?.from ? await keptStore(accounts, intake) : undefined,
   };
   return { ...result, ...await symptomsOf(save.file, { from, to, next }, view) };
@@ -90,10 +90,7 @@ async function keptStore(accounts: Account[], intake: Intake): Promise<KeptStore
   }
 }
 
-function outermostRemounts(from: number, until: number): string[] {
-  const within = [...remounts.values()].filter(({ time }) => time >= from && time < until);
-  const outermost = within.filter(({ parent }) =>
-    !remounts.has(parent!) || remounts.get(parent!)!.time < from
-  );
-  return [...new Set(outermost.map(({ name }) => name))].slice(0, 5);
+function remountedWithin(from: number, until = Infinity): string[] {
+  const within = remounts.filter(({ time }) => time >= from && time < until);
+  return [...new Set(within.map(({ name }) => name))];
 }

@@ -21,8 +21,8 @@ const MAX_REMOUNTS = 500;
 export const mountedAt: Map<unknown, number> = new Map();
 export const renderedAt: Map<unknown, number> = new Map();
 
-/** The components that hot updates have mounted anew, by uid. Children come before their parent. */
-export const remounts: Map<number, { name: string; parent?: number; time: number }> = new Map();
+/** The outermost components that hot updates have mounted anew. */
+export const remounts: { name: string; time: number }[] = [];
 
 /** When each of the latest updates began that changed any code, or failed to. */
 export const updateStarts: number[] = [];
@@ -32,12 +32,16 @@ export const inherited: [kind: "warning" | "error", text: string, file?: string]
 
 /** Listens to the script that a plugin puts beside the bundler's own. */
 export function followUpdates(): void {
+  // Vue counts its instances, so a uid tells whether one is older than an update.
+  let lastUid = 0;
+  let lastOldUid = 0;
   let startedAt = 0;
   let remountsUntil = 0;
   const unmounted = new Set<unknown>();
   hear("vuesonde:error", recordError);
   hear("vuesonde:updating", () => {
     if (performance.now() > remountsUntil) unmounted.clear();
+    lastOldUid = lastUid;
     remountsUntil = Infinity;
     startedAt = performance.now();
     beforeUpdate();
@@ -60,9 +64,12 @@ export function followUpdates(): void {
   onHook("component:added", (_app, uid, parent, instance) => {
     const [file, time] = [fileOf(instance.type), lastWorkedAt()];
     mountedAt.set(file, time);
+    lastUid = Math.max(lastUid, uid);
     if (time > remountsUntil || !unmounted.has(file ?? instance.type)) return;
-    remounts.set(uid, { name: nameOf(instance), parent, time });
-    if (remounts.size > MAX_REMOUNTS) remounts.delete(remounts.keys().next().value!);
+    const isOutermost = parent === undefined || parent <= lastOldUid;
+    if (isOutermost && remounts.push({ name: nameOf(instance), time }) > MAX_REMOUNTS) {
+      remounts.shift();
+    }
   });
 
   if (framed) return;

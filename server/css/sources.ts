@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import valueParser from "postcss-value-parser";
 import type { Workspace } from "../../editor/mod.ts";
-import type { CssDeclaration } from "../../protocol/mod.ts";
+import type { CssAgreement, CssDeclaration } from "../../protocol/mod.ts";
 import type { Page } from "../mcp/page.ts";
 import { sets } from "./properties.ts";
 import {
@@ -23,6 +23,7 @@ export interface Located {
 }
 
 const MAX_FILES = 2000;
+const MAX_COMPARED = 50;
 /** A value that a preprocessor or Vue computes. */
 const COMPUTED = /[$@]|v-bind/;
 
@@ -113,15 +114,11 @@ export class CssSources {
       const same = found.filter(({ node }) =>
         COMPUTED.test(node.value) || squash(node.value) === squash(value)
       );
-      found = same.length || !isBundle ? same : found;
+      const colours = same.length ? [] : await this.#compare(found, value, "color");
+      const respelled = found.filter((_, index) => colours[index] === "same");
+      found = [same, respelled, isBundle ? found : []].find((it) => it.length) ?? [];
     } else if (value && found.length) {
-      const claims = found.slice(0, 50).map(({ node }) => ({
-        name,
-        written: node.prop,
-        value: node.value,
-        other: value,
-      }));
-      const agreements = await this.page.read("cssCheck", { claims });
+      const agreements = await this.#compare(found, value, name);
       found = found.filter((_, index) => agreements[index] !== "differs");
     }
     return [/^@(?!layer)/, /^@layer/].reduce((left, kind) => {
@@ -130,6 +127,14 @@ export class CssSources {
       const same = left.filter((it) => rules(it) === rules(context));
       return same.length ? same : left;
     }, found);
+  }
+
+  /** How some declarations stand to a value of a longhand. A token is read as that longhand. */
+  async #compare(found: Written[], other: string, name: string): Promise<CssAgreement[]> {
+    const claims = found.slice(0, MAX_COMPARED).map(({ node: { prop, value } }) => (
+      { name, written: prop.startsWith("--") ? name : prop, value, other }
+    ));
+    return claims.length ? await this.page.read("cssCheck", { claims }) : [];
   }
 }
 

@@ -34,7 +34,9 @@ const STUCK: Partial<Record<Save["stage"], string>> = {
 };
 
 const STILL_AT_WORK = "The page has not come to rest. Call vue_check_edit.";
-const SILENT = "The tab does not answer: it is frozen, paused or showing a dialog.";
+const SILENT =
+  "The tab does not answer: it is frozen, paused or showing a dialog, or it or the dev " +
+  "server is very busy. Call vue_check_edit.";
 
 /** The time of the save that was judged last. */
 let reported = 0;

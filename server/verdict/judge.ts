@@ -123,7 +123,8 @@ export function judge(save: Save, answer: Answer, tab: string, files: PageFiles)
 
   const notes = [
     !mounted && NO_APP,
-    remounted.length && `Mounted anew, with local state reset: ${remounted.join(", ")}.`,
+    remounted.length &&
+    `Mounted anew, with local state reset: ${listed(remounted, () => "and more").join(", ")}.`,
     intake.twice && `Note that ${runsTwice(intake.twice.file, files)}. If that matters, ${RELOAD}.`,
   ];
   return {

@@ -157,9 +157,9 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       const paused = new Promise((resolve) => session.once("Debugger.paused", resolve));
       await session.send("Runtime.evaluate", { expression: "setTimeout(() => { debugger; })" });
       await paused;
-      assert.equal(
+      assert.match(
         await save("src/Dialog.vue", "Word", "Note", { selector: "#title" }),
-        "timeout\nThe tab does not answer: it is frozen, paused or showing a dialog.",
+        /^timeout\nThe tab does not answer[^\n]*$/,
       );
       await session.detach();
       assert.match(await check("src/Dialog.vue"), /^updated/);

@@ -126,7 +126,9 @@ for (const name of ["Vite 8", "Rsbuild"]) {
     async function check(file, { outcome, stale, location }) {
       const shown = (await marksIn(page)).filter((mark) => mark.startsWith(`${file.slice(4)}:`));
       const wanted = partsOf(file).map((part) => `${file.slice(4)}:${part}:${disk[file][part]}`);
-      const isCurrent = wanted.every((it) => shown.includes(it)) &&
+      // Once it is loaded, the lazy component leaves its style behind whenever the app is mounted anew.
+      const isAway = file === "src/Later.vue" && !await page.locator(".Later").count();
+      const isCurrent = wanted.slice(isAway ? -1 : 0).every((it) => shown.includes(it)) &&
         shown.every((it) => wanted.includes(it));
       const cannotCompile = (path) => /syntax|import/.test(disk[path]?.fault);
       const kind = outcome + (stale ? " (stale)" : "");

@@ -4,7 +4,8 @@ import { launchBrowser } from "../../scripts/toolchain.ts";
 import { openProject } from "./projects.ts";
 
 const CSS = {
-  "src/plain.css": "h1 {\n  color: #ff0000;\n}\n\nh1::before {\n  content: '>';\n  top: 1px;\n}\n",
+  "src/plain.css": "h1 {\n  color: #ff0000;\n}\n\nh1::before {\n  content: '>';\n  top: 1px;\n}\n" +
+    ":root { --ink: hsl(0 100% 50%); }\n.dark { --ink: white; }\n",
   "src/Price.vue":
     `<template><div class="card"><p id="price" class="card__price big">5</p></div></template>
 <style>
@@ -33,6 +34,7 @@ $name: "card";
 const PLACES = [
   ["h1", "color", "src/plain.css:2"],
   ["h1::before", "top", "src/plain.css:7"],
+  ["html", "--ink", "src/plain.css:9"],
   ["h1", "left", "src/Price.vue:5"],
 ];
 const SCSS_PLACES = [
@@ -54,7 +56,7 @@ Deno.test("a rule's file and line", async (t) => {
       await using app = await openProject(browser, name, { files });
       for (const [selector, property, place] of [...PLACES, ...hasSass ? SCSS_PLACES : []]) {
         const [, line] = (await app.ask("vue_css_tokens", { selector, property })).split("\n");
-        assert.equal(line.split("} ")[1], place, line);
+        assert.equal(line.split(" ").at(-1), place, line);
       }
     });
   }
