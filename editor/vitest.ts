@@ -39,12 +39,13 @@ export async function vitestCommand(workspace: Workspace, request: TestRequest):
   if (target !== cwd) {
     const isFolder = workspace.exists(target) && !isFile(target);
     words.push(isFolder ? target + sep : target);
-    for (const stray of await lookalikes(workspace, target, isFolder, cwd)) {
-      // Only an absolute pattern means the same in every project, but older versions take none.
-      const glob = (major < 3 ? relative(cwd, stray) : stray).replaceAll(sep, "/")
-        .replace(/[()[\]{}*?!+@|]/g, "\\$&");
-      words.push(`--exclude=${glob}${isFolder ? "/**" : ""}`);
-    }
+    // Only an absolute pattern means the same in every project, but older versions take none.
+    const globs = (await lookalikes(workspace, target, isFolder, cwd))
+      .map((stray) => (major < 3 ? relative(cwd, stray) : stray).replaceAll(sep, "/"))
+      .map((stray) => stray.replace(/[()[\]{}*?!+@|]/g, "\\$&") + (isFolder ? "/**" : ""));
+    // Vitest 1 takes the option only once.
+    const excluded = major < 2 && globs.length > 1 ? [`{${globs.join(",")}}`] : globs;
+    words.push(...excluded.map((glob) => `--exclude=${glob}`));
   }
   if (name) words.push(`--testNamePattern=${namePattern(name)}`);
   // Their summary tells whether any test ran, which the project's own reporter may not.
