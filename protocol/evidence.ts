@@ -42,6 +42,11 @@ export interface Fact {
   record?: Record<string, Shown>;
   /** Where the value is provided, if the component that reads it injects it. */
   injected?: { key: string; provider?: Component };
+  /**
+   * For a record of a reply, that the app made the field `key` of an object with these `keys` from
+   * it. A field is `copied` if that object has its value too.
+   */
+  made?: { key: string; keys: string[]; fields: { name: string; value: Shown; copied: boolean }[] };
   /** How many like facts this one stands for, when more than one. */
   count?: number;
   /** How many more inputs, and readers, it has than the evidence holds. */

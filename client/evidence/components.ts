@@ -3,31 +3,11 @@ import { suggest } from "../values/suggest.ts";
 import { loadId } from "../connection/tab.ts";
 import { fileOf, isLibrary, marksOf, nameOf } from "../vue/component.ts";
 import { findRoots } from "../vue/roots.ts";
-import { authorOf, descendants } from "../vue/tree.ts";
+import { descendants } from "../vue/tree.ts";
 import type { Instance } from "../vue/types.ts";
+import { instanceWith, labelOf, ownerOf, uidOf, wasIssued } from "./uids.ts";
 
-// Vue's own uids repeat across copies, frames and reloads. Ours are given out when a reply first
-// names an instance, and hold it weakly.
-const uids = new WeakMap<Instance, string>();
-const instances = new Map<string, WeakRef<Instance>>();
-const collected = new FinalizationRegistry<string>((uid) => instances.delete(uid));
-let issued = 0;
-
-/** An instance's id for this page load. */
-export function uidOf(instance: Instance): string {
-  let uid = uids.get(instance);
-  if (!uid) {
-    uids.set(instance, uid = loadId + (++issued).toString(36));
-    instances.set(uid, new WeakRef(instance));
-    collected.register(instance, uid);
-  }
-  return uid;
-}
-
-/** An instance as replies write it: `Name#uid`. */
-export function labelOf(instance: Instance): string {
-  return `${nameOf(instance)}#${uidOf(instance)}`;
-}
+export { labelOf, ownerOf, uidOf };
 
 /** An instance as the protocol carries it. */
 export function describe(instance: Instance): Component {
@@ -37,13 +17,6 @@ export function describe(instance: Instance): Component {
     file: isLibrary(instance) ? undefined : fileOf(instance.type),
     marks: marksOf(instance),
   };
-}
-
-/** The nearest of the app's own components that uses this one. */
-export function ownerOf(instance: Instance): Instance | undefined {
-  let owner = authorOf(instance);
-  while (owner && isLibrary(owner)) owner = authorOf(owner);
-  return owner;
 }
 
 /** Every instance in the page. */
@@ -60,11 +33,11 @@ export function foldName(name: string): string {
 export function findInstance(reference: string): Instance {
   const given = reference.trim();
   const uid = given.slice(given.lastIndexOf("#") + 1);
-  const instance = instances.get(uid)?.deref();
+  const instance = instanceWith(uid);
   if (instance && !instance.isUnmounted) return instance;
   if (uid === given && !/^\d([a-z]{2}[a-z0-9]+|\d*)$/.test(uid)) return findByName(given);
   const ours = uid.startsWith(loadId);
-  const cause = ours && parseInt(uid.slice(loadId.length), 36) <= issued
+  const cause = ours && wasIssued(uid)
     ? "has been unmounted"
     : ours
     ? "was never given out"

@@ -1,6 +1,7 @@
 /** What one question knows while it is captured: its graph, its names, its runs and its clock. */
 import type { Capture } from "../../protocol/mod.ts";
 import { options } from "../connection/options.ts";
+import type { Origins } from "../origin/facts.ts";
 import type { View } from "../values/view.ts";
 import { callGetter } from "../vue/aside.ts";
 import { isLibrary } from "../vue/component.ts";
@@ -23,6 +24,8 @@ export class Session {
   readonly graph: Graph;
   /** Whether renders may be run again, and state altered for a trial. */
   readonly replays: boolean;
+  /** Present when trails are to go on past the state. */
+  origins?: Origins;
   #start = performance.now();
   #renders = new Map<Instance, Run>();
   #getters = new Map<Computed, Run>();

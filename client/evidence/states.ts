@@ -1,6 +1,7 @@
 /** The ends of a trail: state that the app or a library holds. */
 import type { Fact } from "../../protocol/mod.ts";
 import { camelize } from "../../protocol/names.ts";
+import { stepsThrough } from "../origin/last_write.ts";
 import { eachMember, isPlain } from "../values/shape.ts";
 import { kindOf, stateOf } from "../vue/bindings.ts";
 import { isLibrary } from "../vue/component.ts";
@@ -108,10 +109,27 @@ export class States {
       if (isRef(target)) this.#linkModel(fact, target, value, owner ?? context.instance, name);
       const writer = this.#writerOf(target, context);
       if (writer) return this.#linkProps(fact, writer, read);
+      if (name ? name.kind !== "route" : carries || isByApp(read)) this.#addOrigin(fact, read, way);
       if (!name && carries && !isByApp(read)) {
         this.tracer.sources.guess(fact, String(key ?? ""), value, context.instance);
       }
     });
+  }
+
+  #addOrigin(fact: Fact, { target, key, value, others }: Input, way?: Way<Read>): void {
+    const { names, origins } = this.#session;
+    const name = names.of(target);
+    const start = way && isRef(way.start.target) ? [way.start.target] : [];
+    const steps = stepsThrough(
+      name?.objects ?? [...start, ...way?.objects ?? [target]],
+      key,
+      value,
+    );
+    // One key of every row has the origin of its list.
+    const list = steps.findLastIndex(({ holder }) => Array.isArray(holder));
+    if (others && list > 0) steps.length = list;
+    else if (others) return;
+    origins?.add(fact, { way: steps, owner: name?.owner });
   }
 
   #nameOf({ target }: Read, way?: Way<Read>): Name | undefined {

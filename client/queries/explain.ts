@@ -10,6 +10,7 @@ import { nearestSpot, Subject } from "../evidence/subjects.ts";
 import { isPlaceholder, stepOf } from "../evidence/tags.ts";
 import { Tracer } from "../evidence/trace.ts";
 import { explainVapor } from "../evidence/vapor.ts";
+import { Origins } from "../origin/facts.ts";
 import type { View } from "../values/view.ts";
 import { aside } from "../vue/aside.ts";
 import { isLibrary } from "../vue/component.ts";
@@ -61,6 +62,7 @@ export async function explain(params: Params<"explain">, view: View): Promise<Re
   const session = aside(() => {
     const tracer = new Tracer(new Session(host, params, view));
     const { graph } = tracer.session;
+    tracer.session.origins = new Origins(graph);
     const subject = new Subject(tracer, graph.add(root));
     if (at) {
       const spot = spotAt(host, at.route);

@@ -2,7 +2,7 @@ import { recording } from "../patches/unrecorded.ts";
 import { tagOf } from "../values/shape.ts";
 import { sketch } from "../values/sketch.ts";
 import type { Mask } from "../values/mask.ts";
-import { ownerOf } from "../evidence/components.ts";
+import { ownerOf } from "../evidence/uids.ts";
 import { elementLabel } from "../dom/elements.ts";
 import { fileOf, isLibrary, nameOf } from "../vue/component.ts";
 import { isObject } from "../vue/reactivity.ts";

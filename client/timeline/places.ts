@@ -3,6 +3,7 @@ import { parseStack } from "error-stack-parser-es/lite";
 import type { Place } from "../../protocol/mod.ts";
 import { appFrames, locateFrame, locateFunction } from "../evidence/source_maps.ts";
 import type { Entry } from "../record/log.ts";
+import type { MountEntry } from "../record/mounts.ts";
 import type { Problem } from "../record/problems.ts";
 import type { Navigation } from "../record/routes.ts";
 import { isOurScript, isThirdParty } from "../record/scripts.ts";
@@ -10,7 +11,7 @@ import type { WatchEntry } from "../record/watchers.ts";
 import { isCallbackRun, isReply } from "./causes.ts";
 import { tagOf } from "../evidence/tags.ts";
 import { Mask } from "../values/mask.ts";
-import { spotOfInstance } from "../vue/lineage.ts";
+import { type Spot, spotOfElement, spotOfInstance } from "../vue/lineage.ts";
 
 /** The scripts in which guards are looked for first. */
 export const ROUTING_FILES = /rout|guard|middleware|permission|main|index/i;
@@ -64,6 +65,9 @@ export async function placeOf(entry: Entry): Promise<Place | undefined> {
   if (place) return place;
   const { tag, file } = entry as Problem;
   if (tag) return placeOfTag(tag);
+  const spot = spotBehind(entry);
+  const { author, steps } = spot ? tagOf(spot, new Mask(false)) : {};
+  if (author?.file) return { file: author.file, tag: steps };
   const own = file ?? (/^(watch|hook)$/.test(entry.kind) ? entry.owner?.kind.file : undefined);
   return own && !isThirdParty(own) ? { file: own } : undefined;
 }
@@ -73,4 +77,11 @@ function placeOfTag({ file, instance }: NonNullable<Problem["tag"]>): Place {
   const child = instance.deref();
   const spot = child && spotOfInstance(child);
   return { file, tag: spot && tagOf(spot, new Mask(false)).steps };
+}
+
+/** The element of a hydration mismatch, or the KeepAlive of a hit. */
+function spotBehind(entry: Entry): Spot | undefined {
+  const element = (entry as Problem).mismatch?.element?.deref();
+  const keeper = (entry as MountEntry).keeper?.instance.deref();
+  return element ? spotOfElement(element) : keeper && spotOfInstance(keeper);
 }

@@ -6,6 +6,7 @@ import type { Sources } from "../source/sources.ts";
 import { Bindings } from "./bindings.ts";
 import type { Captured, Edge } from "./evidence.ts";
 import { gapSteps } from "./gaps.ts";
+import { mapperStep } from "./mappers.ts";
 import { idleInputs } from "./operands.ts";
 import type { Step } from "./steps.ts";
 import { declaredIn, describeValue, isInternal, placeOf } from "./values.ts";
@@ -88,7 +89,8 @@ export class Trail {
         ...await this.follow(captured.inputs(fact), within),
         ...await this.history(fact, within),
       ];
-      return [{ label: fact.text ?? "", at, children }];
+      const step = { label: fact.text ?? "", at, children };
+      return [fact.made ? await mapperStep(this.sources, fact.made, step) : step];
     }
     if (!isInternal(fact)) {
       return [
@@ -174,7 +176,10 @@ export class Trail {
         ...fact.more ? [{ label: `… ${fact.more} more` }] : [],
         ...gapSteps(gaps, sources.files),
         ...await this.history(fact, within),
-        ...step.children ?? [],
+        // A literal elsewhere that looks the same is not where a reply's value came from.
+        ...captured.edges(fact, "cameFrom").some(({ basis }) => basis === "observed")
+          ? []
+          : step.children ?? [],
       ],
     };
   }

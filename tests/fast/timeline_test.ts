@@ -252,6 +252,7 @@ createSSRApp(App).mount("#app");`,
       "vue_timeline",
       { kind: "warning" },
       'mismatch on i#icon: rendered on server: class="sun", expected on client: class="moon" in App',
+      "src/App.vue:3",
     ]],
   },
   {
