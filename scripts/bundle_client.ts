@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { parse } from "@babel/parser";
+import { minify } from "terser";
 import { run } from "./run.ts";
 
 const repo = join(import.meta.dirname!, "..");
@@ -39,7 +40,10 @@ export async function bundleClient(): Promise<{ client: string; answers: string 
     await bundle("--format=iife", `--output=${join(out, "client.js")}`, join(out, "first.js"));
     write(chunk, `const ${values} = ${shared}; export {${exports}};`);
     await bundle(`--output=${join(out, "second.js")}`, join(out, "answers.js"));
-    return { client: signed(read("client.js")), answers: signed(read("second.js")) };
+    // The first script blocks the page, and so is worth a slower minifier. Inlining would put
+    // closures into the code that runs at every write.
+    const { code } = await minify(read("client.js"), { compress: { reduce_funcs: false } });
+    return { client: signed(`${code}\n`), answers: signed(read("second.js")) };
   } finally {
     await Deno.remove(out, { recursive: true });
   }

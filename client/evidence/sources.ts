@@ -308,7 +308,11 @@ export class Sources {
     const session = this.#session;
     const { target, key } = read;
     const origin = isComputed(target) ? undefined : originOf(target, key);
-    if (origin) return originFact(session.graph, origin);
+    if (origin) {
+      const fact = originFact(session.graph, origin);
+      if (origin.kind === "query") session.origins?.addSource(fact, { ...read, holder: target });
+      return fact;
+    }
     if (isComputed(target)) return this.derived(target, { keys: [] }, context.instance);
     const owner = session.ownerOf(target);
     if (owner && !session.scopeOf(target)) return tracer.prop(owner, String(key));

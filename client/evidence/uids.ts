@@ -43,4 +43,3 @@ export function ownerOf(instance: Instance): Instance | undefined {
   while (owner && isLibrary(owner)) owner = authorOf(owner);
   return owner;
 }
-
