@@ -19,6 +19,8 @@ export interface StateAdapter {
   origin?(target: object, key: unknown, app: App): Origin | undefined;
   /** What the library says of a path that starts with one of its roots. */
   originAt?(path: string[], app: App): Origin | undefined;
+  /** The one thing of the library's that has this text, for a copy of it that no read leads from. */
+  originOfText?(text: string, app: App): Origin | undefined;
   /** A path as the library's users spell it, where the library stores a key under another. */
   spell?(path: unknown[]): unknown[];
   /** Runs writes of ours in a way that the library accepts, if it guards its state. */

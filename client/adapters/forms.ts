@@ -129,6 +129,14 @@ export const formsAdapter: StateAdapter = {
     );
     return first && { ...first, others };
   },
+  originOfText(text, app) {
+    const [only, other] = [...formsOf(app)].flatMap(([name, form]) =>
+      form.fields.filter(({ error }) => error === text).map((field) =>
+        fieldOrigin(name, form, field)
+      )
+    );
+    return other ? undefined : only;
+  },
   originAt([root, name, fieldName], app) {
     const form = root === "$forms" ? formsOf(app).get(name) : undefined;
     const field = form?.fields.find((each) => each.name === fieldName);

@@ -102,6 +102,11 @@ export function originAt(path: string[]): Origin | undefined {
   return firstOrigin((adapter, app) => adapter.originAt?.(path, app));
 }
 
+/** What a library has that puts this text on screen. */
+export function originOfText(text: string): Origin | undefined {
+  return firstOrigin((adapter, app) => adapter.originOfText?.(text, app));
+}
+
 /** A path into a library's state, as its users spell it. */
 export function spelt(path: unknown[]): unknown[] {
   return ADAPTERS.reduce((keys, adapter) => adapter.spell?.(keys) ?? keys, path);

@@ -1,7 +1,7 @@
 /** Follows what a function read: through computeds and props, to the state that holds it. */
 import type { Fact, Link } from "../../protocol/mod.ts";
 import { camelize } from "../../protocol/names.ts";
-import { originOf } from "../adapters/mod.ts";
+import { originOf, originOfText } from "../adapters/mod.ts";
 import { getterBehind } from "../adapters/pinia.ts";
 import { peek } from "../vue/aside.ts";
 import { isLibrary } from "../vue/component.ts";
@@ -263,6 +263,14 @@ export class Sources {
       (!evenBlank && (value === false || value === "")) ||
       MERGED.test(name)
     ) return;
+    const origin = originOfText(String(value));
+    if (origin) {
+      return graph.link(fact, originFact(graph, origin), {
+        kind: "sameContents",
+        basis: "inferred",
+        carries: true,
+      });
+    }
     const found = lookalikeOf(names, name, value, instance);
     if (!found) return;
     const to = "spot" in found
