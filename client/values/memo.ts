@@ -9,7 +9,8 @@ export function forOneTask<Args extends [] | [object], T>(
 ): (...args: Args) => T {
   const results = new Map<object | undefined, T>();
   return (...args) => {
-    if (!results.size) queueMicrotask(() => results.clear());
+    // `queueMicrotask` is held back while the app's code runs on the side.
+    if (!results.size) Promise.resolve().then(() => results.clear());
     if (!results.has(args[0])) results.set(args[0], compute(...args));
     return results.get(args[0])!;
   };

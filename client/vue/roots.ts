@@ -43,7 +43,7 @@ export function vaporInstances(): Instance[] {
 export function vaporChildren(parent: Instance): Instance[] {
   if (!byParent) {
     byParent = Map.groupBy(living(), (instance) => instance.parent);
-    queueMicrotask(() => byParent = undefined);
+    Promise.resolve().then(() => byParent = undefined);
   }
   return byParent.get(parent) ?? [];
 }

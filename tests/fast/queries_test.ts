@@ -53,6 +53,7 @@ cases(LIBRARIES.map((library) => ({
   api,
   asks: [
     showing(/Eggs.*Sorry.*ready/s),
+    ["vue_store_state", { store }, { not: /mutations:\n.*"error"/ }],
     clicking("button"),
     showing(/Not saved/),
     [
