@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { launchBrowser } from "../../scripts/toolchain.ts";
 import { vuesonde } from "../../plugins/vite.ts";
+import { until } from "../support/app.ts";
 import { openProject } from "./projects.ts";
 
 /** `hidden.js` stands for a file whose save the watcher misses, and `messages` for a locale plugin. */
@@ -146,6 +147,8 @@ for (const name of ["Vite 8", "Rsbuild"]) {
     await t.step("an export is renamed, and then its importer is mended", async () => {
       assert.match((await replace("src/money.js", "money", "price")).outcome, /_error$/);
       await page.reload();
+      // The page's socket opens after its load event.
+      await until(async () => (await app.mcp.call("vue_timeline")).text, /^tab /);
       const verdict = await replace("src/Cart.vue", "{ money }", "{ price as money }");
       assert.match(verdict.outcome, isVite ? /^reloaded$/ : /^(updated|reloaded)$/);
       assert.equal(await page.textContent("#price"), "$5");

@@ -4,7 +4,7 @@
  */
 import assert from "node:assert/strict";
 import { launchBrowser } from "../../scripts/toolchain.ts";
-import { until } from "../support/app.ts";
+import { body, until } from "../support/app.ts";
 import { openProject } from "./projects.ts";
 
 const VERDICTS = Number(Deno.env.get("RANDOM_VERDICTS") ?? 12);
@@ -151,7 +151,9 @@ for (const name of ["Vite 8", "Rsbuild"]) {
     }
 
     async function ask(file) {
-      const reply = await app.ask("vue_check_edit", { filepath: file });
+      // On a busy machine a reload may outlast the time for which a tab that has left is awaited.
+      const call = async () => (await app.mcp.call("vue_check_edit", { filepath: file })).text;
+      const reply = body(await until(call, /^tab (?![^]*\n(No tab|The tab does not answer))/, 60));
       note(reply);
       const [, outcome] = /^(\w+): /.exec(reply) ?? assert.fail(reply);
       const stale = outcome === "not_loaded" && /reload=true|other error/.test(reply);
