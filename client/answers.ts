@@ -106,6 +106,9 @@ export async function answer(
   const view = new View(showSecrets);
   try {
     return view.reviewed(await handlers[method as Method](params as never, view));
+  } catch (error) {
+    if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
+    throw new Error(`vuesonde failed in the page (${error.message}). Ask in another way.`);
   } finally {
     // The connection masks an error, and the page's address, by what is known then.
     if (!showSecrets) surveySecrets();

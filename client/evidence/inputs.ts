@@ -10,15 +10,15 @@ export interface Input extends Read {
   others?: Read[];
 }
 
-/** Vue's own accessors put up to this many frames between us and the code that reads. */
-const VUE_FRAMES = 6;
+/** Vue's methods of arrays and collections put up to this many calls between a read and its code. */
+const VUE_FRAMES = 3;
 
 /** Whether the app's own code made a read, and not a library that it called. */
 export function isByApp({ error }: Read): boolean {
   return depthOfApp(error) <= VUE_FRAMES;
 }
 
-/** Whether a library read a plain object. No accessor of Vue's lies between such a read and its code. */
+/** Whether a library read a plain object. No method of Vue's lies between such a read and its code. */
 export function isPlainOfLibrary({ isPlain, error }: Read): boolean {
   return Boolean(isPlain) && depthOfApp(error) > 0;
 }

@@ -3,7 +3,7 @@
  * nothing, so for the length of the run its fields are accessors.
  */
 import { during, lend } from "../patches/lend.ts";
-import type { SideEffect } from "../patches/side_effects.ts";
+import { OutOfTime, type SideEffect } from "../patches/side_effects.ts";
 import { isData, isMap, isSet } from "../values/shape.ts";
 import { collectSideEffects, intercept, type Interceptor, peek } from "../vue/aside.ts";
 import { trackReads } from "../vue/effects.ts";
@@ -77,11 +77,6 @@ export const WALKED: unique symbol = Symbol("walked");
 
 /** The value of a read of a method or an accessor, whose own reads say more. */
 export const INDIRECT: unique symbol = Symbol("indirect");
-
-/** Ends a run that has gone on too long. */
-export class OutOfTime extends Error {
-  override message = "it did not end in time";
-}
 
 const MAX_READS = 400_000, MAX_LISTENED_KEYS = 20_000, MAX_WHOLE_LIST = 300, MAX_MARK_STACKS = 300;
 

@@ -84,6 +84,16 @@ export class Run {
     const end = (part === "last" && inOrder[last]) || (part !== "directives" && earliest) || next;
     let from = marks[(end ? marks.indexOf(end) : marks.length) - 1]?.at ?? 0;
     let to = end?.at ?? reads.length;
+    // `h("p", props, slots)` makes the element first, and only then calls its slot.
+    const around = spot.parent && vnodeAt(result, routeOf(spot.parent));
+    const isSlotOfElement = end && isVNode(around) && end.object === around.props &&
+      writerOf(spot.parent!) !== writerOf(spot);
+    if (isSlotOfElement && !reads.slice(from, to).some(isForApp)) {
+      const after = marks[marks.indexOf(end) + 1]?.at ?? reads.length;
+      if (reads.slice(to, after).some((read) => !read.error || isForApp(read))) {
+        [from, to] = [to, after];
+      }
+    }
     // Rows without a key may have no props at all. Each of them opens a block.
     for (let row = spot; row.parent; row = row.parent) {
       if (!isUnkeyedList(row.parent.vnode)) continue;

@@ -15,9 +15,11 @@ import { Names } from "./names.ts";
 import { Run } from "./run.ts";
 import type { Watch } from "./reads.ts";
 import { scopesOf, stateOf } from "../vue/bindings.ts";
+import { writtenBy } from "./tags.ts";
 
 /** Past this, no new run is begun. One that is under way is ended at twice this. */
 const BUDGET_MS = 2000;
+const MAX_HOMES = 4;
 
 /** One question's capture. It is used within one synchronous step. */
 export class Session {
@@ -105,10 +107,12 @@ export class Session {
 
     // A slot's closure holds what its writer read, such as the item of a `v-for`.
     const writer = writerOf(spot);
-    const home = writer !== instance && !isLibrary(writer) &&
-      lineage.find((each) => each.instance === writer);
+    const written = isLibrary(writer) ? [] : writtenBy(writer, spot);
+    const homes = written.filter((each, index) =>
+      each.instance !== instance && (isList(each.vnode) || index === written.length - 1)
+    );
     const plain = [
-      ...home ? this.render(home)?.seen.plain ?? [] : [],
+      ...homes.slice(0, MAX_HOMES).flatMap((home) => [...this.render(home)?.seen.plain ?? []]),
       ...this.bindingsOf(instance),
       ...this.bindingsOf(writer),
     ];

@@ -32,6 +32,7 @@ interface Script {
   sources: (string | undefined)[];
 }
 
+const IN_SCRIPT = /^(https?|(web|rs)pack[\w-]*):/;
 const MAX_PARSED = 200;
 const SEARCH_MS = 2000;
 const parsed = new Map<string, Promise<Script>>();
@@ -39,20 +40,25 @@ const parsed = new Map<string, Promise<Script>>();
 /** The frames of a stack trace that may be the app's own, innermost first. */
 export function appFrames(stack = ""): StackFrame[] {
   return parseStack(stack).flatMap(({ file: url = "", line, col: column = 1 }) =>
-    line && /^(https?|(web|rs)pack[\w-]*):/.test(url) && !isThirdParty(url)
-      ? { url, line, column }
-      : []
+    line && IN_SCRIPT.test(url) && !isThirdParty(url) ? { url, line, column } : []
   );
 }
 
 const depths = new WeakMap<Error, number>();
 
-/** How many frames of packages lie between ours and the app's first. `Infinity` without one. */
+/** The functions by which Vue gets from a read to its tracking, in any version. */
+const ACCESSOR =
+  /(^|[. ])(track\w*|onTrack|get\d*|has\d*|ownKeys|value|unref|toValue)( \[as \w+\])?$/;
+
+/** How many calls in packages lie between a read and the app's own code. `Infinity` without any. */
 export function depthOfApp(error: Error | undefined): number {
   if (!error) return Infinity;
   if (!depths.has(error)) {
-    const urls = parseStack(error.stack ?? "").map(({ file }) => file ?? "")
-      .filter((url) => /^(https?|(web|rs)pack[\w-]*):/.test(url) && !isOurScript(url));
+    const urls = parseStack(error.stack ?? "").flatMap(({ file: url = "", function: name = "" }) =>
+      IN_SCRIPT.test(url) && !isOurScript(url) && !(isThirdParty(url) && ACCESSOR.test(name))
+        ? url
+        : []
+    );
     const depth = urls.findIndex((url) => !isThirdParty(url));
     depths.set(error, depth < 0 ? Infinity : depth);
   }

@@ -38,13 +38,14 @@ import { LOST, signature } from "./carriers.ts";
 import { describe, uidOf } from "./components.ts";
 import { idOf } from "./graph.ts";
 import { inputsAmong, isByApp, isForApp, isScalar } from "./inputs.ts";
-import { OutOfTime, type Read } from "./reads.ts";
+import type { Read } from "./reads.ts";
 import { type Run, vnodeAt } from "./run.ts";
 import type { Session } from "./session.ts";
 import { type Context, Sources } from "./sources.ts";
 import { tagOf, writtenBy } from "./tags.ts";
 import { readValuePath } from "./template_paths.ts";
 import { isPlain } from "../values/shape.ts";
+import { OutOfTime } from "../patches/side_effects.ts";
 
 /** Which part of a value is followed: the keys below it, and the field that they were seen to reach. */
 export interface Part {

@@ -12,6 +12,13 @@ export interface SideEffect {
   error: Error;
 }
 
+/** Ends a run that has gone on too long. */
+export class OutOfTime extends Error {
+  override message = "it did not end in time";
+}
+
+const MAX_WRITES = 20_000;
+
 type Exit = [owner: object | undefined, kind: SideEffect["kind"], names: string[]];
 
 const exits = (): Exit[] => [
@@ -40,7 +47,11 @@ export function withoutSideEffects<T>(hear: (effect: SideEffect) => void, work: 
       })
     )
   );
-  const onWrite = (target: object, key: unknown) =>
+  let writes = 0;
+  const onWrite = (target: object, key: unknown) => {
+    // A loop that waits for its own write would never end, since that write is dropped.
+    if (++writes % MAX_WRITES === 0) throw new OutOfTime();
     hear({ kind: "write", target, key, error: new Error() });
+  };
   return during(loans, () => holdWrites(onWrite, work));
 }

@@ -99,13 +99,20 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
       children: await givenTo(trail, entrance),
     }, ...remarks];
   }
+  if (state) {
+    // A watcher of the library's may have made that state from any of these, unseen.
+    const bound = entrance
+      ? attributesFor(entrance.fact, entrance).filter(({ directive }) => directive)
+      : [];
+    const note = bound.length
+      ? `it is given ${excerpt(bound.map(({ source }) => source).join(" "), 160)}`
+      : undefined;
+    return [{ label: `${name} sets this from its own ${state}`, note, at: tag?.at }, ...remarks];
+  }
   const tried = captured.replayed && !remarks.length
     ? "; no prop of the app's was seen to change it"
     : "";
-  return [{
-    label: `${name} sets this itself${state && `, from its own ${state}`}${tried}`,
-    at: tag?.at,
-  }, ...remarks];
+  return [{ label: `${name} sets this itself${tried}`, at: tag?.at }, ...remarks];
 }
 
 /** All that the app passes to a tag. */

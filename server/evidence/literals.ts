@@ -46,8 +46,8 @@ function agreement(object: Node, record: Fact["record"] = {}): number {
   return verdicts.filter((each) => each).length - verdicts.filter((each) => each === false).length;
 }
 
-/** What keys lead to in nested literals. It is taken only if it is still what the page holds. */
-export function literalAt(root: Node, keys: Key[], { value = "", record }: Fact): Node | undefined {
+/** What keys lead to in nested literals: the `node`, the `place` that names it, and the last `row` on the way. */
+export function nodeAt(root: Node, keys: Key[]): { row?: Node; place?: Node; node?: Node } {
   let [row, place, node]: (Node | undefined)[] = [undefined, root, root];
   for (const key of keys) {
     const holder: Node | undefined = node && bare(node);
@@ -58,6 +58,12 @@ export function literalAt(root: Node, keys: Key[], { value = "", record }: Fact)
       row = place = node = isShifted ? undefined : holder.elements[Number(key)] ?? undefined;
     } else [, place, node] = (holder && fieldAt(holder, [key])) ?? [];
   }
+  return { row, place, node };
+}
+
+/** The same place, if it is still what the page holds. */
+export function literalAt(root: Node, keys: Key[], { value = "", record }: Fact): Node | undefined {
+  const { row, place, node } = nodeAt(root, keys);
   if (!node || !keys.length) return undefined;
   const agreeing = row ? agreement(row, record) : 0;
   return agreeing > 0 || (agreeing === 0 && spells(node, value)) ? place : undefined;

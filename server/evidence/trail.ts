@@ -100,9 +100,10 @@ export class Trail {
       ];
     }
     const behind = await this.follow(captured.inputs(fact), within);
-    if (!behind.length && fact.kind === "state" && fact.text) {
-      this.internals.add(`${fact.text} = ${fact.value}`);
-    }
+    const name = fact.kind === "prop" && fact.value === "true" && captured.inputs(fact).length
+      ? fact.path?.[0]
+      : fact.kind === "state" && fact.text;
+    if (!behind.length && name) this.internals.add(`${name} = ${fact.value}`);
     const written = behind.length ? [] : (await this.history(fact, within)).filter(({ at }) => at);
     return [...behind, ...written, ...gapSteps(captured.gaps(fact), files, true)];
   }

@@ -10,7 +10,7 @@ import {
 } from "../source/declarations.ts";
 import { bare, childrenOf, nameOf, type Node, type SourceFile } from "../source/source_file.ts";
 import type { Sources } from "../source/sources.ts";
-import { findLiterals, literalAt, onlyLiteral } from "./literals.ts";
+import { findLiterals, literalAt, nodeAt, onlyLiteral } from "./literals.ts";
 import { excerpt, type Step } from "./steps.ts";
 import { keysTo } from "../source/expressions.ts";
 
@@ -212,8 +212,14 @@ async function literalOf(
   declaration?: Declaration,
   getter?: Declaration,
 ): Promise<(Declaration & { isElsewhere?: boolean }) | undefined> {
-  if (!/^("|-?\d|true|false)/.test(fact.value ?? "") || fact.kind === "prop") return undefined;
   const rest = declaration?.rest ?? [];
+  if (fact.holder === "plain" && rest.length && /^[[{]/.test(fact.value ?? "")) {
+    // The rows of a list that is not reactive are taken to stand where they were written.
+    const list = await new Declarations(sources).list(declaration!);
+    const node = list && nodeAt(list.node, rest).place;
+    return node && { file: list.file, node };
+  }
+  if (!/^("|-?\d|true|false)/.test(fact.value ?? "") || fact.kind === "prop") return undefined;
   if (
     declaration?.value && declaration.node.type === "ObjectProperty" && !rest.length &&
     fact.kind === "derived" && /Literal$/.test(declaration.value.type)

@@ -44,9 +44,9 @@ export function definePageTool<Shape extends z.ZodRawShape, Result>(
         const found = question ? await findingsOn(question, page, context) : [];
         return [tabLine(page.tab), ...withFindings(lines, found)];
       } catch (error) {
-        // Our own code throws plain errors. These two come of a reply with the wrong shape.
+        // What we mean to say is a plain error. These two are a slip, or a reply of the wrong shape.
         const reason = error instanceof TypeError || error instanceof RangeError
-          ? `The page's reply was not understood (${error.message}). Reload the tab.`
+          ? `vuesonde failed, or the page's reply was not understood (${error.message}). The app is not at fault: ask in another way.`
           : messageOf(error);
         throw new Error(`${tabLine(page.tab)}\n${reason}`);
       }

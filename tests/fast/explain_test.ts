@@ -160,6 +160,41 @@ export const Cell = { props: ["row"], __file: "src/cell.js", setup: (props) => (
     why("b", "text", "src/cell.js:3", "row.total = 30 (ref)  src/App.vue:4", { not: "row.name =" }),
   ],
 }, {
+  name: "a slot that is handed whole to an element",
+  app: {
+    "title.js":
+      `import { h } from "vue";\nexport const Title = { setup: (_, { slots }) => () => h("h1", { class: "t" }, slots) };`,
+    "App.vue": sfc(
+      `${VUE}\nimport { Title } from "./title.js";\nconst n = ref(1);`,
+      `<Title>{{ n > 0 }}</Title>`,
+    ),
+  },
+  asks: [why("h1", "text", "n = 1 (ref)")],
+}, {
+  name: "a plain row in a slot of a slot, and a key that it lacks",
+  app: {
+    "Box.vue": sfc("", "<div><slot /></div>"),
+    "App.vue": sfc(
+      `import Box from "./Box.vue";\nconst groups = [{ items: [\n{ title: "A", hot: true },\n{ title: "B" },\n] }];`,
+      `<Box v-for="g in groups" :key="0"><Box v-for="m in g.items" :key="m.title"><Box><b :class="{ on: m.hot }">{{ m.title }}</b></Box></Box></Box>`,
+    ),
+  },
+  asks: [
+    why("b:not(.on)", "text", `groups[0].items[1].title = "B" (not reactive)  src/App.vue:5`),
+    why("b:not(.on)", "class", "groups[0].items[1].hot = undefined"),
+  ],
+}, {
+  name: "a trial never shortens a list",
+  app: {
+    "count.js":
+      `import { h } from "vue";\nexport const Count = { props: ["rows"], setup: (props) => () => h("p", { class: props.rows.length > 50 ? "many" : "few" }) };`,
+    "App.vue": sfc(
+      `import { Count } from "./count.js";\nconst rows = window.rows = Vue.reactive(Array(120).fill(1));\nimport * as Vue from "vue";`,
+      `<Count :rows="rows" />`,
+    ),
+  },
+  asks: [why("p", "class"), ({ window }) => assert.equal(window.rows.filter(Boolean).length, 120)],
+}, {
   name: "a getter's ref is derived from what it read, and is not its alias",
   app: sfc(
     `${VUE}\nconst a = ref(false), b = ref(true);\nconst canPay = toRef(() => a.value && b.value);`,
