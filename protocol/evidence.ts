@@ -165,6 +165,8 @@ export interface Rendered extends TagStep {
   absent?: "detached" | "pending" | "blank";
   /** What the component threw, if it shows nothing for that reason. */
   error?: Shown;
+  /** For a component, the slots that it renders. */
+  outlets?: string[];
   /** Whether it has no children. */
   empty: boolean;
 }

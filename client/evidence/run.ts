@@ -4,7 +4,7 @@ import { childrenOfVNode, isUnkeyedList, routeOf, type Spot, writerOf } from "..
 import { isVNode } from "../vue/tree.ts";
 import type { Instance } from "../vue/types.ts";
 import { type Mark, type Observation, observe, type Read, type Watch } from "./reads.ts";
-import { isForApp } from "./inputs.ts";
+import { inputsAmong, isForApp } from "./inputs.ts";
 
 /** The part of a run that made one thing. */
 export interface Span {
@@ -88,7 +88,7 @@ export class Run {
     const around = spot.parent && vnodeAt(result, routeOf(spot.parent));
     const isSlotOfElement = end && isVNode(around) && end.object === around.props &&
       writerOf(spot.parent!) !== writerOf(spot);
-    if (isSlotOfElement && !reads.slice(from, to).some(isForApp)) {
+    if (isSlotOfElement && !inputsAmong(reads.slice(from, to)).some(isForApp)) {
       const after = marks[marks.indexOf(end) + 1]?.at ?? reads.length;
       if (reads.slice(to, after).some((read) => !read.error || isForApp(read))) {
         [from, to] = [to, after];

@@ -178,7 +178,8 @@ export class Tracer {
     const { graph } = session;
     const isStatic = isHoisted(spot.vnode) || kindOfVNode(spot.vnode) === "static";
     if (isStatic && !STRUCTURE.test(name) || name === TAG && !fact.tag) return;
-    const run = session.render(spot);
+    // A slot that gives no vnode leaves no place to look for its reads.
+    const run = name === "v-slot" ? undefined : session.render(spot);
     const trouble = run && this.troubleWith(fact, run);
     if (!run || trouble) return this.#followTemplate(fact, spot, name, part, value);
 

@@ -13,10 +13,11 @@ import { explainVapor } from "../evidence/vapor.ts";
 import { Origins } from "../origin/facts.ts";
 import type { View } from "../values/view.ts";
 import { aside } from "../vue/aside.ts";
-import { isLibrary } from "../vue/component.ts";
+import { isLibrary, nameOf } from "../vue/component.ts";
 import {
   isAwaited,
   isList,
+  isOutlet,
   kindOfVNode,
   lineageOf,
   rootSpot,
@@ -37,7 +38,7 @@ export { loadedFiles } from "../evidence/source_maps.ts";
 const VAPOR_COMPONENT =
   "A Vapor component has no vnode, so its tag cannot be explained. Pass the " +
   "selector of an element that shows the value.";
-const MAX_RENDERED = 700, MAX_WALKED = 50_000;
+const MAX_RENDERED = 700, MAX_WALKED = 50_000, MAX_OUTLET_SEARCH = 200;
 
 /** Why an element, a component or one binding of a vnode has its value. */
 export async function explain(params: Params<"explain">, view: View): Promise<Result<"explain">> {
@@ -132,6 +133,7 @@ export function rendered({ uid, selector }: Params<"rendered">, view: View): Res
           absent: isAwaited(spot) ? "pending" : absenceOf(spot),
           error: absenceOf(spot) && errorOf(vnode.component, view),
           empty: !spotsBelow(spot).length,
+          outlets: vnode.component && vnode.children ? outletsOf(spot) : undefined,
         });
       }
       parent = known.get(looks);
@@ -157,10 +159,27 @@ export function rendered({ uid, selector }: Params<"rendered">, view: View): Res
   };
 }
 
+/** The slots for which a component has rendered a `<slot>`, even one that came out empty. */
+function outletsOf(host: Spot): string[] {
+  const spots = spotsBelow(host);
+  for (const spot of spots) {
+    if (spots.length < MAX_OUTLET_SEARCH) spots.push(...spotsBelow(spot).slice(0, 50));
+  }
+  const own = spots.filter((spot) =>
+    isOutlet(spot.vnode) && writerOf(spot) === host.vnode.component
+  );
+  return [
+    ...new Set(
+      own.map(({ vnode }) => camelize(String(vnode.key).replace(/^_|_fb$/g, "").slice(0, 60))),
+    ),
+  ];
+}
+
 function errorOf(instance: Instance | null, view: View): string | undefined {
   const error = instance &&
-    problemsSince(0).findLast(({ kind, owner }) =>
-      kind === "error" && owner?.instance.deref() === instance
+    problemsSince(0).findLast(({ kind, owner, component }) =>
+      kind === "error" &&
+      (owner ? owner.instance.deref() === instance : component === nameOf(instance))
     );
   return error ? error.text(view) : undefined;
 }

@@ -284,10 +284,10 @@ export class Bindings {
     const { directive, source, line } = attribute;
     const step = { label: excerpt(source), at: this.at(written, line) };
     if (!directive) return { ...step, note: "static" };
-    if (/^(v-(if|for)|#tag)$/.test(String(fact.path?.[0]))) trail.wanted[fact.id] ??= [];
+    if (/^(v-(if|for|slot)|#tag)$/.test(String(fact.path?.[0]))) trail.wanted[fact.id] ??= [];
     const code = directive === "for" ? splitLoop(attribute.value)[1] : attribute.value;
     const scope = directive === "for" ? element.parent : element;
-    const isRead = !trail.captured.replayed ||
+    const isRead = !trail.captured.replayed || fact.path?.[0] === "v-slot" ||
       trail.captured.gaps(fact).some(({ reason }) => reason === "no replay");
     const chains = chainsIn(parseExpression(code));
     const isUnseen = (chain: Chain) =>

@@ -207,6 +207,11 @@ async function obstacles(
     const isSlotShown = host?.children.some((each) =>
       slotName(each) === slotName(element) && rendering.has(each)
     );
+    // Vue drops the content of a slot that is nothing but false conditions.
+    if (hostVNode?.outlets?.includes(slotName(element)) && !isSlotShown) {
+      const guarded = way.slice(way.indexOf(element)).find((each) => directiveOf(each, "if"));
+      if (guarded) return await emptySlot(inquiry, hostVNode, guarded);
+    }
     if (hostVNode && !isSlotShown) {
       return [
         await closedSlot(
@@ -268,6 +273,19 @@ function conditions(
       isSkipped ? taken : wanted,
     );
     return [isSkipped ? withNote(step, "so the later branches are skipped") : step];
+  });
+}
+
+/** The condition that leaves a slot with nothing to show. */
+function emptySlot(inquiry: Inquiry, host: Rendered, guarded: TemplateElement): Promise<Step[]> {
+  return explainAt(inquiry, host, "v-slot", async ({ bindings, captured }, written) => {
+    const guard = directiveOf(guarded, "if")!;
+    const step = await bindings.attribute(
+      { ...written, element: guarded.parent! },
+      guard,
+      captured.inputs(written.fact),
+    );
+    return [withNote(step, "false")];
   });
 }
 

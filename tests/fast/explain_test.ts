@@ -176,7 +176,7 @@ export const Cell = { props: ["row"], __file: "src/cell.js", setup: (props) => (
     "Box.vue": sfc("", "<div><slot /></div>"),
     "App.vue": sfc(
       `import Box from "./Box.vue";\nconst groups = [{ items: [\n{ title: "A", hot: true },\n{ title: "B" },\n] }];`,
-      `<Box v-for="g in groups" :key="0"><Box v-for="m in g.items" :key="m.title"><Box><b :class="{ on: m.hot }">{{ m.title }}</b></Box></Box></Box>`,
+      `<Box v-for="g in groups" :key="g.items[0].title"><Box v-for="m in g.items" :key="m.title"><Box><b :class="{ on: m.hot }">{{ m.title }}</b></Box></Box></Box>`,
     ),
   },
   asks: [
