@@ -1,6 +1,14 @@
 /** One run of a render or a getter on the side, and which of its reads went into which vnode. */
 import { type Interceptor, withoutFirstRuns } from "../vue/aside.ts";
-import { childrenOfVNode, isUnkeyedList, routeOf, type Spot, writerOf } from "../vue/lineage.ts";
+import {
+  childrenOfVNode,
+  isList,
+  isLoop,
+  isUnkeyedList,
+  routeOf,
+  type Spot,
+  writerOf,
+} from "../vue/lineage.ts";
 import { isVNode } from "../vue/tree.ts";
 import type { Instance } from "../vue/types.ts";
 import { type Mark, type Observation, observe, type Read, type Watch } from "./reads.ts";
@@ -68,7 +76,8 @@ export class Run {
       this.seen = this.#observe();
       [from, to, made] = this.#bounds(spot, part);
     }
-    return { reads: this.seen.reads.slice(from, Math.min(to, from + MAX_SPAN)), end: to, made };
+    const reads = this.seen.reads.slice(from, Math.min(to, from + MAX_SPAN));
+    return { reads: withinRows(reads, spot), end: to, made };
   }
 
   #bounds(spot: Spot, part?: "directives" | "last"): [from: number, to: number, made?: Error] {
@@ -109,6 +118,19 @@ export class Run {
     const block = isVNode(vnode) && vnode.dynamicChildren;
     return this.seen.blocks.find(({ object }) => object === block)?.at;
   }
+}
+
+/** The rows of a loop over a constant open no block. Without props, they are told apart by counting. */
+function withinRows(reads: Read[], row: Spot): Read[] {
+  const { parent, vnode, index } = row;
+  if (!parent) return reads;
+  const outer = withinRows(reads, parent);
+  if (vnode.props || !isLoop(parent) || isList(parent.vnode)) return outer;
+  const count = childrenOfVNode(parent.vnode).length;
+  const others = [...Map.groupBy(outer, ({ error }) => error?.stack).values()].flatMap((repeated) =>
+    repeated.length === count ? repeated.toSpliced(index, 1) : []
+  );
+  return outer.filter((read) => !others.includes(read));
 }
 
 /** What a route leads to in a tree that was rendered on the side: a vnode, a string or a list. */

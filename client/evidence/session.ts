@@ -5,7 +5,7 @@ import type { Origins } from "../origin/facts.ts";
 import type { View } from "../values/view.ts";
 import { callGetter } from "../vue/aside.ts";
 import { isLibrary } from "../vue/component.ts";
-import { isList, isUnkeyedList, lineageOf, rootSpot, type Spot, writerOf } from "../vue/lineage.ts";
+import { isLoop, isUnkeyedList, lineageOf, rootSpot, type Spot, writerOf } from "../vue/lineage.ts";
 import { toRaw } from "../vue/reactivity.ts";
 import { adoptElements, canRender, renderAside } from "../vue/render_aside.ts";
 import { onDevRuntime } from "../vue/roots.ts";
@@ -102,14 +102,14 @@ export class Session {
     this.enter(instance);
     const lineage = lineageOf(spot);
     for (const { parent, index } of lineage) {
-      if (parent && isList(parent.vnode)) this.#rows.add(index);
+      if (parent && isLoop(parent)) this.#rows.add(index);
     }
 
     // A slot's closure holds what its writer read, such as the item of a `v-for`.
     const writer = writerOf(spot);
     const written = isLibrary(writer) ? [] : writtenBy(writer, spot);
     const homes = written.filter((each, index) =>
-      each.instance !== instance && (isList(each.vnode) || index === written.length - 1)
+      each.instance !== instance && (isLoop(each) || index === written.length - 1)
     );
     const plain = [
       ...homes.slice(0, MAX_HOMES).flatMap((home) => [...this.render(home)?.seen.plain ?? []]),

@@ -10,7 +10,7 @@ import { isLibrary } from "../vue/component.ts";
 import {
   childrenOfVNode,
   isHoisted,
-  isList,
+  isLoop,
   isOutlet,
   kindOfVNode,
   lineageOf,
@@ -57,7 +57,7 @@ export interface Part {
 export const WHOLE: Part = { keys: [] };
 
 const STRUCTURE = /^(v-(if|for|slot)|#tag)$/;
-const MAX_LISTS = 3;
+const MAX_LISTS = 5;
 
 /** Follows bindings and props. What they read is followed by `Sources`. */
 export class Tracer {
@@ -369,20 +369,6 @@ export class Tracer {
       this.sources.link(fact, item, context, { basis: "compiled", carries: true });
     }
   }
-}
-
-/** Whether a vnode is the fragment of a `v-for`, even of one over a constant. */
-function isLoop({ vnode }: Spot): boolean {
-  if (isList(vnode)) return true;
-  const rows = childrenOfVNode(vnode);
-  const [first] = rows;
-  return kindOfVNode(vnode) === "fragment" && vnode.patchFlag === 64 && !isOutlet(vnode) &&
-    rows.length > 1 &&
-    isVNode(first) &&
-    rows.every((row) =>
-      isVNode(row) && row.type === first.type &&
-      row.dynamicProps?.join() === first.dynamicProps?.join()
-    );
 }
 
 /** Whether what a new render gives in a place is what stands there, with other values at most. */

@@ -30,6 +30,18 @@ export function isList(vnode: VNode): boolean {
   return vnode.patchFlag > 0 && (vnode.patchFlag & LIST_FRAGMENT) > 0;
 }
 
+/** Whether a vnode may be the fragment of a `v-for`, even of one over a constant: its children are alike. */
+export function isLoop({ vnode }: Spot): boolean {
+  if (isList(vnode)) return true;
+  if (kindOfVNode(vnode) !== "fragment" || vnode.patchFlag !== STABLE_FRAGMENT || isOutlet(vnode)) {
+    return false;
+  }
+  const rows = childrenOfVNode(vnode);
+  const looksOf = (row: unknown) =>
+    isVNode(row) && `${kindOfVNode(row)} ${row.patchFlag} ${Object.keys(row.props ?? {})}`;
+  return rows.every((row) => looksOf(row) === looksOf(rows[0]));
+}
+
 /** Whether a vnode is the fragment of a `v-for` whose rows have no key. */
 export function isUnkeyedList({ patchFlag }: VNode): boolean {
   return patchFlag > 0 && (patchFlag & UNKEYED_FRAGMENT) > 0;

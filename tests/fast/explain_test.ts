@@ -35,6 +35,13 @@ const data = reactive({ a: ["a0"], b: ["b0", "b1"] });`,
   ),
   asks: [why("i:nth-child(2)", "text", "list[1].n = 1", { not: /list\[[02*]\]/ })],
 }, {
+  name: "so are the rows of a constant",
+  app: sfc(
+    `const list = [{ n: 1 }, { n: 1 }, { n: 1 }];`,
+    `<i v-for="x in list">{{ x.n > 0 }}</i>`,
+  ),
+  asks: [why("i:nth-child(2)", "text", "list[1].n = 1", { not: /list\[[02*]\]/ })],
+}, {
   name: "a call into another file, on a row of a sorted and filtered list",
   app: {
     "orders.js": ORDERS,
