@@ -47,6 +47,8 @@ const LOOKS: { [K in keyof Sightings]: Look<K> } = {
   problems,
 };
 
+/** The server stops waiting for any answer after 10 s. */
+const BUDGET_MS = 6000;
 const MAX_OF_A_KIND = 20;
 /** Past so many like sightings the count stops, since each may cost a look-up of its line. */
 const MAX_COUNTED = 100;
@@ -59,12 +61,18 @@ export async function sightings(
   await appReady().catch(() => {});
   // A render that is only waiting for Vue's flush is not stale.
   await nextTask();
+  const deadline = performance.now() + BUDGET_MS;
+  const unchecked: string[] = [];
   const scope = new Scope(params, view);
   const sighted: Record<string, Sighting[]> = {};
   for (const [kind, look] of Object.entries(LOOKS)) {
     const folded = new Map<string, Sighting>();
     try {
       let left = params.only?.includes(kind as keyof Sightings) === false ? 0 : MAX_COUNTED;
+      if (left && performance.now() > deadline) {
+        unchecked.push(kind);
+        left = 0;
+      }
       for await (const each of left ? look(scope) : []) {
         const key = `${each.component?.name} ${each.subject}`;
         const first = folded.get(key);
@@ -76,6 +84,11 @@ export async function sightings(
       scope.notes.push(`The check of ${kind} failed, by a fault of vuesonde: ${view.show(error)}`);
     }
     sighted[kind] = [...folded.values()];
+  }
+  if (unchecked.length) {
+    scope.notes.push(
+      `Time ran out before ${unchecked.join(", ")}. Call again, or pass selector or uid.`,
+    );
   }
   return {
     sighted: sighted as unknown as Sighted,

@@ -167,26 +167,23 @@ export async function* leaks(scope: Scope): AsyncGenerator<Sightings["leaks"]> {
 
   // Vue stops a component's watchers, but not one that was made after an `await` or in a callback.
   const runs = Map.groupBy(
-    [...watcherRuns.entries].filter(({ first }) => !first),
+    [...watcherRuns.entries].filter(({ first, source }) => !first && !source.owner && source.stack),
     ({ source }) => source,
   );
   for (const [source, all] of departures.length ? runs : []) {
     const [place] = await placesIn(source.stack, 1);
-    const born = scope.entries.find((entry) => (entry as { source?: unknown }).source === source)!;
     const departure = departures.findLast(({ owner, seq }) =>
       isSameFile(place?.file, owner.kind.file) && seq < all.at(-1)!.seq
     );
+    if (!departure) continue;
     const alive = scope.everyOwn().filter(({ type }) =>
       isSameFile(place?.file, fileOf(type))
     ).length;
-    const late = all.filter(({ seq }) => departure && seq > departure.seq);
+    const late = all.filter(({ seq }) => seq > departure.seq);
     const siblings = [...runs].filter(([other, its]) =>
       other.stack === source.stack && its.at(-1)!.burst === all.at(-1)!.burst
     ).length;
-    const isOwned = source.owner !== undefined && !isGone(source.owner);
-    if (!departure || !born || isOwned || siblings <= alive || !isMeant(departure, late.at(-1))) {
-      continue;
-    }
+    if (siblings <= alive || !isMeant(departure, late.at(-1))) continue;
     const effect = effectOf((cause) => late.includes(cause as never));
     yield {
       ...scope.sighting("a watcher"),

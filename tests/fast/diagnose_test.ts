@@ -417,6 +417,16 @@ async function save() {
 
 /** What is meant, and looks like one of the faults. */
 const HEALTHY = {
+  "the watchers of rows that went one after another": {
+    "App.vue": sfc(
+      "const n = ref(2); async function drain() { while (n.value) await new Promise((done) => setTimeout(done, 5, n.value--)); }",
+      button("drain", '<Child v-for="i in n" :key="i" :of="n" />'),
+    ),
+    "Child.vue": sfc(
+      'const props = defineProps(["of"]); watch(() => props.of, () => {}, { flush: "post" });',
+      "<p />",
+    ),
+  },
   "a composable that is named like a store": {
     "main.js": withPinia,
     "App.vue": sfc(
