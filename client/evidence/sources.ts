@@ -1,7 +1,7 @@
 /** Follows what a function read: through computeds and props, to the state that holds it. */
 import type { Fact, Link } from "../../protocol/mod.ts";
 import { camelize } from "../../protocol/names.ts";
-import { originOf, originOfText } from "../adapters/mod.ts";
+import { originOf } from "../adapters/mod.ts";
 import { getterBehind } from "../adapters/pinia.ts";
 import { peek } from "../vue/aside.ts";
 import { isLibrary } from "../vue/component.ts";
@@ -19,7 +19,7 @@ import {
   spreadReads,
 } from "./inputs.ts";
 import { type Known, knownAmong, originFact } from "./libraries.ts";
-import { equalState, lookalikeOf, recordBeside } from "./lookalikes.ts";
+import { recordBeside } from "./lookalikes.ts";
 import { INDIRECT, type Read } from "./reads.ts";
 import type { Run, Span } from "./run.ts";
 import type { Session } from "./session.ts";
@@ -253,39 +253,6 @@ export class Sources {
     const session = this.#session;
     if (session.names.of(computed)) return false;
     return !session.getter(computed, instance).seen.reads.slice(0, 3).some(isByApp);
-  }
-
-  /** Links a value that a library has copied to the app's value that equals it, if there is one. */
-  guess(fact: Fact, name: string, value: unknown, instance: Instance, evenBlank = false): void {
-    const { graph, names } = this.#session;
-    if (
-      graph.leadsOn(fact) || !isScalar(value) ||
-      (!evenBlank && (value === false || value === "")) ||
-      MERGED.test(name)
-    ) return;
-    const origin = originOfText(String(value));
-    if (origin) {
-      return graph.link(fact, originFact(graph, origin), {
-        kind: "sameContents",
-        basis: "inferred",
-        carries: true,
-      });
-    }
-    const found = lookalikeOf(names, name, value, instance);
-    if (!found) return;
-    const to = "spot" in found
-      ? this.tracer.binding(found.spot, found.name, found)
-      : this.factOf(found.leaf, { instance, reads: [] }, true);
-    graph.link(fact, to, { kind: "sameContents", basis: "inferred", carries: true });
-  }
-
-  /** Links a value to the one field of the app's state that equals it, if there is just one. */
-  guessInState(fact: Fact, value: unknown, instance: Instance): void {
-    const { graph, names } = this.#session;
-    const [leaf, other] = equalState(names, value);
-    if (!leaf || other) return;
-    const to = this.factOf(leaf, { instance, reads: [] }, true);
-    graph.link(fact, to, { kind: "sameContents", basis: "inferred", carries: true });
   }
 
   /** The binding by which the app hands a library the object of a field. */

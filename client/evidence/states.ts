@@ -12,6 +12,7 @@ import type { Instance, VNode } from "../vue/types.ts";
 import { keyGiven } from "./bindings.ts";
 import { describe } from "./components.ts";
 import { idOf } from "./graph.ts";
+import { guess, guessInState } from "./guesses.ts";
 import { type Input, isByApp, isPlainOfLibrary, isScalar } from "./inputs.ts";
 import { linkOrigin, originFact, originOfName } from "./libraries.ts";
 import type { Name } from "./names.ts";
@@ -111,7 +112,7 @@ export class States {
       if (writer) return this.#linkProps(fact, writer, read);
       if (name ? name.kind !== "route" : carries || isByApp(read)) this.#addOrigin(fact, read, way);
       if (!name && carries && !isByApp(read)) {
-        this.tracer.sources.guess(fact, String(key ?? ""), value, context.instance);
+        guess(this.tracer, fact, String(key ?? ""), value, context.instance);
       }
     });
   }
@@ -231,7 +232,7 @@ export class States {
     };
     fact.site = fact.record = undefined;
     graph.link(fact, graph.add(binding), { kind: "suppliedBy", basis: "observed", carries: true });
-    this.tracer.sources.guessInState(binding, value, vnode.ctx!);
+    guessInState(this.tracer, binding, value, vnode.ctx!);
   }
 
   /** A library's copy of a field of the app's. */

@@ -32,6 +32,7 @@ import {
 import { describe, labelOf, uidOf } from "./components.ts";
 import type { Graph } from "./graph.ts";
 import { idOf } from "./graph.ts";
+import { guess } from "./guesses.ts";
 import { inputsAmong } from "./inputs.ts";
 import { looksOfElement, staticNodes, tagOf } from "./tags.ts";
 import { readValuePath } from "./template_paths.ts";
@@ -128,7 +129,7 @@ export class Subject {
     }
     // A library's input often sets its element's value by hand.
     if (!isWrittenByApp(spot)) {
-      this.tracer.sources.guess(this.root, what, valueOf(element, what), spot.instance, true);
+      guess(this.tracer, this.root, what, valueOf(element, what), spot.instance, true);
     }
     if (this.#graph.leadsOn(this.root)) return;
     this.#graph.unknown(this.root, element.hasAttribute(what) ? "outside Vue" : "not set");

@@ -37,6 +37,7 @@ import {
 import { LOST, signature } from "./carriers.ts";
 import { describe, uidOf } from "./components.ts";
 import { idOf } from "./graph.ts";
+import { guess } from "./guesses.ts";
 import { inputsAmong, isByApp, isForApp, isScalar } from "./inputs.ts";
 import type { Read } from "./reads.ts";
 import { type Run, vnodeAt } from "./run.ts";
@@ -241,7 +242,7 @@ export class Tracer {
       this.#followClosure(fact, spot, value, isTemplate);
     }
     if (!isTemplate && spot.vnode.patchFlag <= 0 || !isApps) {
-      sources.guess(fact, String(part.keys.at(-1) ?? name), value, spot.instance);
+      guess(this, fact, String(part.keys.at(-1) ?? name), value, spot.instance);
     }
   }
 
@@ -324,7 +325,7 @@ export class Tracer {
     const paths = session.request.paths?.[fact.id];
     session.graph.unknown(fact, "no replay");
     if (!fact.tag) {
-      return sources.guess(fact, String(part.keys.at(-1) ?? name), value, spot.instance);
+      return guess(this, fact, String(part.keys.at(-1) ?? name), value, spot.instance);
     }
     const plain = lineageOf(spot).flatMap(({ instance }) =>
       isLibrary(instance) ? [] : session.bindingsOf(instance)

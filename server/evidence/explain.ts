@@ -3,6 +3,7 @@ import type { Component, Fact } from "../../protocol/mod.ts";
 import { winningRule } from "../css/mod.ts";
 import { attributesFor } from "./attributes.ts";
 import type { Written } from "./bindings.ts";
+import { expressionStep } from "./expression.ts";
 import { gapSteps } from "./gaps.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { frameIn } from "./operands.ts";
@@ -116,13 +117,13 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
 }
 
 /** All that the app passes to a tag. */
-export async function givenTo({ captured, bindings }: Trail, written: Written): Promise<Step[]> {
+export async function givenTo(trail: Trail, written: Written): Promise<Step[]> {
   const steps: Step[] = [];
   for (const attribute of attributesFor(written.fact, written)) {
-    const edges = captured.inputs(written.fact).filter((edge) =>
+    const edges = trail.captured.inputs(written.fact).filter((edge) =>
       attribute.directive && frameIn(attribute, edge) >= 0
     );
-    steps.push(await bindings.attribute(written, attribute, edges));
+    steps.push(await expressionStep(trail, written, attribute, edges));
   }
   return steps;
 }

@@ -13,6 +13,7 @@ import {
 import { attributesFor } from "./attributes.ts";
 import type { Written } from "./bindings.ts";
 import { givenTo, type Question } from "./explain.ts";
+import { expressionStep } from "./expression.ts";
 import { gapSteps } from "./gaps.ts";
 import type { Inquiry } from "./inquiry.ts";
 import type { Step } from "./steps.ts";
@@ -278,12 +279,13 @@ function conditions(
 
 /** The condition that leaves a slot with nothing to show. */
 function emptySlot(inquiry: Inquiry, host: Rendered, guarded: TemplateElement): Promise<Step[]> {
-  return explainAt(inquiry, host, "v-slot", async ({ bindings, captured }, written) => {
+  return explainAt(inquiry, host, "v-slot", async (trail, written) => {
     const guard = directiveOf(guarded, "if")!;
-    const step = await bindings.attribute(
+    const step = await expressionStep(
+      trail,
       { ...written, element: guarded.parent! },
       guard,
-      captured.inputs(written.fact),
+      trail.captured.inputs(written.fact),
     );
     return [withNote(step, "false")];
   });

@@ -7,7 +7,8 @@ import { bodyOf, Declarations } from "../source/declarations.ts";
 import { asChain, type Chain, chainsIn, findParameter, splitLoop } from "../source/expressions.ts";
 
 import { directiveOf } from "../source/template.ts";
-import { loopOf, slotOf, type Written } from "./bindings.ts";
+import type { Written } from "./bindings.ts";
+import { loopOf, slotOf } from "./scopes.ts";
 import type { Trail } from "./trail.ts";
 
 type Steps = ValuePath["steps"];
