@@ -99,11 +99,14 @@ function plainRead(read: Read): Read[] {
   return isObject(value) && !isRef(target) && machineryName(toRaw(value)) ? [] : [read];
 }
 
-function isWalk({ target, key, value }: Read, index: number, reads: Read[]): boolean {
+function isWalk({ target, key, value, error }: Read, index: number, reads: Read[]): boolean {
   if (value === WALKED || isSet(target)) return true;
-  // Up to 3.4 a walk reads the length, and then the first item.
-  return Array.isArray(target) && key === "length" &&
-    reads.slice(index + 1, index + 4).some((next) => next.target === target && next.key === "0");
+  if (!Array.isArray(target) || key !== "length") return false;
+  // Up to 3.4 a walk reads the length, and then the first item if there is one.
+  if (value === 0) return error !== undefined && depthOfApp(error) > 0;
+  return reads.slice(index + 1, index + 4).some((next) =>
+    next.target === target && next.key === "0"
+  );
 }
 
 const members = new WeakMap<Set<object>, Set<unknown>>();

@@ -29,7 +29,9 @@ const MAX_REQUESTS = 50;
 export function knownAmong(reads: Read[], value: unknown): Known[] {
   const all = reads.flatMap((read, index): Known[] => {
     const next = reads[index + 1];
-    const key = isRef(read.target) && next?.target === toRaw(read.value) ? next.key : read.key;
+    const key = next && isRef(read.target) && next.target === toRaw(read.value)
+      ? next.key
+      : read.key;
     const origin = originOf(read.target, key);
     return origin ? [origin, ...origin.others ?? []].map((origin) => ({ read, origin })) : [];
   });
