@@ -5,7 +5,7 @@ import { Elided, sketch } from "../values/sketch.ts";
 import { HOT_UPDATING } from "../vue/observe.ts";
 import { isObject, toRaw } from "../vue/reactivity.ts";
 import { type ActionEntry, runningActions } from "./actions.ts";
-import { onBurstEnd } from "./burst.ts";
+import { burst, onBurstEnd } from "./burst.ts";
 import { running } from "./cause.ts";
 import { compare, type Difference, isContainer } from "./difference.ts";
 import { type Identity, identityOf, type Site, siteOf } from "./identity.ts";
@@ -72,7 +72,9 @@ export const writes: Log<WriteEntry> = new Log("write", 2000, 300);
 
 const places = new WeakMap<object, Writes | Map<unknown, Writes>>();
 /** A thousand objects that move write a thousand places, but all of them are called `x`. */
-const byName = new Map<unknown, Ration>();
+const byName = new Map<unknown, { ration: Ration; burst: number }>();
+/** After so many bursts in which no new place had a name, the next one with that name is rare. */
+const QUIET_BURSTS = 4;
 const untidy: Writes[] = [];
 let agentWrites = 0;
 /** What Pinia writes during a store's hot update only keeps the state as it was. */
@@ -189,8 +191,11 @@ function newPlace(target: object, key: unknown): Writes {
 function rationFor(name: unknown): Ration | undefined {
   if (typeof name !== "string") return;
   if (byName.size > 2000) byName.clear();
-  if (!byName.has(name)) byName.set(name, new Ration(60, 3));
-  return byName.get(name);
+  const known = byName.get(name) ?? { ration: new Ration(60, 3), burst: burst.number };
+  if (burst.number - known.burst > QUIET_BURSTS) known.ration.give(1);
+  known.burst = burst.number;
+  byName.set(name, known);
+  return known.ration;
 }
 
 function isMachinery(value: unknown): boolean {
