@@ -1,7 +1,8 @@
 /** Sorts the page's warnings and errors by how they stand to a save. */
 import type { Symptom } from "../../protocol/mod.ts";
 import { type Problem, problemsSince } from "../record/problems.ts";
-import { inherited, mountedAt, renderedAt } from "../record/updates.ts";
+import { inherited, mountedAt, renderedAt, updates } from "../record/updates.ts";
+import { appFrames } from "../evidence/source_maps.ts";
 import { placeOf } from "../timeline/places.ts";
 import type { View } from "../values/view.ts";
 
@@ -44,7 +45,10 @@ export async function symptomsOf(
   const symptoms: Symptom[] = [];
   let stuck;
   // Vue's renderer itself throws when it patches a tree that an earlier error left half made.
-  const threwSince = problems.some((it) => it.kind === "error" && it.time >= from && !it.file);
+  const ofRenderer = problems.filter((it) =>
+    it.kind === "error" && (!it.file || !appFrames(it.stack).length)
+  );
+  const threwSince = ofRenderer.some((it) => it.time >= from);
   for (const problem of problems) {
     const { kind, time, firstTime } = problem;
     const text = problem.text(view);
@@ -65,5 +69,18 @@ export async function symptomsOf(
       symptoms.push({ kind, text, before: true, after: false });
     }
   }
+  stuck ??= ofRenderer.find((it) => it.time < from && brokeOffUpdate(it, file))?.component;
   return { symptoms, stuck };
+}
+
+/** Whether an error ended an earlier update of a component, which has not run since. */
+function brokeOffUpdate({ firstTime, time, file: thrower }: Problem, file: string): boolean {
+  const isSame = (path: unknown) => `/${path}`.endsWith(file) || `/${file}`.endsWith(`${path}`);
+  // Where a parent failed to mount it anew, a later render still runs the old script.
+  const runs = [...mountedAt, ...isSame(thrower) ? renderedAt : []];
+  const ranAt = runs.flatMap(([path, at]) => isSame(path) ? at : []);
+  return ranAt.length > 0 &&
+    updates.some(({ from, to, files }) =>
+      files.some(isSame) && from <= time && firstTime <= to && Math.max(...ranAt) < from
+    );
 }

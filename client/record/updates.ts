@@ -24,8 +24,8 @@ export const renderedAt: Map<unknown, number> = new Map();
 /** The outermost components that hot updates have mounted anew. */
 export const remounts: { name: string; time: number }[] = [];
 
-/** When each of the latest updates began that changed any code, or failed to. */
-export const updateStarts: number[] = [];
+/** The latest updates that changed any code, or failed to: when each began, and when Vue was done with it. */
+export const updates: { from: number; to: number; files: string[] }[] = [];
 
 /** The problems of the page that this one replaced, already masked. */
 export const inherited: [kind: "warning" | "error", text: string, file?: string][] = [];
@@ -50,7 +50,7 @@ export function followUpdates(): void {
     remountsUntil = performance.now() + REMOUNT_MS;
     afterUpdate();
     if (!files.length) return;
-    if (updateStarts.push(startedAt) > MAX_UPDATES) updateStarts.shift();
+    if (updates.push({ from: startedAt, to: remountsUntil, files }) > MAX_UPDATES) updates.shift();
     const text = `${failed ? "failed to load" : "updated"} ${files.join(", ")}`;
     hotUpdates.add({ ...stamp("hmr"), text: (view) => view.text(text, 200) });
   });

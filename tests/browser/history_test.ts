@@ -233,8 +233,14 @@ Deno.test("a store's state keeps its name behind toRefs, and after a hot update"
       "write counter.count: 1 -> 2 in counter.add()  src/counter.js:8",
     ),
   );
-  assert.match(await explain("#next"), /└ form.step = 2 \(state\) {2}src\/form.js:4$/);
-  assert.match(await explain("#add"), /└ counter.count = 2 \(state\) {2}src\/counter.js:4$/);
+  assert.match(
+    await explain("#next"),
+    /└ form.step = 2 \(state\) {2}src\/form.js:4\n.*written at .*1 -> 2/,
+  );
+  assert.match(
+    await explain("#add"),
+    /└ counter.count = 2 \(state\) {2}src\/counter.js:4\n.*in counter.add/,
+  );
 });
 
 Deno.test("bad targets, the picker, the app's own handlers and reloads", async (t) => {

@@ -41,7 +41,7 @@ Deno.test("seeing the page, and running steps in it", async (t) => {
       step("expect", "#send", "false", "disabled"),
       step("expect", "#receipt", "hidden", "visibility"),
     );
-    assert.match(reply, /^3\. Selected in select\.\n.*\n.*Form#_\.size: "s" -> "l"/m);
+    assert.match(reply, /^3\. Selected in select\.\n.*Form#_\.size: "s" -> "l"/m);
     assert.match(reply, /Done: 10 of 10 steps\.$/);
     const page = await app.ask("vue_page");
     assert.doesNotMatch(reply + page, /hunter2/);

@@ -69,7 +69,7 @@ Deno.test("the five questions", async (t) => {
     await page.waitForURL("**/plans");
     assert.match(
       await ask("vue_timeline", { kind: "route" }),
-      /guard requirePaidPlan {2}src\/router.ts:18/,
+      /guard requirePaidPlan {2}src\/router.ts:19/,
     );
   });
 

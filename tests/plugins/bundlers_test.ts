@@ -14,7 +14,10 @@ Deno.test("each bundler's dev server", async (t) => {
       // The page was open before the server started. The flags are the app's to define.
       assert.deepEqual(app.page.complaints.filter((text) => !/^Feature flags/.test(text)), []);
       await checkEssentials(app);
-      assert.match(await app.save("src/money.js", "nope;", '"$";'), /^(updated|reloaded): \S+$/);
+      assert.match(
+        await app.save("src/money.js", "nope;", '"$";'),
+        /^(updated|reloaded): \S+(\nMounted anew.*)?$/,
+      );
       assert.equal(await app.save("src/main.js", "first", "second"), "reloaded: src/main.js");
       assert.equal(await app.page.evaluate(() => globalThis.edition), "second");
     });

@@ -54,7 +54,12 @@ Deno.test("Linux spellings, and a Windows dev server seen from WSL", () => {
 });
 
 Deno.test("a plugin option that makes no sense is named", () => {
-  assert.deepEqual(readOptions({ port: 9000 }), { port: 9000, hosts: [] });
+  assert.deepEqual(readOptions({ port: 9000 }), {
+    port: 9000,
+    hosts: [],
+    network: true,
+    replay: true,
+  });
   assert.throws(() => readOptions({ port: "abc" }), /whole number from 1 to 65535, not "abc"/);
   assert.throws(() => readOptions({ prot: 1 }), /no option "prot"/);
   assert.throws(() => readOptions({ hosts: ["https://shop.test"] }), /list of names/);

@@ -253,10 +253,12 @@ export async function checkEssentials(app) {
   const why = await app.ask("vue_explain", { selector: "#buy", what: "disabled" });
   assert.match(why, /amount < 10.*src\/Price.vue:3[^]*src\/App.vue:11/);
   assert.doesNotMatch(await app.page.innerHTML("body"), /ref_key/);
-  assert.equal(
-    await app.save("src/Price.vue", "Buy", "Get", { selector: "#buy" }),
-    'updated: src/Price.vue\nbutton#buy text = "Get"',
-  );
+  const button = await app.page.$("#buy");
+  const verdict = await app.save("src/Price.vue", "Buy", "Get", { selector: "#buy" });
+  // Some loaders replace the script too when only the template has changed.
+  const isKept = await button.evaluate((element) => element.isConnected);
+  const note = isKept ? "" : "Mounted anew, with local state reset: Price.\n";
+  assert.equal(verdict, `updated: src/Price.vue\n${note}button#buy text = "Get"`);
   assert.match(await app.save("src/Later.vue", ">Later", ">Soon"), /^not_loaded: src\/Later.vue/);
   assert.match(
     await app.save("src/money.js", '"$";', '= "$";'),
