@@ -73,6 +73,7 @@ export type Reason =
   | "not reactive"
   | "not run"
   | "Vapor"
+  | "no carrier"
   | "no replay"
   | "not asked"
   | "out of time"

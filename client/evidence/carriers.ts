@@ -2,7 +2,7 @@
  * Which reads a value follows. Each candidate is altered for one trial run, unheard by Vue, and put
  * back. That can confirm a source, but never rule one out: `rank === "master"` ignores most changes.
  */
-import { during, swap } from "../patches/lend.ts";
+import { during, lend, swap } from "../patches/lend.ts";
 import { isPlain } from "../values/shape.ts";
 import { callGetter, type Interceptor } from "../vue/aside.ts";
 import { disguise, isComputed, isObject, isRef, toRaw } from "../vue/reactivity.ts";
@@ -120,6 +120,14 @@ export class Carriers {
 
   /** Every leaf that the value is seen to depend on. */
   choosers(): Leaf[] {
+    // A value that is not there is most likely a field that is not there.
+    const unset = this.value
+      ? []
+      : this.#leaves.filter(({ value, key }) =>
+        (value === undefined || value === null) && typeof key !== "symbol"
+      );
+    const alone = this.value === undefined || this.value === null ? this.#bisect(unset) : [];
+    if (alone.length) return alone;
     const leaves = this.#leaves.filter((leaf) =>
       (isScalar(leaf.value) && this.inquiry.isApps(leaf)) || this.inquiry.isRoute(leaf)
     );
@@ -130,8 +138,10 @@ export class Carriers {
         return outcome !== LOST && outcome !== this.#baseline;
       })
     );
-    return [...near, ...this.#bisect(leaves.slice(ONE_BY_ONE))].slice(0, MAX_FOUND);
+    const far = [leaves.slice(ONE_BY_ONE), unset.filter(this.inquiry.isApps)];
+    return [...near, ...far.flatMap((group) => this.#bisect(group))].slice(0, MAX_FOUND);
   }
+
   /** Runs once more on the true values, for the sake of any memo that the trials have filled. */
   finish(): void {
     if (this.#tried) this.inquiry.run.trial(answering(this.#redone, new Map()));
@@ -164,6 +174,7 @@ export class Carriers {
         if (isComputed(target)) answers.set(target, other);
         else if (isRef(target)) loans.push(disguise(target, other));
         else if (isStored(target, key)) loans.push(swap(target, { [String(key)]: other }));
+        else if (!(String(key) in target)) loans.push(lend(target, String(key), { value: other }));
       }
       const { result, threw } = run.trial(answering(stale, answers));
       const value = threw ? LOST : pick(result);

@@ -5,7 +5,7 @@ import type { View } from "../values/view.ts";
 import { isObject } from "../vue/reactivity.ts";
 import { appFrames, locateFrame, locateFunction, namesAt } from "./source_maps.ts";
 
-const MAX_FACTS = 250, MAX_FRAMES = 6;
+const MAX_FACTS = 250, MAX_LINKS = 250, MAX_FRAMES = 6;
 
 const objectIds = new WeakMap<object, number>();
 let issued = 0;
@@ -31,7 +31,7 @@ export class Graph {
 
   /** Whether it holds as much as a reply can use. */
   get isFull(): boolean {
-    return this.#facts.size >= MAX_FACTS;
+    return this.#facts.size >= MAX_FACTS || this.#links.length >= MAX_LINKS;
   }
 
   /** Adds a fact, unless its id is known. Only a new one is passed to `follow`. */

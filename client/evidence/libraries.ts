@@ -21,6 +21,7 @@ export interface Known {
 
 /** How many of the latest requests are searched for a query's. */
 const MAX_REQUESTS = 50;
+const MAX_UNMATCHED = 6;
 
 /**
  * What libraries say of some reads, as far as it bears on the value that came of them. One vnode's
@@ -44,10 +45,12 @@ export function knownAmong(reads: Read[], value: unknown): Known[] {
     whole.filter(({ origin }) => (origin.wording !== undefined) === has)
   );
   const text = typeof value === "string" ? value.trim() : "";
+  const asked = worded.filter(({ read }) => isForApp(read));
   const candidates = [
     worded.filter(({ origin }) => origin.wording!.trim() === text),
     worded.filter(({ origin }) => fillsIn(origin.wording!, text)),
-    worded.filter(({ read }) => isForApp(read)),
+    // Among the many messages of a whole list, one that the text does not hold says nothing.
+    asked.length <= MAX_UNMATCHED ? asked : [],
   ];
   return [
     ...candidates.find((each) => each.length) ?? [],

@@ -56,7 +56,7 @@ type How = Pick<Link, "carries"> & Partial<Pick<Link, "basis">> & { code?: strin
 
 /** How many computeds in a row are followed. */
 export const MAX_DEPTH = 12;
-const MAX_INPUTS = 24, MAX_ENTRANCES = 12;
+const MAX_INPUTS = 24, MAX_UNTRIED = 12, MAX_ENTRANCES = 12;
 
 /** The second half of a `Tracer`. */
 export class Sources {
@@ -102,10 +102,17 @@ export class Sources {
     const carriers = (isPlain && !isPressed) || member
       ? []
       : this.#carriers(fact, outcome, !isOwn || !isWhole || isFunction || isPressed);
-    if ((!isWhole || isFunction) && carriers.length && carriers.length < 4) return;
+    if (carriers.length && (!isWhole || (isFunction && carriers.length < 4))) return;
     const rest = inputs.filter(({ target, key }) =>
       !carriers.some((leaf) => leaf.target === target && leaf.key === key)
     );
+    // The other rows of a list were read too, and to name them would point away from this one.
+    if (
+      !isWhole && !isFunction && rest.length > MAX_UNTRIED &&
+      this.#session.replays
+    ) {
+      return this.#session.graph.unknown(fact, "no carrier");
+    }
     // Of what a render function read near a vnode, only a plain value can be said to bear on it.
     this.linkAll(
       fact,
@@ -151,8 +158,24 @@ export class Sources {
       !calls.size || !calls.has(JSON.stringify(appFrames(error?.stack)[0]))
     );
     for (const each of known.slice(0, MAX_INPUTS)) this.#linkKnown(fact, each);
-    for (const input of others.slice(0, MAX_INPUTS)) this.link(fact, input, context, { carries });
-    if (others.length > MAX_INPUTS) fact.more = others.length - MAX_INPUTS;
+    // The budget goes first to plain values, and among them to the last read, which is the likeliest.
+    const listed = others.slice(0, MAX_INPUTS);
+    const facts = new Map<Input, Fact>();
+    for (
+      const input of listed.toReversed().sort((a, b) => +isObject(a.value) - +isObject(b.value))
+    ) {
+      if (facts.size && this.#session.graph.isFull) break;
+      facts.set(input, this.factOf(input, context, Boolean(carries)));
+    }
+    for (const input of listed.filter((each) => facts.has(each))) {
+      this.#connect(
+        fact,
+        facts.get(input)!,
+        { kind: "reads", basis: "observed", carries },
+        input.error,
+      );
+    }
+    if (others.length > facts.size) fact.more = others.length - facts.size;
   }
 
   #linkKnown(fact: Fact, { read, origin }: Known): void {

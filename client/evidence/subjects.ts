@@ -227,6 +227,9 @@ export class Subject {
       const child of inner.filter(({ textContent }) => textContent.trim()).slice(0, MAX_PIECES)
     ) this.#withoutVNode(child, name);
     if (inner.length) return;
+    if (name === TEXT && [...element.children].some(({ textContent }) => textContent.trim())) {
+      this.root.more = 1;
+    }
     const tag = isLibrary(writerOf(spot)) ? undefined : { author, steps: [...steps, ...outer] };
     this.#from(
       this.#graph.add({

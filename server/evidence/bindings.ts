@@ -16,7 +16,7 @@ import { gapSteps } from "./gaps.ts";
 import { findLiterals, literalAt, spells } from "./literals.ts";
 import { frameIn } from "./operands.ts";
 import { isRowKey } from "./scopes.ts";
-import { excerpt, type Step } from "./steps.ts";
+import { excerpt, flatten, type Step } from "./steps.ts";
 import { type Candidate, locateTag } from "./tags.ts";
 import { type Trail, withNote } from "./trail.ts";
 import { importedLiteral, literalNear, placeOf } from "./values.ts";
@@ -135,9 +135,8 @@ export class Bindings {
       // A vnode without props of its own is known only by the one around it.
       const line = near ? file.lineAt(near.start!) : site!.line!;
       const code = excerpt(file.text.slice(file.offsetAt(line), file.offsetAt(line + 1)));
-      const isCarried = carrying.some(({ to }) =>
-        to.value === fact.value || to.value === undefined && !fact.value
-      );
+      const isCarried = carrying.some(({ to }) => to.value === fact.value) ||
+        flatten(children).some(({ value }) => value === fact.value);
       const literal = near || isCarried
         ? undefined
         : await importedLiteral(sources, file, fact.value);

@@ -3,11 +3,12 @@ import type { Component, Fact } from "../../protocol/mod.ts";
 import { winningRule } from "../css/mod.ts";
 import { attributesFor } from "./attributes.ts";
 import type { Written } from "./bindings.ts";
+import type { Edge } from "./evidence.ts";
 import { expressionStep } from "./expression.ts";
 import { gapSteps } from "./gaps.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { frameIn } from "./operands.ts";
-import { excerpt, type Step } from "./steps.ts";
+import { excerpt, flatten, type Step } from "./steps.ts";
 import { type Trail, withNote } from "./trail.ts";
 
 /** Which thing, and which of its values. With no `what`, all that its tag binds. */
@@ -59,7 +60,7 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
   const inputs = captured.inputs(root);
   const gaps = captured.gaps(root);
   const steps = await trail.follow(inputs, root.owner as Component | undefined);
-  if (root.more) steps.push({ label: "… more text follows: ask about an element inside it" });
+  if (root.more) steps.push({ label: "… it has more text: ask about an element inside it" });
   const entrance = await entranceOf(trail, root);
   const tag = entrance &&
     { label: `<${entrance.element.name}>`, at: bindings.at(entrance, entrance.element.line) };
@@ -83,16 +84,21 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
   }
   const isLibrary = inputs.length > 0 &&
     inputs.every(({ to }) => to.kind === "binding" && !to.tag && !to.site);
-  const isPassedOn = steps.length > 0 && (what === "text" || !what);
+  const isPassedOn = steps.length > 0 && (!what || (what === "text" && spellsOut(steps, inputs)));
   if (!isLibrary || isPassedOn) return [...steps, ...remarks];
 
-  const name = `${tag?.label ?? (inputs[0].to.owner as Component).name} (library)`;
-  const state = [...trail.internals].slice(0, 2).join(", ");
-  const isSame = steps.length === 1 && !state && !/^(class|style)$/.test(what ?? "");
+  const maker = isMadeInScript(trail, inputs[0].to) ? undefined : tag;
+  const name = `${maker?.label ?? `<${(inputs[0].to.owner as Component).name}>`} (library)`;
+  // A switch that is off has added no class, though turning it on would change them.
+  const state = [...trail.internals].filter((each) =>
+    what !== "class" || !/ = (false|"")$/.test(each)
+  )
+    .slice(0, 2).join(", ");
+  const isSame = steps.length === 1 && !state && !/^(class|style|text)$/.test(what ?? "");
   if (isSame) return [withNote(steps[0], `through ${name.replace(" (library)", "")}`), ...remarks];
   if (steps.length) {
     const label = `${name} makes it from${state && ` its own ${state}, and from`}`;
-    return [{ label, at: tag?.at, children: steps }, ...remarks];
+    return [{ label, at: maker?.at, children: steps }, ...remarks];
   }
   if (!captured.replayed && entrance) {
     return [{
@@ -114,6 +120,27 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
     ? "; no prop of the app's was seen to change it"
     : "";
   return [{ label: `${name} sets this itself${tried}`, at: tag?.at }, ...remarks];
+}
+
+/** Whether a trail holds the very text that a library shows, and not only what it was worked out from. */
+function spellsOut(steps: Step[], shown: Edge[]): boolean {
+  const said = flatten(steps).map(({ label, value, from }) => `${label} ${value} ${from}`).join(
+    " ",
+  );
+  return shown.some(({ to: { value = "" } }) => {
+    const [words = ""] = /[\p{L}\d]+/u.exec(value) ?? [];
+    return new RegExp(`(?<![\\p{L}\\d])${words}(?![\\p{L}\\d])`, "iu").test(said);
+  });
+}
+
+/** Whether a render function, and no template, has given a library the value that it hands on. */
+function isMadeInScript({ captured }: Trail, start: Fact): boolean {
+  const chain = new Set([start]);
+  for (const fact of chain) {
+    if (fact.kind === "binding" && (fact.tag || fact.site)) return !fact.tag;
+    for (const { to } of captured.edges(fact, "suppliedBy")) chain.add(to);
+  }
+  return false;
 }
 
 /** All that the app passes to a tag. */

@@ -22,6 +22,7 @@ const WORDS: Record<Reason, (detail?: string) => string | undefined> = {
   "not run": () => "the app has not read it yet, so it was not run",
   "Vapor": () =>
     "cannot tell: in a Vapor component only text and bound attributes are followed, by running their effect again",
+  "no carrier": () => "none of the state that it reads was seen to change this field",
   "no replay": () => undefined,
   "not asked": () => undefined,
   "out of time": () => "out of time: the trail may go on from here, so ask about this value by uid",
@@ -35,6 +36,7 @@ const INTERNAL: Reason[] = [
   "not set",
   "not reactive",
   "not run",
+  "no carrier",
   "side effect",
 ];
 

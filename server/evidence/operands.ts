@@ -13,7 +13,8 @@ export function sourceNames({ code = "" }: Site): string {
 /** Whether some code has the names that a frame has. */
 export function mentions(code: string, frame: Site): boolean {
   const names = sourceNames(frame);
-  const plain = code.replace(/\s*[?!]*\.\s*(?!\.)/g, ".").replaceAll("...", " ");
+  const plain = code.replace(/'[^'\n`]*'|"[^"\n`]*"/g, "''").replace(/\s*[?!]*\.\s*(?!\.)/g, ".")
+    .replaceAll("...", " ");
   const isFirst = /^(\$\w+|_ctx)\./.test(frame.code ?? "");
   return names !== "" &&
     new RegExp(`(?<![\\w$${isFirst ? "." : ""}])${RegExp.escape(names)}(?![\\w$])`).test(plain);

@@ -54,3 +54,8 @@ export function draw(roots: Step[], budget: number): string[] {
     if (count <= 1 || bytes(lines.join("\n")) <= budget) return lines;
   }
 }
+
+/** Some steps, and all that lie below them. */
+export function flatten(steps: Step[]): Step[] {
+  return steps.flatMap((step) => [step, ...flatten(step.children ?? [])]);
+}

@@ -63,7 +63,7 @@ const QUESTIONS = [
     "<Button> (library) makes it from",
     `severity="danger" (static)  src/Prime.vue:25`,
   ],
-  ["#drop span", "class", "<Button> (library) sets this from its own unstyled = false"],
+  ["#drop span", "class", "<Button> (library) sets this itself"],
   [
     "#headless tr:nth-child(2) td:nth-child(1)",
     "text",

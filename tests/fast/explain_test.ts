@@ -85,6 +85,25 @@ const items = computed(() => all.value.map((o) => ({ label: o.name.toUpperCase()
     why("p:nth-child(2)", "title", "all[1].total = 10", { not: "name =" }),
   ],
 }, {
+  name: "a field that is not there, in a mapped list beside a large one",
+  app: sfc(
+    `${VUE}
+const groups = ref(Array.from({ length: 40 }, (_, n) => ({ name: "g" + n, links: ["a", "b"].map((to) => ({ to })) })));
+const folded = ref({});
+const menu = computed(() => groups.value.map(({ name, links }) => ({ name, shut: folded.value[name], links: links.map(({ to }) => ({ to })) })));`,
+    `<p v-for="{ name, links, shut } in menu" :key="name"><i :class="{ open: !shut }" /></p>`,
+  ),
+  asks: [
+    why("p:nth-child(4) i", "class", "folded.g3 = undefined", { not: /groups\[|folded.g[^3]/ }),
+  ],
+}, {
+  name: "a name inside a quoted text is no operand",
+  app: sfc(
+    `${VUE}\nconst flat = ref(false), label = ref("Name");`,
+    `<b :class="flat ? '' : 'form-label'">{{ label }}</b>`,
+  ),
+  asks: [why("b", "class", "flat = false", { not: "label =" })],
+}, {
   name: "a plain constant, through two props, ends at its literal",
   app: {
     "menu.js":
