@@ -110,6 +110,8 @@ export interface ComponentMethods {
     route: RouteMatch;
     table: RouteRecord[];
     total: number;
+    /** No navigation has arrived yet, so there is no current route. */
+    pending?: boolean;
   };
   highlight(params: { uid?: string; selector?: string }): {
     label: string;

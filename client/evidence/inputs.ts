@@ -30,7 +30,8 @@ export function isForApp({ error }: Pick<Read, "error">): boolean {
 
 /** The reads that only copy an object, key by key, into classes, props, text or another object. */
 export function spreadReads(reads: Read[]): Set<Read> {
-  const isByVue = /\b(normalize(Class|Style|Props)|(merge|guardReactive)Props|toDisplayString)\b/;
+  const isByVue =
+    /\b(normalize(Class|Style|Props)|(merge|guardReactive)Props|toDisplayString)\d*\b/;
   const groups = Map.groupBy(reads.filter(({ error }) => error), ({ error }) => error!.stack ?? "");
   return new Set([...groups].flatMap(([stack, group]) => {
     const keys = new Set(

@@ -80,7 +80,8 @@ export function lookalikeOf(
     camelize(key).toLowerCase().replace(/^(d_|_|is|inner|model|default)+(?=.)/, "");
   const given = (spot: Spot) =>
     propsGiven(spot.vnode).filter(([key, each]) =>
-      (isEqual(each, value) || (each === "" && value === true)) &&
+      (isEqual(each, value) || (each === "" && value === true) ||
+        ((each ?? "") === "" && value === "")) &&
       (fold(key) === fold(name) ||
         (isDistinctive(value) && !/^(id|class)$/.test(key)))
     ).map(([name]) => ({ spot, name, keys: [] }));

@@ -159,7 +159,9 @@ export async function namesOfPage(): Promise<Names> {
 export async function searchState(
   found: (raw: object, path: () => unknown[]) => boolean,
 ): Promise<void> {
-  let done = false;
+  let done = allInstances().some((instance) =>
+    !isLibrary(instance) && found(toRaw(instance.props), () => [labelOf(instance)])
+  );
   function* untilDone(names: Names) {
     for (const each of names.all()) {
       if (done) return;

@@ -16,6 +16,8 @@ export function route({ path, offset = 0 }: Params<"route">, view: View): Result
   const { fullPath, name, params, query, meta, matched } = path
     ? quietly(() => router.resolve(path))
     : router.currentRoute.value;
+  // Until the first navigation arrives, the router holds a blank location of its own.
+  const pending = !path && !matched.length && !("href" in router.currentRoute.value);
   const table = router.getRoutes()
     .toSorted((a, b) => pathOf(a) < pathOf(b) ? -1 : Number(pathOf(a) > pathOf(b)));
   return {
@@ -29,6 +31,7 @@ export function route({ path, offset = 0 }: Params<"route">, view: View): Result
     },
     table: table.slice(offset, offset + 100).map((record) => describeRecord(record, view)),
     total: table.length,
+    pending,
   };
 }
 

@@ -14,15 +14,17 @@ import { nameOfSite, pathOfSite } from "./sites.ts";
 
 /** The name of an action. An option store's `$reset` is heard as the `$patch` that it makes. */
 export function actionName({ name, stack = "" }: ActionEntry): string {
-  return name === "$patch" && /\$reset\b/.test(stack) ? "$reset" : name;
+  // A bundler gives a function a number where its name is taken.
+  return name === "$patch" && /\$reset\d*\b/.test(stack) ? "$reset" : name;
 }
 
 /** Which of the actions that were running a write lies in. After an `await`, only its name tells. */
 export function enclosingAction({ actions, stack = "" }: WriteEntry): ActionEntry | undefined {
   const names = [...stack.matchAll(/^\s*(?:at (?:async )?|async\*)?(?:\w+\.)?([\w$]+)[ @]/gm)];
-  for (const [, fn] of names) {
+  for (const [, numbered] of names) {
+    const fn = numbered.replace(/\$?\d+$/, "");
     const action = actions.findLast(({ name }) =>
-      name === fn || (fn === "wrappedAction" && !name.startsWith("$")) ||
+      name === numbered || name === fn || (fn === "wrappedAction" && !name.startsWith("$")) ||
       (fn === "$patch" && name === "$state")
     );
     if (action) return action;

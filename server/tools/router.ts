@@ -12,9 +12,9 @@ export const route = definePageTool({
   run: (args, page) => page.read("route", args),
   findings: ({ path, offset }) =>
     path || offset ? undefined : { only: ["loops", "unmatchedRoutes"] },
-  render({ route, table, total }, { path, offset }, files) {
+  render({ route, table, total, pending }, { path, offset }, files) {
     const details = (["params", "query", "meta"] as const).filter((key) => route[key] !== "{}");
-    const head = [
+    const head = pending ? ["current: none, since the first navigation has not arrived"] : [
       `${path ? "resolves to" : "current:"} ${route.fullPath}${
         route.name ? ` (${route.name})` : ""
       }`,

@@ -154,6 +154,10 @@ Deno.test("explaining through three UI kits, JSX and calls", async (t) => {
     assert.deepEqual(app.page.complaints, []);
   });
 
+  await t.step("a library's input with nothing in it leads to its model", async () => {
+    holds(await why("#remark", "value"), [`v-model="remark"`, "remark = undefined"]);
+  });
+
   await t.step("a toast leads to its call, and a tooltip to its directive", async () => {
     await app.page.dispatchEvent("#notify", "click");
     await app.page.waitForSelector(".el-notification__title", { state: "attached" });
@@ -166,4 +170,19 @@ Deno.test("explaining through three UI kits, JSX and calls", async (t) => {
       `hint = "Gone for good"`,
     ]);
   });
+});
+
+Deno.test("with replay: false, a question runs no render", async () => {
+  await using app = await openApp("kits", { deps, options: { replay: false } });
+  await app.page.waitForSelector("#element tbody i");
+  await app.page.evaluate(() => {
+    const instance = document.querySelector("#notify").__vueParentComponent;
+    const { render } = instance;
+    globalThis.renders = 0;
+    instance.render = (...args) => (globalThis.renders++, render(...args));
+  });
+  const reply = await app.ask("vue_explain", { selector: "#remark", what: "value" });
+  holds(reply, [`v-model="remark"`, "remark = undefined", "No render was run again"]);
+  await app.ask("vue_diagnose");
+  assert.equal(await app.page.evaluate(() => renders), 0);
 });

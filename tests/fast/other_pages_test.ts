@@ -2,6 +2,18 @@ import { cases, quiet, showing } from "../support/fast.ts";
 
 cases([
   {
+    name: "a router whose first navigation has not arrived has no current route",
+    app: {
+      "App.vue": "<template><RouterView /></template>",
+      "main.js": `import { createApp } from "vue";
+        import { createMemoryHistory, createRouter } from "vue-router";
+        import App from "./App.vue";
+        const routes = [{ path: "/", component: App, beforeEnter: () => new Promise(() => {}) }];
+        createApp(App).use(createRouter({ history: createMemoryHistory(), routes })).mount("#app");`,
+    },
+    asks: [["vue_route", {}, "the first navigation has not arrived", { not: "matches no route" }]],
+  },
+  {
     name: "a second app on a custom renderer is listed beside the first",
     app: {
       "App.vue": "<template><p>Page</p></template>",

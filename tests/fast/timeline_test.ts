@@ -140,6 +140,35 @@ cases([
     ]],
   })),
   {
+    name: "$reset is known under the number that a bundler gives it",
+    app: {
+      "App.vue": STORE["App.vue"].replace(
+        "prefs.$reset();",
+        "(function $reset2() { prefs.$patch(() => {}); })();",
+      ),
+      "main.js": STORE["main.js"],
+    },
+    asks: [click("#b"), ["vue_timeline", {}, "action prefs.$reset()"]],
+  },
+  {
+    name: "a watcher's trigger is named when it is a prop",
+    app: {
+      "Dial.vue": `<script setup>
+import { ref, watch } from "vue";
+const props = defineProps(["level"]), seen = ref(0);
+watch(() => props.level, () => seen.value++);
+</script>
+<template><i /></template>`,
+      "App.vue": `<script setup>
+import { ref } from "vue";
+import Dial from "./Dial.vue";
+const level = ref(0);
+</script>
+<template><Dial :level="level" /><p id="a" @click="level++" /></template>`,
+    },
+    asks: [click("#a"), ["vue_timeline", {}, "after Dial#_.level changed"]],
+  },
+  {
     name: "vue_restore puts back what an action stored, and says what it cannot",
     app: STORE,
     api: { "/api/prefs": {} },
