@@ -16,9 +16,9 @@ import { gapSteps } from "./gaps.ts";
 import { findLiterals, literalAt, spells } from "./literals.ts";
 import { frameIn } from "./operands.ts";
 import { isRowKey } from "./scopes.ts";
-import { excerpt, flatten, type Step } from "./steps.ts";
+import { excerpt, flatten, type Step, withNote } from "./steps.ts";
 import { type Candidate, locateTag } from "./tags.ts";
-import { type Trail, withNote } from "./trail.ts";
+import type { Trail } from "./trail.ts";
 import { importedLiteral, literalNear, placeOf } from "./values.ts";
 
 /** A binding, at its place in a template. */

@@ -8,8 +8,8 @@ import { expressionStep } from "./expression.ts";
 import { gapSteps } from "./gaps.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { frameIn } from "./operands.ts";
-import { excerpt, flatten, type Step } from "./steps.ts";
-import { type Trail, withNote } from "./trail.ts";
+import { excerpt, flatten, type Step, withNote } from "./steps.ts";
+import type { Trail } from "./trail.ts";
 
 /** Which thing, and which of its values. With no `what`, all that its tag binds. */
 export interface Question {

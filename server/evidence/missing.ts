@@ -16,10 +16,10 @@ import { givenTo, type Question } from "./explain.ts";
 import { expressionStep } from "./expression.ts";
 import { gapSteps } from "./gaps.ts";
 import type { Inquiry } from "./inquiry.ts";
-import type { Step } from "./steps.ts";
+import { type Step, withNote } from "./steps.ts";
 import { locateTag } from "./tags.ts";
 import { search, usersOf } from "./template_search.ts";
-import { type Trail, withNote } from "./trail.ts";
+import type { Trail } from "./trail.ts";
 
 const MAX_MATCHES = 3, MAX_DEPTH = 4;
 

@@ -59,3 +59,8 @@ export function draw(roots: Step[], budget: number): string[] {
 export function flatten(steps: Step[]): Step[] {
   return steps.flatMap((step) => [step, ...flatten(step.children ?? [])]);
 }
+
+/** A step with one more remark. */
+export function withNote(step: Step, note: string | undefined): Step {
+  return { ...step, note: [step.note, note].filter(Boolean).join(", ") };
+}

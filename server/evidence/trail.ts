@@ -8,7 +8,7 @@ import type { Captured, Edge } from "./evidence.ts";
 import { gapSteps } from "./gaps.ts";
 import { mapperStep } from "./mappers.ts";
 import { idleInputs } from "./operands.ts";
-import type { Step } from "./steps.ts";
+import { type Step, withNote } from "./steps.ts";
 import { declaredIn, describeValue, isInternal, placeOf } from "./values.ts";
 
 /** A page can send any graph, so the walk is bounded whatever its shape. */
@@ -184,9 +184,4 @@ export class Trail {
       ],
     };
   }
-}
-
-/** A step with one more remark. */
-export function withNote(step: Step, note: string | undefined): Step {
-  return { ...step, note: [step.note, note].filter(Boolean).join(", ") };
 }
