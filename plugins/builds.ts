@@ -112,13 +112,14 @@ export class Builds implements Bundler {
 
   standing({ file, loadedAt, question }: Case): Standing {
     if (!this.#files.has(file) && !this.#missing.includes(file)) return { is: "unused" };
-    const [{ builds = [], files = [] } = {}] = question.code ?? [];
+    const [{ builds = [], files = [], oldSheets = [] } = {}] = question.code ?? [];
     const version = this.#current(file);
     if (PAGE.test(file)) {
       const isLoaded = version && loadedAt > lastWrite(file)!.at;
       return isLoaded ? { is: "current", intake: { from: 0, to: 0, modules: [] } } : { is: "old" };
     }
     const name = slashed(relative(this.#root, file));
+    if (oldSheets.includes(name)) return { is: "old" };
     const hasRun = files.includes(name);
     const intake = version &&
       builds.find(({ hash }) => (this.#numbers.get(hash) ?? 0) >= version.build);

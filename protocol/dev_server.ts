@@ -54,6 +54,8 @@ export interface PageCode {
   builds?: AppliedBuild[];
   /** webpack: the files of the modules that have run. */
   files?: string[];
+  /** webpack: the files whose extracted CSS an update has changed, and no new sheet has brought. */
+  oldSheets?: string[];
 }
 
 /** The page's question about the latest save of some files. */

@@ -8,7 +8,7 @@ import { announce, hear, type Rerun, watchLeaving } from "./events.ts";
 type Modules = Record<string, { exports: unknown; children?: string[] } | undefined>;
 
 declare const __webpack_hash__: string;
-declare const __webpack_require__: { c: Modules };
+declare const __webpack_require__: { c: Modules; m: Record<string, unknown> };
 
 interface HotMeta {
   /** Absent when hot updates are turned off. */
@@ -21,6 +21,8 @@ const SHEETS_MS = 3000;
 
 const builds: AppliedBuild[] = [{ hash: __webpack_hash__, at: 0 }];
 const reruns = new Map<string, Rerun>();
+/** The files whose extracted CSS an update has changed, with the clock's time of that update. */
+const extracted = new Map<string, number>();
 let status = "idle";
 let updateAt = 0;
 let failedAt: number | undefined;
@@ -60,16 +62,33 @@ function follow(next: string): void {
   }
   for (const id of ids) {
     const isPartOf = (intake: Intake) => filesBelow(id).some((it) => intake.modules.includes(it));
+    if (/\bcssReload\b/.test(String(__webpack_require__.m[id]))) {
+      extracted.set(filesOf([id])[0], Date.now() - (performance.now() - updateAt));
+    }
     reruns.set(id, { isPartOf, exports: () => modules[id]?.exports });
   }
   // Lazy compilation replaces a stand-in, which is no file, by a hot update too.
   announce("vuesonde:updated", { files: filesOf(ids).filter((file) => /\.\w+$/.test(file)) });
 }
 
+function sheetLinks(): HTMLLinkElement[] {
+  return [...document.querySelectorAll<HTMLLinkElement>("link[rel=stylesheet][href]")];
+}
+
+/**
+ * The files whose new CSS no sheet has brought. Each swap puts the time into its link's address,
+ * and a swap that falls due while another is loading is dropped.
+ */
+function filesWithOldSheets(): string[] {
+  const times = sheetLinks().map(({ sheet, href }) => sheet && /\?(\d+)$/.exec(href)?.[1]);
+  const swappedAt = Math.max(0, ...times.map((time) => Number(time) || 0));
+  return [...extracted].flatMap(([file, at]) => at > swappedAt ? file : []);
+}
+
 function isLoadingSheets(): boolean {
-  const links = document.querySelectorAll<HTMLLinkElement>("link[rel=stylesheet][href]");
   return updateAt > 0 && performance.now() < updateAt + SHEETS_MS &&
-    [...links].some(({ sheet, disabled }) => !sheet && !disabled);
+    (filesWithOldSheets().length > 0 ||
+      sheetLinks().some(({ sheet, disabled }) => !sheet && !disabled));
 }
 
 function start(): void {
@@ -83,7 +102,8 @@ function start(): void {
   hear("vuesonde:account", (accounts) => {
     const busy = !/^(idle|fail|abort)$/.test(status) || isLeaving() || isLoadingSheets();
     const files = filesOf(Object.keys(__webpack_require__.c));
-    accounts.push({ code: { busy, failedAt, builds, files }, reruns: [...reruns.values()] });
+    const code = { busy, failedAt, builds, files, oldSheets: filesWithOldSheets() };
+    accounts.push({ code, reruns: [...reruns.values()] });
   });
 }
 
