@@ -31,7 +31,8 @@ call those, with the same names and arguments. Otherwise run these in the projec
    \`\`\`
 
 2. Ask why a value on screen is what it is. The reply follows it to its state, line by line.
-   \`what\` is \`text\`, \`class\`, \`disabled\` or another attribute, \`visible\`, or \`missing\`.
+   \`what\` is \`text\`, \`class\`, \`disabled\` or another attribute, or \`visibility\`. For what is not there,
+   pass its text as \`missing\`, with no selector.
 
    \`\`\`sh
    ${call("vue_explain", { selector: "text=Save", what: "disabled" })}
