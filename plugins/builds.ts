@@ -110,9 +110,10 @@ export class Builds implements Bundler {
     return builds?.some(({ hash }) => this.#numbers.has(hash)) ?? false;
   }
 
-  standing({ file, loadedAt, question }: Case): Standing {
+  standing({ file, savedAt, loadedAt, question }: Case): Standing {
     if (!this.#files.has(file) && !this.#missing.includes(file)) return { is: "unused" };
-    const [{ builds = [], files = [], oldSheets = [] } = {}] = question.code ?? [];
+    const [{ builds = [], files = [], oldSheets = [], shadowedSince = Infinity } = {}] =
+      question.code ?? [];
     const version = this.#current(file);
     if (PAGE.test(file)) {
       const isLoaded = version && loadedAt > lastWrite(file)!.at;
@@ -128,6 +129,7 @@ export class Builds implements Bundler {
       (intake.at ? !intake.skipped && (version.alone || STYLE.test(file)) : STYLE.test(file));
     if (!intake) return { is: hasRun || !builds.length || STYLE.test(file) ? "old" : "absent" };
     if (!hasRun && !hasEffect) return { is: "absent" };
+    if (savedAt > shadowedSince && (STYLE.test(file) || intake.skipped)) return { is: "old" };
     return { is: "current", intake: { from: intake.at, to: intake.at, modules: [name] } };
   }
 

@@ -56,6 +56,8 @@ export interface PageCode {
   files?: string[];
   /** webpack: the files whose extracted CSS an update has changed, and no new sheet has brought. */
   oldSheets?: string[];
+  /** webpack: the clock's time of an old sheet that has stayed, and overrides its successors. */
+  shadowedSince?: number;
 }
 
 /** The page's question about the latest save of some files. */

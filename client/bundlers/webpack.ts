@@ -75,13 +75,24 @@ function sheetLinks(): HTMLLinkElement[] {
   return [...document.querySelectorAll<HTMLLinkElement>("link[rel=stylesheet][href]")];
 }
 
-/**
- * The files whose new CSS no sheet has brought. Each swap puts the time into its link's address,
- * and a swap that falls due while another is loading is dropped.
- */
+/** When each loaded sheet was swapped in. A swap puts the time into its link's address. */
+function swaps(): { path: string; at: number }[] {
+  return sheetLinks().filter(({ sheet }) => sheet).map(({ href }) => {
+    const [path, query] = href.split("?");
+    return { path, at: Number(query) || 0 };
+  });
+}
+
+/** When two swaps cross, the older sheet stays behind the newer, and wins. This is its time. */
+function shadowedSince(): number | undefined {
+  return swaps().find(({ path, at }, index, all) =>
+    all.slice(0, index).some((earlier) => earlier.path === path && earlier.at > at)
+  )?.at;
+}
+
+/** The files whose new CSS no sheet has brought. A swap that falls due while another loads is dropped. */
 function filesWithOldSheets(): string[] {
-  const times = sheetLinks().map(({ sheet, href }) => sheet && /\?(\d+)$/.exec(href)?.[1]);
-  const swappedAt = Math.max(0, ...times.map((time) => Number(time) || 0));
+  const swappedAt = shadowedSince() ?? Math.max(0, ...swaps().map(({ at }) => at));
   return [...extracted].flatMap(([file, at]) => at > swappedAt ? file : []);
 }
 
@@ -102,7 +113,14 @@ function start(): void {
   hear("vuesonde:account", (accounts) => {
     const busy = !/^(idle|fail|abort)$/.test(status) || isLeaving() || isLoadingSheets();
     const files = filesOf(Object.keys(__webpack_require__.c));
-    const code = { busy, failedAt, builds, files, oldSheets: filesWithOldSheets() };
+    const code = {
+      busy,
+      failedAt,
+      builds,
+      files,
+      oldSheets: filesWithOldSheets(),
+      shadowedSince: shadowedSince(),
+    };
     accounts.push({ code, reruns: [...reruns.values()] });
   });
 }

@@ -55,7 +55,10 @@ export async function symptomsOf(
     const before = firstTime < from || earlier.some((each) => each[1] === text);
     const after = time >= from;
     const broken = kind === "error" && problem.whileRendering && !after && !hasRunSince(problem);
-    if (broken && problem.file && (threwSince || problem.file.endsWith(file))) {
+    const wasDue = updates.some((each) =>
+      each.to >= from && each.from < next && each.files.some((path) => isSame(path, problem.file))
+    );
+    if (broken && problem.file && (threwSince || wasDue || problem.file.endsWith(file))) {
       stuck = problem.component;
     }
     if (!after && !ranAgain(text, problem.file)) continue;
@@ -75,12 +78,17 @@ export async function symptomsOf(
 
 /** Whether an error ended an earlier update of a component, which has not run since. */
 function brokeOffUpdate({ firstTime, time, file: thrower }: Problem, file: string): boolean {
-  const isSame = (path: unknown) => `/${path}`.endsWith(file) || `/${file}`.endsWith(`${path}`);
   // Where a parent failed to mount it anew, a later render still runs the old script.
-  const runs = [...mountedAt, ...isSame(thrower) ? renderedAt : []];
-  const ranAt = runs.flatMap(([path, at]) => isSame(path) ? at : []);
+  const runs = [...mountedAt, ...isSame(thrower, file) ? renderedAt : []];
+  const ranAt = runs.flatMap(([path, at]) => isSame(path, file) ? at : []);
   return ranAt.length > 0 &&
     updates.some(({ from, to, files }) =>
-      files.some(isSame) && from <= time && firstTime <= to && Math.max(...ranAt) < from
+      files.some((path) => isSame(path, file)) && from <= time && firstTime <= to &&
+      Math.max(...ranAt) < from
     );
+}
+
+/** Whether two paths name one file. Either may be absolute. */
+function isSame(one: unknown, other: unknown): boolean {
+  return `/${one}`.endsWith(`${other}`) || `/${other}`.endsWith(`${one}`);
 }
