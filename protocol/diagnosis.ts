@@ -60,6 +60,8 @@ export interface Sightings {
   /** An object that was meant as a fresh value, and has been written. */
   shared: Sighting & { how: "instances" | "default" | "reset"; other: string; write: Happening };
   races: Sighting & { late: string; lost: string };
+  /** A read that was sent and answered while a change to the same thing was on its way. */
+  overtaken: Sighting & { change: string };
   loops: Sighting & { redirects: boolean; turns: number; steps: Happening[] };
   /** A listener, timer or watcher of a component that is gone. */
   leaks: Sighting & { owner: string; runs: number; effect?: Happening };

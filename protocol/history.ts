@@ -38,6 +38,12 @@ export type EventKind =
 /** What is recorded only as the cause of something else. */
 export type CauseKind = "timer" | "listener" | "hook";
 
+/**
+ * What an event is worth where not all fit: a mount or a read is `detail`, a write is `state`, a
+ * request, a stored value or a route is `outside`, and what failed or was turned away is `trouble`.
+ */
+export const WEIGHTS = { detail: 0, state: 1, outside: 2, trouble: 3 } as const;
+
 /** One thing that happened. */
 export interface TimelineEvent {
   kind: EventKind | CauseKind | "reply" | "render";
@@ -49,6 +55,8 @@ export interface TimelineEvent {
   until?: number;
   /** The code that did it. */
   place?: Place;
+  /** One of `WEIGHTS`, in what followed a step. */
+  weight?: number;
   /** How many of its causes stand above it. */
   depth?: number;
   /** Its causes, nearest first, where none stands above it. */

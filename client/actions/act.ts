@@ -16,7 +16,6 @@ import { findApps } from "../vue/roots.ts";
 import { check, fill, press, select } from "./gestures.ts";
 import { click, hover, operatedBy } from "./pointer.ts";
 
-const TIMELINE_BYTES = 2200;
 const RENDER_GROUPS = 4;
 /** Long enough for a loading state to render. */
 const HURRIED_MS = 200;
@@ -82,7 +81,7 @@ async function report(seq: number, open: string[], view: View): Promise<Aftermat
   return {
     since,
     open,
-    timeline: await timeline({ since }, view, TIMELINE_BYTES),
+    timeline: await timeline({ since }, view, true),
     renders: await renders({ since }, view, RENDER_GROUPS),
   };
 }

@@ -47,8 +47,10 @@ export function isDisabled(element: Element): boolean {
 export function aim(element: Element): Landing | Obstacle {
   const landing = reachFor(element);
   if (!("kind" in landing) || !element.matches("[type=checkbox], [type=radio]")) return landing;
-  const labels = [...(element as HTMLInputElement).labels ?? []];
-  return labels.map(reachFor).find((each) => !("kind" in each)) ?? landing;
+  // A switch keeps an input of no size inside the box that it draws.
+  const box = landing.value === "no size" ? element.parentElement : null;
+  const drawn = [...(element as HTMLInputElement).labels ?? [], ...box ? [box] : []];
+  return drawn.map(reachFor).find((each) => !("kind" in each)) ?? landing;
 }
 
 let pointed: WeakRef<Element> | undefined;

@@ -51,12 +51,14 @@ function refusalOf(element: Element, params: Params<"target">, view: View): Refu
   if (action === "expect") {
     if (equals(element, what, value)) return undefined;
     const label = view.text(elementLabel(element));
-    return {
-      reason: `${label} has ${view.text(what, 40)} ${shownOf(element, what, view)}, not ${
-        view.show(value, { keys: [element.getAttribute("name"), what] })
-      }.`,
-      about: { selector: handleOf(element), what },
-    };
+    const reason = `${label} has ${view.text(what, 40)} ${shownOf(element, what, view)}, not ${
+      view.show(value, { keys: [element.getAttribute("name"), what] })
+    }.`;
+    const isPart = what === "text" && value.trim() !== "" && element.childElementCount > 0 &&
+      [...element.querySelectorAll("*")].some((inner) => equals(inner, what, value));
+    return isPart
+      ? { reason: `${reason} An element inside it has just that text: expect it of that one.` }
+      : { reason, about: { selector: handleOf(element), what } };
   }
   if (action === "wait") {
     const hidden = hiddenBy(element);

@@ -36,6 +36,7 @@ type Failure = { type: keyof typeof FAILURES } | undefined;
 /** The router's public interface, as far as we use it. */
 export interface Router {
   currentRoute: { value: Route };
+  options?: { routes?: Declared[] };
   getRoutes(): RouteDefinition[];
   resolve(to: string): Route & { href: string };
   isReady(): Promise<void>;
@@ -80,3 +81,10 @@ export const routerAdapter: StateAdapter = {
     return [{ name: "$route", holder, kind: "route", keys: [], source: holder.currentRoute }];
   },
 };
+
+/** A route as the app wrote it. */
+export interface Declared {
+  path: string;
+  name?: string | symbol;
+  children?: Declared[];
+}

@@ -13,7 +13,7 @@ import { mismatches, problems, unmatchedRoutes } from "./reports.ts";
 import { Scope } from "./scope.ts";
 import { shared } from "./shared.ts";
 import { deafWatchers, frozenArguments } from "./watchers.ts";
-import { failures, leaks, loops, races } from "./time.ts";
+import { failures, leaks, loops, overtaken, races } from "./time.ts";
 
 type Look<K extends keyof Sightings> = (
   scope: Scope,
@@ -37,6 +37,7 @@ const LOOKS: { [K in keyof Sightings]: Look<K> } = {
   keepAlives,
   shared,
   races,
+  overtaken,
   loops,
   leaks,
   failures,

@@ -50,8 +50,8 @@ export function* obstacles(scope: Scope): Generator<Sightings["obstacles"]> {
       causes.set(by, {
         ...scope.sighting(`${elementLabel(element)} ${handleOf(element)}`, vnode?.ctx ?? instance),
         place: scope.placeOf(element),
-        kind,
-        obstacle: scope.view.text(describeObstacle(obstacle, element)),
+        kind: obstacle.trapped ? "trapped" : kind,
+        obstacle: scope.view.text(describeObstacle(obstacle, element), 300),
         style: property ? { selector: handleOf(by), property } : undefined,
       });
     }
@@ -76,7 +76,12 @@ function operable(scope: Scope): Element[] {
 }
 
 /** Pages cover, clip and park things all the time. These are the ways that no design asks for. */
-function isUnmeant(element: Element, { kind, by, property }: Obstacle, isModal: boolean): boolean {
+function isUnmeant(
+  element: Element,
+  { kind, by, property, trapped }: Obstacle,
+  isModal: boolean,
+): boolean {
+  if (trapped) return element.closest(MODAL) !== null;
   if (kind === "pointer-events") {
     if (by === document.body || by === document.documentElement) return !isModal;
     const marked = [by, by.parentElement!].some((each) =>

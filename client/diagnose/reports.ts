@@ -1,6 +1,6 @@
 /** What Vue and the router have themselves said or settled on. */
 import type { Sightings } from "../../protocol/mod.ts";
-import { routerOf } from "../adapters/router.ts";
+import { type Declared, pathOf, type Router, routerOf } from "../adapters/router.ts";
 import { elementLabel } from "../dom/elements.ts";
 import { problemsSince } from "../record/problems.ts";
 import { navigations } from "../record/routes.ts";
@@ -78,7 +78,30 @@ export function* unmatchedRoutes(scope: Scope): Generator<Sightings["unmatchedRo
       catchAll: record && scope.view.text(String(record.path), 60),
       advice: isKnownNow
         ? "A route for it was added after the navigation."
-        : scope.view.text(suggest(path, paths, "routes")),
+        : scope.view.text(usurperOf(router, path) ?? suggest(path, paths, "routes")),
     };
   }
+}
+
+/** The router drops a route, without a word, when a later one has its name. */
+function usurperOf(router: Router, path: string): string | undefined {
+  const { name } = declaredRoutes(router).find((each) => each.path === path) ?? {};
+  const other = name && router.getRoutes().find((each) => each.name === name);
+  return other
+    ? `It was declared with the name ${
+      String(name)
+    }, and a later route of that name has replaced it: ${pathOf(other)}`
+    : undefined;
+}
+
+/** The routes that a router was made with, each with its whole path. It may have dropped some since. */
+function declaredRoutes(router: Router): Declared[] {
+  const below = (routes: Declared[], above: string): Declared[] =>
+    routes.flatMap(({ path: own, name, children = [] }) => {
+      const path = String(own).startsWith("/")
+        ? own
+        : [above.replace(/\/$/, ""), own].filter((part, i) => part || !i).join("/");
+      return [{ path, name }, ...below(children, path)];
+    });
+  return below(router.options?.routes ?? [], "");
 }

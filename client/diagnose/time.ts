@@ -14,6 +14,7 @@ import { causesOf, isCallbackRun } from "../timeline/causes.ts";
 import { isCalledByApp, placeOf, placesIn } from "../timeline/places.ts";
 import { raceOf } from "../timeline/races.ts";
 import { mattersAlone } from "../timeline/relevance.ts";
+import { changeAfter } from "../timeline/resources.ts";
 import { findSitesOf, nameOfSite } from "../timeline/sites.ts";
 import { loopsIn } from "../timeline/story.ts";
 import { outcomeWords, requestName, seconds } from "../timeline/words.ts";
@@ -42,6 +43,21 @@ export async function* races(scope: Scope): AsyncGenerator<Sightings["races"]> {
       lost: newer
         ? `what came from ${requestName(newer.request, view)}, sent at ${seconds(newer.request)}`
         : `a write made at ${seconds(overwritten)}`,
+    };
+  }
+}
+
+export async function* overtaken(scope: Scope): AsyncGenerator<Sightings["overtaken"]> {
+  const inputOf = (entry: Entry) => causesOf(entry).find(({ kind }) => kind === "input");
+  for (const read of requests.entries) {
+    const change = read.reply && scope.includes(read.reply) ? changeAfter(read) : undefined;
+    const isRace = change && change.start < read.start && read.reply!.start < change.reply!.start;
+    // A poll overtakes a change now and then, and its next turn mends that.
+    if (!isRace || !inputOf(read) || inputOf(read) !== inputOf(change)) continue;
+    yield {
+      ...scope.sighting(requestName(read, scope.view)),
+      place: (await placesIn(change.stack, 4)).at(-1),
+      change: `${requestName(change, scope.view)} -> ${outcomeWords(change.reply!, scope.view)}`,
     };
   }
 }

@@ -12,6 +12,8 @@ export interface Obstacle {
   /** The CSS property of `by` that is the cause, where one is, and its computed value. */
   property?: string;
   value: string;
+  /** The fixed box that `by` has taken from the viewport, and which scrolls away with it. */
+  trapped?: Element;
 }
 
 /** A part of the viewport, as a range on each axis. */
@@ -27,15 +29,21 @@ interface Approach {
 export function obstacleTo(element: Element): Obstacle | undefined {
   const found = hiddenBy(element) ?? approach(element);
   if ("kind" in found) return found;
-  if (found.scrolls.length) return deadenedBy(element);
+  if (found.scrolls.length) return deadenedBy(element) ?? trapOf(element, found);
   const landing = land(element, found.area);
   return "kind" in landing ? landing : undefined;
 }
 
 /** An obstacle in words: `clipped by div.card (overflow-y: hidden)`. */
-export function describeObstacle({ kind, by, property, value }: Obstacle, of: Element): string {
+export function describeObstacle(
+  { kind, by, property, value, trapped }: Obstacle,
+  of: Element,
+): string {
   const [label, style] = [elementLabel(by), property ? `${property}: ${value}` : value];
-  const on = by === of ? "" : ` on ${label}`;
+  const so = trapped
+    ? `, so the fixed ${elementLabel(trapped)} is placed in that and not in the viewport`
+    : "";
+  const on = (by === of ? "" : ` on ${label}`) + so;
   if (kind === "clipped" || kind === "covered") return `${kind} by ${label} (${style})`;
   return `${kind === "pointer-events" || kind === "inert" ? "unreachable" : kind} (${style}${on})`;
 }
@@ -128,11 +136,22 @@ function areaOf(element: Element): Area {
   return [[rect.left, rect.right], [rect.top, rect.bottom]];
 }
 
-/** Whether a box is the containing block of the fixed elements within it. */
-function holdsFixed(style: CSSStyleDeclaration): boolean {
+/** The property that makes a box the containing block of the fixed elements within it, if any does. */
+function holdsFixed(style: CSSStyleDeclaration): string | undefined {
+  if (/transform/.test(style.willChange)) return "will-change";
+  if (/paint|layout|strict|content/.test(style.contain)) return "contain";
   return ["transform", "translate", "scale", "rotate", "filter", "backdrop-filter", "perspective"]
-    .some((name) => !/^(none)?$/.test(style.getPropertyValue(name))) ||
-    /paint|layout|strict|content/.test(style.contain) || /transform/.test(style.willChange);
+    .find((name) => !/^(none)?$/.test(style.getPropertyValue(name)));
+}
+
+/** What has made a fixed box scroll out of sight with the page, as it is meant never to. */
+function trapOf(element: Element, { scrolls }: Approach): Obstacle | undefined {
+  const boxes = [...lineage(element)];
+  const index = boxes.findIndex((box) => getComputedStyle(box).position === "fixed");
+  if (index < 0 || scrolls.every(([box]) => holds(boxes[index], box))) return undefined;
+  const by = boxes.slice(index + 1).find((box) => holdsFixed(getComputedStyle(box)));
+  return by &&
+    { ...styled("off screen", by, holdsFixed(getComputedStyle(by))!), trapped: boxes[index] };
 }
 
 /** Follows an element out through the boxes that clip it, scrolling those that a person can. */

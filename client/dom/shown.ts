@@ -43,7 +43,7 @@ export function valueOf(element: Element, what: string): unknown {
 /** That value, as a reply writes it. */
 export function shownOf(element: Element, what: string, view: View): Shown {
   const value = valueOf(element, what);
-  if (what === "visibility") return view.text(String(value));
+  if (what === "visibility") return view.text(String(value), 300);
   const disabler = what === "disabled" && disablerOf(element);
   if (disabler) return `true (by ${view.text(elementLabel(disabler))})`;
   if (value !== undefined) {

@@ -13,9 +13,17 @@ import type { StorageEntry } from "../record/storage.ts";
 import { type WriteEntry, writes } from "../record/writes.ts";
 import { causeOf, causesOf, isReply, isRequest } from "../timeline/causes.ts";
 import { placeOf, placesIn, stackOf } from "../timeline/places.ts";
+import { changeAfter } from "../timeline/resources.ts";
 import { learnRecordedSecrets } from "../timeline/secrets.ts";
 import { findSitesOf, nameOfSite } from "../timeline/sites.ts";
-import { causeWords, raceWords, requestName, seconds, storageName } from "../timeline/words.ts";
+import {
+  causeWords,
+  heldName,
+  raceWords,
+  requestName,
+  seconds,
+  storageName,
+} from "../timeline/words.ts";
 import { changeOf, writerOf } from "../timeline/write_words.ts";
 import { ABSENT } from "../values/absent.ts";
 import { eachMember } from "../values/shape.ts";
@@ -172,7 +180,7 @@ export class Origins {
     const { view } = this.graph;
     const { payload, keys, raw, basis, made } = source;
     const stored = isReply(payload) ? undefined : payload as StorageEntry;
-    const names = [...stored ? [stored.key] : [], ...keys];
+    const names = [...stored ? [heldName(stored.key)] : [], ...keys];
     const field = keys.length ? `: ${view.text(formatPath(keys), 100)}` : "";
     const shown = made || raw === ABSENT ? "" : ` = ${this.graph.show(raw, names)}`;
     const text = `from ${
@@ -180,8 +188,16 @@ export class Origins {
     }${field}${shown}`;
     const event = await this.#call(fact, "cameFrom", text, payload, basis);
     if (made) event.made = this.#made(raw as Bag, holder, key, names);
-    if (!stored) return await this.#causes(event, payload);
-    const { entry, stack } = stored.setter ?? {};
+    if (isReply(payload)) {
+      await this.#causes(event, payload);
+      const change = changeAfter(payload.request);
+      if (!change) return;
+      const text = `older than ${requestName(change, view)} at ${
+        seconds(change)
+      }, and not fetched since`;
+      return void this.#event(event, "writtenBy", text, await placeOf(change));
+    }
+    const { entry, stack } = stored!.setter ?? {};
     if (entry) {
       await this.#causes(
         await this.#call(event, "writtenBy", `stored at ${seconds(entry)}`, entry),

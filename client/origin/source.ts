@@ -38,8 +38,10 @@ export function sourceOf(way: Step[], written: LastWrite, name: string): Source 
   if (record && (!isOwnWrite || Object.values(record.raw as Bag).includes(value))) {
     return fieldOf(record, key, value);
   }
+  // An item that nothing has written has no name of its own to be known by.
+  const isNameless = !entry && Array.isArray(holder);
   return (isOwnWrite ? undefined : belowMark(way, written)) ??
-    equalField(near, name, value, !entry);
+    (isNameless ? undefined : equalField(near, name, value, !entry));
 }
 
 function at(mark: Mark, below: unknown[], basis: Source["basis"]): Source {

@@ -13,6 +13,7 @@ import { mattersAlone } from "../timeline/relevance.ts";
 import { learnRecordedSecrets } from "../timeline/secrets.ts";
 import { findSitesOf, pathOfSite } from "../timeline/sites.ts";
 import { type Line, tell } from "../timeline/story.ts";
+import { isChatter, weigh } from "../timeline/weights.ts";
 import { wordsOf } from "../timeline/words.ts";
 import { sizeOf, type View } from "../values/view.ts";
 
@@ -25,13 +26,13 @@ const LINE_OVERHEAD = 60;
 const RESERVED_PROBLEMS = 4;
 
 /**
- * @param budget A tool that acts gives one. It asks what followed, so a clock or a poll that was
- * running before is left out.
+ * @param acted Asks what followed a step. A clock or a poll that was running before is left out,
+ * as is a library's chatter, and the weightiest events are the last to be cut.
  */
 export async function timeline(
   { kind, filter, since }: Params<"timeline">,
   view: View,
-  budget = WHOLE_REPLY,
+  acted = false,
 ): Promise<Timeline> {
   followAllRoots();
   tidy();
@@ -39,11 +40,14 @@ export async function timeline(
   const notes: string[] = [];
   const [from, to] = [readCursor(since, notes), lastSeq()];
   const recorded = entriesSince(from);
-  const all = budget < WHOLE_REPLY ? recorded.filter((it) => !isRoutine(it, from)) : recorded;
+  const all = acted ? recorded.filter((it) => !isRoutine(it, from)) : recorded;
   await findSitesOf(all);
   const nested = !kind && !filter;
   const entries: Entry[] = [];
-  await inSlices(await relevant(all, from), (entry) => {
+  const plain = acted ? await relevant(all, from, isChatter) : [];
+  // Chatter is better than saying that nothing followed.
+  const told = plain.some(({ kind }) => kind !== "input") ? plain : await relevant(all, from);
+  await inSlices(told, (entry) => {
     if (kind && entry.kind !== kind) return;
     if (!filter || matches(entry, wordsOf(entry, view), filter)) entries.push(entry);
   });
@@ -54,14 +58,20 @@ export async function timeline(
   // A cursor reads on from where it stands. Without one, the latest events matter most.
   const isProblem = ({ entries: [{ kind }] }: Line) => kind === "error" || kind === "warning";
   const position = ({ entries: [{ start, seq }] }: Line) => start > from ? start : seq;
-  const order = since ? shown.toSorted((a, b) => position(a) - position(b)) : [
-    ...shown.filter(isProblem).slice(-RESERVED_PROBLEMS),
-    ...shown.toSorted((a, b) => b.entries.at(-1)!.seq - a.entries.at(-1)!.seq),
-  ];
+  const weights = weigh(acted ? shown : []);
+  const weight = (line: Line) => weights.get(line) ?? 0;
+  const order = since
+    ? shown.toSorted((a, b) => weight(b) - weight(a) || position(a) - position(b))
+    : [
+      ...shown.filter(isProblem).slice(-RESERVED_PROBLEMS),
+      ...shown.toSorted((a, b) => b.entries.at(-1)!.seq - a.entries.at(-1)!.seq),
+    ];
   const chosen = new Map<Line, TimelineEvent[]>();
+  let budget = WHOLE_REPLY;
   for (const line of order) {
     if (chosen.has(line)) continue;
     const events = await eventsFor(line);
+    if (acted && events.length) events[0].weight = weight(line);
     for (const { text, because = [] } of events) {
       budget -= [{ text }, ...because].reduce(
         (sum, it) => sum + sizeOf(it.text) + LINE_OVERHEAD,
@@ -78,7 +88,7 @@ export async function timeline(
     earlier: since ? 0 : left,
     later: since ? left : 0,
     dropped: dropped.map(({ kind, dropped }) => [kind, dropped.count]),
-    cursor: cursorAt(since && left ? position(order[chosen.size]) - 1 : to),
+    cursor: cursorAt(since && left && !acted ? position(order[chosen.size]) - 1 : to),
     notes: [...notes, ...blindSpots(kind, from)],
   };
 }
@@ -93,15 +103,19 @@ function isRoutine(entry: Entry, from: number): boolean {
 }
 
 /** The entries that matter, and with them the causes that explain them. */
-async function relevant(all: Entry[], from: number): Promise<Entry[]> {
+async function relevant(
+  all: Entry[],
+  from: number,
+  isLeftOut = (_: Entry) => false,
+): Promise<Entry[]> {
   const found = new Set<Entry>();
   await inSlices(all, (entry) => {
-    if (!mattersAlone(entry)) return;
+    if (isLeftOut(entry) || !mattersAlone(entry)) return;
     found.add(entry);
     for (const cause of causesOf(entry)) {
       if (cause.seq <= from || cause.dropped || (isReply(cause) && cause.request.dropped)) break;
       // A write that is a library's own would only stand in the way.
-      if (cause.kind !== "hook" && cause.kind !== "write") found.add(cause);
+      if (cause.kind !== "hook" && cause.kind !== "write" && !isLeftOut(cause)) found.add(cause);
     }
   });
   return [...found].sort((a, b) => a.start - b.start);

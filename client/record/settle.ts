@@ -18,6 +18,8 @@ const QUIET_MS = 60;
 const NOISY_MS = 600;
 /** A debounce is waited for. A timer that hides a toast is not. */
 const SHORT_TIMER_MS = 1000;
+/** Nobody waits for a longer one, such as the end of a session. */
+const LONG_TIMER_MS = 60_000;
 
 /** What has outlasted a wait already, and would hold up every later one. */
 const stuck = new WeakSet<object>();
@@ -82,7 +84,9 @@ function isSoon({ detail, time }: { detail: unknown; time: number }): boolean {
 /** The app's own timers that are still to run, so that nobody takes the silence for the end. */
 async function timersLeft(seq: number): Promise<string[]> {
   tidy();
-  const timers = timersSince(seq).filter((timer) => isCalledByApp(timer.stack)).slice(0, 3);
+  const timers = timersSince(seq).filter(({ detail, stack }) =>
+    Number(detail) <= LONG_TIMER_MS && isCalledByApp(stack)
+  ).slice(0, 3);
   const places = await Promise.all(timers.map(placeOf));
   return timers.flatMap(({ detail }, index) => {
     const name = places[index]?.file.split("/").at(-1);

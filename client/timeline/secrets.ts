@@ -2,7 +2,7 @@ import { payloads } from "../record/payloads.ts";
 import { requests } from "../record/requests.ts";
 import { storageCalls } from "../record/storage.ts";
 import { learnSecrets } from "../values/known_secrets.ts";
-import { dataIn } from "./words.ts";
+import { dataIn, heldName } from "./words.ts";
 
 const examined = new WeakSet<object>();
 
@@ -12,6 +12,8 @@ export function learnRecordedSecrets(): void {
     if (!examined.has(entry) && examined.add(entry)) learnSecrets(data());
   };
   for (const request of requests.entries) learn(request, () => ({ sent: dataIn(request.sent) }));
-  for (const call of storageCalls.entries) learn(call, () => ({ [call.key]: dataIn(call.value) }));
+  for (const call of storageCalls.entries) {
+    learn(call, () => ({ [heldName(call.key)]: dataIn(call.value) }));
+  }
   for (const [payload] of payloads) learn(payload, () => ({ body: payload.body }));
 }

@@ -3,6 +3,7 @@ import type { ActionEntry } from "../record/actions.ts";
 import type { CallbackRun } from "../record/callbacks.ts";
 import type { HookRun } from "../record/cause.ts";
 import type { ConsoleEntry } from "../record/console.ts";
+import { compare, isContainer } from "../record/difference.ts";
 import type { EmitEntry } from "../record/emits.ts";
 import type { InputEntry } from "../record/inputs.ts";
 import type { Entry } from "../record/log.ts";
@@ -18,7 +19,7 @@ import { isObject } from "../vue/reactivity.ts";
 import { isReply } from "./causes.ts";
 import { raceOf } from "./races.ts";
 import { nameOfSite } from "./sites.ts";
-import { actionName, writeWords } from "./write_words.ts";
+import { actionName, fieldWords, writeWords } from "./write_words.ts";
 
 const WORDS: { [K in Entry["kind"]]?: (entry: never, view: View) => string } = {
   write: (write: WriteEntry, view) => writeWords(write, view) + raceWords(write, view),
@@ -132,12 +133,24 @@ export function storageName({ area, key }: StorageEntry, view: View): string {
   return `${area} ${JSON.stringify(view.text(key, 80))}`;
 }
 
+/** What a storage key says that it holds. Apps name the key of a token `token-key`. */
+export function heldName(key: string): string {
+  return key.replace(/(?<=token)[\W_]?key$/i, "");
+}
+
 function storageWords(entry: StorageEntry, view: View): string {
-  const { area, method, key, value, same } = entry;
+  const { area, method, key, value, before, same } = entry;
   if (method === "clear") return `cleared ${area}`;
   const name = storageName(entry, view);
   if (method === "removeItem") return `removed ${name}`;
-  const shown = value === null ? "(absent)" : showText(value, view, [key]);
+  const names = [heldName(key)];
+  const [old, now] = [before, value].map(dataIn);
+  const changes = method === "setItem" && isContainer(old) && isContainer(now) &&
+    compare(old, now, 50, 1000);
+  if (changes && changes.fields.length) {
+    return `set ${name}, with ${fieldWords(changes, view, names)}`;
+  }
+  const shown = value === null ? "(absent)" : showText(value, view, names);
   return method === "getItem"
     ? `read ${name}: ${shown}`
     : `set ${name} = ${shown}${same ? ", as it was" : ""}`;
@@ -197,7 +210,9 @@ function inputWords({ type, target, caption, byAgent }: InputEntry, view: View):
 function callbackWords({ callback, late }: CallbackRun, view: View): string {
   const { what, detail, owner } = callback;
   const words = {
-    setTimeout: `of ${detail} ms`,
+    setTimeout: `of ${detail} ms${
+      Number(detail) >= 2 ** 31 ? ", which overflows and runs early" : ""
+    }`,
     setInterval: `every ${detail} ms`,
     requestAnimationFrame: "for the next frame",
     addEventListener: `for ${view.text(String(detail), 80)}`,

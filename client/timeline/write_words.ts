@@ -4,6 +4,7 @@ import { findInstance } from "../evidence/components.ts";
 import { safely } from "../patches/wrap.ts";
 import { BY_HAND } from "../patches/writes.ts";
 import type { ActionEntry } from "../record/actions.ts";
+import type { Difference } from "../record/difference.ts";
 import type { WriteEntry } from "../record/writes.ts";
 import { ABSENT } from "../values/absent.ts";
 import type { View } from "../values/view.ts";
@@ -11,6 +12,8 @@ import { nameOf } from "../vue/component.ts";
 import { isObject } from "../vue/reactivity.ts";
 import type { Instance } from "../vue/types.ts";
 import { nameOfSite, pathOfSite } from "./sites.ts";
+
+const MAX_FIELDS = 4;
 
 /** The name of an action. An option store's `$reset` is heard as the `$patch` that it makes. */
 export function actionName({ name, stack = "" }: ActionEntry): string {
@@ -39,15 +42,12 @@ export function changeOf(write: WriteEntry, view: View, last = write): string {
   const { site, before, difference, into, count } = write;
   const { after } = last;
   const path = pathOfSite(site);
-  const show = (value: unknown, below: unknown[] = [], budget = 70) => {
+  const show = (value: unknown) => {
     if (value === ABSENT) return "(absent)";
     // With no name to judge it by, any text that is not a plain word could be a secret.
-    const blind = !path && site.identity.ref && !below.length && typeof value === "string" &&
+    const blind = !path && site.identity.ref && typeof value === "string" &&
       !/^[\p{L} ]{0,20}$/u.test(value);
-    return view.show(value, {
-      budget,
-      keys: blind ? ["secret"] : [...path ?? [site.key], ...below],
-    });
+    return view.show(value, { budget: 70, keys: blind ? ["secret"] : path ?? [site.key] });
   };
   if (before === BY_HAND) return `triggered by hand, and holds ${show(after)}`;
   if (into === "set" && before === ABSENT) return `added ${show(write.after)}`;
@@ -60,11 +60,24 @@ export function changeOf(write: WriteEntry, view: View, last = write): string {
   if (!difference || wasEmpty || last !== write || count > 1) {
     return `${show(before)} -> ${show(after)}`;
   }
-  const fields = difference.fields.map(([keys, old, now]) =>
-    `${view.text(formatPath(keys), 60)}: ${show(old, keys, 40)} -> ${show(now, keys, 40)}`
+  if (!difference.fields.length) return "new object, the same as far as it was compared";
+  return `new object, with ${fieldWords(difference, view, path ?? [site.key])}`;
+}
+
+/** The fields in which two objects differ. `above` is their path, by which secrets are told. */
+export function fieldWords({ fields, whole }: Difference, view: View, above: unknown[]): string {
+  // A value that has changed says more than one that was added.
+  const first = fields.toSorted((a, b) => +(a[1] === ABSENT) - +(b[1] === ABSENT)).slice(
+    0,
+    MAX_FIELDS,
   );
-  if (!fields.length) return "new object, the same as far as it was compared";
-  return `new object, with ${fields.join(", ")}${difference.whole ? "" : ", …"}`;
+  const words = first.map(([keys, ...values]) => {
+    const [old, now] = values.map((value) =>
+      value === ABSENT ? "(absent)" : view.show(value, { budget: 40, keys: [...above, ...keys] })
+    );
+    return `${view.text(formatPath(keys), 60)}: ${old} -> ${now}`;
+  });
+  return [...words, ...whole && fields.length <= MAX_FIELDS ? [] : ["…"]].join(", ");
 }
 
 /** Whose write it was, if that is an action's or ours. */

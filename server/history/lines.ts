@@ -10,12 +10,12 @@ export function where(place: Place | undefined, files: PageFiles): string {
 }
 
 /** One event as a line. */
-export function eventLine(event: TimelineEvent, files: PageFiles): string {
+export function eventLine(event: TimelineEvent, files: PageFiles, timed = true): string {
   const { kind, time, text, count, until, place, depth = 0, because = [] } = event;
   const repeats = count > 1 ? ` ×${count}${until ? ` until ${seconds(until)}` : ""}` : "";
   const causes = because.map((cause) => `  ← ${cause.text}${where(cause.place, files)}`);
-  return `${seconds(time)} ${"  ".repeat(Math.min(depth, MAX_INDENT))}${kind} ${text}${repeats}` +
-    where(place, files) + causes.join("");
+  const start = (timed ? `${seconds(time)} ` : "") + "  ".repeat(Math.min(depth, MAX_INDENT));
+  return `${start}${kind} ${text}${repeats}${where(place, files)}${causes.join("")}`;
 }
 
 function seconds(time: number): string {

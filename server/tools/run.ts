@@ -58,7 +58,7 @@ export const run = definePageTool({
   name: "vue_run",
   description:
     "Reproduces a bug: does steps, reports what followed each, and names causes. value " +
-    "is goto's path, the text, key or option, wait's ms, or what expect wants of `what` " +
+    "is goto's path, the text, key or option, wait's ms, or what expect's `what` must equal " +
     "(default text). Without steps, reloads and repeats the last run, to prove a fix.",
   effect: "page",
   input: { steps: z.array(STEP).min(1).max(MAX_STEPS).optional() },

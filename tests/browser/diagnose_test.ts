@@ -6,6 +6,8 @@ const FAULTS = {
   Cover: /button#go @\d+ is covered by div\.toasts.*\n.*z-index: 9.*faults\/Cover\.vue:14/,
   Lock: /button#go @\d+ is unreachable \(pointer-events: none on body\)/,
   Menu: /a @\d+ is clipped by nav\.cut.*\n.*overflow.*faults\/Menu\.vue:18/,
+  Trap:
+    /button @\d+ is off screen \(will-change.* the fixed div\.overlay.*\n.*faults\/Trap\.vue:17/,
   Scoped: /scoped rule \.sum of Scoped#_ is not applied to dd\.sum.*faults\/Scoped\.vue:12/,
   Fade: /transition of p in Fade#_ never ends.*done\(\).*faults\/Fade\.vue:11/,
   Listener: /Editor was unmounted, and left a listener for keydown on window.*src\/Editor\.vue:6/,
@@ -27,6 +29,17 @@ Deno.test("vue_diagnose finds each fault, and nothing in its twin", async (t) =>
       assert.match(await examine(`${name}&fixed`), /^Nothing found(?![^]*fault of vuesonde)/);
     });
   }
+
+  await t.step("an input of no size is clicked through the box around it", async () => {
+    await app.page.goto(`${app.url}?Trap&fixed`);
+    const reply = await app.ask("vue_interact", { selector: "#switch", action: "click" });
+    assert.match(reply, /Trap#_\.on: false -> true/);
+    const steps = [{ action: "expect", selector: "main", value: "Save" }];
+    assert.match(
+      await app.refused("vue_run", { steps }),
+      /An element inside it has just that text/,
+    );
+  });
 
   await t.step("three calls: reproduce, mend, prove", async () => {
     await app.page.goto(`${app.url}?Menu`);

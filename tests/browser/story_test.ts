@@ -53,6 +53,14 @@ Deno.test("who wrote it, on what cause, and from where", async (t) => {
     },
   );
 
+  await story("Outdated", "a list is not fetched again after a deletion", async () => {
+    await page.waitForSelector("#order-101");
+    await click("#drop");
+    has(await why("#order-101"), /older than DELETE \/orders\/101 .*Outdated.vue:7/);
+    await click("#load");
+    assert.doesNotMatch(await why("#order-101"), /older than/);
+  });
+
   await story("Mapped", 'the API sends "0" for 0, and a mapper makes a status of it', async () => {
     await page.waitForSelector("#status-102");
     has(

@@ -342,6 +342,33 @@ watch(query, async (asked) => {
       /^ {2}GET \/api\/a\? \(mocked\), sent at/m,
     ],
   },
+  "a list that is loaded before a deletion has ended": {
+    app: sfc(
+      `const rows = ref([]);
+async function drop() {
+  «|await »fetch("/api/rows/1", { method: "DELETE" });
+  rows.value = await (await fetch("/api/rows")).json();
+}`,
+      button("drop", "{{ rows }}"),
+    ),
+    api: { "/api/rows": [1], "/api/rows/1": {} },
+    mock: { url: "/api/rows/1", delay: 200 },
+    finds: [
+      /GET \/api\/rows was answered while a change .* src\/App.vue:4/,
+      /^ {2}DELETE \/api\/rows\/1/m,
+    ],
+  },
+  "a route that a later one of its name has replaced": {
+    app: {
+      "main.js": withRouter(
+        '[{ path: "/", component: Child, children: [{ path: "help", name: "Help", component: Child }] }, { path: "/:pathMatch(.*)*", component: Child }]',
+        'router.addRoute({ path: "/admin", name: "«Help|Admin»", component: Child });',
+      ),
+      "App.vue": sfc("", button("$router.push('/help')", "<RouterView />")),
+      "Child.vue": "<template><p /></template>",
+    },
+    finds: [/catch-all .* matched \/help/, /name Help, and a later route .* replaced it: \/admin/],
+  },
   "two watchers that feed each other": {
     app: sfc(
       "const a = ref({ n: 0 }), b = ref({ n: 0 });\nwatch(a, (it) => b.value = { ...it });\nwatch(b, (it) => «|it.n !== a.value.n && »(a.value = { ...it }));",

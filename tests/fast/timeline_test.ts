@@ -140,6 +140,42 @@ cases([
     ]],
   })),
   {
+    name: "a stored object shows the fields that differ, and a token under its key is masked",
+    app: `<script setup>
+const prefs = { a: 1, b: 2, c: 3, d: 4, e: 5, size: 50 };
+localStorage.setItem("prefs", JSON.stringify(prefs));
+localStorage.setItem("shop-token-key", "opensesame");
+const save = () => localStorage.setItem("prefs", JSON.stringify({ ...prefs, size: 10 }));
+</script>
+<template><p id="a" @click="save" /></template>`,
+    asks: [click("#a"), ["vue_timeline", {}, 'set localStorage "prefs", with size: 50 -> 10', {
+      not: "opensesame",
+    }]],
+  },
+  {
+    name: "a run keeps a late request ahead of a flood of writes, and is brief on its first steps",
+    app: `<script setup>
+import { reactive } from "vue";
+const form = reactive({});
+function flood() {
+  for (let n = 0; n < 60; n++) form["field" + n] = Math.random();
+  fetch("/api/rows", { method: "PUT" });
+}
+</script>
+<template><button @click="flood">Go</button></template>`,
+    api: { "/api/rows": {} },
+    asks: [async (page) => {
+      const reply = await page.ask("vue_run", {
+        steps: Array(4).fill({ action: "click", selector: "button" }),
+      });
+      const steps = reply.split(/^\d\. /m).slice(1);
+      for (const step of steps) {
+        assert.match(step, /request PUT \/api\/rows -> 200[^]*more: vue_timeline with since=/);
+      }
+      assert(steps[0].length < 450 && steps[3].length > 2 * steps[0].length, reply);
+    }],
+  },
+  {
     name: "$reset is known under the number that a bundler gives it",
     app: {
       "App.vue": STORE["App.vue"].replace(

@@ -14,6 +14,7 @@ import { missingProvider } from "./missing_provider.ts";
 import { mistypedModel } from "./mistyped_model.ts";
 import { movedRow } from "./moved_row.ts";
 import { outOfReach } from "./out_of_reach.ts";
+import { overtakenChange } from "./overtaken_change.ts";
 import { overwrittenRef } from "./overwritten_ref.ts";
 import { redirectLoop } from "./redirect_loop.ts";
 import { scopedMiss } from "./scoped_miss.ts";
@@ -39,6 +40,7 @@ export const RULES: readonly Rule[] = [
   deafWatcher,
   sideEffect,
   lateReply,
+  overtakenChange,
   unheardEvent,
   heardTwice,
   unusedSlot,

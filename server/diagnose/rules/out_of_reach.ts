@@ -4,6 +4,7 @@ const FIXES: Record<string, string> = {
   "covered": "remove the cover when it is not in use, or give it pointer-events: none",
   "clipped": "teleport the popup out of that box, or let the box overflow",
   "off screen": "bring it into the viewport, or let its container scroll",
+  "trapped": "teleport it to the body, or take that property off its ancestor",
   "pointer-events": "narrow or scope the rule, or restore the style when its overlay closes",
 };
 

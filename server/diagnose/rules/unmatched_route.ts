@@ -8,5 +8,6 @@ export const unmatchedRoute: Rule = ({ unmatchedRoutes }) =>
       ? `Only the catch-all ${from.catchAll} matched ${from.subject}`
       : `No route matches ${from.subject}`,
     evidence: [from.advice],
-    fix: "correct the link, or add the route before navigating; vue_route lists them",
+    fix:
+      "correct the link, add the route before navigating, or give each its own name; vue_route lists them",
   }));
