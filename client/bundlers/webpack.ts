@@ -25,6 +25,8 @@ const reruns = new Map<string, Rerun>();
 const extracted = new Map<string, number>();
 let status = "idle";
 let updateAt = 0;
+/** The clock's time at which the last update was asked for. Its sheets may come before it is applied. */
+let checkedAt = 0;
 let failedAt: number | undefined;
 let before: Modules | undefined;
 
@@ -45,7 +47,10 @@ function filesBelow(id: string): string[] {
 
 function follow(next: string): void {
   status = next;
-  if (next === "check") announce("vuesonde:updating", null);
+  if (next === "check") {
+    checkedAt = Date.now();
+    announce("vuesonde:updating", null);
+  }
   if (next === "dispose" && !before) {
     before = { ...__webpack_require__.c };
     updateAt = performance.now();
@@ -63,7 +68,7 @@ function follow(next: string): void {
   for (const id of ids) {
     const isPartOf = (intake: Intake) => filesBelow(id).some((it) => intake.modules.includes(it));
     if (/\bcssReload\b/.test(String(__webpack_require__.m[id]))) {
-      extracted.set(filesOf([id])[0], Date.now() - (performance.now() - updateAt));
+      extracted.set(filesOf([id])[0], checkedAt);
     }
     reruns.set(id, { isPartOf, exports: () => modules[id]?.exports });
   }

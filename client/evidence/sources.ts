@@ -86,10 +86,15 @@ export class Sources {
     );
     if (member) this.link(fact, member, context, { carries: true });
     const copied = new Set<unknown>(member ? [...spread].map(({ target }) => target) : []);
-    const inputs = inputsAmong(
-      span.reads.filter((read) => isByApp(read) && !spread.has(read)),
-      (read) => toRaw(read.value) === toRaw(value),
-    ).filter((input) => !copied.has(toRaw(input.value)));
+    const own = span.reads.filter((read) => isByApp(read) && !spread.has(read));
+    // An object that is spread counts as a whole, though a neighbour goes on to read one of its fields.
+    const wholes = span.reads.filter((read, index) =>
+      spread.has(span.reads[index + 1]) && !spread.has(read) && isByApp(read) &&
+      span.reads[index + 1].target === toRaw(read.value)
+    );
+    const inputs = [
+      ...new Set([...wholes, ...inputsAmong(own, (read) => toRaw(read.value) === toRaw(value))]),
+    ].filter((input) => !copied.has(toRaw(input.value)));
     if (member && !MERGED.test(name)) return;
     const isWhole = !part.keys.length || part.keys.at(-1) === "length";
     const isOwn = inputs.length > 0 || outcome.isTemplate;

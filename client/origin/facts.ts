@@ -34,7 +34,7 @@ import { type LastWrite, lastWriteOn, type Step, stepsThrough } from "./last_wri
 import { carrierOf, otherHolders } from "./sharing.ts";
 import { type Source, sourceOf } from "./source.ts";
 
-const MAX_CAUSES = 3, MAX_FIELDS = 40;
+const MAX_CAUSES = 3, MAX_CALLERS = 5, MAX_FIELDS = 40;
 
 /** A piece of state. */
 export interface State {
@@ -146,12 +146,11 @@ export class Origins {
 
   /** An event at the app's innermost line, and under it the line that called that one. */
   async #call(from: Fact, kind: Link["kind"], text: string, entry: Entry, basis?: Link["basis"]) {
-    const [place = await placeOf(entry), caller] = await placesIn(stackOf(entry), 2);
+    const [place = await placeOf(entry), ...above] = await placesIn(stackOf(entry), MAX_CALLERS);
     const event = this.#event(from, kind, text, place, basis);
     // A request or a read has a caller worth a line only if it is made by a helper elsewhere.
-    if (caller && (entry.kind === "write" || caller.file !== place?.file)) {
-      this.#event(event, "triggeredBy", "called from", caller);
-    }
+    const caller = above.find(({ file }) => entry.kind === "write" || file !== place?.file);
+    if (caller) this.#event(event, "triggeredBy", "called from", caller);
     return event;
   }
 
@@ -167,12 +166,10 @@ export class Origins {
       const repeats = words.filter((each) => each === words[all.indexOf(cause)]).length;
       const text = `${index ? "after" : "run by"} ${words[all.indexOf(cause)]}` +
         (repeats > 2 && cause.kind === "watch" ? ", in a loop" : "");
-      this.#event(
-        event,
-        "triggeredBy",
-        text,
-        cause.kind === "hook" ? undefined : await placeOf(cause),
-      );
+      const place = cause.kind === "hook" ? undefined : await placeOf(cause);
+      // A timer in a bundler's own module only held up the start of the app.
+      if (cause.kind === "timer" && place && !place.line) continue;
+      this.#event(event, "triggeredBy", text, place);
     }
   }
 

@@ -18,10 +18,16 @@ import { gapSteps } from "./gaps.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { type Step, withNote } from "./steps.ts";
 import { locateTag } from "./tags.ts";
-import { search, usersOf } from "./template_search.ts";
+import { namesakesOf, search, usersOf } from "./template_search.ts";
 import type { Trail } from "./trail.ts";
 
 const MAX_MATCHES = 3, MAX_DEPTH = 4;
+
+/** A tag in a file of which no component is mounted. */
+interface Unmounted {
+  file: SourceFile;
+  element: TemplateElement;
+}
 
 /** One instance's template, with the vnodes that each of its elements has in the page. */
 class Rendering {
@@ -108,7 +114,14 @@ export async function explainMissing(
     const users = await usersOf(sources, template.file, template.elements, missing, seen);
     matches.push(...users.map((element) => ({ ...template, element })));
   }
-  if (!matches.length) return await elsewhere(inquiry, missing, only?.component);
+  const unmounted = matches.length ? [] : await unmountedWith(inquiry, missing);
+  for (const template of templates) {
+    const users = new Set(
+      unmounted.flatMap(({ file }) => namesakesOf(file, template.file, template.elements)),
+    );
+    matches.push(...[...users].map((element) => ({ ...template, element })));
+  }
+  if (!matches.length) return elsewhere(inquiry, only ? [] : unmounted, missing, only?.component);
 
   const steps: Step[] = [];
   for (const { component, instances, file, element } of matches.slice(0, MAX_MATCHES)) {
@@ -120,6 +133,7 @@ export async function explainMissing(
     const inRows = !selector && ancestry(element).some((each) => directiveOf(each, "for"));
     const notes = [
       !isDirect && `it holds what is missing${children.length ? "" : ": ask again with its uid"}`,
+      unmounted.length > 0 && "inferred from its name",
       instances > 1 && `first of ${instances} instances: pass uid for another`,
       !children.length && inRows && "in at least one row: pass a row as selector",
       !children.length && isDirect && !inRows && "if it cannot be seen, ask with what=visibility",
@@ -140,23 +154,32 @@ export async function explainMissing(
 }
 
 /** What is missing may be in a file that the page has loaded, and of which no component is mounted. */
-async function elsewhere({ sources }: Inquiry, missing: string, only?: Component): Promise<Step[]> {
+async function unmountedWith({ sources }: Inquiry, missing: string): Promise<Unmounted[]> {
   const word = /[\p{L}\d-]+/u.exec(missing)?.[0].toLowerCase() ?? "";
-  const files = only ? [] : await sources.containing(
+  const files = await sources.containing(
     (text) => text.includes("<template") && text.toLowerCase().includes(word),
     20,
   );
-  const found = search(files.flatMap(({ elements }) => elements), missing);
-  const steps = found.slice(0, MAX_MATCHES).map((element) => {
-    const { path } = files.find(({ elements }) => elements.includes(element))!;
-    return {
-      label: `<${element.name}> is not rendered`,
-      at: sources.files.location(path, element.line),
-      children: [{
-        label: "the page has loaded that file, but no component of it is mounted: see vue_route",
-      }],
-    };
-  });
+  return search(files.flatMap(({ elements }) => elements), missing).slice(0, MAX_MATCHES)
+    .map((element) => ({
+      element,
+      file: files.find(({ elements }) => elements.includes(element))!,
+    }));
+}
+
+function elsewhere(
+  { sources }: Inquiry,
+  found: Unmounted[],
+  missing: string,
+  only?: Component,
+): Step[] {
+  const steps = found.map(({ file, element }) => ({
+    label: `<${element.name}> is not rendered`,
+    at: sources.files.location(file.path, element.line),
+    children: [{
+      label: "the page has loaded that file, but no component of it is mounted: see vue_route",
+    }],
+  }));
   if (steps.length) return steps;
   throw new Error(
     `No tag, #id, .class or text like ${JSON.stringify(missing)} is in the templates of ` +

@@ -44,3 +44,25 @@ export async function usersOf(
   }
   return found;
 }
+
+/**
+ * The tags that go by the name of a file. A barrel, a global registration or an auto-import leaves
+ * no import to follow. Nuxt puts a file's folders before its name.
+ */
+export function namesakesOf(
+  { path }: SourceFile,
+  user: SourceFile,
+  elements: TemplateElement[],
+): TemplateElement[] {
+  const parts = path.replace(/([\\/]index)?(\.\w+)+$/i, "").split(/[\\/]/);
+  const names = [1, 2, 3].map((count) => parts.slice(-count).join("-"));
+  const imported = user.statements.flatMap((node) =>
+    node.type === "ImportDeclaration" && node.source.value.endsWith(".vue")
+      ? node.specifiers[0]?.local.name ?? []
+      : []
+  );
+  return elements.filter(({ kind, name }) =>
+    kind === "component" && !imported.some((each) => sameTag(name, each)) &&
+    names.some((each) => sameTag(name.replace(/^Lazy(?=[A-Z])/, ""), each))
+  );
+}

@@ -104,7 +104,17 @@ export class Trail {
       ? fact.path?.[0]
       : fact.kind === "state" && fact.text;
     if (!behind.length && name) this.internals.add(`${name} = ${fact.value}`);
-    const written = behind.length ? [] : (await this.history(fact, within)).filter(({ at }) => at);
+    // A library may keep the rows that it has loaded for the app in state of its own.
+    const sources = behind.length
+      ? []
+      : await this.follow(captured.edges(fact, "cameFrom"), within);
+    const writes = behind.length
+      ? []
+      : await this.follow(captured.edges(fact, "writtenBy", "triggeredBy"), within);
+    const written = [
+      ...writes.filter(({ at }) => at),
+      ...sources.filter(({ at, note }) => at || !note),
+    ];
     return [...behind, ...written, ...gapSteps(captured.gaps(fact), files, true)];
   }
 

@@ -61,6 +61,14 @@ Deno.test("who wrote it, on what cause, and from where", async (t) => {
     assert.doesNotMatch(await why("#order-101"), /older than/);
   });
 
+  await story("Barrel", "what is missing lies in a component that no import names", async () => {
+    has(
+      await ask("vue_explain", { missing: ".small-print" }),
+      "<Legal> in Barrel#_ is not rendered",
+      "shown = false (ref)",
+    );
+  });
+
   await story("Mapped", 'the API sends "0" for 0, and a mapper makes a status of it', async () => {
     await page.waitForSelector("#status-102");
     has(

@@ -97,6 +97,13 @@ const menu = computed(() => groups.value.map(({ name, links }) => ({ name, shut:
     why("p:nth-child(4) i", "class", "folded.g3 = undefined", { not: /groups\[|folded.g[^3]/ }),
   ],
 }, {
+  name: "a class object, one field of which the first child reads",
+  app: sfc(
+    `${VUE}\nconst open = ref(true);\nconst looks = computed(() => ({ open: open.value, small: false }));`,
+    `<div :class="looks"><i v-if="looks.small" class="x" /><b class="y" /></div>`,
+  ),
+  asks: [why("div.open", "class", /looks = .*\n.*open = true \(ref\)/)],
+}, {
   name: "a name inside a quoted text is no operand",
   app: sfc(
     `${VUE}\nconst flat = ref(false), label = ref("Name");`,
