@@ -1,7 +1,7 @@
 /** Sorts the page's warnings and errors by how they stand to a save. */
 import type { Symptom } from "../../protocol/mod.ts";
 import { type Problem, problemsSince } from "../record/problems.ts";
-import { inherited, mountedAt, renderedAt, updates } from "../record/updates.ts";
+import { inherited, mountedAt, REMOUNT_MS, renderedAt, updates } from "../record/updates.ts";
 import { appFrames } from "../evidence/source_maps.ts";
 import { placeOf } from "../timeline/places.ts";
 import type { View } from "../values/view.ts";
@@ -83,7 +83,7 @@ function brokeOffUpdate({ firstTime, time, file: thrower }: Problem, file: strin
   const ranAt = runs.flatMap(([path, at]) => isSame(path, file) ? at : []);
   return ranAt.length > 0 &&
     updates.some(({ from, to, files }) =>
-      files.some((path) => isSame(path, file)) && from <= time && firstTime <= to &&
+      files.some((path) => isSame(path, file)) && from <= time && firstTime <= to + REMOUNT_MS &&
       Math.max(...ranAt) < from
     );
 }

@@ -13,7 +13,7 @@ import { afterUpdate, beforeUpdate, type Handed, inheritScreen, lastScreen } fro
 
 const KEY = "vuesonde:before";
 /** Vue mounts a reloaded component in its next flush, or when its async setup ends. */
-const REMOUNT_MS = 300;
+export const REMOUNT_MS = 300;
 const MAX_UPDATES = 200;
 const MAX_REMOUNTS = 500;
 
@@ -24,7 +24,7 @@ export const renderedAt: Map<unknown, number> = new Map();
 /** The outermost components that hot updates have mounted anew. */
 export const remounts: { name: string; time: number }[] = [];
 
-/** The latest updates that changed any code, or failed to: when each began, and when Vue was done with it. */
+/** The latest updates that changed any code, or failed to: when each began and ended. */
 export const updates: { from: number; to: number; files: string[] }[] = [];
 
 /** The problems of the page that this one replaced, already masked. */
@@ -50,7 +50,9 @@ export function followUpdates(): void {
     remountsUntil = performance.now() + REMOUNT_MS;
     afterUpdate();
     if (!files.length) return;
-    if (updates.push({ from: startedAt, to: remountsUntil, files }) > MAX_UPDATES) updates.shift();
+    if (updates.push({ from: startedAt, to: performance.now(), files }) > MAX_UPDATES) {
+      updates.shift();
+    }
     const text = `${failed ? "failed to load" : "updated"} ${files.join(", ")}`;
     hotUpdates.add({ ...stamp("hmr"), text: (view) => view.text(text, 200) });
   });
