@@ -14,6 +14,8 @@ interface Version {
   build: number;
   /** No other file changed in that build. */
   alone: boolean;
+  /** What the file adds to the style sheets, and when the build ended that last changed it. */
+  styles: { content: string; at: number };
 }
 
 /** What a compiler reports at the end of a build. */
@@ -79,7 +81,9 @@ export class Builds implements Bundler {
         : (write?.at ?? 0) <= this.#startedAt;
       const alone = changed.every((other) => other === file);
       if (isSteady && this.#versions.get(file)?.content === content) continue;
-      this.#versions.set(file, { content: isSteady ? content : undefined, build, alone });
+      const [old, css] = [this.#versions.get(file)?.styles, stylesKey(file, content)];
+      const styles = old?.content === css ? old : { content: css, at: css ? this.#endedAt : 0 };
+      this.#versions.set(file, { content: isSteady ? content : undefined, build, alone, styles });
     }
     this.#reading.clear();
     this.#files = new Set(files);
@@ -110,7 +114,7 @@ export class Builds implements Bundler {
     return builds?.some(({ hash }) => this.#numbers.has(hash)) ?? false;
   }
 
-  standing({ file, savedAt, loadedAt, question }: Case): Standing {
+  standing({ file, loadedAt, question }: Case): Standing {
     if (!this.#files.has(file) && !this.#missing.includes(file)) return { is: "unused" };
     const [{ builds = [], files = [], oldSheets = [], shadowedSince = Infinity } = {}] =
       question.code ?? [];
@@ -129,7 +133,7 @@ export class Builds implements Bundler {
       (intake.at ? !intake.skipped && (version.alone || STYLE.test(file)) : STYLE.test(file));
     if (!intake) return { is: hasRun || !builds.length || STYLE.test(file) ? "old" : "absent" };
     if (!hasRun && !hasEffect) return { is: "absent" };
-    if (savedAt > shadowedSince && (STYLE.test(file) || intake.skipped)) return { is: "old" };
+    if (version.styles.at > shadowedSince) return { is: "old" };
     return { is: "current", intake: { from: intake.at, to: intake.at, modules: [name] } };
   }
 
@@ -160,6 +164,13 @@ export class Builds implements Bundler {
 function contentKey(file: string): string {
   const content = contentOf(file);
   return content === undefined ? "deleted" : digest(content);
+}
+
+function stylesKey(file: string, whole: string): string {
+  if (!file.endsWith(".vue")) return STYLE.test(file) ? whole : "";
+  const text = String(contentOf(file));
+  const start = text.indexOf("<style");
+  return start < 0 ? "" : digest(text.slice(start, text.lastIndexOf("</style>")));
 }
 
 function preferLine(errors: CompileError[]): CompileError | undefined {

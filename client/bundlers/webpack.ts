@@ -84,7 +84,7 @@ function sheetLinks(): HTMLLinkElement[] {
 function swaps(): { path: string; at: number }[] {
   return sheetLinks().filter(({ sheet }) => sheet).map(({ href }) => {
     const [path, query] = href.split("?");
-    return { path, at: Number(query) || 0 };
+    return { path, at: Number(query) || performance.timeOrigin };
   });
 }
 
