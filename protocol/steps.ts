@@ -76,7 +76,7 @@ export interface StepMethods {
     failure?: string;
   };
   /** What followed a cursor, once all that began after it, or after `begun`, has settled. */
-  aftermath(params: { since: string; begun?: string }): Aftermath;
+  aftermath(params: { since: string; begun?: string; more?: boolean }): Aftermath;
   /** Whether an app has mounted, after waiting for one that may be on its way. */
   mounted(params: Record<string, never>): boolean;
   /** Where the page is, from the path on, and the present cursor. */

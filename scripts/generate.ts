@@ -35,9 +35,10 @@ const EFFECTS = {
 function toolSection({ name, description, effect, schema }: Tool): string {
   const args = Object.entries(schema.properties).map(([name, property]) => {
     const type = property.enum?.map((value) => `\`${value}\``).join(", ") ?? property.type;
+    const fields = Object.keys(Object(property).items?.properties ?? {}).join(", ");
     const required = schema.required?.includes(name) ? ", required" : "";
     const about = property.description ? `: ${property.description}` : "";
-    return `- \`${name}\` (${type}${required})${about}`;
+    return `- \`${name}\` (${type}${fields && ` of \`{${fields}}\``}${required})${about}`;
   });
   return [`### ${name}`, `${description} ${EFFECTS[effect]}`, args.join("\n")].filter(Boolean)
     .join("\n\n");

@@ -1,6 +1,6 @@
 import { Workspace } from "../editor/mod.ts";
 import { Bridge } from "./bridge/mod.ts";
-import { type Config, readConfig } from "./config.ts";
+import { type Config, namesPort, projectFolders, readConfig } from "./config.ts";
 import { messageOf, warn } from "./log.ts";
 import { DEFAULT_PORT } from "../protocol/mod.ts";
 import type { Services, Tool } from "./mcp/tool.ts";
@@ -112,10 +112,17 @@ async function withTools(base: Services): Promise<{ tools: Tool[]; services: Ser
   return { tools, services: { ...base, usage } };
 }
 
+/** A command talks to the bridge that the project's MCP config starts, unless it is told another. */
+async function withProjectPort(flags: readonly string[]): Promise<readonly string[]> {
+  const [project] = namesPort(flags) ? [] : projectFolders(readConfig(flags));
+  const [used] = project ? (await import("./setup/ports.ts")).serverPorts(project) : [];
+  return used ? [...flags, `--bridge-port=${used.port}`] : flags;
+}
+
 async function callOnce(args: readonly string[]): Promise<number> {
   const firstFlag = args.findIndex((arg) => arg.startsWith("--"));
   const words = firstFlag < 0 ? args : args.slice(0, firstFlag);
-  const base = openServices(args.slice(words.length));
+  const base = openServices(await withProjectPort(args.slice(words.length)));
   // A page needs a moment to find a new bridge, which passes while the tools load.
   if (words.length && base.config.tools !== "editor") base.bridge.start();
   const { tools, services } = await withTools(base);

@@ -258,3 +258,9 @@ function mapping(text: string): { from: string; to: string } {
   if (!from) throw new Error(`--path-map must be FROM=TO, such as /app=., not "${text}".`);
   return { from, to: resolve(to) };
 }
+
+/** Whether the person has chosen the bridge's port, by a flag or by the variable. */
+export function namesPort(flags: readonly string[]): boolean {
+  return Boolean(new Environment().get("VUESONDE_PORT")) ||
+    flags.some((flag) => flag.startsWith("--bridge-port"));
+}

@@ -30,17 +30,11 @@ export async function act(params: Params<"act">, view: View): Promise<Result<"ac
     addEventListener("beforeunload", () => resolve(undefined), listening)
   );
   const release = holdDialogs(params.action === "click" && params.value === "accept", result, view);
-  const delayed = () => mocks.reduce((sum, { delay, hits = 0 }) => sum + (delay ? hits : 0), 0);
   const follow = async () => {
-    const before = delayed();
+    const before = delayedRequests();
     const failure = await perform(params);
     if (failure) result.failure = view.text(failure);
-    // A request is delayed so that the next step can overtake it, or see the page wait for it.
-    if (params.more && mocks.some(({ delay }) => delay)) {
-      const { open } = await settled(seq, view, HURRIED_MS);
-      if (!open.length || delayed() > before) return open;
-    }
-    return (await settled(seq, view)).open;
+    return await awaitRest(seq, params.more ? before : undefined, view);
   };
   try {
     const open = await Promise.race([unloading, follow()]);
@@ -53,11 +47,32 @@ export async function act(params: Params<"act">, view: View): Promise<Result<"ac
 }
 
 export async function aftermath(
-  { since, begun = since }: Params<"aftermath">,
+  { since, begun = since, more }: Params<"aftermath">,
   view: View,
 ): Promise<Result<"aftermath">> {
-  const { open } = await settled(readCursor(begun, []), view);
+  const open = await awaitRest(readCursor(begun, []), more ? 0 : undefined, view);
   return await report(readCursor(since, []), open, view);
+}
+
+function delayedRequests(): number {
+  return mocks.reduce((sum, { delay, hits = 0 }) => sum + (delay ? hits : 0), 0);
+}
+
+/**
+ * Waits for the page, and gives what is still open. A mock delays a request so that the next step
+ * can overtake it, or see the page wait for it, so such a request is not waited for.
+ * @param delayedBefore How many had been delayed before the step. Absent if no step follows.
+ */
+async function awaitRest(
+  seq: number,
+  delayedBefore: number | undefined,
+  view: View,
+): Promise<string[]> {
+  if (delayedBefore !== undefined && mocks.some(({ delay }) => delay)) {
+    const { open } = await settled(seq, view, HURRIED_MS);
+    if (!open.length || delayedRequests() > delayedBefore) return open;
+  }
+  return (await settled(seq, view)).open;
 }
 
 export async function mounted(): Promise<Result<"mounted">> {

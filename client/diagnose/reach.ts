@@ -23,6 +23,7 @@ const MAX_CONTROLS = 300;
 /** What is meant to keep the pointer from the rest of the page while it is open. */
 const MODAL =
   "dialog[open], [aria-modal=true], [role=dialog], [role=alertdialog], [role=menu], [role=listbox]";
+const ERROR_OVERLAY = "vite-error-overlay, rsbuild-error-overlay, [id$=dev-server-client-overlay]";
 /** The words by which markup says that an element is out of use on purpose. */
 const ON_PURPOSE =
   /disabled|loading|busy|pending|active|selected|current|read-?only|pointer-events|pe-none|preview|collaps|clos/i;
@@ -50,7 +51,7 @@ export function* obstacles(scope: Scope): Generator<Sightings["obstacles"]> {
       causes.set(by, {
         ...scope.sighting(`${elementLabel(element)} ${handleOf(element)}`, vnode?.ctx ?? instance),
         place: scope.placeOf(element),
-        kind: obstacle.trapped ? "trapped" : kind,
+        kind: by.matches(ERROR_OVERLAY) ? "error overlay" : obstacle.trapped ? "trapped" : kind,
         obstacle: scope.view.text(describeObstacle(obstacle, element), 300),
         style: property ? { selector: handleOf(by), property } : undefined,
       });
@@ -94,7 +95,7 @@ function isUnmeant(
       element.matches("button, a, [role=button]") &&
       element.getBoundingClientRect().width > 4;
   }
-  if (kind === "covered") return !isModal && isUnseen(by);
+  if (kind === "covered") return by.matches(ERROR_OVERLAY) || (!isModal && isUnseen(by));
   // A popup that shows in part has been opened, and is meant to show whole.
   let popup: Element | null = element;
   while (popup && popup !== by && !/absolute|fixed/.test(getComputedStyle(popup).position)) {

@@ -7,7 +7,7 @@ import { navigations } from "../record/routes.ts";
 import { placeOf } from "../timeline/places.ts";
 import { wordsOf } from "../timeline/words.ts";
 import { suggest } from "../values/suggest.ts";
-import { nameOf } from "../vue/component.ts";
+import { fileOf, nameOf } from "../vue/component.ts";
 import { renderings } from "../vue/owners.ts";
 import { providedBy } from "../vue/provides.ts";
 import { findApps } from "../vue/roots.ts";
@@ -22,6 +22,11 @@ export async function* problems(scope: Scope): AsyncGenerator<Sightings["problem
     const error = problem.kind === "error";
     if (!scope.includes(problem) || !(error || TELLING.test(problem.key))) continue;
     const instance = scope.instances.find((each) => nameOf(each) === problem.component);
+    // Beside another question, an error of a component that has left the page is no cause.
+    if (
+      scope.params.only && problem.file && !problem.whileRendering &&
+      !scope.own.some(({ type }) => fileOf(type) === problem.file)
+    ) continue;
     const [, key] = /injection "(.*)" not found/.exec(problem.key) ?? [];
     const provider = key &&
       lineOf(instance?.parent).find((each) => providedBy(each).some(({ name }) => name === key));

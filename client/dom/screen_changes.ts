@@ -114,7 +114,7 @@ function differences(old: Item, fresh: Item, view: View): Change[] {
   const names = new Set([...Object.keys(old.values), ...Object.keys(fresh.values)]);
   // A screen that has come through a reload is masked, so there a secret cannot be compared.
   const differs = (name: string) =>
-    old.values[name] !== fresh.values[name] && !old.values[name]?.includes(MASK);
+    spelling(old, name) !== spelling(fresh, name) && !old.values[name]?.includes(MASK);
   return [...names].filter(differs).map((name) => {
     const kind = `${fresh.label} ${name || "text"}`;
     const text = () => {
@@ -124,6 +124,13 @@ function differences(old: Item, fresh: Item, view: View): Change[] {
     };
     return { order: fresh.order, kind, text };
   });
+}
+
+/** A library numbers its instances, as in `el-table_2_column_9`, anew with each mount. */
+function spelling({ values }: Item, name: string): string | undefined {
+  return /^(class|name|for|aria-(controls|\w+edby))$/.test(name)
+    ? values[name]?.replace(/(?<=_|-id-|-\d+-)\d+/g, "")
+    : values[name];
 }
 
 /** Two values, each cut to the part in which it differs from the other. */

@@ -39,6 +39,8 @@ export const LOST: unique symbol = Symbol("lost");
 const MARK = "~";
 /** A step that takes a number past most thresholds, and makes no loop over it long. */
 const FAR = 100;
+/** The changes that are tried on a value of each type. For a text, 0 takes it away. */
+const STEPS: Record<string, number[]> = { number: [FAR, -FAR, 1], string: [1, 0] };
 const MAX_ALIKE = 8, MAX_OPENED = 200, MAX_FOUND = 8, ONE_BY_ONE = 48;
 
 /** The search for what one value follows. */
@@ -133,7 +135,7 @@ export class Carriers {
     );
     // Two changes at once can cancel each other, so the nearest are tried alone.
     const near = leaves.slice(0, ONE_BY_ONE).filter((leaf) =>
-      (typeof leaf.value === "number" ? [FAR, -FAR, 1] : [1]).some((step) => {
+      (STEPS[typeof leaf.value] ?? [1]).some((step) => {
         const outcome = this.#try([leaf], step);
         return outcome !== LOST && outcome !== this.#baseline;
       })
@@ -198,7 +200,7 @@ function isStored(target: object, key: unknown): boolean {
 }
 
 function altered(value: unknown, step: number): unknown {
-  if (typeof value === "string") return MARK + value + MARK;
+  if (typeof value === "string") return step ? MARK + value + MARK : undefined;
   return typeof value === "number" ? value + step : Array.isArray(value) ? [] : !value;
 }
 

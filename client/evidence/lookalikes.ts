@@ -82,7 +82,8 @@ export function lookalikeOf(
     propsGiven(spot.vnode).filter(([key, each]) =>
       (isEqual(each, value) || (each === "" && value === true) ||
         ((each ?? "") === "" && value === "")) &&
-      (fold(key) === fold(name) ||
+      // A ref with no name is likely to be what a `default-…` prop has set going.
+      (fold(key) === fold(name) || (!name && /^(default|initial)[-A-Z]/.test(key)) ||
         (isDistinctive(value) && !/^(id|class)$/.test(key)))
     ).map(([name]) => ({ spot, name, keys: [] }));
   for (const spot of entrances) {

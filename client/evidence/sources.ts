@@ -300,7 +300,9 @@ export class Sources {
     const isStart = ({ target, value }: Read) =>
       isObject(value) && !isRef(value) && (isRef(target) || this.#session.ownerOf(target));
     for (const group of reads) {
-      const way = wayTo(target, group.filter(isStart).reverse().map((read) => [read, read.value]));
+      // A library may hold the app's object too, in a ref that the app knows nothing of.
+      const starts = group.filter(isStart).reverse().sort((a, b) => +isByApp(b) - +isByApp(a));
+      const way = wayTo(target, starts.map((read) => [read, read.value]));
       if (way) return way;
     }
   }

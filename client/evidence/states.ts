@@ -5,11 +5,12 @@ import { stepsThrough } from "../origin/last_write.ts";
 import { eachMember, isPlain } from "../values/shape.ts";
 import { kindOf, stateOf } from "../vue/bindings.ts";
 import { isLibrary } from "../vue/component.ts";
+import { writerOf } from "../vue/lineage.ts";
 import { injectionsOf } from "../vue/provides.ts";
 import { isCustomRef, isReactive, isRef, toRaw } from "../vue/reactivity.ts";
 import { isVNode } from "../vue/tree.ts";
 import type { Instance, VNode } from "../vue/types.ts";
-import { keyGiven } from "./bindings.ts";
+import { entrancesAbove, keyGiven } from "./bindings.ts";
 import { describe } from "./components.ts";
 import { idOf } from "./graph.ts";
 import { guess, guessInState } from "./guesses.ts";
@@ -19,11 +20,12 @@ import type { Name } from "./names.ts";
 import type { Read } from "./reads.ts";
 import type { Session } from "./session.ts";
 import type { Context } from "./sources.ts";
-import { looksOf } from "./tags.ts";
+import { depthOfApp } from "./source_maps.ts";
+import { looksOf, tagOf } from "./tags.ts";
 import type { Tracer } from "./trace.ts";
 import { type Way, wayTo } from "./ways.ts";
 
-const MAX_RECORD = 8, MAX_ITEMS = 12, MAX_FIRST_READS = 100;
+const MAX_RECORD = 8, MAX_FIRST_READS = 100;
 
 /** Makes the facts about state. */
 export class States {
@@ -39,10 +41,9 @@ export class States {
     kind: Fact["kind"],
     keys: unknown[],
     read: () => unknown,
-    name?: Name,
+    name: Name | null | undefined = this.#session.names.of(target),
   ): Fact {
-    const { graph, names } = this.#session;
-    name ??= names.of(target);
+    const { graph } = this.#session;
     const path = [...name?.keys ?? [], ...keys];
     const { owner } = name ?? {};
     return {
@@ -78,9 +79,8 @@ export class States {
     }
     const origin = originOfName(name, keys);
     if (origin?.kind === "field") return originFact(graph, origin);
-    const values = () =>
-      others ? [read, ...others].slice(0, MAX_ITEMS).map((each) => each.value) : value;
-    const fact = this.named(target, "state", keys, values, name);
+    const values = () => others ? [read, ...others].map((each) => each.value) : value;
+    const fact = this.named(target, "state", keys, values, name ?? null);
     if (others) {
       fact.id += "*";
       fact.count = others.length + 1;
@@ -109,17 +109,24 @@ export class States {
       this.#noteInjection(fact, context.instance, way?.start.target ?? target, key);
       if (isRef(target)) this.#linkModel(fact, target, value, owner ?? context.instance, name);
       const writer = this.#writerOf(target, context);
-      if (writer) return this.#linkProps(fact, writer, read);
-      if (name ? name.kind !== "route" : carries || isByApp(read)) this.#addOrigin(fact, read, way);
+      if (writer) return this.#linkProps(fact, writer, read, context.instance);
+      if (name ? name.kind !== "route" : carries || isByApp(read)) {
+        this.#addOrigin(fact, read, way, name);
+      }
       if (!name && carries && !isByApp(read)) {
         guess(this.tracer, fact, String(key ?? ""), value, context.instance);
       }
     });
   }
 
-  #addOrigin(fact: Fact, { target, key, value, others }: Input, way?: Way<Read>): void {
+  #addOrigin(
+    fact: Fact,
+    { target, key, value, others }: Input,
+    way?: Way<Read>,
+    known?: Name,
+  ): void {
     const { names, origins } = this.#session;
-    const name = names.of(target);
+    const name = known && names.of(target);
     const start = way && isRef(way.start.target) ? [way.start.target] : [];
     const steps = stepsThrough(
       name?.objects ?? [...start, ...way?.objects ?? [target]],
@@ -140,6 +147,10 @@ export class States {
     const own = names.of(target);
     const start = way &&
       names.of(isRef(way.start.target) ? way.start.target : toRaw(way.start.value) as object);
+    // A composable's private ref has a name in the source, and a library that it is lent to has none.
+    const isPrivate = way && !start && kindOf(way.start.target) === "ref" &&
+      depthOfApp(way.start.error) === 0;
+    if (isPrivate && typeof own?.owner === "object") return undefined;
     if (!start || typeof own?.owner === "string" && own.kind !== "route") return own;
     return {
       ...start,
@@ -159,7 +170,6 @@ export class States {
       const binding = stateOf(at).find(({ source }) => toRaw(source) === target);
       if (binding) return binding.name;
     }
-    return "state";
   }
 
   #recordOf(holder: object): Fact["record"] {
@@ -219,16 +229,21 @@ export class States {
     }
   }
 
-  #linkProps(fact: Fact, vnode: VNode, { key, value }: Read): void {
+  #linkProps(fact: Fact, vnode: VNode, { key, value }: Read, reader: Instance): void {
     const { graph } = this.#session;
     const author = describe(vnode.ctx!);
+    // A vnode that is never mounted has no place in the tree, but the tag that it was given to has.
+    const host = entrancesAbove(reader).find((spot) => writerOf(spot) === vnode.ctx);
     const binding: Fact = {
       id: `${fact.id}/given`,
       kind: "binding",
       owner: author,
       path: graph.path([camelize(String(key))]),
       value: fact.value,
-      tag: { author, steps: [looksOf(vnode, graph.view)] },
+      tag: {
+        author,
+        steps: [looksOf(vnode, graph.view), ...host ? tagOf(host, graph.view).steps : []],
+      },
     };
     fact.site = fact.record = undefined;
     graph.link(fact, graph.add(binding), { kind: "suppliedBy", basis: "observed", carries: true });

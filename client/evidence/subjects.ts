@@ -220,26 +220,22 @@ export class Subject {
     steps.at(-1)!.position = own.position && before >= 0
       ? [own.position[0] + before, own.position[1]]
       : undefined;
-    const inner = name === TEXT && element.childElementCount && !ownText(element)
-      ? [...element.children]
+    const inner = name === TEXT
+      ? [...element.children].filter(({ textContent }) => textContent.trim())
       : [];
-    for (
-      const child of inner.filter(({ textContent }) => textContent.trim()).slice(0, MAX_PIECES)
-    ) this.#withoutVNode(child, name);
-    if (inner.length) return;
-    if (name === TEXT && [...element.children].some(({ textContent }) => textContent.trim())) {
-      this.root.more = 1;
-    }
     const tag = isLibrary(writerOf(spot)) ? undefined : { author, steps: [...steps, ...outer] };
-    this.#from(
-      this.#graph.add({
-        id: idOf(element, name),
-        kind: "binding",
-        owner: author,
-        path: [camelize(name)],
-        tag,
-      }),
-    );
+    if (!inner.length || ownText(element)) {
+      this.#from(
+        this.#graph.add({
+          id: idOf(element, name),
+          kind: "binding",
+          owner: author,
+          path: [camelize(name)],
+          tag,
+        }),
+      );
+    }
+    for (const child of inner.slice(0, MAX_PIECES)) this.#withoutVNode(child, name);
     if (!tag) this.#entrance(spot);
   }
 

@@ -187,7 +187,11 @@ export class Tracer {
     const route = routeOf(spot);
     const pick = (tree: unknown) => {
       const vnode = vnodeAt(tree, route);
-      return isSameKind(vnode, spot) ? valueBelow(valueGiven(vnode, name), part.keys) : LOST;
+      // Where a library puts another icon in this one's place, that is a change of the value too.
+      const isStandIn = !fact.tag && MERGED.test(name) && isVNode(vnode) && valueGiven(vnode, name);
+      return isStandIn || isSameKind(vnode, spot)
+        ? valueBelow(valueGiven(vnode, name), part.keys)
+        : LOST;
     };
     let span = run.spanOf(spot, /^v-(show|model)?$/.test(name) ? "directives" : undefined);
     const last = fact.tag ? span : run.spanOf(spot, "last");

@@ -22,6 +22,9 @@ export interface Source {
   made?: boolean;
 }
 
+/** What apps put before the name of a setting, and leave out of its key. */
+const CURRENT = /^(current|selected|active|saved|stored|is)/;
+
 /** The source of the value at the end of a way. */
 export function sourceOf(way: Step[], written: LastWrite, name: string): Source | undefined {
   const { holder, key, value } = way.at(-1)!;
@@ -163,12 +166,13 @@ function equalField(
     const equal = [...membersOf(payload.body)].filter(([keys, raw]) =>
       raw === value || (!keys.length && raw === String(value))
     );
-    const named = equal.filter(([keys]) =>
-      isAkin(
+    const named = equal.filter(([keys]) => {
+      const key = String(
         keys.findLast((key) => typeof key === "string") ?? (payload as StorageEntry).key ?? "",
-        name,
-      )
-    );
+      );
+      // With no write to go by, `fallbackLocale` is too far from `locale`.
+      return isAkin(key, name) && (!byName || key.length >= name.replace(CURRENT, "").length);
+    });
     const [found, other] = named.length || byName || !isTelling(value) ? named : equal;
     if (found && !other) return { payload, keys: found[0], raw: found[1], basis: "inferred" };
   }

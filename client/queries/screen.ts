@@ -54,6 +54,9 @@ function* itemsOf(root: Element, { rows, unfolded }: Walk): Generator<Item> {
     const { display, visibility, opacity } = getComputedStyle(element);
     const control = element.matches(CONTROLS);
     // A styled checkbox is a transparent input over a picture of one.
+    // A select that takes no typing keeps its combobox out of sight, behind the chosen text.
+    const combobox = opacity === "0" && element.querySelector(":scope > [role=combobox]");
+    if (combobox && display !== "none" && element.checkVisibility()) yield { element: combobox };
     if (display === "none" || (opacity === "0" && !element.matches("input"))) return;
     if (display !== "contents" && !element.checkVisibility()) return;
     const shown = visibility !== "hidden";

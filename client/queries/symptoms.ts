@@ -1,7 +1,14 @@
 /** Sorts the page's warnings and errors by how they stand to a save. */
 import type { Symptom } from "../../protocol/mod.ts";
 import { type Problem, problemsSince } from "../record/problems.ts";
-import { inherited, mountedAt, REMOUNT_MS, renderedAt, updates } from "../record/updates.ts";
+import {
+  inherited,
+  mountedAt,
+  REMOUNT_MS,
+  removedAt,
+  renderedAt,
+  updates,
+} from "../record/updates.ts";
 import { appFrames } from "../evidence/source_maps.ts";
 import { placeOf } from "../timeline/places.ts";
 import type { View } from "../values/view.ts";
@@ -73,6 +80,13 @@ export async function symptomsOf(
     }
   }
   stuck ??= ofRenderer.find((it) => it.time < from && brokeOffUpdate(it, file))?.component;
+  // An error in a sibling ends the patch that would have put this component back.
+  const [path, left = 0] = [...removedAt].find(([path]) => isSame(path, file)) ?? [];
+  if (path && mountedAt.get(path)! < left) {
+    stuck ??= problems.find(({ kind, time }) =>
+      kind === "error" && time >= left && time < left + 1000
+    )?.component;
+  }
   return { symptoms, stuck };
 }
 

@@ -16,7 +16,7 @@ export interface ConsoleEntry extends Entry {
 
 export const consoleCalls: Log<ConsoleEntry> = new Log("console", 100, 10);
 
-const OF_VUE = /^\[(?:Vue( Router)? warn\]:? ?|(?=VUE_ROUTER))([^]*)/;
+const OF_VUE = /^(?:\[Vue( Router)? warn\]:? ?|(?=\[VUE_ROUTER))([^]*)/;
 
 /** Starts recording. The console still gets every call. */
 export function followConsole(): void {

@@ -20,6 +20,8 @@ const MAX_REMOUNTS = 500;
 /** When a component of each file last mounted, and last re-rendered. */
 export const mountedAt: Map<unknown, number> = new Map();
 export const renderedAt: Map<unknown, number> = new Map();
+/** When a hot update last took one out of the page. */
+export const removedAt: Map<unknown, number> = new Map();
 
 /** The outermost components that hot updates have mounted anew. */
 export const remounts: { name: string; time: number }[] = [];
@@ -61,7 +63,9 @@ export function followUpdates(): void {
     renderedAt.set(fileOf(type), lastWorkedAt());
   });
   onHook("component:removed", (_app, _uid, _parent, { type }) => {
-    if (remountsUntil && performance.now() < remountsUntil) unmounted.add(fileOf(type) ?? type);
+    if (!remountsUntil || performance.now() > remountsUntil) return;
+    unmounted.add(fileOf(type) ?? type);
+    removedAt.set(fileOf(type), startedAt);
   });
   onHook("component:added", (_app, uid, parent, instance) => {
     const [file, time] = [fileOf(instance.type), lastWorkedAt()];

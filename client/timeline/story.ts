@@ -1,8 +1,10 @@
 /** Orders entries as a story: each under its cause, and what repeats only once. */
+import type { ConsoleEntry } from "../record/console.ts";
 import type { EmitEntry } from "../record/emits.ts";
 import type { InputEntry } from "../record/inputs.ts";
 import type { Entry } from "../record/log.ts";
 import type { MountEntry } from "../record/mounts.ts";
+import { isOurScript } from "../record/scripts.ts";
 import type { StorageEntry } from "../record/storage.ts";
 import type { WatchEntry } from "../record/watchers.ts";
 import type { WriteEntry } from "../record/writes.ts";
@@ -35,7 +37,7 @@ function numberOf(thing: object): number {
 /** What repeats of an entry have in common: the same code doing the same thing, whatever the values. */
 function likenessOf(entry: Entry): string {
   const { kind, stack = "" } = entry;
-  const caller = stack.split("\n", 9).join();
+  const caller = stack.split("\n", 20).filter((frame) => !isOurScript(frame)).slice(0, 8).join();
   if (isReply(entry)) {
     return `${likenessOf(entry.request)} ${entry.message} ${entry.status} ${!entry.failure}`;
   }
@@ -53,12 +55,15 @@ function likenessOf(entry: Entry): string {
       return `emit ${(entry as EmitEntry).owner.kind.name} ${(entry as EmitEntry).event}`;
     case "action":
       return `action ${(entry as ActionEntry).store} ${(entry as ActionEntry).name}`;
-    case "storage":
-      return `${(entry as StorageEntry).method} ${(entry as StorageEntry).key}`;
+    case "storage": {
+      // A read that found something else is news. So is a write from another line.
+      const { method, key, value } = entry as StorageEntry;
+      return `${method} ${key} ${method === "getItem" ? value : caller}`;
+    }
     case "mount":
       return `${(entry as MountEntry).what} ${numberOf((entry as MountEntry).owner.kind)}`;
     case "console":
-      return `console ${caller}`;
+      return `console ${String((entry as ConsoleEntry).args[0]).replace(/\d+/g, "")} ${caller}`;
     case "input":
       return `input ${(entry as InputEntry).type} ${(entry as InputEntry).target}`;
     default:

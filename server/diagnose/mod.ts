@@ -25,16 +25,21 @@ const KEEP_FROM_RENDERING: Question["only"] = [
   "problems",
 ];
 
-/** What looks wrong, worst first. */
+/**
+ * What looks wrong, worst first.
+ * @param trail The answer that the findings go with. A copy that it does not name has no part in it.
+ */
 export async function diagnose(
   question: Question,
   page: Page,
   { config, workspace }: ToolContext,
+  trail?: string,
 ): Promise<Diagnosis> {
   const { sighted, ...rest } = await page.read("sightings", {
     ...question,
     replay: !config.readOnly,
   });
+  if (trail) sighted.copies = sighted.copies.filter(({ subject }) => trail.includes(subject));
   const anything = Object.values(sighted).some((list) => list.length);
   return { ...rest, findings: anything ? await judge(sighted, page, workspace) : [] };
 }
@@ -44,8 +49,9 @@ export async function findingsOn(
   question: Question,
   page: Page,
   context: ToolContext,
+  trail?: string,
 ): Promise<string[]> {
-  return await diagnose(question, page, context).then(({ findings }) => findings, () => []);
+  return await diagnose(question, page, context, trail).then(({ findings }) => findings, () => []);
 }
 
 /** What can bear on a question of `vue_explain`. What is missing has no path, only likely causes. */

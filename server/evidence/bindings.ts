@@ -90,10 +90,10 @@ export class Bindings {
     const [written, ...others] = await this.locate(fact);
     const inherited = captured.edges(fact, "suppliedBy");
     const gaps = gapSteps(captured.gaps(fact), sources.files, !fact.tag && !fact.site);
-    const passed = await trail.follow(inherited);
-    if (inherited.length && !/^(class|style)$/.test(String(fact.path?.[0]))) return passed;
-    if (!written) return [...await this.#withoutTemplate(fact), ...passed, ...gaps];
-    if (!others.length) return [...await this.#inTemplate(written), ...passed, ...gaps];
+    const passed = () => trail.follow(inherited);
+    if (inherited.length && !/^(class|style)$/.test(String(fact.path?.[0]))) return await passed();
+    if (!written) return [...await this.#withoutTemplate(fact), ...await passed(), ...gaps];
+    if (!others.length) return [...await this.#inTemplate(written), ...await passed(), ...gaps];
     const children = [written, ...others].slice(0, MAX_CANDIDATES).map((each) => ({
       label: excerpt(
         attributesFor(fact, each).map(({ source }) => source).join(" ") || `<${each.element.name}>`,
@@ -104,7 +104,7 @@ export class Bindings {
     return [{
       label: `could not tell which of ${others.length + 1} identical tags this is`,
       children,
-    }, ...passed];
+    }, ...await passed()];
   }
 
   /** A render function or JSX is known by the stack that made its vnode. */

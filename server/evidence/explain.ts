@@ -89,10 +89,9 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
 
   const maker = isMadeInScript(trail, inputs[0].to) ? undefined : tag;
   const name = `${maker?.label ?? `<${(inputs[0].to.owner as Component).name}>`} (library)`;
-  // A switch that is off has added no class, though turning it on would change them.
-  const state = [...trail.internals].filter((each) =>
-    what !== "class" || !/ = (false|"")$/.test(each)
-  )
+  // Of a library's own state, only a switch that is on can be said to have chosen a class.
+  const state = [...trail.internals]
+    .filter((each) => what === "class" ? each.endsWith(" = true") : !each.startsWith(`${what} = `))
     .slice(0, 2).join(", ");
   const isSame = steps.length === 1 && !state && !/^(class|style|text)$/.test(what ?? "");
   if (isSame) return [withNote(steps[0], `through ${name.replace(" (library)", "")}`), ...remarks];
@@ -106,20 +105,27 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
       children: await givenTo(trail, entrance),
     }, ...remarks];
   }
-  if (state) {
-    // A watcher of the library's may have made that state from any of these, unseen.
-    const bound = entrance
-      ? attributesFor(entrance.fact, entrance).filter(({ directive }) => directive)
-      : [];
-    const note = bound.length
-      ? `it is given ${excerpt(bound.map(({ source }) => source).join(" "), 160)}`
-      : undefined;
-    return [{ label: `${name} sets this from its own ${state}`, note, at: tag?.at }, ...remarks];
+  // A prop may choose what is rendered, or feed a watcher of the library's, and no trial shows either.
+  const bound = (entrance ? attributesFor(entrance.fact, entrance) : []).filter(({ directive }) =>
+    directive
+  );
+  // No trial can add a row, so an empty list never shows as a cause.
+  const empty = bound.length && what === "text" ? await emptyLists(trail, entrance!) : [];
+  if (empty.length) {
+    return [{
+      label: `${name} makes it; inferred from what it is given`,
+      at: tag?.at,
+      children: empty,
+    }, ...remarks];
   }
+  const note = bound.length
+    ? `it is given ${excerpt(bound.map(({ source }) => source).join(" "), 160)}`
+    : undefined;
   const tried = captured.replayed && !remarks.length
-    ? "; no prop of the app's was seen to change it"
+    ? "; none of its props was seen to change it"
     : "";
-  return [{ label: `${name} sets this itself${tried}`, at: tag?.at }, ...remarks];
+  const label = state ? `${name} makes it from its own ${state}` : `${name} makes it${tried}`;
+  return [{ label, note, at: tag?.at }, ...remarks];
 }
 
 /** Whether a trail holds the very text that a library shows, and not only what it was worked out from. */
@@ -141,6 +147,11 @@ function isMadeInScript({ captured }: Trail, start: Fact): boolean {
     for (const { to } of captured.edges(fact, "suppliedBy")) chain.add(to);
   }
   return false;
+}
+
+/** The attributes by which a tag is given a list with nothing in it. */
+export async function emptyLists(trail: Trail, written: Written): Promise<Step[]> {
+  return (await givenTo(trail, written)).filter(({ children }) => children?.[0]?.value === "[]");
 }
 
 /** All that the app passes to a tag. */

@@ -12,7 +12,7 @@ import {
 } from "../source/template.ts";
 import { attributesFor } from "./attributes.ts";
 import type { Written } from "./bindings.ts";
-import { givenTo, type Question } from "./explain.ts";
+import { emptyLists, givenTo, type Question } from "./explain.ts";
 import { expressionStep } from "./expression.ts";
 import { gapSteps } from "./gaps.ts";
 import type { Inquiry } from "./inquiry.ts";
@@ -235,6 +235,18 @@ async function obstacles(
     if (hostVNode?.outlets?.includes(slotName(element)) && !isSlotShown) {
       const guarded = way.slice(way.indexOf(element)).find((each) => directiveOf(each, "if"));
       if (guarded) return await emptySlot(inquiry, hostVNode, guarded);
+    }
+    // A column's slot is rendered once for each row of the table around it.
+    const table = hostVNode && !isSlotShown && host.parent?.kind === "component" &&
+      rendering.vnode(host.parent, "component");
+    const noRows = table ? await explainAt(inquiry, table, "#tag", emptyLists) : [];
+    if (noRows.length) {
+      return [{
+        label: `<${host!.parent!.name}> has no rows`,
+        note: "inferred",
+        at: at(host!.parent!),
+        children: noRows,
+      }];
     }
     if (hostVNode && !isSlotShown) {
       return [

@@ -203,7 +203,8 @@ function holds(given: string, written: string, name: string): boolean {
   // A bundler rewrites the address of an asset.
   if (/^(src|srcset|href|poster)$/.test(name) && /^[.@~/]/.test(written)) return true;
   if (name !== "class" || /…$/.test(given)) {
-    return isStart(given, written) || squash(given).startsWith(squash(written));
+    return isStart(given, written) ||
+      (name === "class" && squash(given).startsWith(squash(written)));
   }
   const tokens = squash(given).split(" ");
   return squash(written).split(" ").every((token) => !token || tokens.includes(token));

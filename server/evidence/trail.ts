@@ -8,8 +8,8 @@ import type { Captured, Edge } from "./evidence.ts";
 import { gapSteps } from "./gaps.ts";
 import { mapperStep } from "./mappers.ts";
 import { idleInputs } from "./operands.ts";
-import { type Step, withNote } from "./steps.ts";
-import { declaredIn, describeValue, isInternal, placeOf } from "./values.ts";
+import { flatten, type Step, withNote } from "./steps.ts";
+import { declaredIn, describeValue, isInternal, literalAnywhere, placeOf } from "./values.ts";
 
 /** A page can send any graph, so the walk is bounded whatever its shape. */
 const MAX_VISITS = 600;
@@ -141,7 +141,13 @@ export class Trail {
       return { ...step, from, at: only.at, children: only.children };
     }
     if (edges.length && !only) children.push({ label: "a library's own component passes it" });
-    const declaration = await declaredIn(sources, owner, fact.path!.slice(0, 1), "prop");
+    const isDefault = captured.gaps(fact).some(({ reason }) => reason === "default");
+    const declaration = await declaredIn(
+      sources,
+      owner,
+      fact.path!.slice(0, 1),
+      isDefault ? "default" : "prop",
+    );
     const gaps = gapSteps(captured.gaps(fact), sources.files);
     const note = [step.note, ...gaps.map(({ label }) => label)].join(", ");
     return { ...step, note, at: declaration && placeOf(sources, declaration), children };
@@ -170,6 +176,20 @@ export class Trail {
     const gaps = captured.gaps(fact).filter(({ reason }) =>
       reason !== "not reactive" || !(isLiteral || fact.value?.startsWith("ƒ") || !declaration)
     );
+    // A computed may take a field's text from a plain constant, whose reads cannot be seen.
+    const isUnaccounted = fact.kind === "derived" && !isLiteral && fact.path!.length > 1 &&
+      /^"/.test(fact.value ?? "") &&
+      !flatten(children).some(({ label, value }) =>
+        value === fact.value || label.includes(fact.value!)
+      );
+    const literal = isUnaccounted && await literalAnywhere(sources, fact);
+    if (literal) {
+      children.unshift({
+        label: "written as a literal",
+        note: "inferred",
+        at: placeOf(sources, literal),
+      });
+    }
     const isModel = inputs[0]?.kind === "sameContents" && children.length === 1 && children[0].from;
     if (isModel) {
       return {

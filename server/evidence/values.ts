@@ -43,7 +43,13 @@ export async function declaredIn(
   if (holder === "provided") {
     return await declarations.below(provision(file, String(keys[0])), keys.slice(1));
   }
-  return await declarations.inComponent(file, keys, holder === "prop");
+  const macro = holder === "default" &&
+    file.nodes().find((node) => calleeOf(node) === "withDefaults");
+  const [, defaults] = macro ? argumentsOf(macro) : [];
+  const node = defaults && nodeAt(defaults, keys).place;
+  return node
+    ? { file, node }
+    : await declarations.inComponent(file, keys, holder === "prop" || holder === "default");
 }
 
 /** Whether a fact is a library's own: it has no owner, and no code of the app's names it. */
@@ -236,8 +242,14 @@ async function literalOf(
   const home = list ?? getter;
   const [near, twin] = home ? findLiterals([home.node], fact) : [];
   if (near && !twin) return { file: home!.file, node: near.node };
-  if (fact.kind === "derived") return undefined;
+  return fact.kind === "derived" ? undefined : await literalAnywhere(sources, fact);
+}
 
+/** The one literal of a value in all the files that the page has loaded, if it can be told. */
+export async function literalAnywhere(
+  sources: Sources,
+  fact: Fact,
+): Promise<(Declaration & { isElsewhere: true }) | undefined> {
   const text = fact.value!.startsWith('"') ? /[\p{L}\d ]{2,}/u.exec(fact.value!)?.[0] : fact.value;
   const others = Object.values(fact.record ?? {}).flatMap((shown) =>
     /^"([\p{L}\d -]{3,})"$/u.exec(shown)?.[1] ?? []

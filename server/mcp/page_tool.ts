@@ -41,7 +41,7 @@ export function definePageTool<Shape extends z.ZodRawShape, Result>(
       try {
         const lines = render(await run(args, page, context), args, page.files);
         const question = findings?.(args);
-        const found = question ? await findingsOn(question, page, context) : [];
+        const found = question ? await findingsOn(question, page, context, lines.join("\n")) : [];
         return [tabLine(page.tab), ...withFindings(lines, found)];
       } catch (error) {
         // What we mean to say is a plain error. These two are a slip, or a reply of the wrong shape.

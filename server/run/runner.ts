@@ -96,11 +96,11 @@ export class Runner {
   async load(address: string): Promise<Outcome> {
     await this.page.change("load", { address });
     await this.page.reloaded();
-    return await this.arrive(`Loaded ${address}.`);
+    return await this.arrive(`Loaded ${address}.`, true);
   }
 
   /** Waits for a page that has just connected to mount its app, and to settle. */
-  async arrive(summary: string): Promise<Outcome> {
+  async arrive(summary: string, more = false): Promise<Outcome> {
     const until = Date.now() + MOUNTING_MS;
     let mounted;
     // The page itself gives up 2 s after its load event, which lazy modules may outlast.
@@ -108,7 +108,7 @@ export class Runner {
       if ((mounted = await this.page.read("mounted", {}))) break;
       await sleep(500, undefined, { signal: this.page.signal });
     }
-    const aftermath = await this.page.read("aftermath", { since: "0" });
+    const aftermath = await this.page.read("aftermath", { since: "0", more });
     this.#begun = aftermath.since;
     return {
       summary: mounted ? summary : `${summary} No Vue app has mounted.`,
@@ -121,7 +121,7 @@ export class Runner {
     const { page, waitMs } = this;
     if (action === "reload") {
       await page.reload();
-      return await this.arrive("Reloaded.");
+      return await this.arrive("Reloaded.", more);
     }
     if (action === "goto" || action === "back") {
       return await this.#act(
@@ -158,7 +158,7 @@ export class Runner {
     const summary = [done, ...notes, failure ?? []].flat().join(" ");
     if (aftermath || failure) return { summary, aftermath, failed: Boolean(failure) };
     if (await this.page.nextLoad(LEAVING_MS)) {
-      return await this.arrive(`${summary} The page was loaded anew.`);
+      return await this.arrive(`${summary} The page was loaded anew.`, params.more);
     }
     return await this.page.read("position", {}).then(
       () => ({ summary: `${summary} The page began to leave, and is still there.` }),

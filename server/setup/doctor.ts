@@ -1,5 +1,5 @@
 import { DEFAULT_PORT } from "../../protocol/mod.ts";
-import { Environment, projectFolders } from "../config.ts";
+import { Environment, namesPort, projectFolders } from "../config.ts";
 import { installation } from "../installation.ts";
 import { messageOf } from "../log.ts";
 import { choose, Page, tabLine } from "../mcp/page.ts";
@@ -8,7 +8,8 @@ import { commandContext } from "../shell/context.ts";
 import { UsageLog } from "../usage.ts";
 import { VERSION } from "../version.ts";
 import { missingFlags } from "./permissions.ts";
-import { pluginPorts, type PortUse, serverPorts } from "./ports.ts";
+import { pluginPort } from "./bundler_config.ts";
+import { type PortUse, serverPorts } from "./ports.ts";
 import {
   type App,
   findApps,
@@ -42,8 +43,7 @@ export async function doctor(
   const servers = project ? serverPorts(project) : [];
   const ports = pluginPorts(apps, Number(variable ?? DEFAULT_PORT));
   // Unless the person names a port, it is the one that the project's own files use.
-  const isNamed = variable || flags.some((flag) => flag.startsWith("--bridge-port"));
-  const [used] = isNamed ? [] : [...servers, ...ports];
+  const [used] = namesPort(flags) ? [] : [...servers, ...ports];
   const context = commandContext(
     used ? open([...flags, `--bridge-port=${used.port}`]) : given,
     "doctor",
@@ -210,4 +210,15 @@ function plugins(apps: readonly App[], ports: readonly PortUse[], context: ToolC
 
 function isBefore(version: string, other: string): boolean {
   return version.localeCompare(other, "en", { numeric: true }) < 0;
+}
+
+/**
+ * The bundler configs whose plugin's port can be read off their source.
+ * @param unset The port of a plugin without that option.
+ */
+function pluginPorts(apps: readonly App[], unset: number): PortUse[] {
+  return apps.filter(hasPlugin).flatMap(({ file, source }) => {
+    const port = pluginPort(source);
+    return port === "unknown" ? [] : { file, port: port === "unset" ? unset : port };
+  });
 }

@@ -110,7 +110,7 @@ for (const vue of VUE_LINES) {
         await app.ask("vue_explain", { uid: "Pay", what: "size" }),
         `
         Pay#_ size = "m"
-        └ size = "m" (prop, not passed: its default)  Pay.vue:6`,
+        └ size = "m" (prop, not passed: its default)  Pay.vue:8`,
       );
       same(
         await why("#tip", "visibility"),

@@ -63,7 +63,7 @@ const QUESTIONS = [
     "<Button> (library) makes it from",
     `severity="danger" (static)  src/Prime.vue:25`,
   ],
-  ["#drop span", "class", "<Button> (library) sets this itself"],
+  ["#drop span", "class", "<Button> (library) makes it; none of its props"],
   [
     "#headless tr:nth-child(2) td:nth-child(1)",
     "text",
@@ -156,6 +156,11 @@ Deno.test("explaining through three UI kits, JSX and calls", async (t) => {
 
   await t.step("a library's input with nothing in it leads to its model", async () => {
     holds(await why("#remark", "value"), [`v-model="remark"`, "remark = undefined"]);
+  });
+
+  await t.step("an empty table leads to its list", async () => {
+    holds(await why("#none .el-table__empty-text", "text"), [`:data="returns"`, "returns = []"]);
+    holds(await app.ask("vue_explain", { missing: "<u>" }), ["has no rows", "returns = []"]);
   });
 
   await t.step("a toast leads to its call, and a tooltip to its directive", async () => {

@@ -159,6 +159,7 @@ Deno.test("seeing the page, and running steps in it", async (t) => {
     await run(refresh, shows("failed to connect"));
     await mock({ body: { name: "Bo" }, delay: 1500 });
     assert.match(await run(refresh, shows("loading")), /^Afterwards:\n[^]*"loading" -> "Bo"/m);
+    assert.match(await run(step("reload"), shows("loading")), /Still open: GET \/api\/me/);
     assert.match(await app.ask("vue_restore"), /no longer mocked/);
     await run(step("reload"), shows("Ada"));
     assert.match(

@@ -104,6 +104,52 @@ const menu = computed(() => groups.value.map(({ name, links }) => ({ name, shut:
   ),
   asks: [why("div.open", "class", /looks = .*\n.*open = true \(ref\)/)],
 }, {
+  name: "a default that withDefaults gives is at its own line",
+  app: {
+    "Chip.vue":
+      `<script setup lang="ts">\nwithDefaults(defineProps<{ size?: string }>(), {\nsize: "small",\n});\n</script>\n<template><b :title="size" /></template>`,
+    "App.vue": sfc(`import Chip from "./Chip.vue";`, `<Chip />`),
+  },
+  asks: [why("b", "title", "its default)  src/Chip.vue:3")],
+}, {
+  name: "a composable's private ref is named before the holder that it was lent to",
+  app: {
+    "pager.js": `${VUE}
+export function usePager() {
+  const paging = ref({ page: 0 });
+  return { first: shallowRef(paging.value), isFirst: () => paging.value.page === 0 };
+}`,
+    "App.vue": sfc(
+      `import { usePager } from "./pager.js";\nconst pager = usePager();`,
+      `<button :disabled="pager.isFirst()" />`,
+    ),
+  },
+  asks: [
+    why("button", "disabled", "paging.page = 0 (ref)  src/pager.js:3", { not: "pager.first" }),
+  ],
+}, {
+  name: "a sum counts all of its rows",
+  app: sfc(
+    `${VUE}\nconst rows = ref(Array.from({ length: 40 }, () => ({ n: 1000 })));\nconst sum = computed(() => rows.value.reduce((all, { n }) => all + n, 0));`,
+    `<b>{{ sum }}</b>`,
+  ),
+  asks: [async (page) => {
+    const reply = await page.ask("vue_explain", { selector: "b", what: "text" });
+    const [, shown, more] = /rows\[\*\]\.n = \[(.*)… (\d+) more/.exec(reply);
+    assert.equal(shown.match(/1000/g).length + Number(more), 40);
+  }],
+}, {
+  name: "a stale copy is told only with the trail that it is in",
+  app: sfc(
+    `${VUE}\nconst cart = reactive({ total: 1 }), title = ref("Cart");\nconst { total } = cart;\nwindow.add = () => cart.total++;`,
+    `<h1>{{ title }}</h1><b>{{ total }}</b>`,
+  ),
+  asks: [
+    act("add()"),
+    why("b", "text", "is a copy of"),
+    why("h1", "text", { not: "is a copy of" }),
+  ],
+}, {
   name: "a name inside a quoted text is no operand",
   app: sfc(
     `${VUE}\nconst flat = ref(false), label = ref("Name");`,

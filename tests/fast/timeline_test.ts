@@ -176,6 +176,24 @@ function flood() {
     }],
   },
   {
+    name: "different messages, and reads that found different things, are not folded",
+    app: `<script setup>
+function work() {
+  for (const code of ["SPRING", "SUMMER", "AUTUMN", "WINTER"]) console.warn("no coupon " + code);
+  for (let turn = 0; turn < 5; turn++) localStorage.getItem("seen") ?? localStorage.setItem("seen", "yes");
+}
+</script>
+<template><p id="a" @click="work" /></template>`,
+    asks: [click("#a"), [
+      "vue_timeline",
+      {},
+      "coupon SPRING",
+      "coupon WINTER",
+      '"seen": (absent)',
+      '"seen": "yes" ×4',
+    ]],
+  },
+  {
     name: "$reset is known under the number that a bundler gives it",
     app: {
       "App.vue": STORE["App.vue"].replace(

@@ -35,6 +35,15 @@ Deno.test("call prints one reply, and its exit code says how the call went", asy
     assert.equal(files.text("a.txt"), '"is" one\n');
   });
 
+  await t.step("the port is that of the project's MCP config", async () => {
+    const port = freePort();
+    await vuesonde(["init", "claude-code", "--write", `--bridge-port=${port}`], { cwd });
+    assert.match(
+      (await vuesonde(["call", "vue_status"], { cwd })).stdout,
+      new RegExp(`\\b${port}\\b`),
+    );
+  });
+
   await t.step("the hook never objects, even to a bad flag", async () => {
     const { code, stdout } = await vuesonde(["hook", "--nonsense"], { cwd });
     assert.deepEqual([code, stdout], [0, ""]);

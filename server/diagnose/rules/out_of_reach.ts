@@ -10,10 +10,18 @@ const FIXES: Record<string, string> = {
 
 /** An element that is covered, clipped, off screen or deaf to the pointer. */
 export const outOfReach: Rule = ({ obstacles }, lines) =>
-  obstacles.map((from) => ({
-    from,
-    seen: `${from.subject} is ${from.obstacle}`,
-    at: lines.named(from.component, from.subject),
-    evidence: [from.rule],
-    fix: FIXES[from.kind] ?? "change that style",
-  }));
+  obstacles.map((from) =>
+    from.kind === "error overlay"
+      ? {
+        from: { subject: from.subject },
+        seen: "The dev server's error overlay covers the page",
+        fix: "call vue_check_edit for the error and its line",
+      }
+      : {
+        from,
+        seen: `${from.subject} is ${from.obstacle}`,
+        at: lines.named(from.component, from.subject),
+        evidence: [from.rule],
+        fix: FIXES[from.kind] ?? "change that style",
+      }
+  );
