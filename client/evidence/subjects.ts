@@ -89,7 +89,8 @@ export class Subject {
 
   #text(element: Element, top: Spot): void {
     let count = 0;
-    for (const [spot, name] of textsBelow(top)) {
+    // A cell is blank for a reason, such as a column that names no field of its row.
+    for (const [spot, name] of textsBelow(top, !element.textContent.trim())) {
       if (++count > MAX_PIECES) return void (this.root.more = 1);
       if (isElement(name as Node)) {
         this.#withoutVNode(name as Element, TEXT);
@@ -316,7 +317,7 @@ function rootsAbove(spot: Spot): Spot[] {
 }
 
 /** Each binding that puts text at or below a vnode, in order; for static markup, the element. */
-function* textsBelow(spot: Spot): Generator<[Spot, string | Element]> {
+function* textsBelow(spot: Spot, evenBlank = false): Generator<[Spot, string | Element]> {
   const { vnode } = spot;
   const kind = kindOfVNode(vnode);
   if (kind === "comment") return;
@@ -329,8 +330,10 @@ function* textsBelow(spot: Spot): Generator<[Spot, string | Element]> {
   const property = kind === "element" && DOM_TEXT.find((name) => keyGiven(vnode, name));
   if (property) yield [spot, property];
   else if (kind !== "component" && typeof vnode.children === "string") {
-    if (vnode.children.trim() || vnode.patchFlag > 0 && vnode.patchFlag & 1) yield [spot, TEXT];
-  } else for (const below of spotsBelow(spot)) yield* textsBelow(below);
+    const isBound = vnode.patchFlag > 0 && vnode.patchFlag & 1 ||
+      (evenBlank && vnode.children === "");
+    if (vnode.children.trim() || isBound) yield [spot, TEXT];
+  } else for (const below of spotsBelow(spot)) yield* textsBelow(below, evenBlank);
 }
 
 /** The block of static markup that holds an element, and the element's ancestor at its top. */

@@ -158,7 +158,8 @@ Deno.test("explaining through three UI kits, JSX and calls", async (t) => {
     holds(await why("#remark", "value"), [`v-model="remark"`, "remark = undefined"]);
   });
 
-  await t.step("an empty table leads to its list", async () => {
+  await t.step("an empty table leads to its list, and a blank cell to its field", async () => {
+    holds(await why("#blank tbody tr:nth-child(2) td", "text"), ["orders[1].customer = undefined"]);
     holds(await why("#none .el-table__empty-text", "text"), [`:data="returns"`, "returns = []"]);
     holds(await app.ask("vue_explain", { missing: "<u>" }), ["has no rows", "returns = []"]);
   });
