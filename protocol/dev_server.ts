@@ -154,7 +154,7 @@ export interface EditMethods {
     mounted?: boolean;
     /** Whether the page was loaded after the save. */
     fresh?: boolean;
-    /** A component that threw before the save, and has not rendered since. */
+    /** What threw before the save, and has left a tree that no update can be trusted to mend. */
     stuck?: string;
     keptStore?: KeptStore;
     /** The outermost components that the update mounted anew. */

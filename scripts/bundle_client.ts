@@ -42,7 +42,9 @@ export async function bundleClient(): Promise<{ client: string; answers: string 
     await bundle(`--output=${join(out, "second.js")}`, join(out, "answers.js"));
     // The first script blocks the page, and so is worth a slower minifier. Inlining would put
     // closures into the code that runs at every write.
-    const { code } = await minify(read("client.js"), { compress: { reduce_funcs: false } });
+    const { code } = await minify(read("client.js"), {
+      compress: { reduce_funcs: false, passes: 2 },
+    });
     return { client: signed(`${code}\n`), answers: signed(read("second.js")) };
   } finally {
     await Deno.remove(out, { recursive: true });

@@ -18,15 +18,15 @@ interface Federation {
 /** A bundler's record of one loaded chunk: its ids, and its modules. */
 type Chunk = [unknown, Record<string, unknown>];
 
-const globals = globalThis as { __FEDERATION__?: Federation; __VMOK__?: Federation };
-const failures = new Map<string, { remote?: string; reason: string }>();
+export const globals = globalThis as { __FEDERATION__?: Federation; __VMOK__?: Federation };
+export const failures = new Map<string, { remote?: string; reason: string }>();
 const opened = new Set<string>();
 const chunkTexts = new WeakMap<Chunk, string>();
 
 /** Kept at hand: it is asked for each instance, and a global that is missing is slow to look up. */
 let federation: Federation | undefined;
 
-function containers(): Container[] {
+export function containers(): Container[] {
   return federation?.__INSTANCES__ ?? [];
 }
 
@@ -48,7 +48,7 @@ export function watchRemotes(): void {
   });
 }
 
-function loadedModules(): { container: Container; name: string; expose: string }[] {
+export function loadedModules(): { container: Container; name: string; expose: string }[] {
   return containers().flatMap((container) =>
     Object.values(container.remoteHandler?.idToRemoteMap ?? {}).map((it) => ({ container, ...it }))
   );
@@ -84,34 +84,7 @@ export function bundleWith(texts: string[]): string | undefined {
   if (found.length === 1) return found[0] === containers()[0] ? "" : found[0].name;
 }
 
-/** The remote that serves an address. */
-export function remoteAt(url: string): string | undefined {
-  const folder = (address: string) => new URL(".", new URL(address, location.href)).href;
-  return remotes().find(({ entry }) =>
-    entry && url.startsWith(folder(entry)) && !location.href.startsWith(folder(entry))
-  )?.name;
-}
-
 /** A remote's relative path starts from another project, so it is given a form that names no file here. */
 export function inRemote(path: string, remote?: string): string {
   return remote && !/^(\/|\w:)/.test(path) ? `remote:${remote}/${path}` : path;
-}
-
-/** Every remote that a container names, and any that a failed load names. */
-export function remotes(): Remote[] {
-  const all = new Map<string, Remote>();
-  const named = (name: string, entry?: string) =>
-    all.get(name) ?? all.set(name, { name, entry, loaded: [], failed: [] }).get(name)!;
-  for (const { options } of containers()) options.remotes.forEach((it) => named(it.name, it.entry));
-  for (const { name, expose } of loadedModules()) named(name).loaded.push(expose);
-  failures.forEach(({ remote, reason }, id) => named(remote ?? id).failed.push({ id, reason }));
-  all.delete(containers()[0]?.name);
-  return [...all.values()];
-}
-
-/** How many copies of a shared package have been loaded. */
-export function sharedCopies(name: string): number {
-  const scopes = Object.values(globals.__FEDERATION__?.__SHARE__ ?? {}).flatMap(Object.values);
-  const versions = scopes.flatMap((scope) => Object.values<{ lib?(): unknown }>(scope[name] ?? {}));
-  return new Set(versions.flatMap(({ lib }) => lib ?? [])).size;
 }

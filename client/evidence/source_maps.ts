@@ -5,7 +5,8 @@
 import { AnyMap, decodedMappings, type TraceMap, traceSegment } from "@jridgewell/trace-mapping";
 import { parseStack } from "error-stack-parser-es/lite";
 import type { Place } from "../../protocol/mod.ts";
-import { inRemote, remoteAt } from "../adapters/federation.ts";
+import { inRemote } from "../adapters/federation.ts";
+import { remoteAt } from "../adapters/remotes.ts";
 import {
   isFetched,
   isHotBundle,

@@ -8,7 +8,7 @@ import { lastSeq } from "../record/log.ts";
 import { problemsSince } from "../record/problems.ts";
 import { beforeUpdate, screensAround } from "../record/screens.ts";
 import { settled } from "../record/settle.ts";
-import { remounts, updates } from "../record/updates.ts";
+import { remounts, updateStarts } from "../record/updates.ts";
 import type { View } from "../values/view.ts";
 import { findRoots } from "../vue/roots.ts";
 import { appReady } from "./ready.ts";
@@ -53,7 +53,7 @@ export async function edit(
   // What came before the save's own update was caused by the updates before it.
   const from = intake?.from ? Math.max(savedAt, intake.from) : savedAt;
   const to = Math.max(from, intake?.to ?? 0);
-  const next = intake && updates.find((each) => each.from > Math.max(to, 0))?.from;
+  const next = intake && updateStarts.find((at) => at > Math.max(to, 0));
   // A save that restores what the page already has brings no new content, but may bring an update.
   const isRestored = !fresh && intake && intake.to < savedAt;
   const screens = intake && screensAround(savedAt, isRestored ? to + UPDATE_MS : Math.max(to, 0));

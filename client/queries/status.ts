@@ -2,7 +2,7 @@ import type { AppSummary, PageStatus } from "../../protocol/mod.ts";
 import { describe } from "../evidence/components.ts";
 import { elementLabel, isElement } from "../dom/elements.ts";
 import { adapterFaults, allRoots, librariesOf } from "../adapters/mod.ts";
-import { remotes } from "../adapters/federation.ts";
+import { remotes } from "../adapters/remotes.ts";
 import type { View } from "../values/view.ts";
 import { fileOf } from "../vue/component.ts";
 import { countCopies } from "../vue/copies.ts";

@@ -1,15 +1,9 @@
 /** Sorts the page's warnings and errors by how they stand to a save. */
+import { parseStack } from "error-stack-parser-es/lite";
 import type { Symptom } from "../../protocol/mod.ts";
 import { type Problem, problemsSince } from "../record/problems.ts";
-import {
-  inherited,
-  mountedAt,
-  REMOUNT_MS,
-  removedAt,
-  renderedAt,
-  updates,
-} from "../record/updates.ts";
-import { appFrames } from "../evidence/source_maps.ts";
+import { isOurScript, isThirdParty } from "../record/scripts.ts";
+import { inherited, mountedAt, removedAt, renderedAt } from "../record/updates.ts";
 import { placeOf } from "../timeline/places.ts";
 import type { View } from "../values/view.ts";
 
@@ -17,6 +11,10 @@ import type { View } from "../values/view.ts";
 const OF_RENDER = /during render|prop|resolve|Extraneous|keys|vnode/;
 /** The browser reports this as an error, but only to say that it has put some work off a frame. */
 const HARMLESS = /ResizeObserver loop/;
+/** The functions of Vue's that throw when they meet a tree that an earlier error left half made. */
+const RENDERER =
+  /(^|\.)(unmount\w*|patch\w*|(should)?updateComponent\w*|componentUpdateFn|getNextHostNode|queueJob|parentNode|nextSibling|insert|remove|locateNonHydratedAsyncRoot)[$\d]*$/i;
+const STYLE_SHEET = /\.(css|s[ac]ss|less|styl)$/;
 /** Of each kind, so that a flood of warnings cannot hide an error. */
 const MAX_SYMPTOMS = 50;
 
@@ -51,21 +49,16 @@ export async function symptomsOf(
   const earlier = from < 0 ? inherited : [];
   const symptoms: Symptom[] = [];
   let stuck;
-  // Vue's renderer itself throws when it patches a tree that an earlier error left half made.
-  const ofRenderer = problems.filter((it) =>
-    it.kind === "error" && (!it.file || !appFrames(it.stack).length)
+  const threwSince = problems.some((it) =>
+    it.kind === "error" && it.time >= from && (!it.file || isOfRenderer(it))
   );
-  const threwSince = ofRenderer.some((it) => it.time >= from);
   for (const problem of problems) {
     const { kind, time, firstTime } = problem;
     const text = problem.text(view);
     const before = firstTime < from || earlier.some((each) => each[1] === text);
     const after = time >= from;
     const broken = kind === "error" && problem.whileRendering && !after && !hasRunSince(problem);
-    const wasDue = updates.some((each) =>
-      each.to >= from && each.from < next && each.files.some((path) => isSame(path, problem.file))
-    );
-    if (broken && problem.file && (threwSince || wasDue || problem.file.endsWith(file))) {
+    if (broken && problem.file && (threwSince || problem.file.endsWith(file))) {
       stuck = problem.component;
     }
     if (!after && !ranAgain(text, problem.file)) continue;
@@ -79,9 +72,12 @@ export async function symptomsOf(
       symptoms.push({ kind, text, before: true, after: false });
     }
   }
-  stuck ??= ofRenderer.find((it) => it.time < from && brokeOffUpdate(it, file))?.component;
+  // Old elements may stay beside the new ones from then on, whatever an update does.
+  if (!STYLE_SHEET.test(file) && problems.some((it) => it.firstTime < from && isOfRenderer(it))) {
+    stuck ??= "Vue's renderer";
+  }
   // An error in a sibling ends the patch that would have put this component back.
-  const [path, left = 0] = [...removedAt].find(([path]) => isSame(path, file)) ?? [];
+  const [path, left = 0] = [...removedAt].find(([path]) => `/${path}`.endsWith(file)) ?? [];
   if (path && mountedAt.get(path)! < left) {
     stuck ??= problems.find(({ kind, time }) =>
       kind === "error" && time >= left && time < left + 1000
@@ -90,19 +86,7 @@ export async function symptomsOf(
   return { symptoms, stuck };
 }
 
-/** Whether an error ended an earlier update of a component, which has not run since. */
-function brokeOffUpdate({ firstTime, time, file: thrower }: Problem, file: string): boolean {
-  // Where a parent failed to mount it anew, a later render still runs the old script.
-  const runs = [...mountedAt, ...isSame(thrower, file) ? renderedAt : []];
-  const ranAt = runs.flatMap(([path, at]) => isSame(path, file) ? at : []);
-  return ranAt.length > 0 &&
-    updates.some(({ from, to, files }) =>
-      files.some((path) => isSame(path, file)) && from <= time && firstTime <= to + REMOUNT_MS &&
-      Math.max(...ranAt) < from
-    );
-}
-
-/** Whether two paths name one file. Either may be absolute. */
-function isSame(one: unknown, other: unknown): boolean {
-  return `/${one}`.endsWith(`${other}`) || `/${other}`.endsWith(`${one}`);
+function isOfRenderer({ kind, stack = "" }: Problem): boolean {
+  const top = parseStack(stack).find(({ file = "" }) => !isOurScript(file));
+  return kind === "error" && isThirdParty(top?.file ?? "") && RENDERER.test(top?.function ?? "");
 }

@@ -13,7 +13,7 @@ import { afterUpdate, beforeUpdate, type Handed, inheritScreen, lastScreen } fro
 
 const KEY = "vuesonde:before";
 /** Vue mounts a reloaded component in its next flush, or when its async setup ends. */
-export const REMOUNT_MS = 300;
+const REMOUNT_MS = 300;
 const MAX_UPDATES = 200;
 const MAX_REMOUNTS = 500;
 
@@ -26,8 +26,8 @@ export const removedAt: Map<unknown, number> = new Map();
 /** The outermost components that hot updates have mounted anew. */
 export const remounts: { name: string; time: number }[] = [];
 
-/** The latest updates that changed any code, or failed to: when each began and ended. */
-export const updates: { from: number; to: number; files: string[] }[] = [];
+/** When each of the latest updates began that changed any code, or failed to. */
+export const updateStarts: number[] = [];
 
 /** The problems of the page that this one replaced, already masked. */
 export const inherited: [kind: "warning" | "error", text: string, file?: string][] = [];
@@ -52,9 +52,7 @@ export function followUpdates(): void {
     remountsUntil = performance.now() + REMOUNT_MS;
     afterUpdate();
     if (!files.length) return;
-    if (updates.push({ from: startedAt, to: performance.now(), files }) > MAX_UPDATES) {
-      updates.shift();
-    }
+    if (updateStarts.push(startedAt) > MAX_UPDATES) updateStarts.shift();
     const text = `${failed ? "failed to load" : "updated"} ${files.join(", ")}`;
     hotUpdates.add({ ...stamp("hmr"), text: (view) => view.text(text, 200) });
   });

@@ -1,5 +1,5 @@
 /** How many copies of Vue and of Pinia this document runs. A frame's own do no harm. */
-import { sharedCopies } from "../adapters/federation.ts";
+import { sharedCopies } from "../adapters/remotes.ts";
 import { announcedCopies } from "../patches/devtools_hook.ts";
 import { overlayRoots, type Root } from "./roots.ts";
 

@@ -101,7 +101,7 @@ export function judge(save: Save, answer: Answer, tab: string, files: PageFiles)
     ...fresh.length && { new_warnings: listed(fresh, (message) => ({ message })) },
     ...gone.length && { gone_warnings: listed(gone, String) },
     note: stuck &&
-      `${stuck} threw before this save and has not rendered since. Vue cannot always recover ` +
+      `${stuck} threw before this save, and left the page half made. Vue cannot always recover ` +
         `from that, even when the code is right: ${RELOAD}, then vue_check_edit.`,
   };
   const [first, ...others] = errors;

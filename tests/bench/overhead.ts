@@ -104,7 +104,7 @@ export async function* steady() {
       assert.equal(await tab.evaluate("work.steps()"), before + 4 * STEPS);
     }
     const [[ours]] = pairs;
-    await ours.evaluate(`work.${kind}(20); work.${kind}(10).then(work.rare)`);
+    await ours.evaluate(`Promise.all([work.${kind}(20), work.${kind}(10).then(work.rare)])`);
     assert.match(await ours.ask("vue_timeline", { filter: `.${kind}` }), recorded);
     const rare = await ours.ask("vue_timeline", { filter: ".note" });
     assert.match(rare, /\.note: .*!" {2}src\/steady\.js:\d+.*\n(The log.*\n)?cursor/);

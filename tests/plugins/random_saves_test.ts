@@ -103,7 +103,8 @@ for (const name of ["Vite 8", "Rsbuild"]) {
     const { page } = app;
 
     let version = 0;
-    let thrown = 0;
+    let [thrown, loadedAt] = [0, 0];
+    page.on("framenavigated", () => loadedAt = Date.now());
     const log = [];
     const note = (line) => (log.push(line), Deno.env.get("TRACE") && console.log(line));
     const tally = {};
@@ -123,7 +124,7 @@ for (const name of ["Vite 8", "Rsbuild"]) {
     const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
     /** Throws unless a verdict is true of the page and the disk. */
-    async function check(file, { outcome, stale, location }) {
+    async function check(file, { outcome, stale, location, note = "" }) {
       const shown = (await marksIn(page)).filter((mark) => mark.startsWith(`${file.slice(4)}:`));
       const wanted = partsOf(file).map((part) => `${file.slice(4)}:${part}:${disk[file][part]}`);
       // Once it is loaded, the lazy component leaves its style behind whenever the app is mounted anew.
@@ -141,7 +142,8 @@ for (const name of ["Vite 8", "Rsbuild"]) {
         "not_loaded": !shown.length,
         "not_loaded (stale)": location
           ? cannotCompile(location.split(":")[0])
-          : !isCurrent || Boolean(disk[file].fault),
+          : !isCurrent || Boolean(disk[file].fault) ||
+            (note.includes("left the page half made") && thrown > loadedAt),
         "timeout": !isCurrent,
       }[kind];
       assert(
@@ -157,7 +159,12 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       note(reply);
       const [, outcome] = /^(\w+): /.exec(reply) ?? assert.fail(reply);
       const stale = outcome === "not_loaded" && /reload=true|other error/.test(reply);
-      await check(file, { outcome, stale, location: /^error: .* {2}(\S+)$/m.exec(reply)?.[1] });
+      await check(file, {
+        outcome,
+        stale,
+        note: reply,
+        location: /^error: .* {2}(\S+)$/m.exec(reply)?.[1],
+      });
       if (stale && random(3)) await reload();
     }
 
