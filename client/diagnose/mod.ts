@@ -20,8 +20,12 @@ type Look<K extends keyof Sightings> = (
 ) => Iterable<Sightings[K]> | AsyncIterable<Sightings[K]>;
 
 const LOOKS: { [K in keyof Sightings]: Look<K> } = {
-  stale: (scope) => replayed(scope).stale,
-  sideEffects: (scope) => replayed(scope).sideEffects(),
+  async *stale(scope) {
+    yield* (await replayed(scope)).stale;
+  },
+  async *sideEffects(scope) {
+    yield* (await replayed(scope)).sideEffects();
+  },
   copies,
   frozenArguments,
   deafWatchers,
@@ -50,7 +54,7 @@ const LOOKS: { [K in keyof Sightings]: Look<K> } = {
 
 /** The server stops waiting for any answer after 10 s. */
 const BUDGET_MS = 6000;
-const MAX_OF_A_KIND = 20;
+const MAX_OF_A_KIND = 20, LARGE_PAGE = 500;
 /** Past so many like sightings the count stops, since each may cost a look-up of its line. */
 const MAX_COUNTED = 100;
 
@@ -74,6 +78,8 @@ export async function sightings(
         unchecked.push(kind);
         left = 0;
       }
+      // On a large page each look is a task of its own, so that the page stays alive.
+      if (left && scope.instances.length > LARGE_PAGE) await nextTask();
       for await (const each of left ? look(scope) : []) {
         const key = `${each.component?.name} ${each.subject}`;
         const first = folded.get(key);

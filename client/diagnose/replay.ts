@@ -2,6 +2,7 @@
 import type { Sightings, Untracked } from "../../protocol/mod.ts";
 import { computedBehind } from "../adapters/probe.ts";
 import { options } from "../connection/options.ts";
+import { inSlices } from "../connection/tasks.ts";
 import { elementLabel, isElement } from "../dom/elements.ts";
 import { during, lend } from "../patches/lend.ts";
 import type { SideEffect } from "../patches/side_effects.ts";
@@ -53,15 +54,15 @@ interface Replayed {
   sideEffects(): AsyncIterable<Sightings["sideEffects"]>;
 }
 
-const done = new WeakMap<Scope, Replayed>();
+const done = new WeakMap<Scope, Promise<Replayed>>();
 
 /** What running the code again shows. It is run once for each diagnosis. */
-export function replayed(scope: Scope): Replayed {
+export function replayed(scope: Scope): Promise<Replayed> {
   if (!done.has(scope)) done.set(scope, replay(scope));
   return done.get(scope)!;
 }
 
-function replay(scope: Scope): Replayed {
+async function replay(scope: Scope): Promise<Replayed> {
   const { params, view, notes } = scope;
   const stale: Replayed["stale"] = [];
   const tried: [subject: string, Instance, SideEffect][] = [];
@@ -106,20 +107,18 @@ function replay(scope: Scope): Replayed {
     });
   };
 
-  for (const [index, instance] of queue.entries()) {
-    if (performance.now() > deadline) {
-      notes.push(
-        `Time ran out with ${queue.length - index} renders not checked. Pass selector or uid.`,
-      );
-      break;
-    }
-    if (!canRender(instance)) continue;
+  let left = 0;
+  // The page runs between slices, and Vue has flushed by the start of each.
+  await inSlices(queue, (instance) => {
+    if (performance.now() > deadline) return void left++;
+    if (!canRender(instance)) return;
     if (!isLibrary(instance)) {
       for (const [name, run] of computedChecks(instance)) examine(instance, name, run);
     }
     const run = renderCheck(instance);
     if (run) examine(instance, undefined, run);
-  }
+  });
+  if (left) notes.push(`Time ran out with ${left} renders not checked. Pass selector or uid.`);
 
   async function* sideEffects() {
     // A render repeats the writes of the computeds that it reads, which come before it.
