@@ -3,6 +3,7 @@ import type { Method, Params, Result } from "../protocol/mod.ts";
 import { setState } from "./actions/component.ts";
 import { mock, mockNotes, restore } from "./actions/mock.ts";
 import { callAction, patchStore } from "./actions/store.ts";
+import { learnRemotes } from "./adapters/remotes.ts";
 import { authors, explain, loadedFiles, rendered, shown } from "./queries/explain.ts";
 import { edit } from "./queries/edit.ts";
 import { find } from "./queries/find.ts";
@@ -24,7 +25,6 @@ import { tree } from "./queries/tree.ts";
 import { appReady } from "./queries/ready.ts";
 import { surveySecrets } from "./values/survey.ts";
 import { View } from "./values/view.ts";
-import { learnRemotes } from "./vue/origin.ts";
 
 type Handlers = {
   [M in Method]: (params: Params<M>, view: View) => Result<M> | Promise<Result<M>>;

@@ -1,7 +1,7 @@
 /** What a page's Module Federation runtime knows: its remotes, their modules, and failed loads. */
 import type { Remote } from "../../protocol/mod.ts";
 
-interface Container {
+export interface Container {
   name: string;
   options: { remotes: { name: string; entry?: string }[] };
   moduleCache: Map<string, { lib?: { get(expose: string): Promise<() => unknown> } }>;
@@ -20,7 +20,6 @@ type Chunk = [unknown, Record<string, unknown>];
 
 export const globals = globalThis as { __FEDERATION__?: Federation; __VMOK__?: Federation };
 export const failures = new Map<string, { remote?: string; reason: string }>();
-const opened = new Set<string>();
 const chunkTexts = new WeakMap<Chunk, string>();
 
 /** Kept at hand: it is asked for each instance, and a global that is missing is slow to look up. */
@@ -46,28 +45,6 @@ export function watchRemotes(): void {
       else failures.delete(id);
     },
   });
-}
-
-export function loadedModules(): { container: Container; name: string; expose: string }[] {
-  return containers().flatMap((container) =>
-    Object.values(container.remoteHandler?.idToRemoteMap ?? {}).map((it) => ({ container, ...it }))
-  );
-}
-
-/** Visits the exports of each remote module that the app has loaded since the last call. */
-export async function visitExposed(
-  visit: (exports: unknown, remote: string) => void,
-): Promise<void> {
-  for (const { container, name, expose } of loadedModules()) {
-    if (opened.has(name + expose) || name === containers()[0].name) continue;
-    try {
-      // The module is in its bundler's cache by now, so this fetches and runs nothing.
-      visit(await (await container.moduleCache.get(name)!.lib!.get(expose))(), name);
-    } catch {
-      // The app has had this error already.
-    }
-    opened.add(name + expose);
-  }
 }
 
 /** The remote whose chunks alone hold these texts; `""` if the host's alone do. */

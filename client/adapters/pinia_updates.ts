@@ -1,8 +1,7 @@
 /**
- * Tells when Pinia has kept a store whose code a hot update replaced. Without `acceptHMRUpdate` it
- * keeps all of it; with it, it takes the new getters and actions, and keeps the state.
+ * Notes each store as it is made. At a hot update without `acceptHMRUpdate` Pinia keeps all of it;
+ * with it, it takes the new getters and actions, and keeps the state.
  */
-import type { KeptStore } from "../../protocol/mod.ts";
 import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
 import type { Store } from "./pinia.ts";
@@ -21,7 +20,8 @@ interface Definition {
   latest: Map<string, string>;
 }
 
-const definitions = new Map<string, Definition>();
+/** Each store that has been made, by its id. */
+export const definitions = new Map<string, Definition>();
 
 /** Notes a store that has just been made. */
 export function noteStore(store: Store): void {
@@ -32,26 +32,8 @@ export function noteStore(store: Store): void {
   else definitions.set($id, { store: new WeakRef(store), at, first: initial, latest: initial });
 }
 
-/**
- * The first store among a module's exports that does not have all of the module's new code.
- * @param since When the update began that brought the new code.
- */
-export function keptStoreIn(exports: unknown, since: number): KeptStore | undefined {
-  for (const useStore of isObject(exports) ? Object.values(exports) : []) {
-    const id = typeof useStore === "function" && (useStore as { $id?: string }).$id;
-    const definition = id ? definitions.get(id) : undefined;
-    const store = definition?.store.deref();
-    if (!id || !definition || !store) continue;
-    if (definition.at < since) return { id };
-    const now = printsOf(store);
-    const keys = [...definition.latest].filter(([key, print]) =>
-      definition.first.has(key) && print !== definition.first.get(key) && print !== now.get(key)
-    ).map(([key]) => key);
-    if (keys.length) return { id, keys };
-  }
-}
-
-function printsOf(store: Store): Map<string, string> {
+/** The print of each key of a store's state. */
+export function printsOf(store: Store): Map<string, string> {
   const keys = Object.keys(toRaw(store.$state) ?? {});
   return new Map(keys.map((key) => [key, printOf(toRaw(store)[key])]));
 }

@@ -36,6 +36,7 @@ interface Entry {
 
 /** A search that finds nothing must still be a short task. */
 const MAX_SEARCHED = 100_000;
+const FIRST_SEARCHED = 300;
 
 /** An object that two owners hold is named by the earlier of these. */
 const STORES = 0, COMPONENTS = 1, ROUTE = 2;
@@ -145,10 +146,10 @@ function nameOf(entry: Entry): Name {
   };
 }
 
-/** The names of everything in the page. It lets the page run while it gathers them. */
-export async function namesOfPage(): Promise<Names> {
+/** The names of everything in the page, or in some of its components. It lets the page run while it gathers them. */
+export async function namesOfPage(instances: Instance[] = allInstances()): Promise<Names> {
   const names = new Names();
-  await inSlices(allInstances(), (instance) => names.add(instance));
+  await inSlices(instances, (instance) => names.add(instance));
   return names;
 }
 
@@ -159,19 +160,29 @@ export async function namesOfPage(): Promise<Names> {
 export async function searchState(
   found: (raw: object, path: () => unknown[]) => boolean,
 ): Promise<void> {
-  let done = allInstances().some((instance) =>
-    !isLibrary(instance) && found(toRaw(instance.props), () => [labelOf(instance)])
-  );
+  const instances = allInstances();
+  let done = false;
   function* untilDone(names: Names) {
     for (const each of names.all()) {
       if (done) return;
       yield each;
     }
   }
-  await inSlices(untilDone(await namesOfPage()), ([raw, name]) => {
-    done = found(raw, () => {
-      const { owner, keys } = name();
-      return [typeof owner === "string" ? owner : labelOf(owner), ...keys];
+  // Most state is held near the root, above the thousands of rows that show it.
+  for (
+    const some of instances.length > FIRST_SEARCHED
+      ? [instances.slice(0, FIRST_SEARCHED), instances]
+      : [instances]
+  ) {
+    done ||= some.some((instance) =>
+      !isLibrary(instance) && found(toRaw(instance.props), () => [labelOf(instance)])
+    );
+    if (done) return;
+    await inSlices(untilDone(await namesOfPage(some)), ([raw, name]) => {
+      done = found(raw, () => {
+        const { owner, keys } = name();
+        return [typeof owner === "string" ? owner : labelOf(owner), ...keys];
+      });
     });
-  });
+  }
 }

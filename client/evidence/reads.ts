@@ -66,6 +66,8 @@ export interface Watch {
   near?: unknown[];
   /** The rows to listen to, of a list that is too long to listen to whole. */
   rows?: number[];
+  /** Whether it renders a long list. */
+  isLong?: boolean;
   /** Whether to mark vnodes, and the opening of blocks too. */
   marks?: "vnodes" | "blocks";
   /** Makes it a trial: no read is kept, and this answers for each computed. */
@@ -79,6 +81,9 @@ export const WALKED: unique symbol = Symbol("walked");
 export const INDIRECT: unique symbol = Symbol("indirect");
 
 const MAX_READS = 400_000, MAX_LISTENED_KEYS = 20_000, MAX_WHOLE_LIST = 300, MAX_MARK_STACKS = 300;
+
+/** The first reads of a render give it its lists, so they always get a stack where any read does. */
+export const FIRST_STACKS = 20;
 
 const NEAR_DEPTH = 2, MAX_NEAR = 40;
 
@@ -95,7 +100,8 @@ export function observe(host: Instance, run: () => unknown, watch: Watch): Obser
     keysLeft = MAX_LISTENED_KEYS,
     markStacks = MAX_MARK_STACKS;
 
-  const wantsStack = () => reads.length >= from && reads.length < to;
+  const wantsStack = () =>
+    to > 0 && (reads.length <= FIRST_STACKS || (reads.length >= from && reads.length < to));
   const note = (target: object, key: unknown, valueOf: () => unknown) => {
     if (++calls % 256 === 0 && (performance.now() > deadline || reads.length > MAX_READS)) {
       throw new OutOfTime();

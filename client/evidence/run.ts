@@ -11,7 +11,14 @@ import {
 } from "../vue/lineage.ts";
 import { isVNode } from "../vue/tree.ts";
 import type { Instance } from "../vue/types.ts";
-import { type Mark, type Observation, observe, type Read, type Watch } from "./reads.ts";
+import {
+  FIRST_STACKS,
+  type Mark,
+  type Observation,
+  observe,
+  type Read,
+  type Watch,
+} from "./reads.ts";
 import { inputsAmong, isForApp } from "./inputs.ts";
 
 /** The part of a run that made one thing. */
@@ -25,19 +32,24 @@ export interface Span {
 
 /** A stack costs a hundred times what a read does, so only the reads around a span get one. */
 const STACKS = 150, MAX_SPAN = 1000;
+/** In a long list the reads beside a row are those of other rows, and fewer will do. */
+const STACKS_IN_LIST = 20;
 
 /** A function that has been run on the side, and can be run again. */
 export class Run {
   seen: Observation;
   /** What it gave when it last ran. */
   latest: unknown;
-  #stacks: [from: number, to: number] = [0, 2 * STACKS];
+  #stacks: [from: number, to: number];
+  #margin: number;
 
   constructor(
     private readonly host: Instance,
     private readonly produce: () => unknown,
     private readonly watch: Watch,
   ) {
+    this.#margin = watch.isLong ? STACKS_IN_LIST : STACKS;
+    this.#stacks = [0, 2 * this.#margin];
     this.seen = this.#observe();
   }
 
@@ -71,8 +83,11 @@ export class Run {
   spanOf(spot: Spot, part?: "directives" | "last"): Span {
     let [from, to, made] = this.#bounds(spot, part);
     const [first, last] = this.#stacks;
-    if (from < first || Math.min(to, from + MAX_SPAN) >= last) {
-      this.#stacks = [Math.max(0, from - STACKS), Math.min(to, from + MAX_SPAN) + STACKS];
+    if (to > FIRST_STACKS && (from < first || Math.min(to, from + MAX_SPAN) >= last)) {
+      this.#stacks = [
+        Math.max(0, from - this.#margin),
+        Math.min(to, from + MAX_SPAN) + this.#margin,
+      ];
       this.seen = this.#observe();
       [from, to, made] = this.#bounds(spot, part);
     }

@@ -5,7 +5,15 @@ import type { Origins } from "../origin/facts.ts";
 import type { View } from "../values/view.ts";
 import { callGetter } from "../vue/aside.ts";
 import { isLibrary } from "../vue/component.ts";
-import { isLoop, isUnkeyedList, lineageOf, rootSpot, type Spot, writerOf } from "../vue/lineage.ts";
+import {
+  childrenOfVNode,
+  isLoop,
+  isUnkeyedList,
+  lineageOf,
+  rootSpot,
+  type Spot,
+  writerOf,
+} from "../vue/lineage.ts";
 import { toRaw } from "../vue/reactivity.ts";
 import { adoptElements, canRender, renderAside } from "../vue/render_aside.ts";
 import { onDevRuntime } from "../vue/roots.ts";
@@ -19,7 +27,7 @@ import { writtenBy } from "./tags.ts";
 
 /** Past this, no new run is begun. One that is under way is ended at twice this. */
 const BUDGET_MS = 2000;
-const MAX_HOMES = 4;
+const MAX_HOMES = 4, LONG_LIST = 200;
 
 /** One question's capture. It is used within one synchronous step. */
 export class Session {
@@ -75,7 +83,7 @@ export class Session {
   run(
     produce: () => unknown,
     plain: Iterable<object> = [],
-    more?: Pick<Watch, "marks" | "near">,
+    more?: Pick<Watch, "marks" | "near" | "isLong">,
   ): Run {
     const deadline = this.#start + 2 * BUDGET_MS;
     return new Run(this.host, produce, { deadline, plain, rows: [...this.#rows], ...more });
@@ -122,6 +130,9 @@ export class Session {
       () => renderAside(instance, writers),
       plain,
       {
+        isLong: lineage.some((each) =>
+          each.instance === instance && childrenOfVNode(each.vnode).length > LONG_LIST
+        ),
         marks: unkeyed ? "blocks" : "vnodes",
         near: [...Object.values(toRaw(instance.props)), ...constantsOf(writer)],
       },

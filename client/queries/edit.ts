@@ -1,6 +1,6 @@
 /** What the page made of an edit. The plugin compares what the page runs with what is on the disk. */
 import type { Intake, KeptStore, Params, Result, Save, SaveQuestion } from "../../protocol/mod.ts";
-import { keptStoreIn } from "../adapters/pinia_updates.ts";
+import { keptStoreIn } from "../adapters/pinia_kept.ts";
 import { type Account, announce } from "../bundlers/events.ts";
 import { askPlugin, plugin } from "../connection/endpoint.ts";
 import { screenChanges } from "../dom/screen_changes.ts";

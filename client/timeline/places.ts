@@ -18,7 +18,7 @@ export const ROUTING_FILES = /rout|guard|middleware|permission|main|index/i;
 
 /** What lies below the renderer only started the render, and is not the one who did it. */
 const RENDERER =
-  /^\s*(?:at (?:\S+\.)?)?(?:componentUpdateFn|mountComponent|flush(?:Jobs|PostFlushCbs))\d*\b/m;
+  /^\s*(?:at (?:\S+\.)?)?(?:componentUpdateFn|mountComponent|flush(?:Jobs|P(?:re|ost)FlushCbs))\d*\b/m;
 /** The functions of Vue's that lie between a write or a `watch` and its caller. */
 const OF_VUE =
   /(^|\.)(set( value)?|deleteProperty|add|delete|clear|noTracking|push|pop|shift|unshift|splice|sort|reverse|assign|instrumentations\S*|trigger\w*|notify|propagate|run|job|(do|base)?[wW]atch(Post|Sync)?(Effect)?|\$patch|\$reset|mergeReactiveObjects)[$\d]*( \[as .*)?$/;

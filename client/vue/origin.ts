@@ -1,26 +1,14 @@
 /** Which Module Federation remote a component comes from. */
-import { bundleWith, isFederated, visitExposed } from "../adapters/federation.ts";
-import { isObject, isReactive, isRef } from "./reactivity.ts";
+import { bundleWith, isFederated } from "../adapters/federation.ts";
 import type { ComponentType, Instance } from "./types.ts";
 
 /** A remote's name, or `""` for the host, by definition and by the functions in one. */
-const origins = new WeakMap<object, string>();
+export const origins = new WeakMap<object, string>();
 const searched = new WeakSet<ComponentType>();
 
 /** `createApp` and a hot update copy a definition, but its functions stay the same. */
-function codeOf(type: ComponentType): object[] {
+export function codeOf(type: ComponentType): object[] {
   return [type, type.setup, type.render].filter((each) => typeof each === "function");
-}
-
-/** Notes the components that remotes expose, by themselves or in a table such as a route list. */
-export function learnRemotes(): Promise<void> {
-  return visitExposed(function visit(value, remote, depth = 0): void {
-    if (typeof value === "function") origins.set(value, remote);
-    if (!isObject(value) || isReactive(value) || isRef(value) || depth > 4) return;
-    if (!value.setup && !value.render) {
-      for (const each of Object.values(value).slice(0, 50)) visit(each, remote, depth + 1);
-    } else for (const key of [value, ...codeOf(value)]) origins.set(key, remote);
-  });
 }
 
 /** The remote that exposes a definition, or whose loaded code holds it. */

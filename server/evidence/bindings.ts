@@ -130,7 +130,14 @@ export class Bindings {
     const file = site?.line ? await sources.open(site.file) : undefined;
     if (file) {
       const offset = file.offsetAt(site!.line!, site!.column);
-      const near = carrying.length ? undefined : literalNear(file, offset, fact.value);
+      const written = carrying.every(({ basis }) => basis === "inferred")
+        ? literalNear(file, offset, fact.value)
+        : undefined;
+      // A literal in the very call is a better source than an equal value elsewhere.
+      const isOwn = written && carrying.length > 0 && file.lineAt(written.start!) === site!.line &&
+        file.text.slice(written.start! - 40, written.end!).includes(`${fact.path?.[0]}:`);
+      if (isOwn) children.length = 0;
+      const near = isOwn || !carrying.length ? written : undefined;
 
       // A vnode without props of its own is known only by the one around it.
       const line = near ? file.lineAt(near.start!) : site!.line!;

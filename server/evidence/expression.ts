@@ -176,7 +176,9 @@ async function rowStep(
   const edges = trail.captured.inputs(loop).filter((edge) => frameIn(attribute, edge) >= 0);
   const isItem = findParameter(parameters, name)!.position === 0 && /^[\w$.?!]+$/.test(list);
   const item = isItem ? edges.filter(({ carries }) => carries) : [];
-  if (item.length) return { ...step, children: await trail.follow(item, written.author) };
+  // What the other fields of a destructured row were made from says nothing of this one.
+  const idle = new Set(/^\(?\s*[{[]/.test(parameters) ? item : []);
+  if (item.length) return { ...step, children: await trail.follow(item, written.author, idle) };
   const whole = await expressionStep(
     trail,
     { ...written, fact: loop, element },

@@ -107,7 +107,9 @@ export async function describeValue(
   } else if (literal?.isElsewhere) {
     step.children = [{
       label: "written as a literal",
-      note: "inferred",
+      note: literal.repeats
+        ? `inferred: the first of ${literal.repeats} identical ones`
+        : "inferred",
       at: placeOf(sources, literal),
     }];
   } else if (literal) Object.assign(step, { at: placeOf(sources, literal), isLiteral: true });
@@ -217,7 +219,7 @@ async function literalOf(
   fact: Fact,
   declaration?: Declaration,
   getter?: Declaration,
-): Promise<(Declaration & { isElsewhere?: boolean }) | undefined> {
+): Promise<(Declaration & { isElsewhere?: boolean; repeats?: number }) | undefined> {
   const rest = declaration?.rest ?? [];
   if (fact.holder === "plain" && rest.length && /^[[{]/.test(fact.value ?? "")) {
     // The rows of a list that is not reactive are taken to stand where they were written.
@@ -249,7 +251,7 @@ async function literalOf(
 export async function literalAnywhere(
   sources: Sources,
   fact: Fact,
-): Promise<(Declaration & { isElsewhere: true }) | undefined> {
+): Promise<(Declaration & { isElsewhere: true; repeats?: number }) | undefined> {
   const text = fact.value!.startsWith('"') ? /[\p{L}\d ]{2,}/u.exec(fact.value!)?.[0] : fact.value;
   const others = Object.values(fact.record ?? {}).flatMap((shown) =>
     /^"([\p{L}\d -]{3,})"$/u.exec(shown)?.[1] ?? []
@@ -267,7 +269,9 @@ export async function literalAnywhere(
   // The same row may be written out several times in one file.
   const isRepeated = best.length > 1 && best[0].agreeing > 1 &&
     best.every(({ file }) => file === best[0].file);
-  return isSure || isRepeated ? { ...best[0], isElsewhere: true } : undefined;
+  return isSure || isRepeated
+    ? { ...best[0], isElsewhere: true, repeats: isRepeated ? best.length : undefined }
+    : undefined;
 }
 
 /** The line of a text's literal in the function around a line of a file. */
