@@ -1,5 +1,6 @@
 /** For text that a file does not hold: the lines that most resemble it, and how they differ. */
 import { distance } from "fastest-levenshtein";
+import { characterAt } from "./characters.ts";
 import { NEWLINE } from "./splice.ts";
 import type { TextFile } from "./text_file.ts";
 
@@ -162,24 +163,4 @@ function firstDifference(lines: string[], index: number, column: number, typed: 
     return { agreed, difference };
   }
   return { agreed };
-}
-
-const NAMES: Record<string, string> = {
-  "": "ended",
-  "\n": "a line break",
-  "\t": "a tab",
-  " ": "a space",
-  "\u00a0": "a no-break space (U+00A0)",
-};
-
-function characterAt(text: string, at: number): string {
-  const rest = text.slice(at, at + 32);
-  if (/^\\[nrt]/.test(rest)) return `a backslash and '${rest[1]}'`;
-  const [{ segment = "" } = {}] = new Intl.Segmenter().segment(rest);
-  if (segment in NAMES) return NAMES[segment];
-  if (/^[!-~]$/.test(segment)) return `'${segment}'`;
-  const codes = [...segment].map((character) =>
-    `U+${character.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0")}`
-  );
-  return `'${segment.toWellFormed()}' (${codes.join(" ")})`;
 }

@@ -1,6 +1,8 @@
 /** Finds the lines that hold some text in all the files of a project. */
+import { normalForms } from "./characters.ts";
 import { readStart } from "./disk.ts";
 import { EditorError, reasonOf, UnreadableError } from "./error.ts";
+import { kindOf } from "./languages/mod.ts";
 import { elide, jsonSize } from "./rows.ts";
 import { NEWLINE } from "./splice.ts";
 import { TextFile } from "./text_file.ts";
@@ -9,7 +11,7 @@ import type { Workspace } from "./workspace.ts";
 
 /** What {@linkcode searchFiles} looks for. */
 export interface SearchRequest {
-  /** Part of one line. Letter case counts. */
+  /** Part of one line. Letter case counts, but not whether accents are composed. */
   text: string;
   /** Takes `text` as a JavaScript regular expression. With `(?i)` in front, it ignores case. */
   regex?: boolean;
@@ -41,7 +43,7 @@ export interface SearchResult {
   total: number;
   /** How many text files were searched. */
   searched: number;
-  /** Files that are over 8 MB, and files and folders that could not be read. */
+  /** Files that are over 8 MB, source files that are binary, and what could not be read. */
   skipped: string[];
   /** Whether the search ran out of time before it had seen every file. */
   stopped: boolean;
@@ -123,7 +125,8 @@ class Search {
   }
 
   async through(paths: string[]): Promise<void> {
-    const { text: wanted, regex } = this.#request;
+    const { regex } = this.#request;
+    const forms = normalForms(this.#request.text);
     let texts: [path: string, text: string][] = [];
     let length = 0;
     for (const path of paths) {
@@ -131,9 +134,13 @@ class Search {
       if (!bytes) continue;
       let text: string | undefined = this.#utf8.decode(bytes);
       if (text.includes("\ufffd") || text.includes("\0")) text = await decoded(path, bytes);
-      if (text === undefined) continue;
+      if (text === undefined) {
+        // Nobody looks for text in a picture, but one stray NUL must not hide a script.
+        if (kindOf(path)) this.result.skipped.push(this.#workspace.shorten(path));
+        continue;
+      }
       this.result.searched++;
-      if (regex || text.includes(wanted)) texts.push([path, text]);
+      if (regex || forms.some((form) => text.includes(form))) texts.push([path, text]);
       if ((length += text.length) < BATCH_LENGTH) continue;
       await this.#match(texts);
       await pause();
@@ -177,7 +184,10 @@ function finderOf({ text, regex, glob = "" }: SearchRequest): Finder {
   if (Math.max(text.length, glob.length) > MAX_PATTERN_LENGTH) {
     throw new EditorError(`text and glob can have ${MAX_PATTERN_LENGTH} characters at most.`);
   }
-  if (!regex) return (line) => line.indexOf(text);
+  if (!regex) {
+    const forms = normalForms(text);
+    return (line) => forms.reduce((at, form) => at < 0 ? line.indexOf(form) : at, -1);
+  }
   const source = text.replace(/^\(\?i\)/, "");
   // The Unicode mode refuses harmless escapes such as `\-`, so it is used only where it is needed.
   const flags = (source === text ? "" : "i") + (/\\[pPu]\{|[^\0-\uffff]/u.test(source) ? "u" : "");

@@ -1,4 +1,5 @@
 /** Finds literal text in a file's bytes. */
+import { normalForms } from "./characters.ts";
 import { around, jsonSize, type Row } from "./rows.ts";
 import { NEWLINE, type Range } from "./splice.ts";
 import type { Line, TextFile } from "./text_file.ts";
@@ -86,7 +87,21 @@ function numberOf(bytes: Uint8Array, at: number, width: number): number {
   return number;
 }
 
-/** The lines from `first` on that hold all of `text`, within `budget`. Empty text is in every line. */
+/** The ranges of two lists that are each in order, in order. */
+function* merged(first: Iterable<Range>, second: Iterable<Range>): Generator<Range> {
+  const others = Iterator.from(second);
+  let other = others.next();
+  for (const range of first) {
+    for (; !other.done && other.value.start < range.start; other = others.next()) yield other.value;
+    yield range;
+  }
+  for (; !other.done; other = others.next()) yield other.value;
+}
+
+/**
+ * The lines from `first` on that hold all of `text`, composed or decomposed, within `budget`. Empty
+ * text is in every line.
+ */
 export async function matchingLines(
   file: TextFile,
   text: string,
@@ -97,7 +112,8 @@ export async function matchingLines(
   let total = 0;
   let elided = false;
   let line: Line | undefined;
-  for (const { start, end } of await occurrences(file, text)) {
+  const found = await Promise.all(normalForms(text).map((form) => occurrences(file, form)));
+  for (const { start, end } of found.reduce(merged)) {
     line = file.lineAt(start, line);
     if (line.number < first || end > line.next) continue;
     first = line.number + 1;

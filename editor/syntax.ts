@@ -1,5 +1,6 @@
 /** Whether an edit breaks a file's syntax, and where a function is. */
 import { Buffer } from "node:buffer";
+import { namingUnseen } from "./characters.ts";
 import { EditorError, reasonOf } from "./error.ts";
 import { type Fault, SyntaxFault } from "./languages/language.ts";
 import { kindOf } from "./languages/mod.ts";
@@ -165,7 +166,8 @@ function describe(source: string, { offset, message }: Fault): string {
     Math.min(lineEnd(source, offset), offset + 80),
   );
   const where = `line ${breaksIn(source, 0, offset) + 1}, column ${offset - start + 1}`;
-  return `${message.slice(0, 300)} at ${where}: ${text.trim().toWellFormed()}`;
+  const what = namingUnseen(message.slice(0, 300), source, offset);
+  return `${what} at ${where}: ${text.trim().toWellFormed()}`;
 }
 
 function withLf(text: string): string {

@@ -57,7 +57,7 @@ export async function* walk(
 /** A test of relative paths against a glob, which reads as in `.gitignore`, with `{a,b}` and `!`. */
 export function globTest(glob: string): (...spellings: string[]) => boolean {
   const negated = glob.startsWith("!");
-  const patterns = [glob.replace(/^!?(\.\/)?/, "")];
+  const patterns = [glob.normalize().replace(/^!?(\.\/)?/, "")];
   for (let i = 0; i < patterns.length;) {
     const braces = /\{([^{}]*)\}/.exec(patterns[i]);
     const withChoice = (choice: string) => patterns[i].replace(braces![0], () => choice);
@@ -66,7 +66,7 @@ export function globTest(glob: string): (...spellings: string[]) => boolean {
     if (patterns.length > MAX_GLOB_PATTERNS) throw new EditorError("glob has too many choices.");
   }
   const matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns);
-  return (...spellings) => spellings.some((path) => matcher.ignores(path)) !== negated;
+  return (...spellings) => spellings.some((path) => matcher.ignores(path.normalize())) !== negated;
 }
 
 async function rulesIn(workspace: Workspace, folder: string): Promise<Rules[]> {

@@ -30,6 +30,12 @@ export async function faults(source: string, name: string, original: string): Pr
   });
   return errors.map(({ error, offset }) => ({
     offset,
-    message: printParseErrorCode(error).replace(/\B[A-Z]/g, (c) => ` ${c.toLowerCase()}`),
+    message: !lenient && isAfterLastComma(source, offset)
+      ? "Trailing comma before the bracket"
+      : printParseErrorCode(error).replace(/\B[A-Z]/g, (c) => ` ${c.toLowerCase()}`),
   }));
+}
+
+function isAfterLastComma(source: string, offset: number): boolean {
+  return /[\]}]/.test(source.charAt(offset)) && source.slice(0, offset).trimEnd().endsWith(",");
 }

@@ -204,7 +204,9 @@ export const searchFiles = defineEditorTool({
         next < total && `${total - next} more matches are cut. Go on with offset=${next}.`,
         stopped && "The search was stopped after 30 s. Narrow it with dirpath or glob.",
         skipped.length > 0 &&
-          `Not searched, being over 8 MB or unreadable: ${fitting(skipped, 500).join(", ")} ` +
+          `Not searched, being over 8 MB, binary or unreadable: ${
+              fitting(skipped, 500).join(", ")
+            } ` +
             `(${skipped.length} in all). find_line searches a large file.`,
       ),
     };

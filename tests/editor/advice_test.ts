@@ -35,7 +35,7 @@ Deno.test("advice", async (t) => {
       ["a cafe\u0301 b", "café b", "1, column 6", "'e\u0301' (U+0065 U+0301)", "'é' (U+00E9)"],
       ["if (a) {\n\tgo();\n}", "  go();\n}", "2, column 1", "a tab", "a space"],
       ["let a = 1; \nlet b;", "a = 1;\nlet b", "1, column 11", "a space", "a line break"],
-      ["say('hel\u200blo')", "'hello'", "1, column 9", "'\u200b' (U+200B)", "'l'"],
+      ["say('hel\u200blo')", "'hello'", "1, column 9", "a zero-width space (U+200B)", "'l'"],
       ["the end", "the end\n", "1, column 8", "ended", "a line break"],
     ];
     for (const [content, typed, place, theirs, ours] of cases) {
