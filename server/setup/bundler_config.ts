@@ -4,7 +4,7 @@
  */
 import { parse } from "@babel/parser";
 import type { PluginName } from "../installation.ts";
-import { indentAt, lineEnding } from "./layout.ts";
+import { endingAt, indentAt } from "./layout.ts";
 
 type Program = ReturnType<typeof parse>["program"];
 type Statement = Program["body"][number];
@@ -21,6 +21,11 @@ interface Located {
 
 type Insertion = [offset: number, text: string];
 
+/** The import or `require` that is left when the plugin's call has been commented out. */
+const BINDS_PLUGIN = /^(import\s+vuesonde\s|\w+\s*\{\s*vuesonde[\s,]*\})/;
+/** One of the plugins, by the package's name or by a path. */
+const SPECIFIER = /vuesonde.*[\\/](vite|rsbuild|webpack|nuxt)(\.[jt]s)?$/;
+
 /** A config, and the plugin that it takes. */
 export interface BundlerConfig {
   file: string;
@@ -33,13 +38,15 @@ export interface BundlerConfig {
  * @param options The plugin's argument as code, or "".
  */
 export function withPlugin({ file, plugin, source }: BundlerConfig, options: string): string {
+  if (/\r(?!\n)/.test(source)) throw new Error("it has a line that ends in CR without LF");
   const program = programOf(source);
   const exported = exportedValue(program);
   const object = exported && objectOf(exported, [program.body]);
   if (!object) {
     throw new Error("it does not export one object that can be found without running it");
   }
-  const quote = /(?:from |require\()(["'])/.exec(source)?.[1] ?? /["']/.exec(source)?.[0] ?? '"';
+  const string = descendants(program).find(({ type }) => type === "StringLiteral");
+  const quote = string ? source[string.start!] : '"';
   const from = `${quote}vuesonde/${plugin}${quote}`;
 
   let insertions: Insertion[];
@@ -47,8 +54,9 @@ export function withPlugin({ file, plugin, source }: BundlerConfig, options: str
     insertions = extend(source, object, ["modules"], options ? `[${from}, ${options}]` : from);
   } else {
     const keys = /\bvue\.config\.\w+$/.test(file) ? ["configureWebpack", "plugins"] : ["plugins"];
+    const isImported = program.body.some((node) => BINDS_PLUGIN.test(textOf(source, node)));
     insertions = [
-      importing(source, program, from),
+      ...isImported ? [] : [importing(source, program, from)],
       ...extend(source, object, keys, `vuesonde(${options})`, plugin === "webpack"),
     ];
   }
@@ -60,6 +68,25 @@ export function withPlugin({ file, plugin, source }: BundlerConfig, options: str
   return edited;
 }
 
+/** Whether the code uses the plugin. A comment does not, nor does an import alone. */
+export function usesPlugin(source: string): boolean {
+  let program: Program;
+  try {
+    program = programOf(source);
+  } catch {
+    return /^(?!\s*(\/\/|\/?\*)).*vuesonde/m.test(source);
+  }
+  const names = ["vuesonde", ...aliasesOf(program)];
+  return program.body
+    .filter((node) => node.type !== "ImportDeclaration" && !BINDS_PLUGIN.test(textOf(source, node)))
+    .flatMap((node) => descendants(node) as Expression[])
+    .some((node) =>
+      node.type === "Identifier"
+        ? names.includes(node.name)
+        : node.type === "StringLiteral" && SPECIFIER.test(node.value)
+    );
+}
+
 /** The plugin's `port` option: a number, "unset", or "unknown" where only running it would tell. */
 export function pluginPort(source: string): number | "unset" | "unknown" {
   let program: Program;
@@ -68,11 +95,7 @@ export function pluginPort(source: string): number | "unset" | "unknown" {
   } catch {
     return "unknown";
   }
-  const aliases = program.body.flatMap((node) =>
-    node.type === "ImportDeclaration" && node.source.value.includes("vuesonde")
-      ? node.specifiers.map(({ local }) => local.name)
-      : []
-  );
+  const aliases = aliasesOf(program);
   const isOurs = (node?: Located | null) => {
     const text = node ? textOf(source, node) : "";
     return aliases.includes(text) || /^(vuesonde|["'].*vuesonde.*["'])$/.test(text);
@@ -91,7 +114,18 @@ export function pluginPort(source: string): number | "unset" | "unknown" {
 }
 
 function programOf(source: string): Program {
-  return parse(source, { sourceType: "unambiguous", plugins: ["typescript"] }).program;
+  // Babel has dropped the older keyword of import attributes. The padding keeps every offset.
+  const modern = source.replace(/(["'][ \t]*)assert(?=[ \t]*\{)/g, "$1with  ");
+  return parse(modern, { sourceType: "unambiguous", plugins: ["typescript"] }).program;
+}
+
+/** The names under which the plugin is imported. */
+function aliasesOf({ body }: Program): string[] {
+  return body.flatMap((node) =>
+    node.type === "ImportDeclaration" && node.source.value.includes("vuesonde")
+      ? node.specifiers.map(({ local }) => local.name)
+      : []
+  );
 }
 
 /** The right side of `export default` or `module.exports =`. */
@@ -183,14 +217,13 @@ function appending(source: string, list: Located, members: Located[], text: stri
   if (!last) return [[list.start! + 1, list.type === "ObjectExpression" ? ` ${text} ` : text]];
   // What follows the last member can only be closing parentheses, a comma and comments.
   const tail = source.slice(last.end!, list.end! - 1)
-    .replace(/\/\/.*|\/\*[^]*?\*\//g, (comment) => comment.replace(/./g, " "));
+    .replace(/\/\/.*|\/\*[^]*?\*\//g, (comment) => " ".repeat(comment.length));
   const end = last.end! + tail.lastIndexOf(")") + 1;
   const breakAt = tail.search(/\r?\n\s*$/);
   if (breakAt < 0) return [[end, `, ${text}`]];
   const hasComma = tail.includes(",");
-  const line = `${lineEnding(source)}${indentAt(source, last.start!)}${text}`;
-  // The last line break of the list cannot lie inside a comment.
   const lineEnd = last.end! + tail.search(/\r?\n[^\n]*$/);
+  const line = `${endingAt(source, lineEnd)}${indentAt(source, last.start!)}${text}`;
   return hasComma ? [[lineEnd, `${line},`]] : [[end, ","], [lineEnd, line]];
 }
 
@@ -206,15 +239,17 @@ function importing(source: string, program: Program, from: string): Insertion {
   const line = isModule
     ? `import { vuesonde } from ${from}${semicolon}`
     : `const { vuesonde } = require(${from})${semicolon}`;
-  const eol = lineEnding(source);
-  const rest = last && /^[ \t]*(\/\/.*)?/.exec(source.slice(last.end!))![0];
+  const eol = endingAt(source, last?.end ?? 0);
+  const rest = last &&
+    /^[ \t]*(\/\/.*|\/\*((?!\*\/).)*\*\/[ \t]*(?=\r?\n))?/.exec(source.slice(last.end!))![0];
   if (last && (isModule || last.end! < exportedValue(program)!.start!)) {
     return [last.end! + rest!.length, eol + line];
   }
   // A comment such as `/** @type … */` belongs to the statement below it.
   const [first] = program.body;
-  const doc = first.leadingComments?.findLast(({ value }) => value.startsWith("*"));
-  return [(doc ?? first).start!, line + eol + eol];
+  const doc = first.leadingComments?.findLast(({ value }) => /^[*/]/.test(value));
+  // A `/// <reference>` counts only above every statement.
+  return [(doc?.type === "CommentBlock" ? doc : first).start!, line + eol + eol];
 }
 
 function propertyOf({ properties }: Of<"ObjectExpression">, key: string): Property | undefined {

@@ -4,6 +4,8 @@ import { Workspace } from "../../editor/mod.ts";
 import { messageOf } from "../log.ts";
 import { at, type Format, formatOf, type Key, Malformed } from "./formats.ts";
 
+const LINE_END = /\r\n?|\n/;
+
 /** One value of a config file, and the keys that lead to it. `undefined` removes it. */
 export type Setting = readonly [path: Key, value: unknown];
 
@@ -72,12 +74,22 @@ export async function mergeInto(file: string, settings: readonly Setting[]): Pro
       return after.text;
     } catch (error) {
       if (!(error instanceof Malformed)) throw refusal(file, messageOf(error));
-      const line = before.slice(0, error.offset).split("\n").length;
-      const source = before.split(/\r?\n/)[line - 1].slice(0, 200);
-      throw refusal(`${file}:${line}`, `${error.message}\n  ${line} | ${source}`);
+      const line = before.slice(0, error.offset).split(LINE_END).length;
+      const source = before.split(LINE_END)[line - 1].slice(0, 200);
+      const reason = error.message + unseenAt(before, error.offset);
+      throw refusal(`${file}:${line}`, `${reason}\n  ${line} | ${source}`);
     }
   });
   return { ...result, replaced };
+}
+
+/** Names a character that its line would not show, such as a no-break space from a web page. */
+function unseenAt(text: string, offset: number): string {
+  const [unseen] = /^(?![ \t\r\n])[\p{Z}\p{Cc}\p{Cf}]/u.exec(text.slice(offset)) ?? [];
+  if (!unseen) return "";
+  const code = unseen.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0");
+  const column = offset - text.lastIndexOf("\n", offset);
+  return `: U+${code}, which is invisible, at column ${column}`;
 }
 
 function refusal(place: string, reason: string): Error {

@@ -166,6 +166,8 @@ function tomlTree(text: string): AST.TOMLProgram {
     return parseTOML(text);
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
+    const loneCr = text.search(/\r(?!\n)/);
+    if (loneCr >= 0) throw new Malformed("it ends in CR without LF, which TOML forbids", loneCr);
     // The parser looks for a missing value on the lines that follow, and blames those.
     const missing = /=[ \t]*\r?\n\s*$/.exec(text.slice(0, error.index));
     throw missing

@@ -15,6 +15,11 @@ export function lineEnding(text: string): string {
   return text.includes("\r\n") ? "\r\n" : "\n";
 }
 
+/** The ending of the line that holds an offset, for a text may mix them. */
+export function endingAt(text: string, offset: number): string {
+  return /\r?\n/.exec(text.slice(offset))?.[0] ?? lineEnding(text);
+}
+
 /** The indentation of the line that holds an offset. */
 export function indentAt(text: string, offset: number): string {
   return /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1))![0];

@@ -6,6 +6,7 @@ import { type Config, projectFolders } from "../config.ts";
 import { installation, type PluginName, pluginSpecifier } from "../installation.ts";
 import { DEFAULT_PORT } from "../../protocol/mod.ts";
 import { VERSION } from "../version.ts";
+import { usesPlugin } from "./bundler_config.ts";
 
 /** A folder with a bundler's config. */
 export interface App {
@@ -54,9 +55,9 @@ export async function findApps(config: Config, workspace: Workspace): Promise<Ap
   return (await Promise.all(projectFolders(config).map((folder) => search(folder, DEPTH)))).flat();
 }
 
-/** Whether the config names the plugin outside a comment. */
+/** Whether the app's config uses the plugin. */
 export function hasPlugin({ source }: App): boolean {
-  return /^(?!\s*(\/\/|\/?\*)).*vuesonde/m.test(source);
+  return usesPlugin(source);
 }
 
 /** The version of the package that Node would find from a folder. It may lie above every root. */
