@@ -57,10 +57,20 @@ Deno.test("the five questions", async (t) => {
     const edits = [...new Set(matches.map(({ filepath }) => filepath))]
       .map((filepath) => ({ filepath, old_text: "isPaid", new_text: "hasPaid", all: true }));
     assert(edits.length > 1);
-    for (const call of [["replace_in_files", { edits, apply: true }], ["undo"]]) {
-      const verdict = JSON.parse(await mcp.ok(...call)).page;
+    for (
+      const [name, ...call] of [
+        ["hasPaid", "replace_in_files", { edits, apply: true }],
+        ["isPaid", "undo"],
+      ]
+    ) {
+      const verdict = JSON.parse(await ask(...call)).page;
       assert.match(verdict.outcome, /^(updated|reloaded)$/, JSON.stringify(verdict));
-      assert(await page.isDisabled("#pay"));
+      for (const { filepath } of edits) {
+        const names = Deno.readTextFileSync(`${app.root}/${filepath}`).match(/(is|has)Paid/g);
+        assert.deepEqual(new Set(names), new Set([name]), filepath);
+      }
+      // Half a rename leaves the button disabled too, but for a getter that is undefined.
+      assert.match(await mcp.ok("vue_explain", why), new RegExp(`auth.${name} = false \\(getter`));
     }
   });
 
