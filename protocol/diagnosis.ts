@@ -33,10 +33,15 @@ export interface Sightings {
   sideEffects: Sighting & { effect: string };
   /** A binding that was copied once, and whose source has another value now. */
   copies: Sighting & { source: string; value: Shown; now: Shown; byPosition: boolean };
-  /** A query or a fetch that was given a value, and has not run since that changed. */
-  frozenArguments: Sighting & { call: string; value: Shown; now: Shown };
-  /** A watcher of an object that was never replaced, while its contents were written. */
-  deafWatchers: Sighting & { write: Happening };
+  /** A call or a binding of `setup`, by `name`, that has not followed a change of what it read. */
+  frozen: Sighting & {
+    how: "loader" | "key" | "composable" | "expression";
+    name: string;
+    value: Shown;
+    now: Shown;
+  };
+  /** A watcher that has not run since a write to what it watches. */
+  deafWatchers: Sighting & { why: "not deep" | "replaced" | "late"; write: Happening };
   /** An emit, and what the parent listens for instead. */
   unheard: Sighting & { parent?: Component; listeners: string[] };
   /** An undeclared emit, whose listener is on the root element too. */
@@ -58,7 +63,11 @@ export interface Sightings {
   /** A KeepAlive, its `include`, and the components that it holds or has let go. */
   keepAlives: Sighting & { include: string[]; cached: string[]; children: [string, string][] };
   /** An object that was meant as a fresh value, and has been written. */
-  shared: Sighting & { how: "instances" | "default" | "reset"; other: string; write: Happening };
+  shared: Sighting & {
+    how: "instances" | "rows" | "default" | "reset";
+    other: string;
+    write: Happening;
+  };
   races: Sighting & { late: string; lost: string };
   /** A read that was sent and answered while a change to the same thing was on its way. */
   overtaken: Sighting & { change: string };

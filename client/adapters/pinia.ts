@@ -9,7 +9,7 @@ import {
   isRef,
   toRaw,
 } from "../vue/reactivity.ts";
-import type { App, Bag, Computed, Instance } from "../vue/types.ts";
+import type { App, Bag, Computed, Instance, Scope } from "../vue/types.ts";
 import type { Root, StateAdapter, StateStore } from "./adapter.ts";
 
 /** A Pinia store, of either kind, on Pinia 2 to 4. */
@@ -36,6 +36,11 @@ export interface StoreMembers {
   /** What a setup store returns that is neither state, getter nor action. */
   other: Binding[];
   actions: string[];
+}
+
+/** The scope in which all of an app's stores make their watchers. */
+export function scopeOfStores(app: App): Scope | undefined {
+  return (app.config.globalProperties.$pinia as { _e?: Scope } | undefined)?._e;
 }
 
 /** The stores that an app has used so far; `undefined` when it has no Pinia. */

@@ -2,8 +2,8 @@
 import type { Sightings } from "../../protocol/mod.ts";
 import type { Store } from "../adapters/pinia.ts";
 import { allStores } from "../adapters/stores.ts";
+import { appFrames, namesAt } from "../evidence/source_maps.ts";
 import { sameContents } from "../record/difference.ts";
-import { identities } from "../record/identity.ts";
 import { mounts } from "../record/mounts.ts";
 import { type WriteEntry, writes } from "../record/writes.ts";
 import { findSites, nameOfSite } from "../timeline/sites.ts";
@@ -11,17 +11,23 @@ import { eachMember, isPlain } from "../values/shape.ts";
 import { aside, peek } from "../vue/aside.ts";
 import { bindingOf, stateOf } from "../vue/bindings.ts";
 import { type Code, codeOf, isVariable, setupValue, wordFor } from "../vue/compiled.ts";
+import { ownProvides } from "../vue/provides.ts";
 import { isObject, isReactive, isRef, toRaw } from "../vue/reactivity.ts";
 import type { Bag, Instance } from "../vue/types.ts";
 import { isKeyedByPosition } from "./identity.ts";
 import type { Scope } from "./scope.ts";
 
 const PATH = String.raw`[\w$]+(?:\??\.[\w$]+)+`;
-const COPY = new RegExp(
+/** A value that is a path, or a ref or a spread of one. */
+export const COPY = new RegExp(
   String.raw`^(?:(?:ref|shallowRef|reactive)\()?(?:\{\s*\.\.\.)?(${PATH})\s*\}?\)?$`,
 );
+const FORM = /\bconst ([\w$]+) = (?:ref|reactive)\(\{([^{}]*)\}\)/g;
+const FIELD =
+  /([\w$]+):\s*(_*props(?:\??\.[\w$]+)+)\s*(?:(?:\|\||\?\?) (?:""|''|0|null))?\s*(?:,|$)/g;
+const PROVIDE = new RegExp(String.raw`\bprovide\(["'](\w+)["'], (${PATH})\)`, "g");
 /** A name that says that only the first value is wanted. */
-const SNAPSHOT =
+export const SNAPSHOT =
   /^(init|default|start|orig|old|prev|first|last|saved)|(Initial|Default|Start|Original)/;
 
 /** A binding, and where its first value came from: a path, or a key of what a call returned. */
@@ -44,7 +50,7 @@ function declaredCopies(code: Code): Copy[] {
     .map(([, name, path]): Copy => [name, split(path)]);
   const isUsed = (name: string) =>
     new RegExp(`(\\$setup|\\$data|_ctx)\\.${wordFor(name)}`).test(code.render) ||
-    new RegExp(String.raw`(computed|watch\w*)\([^;]*${wordFor(name)}`).test(code.setup);
+    new RegExp(String.raw`(computed|watch\w*)\([^;]*(?<!\.)${wordFor(name)}`).test(code.setup);
   const found = [...inSetup, ...inData].filter(([name, from]) =>
     isUsed(name) && !SNAPSHOT.test(name) && !SNAPSHOT.test(from.at(-1)!)
   );
@@ -58,7 +64,7 @@ export function follow(
   [root, ...keys]: string[],
 ): [value: unknown, holder: unknown] {
   const binding = bindingOf(instance, root);
-  let holder: unknown = undefined;
+  let holder: unknown = binding?.kind === "data" ? instance.data : undefined;
   let value = /^_*props$/.test(root) ? instance.props : binding?.source;
   if (value === undefined) [holder, value] = [instance.props, instance.proxy?.[root]];
   for (const key of keys) {
@@ -94,12 +100,18 @@ export async function* copies(scope: Scope): AsyncGenerator<Sightings["copies"]>
       const moved = store
         ? movedAt(scope, value, () => [store[from[0]], store])
         : call
-        ? movedInLog(instance, from[0], value)
+        ? await movedInLog(instance, call, from[0], value)
         : movedAt(scope, value, () => follow(instance, from));
       if (!moved || !scope.covers(instance, moved.seq)) continue;
       told.add(name);
       const source = call ? `${call}().${from[0]}` : from.join(".").replace(/^__/, "");
       yield sight(name, source, value, moved.now);
+    }
+    for (const [path, value, from] of [...fieldCopies(instance, scope), ...provided(instance)]) {
+      const moved = movedAt(scope, value, () => follow(instance, from));
+      if (!moved || !scope.covers(instance, moved.seq) || (!moved.now && !value)) continue;
+      yield sight(path, from.join(".").replace(/^__/, ""), value, moved.now);
+      break;
     }
     for (const [path, held, write] of orphansIn(instance, scope)) {
       if (told.has(path) || !scope.covers(instance, write.seq)) continue;
@@ -107,6 +119,38 @@ export async function* copies(scope: Scope): AsyncGenerator<Sightings["copies"]>
       yield sight(path, nameOfSite(write.site), held, write.after);
     }
   }
+}
+
+/** A value, under the name that a reply gives it, and the path that it was taken from. */
+type Taken = [name: string, value: unknown, from: string[]];
+
+/** The fields of a form that were filled from props, where nothing fills them again. */
+function fieldCopies(instance: Instance, scope: Scope): Taken[] {
+  const { setup } = codeOf(instance);
+  return [...setup.matchAll(FORM)].flatMap(([, name, body]) => {
+    const form = toRaw(bindingOf(instance, name)?.read());
+    if (
+      !isPlain(form) || SNAPSHOT.test(name) || /\b(watch|onUpdated|defineExpose)\w*\(/.test(setup)
+    ) return [];
+    return [...body.matchAll(FIELD)].flatMap(([, key, path]): Taken[] => {
+      const from = path.split(/\??\./);
+      const isEdited = scope.writesTo(form as Bag).some(({ site }) => site.key === key);
+      return isEdited || from.some((each) => SNAPSHOT.test(each))
+        ? []
+        : [[`${name}.${key}`, (form as Bag)[key], from]];
+    });
+  });
+}
+
+/** What a component provides as a plain value, though it has it in its state. */
+function provided(instance: Instance): Taken[] {
+  const given = ownProvides(instance);
+  const { script } = codeOf(instance);
+  if (!Object.keys(given).length) return [];
+  const inOptions = /\bprovide\(\)[^]*?\}/.exec(script)?.[0] ?? "";
+  return [...script.matchAll(PROVIDE), ...inOptions.matchAll(/([\w$]+):\s*this\.([\w$.]+)\s*[,}]/g)]
+    .filter(([, key]) => Object.hasOwn(given, key) && !isRef(given[key]))
+    .map(([, key, path]) => [`provide("${key}")`, given[key], path.split(".")]);
 }
 
 /** The store that a call returns. An auto-imported function is not in `setup`, and is known by its name. */
@@ -137,13 +181,24 @@ function movedAt(scope: Scope, value: unknown, read: () => unknown[]): Moved | u
   }
 }
 
-/** A composable's `reactive` cannot be reached from here, but its writes are in the log. */
-function movedInLog(instance: Instance, key: string, value: unknown): Moved | undefined {
+/** A composable's own state cannot be reached from here, but its writes are in the log. */
+async function movedInLog(
+  instance: Instance,
+  call: string,
+  key: string,
+  value: unknown,
+): Promise<Moved | undefined> {
   const mounted = [...mounts.entries].find(({ owner }) => owner.instance.deref() === instance);
   if (!mounted || isObject(value)) return undefined;
-  const later = [...writes.entries].filter(({ site, seq }) =>
-    site.key === key && seq > mounted.start
-  );
+  const [, unwrapped] = new RegExp(String.raw`${wordFor(key)}: ([\w$]+\.value)\s*[,}]`)
+    .exec(String(setupValue(instance, call))) ?? [];
+  const later: WriteEntry[] = [];
+  for (const write of writes.entries) {
+    if (write.seq <= mounted.start) continue;
+    // A ref has no key to be known by, but the code that wrote it has a name for it.
+    const [frame] = unwrapped && write.site.identity.ref ? appFrames(write.stack) : [];
+    if (frame ? await namesAt(frame) === unwrapped : write.site.key === key) later.push(write);
+  }
   const last = later.findLast(({ site }) => site.identity === later[0].site.identity);
   if (!last || later[0].before !== value || last.after === value) return undefined;
   return { now: last.after, seq: last.seq };
@@ -153,16 +208,10 @@ function movedInLog(instance: Instance, key: string, value: unknown): Moved | un
 function orphansIn(instance: Instance, scope: Scope): [path: string, held: unknown, WriteEntry][] {
   const found: [string, unknown, WriteEntry][] = [];
   const consider = (path: string, key: unknown, held: unknown) => {
-    const site = isReactive(held) ? identities.get(toRaw(held as object))?.formerly : undefined;
-    if (!site || site.key !== key) return;
-    const write = scope.entries.findLast((entry): entry is WriteEntry =>
-      entry.kind === "write" && (entry as WriteEntry).site.identity === site.identity &&
-      (entry as WriteEntry).site.key === key
-    );
-    const isBack = write?.placed === identities.get(toRaw(held as object));
-    const isSame = write?.difference?.whole && !write.difference.fields.length;
+    const write = isReactive(held) ? scope.replacementOf(toRaw(held as object)) : undefined;
+    if (!write || write.site.key !== key) return;
     const isShown = new RegExp(`\\$setup\\.${wordFor(path)}`).test(codeOf(instance).render);
-    if (write && !isBack && !isSame && isShown) found.push([path, held, write]);
+    if (isShown) found.push([path, held, write]);
   };
   for (const { name, kind, source } of stateOf(instance)) {
     if (kind === "reactive") consider(name, name, source);

@@ -5,6 +5,7 @@ import { appReady } from "../queries/ready.ts";
 import type { View } from "../values/view.ts";
 import { copies } from "./copies.ts";
 import { heardTwice, unheard } from "./events.ts";
+import { frozen } from "./frozen.ts";
 import { keepAlives, kept, movedRows } from "./identity.ts";
 import { models, overwrittenRefs, unresolved, unusedSlots } from "./markup.ts";
 import { obstacles, scopedMisses, transitions } from "./reach.ts";
@@ -12,7 +13,7 @@ import { replayed } from "./replay.ts";
 import { mismatches, problems, unmatchedRoutes } from "./reports.ts";
 import { Scope } from "./scope.ts";
 import { shared } from "./shared.ts";
-import { deafWatchers, frozenArguments } from "./watchers.ts";
+import { deafWatchers } from "./watchers.ts";
 import { failures, leaks, loops, overtaken, races } from "./time.ts";
 
 type Look<K extends keyof Sightings> = (
@@ -27,7 +28,7 @@ const LOOKS: { [K in keyof Sightings]: Look<K> } = {
     yield* (await replayed(scope)).sideEffects();
   },
   copies,
-  frozenArguments,
+  frozen,
   deafWatchers,
   unheard,
   heardTwice,

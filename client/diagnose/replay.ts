@@ -6,6 +6,7 @@ import { inSlices } from "../connection/tasks.ts";
 import { elementLabel, isElement } from "../dom/elements.ts";
 import { during, lend } from "../patches/lend.ts";
 import type { SideEffect } from "../patches/side_effects.ts";
+import { WHOLE } from "../patches/writes.ts";
 import { compare, isContainer } from "../record/difference.ts";
 import { siteOf } from "../record/identity.ts";
 import { placesIn } from "../timeline/places.ts";
@@ -30,6 +31,7 @@ import {
   isRef,
   isShallow,
   storedValue,
+  toRaw,
 } from "../vue/reactivity.ts";
 import { adoptElements, canRender, renderAside } from "../vue/render_aside.ts";
 import { renderings } from "../vue/owners.ts";
@@ -84,7 +86,9 @@ async function replay(scope: Scope): Promise<Replayed> {
     const effects: SideEffect[] = [];
     const attempt = () => {
       try {
-        return withoutFirstRuns(() => collectSideEffects(effects, run));
+        return withoutFirstRuns(() =>
+          during([hearSorting(effects, scope)], () => collectSideEffects(effects, run))
+        );
       } catch {
         return undefined; // What cannot be run again shows nothing.
       }
@@ -137,6 +141,21 @@ async function replay(scope: Scope): Promise<Replayed> {
     }
   }
   return { stale, sideEffects };
+}
+
+/** A list that is in order already is sorted without a write. It was written the first time. */
+function hearSorting(effects: SideEffect[], scope: Scope): () => void {
+  const { sort } = Array.prototype;
+  return lend(Array.prototype, "sort", {
+    writable: true,
+    value(this: unknown[], order?: (a: unknown, b: unknown) => number) {
+      const target = toRaw(this);
+      if (isReactive(this) && scope.writesTo(target).length) {
+        effects.push({ kind: "write", target, key: WHOLE, error: new Error() });
+      }
+      return sort.call(this, order);
+    },
+  });
 }
 
 /** Code that reads a clock or draws lots, or that gives another result each time, is never stale. */
@@ -208,7 +227,11 @@ function renderCheck(instance: Instance): (() => Difference | undefined) | undef
   });
   if (isLibrary(instance) && !writers.size) return undefined;
   // `v-once` and `v-memo` ask for the screen to stay behind.
-  const frozen = new Set([instance, ...writers].flatMap(({ renderCache }) => renderCache ?? []));
+  // Vue patches a clone of the cached vnode, which has the same element.
+  const frozen = new Set<unknown>(
+    [instance, ...writers].flatMap(({ renderCache }) => renderCache ?? []).filter(isVNode)
+      .flatMap((cached) => [cached, cached.el ?? cached]),
+  );
   return () => {
     let fresh: unknown;
     trackReads(
@@ -229,7 +252,8 @@ function firstDifference(
   owner: Instance,
   around: string,
 ): Difference | undefined {
-  if (!isVNode(live) || !isVNode(fresh) || frozen.has(live) || "memo" in live && live.memo) return;
+  if (!isVNode(live) || !isVNode(fresh)) return;
+  if (frozen.has(live) || frozen.has(live.el) || "memo" in live && live.memo) return;
   const writer = live.ctx ?? owner;
   const label = live.component
     ? nameOf(live.component)

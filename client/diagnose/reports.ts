@@ -14,10 +14,20 @@ import { findApps } from "../vue/roots.ts";
 import { lineOf, type Scope } from "./scope.ts";
 
 /** The warnings that a rule is about. The others are in the timeline. */
-const TELLING = /injection ".*" not found|Invalid watch source|Duplicate keys found/;
+const TELLING =
+  /injection ".*" not found|Invalid watch source|Duplicate keys found|operation.* failed.* readonly|Props are readonly|Extraneous non-emits/;
 const CATCH_ALL = /^\/:\w+\(\.\*\)[*+]?$/;
 
 export async function* problems(scope: Scope): AsyncGenerator<Sightings["problems"]> {
+  const others = problemsSince(scope.since).filter(({ kind, key }) =>
+    kind === "warning" && !TELLING.test(key)
+  );
+  if (others.length && scope.whole) {
+    scope.notes.push(
+      `Warnings that no rule is about: ${others.length}, in vue_timeline with kind="warning". ` +
+        `The last: ${wordsOf(others.at(-1)!, scope.view).slice(0, 160)}`,
+    );
+  }
   for (const problem of problemsSince(scope.since)) {
     const error = problem.kind === "error";
     if (!scope.includes(problem) || !(error || TELLING.test(problem.key))) continue;

@@ -108,6 +108,16 @@ export class Scope {
     return this.#writes.get(identities.get(raw)) ?? [];
   }
 
+  /** The write that has put another object, with other contents, in a raw object's place. */
+  replacementOf(raw: object): WriteEntry | undefined {
+    const identity = identities.get(raw);
+    const site = identity?.formerly;
+    const write = site &&
+      this.#writes.get(site.identity)?.findLast((each) => each.site.key === site.key);
+    const isSame = write?.difference?.whole && !write.difference.fields.length;
+    return write?.placed === identity || isSame ? undefined : write;
+  }
+
   /** What every sighting starts with. */
   sighting(subject: string, instance?: Instance): Sighting {
     return { subject: this.view.text(subject, 240), component: this.describe(instance) };

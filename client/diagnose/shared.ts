@@ -6,6 +6,7 @@ import { labelOf } from "../evidence/components.ts";
 import { actions } from "../record/actions.ts";
 import { mounts } from "../record/mounts.ts";
 import type { WriteEntry } from "../record/writes.ts";
+import { findSites, pathOfSite } from "../timeline/sites.ts";
 import { actionName } from "../timeline/write_words.ts";
 import { eachMember, isData } from "../values/shape.ts";
 import { bindingOf, stateOf } from "../vue/bindings.ts";
@@ -38,6 +39,7 @@ interface Hold {
 
 export async function* shared(scope: Scope): AsyncGenerator<Shared> {
   yield* afterResets(scope);
+  yield* twinRows(scope);
   if (!scope.own.some((instance) => holdsOf(instance, scope).length)) return;
   const holds = new Map<object, Hold[]>();
   for (const instance of scope.everyOwn()) {
@@ -127,6 +129,37 @@ function templateOf(
   const mounted = [...mounts.entries].find(({ owner }) => owner.instance.deref() === instance);
   const inherited = mounted && scope.writesTo(raw)[0].start < mounted.start && TEMPLATE.test(from);
   return (resets && write) || inherited ? from : undefined;
+}
+
+/** A written object that stands twice in a list, and is no row of another, as a cart's product is. */
+async function* twinRows(scope: Scope): AsyncGenerator<Shared> {
+  for (const instance of scope.own) {
+    const lists = stateOf(instance).flatMap(({ name, kind, read }) => {
+      const list = /^(ref|reactive|data)$/.test(kind) && toRaw(read());
+      return Array.isArray(list) ? [{ name, rows: list.map(toRaw) }] : [];
+    });
+    for (const { name, rows } of lists) {
+      const seen = new Map<unknown, number>();
+      const index = rows.findIndex((row, at) =>
+        isObject(row) && (seen.has(row) ? scope.writesTo(row).length : !seen.set(row, at))
+      );
+      const write = index > 0 && scope.writesTo(rows[index]).at(-1);
+      if (!write || !scope.covers(instance, write.seq)) continue;
+      await findSites([write.site]);
+      const home = pathOfSite(write.site) ?? [];
+      const isBorrowed = lists.some((each) =>
+        each.rows !== rows && each.rows.includes(rows[index])
+      ) ||
+        (!home.includes(name) && home.some((key) => typeof key === "number"));
+      if (isBorrowed) continue;
+      yield {
+        ...scope.sighting(`${name}[${seen.get(rows[index])}]`, instance),
+        how: "rows",
+        other: scope.view.text(`${name}[${index}]`),
+        write: await scope.tell(write),
+      };
+    }
+  }
 }
 
 /** Pinia resets a store to what its `state()` returns, which may be the very objects that it has. */

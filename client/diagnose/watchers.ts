@@ -1,117 +1,106 @@
-/** Watchers and queries that cannot hear the change that they are there for. */
+/** Watchers that cannot hear the change that they are there for. */
 import type { Sightings } from "../../protocol/mod.ts";
-import { camelize } from "../../protocol/names.ts";
-import { requests } from "../record/requests.ts";
-import { watcherRuns } from "../record/watchers.ts";
+import { scopeOfStores } from "../adapters/pinia.ts";
+import { listenerOf } from "../patches/effects.ts";
+import { WHOLE } from "../patches/writes.ts";
+import { identities, type Site, siteOf } from "../record/identity.ts";
+import { kindFor } from "../record/owner.ts";
+import type { Following } from "../record/watchers.ts";
 import type { WriteEntry } from "../record/writes.ts";
+import { causesOf } from "../timeline/causes.ts";
+import { isCalledByApp, placesIn } from "../timeline/places.ts";
+import { findSites, nameOfSite, pathOfSite } from "../timeline/sites.ts";
 import { eachMember, isData } from "../values/shape.ts";
-import { bindingOf, optionsOf } from "../vue/bindings.ts";
-import { codeOf } from "../vue/compiled.ts";
-import { depsBehind, depsOf, effectsOf } from "../vue/effects.ts";
-import { isObject, isRef, toRaw } from "../vue/reactivity.ts";
-import type { Bag, Instance } from "../vue/types.ts";
-import { follow } from "./copies.ts";
+import { bindingOf } from "../vue/bindings.ts";
+import { callsIn, codeOf } from "../vue/compiled.ts";
+import { depsBehind, depsOf, effectsIn, effectsOf, hasCallback } from "../vue/effects.ts";
+import { isObject, isReactive, isRef, toRaw } from "../vue/reactivity.ts";
+import { findApps } from "../vue/roots.ts";
+import type { Instance, Subscriber } from "../vue/types.ts";
 import type { Scope } from "./scope.ts";
 
-/** A composable that loads data, and its arguments up to the first that is evaluated later. */
-const LOADER = /\b(use\w*(?:Query|Fetch|AsyncData))\(((?:(?!=>|function|computed\(|;)[^]){0,300})/g;
+type Deaf = Sightings["deafWatchers"];
 
-export function* frozenArguments(scope: Scope): Generator<Sightings["frozenArguments"]> {
-  for (const instance of scope.own) {
-    const { setup } = codeOf(instance);
-    for (const [, call, given] of setup.matchAll(LOADER)) {
-      for (const [path, ref, prop] of given.matchAll(/([\w$]+)\.value\b|props\.([\w$]+)/g)) {
-        const changes = ref
-          ? changesOfRef(instance, ref, scope)
-          : changesOfProp(instance, prop, scope);
-        const [first, last] = [changes[0], changes.at(-1)];
-        if (!last || first.before === last.after || !scope.covers(instance, last.seq)) continue;
-        // The app may start it again by hand.
-        const isRerun = /\b(refetch|refresh|execute)\(/.test(setup) ||
-          [...requests.entries].some(({ start }) => start > last.seq);
-        if (isRerun) continue;
-        const show = (value: unknown) => scope.view.show(value, { keys: [ref ?? prop] });
-        yield {
-          ...scope.sighting(path, instance),
-          call,
-          value: show(first.before),
-          now: show(last.after),
-        };
-      }
+/** Why a watcher did not hear a write, and what it was meant to watch. */
+type Miss = [why: Deaf["why"], watched: Site, WriteEntry];
+
+export async function* deafWatchers(scope: Scope): AsyncGenerator<Deaf> {
+  const ofStores = findApps().flatMap((app) => effectsIn(scopeOfStores(app)));
+  const all: [Subscriber, Instance?][] = [
+    ...scope.own.flatMap((instance) =>
+      effectsOf(instance).slice(1).map((effect): [Subscriber, Instance] => [effect, instance])
+    ),
+    ...ofStores.map((effect): [Subscriber] => [effect]),
+  ];
+  for (const [effect, instance] of all) {
+    const watcher = listenerOf(effect) as Following | undefined;
+    if (!watcher?.source.stack) continue;
+    const [why, watched, write] = (hasCallback(effect)
+      ? missedBy(watcher, scope, instance)
+      : instance && readTooLate(watcher, effect, scope, instance)) ?? [];
+    if (!write || !scope.covers(instance, write.seq) || !isCalledByApp(watcher.source.stack)) {
+      continue;
     }
+    await findSites([watched!]);
+    const [place] = await placesIn(watcher.source.stack, 1);
+    if (!pathOfSite(watched!) && why !== "not deep") {
+      continue;
+    }
+    yield {
+      ...scope.sighting(nameOfSite(watched!), instance),
+      place,
+      why: why!,
+      write: await scope.tell(write),
+    };
   }
 }
 
-interface Change {
-  before?: unknown;
-  after?: unknown;
-  seq: number;
-}
-
-function changesOfRef(instance: Instance, name: string, scope: Scope): Change[] {
-  const source = bindingOf(instance, name)?.source;
-  return isRef(source) ? scope.writesTo(source).filter(({ after }) => !isObject(after)) : [];
-}
-
-function changesOfProp(instance: Instance, name: string, scope: Scope): Change[] {
-  return scope.rendersOf(instance).flatMap(({ props = [], seq }) =>
-    props.filter(({ prop, novelty }) => !novelty && camelize(prop) === name).map((change) => ({
-      ...change,
-      seq,
-    }))
-  );
-}
-
-export async function* deafWatchers(scope: Scope): AsyncGenerator<Sightings["deafWatchers"]> {
-  for (const instance of scope.own) {
-    for (const path of watchedPaths(instance)) {
-      let value: unknown, holder: unknown;
-      const read = () => {
-        [value, holder] = follow(instance, path);
-        if (isRef(value)) [value, holder] = [value.value, value];
-      };
-      let deps;
-      try {
-        deps = depsBehind(instance, read);
-      } catch {
-        continue;
-      }
-      if (!isObject(value) || !isData(toRaw(value)) || !isObject(holder) || !deps.length) continue;
-      const write = writeWithin(scope, toRaw(value));
-      const replaced = scope.writesTo(toRaw(holder)).some(({ site }) =>
-        isRef(holder) || site.key === path.at(-1)
-      );
-      if (!write || replaced || !scope.covers(instance, write.seq)) continue;
-      const heard = effectsOf(instance).slice(1).map(depsOf).filter((its) =>
-        deps.every((dep) => its.includes(dep))
-      );
-      const hasRun = [...watcherRuns.entries].some(({ owner, first, trigger }) =>
-        !first && owner?.instance.deref() === instance && (!trigger || !trigger.identity.ref)
-      );
-      // A deep watcher has subscribed to more than the way to the object.
-      if (!heard.length || heard.some((its) => its.length > new Set(deps).size) || hasRun) continue;
-      const subject = path.join(".").replace(/^__/, "");
-      yield { ...scope.sighting(subject, instance), write: await scope.tell(write) };
-    }
+/** A write, since a watcher last ran, that was to the object which its source gave. */
+function missedBy(watcher: Following, scope: Scope, owner?: Instance): Miss | undefined {
+  const { value, ranAt, runs } = watcher;
+  const isNew = (write: WriteEntry) => write.start > ranAt && write.burst !== watcher.burst;
+  for (const object of isReactive(value) || !Array.isArray(value) ? [value] : value) {
+    const raw = toRaw(object);
+    if (!isReactive(object) || !isObject(raw) || !isData(raw)) continue;
+    const replacement = scope.replacementOf(raw);
+    if (replacement && isNew(replacement)) return ["replaced", replacement.site, replacement];
+    // One that has ever run again is there to hear of another object.
+    const write = runs > 1 ? undefined : writesWithin(raw, scope).findLast(isNew);
+    if (!write || !isCalledByApp(write.stack) || identities.get(raw)?.formerly) continue;
+    // A component that shows the change has no need of its watcher to learn of it.
+    const isShown = owner && Object.values(owner.props).includes(object) && !Array.isArray(raw) &&
+      write.rendered?.includes(kindFor(owner));
+    if (!isShown) return ["not deep", siteOf(raw, WHOLE), write];
   }
 }
 
-function watchedPaths(instance: Instance): string[][] {
-  const { setup } = codeOf(instance);
-  const calls = setup.includes("watch(")
-    ? [...setup.matchAll(/\bwatch\(\s*(?:\(\)\s*=>\s*)?([\w$.]+)\s*,/g)]
-    : [];
-  const options = Object.keys((optionsOf(instance) as { watch?: Bag } | undefined)?.watch ?? {});
-  return [...new Set([...calls.map(([, path]) => path), ...options])].map((path) =>
-    path.split(".")
-  );
-}
-
-/** The latest write to an object, or to one directly in it. */
-function writeWithin(scope: Scope, raw: object): WriteEntry | undefined {
-  let found = scope.writesTo(raw).at(-1);
+/** The writes to an object, and to those directly in it. */
+function writesWithin(raw: object, scope: Scope): WriteEntry[] {
+  const found = [...scope.writesTo(raw)];
   eachMember(raw, (member) => {
-    if (isObject(member)) found ??= scope.writesTo(toRaw(member)).at(-1);
+    if (isObject(member)) found.push(...scope.writesTo(toRaw(member)));
   });
   return found;
+}
+
+/** A change, by an input, of a ref that an effect reads only once Vue has stopped listening. */
+function readTooLate(
+  { value, ranAt }: Following,
+  effect: Subscriber,
+  scope: Scope,
+  instance: Instance,
+): Miss | undefined {
+  const [late, other] = callsIn(codeOf(instance).setup, /watchEffect/).flatMap(([, given]) =>
+    /\bawait\b.*?[;\n]([^]*)/.exec(given)?.[1] ?? []
+  );
+  if (!late || other || !isObject(value) || !("then" in value)) return undefined;
+  for (const [, name] of late.matchAll(/([\w$]+)\.value\b(?!\s*[-+]?=[^=])/g)) {
+    const ref = bindingOf(instance, name)?.source;
+    const write = isRef(ref) ? scope.writesTo(ref).at(-1) : undefined;
+    if (!isRef(ref) || !write || write.start < ranAt || isObject(write.after)) continue;
+    const isHeard = depsBehind(instance, () => ref.value).some((dep) =>
+      depsOf(effect).includes(dep)
+    );
+    if (!isHeard && causesOf(write, 1)[0]?.kind === "input") return ["late", write.site, write];
+  }
 }

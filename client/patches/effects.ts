@@ -45,6 +45,11 @@ export function hearWatchers(to: typeof listenTo): void {
   listenTo = to;
 }
 
+/** What hears of an effect, if it is a watcher's. */
+export function listenerOf(effect: object): WatcherListener | undefined {
+  return (effect as Effect)[WATCHER]?.listener;
+}
+
 /** Reaches the effects of the Vue that made this one. Returns whether it is an effect. */
 export function wrapEffects(specimen: object): boolean {
   if (!("run" in specimen && "stop" in specimen && "deps" in specimen)) return false;

@@ -1,11 +1,11 @@
 import type { WatcherFacts, WatcherListener } from "../patches/effects.ts";
 import { triggeringWrite, writing } from "../patches/writes.ts";
 import { isObject } from "../vue/reactivity.ts";
-import { extendBurst } from "./burst.ts";
+import { burst, extendBurst } from "./burst.ts";
 import { currentCause, link, running, type RunningWatcher, runningWatcher } from "./cause.ts";
 import { sameContents } from "./difference.ts";
 import { type Site, siteOf } from "./identity.ts";
-import { type Entry, Log } from "./log.ts";
+import { type Entry, lastSeq, Log } from "./log.ts";
 import { type Kind, kindFor, type Owner, ownerFor } from "./owner.ts";
 import { Ration } from "./ration.ts";
 import { attachStack } from "./stacks.ts";
@@ -31,6 +31,17 @@ export interface WatchEntry extends Entry {
   sameContents?: boolean;
 }
 
+/** A live watcher. Only its effect leads here, so it may hold on to the app's value. */
+export interface Following extends WatcherListener {
+  source: Watcher;
+  /** What its source or its effect last gave. */
+  value?: unknown;
+  runs: number;
+  /** The position and the burst of its last run. */
+  ranAt: number;
+  burst: number;
+}
+
 /** The runs of the app's watchers, and of those of libraries that led to something. */
 export const watcherRuns: Log<WatchEntry> = new Log("watch", 300);
 
@@ -38,28 +49,30 @@ export const watcherRuns: Log<WatchEntry> = new Log("watch", 300);
 const stacks = new WeakMap<Kind | typeof running, Ration>();
 
 /** Starts recording one watcher. */
-export function followWatcher({ old, list, frame }: WatcherFacts): WatcherListener {
+export function followWatcher({ old, list, frame }: WatcherFacts): Following {
   const instance = old ? undefined : running.instance;
   const kind = instance && kindFor(instance);
   const source: Watcher = { frame };
   extendBurst();
   if (!stacks.has(kind ?? running)) stacks.set(kind ?? running, new Ration(kind ? 40 : 300, 2));
   if (!old && !kind?.library && stacks.get(kind ?? running)!.take()) attachStack(source, 14);
-  let first = !old;
-  let value: unknown;
   let trigger: Site | undefined;
   let write: Entry | undefined;
 
-  return {
+  const watcher: Following = {
+    source,
+    value: undefined,
+    runs: old ? 1 : 0,
+    ranAt: 0,
+    burst: 0,
     triggered(event) {
       const written = triggeringWrite(event);
       trigger = written && siteOf(written.target, written.key);
       write = written && writesTo(written.target, written.key)?.last;
     },
     running() {
-      const [before, outer, cause] = [value, runningWatcher(), write];
-      const facts = { source, first, trigger };
-      first = false;
+      const [before, outer, cause] = [watcher.value, runningWatcher(), write];
+      const facts = { source, first: !watcher.runs++, trigger };
       write = trigger = undefined;
       let entry: WatchEntry | undefined;
       const make = (): WatchEntry => {
@@ -79,7 +92,9 @@ export function followWatcher({ old, list, frame }: WatcherFacts): WatcherListen
       extendBurst();
       running.watcher = run;
       return (result) => {
-        value = result;
+        watcher.value = result;
+        watcher.ranAt = lastSeq();
+        watcher.burst = burst.number;
         run.inside = false;
         running.watcher = outer?.inside ? outer : run;
         // A source that gives the same number or text again does not fire its callback.
@@ -93,6 +108,7 @@ export function followWatcher({ old, list, frame }: WatcherFacts): WatcherListen
       };
     },
   };
+  return watcher;
 }
 
 /** Whether all that is new about a watcher's value is its identity. */

@@ -21,7 +21,7 @@ const RENDERER =
   /^\s*(?:at (?:\S+\.)?)?(?:componentUpdateFn|mountComponent|flush(?:Jobs|P(?:re|ost)FlushCbs))\d*\b/m;
 /** The functions of Vue's that lie between a write or a `watch` and its caller. */
 const OF_VUE =
-  /(^|\.)(set( value)?|deleteProperty|add|delete|clear|noTracking|push|pop|shift|unshift|splice|sort|reverse|assign|instrumentations\S*|trigger\w*|notify|propagate|run|job|(do|base)?[wW]atch(Post|Sync)?(Effect)?|\$patch|\$reset|mergeReactiveObjects)[$\d]*( \[as .*)?$/;
+  /(^|\.)(set( value)?|deleteProperty|add|delete|clear|noTracking|push|pop|shift|unshift|splice|sort|reverse|assign|instrumentations\S*|trigger\w*|notify|propagate|run|job|scheduler|(do|base)?[wW]atch(Post|Sync)?(Effect)?|\$patch|\$reset|mergeReactiveObjects)[$\d]*( \[as .*)?$/;
 
 function above(stack = ""): string {
   return stack.split(RENDERER)[0];

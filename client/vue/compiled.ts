@@ -73,6 +73,17 @@ export function wordFor(name: string): string {
   return `(?<![\\w$])${name.replace(/\W/g, "\\$&")}(?![\\w$])`;
 }
 
+/** Each call of a function whose name matches, with the text between its parentheses. */
+export function callsIn(code: string, callee: RegExp): [name: string, given: string][] {
+  const tokens = new RegExp(`${STRING_OR_COMMENT.source}|[()]`, "g");
+  return [...code.matchAll(new RegExp(String.raw`\b(${callee.source})\(`, "g"))].map((call) => {
+    const start = tokens.lastIndex = call.index + call[0].length;
+    let [depth, token]: [number, RegExpExecArray | null] = [1, null];
+    while (depth && (token = tokens.exec(code))) depth += +(token[0] === "(") - +(token[0] === ")");
+    return [call[1], code.slice(start, token?.index)];
+  });
+}
+
 function textOf(code: unknown): string {
   if (typeof code !== "function") return "";
   return Function.prototype.toString.call(code).replace(STRING_OR_COMMENT, "$1")

@@ -114,6 +114,11 @@ export function effectsIn(scope: Scope = {}): Subscriber[] {
   ).filter((each) => !each.computed && !isRef(each));
 }
 
+/** Whether a watcher is a `watch`, and no `watchEffect`. */
+export function hasCallback(effect: Subscriber): boolean {
+  return "cb" in effect ? Boolean(effect.cb) : !/cleanup/.test(String(effect.fn));
+}
+
 /** The effects of a component: its render, then its watchers. */
 export function effectsOf({ effect, scope }: Instance): Subscriber[] {
   return effect ? [...new Set([effect, ...effectsIn(scope)])] : [];

@@ -4,7 +4,7 @@ import { VUE_LINES } from "../support/app.ts";
 import { check, openPage } from "../support/fast.ts";
 
 const VUE =
-  "computed, inject, onMounted, onUnmounted, provide, reactive, ref, shallowRef, toRefs, watch";
+  "computed, inject, onMounted, onUnmounted, provide, reactive, ref, shallowRef, toRefs, watch, watchEffect";
 
 /** A component whose script starts on line 2. Every component that its template names is imported. */
 function sfc(script, template) {
@@ -16,6 +16,11 @@ function sfc(script, template) {
 const withPinia =
   `import { createApp } from "vue"; import { createPinia } from "pinia"; import App from "./App.vue";
 createApp(App).use(createPinia()).mount("#app");`;
+
+const withQueries = withPinia.replaceAll("createPinia()", "VueQueryPlugin").replace(
+  'createPinia } from "pinia"',
+  'VueQueryPlugin } from "@tanstack/vue-query"',
+);
 
 const withRouter = (routes, guard = "") =>
   `import { createApp } from "vue"; import { createRouter, createWebHistory } from "vue-router"; import App from "./App.vue"; import Child from "./Child.vue";
@@ -110,11 +115,9 @@ export const useCount = () => state; export const add = () => state.total++;`,
     finds: [/view.rows is a copy of App#_.state.rows.*still \[1\].*now \[1, 2\]/],
   },
   "a query whose key holds a value": {
+    oldest: "3.3",
     app: {
-      "main.js": withPinia.replaceAll("createPinia()", "VueQueryPlugin").replace(
-        'createPinia } from "pinia"',
-        'VueQueryPlugin } from "@tanstack/vue-query"',
-      ),
+      "main.js": withQueries,
       "App.vue": sfc(
         `import { useQuery } from "@tanstack/vue-query"; const page = ref(1);
 const { data } = useQuery({ queryKey: ["rows", page«.value|»], queryFn: () => page.value });`,
@@ -128,7 +131,132 @@ const { data } = useQuery({ queryKey: ["rows", page«.value|»], queryFn: () => 
       "const notes = ref([]);\nwatch(notes, () => {}«|, { deep: true }»);",
       button("notes.push(1)"),
     ),
-    finds: [/watcher of notes in App#_ is not deep.*App.vue:3/],
+    finds: [/watcher of App#_.notes is not deep.*App.vue:3/],
+  },
+  "a store's watcher that is not deep": {
+    app: {
+      "main.js": withPinia,
+      "cart.js": `import { ref, watch } from "vue"; import { defineStore } from "pinia";
+export const useCart = defineStore("cart", () => { const items = ref([]);
+watch(items, () => {}«|, { deep: true }»); return { items }; });`,
+      "App.vue": sfc(
+        'import { useCart } from "./cart.js"; const cart = useCart();',
+        button("cart.items.push(1)"),
+      ),
+    },
+    finds: [/watcher of cart.items is not deep.*cart.js:3/],
+  },
+  "a watcher of an object that is then replaced": {
+    app: sfc(
+      "const state = reactive({ rows: [] });\nwatch(«|() => »state.rows, () => {});",
+      button("state.rows = [1]"),
+    ),
+    finds: [/given the object that App#_.state.rows held.*App.vue:3/],
+  },
+  "a watchEffect that reads after an await": {
+    app: sfc(
+      "const id = ref(1), text = ref()\nwatchEffect(async () => { «|id.value;» await null\ntext.value = id.value })",
+      button("id++", "{{ text }}"),
+    ),
+    finds: [/has not run since App#_.id changed.*App.vue:3/],
+  },
+  "a constant that was worked out from a ref": {
+    app: sfc(
+      "const n = ref(1);\nconst twice = «n.value * 2|computed(() => n.value * 2)»;",
+      button("n++", "{{ twice }}"),
+    ),
+    finds: [/App#_.twice was worked out from n.value once, as 1: that is now 2.*App.vue:3/],
+  },
+  "a composable that is given a prop's value": {
+    app: {
+      "App.vue": sfc("const id = ref(1);", button("id++", '<Child :id="id" />')),
+      "Child.vue": sfc(
+        `const props = defineProps(["id"]); const useLabel = (id) => computed(() => id«|()»);
+const label = useLabel(«|() => »props.id);`,
+        "{{ label }}",
+      ),
+    },
+    finds: [/Child#_.label is from a composable that was given props.id once, as 1.*Child.vue:3/],
+  },
+  "a composable that returns a ref's value": {
+    app: {
+      "count.js": `import { ref } from "vue";
+export function useCount() { const n = ref(0), calls = ref(0);
+return { n: n«.value|», add() { calls.value = 7; n.value++; } }; }`,
+      "App.vue": sfc(
+        'import { useCount } from "./count.js";\nconst { n, add } = useCount();',
+        button("add", "{{ n }}"),
+      ),
+    },
+    finds: [/n is a copy of useCount\(\).n.*still 0.*now 1 .*App.vue:3/],
+  },
+  "a ref's value that is provided": {
+    app: sfc(
+      'const theme = ref("light");\nprovide("theme", theme«.value|»);',
+      button("theme = 'dark'"),
+    ),
+    finds: [/provide\("theme"\) is a copy of theme.value.*now "dark".*App.vue:3/],
+  },
+  "data that is provided": {
+    app: `<script>import { computed } from "vue"; export default { data: () => ({ theme: "light" }),
+provide() { return { theme: «this.theme|computed(() => this.theme)» }; } }</script>
+<template>${button("theme = 'dark'")}</template>`,
+    finds: [/provide\("theme"\) is a copy of theme,.*now "dark".*App.vue:2/],
+  },
+  "a form that was filled from an earlier prop": {
+    app: {
+      "App.vue": sfc(
+        'const users = [{ name: "Ada" }, { name: "Bo" }], at = ref(0);',
+        button("at++", '<Child :user="users[at]" «|:key="at"» />'),
+      ),
+      "Child.vue": sfc(
+        'const props = defineProps(["user"]);\nconst form = reactive({\n  name: props.user.name,\n});',
+        '<input v-model="form.name" />',
+      ),
+    },
+    finds: [/form.name is a copy of props.user.name.*still "Ada".*now "Bo".*Child.vue:3/],
+  },
+  "a query whose key lacks what it loads with": {
+    oldest: "3.3",
+    app: {
+      "main.js": withQueries,
+      "App.vue": sfc(
+        `import { useQuery } from "@tanstack/vue-query"; const page = ref(1);
+const { data } = useQuery({ queryKey: ["rows"«|, page»], queryFn: () => page.value });`,
+        button("page++", "{{ data }}"),
+      ),
+    },
+    finds: [/useQuery in App#_ loads with page.value, which is not in its key.*App.vue:3/],
+  },
+  "a write to a computed": {
+    oldest: "3.5", // Before that, the refusal is a bare `console.warn`.
+    app: sfc(
+      "const a = ref(1), b = computed(() => a.value);\nconst set = () => «b|a».value = 2;",
+      button("set", "{{ b }}"),
+    ),
+    finds: [/Vue dropped a write: .*computed value is readonly.*App.vue:3/],
+  },
+  "a list whose rows are one object": {
+    app: sfc(
+      "const rows = ref(«Array(2).fill({ on: false })|[{ on: false }, { on: false }]»);",
+      button("rows[0].on = true"),
+    ),
+    finds: [/App#_.rows\[0\] and rows\[1\] are one object.*App.vue:2/],
+  },
+  "a computed that has put its source in order": {
+    app: sfc(
+      "const rows = ref([2, 1]);\nconst least = computed(() => rows.value«|.slice()».sort()[0]);",
+      button("rows.push(0)", "{{ least }}"),
+    ),
+    finds: [/The computed App#_.least writes App#_.rows.*App.vue:3/],
+  },
+  "a listener on a component with two roots": {
+    app: {
+      "App.vue": sfc("", '<Child @click="() => {}" />'),
+      "Child.vue": sfc("", "<p />«<p />|»"),
+    },
+    steps: [],
+    finds: [/The listener for click on Child#_ is on no element/],
   },
   "a watcher of a plain value": {
     app: sfc("const n = ref(1);\nwatch(n«.value|», () => {});", "{{ n }}"),
@@ -239,6 +367,7 @@ onMounted(async () => user.value = await (await fetch("/api/" + route.params.id)
     ],
   },
   "a component that is kept for another id": {
+    oldest: "3.3", // Vue 3.2 does not say whose hook is running.
     app: {
       "App.vue": sfc("const id = ref(1);", button("id++", '<Child :user-id="id" />')),
       "Child.vue": sfc(
@@ -462,10 +591,36 @@ const useCart = () => ({ title: "Cart" }); const { title } = useCart();`,
       button("store.n++", "{{ title }}"),
     ),
   },
-  "v-once, v-memo and a clock": sfc(
-    "const n = ref(0); const now = () => Date.now();",
-    button("n++", '<b v-once>{{ n }}</b><i v-memo="[]">{{ n }}</i><u>{{ now() }}</u>'),
+  "v-once and v-memo": sfc(
+    "const n = ref(0);",
+    button("n++", '<b v-once>{{ n }}</b><i v-memo="[]">{{ n }}</i>'),
   ),
+  "a clock": sfc("const now = () => performance.now();", button("now", "<u>{{ now() }}</u>")),
+  "a product that is in a cart twice": sfc(
+    "const products = reactive([{ stock: 5 }]), cart = ref([]);",
+    button("cart.push(products[0], products[0]); products[0].stock -= 2"),
+  ),
+  "a watcher of a model's object, which the component shows": {
+    "App.vue": sfc(
+      'const user = ref({ name: "" });',
+      button("user.name += 'a'", '<Child :user="user" />'),
+    ),
+    "Child.vue": sfc(
+      'const props = defineProps(["user"]); watch(() => props.user, () => {});',
+      "{{ user.name }}",
+    ),
+  },
+  "state that only starts from a prop, or that a watcher keeps in step": {
+    "App.vue": sfc("const n = ref(1);", '<Child :n="n" @click="n++" />'),
+    "Child.vue": sfc(
+      `const props = defineProps(["n"]); const useFlag = (on) => ref(on);
+const open = ref(props.n > 1);
+const flag = useFlag(props.n);
+const initialText = "n" + props.n;
+const add = () => props.n + 1;`,
+      button("add", '<i @click="open = !open">{{ open }} {{ flag }} {{ initialText }}</i>'),
+    ),
+  },
   "a draft that starts from a prop, an absent Boolean, and a listener on a root": {
     "App.vue": sfc("const n = ref(1);", '<Child :initial-n="n" :n="n" @click="n++" />'),
     "Child.vue": sfc(
@@ -499,8 +654,9 @@ async function examine(app, { steps = [click()], mock, ...options }) {
 const [MAIN = VUE_LINES[0]] = VUE_LINES.filter((line) => line === "3.5");
 const others = VUE_LINES.filter((line) => line !== MAIN);
 
-Object.entries(FAULTS).forEach(([name, { app, finds, ...options }], index) => {
-  for (const vue of [MAIN, others[index % others.length]].filter(Boolean)) {
+Object.entries(FAULTS).forEach(([name, { app, finds, oldest = "3.2", ...options }], index) => {
+  const lines = others.filter((line) => line >= oldest);
+  for (const vue of [MAIN, lines[index % lines.length]].filter(Boolean)) {
     Deno.test(`${name}, on Vue ${vue}`, async () => {
       const [faulty, fixed] = await Promise.all(
         [0, 1].map((side) => examine(version(app, side), { ...options, vue })),
@@ -519,6 +675,11 @@ for (const [name, app] of Object.entries(HEALTHY)) {
     for (const reply of await examine(app, { vue: MAIN })) assert.doesNotMatch(reply, /^! /m);
   });
 }
+
+Deno.test("a warning that no rule is about is mentioned", async () => {
+  await using page = await openPage(sfc("", "{{ nmae }}"));
+  await check(page, "vue_diagnose", {}, "Nothing found", /Warnings that no rule is about: 1.*nmae/);
+});
 
 Deno.test("under --read-only no render is run, and the reply says so", async () => {
   const app = sfc(

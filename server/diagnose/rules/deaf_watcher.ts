@@ -1,22 +1,24 @@
 import { type Rule, who } from "../rule.ts";
 
 /** A watcher that cannot hear the change that it is there for. */
-export const deafWatcher: Rule = ({ deafWatchers, problems }, lines) => [
+export const deafWatcher: Rule = ({ deafWatchers, problems }) => [
   ...deafWatchers.map((from) => {
-    const path = RegExp.escape(from.subject);
-    const call = String.raw`\bwatch\(\s*(\(\)\s*=>\s*)?${path}\s*,`;
-    return {
-      from,
-      seen: `The watcher of ${from.subject} in ${who(from)} is not deep: ` +
-        `it hears ${from.subject} being replaced, and only its contents have changed`,
-      at: lines.text(
-        from.component,
-        new RegExp(String.raw`${call}|${path}["']?\s*[(:]`),
-        /\bwatch[(:]/,
-      ),
-      evidence: [from.write],
-      fix: "pass { deep: true }, or watch a getter of what changes",
-    };
+    const { subject, why, write } = from;
+    const [seen, fix] = {
+      "not deep": [
+        `The watcher of ${subject} is not deep: it hears that being replaced, and only its contents have changed`,
+        "pass { deep: true }, or watch a getter of what changes",
+      ],
+      "replaced": [
+        `A watcher was given the object that ${subject} held, and has not heard it being replaced`,
+        "watch the ref without .value, or a getter",
+      ],
+      "late": [
+        `A watchEffect has not run since ${subject} changed: it reads that only after an await, where Vue no longer listens`,
+        "read it before the first await, or use watch",
+      ],
+    }[why];
+    return { from, seen, evidence: [write], fix };
   }),
   ...problems.filter(({ subject }) => subject.startsWith("Invalid watch source")).map((from) => ({
     from,

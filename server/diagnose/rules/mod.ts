@@ -1,7 +1,7 @@
 import type { Rule } from "../rule.ts";
 import { deafWatcher } from "./deaf_watcher.ts";
 import { duplicateKeys } from "./duplicate_keys.ts";
-import { frozenArgument } from "./frozen_argument.ts";
+import { frozenValue } from "./frozen_value.ts";
 import { heardTwice } from "./heard_twice.ts";
 import { hiddenFailure } from "./hidden_failure.ts";
 import { hydrationMismatch } from "./hydration_mismatch.ts";
@@ -17,6 +17,7 @@ import { outOfReach } from "./out_of_reach.ts";
 import { overtakenChange } from "./overtaken_change.ts";
 import { overwrittenRef } from "./overwritten_ref.ts";
 import { redirectLoop } from "./redirect_loop.ts";
+import { refusedWrite } from "./refused_write.ts";
 import { scopedMiss } from "./scoped_miss.ts";
 import { sharedObject } from "./shared_object.ts";
 import { sideEffect } from "./side_effect.ts";
@@ -36,7 +37,8 @@ export const RULES: readonly Rule[] = [
   uncaughtError,
   staleScreen,
   staleCopy,
-  frozenArgument,
+  frozenValue,
+  refusedWrite,
   deafWatcher,
   sideEffect,
   lateReply,

@@ -1,3 +1,4 @@
+import { word } from "../lines.ts";
 import { type Rule, who } from "../rule.ts";
 
 /** A value that was copied or destructured once, and whose source has moved on. */
@@ -6,7 +7,9 @@ export const staleCopy: Rule = ({ copies }, lines) =>
     from,
     seen: `${who(from)}.${from.subject} is a copy of ${from.source}, taken once: ` +
       `it is still ${from.value}, and its source is now ${from.now}`,
-    at: lines.declaration(from.component, from.subject.split(".")[0]),
+    at: from.subject.startsWith("provide(")
+      ? lines.text(from.component, word(from.source), /\bprovide\(/)
+      : lines.declaration(from.component, from.subject.split(".")[0]),
     evidence: [
       from.byPosition &&
       "Its v-for is keyed by position, so the component may have been kept for another row.",
