@@ -1,11 +1,9 @@
 import { Workspace } from "../editor/mod.ts";
 import { Bridge } from "./bridge/mod.ts";
-import { type Config, namesPort, projectFolders, readConfig } from "./config.ts";
+import { namesPort, projectFolders, readConfig } from "./config.ts";
 import { messageOf, warn } from "./log.ts";
 import { DEFAULT_PORT } from "../protocol/mod.ts";
-import type { Services, Tool } from "./mcp/tool.ts";
-import { releaseStartupMemory } from "./memory.ts";
-import { UsageLog } from "./usage.ts";
+import type { Services } from "./mcp/tool.ts";
 import { VERSION } from "./version.ts";
 
 const HELP = `\
@@ -41,11 +39,6 @@ Usage: vuesonde [flags]    Serves MCP on stdio. An editor starts it from its MCP
 
 The editor's variables, such as PROTECTED_PATHS and PYTHON_VENV, are in docs/editor.md.`;
 
-/** How long a call that is under way may hold up the exit. */
-const GRACE_MS = 1500;
-/** The editor's handshake is answered before the bridge starts, unless a call needs it sooner. */
-const HANDSHAKE_MS = 50;
-
 /** Runs the command line, and ends the process when the command is over. */
 export async function main(args: readonly string[]): Promise<void> {
   if (args.includes("--help") || args.includes("-h")) return console.log(HELP);
@@ -78,9 +71,11 @@ async function dispatch(args: readonly string[]): Promise<number> {
     case "hook":
       await (await import("./shell/hook.ts")).hook(() => openServices(rest));
       return 0;
-    default:
-      await serve(openServices(args));
+    default: {
+      const services = openServices(args);
+      await (await import("./mcp/serve.ts")).serve(services);
       return 0;
+    }
   }
 }
 
@@ -103,15 +98,6 @@ function openServices(flags: readonly string[]): Services {
   return { config, workspace, bridge };
 }
 
-/** Adds what calling tools takes, and gives up the permissions that none of them needs. */
-async function withTools(base: Services): Promise<{ tools: Tool[]; services: Services }> {
-  const { config } = base;
-  const tools = (await import("./tools/mod.ts")).toolsFor(config);
-  const usage = config.statsPath ? new UsageLog(config.statsPath) : undefined;
-  dropPermissions(config, tools);
-  return { tools, services: { ...base, usage } };
-}
-
 /** A command talks to the bridge that the project's MCP config starts, unless it is told another. */
 async function withProjectPort(flags: readonly string[]): Promise<readonly string[]> {
   const [project] = namesPort(flags) ? [] : projectFolders(readConfig(flags));
@@ -125,43 +111,9 @@ async function callOnce(args: readonly string[]): Promise<number> {
   const base = openServices(await withProjectPort(args.slice(words.length)));
   // A page needs a moment to find a new bridge, which passes while the tools load.
   if (words.length && base.config.tools !== "editor") base.bridge.start();
-  const { tools, services } = await withTools(base);
+  const { signalled, withTools } = await import("./mcp/process.ts");
+  const { tools, services } = withTools(base);
   const code = await (await import("./shell/call.ts")).call(words, tools, services, signalled);
   await services.usage?.flush();
   return code;
-}
-
-async function serve(base: Services): Promise<void> {
-  const [{ tools, services }, { callsEnded, httpHandler, serveOnStdio }, { serveOnHttp }] =
-    await Promise.all([withTools(base), import("./mcp/sdk.ts"), import("./mcp/http.ts")]);
-  const { config, bridge, usage } = services;
-  const stopped = signalled();
-  const closed = config.http
-    ? serveOnHttp(config.http, httpHandler(tools, services))
-    : serveOnStdio(tools, services);
-  if (config.tools !== "editor") setTimeout(() => bridge.start(), HANDSHAKE_MS);
-  releaseStartupMemory();
-  await Promise.race([closed, stopped]);
-  await Promise.race([callsEnded(), new Promise((resolve) => setTimeout(resolve, GRACE_MS))]);
-  await usage?.flush();
-}
-
-/** Under `-A`, gives up what no feature in use needs. Programs and FFI would escape every scope. */
-function dropPermissions(config: Config, tools: readonly Tool[]): void {
-  const runsTests = tools.some(({ effect }) => effect === "exec") &&
-    (config.allowTests || config.python !== undefined);
-  const opensBrowser = config.allowBrowser && tools.some(({ name }) => name === "vue_open");
-  if (!runsTests && !opensBrowser) Deno.permissions.revokeSync({ name: "run" });
-  if (!config.statsPath) Deno.permissions.revokeSync({ name: "ffi" });
-  if (config.tools === "editor" && !config.http) Deno.permissions.revokeSync({ name: "net" });
-}
-
-/** Settles when the process is asked to end. */
-function signalled(): Promise<void> {
-  const signals: Deno.Signal[] = Deno.build.os === "windows"
-    ? ["SIGINT", "SIGBREAK"]
-    : ["SIGINT", "SIGTERM", "SIGHUP"];
-  return new Promise((resolve) => {
-    for (const signal of signals) Deno.addSignalListener(signal, resolve);
-  });
 }
