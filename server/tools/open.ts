@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { isLoopbackHost } from "../../protocol/mod.ts";
-import { parseStorageState } from "../browser/storage_state.ts";
 import { isOurs, Page, tabLine } from "../mcp/page.ts";
 import { PAGE_REPLY_LIMIT } from "../mcp/page_tool.ts";
 import { defineTool, type ToolContext } from "../mcp/tool.ts";
@@ -39,6 +38,7 @@ export const open = defineTool({
         "url must be this project's dev server on loopback, as http://localhost:5173/ is.",
       );
     }
+    const { parseStorageState } = await import("../browser/storage_state.ts");
     const state = storage_state
       ? parseStorageState(await workspace.readText(workspace.resolve(storage_state, "read")))
       : {};
