@@ -13,6 +13,9 @@ export const TEXT = "#text";
 /** Stands for all that a tag is given. */
 export const TAG = "#tag";
 
+/** Stands for a vnode's being there. */
+export const PRESENCE = "#presence";
+
 /** Vue joins these with what falls through. For any other name the parent's value wins. */
 export const MERGED = /^(class|style)$/;
 
@@ -63,11 +66,16 @@ export function fallsThrough(spot: Spot, name: string): boolean {
 /** Whether a component that renders its slot's vnode as its root has put its own attributes on that. */
 export function isHandedOn(spot: Spot, name: string): boolean {
   const { instance, vnode } = spot;
-  if (/^(v-|#)/.test(name) || spot.parent || writerOf(spot) === instance || !isLibrary(instance)) {
+  // A comment beside the slot's vnode puts both in a fragment.
+  const isTop = !spot.parent ||
+    (!spot.parent.parent && kindOfVNode(spot.parent.vnode) === "fragment");
+  if (/^(v-|#)/.test(name) || !isTop || writerOf(spot) === instance || !isLibrary(instance)) {
     return false;
   }
   const given = valueGiven({ ...vnode, props: instance.attrs }, name);
-  return given !== undefined && (MERGED.test(name) || given === valueGiven(vnode, name));
+  const own = valueGiven(vnode, name);
+  return given !== undefined &&
+    (name === "class" ? String(own).includes(String(given)) : name === "style" || given === own);
 }
 
 /** Whether a component renders by a function that was written, and not compiled from a template. */

@@ -4,7 +4,7 @@
  */
 import { during, lend, swap } from "../patches/lend.ts";
 import { isPlain } from "../values/shape.ts";
-import { callGetter, type Interceptor } from "../vue/aside.ts";
+import { callGetter, type Interceptor, NeverRun } from "../vue/aside.ts";
 import { disguise, isComputed, isObject, isRef, toRaw } from "../vue/reactivity.ts";
 import type { Computed } from "../vue/types.ts";
 import { isScalar } from "./inputs.ts";
@@ -120,8 +120,11 @@ export class Carriers {
     ).slice(0, 1);
   }
 
-  /** Every leaf that the value is seen to depend on. */
-  choosers(): Leaf[] {
+  /**
+   * Every leaf that the value is seen to depend on.
+   * @param isOne Whether it is one value, so that a text which shows up in it is all of its source.
+   */
+  choosers(isOne: boolean): Leaf[] {
     // A value that is not there is most likely a field that is not there.
     const unset = this.value
       ? []
@@ -134,12 +137,16 @@ export class Carriers {
       (isScalar(leaf.value) && this.inquiry.isApps(leaf)) || this.inquiry.isRoute(leaf)
     );
     // Two changes at once can cancel each other, so the nearest are tried alone.
+    const shown: Leaf[] = [];
     const near = leaves.slice(0, ONE_BY_ONE).filter((leaf) =>
       (STEPS[typeof leaf.value] ?? [1]).some((step) => {
         const outcome = this.#try([leaf], step);
-        return outcome !== LOST && outcome !== this.#baseline;
+        if (outcome === LOST || outcome === this.#baseline) return false;
+        if (typeof this.value === "string" && outcome.includes(MARK)) shown.push(leaf);
+        return true;
       })
     );
+    if (isOne && shown.length) return shown.slice(0, MAX_FOUND);
     const far = [leaves.slice(ONE_BY_ONE), unset.filter(this.inquiry.isApps)];
     return [...near, ...far.flatMap((group) => this.#bisect(group))].slice(0, MAX_FOUND);
   }
@@ -178,7 +185,10 @@ export class Carriers {
         else if (isStored(target, key)) loans.push(swap(target, { [String(key)]: other }));
         else if (!(String(key) in target)) loans.push(lend(target, String(key), { value: other }));
       }
-      const { result, threw } = run.trial(answering(stale, answers));
+      const attempt = (redone: Set<Computed>) => run.trial(answering(redone, new Map(answers)));
+      let { result, threw } = attempt(stale);
+      // A computed may now want one that has never run. The render's own reads can still tell.
+      if (threw?.error instanceof NeverRun && stale.size) ({ result, threw } = attempt(new Set()));
       const value = threw ? LOST : pick(result);
       return value === LOST ? LOST : signature(value);
     });

@@ -61,6 +61,24 @@ export class Graph {
     );
   }
 
+  /** Whether some links lead from one fact to another. */
+  reaches(start: Fact, end: Fact): boolean {
+    const ids = new Set([start.id]);
+    for (const id of ids) {
+      for (const { from, to } of this.#links) {
+        if (from === id && typeof to === "string") ids.add(to);
+      }
+    }
+    return ids.has(end.id);
+  }
+
+  /** Whether anything of the app's lies behind a fact. */
+  leadsToApp(start: Fact): boolean {
+    return [...this.#facts.values()].some((fact) =>
+      (fact.tag || typeof fact.owner === "string") && this.reaches(start, fact)
+    );
+  }
+
   #addLink(link: Link, error?: Error): void {
     this.#links.push(link);
     if (error) this.#lookups.push(async () => void (link.frames = await this.#sites(error.stack)));

@@ -1,8 +1,10 @@
 /** Links by equal values, where no read leads on. Each such link is `inferred`. */
 import type { Fact } from "../../protocol/mod.ts";
+import { camelize } from "../../protocol/names.ts";
 import { originOfText } from "../adapters/mod.ts";
+import { type Spot, writerOf } from "../vue/lineage.ts";
 import type { Instance } from "../vue/types.ts";
-import { MERGED } from "./bindings.ts";
+import { MERGED, propsGiven } from "./bindings.ts";
 import { isScalar } from "./inputs.ts";
 import { originFact } from "./libraries.ts";
 import { equalState, lookalikeOf } from "./lookalikes.ts";
@@ -46,4 +48,25 @@ export function guessInState(tracer: Tracer, fact: Fact, value: unknown, instanc
   if (!leaf || other) return;
   const to = tracer.sources.factOf(leaf, { instance, reads: [] }, true);
   graph.link(fact, to, { kind: "sameContents", basis: "inferred", carries: true });
+}
+
+/**
+ * Links a library's classes to the props that they spell, as `text-error` does `color="error"`.
+ * No trial shows a prop that gets there through a watcher.
+ */
+export function guessClasses(tracer: Tracer, fact: Fact, classes: unknown, spot: Spot): void {
+  const { graph } = tracer.session;
+  const fold = (text: string) =>
+    `-${text.replace(/(?<=[a-z])(?=[A-Z])|[\W_]+/g, "-").toLowerCase()}`;
+  const tokens = String(classes ?? "").split(/\s+/).map(fold);
+  const writer = writerOf(spot);
+  for (const [name, value] of writer.vnode ? propsGiven(writer.vnode) : []) {
+    const word = value === true || value === "" ? name : value;
+    if (typeof word !== "string" || word.length < 2 || !(camelize(name) in writer.props)) continue;
+    const isSpelt = tokens.some((token) => token.endsWith(fold(word)));
+    const prop = isSpelt && !MERGED.test(name) && tracer.prop(writer, name);
+    if (prop && !graph.reaches(fact, prop)) {
+      graph.link(fact, prop, { kind: "sameContents", basis: "inferred", carries: true });
+    }
+  }
 }

@@ -58,6 +58,14 @@ export function knownAmong(reads: Read[], value: unknown): Known[] {
   ];
 }
 
+/** Whether a message makes up a text, or begins or ends it. */
+export function isWordOf(message: string, value: unknown): boolean {
+  const [text, words] = [String(value).trim(), message.trim()];
+  return /[{|]|@[.:]/.test(words)
+    ? fillsIn(words, text)
+    : text.startsWith(words) || text.endsWith(words);
+}
+
 /** Whether a text has all the fixed words of a message, or of one of its plural forms. */
 function fillsIn(message: string, text: string): boolean {
   return message.split("|").some((form) => {

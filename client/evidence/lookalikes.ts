@@ -92,7 +92,7 @@ export function lookalikeOf(
     );
     if (match) return match;
   }
-  if (!isDistinctive(value)) return undefined;
+  if (!isDistinctive(value)) return onlyNumber(entrancesAbove(instance), value);
 
   const leaf = recordBeside(names, { key: name, value }, [], instance);
   const inProps = entrances.flatMap((spot) =>
@@ -112,6 +112,17 @@ export function lookalikeOf(
   for (const search of [() => inProps, inSiblings, inState]) {
     const found: Lookalike[] = search();
     if (found.length) return distinct(found) === 1 ? found[0] : undefined;
+  }
+}
+
+/** A number says little, but enough if it is past the usual flags and just one prop nearby has it. */
+function onlyNumber(entrances: Spot[], value: unknown): Lookalike | undefined {
+  if (!(Number(value) > 2)) return undefined;
+  for (const spot of entrances.slice(0, MAX_ENTRANCES)) {
+    const [only, other] = propsGiven(spot.vnode).filter(([name, each]) =>
+      name !== "placeholder" && isEqual(each, value)
+    );
+    if (only) return other ? undefined : { spot, name: only[0], keys: [] };
   }
 }
 

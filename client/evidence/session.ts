@@ -3,7 +3,7 @@ import type { Capture } from "../../protocol/mod.ts";
 import { options } from "../connection/options.ts";
 import type { Origins } from "../origin/facts.ts";
 import type { View } from "../values/view.ts";
-import { callGetter } from "../vue/aside.ts";
+import { callGetter, hasFreshCache } from "../vue/aside.ts";
 import { isLibrary } from "../vue/component.ts";
 import {
   childrenOfVNode,
@@ -14,14 +14,14 @@ import {
   type Spot,
   writerOf,
 } from "../vue/lineage.ts";
-import { toRaw } from "../vue/reactivity.ts";
+import { isComputed, storedValue, toRaw } from "../vue/reactivity.ts";
 import { adoptElements, canRender, renderAside } from "../vue/render_aside.ts";
 import { onDevRuntime } from "../vue/roots.ts";
 import type { Bag, Computed, Instance } from "../vue/types.ts";
 import { Graph } from "./graph.ts";
 import { Names } from "./names.ts";
 import { Run } from "./run.ts";
-import type { Watch } from "./reads.ts";
+import type { Read, Watch } from "./reads.ts";
 import { scopesOf, stateOf } from "../vue/bindings.ts";
 import { writtenBy } from "./tags.ts";
 
@@ -134,11 +134,24 @@ export class Session {
           each.instance === instance && childrenOfVNode(each.vnode).length > LONG_LIST
         ),
         marks: unkeyed ? "blocks" : "vnodes",
-        near: [...Object.values(toRaw(instance.props)), ...constantsOf(writer)],
+        near: [
+          ...Object.values(toRaw(instance.props)),
+          ...constantsOf(writer),
+          // A slot may close over a row of a list that its writer has made.
+          ...writer === instance ? [] : resultsOf(writer).map(({ value }) => value),
+        ],
       },
     );
     this.#renders.set(instance, run);
     return run;
+  }
+
+  /** The run of a slot by itself, which is called with `args`. */
+  slot(spot: Spot, call: () => unknown, args: unknown[]): Run {
+    const writer = writerOf(spot);
+    const given = args.flatMap((arg) => Object.values(arg ?? {}));
+    const near = [...given, ...constantsOf(writer), ...resultsOf(writer).map(({ value }) => value)];
+    return this.run(call, this.bindingsOf(writer), { marks: "vnodes", near });
   }
 
   /** The run that a component's render has had, if any. */
@@ -157,6 +170,14 @@ export class Session {
       adoptElements(run.latest, rootSpot(instance)?.vnode);
     }
   }
+}
+
+/** The lists that a component's computeds hold, as if it had read them. Their rows may be plain. */
+export function resultsOf(instance: Instance): Read[] {
+  return (isLibrary(instance) ? [] : stateOf(instance)).flatMap(({ source }) => {
+    const value = isComputed(source) && hasFreshCache(source) && storedValue(source);
+    return Array.isArray(value) ? [{ target: source as Computed, value }] : [];
+  });
 }
 
 /** A component's plain bindings. Its script reads them through a closure, unseen. */

@@ -7,7 +7,7 @@ import { peek } from "../vue/aside.ts";
 import { isLibrary } from "../vue/component.ts";
 import { getterOf, isComputed, isObject, isRef, toRaw } from "../vue/reactivity.ts";
 import type { Computed, Instance } from "../vue/types.ts";
-import { entrancesAbove, keyGiven, MERGED, propsGiven, valueBelow } from "./bindings.ts";
+import { entrancesAbove, keyGiven, MERGED, PRESENCE, propsGiven, valueBelow } from "./bindings.ts";
 import { Carriers, type Leaf, resembles } from "./carriers.ts";
 import {
   type Input,
@@ -18,7 +18,7 @@ import {
   isScalar,
   spreadReads,
 } from "./inputs.ts";
-import { type Known, knownAmong, originFact } from "./libraries.ts";
+import { isWordOf, type Known, knownAmong, originFact } from "./libraries.ts";
 import { recordBeside } from "./lookalikes.ts";
 import { INDIRECT, type Read } from "./reads.ts";
 import type { Run, Span } from "./run.ts";
@@ -123,7 +123,12 @@ export class Sources {
       fact,
       isFunction ? rest.filter(({ value }) => !isObject(value)) : rest,
       context,
-      span.reads,
+      // A field of one row is not made from the messages of all rows.
+      isWhole
+        ? span.reads
+        : knownAmong(span.reads, value).filter(({ origin }) =>
+          origin.wording === undefined || isWordOf(origin.wording, value)
+        ).map(({ read }) => read),
       value,
     );
   }
@@ -246,7 +251,10 @@ export class Sources {
           Boolean(session.ownerOf(target) ?? session.names.of(target)) || given().has(target),
         isRoute: ({ target, key }) =>
           key === "matched" && session.names.of(target)?.kind === "route",
-        matters: (read) => !this.#isDefault(read),
+        // Another page or another row would take any vnode away, and is no reason for this one.
+        matters: (read) =>
+          !this.#isDefault(read) &&
+          (name !== PRESENCE || typeof read.value === "boolean" && read.value),
       },
       before,
       value,
@@ -256,7 +264,14 @@ export class Sources {
     if (!mayAlter) {
       found = search.alike().slice(0, 1).filter((leaf) => `${leaf.value}` === `${value}`.trim());
     } else if (!MERGED.test(name)) found = search.confirmAlike();
-    if (mayAlter && !found.length && anyInfluence) found = search.choosers();
+    // A word of the library's own, such as a prefix, is only a part of the answer.
+    const isPartial = found.every((leaf) =>
+      `${leaf.value}` !== `${value}`.trim() && !session.ownerOf(leaf.target) &&
+      !session.names.of(leaf.target) && !given().has(leaf.target)
+    );
+    if (mayAlter && isPartial && anyInfluence) {
+      found = [...new Set([...found, ...search.choosers(!MERGED.test(name))])];
+    }
     // What picks the field is part of the answer, as a table's column is.
     if (mayAlter && found.length === 1 && !outcome.isTemplate) {
       found.push(...search.selectorsOf(found[0]));

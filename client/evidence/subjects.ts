@@ -39,7 +39,7 @@ import { readValuePath } from "./template_paths.ts";
 import type { Tracer } from "./trace.ts";
 import { findRoots } from "../vue/roots.ts";
 
-const MAX_PIECES = 4, MAX_BINDINGS = 8, MAX_SEARCHED = 20_000;
+const MAX_PIECES = 4, MAX_AROUND = 3, MAX_BINDINGS = 8, MAX_SEARCHED = 20_000;
 const CLASS_FLAG = 2, STYLE_FLAG = 4, FULL_PROPS = 16;
 const DOM_TEXT = ["textContent", "innerText", "innerHTML"];
 
@@ -72,6 +72,7 @@ export class Subject {
     if (what === "text") this.#text(element, spot);
     else if (what) this.#attribute(element, spot, what);
     else this.#everything(element, spot);
+    if (what === "class" && !this.#graph.leadsToApp(this.root)) this.#presence(spot);
     this.#entrance(spot);
   }
 
@@ -85,6 +86,20 @@ export class Subject {
       kind: "cameFrom",
       basis: "observed",
     });
+  }
+
+  /** A library's class may be fixed, and its element be there because of a prop. */
+  #presence(spot: Spot): void {
+    const makers = [spot];
+    for (const each of makers) {
+      if (isWrittenByApp(each)) return;
+      const above = makers.length < MAX_AROUND && spotOfInstance(writerOf(each));
+      if (above) makers.push(above);
+      const fact = this.tracer.presence(each);
+      if (!fact) continue;
+      this.#graph.link(this.root, fact, { kind: "guardedBy", basis: "observed" });
+      if (this.#graph.leadsToApp(fact)) return;
+    }
   }
 
   #text(element: Element, top: Spot): void {

@@ -29,6 +29,7 @@ import {
   isWrittenByApp,
   keyGiven,
   MERGED,
+  PRESENCE,
   TAG,
   TEXT,
   valueBelow,
@@ -37,11 +38,12 @@ import {
 import { LOST, signature } from "./carriers.ts";
 import { describe, uidOf } from "./components.ts";
 import { idOf } from "./graph.ts";
-import { guess } from "./guesses.ts";
+import { guess, guessClasses } from "./guesses.ts";
+import { isHandedDown, slotRunOf } from "./handed_down.ts";
 import { inputsAmong, isByApp, isForApp, isScalar } from "./inputs.ts";
 import type { Read } from "./reads.ts";
 import { type Run, vnodeAt } from "./run.ts";
-import type { Session } from "./session.ts";
+import { resultsOf, type Session } from "./session.ts";
 import { type Context, Sources } from "./sources.ts";
 import { tagOf, writtenBy } from "./tags.ts";
 import { readValuePath } from "./template_paths.ts";
@@ -93,7 +95,8 @@ export class Tracer {
       if (!this.session.hasTime()) return graph.unknown(fact, "out of time");
       const inherits = fallsThrough(spot, name) || isHandedOn(spot, name);
       if (inherits) this.#supply(fact, instance, name, part);
-      if (inherits && !MERGED.test(name)) return;
+      const isAll = isLibrary(instance) && value === instance.attrs[name];
+      if (inherits && (!MERGED.test(name) || isAll)) return;
       this.#follow(fact, spot, name, part, value, inherits);
       if (fact.tag && !STRUCTURE.test(name)) this.surround(fact, spot);
     });
@@ -122,6 +125,26 @@ export class Tracer {
     const passed = this.binding(outlet, "v-slot");
     this.surround(passed, outlet);
     guard(passed);
+  }
+
+  /** What makes a library render a vnode at all, such as a column's `ellipsis`, if anything does. */
+  presence(spot: Spot): Fact | undefined {
+    const { session, sources } = this;
+    const run = session.hasTime() ? session.render(spot) : undefined;
+    if (!run || run.seen.threw) return undefined;
+    const route = routeOf(spot);
+    const pick = (tree: unknown) => isSameKind(vnodeAt(tree, route), spot);
+    if (!pick(run.seen.result)) return undefined;
+    const { made, end } = run.spanOf(spot, "last");
+    const id = `${uidOf(spot.instance)}/${route}/presence`;
+    const owner = describe(spot.vnode.component ?? spot.instance);
+    const fact = session.graph.add({ id, kind: "binding", owner, path: [PRESENCE] }, (fact) => {
+      if (isForApp({ error: made })) return session.graph.locate(fact, made);
+      const context = { instance: spot.instance, reads: [run.seen.reads] };
+      const outcome = { run, span: { reads: [], end }, pick, value: true, whole: true, context };
+      sources.explain(fact, { ...outcome, part: WHOLE, name: PRESENCE, isTemplate: false });
+    });
+    return isForApp({ error: made }) || session.graph.leadsOn(fact) ? fact : undefined;
   }
 
   /** A prop or an attribute that a component was given. */
@@ -180,11 +203,13 @@ export class Tracer {
     const isStatic = isHoisted(spot.vnode) || kindOfVNode(spot.vnode) === "static";
     if (isStatic && !STRUCTURE.test(name) || name === TAG && !fact.tag) return;
     // A slot that gives no vnode leaves no place to look for its reads.
-    const run = name === "v-slot" ? undefined : session.render(spot);
+    const own = name === "v-slot" ? undefined : session.render(spot);
+    const isMadeAbove = own && fact.tag && isHandedDown(own, spot);
+    const [run, place] = isMadeAbove && slotRunOf(session, spot) || [own, spot];
     const trouble = run && this.troubleWith(fact, run);
     if (!run || trouble) return this.#followTemplate(fact, spot, name, part, value);
 
-    const route = routeOf(spot);
+    const route = routeOf(place);
     const pick = (tree: unknown) => {
       const vnode = vnodeAt(tree, route);
       // Where a library puts another icon in this one's place, that is a change of the value too.
@@ -193,7 +218,7 @@ export class Tracer {
         ? valueBelow(valueGiven(vnode, name), part.keys)
         : LOST;
     };
-    let span = run.spanOf(spot, /^v-(show|model)?$/.test(name) ? "directives" : undefined);
+    let span = run.spanOf(place, /^v-(show|model)?$/.test(name) ? "directives" : undefined);
     const last = fact.tag ? span : run.spanOf(spot, "last");
     // Reads by the app, next to a vnode that a library made, are those of a slot.
     const isApps = Boolean(fact.tag) ||
@@ -241,6 +266,7 @@ export class Tracer {
       name,
       isTemplate,
     });
+    if (name === "class" && !isApps && !merged) guessClasses(this, fact, value, spot);
     if (isTemplate && spot.instance === writerOf(spot) || graph.leadsOn(fact)) return;
     if (!isTemplate || !span.reads.some(isByApp)) {
       this.#followClosure(fact, spot, value, isTemplate);
@@ -361,7 +387,10 @@ export class Tracer {
       );
     });
     const others = [run, this.session.rendered(writer)].map((each) => each?.seen.reads ?? []);
-    return { instance: spot.instance, reads: [...sources, own, ...new Set(others)] };
+    return {
+      instance: spot.instance,
+      reads: [...sources, own, ...new Set(others), resultsOf(writer)],
+    };
   }
 
   /** The item of a row. Where that is a text or a number, no read in the row shows it. */

@@ -8,8 +8,9 @@ import { allRoots, type Root } from "../adapters/mod.ts";
 import type { Graph } from "../evidence/graph.ts";
 import { identities } from "../record/identity.ts";
 import type { Entry } from "../record/log.ts";
+import type { Payload } from "../record/payloads.ts";
 import { tidy } from "../record/stacks.ts";
-import type { StorageEntry } from "../record/storage.ts";
+import { storageCalls, type StorageEntry } from "../record/storage.ts";
 import { type WriteEntry, writes } from "../record/writes.ts";
 import { causeOf, causesOf, isReply, isRequest } from "../timeline/causes.ts";
 import { placeOf, placesIn, stackOf } from "../timeline/places.ts";
@@ -81,7 +82,8 @@ export class Origins {
         );
       }
       if (entry) await this.#write(fact, written, written.step === way.length - 1, source);
-      if (source) await this.#source(fact, source, way.at(-1)!);
+      const read = source && (entry ? source.payload : await readOf(source.payload, state.owner));
+      if (source) await this.#source(fact, source, way.at(-1)!, read);
       if (param) {
         const text = `from the URL's param ${this.graph.view.text(param, 60)}`;
         this.#event(fact, "cameFrom", text, undefined, "inferred");
@@ -101,7 +103,7 @@ export class Origins {
   /** Links a fact about a library's copy of some data, such as a query's, to its source alone. */
   addSource(fact: Fact, step: Step): void {
     const source = sourceOf([step], { step: -1 }, "");
-    if (source) this.graph.lookUp(() => this.#source(fact, source, step));
+    if (source) this.graph.lookUp(() => this.#source(fact, source, step, source.payload));
   }
 
   /** A store's members have names of their own, so a way lacks the step from the store to one. */
@@ -173,7 +175,8 @@ export class Origins {
     }
   }
 
-  async #source(fact: Fact, source: Source, { holder, key }: Step): Promise<void> {
+  /** @param read The entry whose line is given, if it is known which. */
+  async #source(fact: Fact, source: Source, { holder, key }: Step, read?: Entry): Promise<void> {
     const { view } = this.graph;
     const { payload, keys, raw, basis, made } = source;
     const stored = isReply(payload) ? undefined : payload as StorageEntry;
@@ -183,7 +186,9 @@ export class Origins {
     const text = `from ${
       stored ? storageName(stored, view) : causeWords(payload, view)
     }${field}${shown}`;
-    const event = await this.#call(fact, "cameFrom", text, payload, basis);
+    const event = read
+      ? await this.#call(fact, "cameFrom", text, read, basis)
+      : this.#event(fact, "cameFrom", `${text}, which several lines read`, undefined, basis);
     if (made) event.made = this.#made(raw as Bag, holder, key, names);
     if (isReply(payload)) {
       await this.#causes(event, payload);
@@ -234,6 +239,22 @@ export class Origins {
     this.graph.link(from, event, { kind, basis });
     return event;
   }
+}
+
+/** No write ties state to one read of a stored key. It is the only one, or the one of its component. */
+async function readOf(payload: Payload, owner: State["owner"]): Promise<Entry | undefined> {
+  if (isReply(payload)) return payload;
+  const { area, key } = payload as StorageEntry;
+  const all = [...storageCalls.entries].filter((each) =>
+    each.method === "getItem" && each.area === area && each.key === key
+  );
+  const own = all.filter((each) =>
+    causeOf(each)?.kind === "hook" && causeOf(each)!.owner?.instance.deref() === owner
+  );
+  const reads = own.length ? own : all;
+  const places = await Promise.all(reads.map(placeOf));
+  const lines = new Set(places.flatMap((at) => at ? `${at.file}:${at.line}` : []));
+  return lines.size > 1 ? undefined : reads.findLast((_, index) => places[index]) ?? payload;
 }
 
 /** The write that took an array of this way out of another place, which was its first. */

@@ -22,14 +22,20 @@ export function actionName({ name, stack = "" }: ActionEntry): string {
 }
 
 /** Which of the actions that were running a write lies in. After an `await`, only its name tells. */
-export function enclosingAction({ actions, stack = "" }: WriteEntry): ActionEntry | undefined {
+export function enclosingAction(write: WriteEntry): ActionEntry | undefined {
+  const { actions, site, stack = "" } = write;
   const names = [...stack.matchAll(/^\s*(?:at (?:async )?|async\*)?(?:\w+\.)?([\w$]+)[ @]/gm)];
   for (const [, numbered] of names) {
     const fn = numbered.replace(/\$?\d+$/, "");
-    const action = actions.findLast(({ name }) =>
-      name === numbered || name === fn || (fn === "wrappedAction" && !name.startsWith("$")) ||
-      (fn === "$patch" && name === "$state")
-    );
+    const named = actions.filter(({ name }) => name === numbered || name === fn);
+    // Several stores may each be running an action of one name.
+    if (new Set(named.map(({ store }) => store)).size > 1) {
+      return named.findLast(({ store }) => store === pathOfSite(site)?.[0]);
+    }
+    const action = named.at(-1) ??
+      actions.findLast(({ name }) =>
+        (fn === "wrappedAction" && !name.startsWith("$")) || (fn === "$patch" && name === "$state")
+      );
     if (action) return action;
   }
 }

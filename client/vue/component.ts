@@ -65,7 +65,8 @@ export function isLibrary(instance: Instance): boolean {
   if (library === undefined) {
     const file = fileOf(instance.type);
     library = file ? file.includes("node_modules") : belowSource(instance) && !isInline(instance);
-    libraries.set(instance.type, library);
+    // One that is first met outside the app's tree, as in a toast, is not known yet.
+    if (file || library || belowSource(instance)) libraries.set(instance.type, library);
   }
   return library;
 }

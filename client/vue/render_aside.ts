@@ -25,8 +25,13 @@ export function canRender({ isMounted, isUnmounted, effect, subTree }: Instance)
 /**
  * What a component would render now. Throws what its render throws.
  * @param writers The components whose slots it may call. Like its own, their caches are set aside.
+ * @param part What to run in place of the whole render, such as one of its slots.
  */
-export function renderAside(instance: Instance, writers: readonly Instance[]): unknown {
+export function renderAside(
+  instance: Instance,
+  writers: readonly Instance[],
+  part = () => callRender(instance),
+): unknown {
   const caches = [instance, ...writers].flatMap(({ renderCache }) =>
     renderCache ? [renderCache] : []
   );
@@ -39,7 +44,7 @@ export function renderAside(instance: Instance, writers: readonly Instance[]): u
       Object.assign(cache, kept);
     };
   });
-  return during(loans, () => whileRendering(instance, () => callRender(instance)));
+  return during(loans, () => whileRendering(instance, part));
 }
 
 function callRender(instance: Instance): unknown {

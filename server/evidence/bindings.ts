@@ -92,7 +92,12 @@ export class Bindings {
     const gaps = gapSteps(captured.gaps(fact), sources.files, !fact.tag && !fact.site);
     const passed = () => trail.follow(inherited);
     if (inherited.length && !/^(class|style)$/.test(String(fact.path?.[0]))) return await passed();
-    if (!written) return [...await this.#withoutTemplate(fact), ...await passed(), ...gaps];
+    if (!written) {
+      // A render function that spreads its attributes has shown what it is passed.
+      const own = await this.#withoutTemplate(fact);
+      const told = new Set(flatten(own).map(({ label }) => label));
+      return [...own, ...(await passed()).filter(({ label }) => !told.has(label)), ...gaps];
+    }
     if (!others.length) return [...await this.#inTemplate(written), ...await passed(), ...gaps];
     const children = [written, ...others].slice(0, MAX_CANDIDATES).map((each) => ({
       label: excerpt(
@@ -112,7 +117,9 @@ export class Bindings {
     const { trail } = this;
     const { captured, sources } = trail;
     const edges = captured.inputs(fact).filter(({ kind }) => kind !== "suppliedBy");
-    const carrying = edges.filter(({ carries }) => carries);
+    // Classes are joined, so one that is carried leaves room for others.
+    const isJoined = fact.path?.[0] === "class" && edges.length > 1;
+    const carrying = edges.filter(({ carries }) => carries && !isJoined);
     const author = fact.tag?.author;
     const frames =
       (carrying.length ? carrying : edges).find(({ frames }) => frames?.length)?.frames ?? [];
@@ -126,7 +133,7 @@ export class Bindings {
     const isClosed = author?.file && !await sources.open(author.file);
     const children = isClosed
       ? []
-      : await trail.follow(carrying.length || !site ? carrying : edges, author);
+      : await trail.follow(carrying.length || !site && !isJoined ? carrying : edges, author);
     const file = site?.line ? await sources.open(site.file) : undefined;
     if (file) {
       const offset = file.offsetAt(site!.line!, site!.column);
@@ -179,6 +186,7 @@ export class Bindings {
     const isOwned = (edge: Edge) =>
       attributes.some((each) => each.directive && frameIn(each, edge) >= 0);
     let spare = edges.filter((edge) => edge.carries && !isOwned(edge) && name !== "v-for");
+    const isInherited = this.trail.captured.edges(fact, "suppliedBy").length > 0;
     const steps: Step[] = [];
     for (const attribute of attributes) {
       const own = attribute.directive
@@ -189,7 +197,8 @@ export class Bindings {
       const isLast = attribute === attributes.findLast(({ directive }) => directive);
       const isSpread = attribute.directive === "bind" && !attribute.name;
       if (
-        isSpread && attributes.length > 1 && !spare.length && !own.some(({ carries }) => carries)
+        isSpread && (attributes.length > 1 || isInherited) && !spare.length &&
+        !own.some(({ carries }) => carries)
       ) continue;
       const takesSpare = attribute.directive &&
         (isLast || (!own.length && !isRowKey(element, attribute)));
@@ -200,7 +209,7 @@ export class Bindings {
     }
     const literal = keys.length ? this.#inlineLiteral(written, attributes.at(-1)) : undefined;
     if (literal && !edges.some(({ carries }) => carries)) steps.splice(-1, 1, literal);
-    if (!steps.length && !this.trail.captured.edges(fact, "suppliedBy").length) {
+    if (!steps.length && !isInherited) {
       return [{
         label: `<${element.name}> does not set ${String(name).replace("#", "")}`,
         at: this.at(written, element.line),
@@ -281,10 +290,12 @@ export class Bindings {
 
   /** The fact about the `v-for` on an element that a binding lies in. */
   async loopFact(binding: Fact, element: TemplateElement): Promise<Fact | undefined> {
-    for (const { to } of this.trail.captured.edges(binding, "guardedBy")) {
-      if (
-        to.path?.[0] === "v-for" && (await this.locate(to)).some((each) => each.element === element)
-      ) return to;
+    const loops = this.trail.captured.edges(binding, "guardedBy").map(({ to }) => to)
+      .filter(({ path }) => path?.[0] === "v-for");
+    // The fragment of a `<template v-for>`'s row can pass for a loop over a constant.
+    const isList = ({ tag }: Fact) => Number(tag?.steps[0].kind === "list");
+    for (const loop of loops.sort((a, b) => isList(b) - isList(a))) {
+      if ((await this.locate(loop)).some((each) => each.element === element)) return loop;
     }
   }
 }

@@ -105,6 +105,8 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
       children: await givenTo(trail, entrance),
     }, ...remarks];
   }
+  const reason = await presence(trail, root, name, tag?.at);
+  if (reason) return [reason, ...remarks];
   // A prop may choose what is rendered, or feed a watcher of the library's, and no trial shows either.
   const bound = (entrance ? attributesFor(entrance.fact, entrance) : []).filter(({ directive }) =>
     directive
@@ -126,6 +128,29 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
     : "";
   const label = state ? `${name} makes it from its own ${state}` : `${name} makes it${tried}`;
   return [{ label, note, at: tag?.at }, ...remarks];
+}
+
+/** Why a library's element is there: the app's `h()` that made its component, or a switch that is on. */
+async function presence(
+  trail: Trail,
+  root: Fact,
+  name: string,
+  at?: string,
+): Promise<Step | undefined> {
+  const reasons = trail.captured.edges(root, "guardedBy").filter(({ to }) =>
+    to.path?.[0] === "#presence"
+  );
+  const { site, owner } = reasons.findLast(({ to }) => to.site)?.to ?? {};
+  if (site) {
+    const label = `<${
+      (owner as Component).name
+    }> (library) makes it; none of its props was seen to change it`;
+    return { label, at: trail.sources.files.location(site.file, site.line) };
+  }
+  const children = await trail.follow(reasons);
+  return children.length
+    ? { label: `${name} makes it; the element is there because of`, at, children }
+    : undefined;
 }
 
 /** Whether a trail holds the very text that a library shows, and not only what it was worked out from. */

@@ -23,7 +23,7 @@ export async function expressionStep(
   within = written.fact,
 ): Promise<Step> {
   const { fact, element, author } = written;
-  const { directive, source, line } = attribute;
+  const { directive, source, line, column = 0 } = attribute;
   const step = { label: excerpt(source), at: trail.bindings.at(written, line) };
   if (!directive) return { ...step, note: "static" };
   if (/^(v-(if|for|slot)|#tag)$/.test(String(fact.path?.[0]))) trail.wanted[fact.id] ??= [];
@@ -57,9 +57,14 @@ export async function expressionStep(
   );
   // Two calls of one function, as of `$t`, have the same name in their frames.
   const last = line + source.split("\n").length - 1;
-  const isHere = (edge: Edge) => edge.frames?.some((at) => at.line! >= line && at.line! <= last);
+  const isOnLine = ({ line: at }: Site) => at! >= line && at! <= last;
+  const isHere = (at: Site) =>
+    isOnLine(at) && (last > line || (at.column! >= column && at.column! < column + source.length));
   const messages = edges.filter(({ to }) => to.holder === "message");
-  const strays = messages.some(isHere) ? messages.filter((edge) => !isHere(edge)) : [];
+  const [own = messages] = [isHere, isOnLine]
+    .map((test) => messages.filter(({ frames }) => frames?.some(test)))
+    .filter(({ length }) => length);
+  const strays = messages.filter((edge) => !own.includes(edge));
   const groups = Map.groupBy(ends.filter((edge) => !strays.includes(edge)), (edge) => {
     const index = frameIn(attribute, edge);
     const names = index < 0 ? "" : sourceNames(edge.frames![index]);
@@ -79,12 +84,13 @@ export async function expressionStep(
           trail.sources,
           author,
           names,
-          own[0].frames![frameIn(attribute, own[0])],
+          own[0].frames!.slice(frameIn(attribute, own[0]) - 1),
           below,
         ),
       );
     } else children.push(await rowStep(trail, written, within, scope, names, below));
   }
+  const isUnread = !children.length;
   // A row's item matters by itself, or where nothing else is known.
   const bare = chains.filter((chain) => chain.length === 1 || !children.length);
   for (const name of new Set(bare.map(([first]) => first))) {
@@ -99,14 +105,19 @@ export async function expressionStep(
         : edges.length
         ? "from its own state"
         : "could not tell what fills it";
+      const read = edges.find((edge) => namesOf(edge).startsWith(`${name}.`)) ??
+        edges.find(({ to }) => to.kind === "prop" && to.path?.join() === name);
       children.push({
-        label: name,
+        label: read && namesOf(read) || name,
+        value: read?.to.value,
         note: `a slot prop of <${host.name}>: ${why}`,
         at: trail.bindings.at(written, slot.line),
       });
     }
   }
-  if (!children.length && !isRead) children.push(...await unreadCalls(trail.sources, author, code));
+  if (!isRead && isUnread) {
+    children.push(...await unreadCalls(trail.sources, author, code));
+  }
   const frozen = ancestry(element).map((each) => directiveOf(each, "once", "memo")).find((each) =>
     each
   );
@@ -131,12 +142,12 @@ async function unreadCalls(sources: Sources, author: Component, code: string): P
   return steps;
 }
 
-/** Reads that a function or a getter made, under its name. */
+/** Reads that a function or a getter made, under its name. The frames are its own, and its caller's. */
 async function callSteps(
   sources: Sources,
   author: Component,
   names: string,
-  frame: Site,
+  [inner, frame]: Site[],
   children: Step[],
 ): Promise<Step[]> {
   const declaration = await declaredIn(sources, author, names.split("."));
@@ -145,7 +156,10 @@ async function callSteps(
   return [{
     label,
     note: frame.code?.endsWith("()") ? undefined : "derived",
-    at: declaration && placeOf(sources, declaration),
+    // A function that is injected or passed in is written elsewhere than its name.
+    at: declaration && declaration.file === await sources.open(inner.file)
+      ? placeOf(sources, declaration)
+      : sources.files.location(inner.file, inner.line),
     children,
   }];
 }

@@ -164,8 +164,11 @@ export class Trail {
     if (isLeaf) return step;
     // A plain `ref` that equals a model is only a copy that the app keeps in step, if it does.
     const isOwnRef = /^(shallowRef|ref)$/.test(calleeOf(declaration?.value) ?? "");
-    const inputs = captured.inputs(fact).filter(({ kind, basis }) =>
-      !isLiteral && !(isOwnRef && kind === "sameContents" && basis === "inferred")
+    // Where a computed's field is a constant's, what else the getter read went into other fields.
+    const isConstant = fact.kind === "derived" && step.children !== undefined;
+    const inputs = captured.inputs(fact).filter(({ kind, basis, carries }) =>
+      !isLiteral && (carries || !isConstant) &&
+      !(isOwnRef && kind === "sameContents" && basis === "inferred")
     );
     const owner = typeof fact.owner === "object" ? fact.owner : within;
     const children = await this.follow(
@@ -177,7 +180,8 @@ export class Trail {
       reason !== "not reactive" || !(isLiteral || fact.value?.startsWith("ƒ") || !declaration)
     );
     // A computed may take a field's text from a plain constant, whose reads cannot be seen.
-    const isUnaccounted = fact.kind === "derived" && !isLiteral && fact.path!.length > 1 &&
+    const isUnaccounted = fact.kind === "derived" && !isLiteral && !step.children &&
+      fact.path!.length > 1 &&
       /^"/.test(fact.value ?? "") &&
       !flatten(children).some(({ label, value }) =>
         value === fact.value || label.includes(fact.value!)
@@ -189,6 +193,13 @@ export class Trail {
         note: "inferred",
         at: placeOf(sources, literal),
       });
+    }
+    // A library's wrapper of a ref may have that ref's name.
+    if (
+      children.length === 1 && children[0].label === step.label &&
+      children[0].value === step.value && !children[0].from
+    ) {
+      return { ...children[0], at: children[0].at ?? step.at };
     }
     const isModel = inputs[0]?.kind === "sameContents" && children.length === 1 && children[0].from;
     if (isModel) {

@@ -8,7 +8,14 @@ import {
   type Declaration,
   Declarations,
 } from "../source/declarations.ts";
-import { bare, childrenOf, nameOf, type Node, type SourceFile } from "../source/source_file.ts";
+import {
+  bare,
+  childrenOf,
+  descendantsOf,
+  nameOf,
+  type Node,
+  type SourceFile,
+} from "../source/source_file.ts";
 import type { Sources } from "../source/sources.ts";
 import { findLiterals, literalAt, nodeAt, onlyLiteral } from "./literals.ts";
 import { excerpt, type Step } from "./steps.ts";
@@ -23,6 +30,7 @@ export interface Described extends Step {
   isLiteral?: boolean;
 }
 
+const MAX_CONSTANTS = 6;
 const VUE_STATE = /^(shallow)?(ref|reactive)$/i;
 
 /** The location of a declaration. */
@@ -244,7 +252,32 @@ async function literalOf(
   const home = list ?? getter;
   const [near, twin] = home ? findLiterals([home.node], fact) : [];
   if (near && !twin) return { file: home!.file, node: near.node };
-  return fact.kind === "derived" ? undefined : await literalAnywhere(sources, fact);
+  if (fact.kind !== "derived") return await literalAnywhere(sources, fact);
+  return getter && await literalInConstants(sources, fact, getter);
+}
+
+/** The one literal of a field in the constants that a getter names. Their reads cannot be seen. */
+async function literalInConstants(
+  sources: Sources,
+  fact: Fact,
+  { file, node }: Declaration,
+): Promise<(Declaration & { isElsewhere: true }) | undefined> {
+  const declarations = new Declarations(sources);
+  const names = descendantsOf(node).flatMap((each) =>
+    each.type === "MemberExpression" && each.object.type === "Identifier" &&
+      nameOf(each.property) !== "value"
+      ? each.object.name
+      : []
+  );
+  const found: Declaration[] = [];
+  for (const name of [...new Set(names)].slice(0, MAX_CONSTANTS)) {
+    const { file: home, value } = await declarations.named(file, name, node.start!) ?? {};
+    const isLiteral = value && /^(Array|Object)Expression$/.test(bare(value).type);
+    if (isLiteral) {
+      found.push(...findLiterals([value], fact).map(({ node }) => ({ file: home!, node })));
+    }
+  }
+  return found.length === 1 ? { ...found[0], isElsewhere: true } : undefined;
 }
 
 /** The one literal of a value in all the files that the page has loaded, if it can be told. */
@@ -257,7 +290,9 @@ export async function literalAnywhere(
     /^"([\p{L}\d -]{3,})"$/u.exec(shown)?.[1] ?? []
   );
   const files = await sources.containing((code) =>
-    !!text && code.includes(text) && others.slice(0, 2).every((each) => code.includes(each))
+    // A record may have fields that were made later, such as an id, so a long text goes by itself.
+    !!text && code.includes(text) &&
+    (text.length > 8 || others.slice(0, 2).every((each) => code.includes(each)))
   );
   const all = files.flatMap((file) =>
     findLiterals(file.statements, fact).map((each) => ({ ...each, file }))

@@ -1,4 +1,5 @@
 /** Compiles an app of a few files for the fast tier, as a dev server would: nothing is inlined. */
+import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { Script } from "node:vm";
 import { build } from "rolldown";
@@ -100,7 +101,10 @@ async function singleFileComponents(line) {
   };
 }
 
-/** The modules of the app whose entry is `src/main.js`, by name. The app's own is `main`. */
+/**
+ * The modules of the app whose entry is `src/main.js`, by name. The app's own is `main`.
+ * `src/packages/kit.js` is served as the package `kit`.
+ */
 export async function bundleApp(root, line) {
   const main = await compile("/src/main.js", {
     cwd: root,
@@ -117,7 +121,11 @@ export async function bundleApp(root, line) {
   const modules = new Map([["main", main]]);
   for (const { imports } of modules.values()) {
     for (const name of imports) {
-      if (!modules.has(name)) modules.set(name, await compilePackage(name, line));
+      if (modules.has(name)) continue;
+      const input = `${root}/src/packages/${name}.js`;
+      const own = existsSync(input) &&
+        compile(`/node_modules/.vite/deps/${name}.js`, { input, external: /^[^./]/ });
+      modules.set(name, await (own || compilePackage(name, line)));
     }
   }
   return modules;

@@ -1,0 +1,155 @@
+/** The ways in which UI kits get an app's value on screen, each by a small kit of our own. */
+import { cases, showing, whyText } from "../support/fast.ts";
+
+const VUE = `import { cloneVNode, computed, h, reactive, ref, render, watchEffect } from "vue";`;
+const whyClass = (
+  selector,
+  ...expected
+) => ["vue_explain", { selector, what: "class" }, ...expected];
+
+/** An app whose script starts on line 2, and a package that it imports every export of. */
+function withKit(kit, script, template) {
+  const names = [...kit.matchAll(/export const (\w+)/g)].map(([, name]) => name);
+  return {
+    "packages/kit.js": `${VUE}\n${kit}`,
+    "App.vue": `<script setup>${VUE} import { ${names} } from "kit";
+${script}\n</script>\n<template>\n${template}\n</template>`,
+  };
+}
+
+const POPUP =
+  `const Trigger = { setup: (_, { slots }) => () => cloneVNode(slots.default()[0], { tabindex: 0 }) };
+const wrap = (vnode) => h(Trigger, null, { default: () => [vnode] });`;
+
+cases([{
+  name: "a slot's vnode that a kit hands down to another of its components",
+  app: withKit(
+    `${POPUP}
+export const Menu = { setup: (_, { slots }) => () => (slots.default({}), wrap(slots.default()[0])) };`,
+    "const user = reactive({ locked: true });",
+    `<Menu><button :disabled="user.locked" /></Menu>`,
+  ),
+  asks: [["vue_explain", { selector: "button", what: "disabled" }, "user.locked = true"]],
+}, {
+  name: "so are two cells that look alike told apart",
+  app: withKit(
+    `${POPUP}
+const Row = { props: ["row"], setup: (props, { slots }) => () =>
+  h("p", Object.keys(props.row).map((key) => wrap(slots[key]({ row: props.row })[0]))) };
+export const Grid = { props: ["rows"], setup: (props, { slots }) => () =>
+  props.rows.map((row) => h(Row, { row }, slots)) };`,
+    `const rows = ref([{ name: "Ada", age: 36 }, { name: "Bo", age: 7 }]);`,
+    `<Grid :rows="rows">
+<template #name="{ row }"><i>{{ row.name }}</i></template>
+<template #age="{ row }"><i>{{ row.age }}</i></template></Grid>`,
+  ),
+  asks: [whyText("p:nth-child(2) i:nth-child(2)", "rows[1].age = 7", { not: /name|could not/ })],
+}, {
+  name: "a row of a computed list, in the slot of a tag that is never mounted",
+  app: withKit(
+    `export const Item = {};
+const Cell = { props: ["item"], setup: (props) => () => props.item.children.default() };
+export const List = { setup: (_, { slots }) => () =>
+  slots.default()[0].children.map((item) => h(Cell, { item })) };`,
+    `const name = ref("Ada");\nconst facts = computed(() => [{ text: "x" }, { text: name.value }]);`,
+    `<List><Item v-for="(fact, at) in facts" :key="at"><i>{{ fact.text }}</i></Item></List>`,
+  ),
+  asks: [whyText("i:nth-child(2)", "facts[1].text", `name = "Ada"`)],
+}, {
+  name: "a class that a prop gives through a watcher",
+  app: withKit(
+    `export const Chip = { props: ["color", "size"], setup(props) {
+  const classes = ref(); watchEffect(() => classes.value = "chip text-" + props.color);
+  return () => h("b", { class: classes.value }); } };`,
+    `const tone = ref("error");`,
+    `<Chip :color="tone" size="small" />`,
+  ),
+  asks: [whyClass("b", /:color="tone" \(inferred/, `tone = "error"`, { not: "small" })],
+}, {
+  name: "a class whose prop also leads to a computed that has never run",
+  app: withKit(
+    `export const Tab = { props: ["active"], setup(props) {
+  const lit = computed(() => "red"), color = computed(() => props.active ? lit.value : "grey");
+  return () => h("b", { class: ["tab", { on: props.active }], title: color.value }); } };`,
+    "const chosen = ref(false);",
+    `<Tab :active="chosen" />`,
+  ),
+  asks: [whyClass("b", "chosen = false")],
+}, {
+  name: "an element that is there because of a switch",
+  app: withKit(
+    `const Cross = { render: () => h("i", { class: "cross" }) };
+export const Alert = { props: ["closable", "wide"], setup: (props) => () =>
+  h("p", { title: props.wide }, [props.closable ? h(Cross) : "none"]) };`,
+    "const mayClose = ref(true);",
+    `<Alert :closable="mayClose" :wide="true" />`,
+  ),
+  asks: [whyClass("i", "the element is there because of", "mayClose = true", { not: "wide" })],
+}, {
+  name: "a kit's component that was first shown outside the app",
+  app: withKit(
+    `export const Icon = { render: () => h("i", { class: "icon" }) };
+export const toast = () => render(h({ render: () => h(Icon) }), document.createElement("p"));`,
+    "toast();",
+    "<Icon />",
+  ),
+  asks: [whyClass("i", "<Icon> (library) makes it")],
+}, {
+  name: "an initial that a kit takes from a name",
+  app: withKit(
+    `export const Avatar = { props: ["user"], setup: (props) => () => h("b", props.user.label[0]) };`,
+    `const users = ref([{ id: 1, name: "Ada" }, { id: 2, name: "Bo" }]);
+const nameOf = (id) => ({ label: users.value.find((each) => each.id === id).name });`,
+    `<Avatar :user="nameOf(2)" />`,
+  ),
+  asks: [whyText("b", `users[1].name = "Bo"`, { not: ".id" })],
+}, {
+  name: "a number that a kit has copied from one prop",
+  app: withKit(
+    `export const Pager = { props: ["rows"], setup(props) {
+  const size = ref(props.rows); return () => h("b", size.value); } };`,
+    "const perPage = ref(25);",
+    `<Pager :rows="perPage" placeholder="25" />`,
+  ),
+  asks: [whyText("b", /:rows="perPage" \(inferred/, { not: "placeholder" })],
+}, {
+  name: "a field that a computed has spread from an imported constant",
+  app: {
+    "trend.js": `export const TREND = [\n{ name: "a", growth: 4 },\n{ name: "b", growth: -3 },\n];`,
+    "rows.js": `${VUE} import { TREND } from "./trend.js";
+const suffix = ref("!");
+export const rows = computed(() => TREND.map((row) => ({ ...row, name: row.name + suffix.value })));`,
+    "App.vue": `<script setup>import { rows } from "./rows.js";</script>
+<template><i v-for="row in rows">{{ row.growth }}</i></template>`,
+  },
+  asks: [
+    whyText("i:nth-child(2)", /literal \(inferred\) {2}src\/trend.js:3/, { not: "suffix = " }),
+  ],
+}, {
+  name: "the row of a <template v-for> around one branch",
+  app: `<script setup>${VUE} const rows = ref([{ n: "a" }, { n: "b" }]);</script>
+<template><template v-for="row in rows" :key="row.n"><u v-if="!row.n" /><i v-else>{{ row.n }}</i></template></template>`,
+  asks: [whyText("i:nth-child(2)", "row.n (row 1)")],
+}, {
+  name: "two stores that are each running an action of one name",
+  app: {
+    "main.js":
+      `import { createApp } from "vue"; import { createPinia } from "pinia"; import App from "./App.vue";
+createApp(App).use(createPinia()).mount("#app");`,
+    "App.vue": `<script setup>import { defineStore } from "pinia";
+const [posts, users] = ["posts", "users"].map((id) => defineStore(id, { state: () => ({ n: 0 }),
+  actions: { async load(until) { await until; this.n = 7; } } })());
+posts.load(); users.load(new Promise(() => {}));</script><template><i>{{ posts.n }}</i></template>`,
+  },
+  asks: [showing(/7/), whyText("i", "in posts.load()")],
+}, {
+  name: "a stored key that several lines read is given no line",
+  app: {
+    "theme.js": `${VUE} localStorage.setItem("theme", "dusk");
+export const theme = ref(localStorage.getItem("theme"));
+export const isSaved = () => localStorage.getItem("theme") !== null;`,
+    "App.vue": `<script setup>import { isSaved, theme } from "./theme.js";
+setTimeout(() => (isSaved(), document.body.append("read")));</script><template><i>{{ theme }}</i></template>`,
+  },
+  asks: [showing(/read/), whyText("i", 'from localStorage "theme"', { not: "theme.js:3" })],
+}]);
