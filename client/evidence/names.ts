@@ -171,7 +171,7 @@ export async function searchState(
   // Most state is held near the root, above the thousands of rows that show it.
   for (
     const some of instances.length > FIRST_SEARCHED
-      ? [instances.slice(0, FIRST_SEARCHED), instances]
+      ? [instances.slice(0, FIRST_SEARCHED / 10), instances.slice(0, FIRST_SEARCHED), instances]
       : [instances]
   ) {
     done ||= some.some((instance) =>

@@ -66,8 +66,8 @@ export interface Watch {
   near?: unknown[];
   /** The rows to listen to, of a list that is too long to listen to whole. */
   rows?: number[];
-  /** Whether it renders a long list. */
-  isLong?: boolean;
+  /** In a long list, how many vnodes with props are likely to be made before the one that is asked about. */
+  marksBefore?: number;
   /** Whether to mark vnodes, and the opening of blocks too. */
   marks?: "vnodes" | "blocks";
   /** Makes it a trial: no read is kept, and this answers for each computed. */
@@ -85,23 +85,26 @@ const MAX_READS = 400_000, MAX_LISTENED_KEYS = 20_000, MAX_WHOLE_LIST = 300, MAX
 /** The first reads of a render give it its lists, so they always get a stack where any read does. */
 export const FIRST_STACKS = 20;
 
-const NEAR_DEPTH = 2, MAX_NEAR = 40;
+const MARKS_AROUND = 2, NEAR_DEPTH = 2, MAX_NEAR = 40;
 
 /** Runs `run` on the side. The computeds that it reads are evaluated, but their reads are not its own. */
 export function observe(host: Instance, run: () => unknown, watch: Watch): Observation {
   const seen: Observation = { reads: [], marks: [], blocks: [], effects: [], plain: new Set() };
   const { reads, marks, blocks, plain } = seen;
-  const { deadline, stacks: [from, to] = [0, 0], rows = [] } = watch;
+  const { deadline, stacks: [from, to] = [0, 0], rows = [], marksBefore = NaN } = watch;
   const loans: (() => void)[] = [];
   /** Raw objects whose members the app gets as proxies, so that Vue reports on them. */
   const deep = new Set<unknown>();
+  /** Objects that cannot be listened to. Each row of a list reads the same component. */
+  const deaf = new Set<unknown>();
   let nesting = watch.trial ? 1 : 0,
     calls = 0,
     keysLeft = MAX_LISTENED_KEYS,
     markStacks = MAX_MARK_STACKS;
 
   const wantsStack = () =>
-    to > 0 && (reads.length <= FIRST_STACKS || (reads.length >= from && reads.length < to));
+    to > 0 && (reads.length <= FIRST_STACKS || (reads.length >= from && reads.length < to) ||
+      Math.abs(marks.length - marksBefore) <= MARKS_AROUND);
   const note = (target: object, key: unknown, valueOf: () => unknown) => {
     if (++calls % 256 === 0 && (performance.now() > deadline || reads.length > MAX_READS)) {
       throw new OutOfTime();
@@ -128,7 +131,8 @@ export function observe(host: Instance, run: () => unknown, watch: Watch): Obser
     if (isReactive(value)) return void (isShallow(value) || deep.add(toRaw(value)));
     if (viaProxy && !isMarkedRaw(value)) return void deep.add(value);
     const raw = isVNode(value) ? value.props : toRaw(value);
-    if (!raw || plain.has(raw) || keysLeft <= 0 || isRef(raw) || !isListenable(raw)) return;
+    if (!raw || plain.has(raw) || deaf.has(raw) || keysLeft <= 0) return;
+    if (isRef(raw) || !isListenable(raw)) return void deaf.add(raw);
     plain.add(raw);
     if (!Array.isArray(raw)) return listenTo(raw as Bag);
     const items = raw.length > MAX_WHOLE_LIST ? rows.map((row) => raw[row]) : raw;

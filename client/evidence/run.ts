@@ -48,7 +48,7 @@ export class Run {
     private readonly produce: () => unknown,
     private readonly watch: Watch,
   ) {
-    this.#margin = watch.isLong ? STACKS_IN_LIST : STACKS;
+    this.#margin = watch.marksBefore === undefined ? STACKS : STACKS_IN_LIST;
     this.#stacks = [0, 2 * this.#margin];
     this.seen = this.#observe();
   }
@@ -83,7 +83,11 @@ export class Run {
   spanOf(spot: Spot, part?: "directives" | "last"): Span {
     let [from, to, made] = this.#bounds(spot, part);
     const [first, last] = this.#stacks;
-    if (to > FIRST_STACKS && (from < first || Math.min(to, from + MAX_SPAN) >= last)) {
+    const isForeseen = this.watch.marksBefore !== undefined && made &&
+      this.seen.reads.slice(from, to).every(({ error }) => error);
+    if (
+      !isForeseen && to > FIRST_STACKS && (from < first || Math.min(to, from + MAX_SPAN) >= last)
+    ) {
       this.#stacks = [
         Math.max(0, from - this.#margin),
         Math.min(to, from + MAX_SPAN) + this.#margin,
@@ -151,6 +155,18 @@ function withinRows(reads: Read[], row: Spot): Read[] {
 /** What a route leads to in a tree that was rendered on the side: a vnode, a string or a list. */
 export function vnodeAt(tree: unknown, route: readonly number[]): unknown {
   return route.reduce((at, index) => childrenOfVNode(at)[index], tree);
+}
+
+/** How many vnodes with props a tree has before those at a route, children first. */
+export function countBefore(tree: unknown, [index, ...rest]: readonly number[]): number {
+  if (index === undefined) return 0;
+  const count = (node: unknown): number =>
+    childrenOfVNode(node).reduce(
+      (sum: number, child) => sum + count(child),
+      isVNode(node) && node.props ? 1 : 0,
+    );
+  const children = childrenOfVNode(tree);
+  return count(children.slice(0, index)) + countBefore(children[index], rest);
 }
 
 /** The mark of each vnode of a tree, children first, and the range of those at and below `route`. */

@@ -11,6 +11,7 @@ import {
   isUnkeyedList,
   lineageOf,
   rootSpot,
+  routeOf,
   type Spot,
   writerOf,
 } from "../vue/lineage.ts";
@@ -20,7 +21,7 @@ import { onDevRuntime } from "../vue/roots.ts";
 import type { Bag, Computed, Instance } from "../vue/types.ts";
 import { Graph } from "./graph.ts";
 import { Names } from "./names.ts";
-import { Run } from "./run.ts";
+import { countBefore, Run } from "./run.ts";
 import type { Read, Watch } from "./reads.ts";
 import { scopesOf, stateOf } from "../vue/bindings.ts";
 import { writtenBy } from "./tags.ts";
@@ -83,7 +84,7 @@ export class Session {
   run(
     produce: () => unknown,
     plain: Iterable<object> = [],
-    more?: Pick<Watch, "marks" | "near" | "isLong">,
+    more?: Pick<Watch, "marks" | "near" | "marksBefore">,
   ): Run {
     const deadline = this.#start + 2 * BUDGET_MS;
     return new Run(this.host, produce, { deadline, plain, rows: [...this.#rows], ...more });
@@ -126,13 +127,14 @@ export class Session {
     ];
     const writers = [...new Set(lineage.map((each) => each.instance))];
     const unkeyed = lineage.some((each) => each.instance === instance && isUnkeyedList(each.vnode));
+    const isLong = lineage.some((each) =>
+      each.instance === instance && childrenOfVNode(each.vnode).length > LONG_LIST
+    );
     const run = this.run(
       () => renderAside(instance, writers),
       plain,
       {
-        isLong: lineage.some((each) =>
-          each.instance === instance && childrenOfVNode(each.vnode).length > LONG_LIST
-        ),
+        marksBefore: isLong ? countBefore(instance.subTree, routeOf(spot)) : undefined,
         marks: unkeyed ? "blocks" : "vnodes",
         near: [
           ...Object.values(toRaw(instance.props)),
