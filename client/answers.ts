@@ -4,7 +4,7 @@ import { setState } from "./actions/component.ts";
 import { mock, mockNotes, restore } from "./actions/mock.ts";
 import { callAction, patchStore } from "./actions/store.ts";
 import { learnRemotes } from "./adapters/remotes.ts";
-import { authors, explain, loadedFiles, rendered, shown } from "./queries/explain.ts";
+import { authors, explain, loadedFiles, messageKeys, rendered, shown } from "./queries/explain.ts";
 import { edit } from "./queries/edit.ts";
 import { find } from "./queries/find.ts";
 import { graph } from "./queries/graph.ts";
@@ -52,6 +52,7 @@ const handlers: Handlers = {
   explain,
   shown,
   loadedFiles,
+  messageKeys,
   rendered,
   authors,
   timeline,

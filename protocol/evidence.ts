@@ -200,6 +200,8 @@ export interface EvidenceMethods {
   };
   /** The first instance of each of the app's own components. */
   authors(params: Record<string, never>): { component: Component; instances: number }[];
+  /** The keys of the translations that have a text. */
+  messageKeys(params: { text: string }): string[];
   /** The app's source files that the page has loaded. */
   loadedFiles(params: Record<string, never>): string[];
 }

@@ -21,6 +21,8 @@ export interface StateAdapter {
   originAt?(path: string[], app: App): Origin | undefined;
   /** The one thing of the library's that has this text, for a copy of it that no read leads from. */
   originOfText?(text: string, app: App): Origin | undefined;
+  /** The keys by which a template would ask for a message that has this text. */
+  keysOfText?(text: string, app: App): string[];
   /** A path as the library's users spell it, where the library stores a key under another. */
   spell?(path: unknown[]): unknown[];
   /** Runs writes of ours in a way that the library accepts, if it guards its state. */

@@ -200,6 +200,18 @@ export const i18nAdapter: StateAdapter = {
     });
     return [{ name: "$i18n", holder, contents }];
   },
+  keysOfText(text, app) {
+    const i18n = i18nOf(app);
+    const wanted = text.trim().toLowerCase();
+    const [equal, holding] = [new Set<string>(), new Set<string>()];
+    for (const [, messages] of i18n ? scopesOf(i18n).flatMap(localesOf) : []) {
+      walk(messages, (keys, held) => {
+        const message = textOf(held)?.trim().toLowerCase();
+        if (message?.includes(wanted)) (message === wanted ? equal : holding).add(keys.join("."));
+      });
+    }
+    return [...equal.size ? equal : holding];
+  },
   origin(target, key, app) {
     const i18n = i18nOf(app);
     const branch = i18n && typeof key === "string" && branchesOf(i18n).get(target);

@@ -107,6 +107,13 @@ export function originOfText(text: string): Origin | undefined {
   return firstOrigin((adapter, app) => adapter.originOfText?.(text, app));
 }
 
+/** The keys of the messages that have a text, in any locale. */
+export function keysOfText(text: string): string[] {
+  return [...inUse()].flatMap(({ adapter, app }) =>
+    attempt(adapter, () => adapter.keysOfText?.(text, app)) ?? []
+  );
+}
+
 /** A path into a library's state, as its users spell it. */
 export function spelt(path: unknown[]): unknown[] {
   return ADAPTERS.reduce((keys, adapter) => adapter.spell?.(keys) ?? keys, path);

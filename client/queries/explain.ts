@@ -1,6 +1,7 @@
 /** The captures behind `vue_explain`. */
 import type { Fact, Params, Rendered, Result } from "../../protocol/mod.ts";
 import { camelize } from "../../protocol/names.ts";
+import { keysOfText } from "../adapters/mod.ts";
 import { elementLabel, isElement } from "../dom/elements.ts";
 import { selectOne } from "../dom/select.ts";
 import { shownOf } from "../dom/shown.ts";
@@ -38,7 +39,7 @@ export { loadedFiles } from "../evidence/source_maps.ts";
 const VAPOR_COMPONENT =
   "A Vapor component has no vnode, so its tag cannot be explained. Pass the " +
   "selector of an element that shows the value.";
-const MAX_RENDERED = 700, MAX_WALKED = 50_000, MAX_OUTLET_SEARCH = 200;
+const MAX_RENDERED = 700, MAX_WALKED = 50_000, MAX_OUTLET_SEARCH = 200, MAX_KEYS = 20;
 
 /** Why an element, a component or one binding of a vnode has its value. */
 export async function explain(params: Params<"explain">, view: View): Promise<Result<"explain">> {
@@ -195,6 +196,10 @@ function absenceOf({ vnode: { component, el } }: Spot): Rendered["absent"] {
     return elements.some(({ isConnected }) => isConnected) ? undefined : "detached";
   }
   return render || vapor || typeof type === "function" ? "blank" : "pending";
+}
+
+export function messageKeys({ text }: Params<"messageKeys">, view: View): Result<"messageKeys"> {
+  return keysOfText(text).slice(0, MAX_KEYS).map((key) => view.text(key, 200));
 }
 
 /** The first instance of each of the app's own components. */

@@ -18,7 +18,7 @@ import { gapSteps } from "./gaps.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { type Step, withNote } from "./steps.ts";
 import { locateTag } from "./tags.ts";
-import { namesakesOf, search, usersOf } from "./template_search.ts";
+import { askingFor, namesakesOf, search, usersOf } from "./template_search.ts";
 import type { Trail } from "./trail.ts";
 
 const MAX_MATCHES = 3, MAX_DEPTH = 4;
@@ -104,7 +104,15 @@ export async function explainMissing(
     });
   }
   // One search over all, so that a tag in one template comes before mere text in another.
-  const found = new Set(search(templates.flatMap(({ elements }) => elements), missing));
+  const all = templates.flatMap(({ elements }) => elements);
+  let found = new Set(search(all, missing));
+  if (!found.size) {
+    const keys = await page.read("messageKeys", { text: missing });
+    found = new Set(askingFor(all, keys));
+    const [key] = keys;
+    // What is not mounted is looked for by the key too.
+    if (!found.size && keys.length === 1) missing = key;
+  }
   const matches = templates.flatMap((template) =>
     template.elements.filter((each) => found.has(each)).map((element) => ({ ...template, element }))
   );

@@ -24,6 +24,16 @@ export function search(elements: SourceFile["elements"], missing: string): Templ
   return tests.map((test) => elements.filter(test)).find((found) => found.length) ?? [];
 }
 
+/** The elements that name one of some translation keys. */
+export function askingFor(elements: SourceFile["elements"], keys: string[]): TemplateElement[] {
+  const quoted = keys.map((key) => new RegExp(`["'\`]${RegExp.escape(key)}["'\`]`));
+  return elements.filter(({ attributes, runs }) =>
+    [...attributes, ...runs.flatMap((run) => run.interpolations)].some(({ source }) =>
+      quoted.some((key) => key.test(source))
+    )
+  );
+}
+
 /** The tags of imported components that hold what is missing, themselves or further down. */
 export async function usersOf(
   sources: Sources,

@@ -33,6 +33,7 @@ const shop = (library, legacy) => ({
       <h5>{{ $t("checkout.pay") }}</h5>
       <label>{{ $t("login.password") }}</label>
       <button @click="$i18n.locale = 'en'">English</button>
+      <p v-if="!name">{{ $t("login.title") }}</p>
     </template>`,
 });
 
@@ -54,6 +55,7 @@ cases(["vue-i18n-9", "vue-i18n"].flatMap((library) =>
       whyText("h1", /\$i18n.ko.cart.title = "장바구니".* src\/locales\/ko.json:6$/, {
         not: "greeting",
       }),
+      ["vue_explain", { missing: "로그인" }, "<p> in App#_ is not rendered", 'name = "Bo"'],
       whyText("h2", 'name = "Bo"', /"\{name\}님".* src\/locales\/ko.json:7/),
       whyText("h3", /locale "en", fallback from "ko".* src\/locales\/en.json:5$/m),
       whyText("h4", 'missing key "cart.titel"', 'nearest "cart.title"'),
