@@ -72,7 +72,9 @@ export function* unmatchedRoutes(scope: Scope): Generator<Sightings["unmatchedRo
   if (!arrival || !scope.covers(undefined, arrival.seq)) return;
   for (const router of new Set(findApps().flatMap((app) => routerOf(app) ?? []))) {
     const current = router.currentRoute.value;
-    const { fullPath, matched } = current.redirectedFrom ?? current;
+    // A guard that has added routes redirects to the very address that it was given.
+    const isRetried = current.redirectedFrom?.fullPath === current.fullPath;
+    const { fullPath, matched } = !isRetried && current.redirectedFrom || current;
     const record = matched.at(-1);
     if (record && !CATCH_ALL.test(String(record.path))) continue;
     const paths = router.getRoutes().flatMap(({ path }) => typeof path === "string" ? path : [])

@@ -595,6 +595,17 @@ const useCart = () => ({ title: "Cart" }); const { title } = useCart();`,
     "const n = ref(0);",
     button("n++", '<b v-once>{{ n }}</b><i v-memo="[]">{{ n }}</i>'),
   ),
+  "a guard that adds a route, and sends the navigation round again": {
+    "main.js": withRouter(
+      '[{ path: "/login", component: Child }, { path: "/:pathMatch(.*)*", component: Child }]',
+      `router.beforeEach(({ path }) => {
+  if (path === "/") return;
+  if (!router.hasRoute("late")) return (router.addRoute({ path, name: "late", component: Child }), path);
+});`,
+    ),
+    "App.vue": sfc("", button("$router.push('/late')", "<RouterView />")),
+    "Child.vue": sfc("", "<p />"),
+  },
   "a clock": sfc("const now = () => performance.now();", button("now", "<u>{{ now() }}</u>")),
   "a product that is in a cart twice": sfc(
     "const products = reactive([{ stock: 5 }]), cart = ref([]);",
