@@ -91,6 +91,8 @@ export function* models(scope: Scope): Generator<Sightings["models"]> {
     props?.["onUpdate:modelValue"] && (type === "select" || typeof type !== "string");
   for (const [vnode, writer] of written(scope, bound)) {
     const { component, el, dirs } = vnode;
+    // A render that threw leaves vnodes that were never mounted.
+    if (!component && !isElement(el)) continue;
     const value = component
       ? toRaw(component.props).modelValue
       : dirs?.find(({ dir }) => dir.deep)?.value;

@@ -22,7 +22,7 @@ import { bindingsIn, stateOf } from "../vue/bindings.ts";
 import { codeOf, isVariable, wordFor } from "../vue/compiled.ts";
 import { isLibrary, nameOf } from "../vue/component.ts";
 import { readersOfComputed, trackReads } from "../vue/effects.ts";
-import { childrenOfVNode, isOutlet, kindOfVNode, rootSpot } from "../vue/lineage.ts";
+import { childrenOfVNode, isOutlet, kindOfVNode, rootSpot, spotsBelow } from "../vue/lineage.ts";
 import {
   getterOf,
   isComputed,
@@ -212,10 +212,25 @@ function* computedChecks(instance: Instance): Generator<[string, () => Differenc
       const [shown, fresh] = [storedValue(computed), callGetter(computed)];
       // A getter that takes the previous value is meant to remember.
       const remembers = typeof source !== "function" && getter.length > 0;
-      const isStale = hasFreshCache(computed) && !remembers && differ(shown, fresh);
+      const isStale = hasFreshCache(computed) && !remembers && differ(shown, fresh) &&
+        !isLentOut(instance, shown);
       return isStale ? { subject: name, writer: instance, shown, fresh } : undefined;
     }];
   }
+}
+
+/** Whether an object is given to a library, which may write into it, as a chart does into its options. */
+function isLentOut(instance: Instance, value: unknown): boolean {
+  const spots = isObject(value) && !Array.isArray(value) ? [rootSpot(instance)!] : [];
+  for (const spot of spots) {
+    const { component, props } = spot.vnode;
+    if (component && isLibrary(component) && Object.values(props ?? {}).includes(value)) {
+      return true;
+    }
+    // Only a component that was given slots can hold more of this one's tags.
+    if (!component || spot.vnode.children) spots.push(...spotsBelow(spot));
+  }
+  return false;
 }
 
 /** A library's render is run only for the sake of the app's slots in it. */

@@ -245,7 +245,12 @@ export class Tracer {
       this.#linkAbsent(fact, context);
       return;
     }
-    if (fresh === LOST || (!merged && isScalar(fresh) && !isSame(fresh, value, name))) {
+    // A library that is handed a vnode may clone it, and add classes of its own.
+    const isAddedTo = MERGED.test(name) && isLibrary(spot.instance) &&
+      (place !== spot || !spot.parent);
+    if (
+      fresh === LOST || (!merged && !isAddedTo && isScalar(fresh) && !isSame(fresh, value, name))
+    ) {
       const again = pick(run.trial((computed, evaluate) => evaluate(computed)).result);
       const isStable = signature(again) === signature(fresh);
       const shown = fresh === LOST ? "another branch" : graph.show(fresh, [name, ...part.keys]);

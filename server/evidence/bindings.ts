@@ -52,6 +52,9 @@ export class Bindings {
       await this.#isInScript(fact.site)
     ) return [];
     const edges = this.trail.captured.inputs(fact).filter(({ basis }) => basis === "observed");
+    const keys = this.trail.captured.inputs(fact).flatMap(({ to }) =>
+      to.written?.kind === "message" ? to.written.keys.join(".") : []
+    );
     const bonus = (candidate: Candidate) => {
       const own = attributesFor(fact, candidate).filter(({ directive }) => directive);
       const frames = own.flatMap((attribute) =>
@@ -62,7 +65,8 @@ export class Bindings {
       const isOnLine = frames.some(({ attribute: { line, source }, frame }) =>
         frame!.line! >= line && frame!.line! < line + source.split("\n").length
       );
-      return (frames.length ? 5 : 0) + (isOnLine ? 2 : 0) +
+      const hasKey = own.some(({ source }) => keys.some((key) => source.includes(key)));
+      return (frames.length || hasKey ? 5 : 0) + (isOnLine ? 2 : 0) +
         Number(fact.site?.line === candidate.element.line);
     };
     return locateTag(file.elements, steps, bonus).map((candidate) => ({

@@ -8,6 +8,7 @@ import { expressionStep } from "./expression.ts";
 import { gapSteps } from "./gaps.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { frameIn } from "./operands.ts";
+import { spellingsOf } from "./spellings.ts";
 import { excerpt, flatten, type Step, withNote } from "./steps.ts";
 import type { Trail } from "./trail.ts";
 
@@ -71,6 +72,9 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
     return [{ ...tag, label }];
   }
   const remarks = gapSteps(gaps, sources.files);
+  const spelt = what === "text" && !steps.length
+    ? await spellingsOf(sources, root.value, entrance)
+    : [];
   if (entrance && !steps.length && gaps.some(({ reason }) => reason === "no vnode")) {
     const children = attributesFor(entrance.fact, entrance).map(({ source, line }) => ({
       label: excerpt(source, 60),
@@ -79,7 +83,7 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
     return [...remarks, {
       label: `it lies in ${tag!.label}`,
       at: tag!.at,
-      children: children.slice(0, 4),
+      children: spelt.length ? spelt : children.slice(0, 4),
     }];
   }
   const isLibrary = inputs.length > 0 &&
@@ -98,6 +102,12 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
   if (steps.length) {
     const label = `${name} makes it from${state && ` its own ${state}, and from`}`;
     return [{ label, at: maker?.at, children: steps }, ...remarks];
+  }
+  if (spelt.length) {
+    return [
+      { label: `${name} shows it, and no read leads on`, at: tag?.at, children: spelt },
+      ...remarks,
+    ];
   }
   if (!captured.replayed && entrance) {
     return [{

@@ -68,5 +68,8 @@ export function idleInputs(code: string, shown: string | undefined, inputs: Edge
       ? [...operands(each.left), each.right]
       : [each];
   const groups = operands(node).map(within).filter((group) => group.length);
+  // A later operand may only share a name with the one that decided.
+  const isEarly = !isFalsy(shown) && groups[0]?.some(({ to }) => to.value === shown);
+  if (isEarly) return new Set();
   return new Set(groups.slice(0, -1).flat().filter((edge) => !groups.at(-1)!.includes(edge)));
 }

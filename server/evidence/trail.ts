@@ -34,6 +34,8 @@ export class Trail {
     const steps: Step[] = [];
     for (const edge of edges) {
       for (const step of await this.steps(edge.to, within, idle.has(edge))) {
+        // A library may add props to a vnode of the app's.
+        if (edge.basis === "inferred" && / does not set /.test(step.label)) continue;
         const twin = steps.findIndex(({ label, at }) =>
           label === step.label && (at === step.at || !at || !step.at)
         );
@@ -155,10 +157,11 @@ export class Trail {
 
   async #value(fact: Fact, within: Component | undefined, isLeaf: boolean): Promise<Step> {
     const { captured, sources } = this;
-    const { declaration, definition, isLiteral, ...step } = await describeValue(
+    const { declaration, definition, isLiteral, isAsDeclared, ...step } = await describeValue(
       sources,
       fact,
       within,
+      captured.inputs(fact).some(({ kind }) => kind === "sameObject"),
     );
     if (fact.written) step.at ??= await sources.written.locate(fact.written);
     if (isLeaf) return step;
@@ -201,6 +204,9 @@ export class Trail {
     ) {
       return { ...children[0], at: children[0].at ?? step.at };
     }
+    // What is as it was declared, and was never written, equals a reply's field only by chance.
+    const isUntouched = isAsDeclared && !captured.edges(fact, "writtenBy").length &&
+      captured.edges(fact, "cameFrom").every(({ basis }) => basis === "inferred");
     const isModel = inputs[0]?.kind === "sameContents" && children.length === 1 && children[0].from;
     if (isModel) {
       return {
@@ -217,7 +223,7 @@ export class Trail {
         ...children,
         ...fact.more ? [{ label: `… ${fact.more} more` }] : [],
         ...gapSteps(gaps, sources.files),
-        ...await this.history(fact, within),
+        ...isUntouched ? [] : await this.history(fact, within),
         // A literal elsewhere that looks the same is not where a reply's value came from.
         ...captured.edges(fact, "cameFrom").some(({ basis }) => basis === "observed")
           ? []

@@ -17,7 +17,7 @@ import {
   type SourceFile,
 } from "../source/source_file.ts";
 import type { Sources } from "../source/sources.ts";
-import { findLiterals, literalAt, nodeAt, onlyLiteral } from "./literals.ts";
+import { findLiterals, literalAt, nodeAt, onlyLiteral, spells } from "./literals.ts";
 import { excerpt, type Step } from "./steps.ts";
 import { keysTo } from "../source/expressions.ts";
 
@@ -28,6 +28,8 @@ export interface Described extends Step {
   definition?: string;
   /** Whether `at` is the line of the very literal, so that nothing else went into it. */
   isLiteral?: boolean;
+  /** Whether its declaration spells the value that it has. */
+  isAsDeclared?: boolean;
 }
 
 const MAX_CONSTANTS = 6;
@@ -78,11 +80,13 @@ function namesIn(code = ""): string[] {
 /**
  * Describes state, a prop or a computed.
  * @param within The component whose values need no prefix.
+ * @param isHandedOn Whether a computed only hands on an object, so that no literal of its own is in it.
  */
 export async function describeValue(
   sources: Sources,
   fact: Fact,
   within?: Component,
+  isHandedOn = false,
 ): Promise<Described> {
   const { owner, kind, value, count = 1, injected } = fact;
   const [path, declared] = await nameAndDeclare(sources, fact, within);
@@ -107,7 +111,7 @@ export async function describeValue(
     ? placeOf(sources, declaration?.file === made?.file ? declaration! : made ?? declaration!)
     : file && sources.files.location(file, owner ? undefined : fact.site?.line);
 
-  const literal = count > 1 || holder === "route"
+  const literal = count > 1 || holder === "route" || isHandedOn
     ? undefined
     : await literalOf(sources, fact, declaration, made);
   if (literal?.isElsewhere && !step.at) {
@@ -121,6 +125,10 @@ export async function describeValue(
       at: placeOf(sources, literal),
     }];
   } else if (literal) Object.assign(step, { at: placeOf(sources, literal), isLiteral: true });
+  step.isAsDeclared = step.isLiteral ||
+    Boolean(
+      declaration?.value && !declaration.rest?.length && spells(declaration.value, value ?? ""),
+    );
   const shown = step.isLiteral ? undefined : code;
   step.note = [
     [word, shown].filter(Boolean).join(": "),

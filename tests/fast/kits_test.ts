@@ -113,6 +113,67 @@ const nameOf = (id) => ({ label: users.value.find((each) => each.id === id).name
   ),
   asks: [whyText("b", /:rows="perPage" \(inferred/, { not: "placeholder" })],
 }, {
+  name: "a class that a kit adds to a vnode which it hands down is not stale",
+  app: withKit(
+    `${POPUP}
+export const Menu = { setup: (_, { slots }) => () => wrap(cloneVNode(slots.default()[0], { class: "trigger" })) };`,
+    `const tone = ref("red");`,
+    `<Menu><a :class="tone" /></Menu>`,
+  ),
+  asks: [whyClass("a", `tone = "red"`, { not: "stale" })],
+}, {
+  name: "a text that a kit has copied out of its slot",
+  app: withKit(
+    `export const Button = { setup(_, { slots }) {
+  const text = slots.default()[0].children.trim(); return () => h("b", text); } };`,
+    "",
+    "<Button>\n  Add one\n</Button>",
+  ),
+  asks: [whyText("b", /"Add one" is written in its slot \(inferred\) {2}src\/App.vue:6/)],
+}, {
+  name: "a text that a kit draws by itself, from options that a function gave it",
+  app: withKit(
+    `export const draw = (element, { labels }) => element.innerHTML = "<u>" + labels[0] + "</u>";`,
+    `const chart = (element) => element && draw(element, {\nlabels: ["Monday"] });`,
+    `<div :ref="chart" />`,
+  ),
+  asks: [whyText("u", /"Monday" is written as a literal \(inferred\) {2}src\/App.vue:3/)],
+}, {
+  name: "options that a kit writes into are not stale",
+  app: withKit(
+    `export const Chart = { props: ["options"], setup: (props) => (props.options.width = 9, () => h("b")) };`,
+    "const width = ref(1);\nconst options = computed(() => ({ width: width.value }));",
+    `<Chart :options="options" />`,
+  ),
+  asks: [["vue_diagnose", {}, "Nothing found"]],
+}, {
+  name: "a computed that hands on a prop is not taken for its own fallback",
+  app: {
+    "Shape.vue": `<script setup>${VUE} const props = defineProps(["shape"]);
+const text = computed(() => { const blank = { align: "middle" }; return props.shape.text ?? blank; });
+</script><template><i :class="text.align" /></template>`,
+    "App.vue": `<script setup>${VUE} import Shape from "./Shape.vue";
+const shape = ref({ text: { align: "middle" } });</script><template><Shape :shape="shape" /></template>`,
+  },
+  asks: [whyClass("i", `shape.text.align = "middle"`)],
+}, {
+  name: "the first operand of an || decides, though it reads the second too",
+  app: {
+    "Select.vue": `<script setup>${VUE} const props = defineProps(["options", "value"]);
+const label = computed(() => props.options.find((each) => each.value === props.value)?.label || props.value);
+</script><template><i>{{ label }}</i></template>`,
+    "App.vue": `<script setup>${VUE} import Select from "./Select.vue";
+const fonts = ref([{ value: "a", label: "Plain" }]);</script><template><Select :options="fonts" value="a" /></template>`,
+  },
+  asks: [whyText("i", `fonts[0].label = "Plain"`)],
+}, {
+  name: "a constant that shares a field with a reply did not come from it",
+  app: `<script setup>${VUE} const user = { name: "Ada", avatar: "/faces/default.png" };
+const loaded = ref(); fetch("/me").then((reply) => reply.json()).then((me) => loaded.value = me.id);
+</script><template><i>{{ user.name }}</i>{{ loaded }}</template>`,
+  api: { "/me": { id: 77, avatar: "/faces/default.png" } },
+  asks: [showing(/77/), whyText("i", `user.name = "Ada"`, { not: "/me" })],
+}, {
   name: "a field that a computed has spread from an imported constant",
   app: {
     "trend.js": `export const TREND = [\n{ name: "a", growth: 4 },\n{ name: "b", growth: -3 },\n];`,
