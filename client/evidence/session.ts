@@ -134,7 +134,7 @@ export class Session {
       () => renderAside(instance, writers),
       plain,
       {
-        marksBefore: isLong ? countBefore(instance.subTree, routeOf(spot)) : undefined,
+        marksBefore: isLong ? countBefore(rootSpot(instance)?.vnode, routeOf(spot)) : undefined,
         marks: unkeyed ? "blocks" : "vnodes",
         near: [
           ...Object.values(toRaw(instance.props)),
