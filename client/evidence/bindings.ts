@@ -6,6 +6,8 @@ import { peek } from "../vue/aside.ts";
 import { isObject, isRef, toRaw } from "../vue/reactivity.ts";
 import { isVNode } from "../vue/tree.ts";
 import type { Instance, VNode } from "../vue/types.ts";
+import { isScalar } from "./inputs.ts";
+import type { Read } from "./reads.ts";
 
 /** The binding that is a vnode's own text. */
 export const TEXT = "#text";
@@ -111,4 +113,26 @@ export function valueBelow(value: unknown, keys: readonly unknown[]): unknown {
       : undefined;
     return isRef(member) ? peek(member) : member;
   }, value);
+}
+
+/** Which part of a value is followed: the keys below it, and the field that they were seen to reach. */
+export interface Part {
+  keys: unknown[];
+  leaf?: Read;
+}
+
+/** The whole of a value. */
+export const WHOLE: Part = { keys: [] };
+
+/** Whether what a new render gives in a place is what stands there, with other values at most. */
+export function isSameKind(fresh: unknown, { vnode }: Spot): boolean {
+  const kind = kindOfVNode(vnode);
+  if (!isVNode(fresh)) {
+    return Array.isArray(fresh)
+      ? kind === "fragment"
+      : kind === (isScalar(fresh) && fresh !== false ? "text" : "comment");
+  }
+  // A render function may make a functional component anew each time.
+  return fresh.type === vnode.type ||
+    (typeof fresh.type === "function" && typeof vnode.type === "function");
 }

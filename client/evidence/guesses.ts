@@ -2,9 +2,11 @@
 import type { Fact } from "../../protocol/mod.ts";
 import { camelize } from "../../protocol/names.ts";
 import { originOfText } from "../adapters/mod.ts";
-import { type Spot, writerOf } from "../vue/lineage.ts";
+import { isLibrary } from "../vue/component.ts";
+import { lineageOf, type Spot, writerOf } from "../vue/lineage.ts";
+import { toRaw } from "../vue/reactivity.ts";
 import type { Instance } from "../vue/types.ts";
-import { MERGED, propsGiven } from "./bindings.ts";
+import { isWrittenByApp, MERGED, propsGiven } from "./bindings.ts";
 import { isScalar } from "./inputs.ts";
 import { originFact } from "./libraries.ts";
 import { equalState, lookalikeOf } from "./lookalikes.ts";
@@ -68,5 +70,36 @@ export function guessClasses(tracer: Tracer, fact: Fact, classes: unknown, spot:
     if (prop && !graph.reaches(fact, prop)) {
       graph.link(fact, prop, { kind: "sameContents", basis: "inferred", carries: true });
     }
+  }
+}
+
+/** A class that says that an item is the chosen one, and the props by which kits name items and choices. */
+const CHOSEN = /(^|[\s_-])(active|selected|checked|current)(\s|$)/;
+const ITEM_ID = /^(value|name|index|label|eventKey|path)$/;
+const CHOICE = /^(model-?)?value$|active|selected|current/i;
+const MAX_ITEMS = 4, MAX_GROUPS = 6;
+
+/** Links an item's `active` class to the prop above it that names this item. A kit keeps that in a watcher. */
+export function guessChoice(tracer: Tracer, fact: Fact, classes: unknown, spot: Spot): void {
+  if (!CHOSEN.test(String(classes))) return;
+  const tags = lineageOf(spot).filter(({ vnode }) => vnode.component);
+  const ids = tags.slice(0, MAX_ITEMS).map(({ vnode }) =>
+    [
+      vnode.key,
+      ...propsGiven(vnode).flatMap(([name, id]) => ITEM_ID.test(camelize(name)) ? [id] : []),
+    ]
+      .filter((id) => typeof id === "string" || typeof id === "number")
+  );
+  // An item hands its own value down too, so the outermost tag that has it is the group.
+  for (const group of tags.filter(isWrittenByApp).slice(0, MAX_GROUPS).reverse()) {
+    const below = ids.slice(0, tags.indexOf(group)).flat();
+    const [name] = propsGiven(group.vnode).find(([name, choice]) =>
+      CHOICE.test(name) && [toRaw(choice)].flat().some((each) =>
+        below.includes(each as string)
+      )
+    ) ?? [];
+    if (!name || !isLibrary(group.vnode.component!)) continue;
+    const how = { kind: "sameContents", basis: "inferred", carries: true } as const;
+    return tracer.session.graph.link(fact, tracer.binding(group, name), how);
   }
 }

@@ -58,13 +58,17 @@ export function recordBeside(
     near.push([at.vnode?.props]);
   }
   for (const starts of near) {
-    for (const [raw] of waysFrom(starts.map((each) => [0, each]), 3)) {
+    const matches: [Read, depth: number][] = [];
+    for (const [raw, way] of waysFrom(starts.map((each) => [0, each]), 3)) {
       if (Array.isArray(raw) || isRef(raw)) continue;
       const equal = equalMembers(raw, value);
       const match = equal.find((each) => each.key === key) ??
         (equal.length === 1 && isDistinctive(value) ? equal[0] : undefined);
-      if (match && names.of(raw)) return match;
+      if (match && names.of(raw) && matches.push([match, way().objects.length]) > 1) break;
     }
+    // Two that are as near are two rows of a list, and nothing says which is meant.
+    const [first, second] = matches;
+    if (first) return first[1] === second?.[1] ? undefined : first[0];
   }
 }
 

@@ -95,6 +95,10 @@ export async function namesAt({ url, line, column }: StackFrame): Promise<string
   const text = (script.lines ??= script.code.split("\n"))[line - 1] ?? "";
   const before = /[\p{L}\d_$.?]*$/u.exec(text.slice(Math.max(0, column - 121), column - 1))![0];
   const after = /^\??\.?[\p{L}\d_$]*/u.exec(text.slice(column - 1, column + 60))![0];
+  // `unref(rows)` is a read of `rows`. webpack writes it `(0, vue.unref)(rows)`.
+  const unwrapped = [...text.matchAll(/\b(?:unref|toValue)\)?\(([\w$]+)\)/g)]
+    .find(({ index, 0: call }) => index < column && column <= index + call.length)?.[1];
+  if (unwrapped) return unwrapped;
   const isCall = /^(\?\.)?\(/.test(text.slice(column - 1 + after.length));
   return (before + after).replaceAll("?", "").replace(/^\.+|\.+$/g, "") + (isCall ? "()" : "");
 }

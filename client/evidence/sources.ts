@@ -7,15 +7,14 @@ import { peek } from "../vue/aside.ts";
 import { isLibrary } from "../vue/component.ts";
 import { getterOf, isComputed, isObject, isRef, toRaw } from "../vue/reactivity.ts";
 import type { Computed, Instance } from "../vue/types.ts";
-import { entrancesAbove, keyGiven, MERGED, PRESENCE, propsGiven, valueBelow } from "./bindings.ts";
-import { Carriers, type Leaf, resembles } from "./carriers.ts";
+import { entrancesAbove, MERGED, type Part, propsGiven, valueBelow } from "./bindings.ts";
+import { resembles } from "./carriers.ts";
 import {
   type Input,
   inputsAmong,
   isByApp,
   isForApp,
   isPlainOfLibrary,
-  isScalar,
   spreadReads,
 } from "./inputs.ts";
 import { isWordOf, type Known, knownAmong, originFact } from "./libraries.ts";
@@ -24,16 +23,18 @@ import { INDIRECT, type Read } from "./reads.ts";
 import type { Run, Span } from "./run.ts";
 import type { Session } from "./session.ts";
 import { States } from "./states.ts";
-import type { Part, Tracer } from "./trace.ts";
-import { type Way, waysFrom, wayTo } from "./ways.ts";
+import type { Tracer } from "./trace.ts";
+import { linkCarriers } from "./trials.ts";
+import { type Way, wayTo } from "./ways.ts";
 import type { Spot } from "../vue/lineage.ts";
 import { appFrames } from "./source_maps.ts";
-import { isVNode } from "../vue/tree.ts";
 
 /** Where a read was made: in which component, and among which other reads, likeliest holders first. */
 export interface Context {
   instance: Instance;
   reads: Read[][];
+  /** The objects through which a field was handed on, outermost first. */
+  wrappers?: unknown[];
 }
 
 /** A value that a run gave. */
@@ -72,7 +73,10 @@ export class Sources {
   /** Links a fact to what its value was made from. */
   explain(fact: Fact, outcome: Outcome): void {
     const { span, value, part, context, name } = outcome;
-    if (part.leaf && this.#passesThrough(outcome) && this.passOn(fact, part.leaf, context)) return;
+    if (part.leaf && this.#passesThrough(outcome)) {
+      const wrappers = part.keys.map((_, at) => valueBelow(outcome.whole, part.keys.slice(0, at)));
+      if (this.passOn(fact, part.leaf, { ...context, wrappers })) return;
+    }
     // A field's error, or the one message among a list's, is all that there is to say of a text that equals it.
     const equal = knownAmong(span.reads, value).filter(({ origin }) =>
       origin.wording === value && (origin.kind === "field" || part.keys.length > 0)
@@ -104,9 +108,13 @@ export class Sources {
       (MERGED.test(name) || inputs.some((input) => resembles(input.value, value)));
     // The server asks for more when an expression has a name that no read accounts for.
     const isPressed = fact.id in (this.#session.request.paths ?? {});
-    const carriers = (isPlain && !isPressed) || member
-      ? []
-      : this.#carriers(fact, outcome, !isOwn || !isWhole || isFunction || isPressed);
+    const carriers = (isPlain && !isPressed) || member ? [] : linkCarriers(
+      this,
+      this.#session,
+      fact,
+      outcome,
+      !isOwn || !isWhole || isFunction || isPressed,
+    );
     if (carriers.length && (!isWhole || (isFunction && carriers.length < 4))) return;
     const rest = inputs.filter(({ target, key }) =>
       !carriers.some((leaf) => leaf.target === target && leaf.key === key)
@@ -143,7 +151,10 @@ export class Sources {
     const way = this.#wayTo(leaf.target, context);
     if (!way && code) return false;
     const basis = code ? "compiled" : "observed";
-    const to = this.factOf({ ...leaf, error: way?.start.error ?? leaf.error }, context, true);
+    // The code that reads a prop says nothing of where a library got it.
+    const error = way?.start.error ??
+      (fact.kind === "binding" && !fact.tag ? undefined : leaf.error);
+    const to = this.factOf({ ...leaf, error }, context, true);
     this.#connect(fact, to, { kind: "sameObject", basis, carries: true }, way?.start.error, code);
     return true;
   }
@@ -210,94 +221,6 @@ export class Sources {
     this.#session.graph.link(from, to, { ...how, frames }, code ? undefined : error);
   }
 
-  /** Finds and links the reads that a value is seen to follow. */
-  #carriers(fact: Fact, outcome: Outcome, anyInfluence: boolean): Leaf[] {
-    const { run, span, pick, value, context, name } = outcome;
-    const session = this.#session;
-    if (!anyInfluence && (typeof value === "boolean" || !isScalar(value) || MERGED.test(name))) {
-      return [];
-    }
-    // The operands of a template's expression are known without a trial.
-    const operands = new Set(
-      anyInfluence && outcome.isTemplate && !outcome.part.keys.length
-        ? span.reads.filter(isByApp)
-        : [],
-    );
-    const before = run.seen.reads.slice(0, span.end).filter((read) => !operands.has(read))
-      .reverse();
-    const same = isObject(value) && before.find((read) => toRaw(read.value) === toRaw(value));
-    if (same) return (this.link(fact, same, context, { carries: true }), [same]);
-
-    let objects: Set<unknown> | undefined;
-    const given = () =>
-      objects ??= new Set([
-        ...[
-          ...waysFrom(
-            entrancesAbove(context.instance).slice(0, 3).map(({ vnode }) => [0, vnode.props]),
-            3,
-          ),
-        ].map(([raw]) => raw),
-        ...before.flatMap(({ value }) => isVNode(value) && value.props || []),
-      ]);
-    const search = new Carriers(
-      {
-        run,
-        pick,
-        hasTime: session.hasTime,
-        open: (computed) =>
-          this.#isLibrarys(computed, context.instance) ? session.getter(computed) : undefined,
-        isApps: ({ target, isPlain }) =>
-          !isPlain || outcome.isTemplate || span.reads.some(isForApp) ||
-          Boolean(session.ownerOf(target) ?? session.names.of(target)) || given().has(target),
-        isRoute: ({ target, key }) =>
-          key === "matched" && session.names.of(target)?.kind === "route",
-        // Another page or another row would take any vnode away, and is no reason for this one.
-        matters: (read) =>
-          !this.#isDefault(read) &&
-          (name !== PRESENCE || typeof read.value === "boolean" && read.value),
-      },
-      before,
-      value,
-    );
-    const mayAlter = session.replays && !run.seen.effects.length;
-    let found: Leaf[] = [];
-    if (!mayAlter) {
-      found = search.alike().slice(0, 1).filter((leaf) => `${leaf.value}` === `${value}`.trim());
-    } else if (!MERGED.test(name)) found = search.confirmAlike();
-    // A word of the library's own, such as a prefix, is only a part of the answer.
-    const isPartial = found.every((leaf) =>
-      `${leaf.value}` !== `${value}`.trim() && !session.ownerOf(leaf.target) &&
-      !session.names.of(leaf.target) && !given().has(leaf.target)
-    );
-    if (mayAlter && isPartial && anyInfluence) {
-      found = [...new Set([...found, ...search.choosers(!MERGED.test(name))])];
-    }
-    // What picks the field is part of the answer, as a table's column is.
-    if (mayAlter && found.length === 1 && !outcome.isTemplate) {
-      found.push(...search.selectorsOf(found[0]));
-    }
-    search.finish();
-
-    if (!session.hasTime()) session.graph.unknown(fact, "out of time");
-    for (const leaf of found) {
-      const reads = leaf.within ? [leaf.within.seen.reads, ...context.reads] : context.reads;
-      const basis = mayAlter ? "observed" : "inferred";
-      this.link(fact, leaf, { ...context, reads }, { basis, carries: true });
-    }
-    return found;
-  }
-
-  #isDefault({ target, key }: Read): boolean {
-    const owner = this.#session.ownerOf(target);
-    return owner !== undefined && isLibrary(owner) && !keyGiven(owner.vnode!, String(key));
-  }
-
-  #isLibrarys(computed: Computed, instance: Instance): boolean {
-    const session = this.#session;
-    if (session.names.of(computed)) return false;
-    return !session.getter(computed, instance).seen.reads.slice(0, 3).some(isByApp);
-  }
-
   /** The binding by which the app hands a library the object of a field. */
   givenByApp(leaf: Read, instance: Instance): Fact | undefined {
     const tags = entrancesAbove(instance).slice(0, MAX_ENTRANCES);
@@ -348,7 +271,7 @@ export class Sources {
       const record = recordBeside(
         session.names,
         read,
-        way?.objects.toReversed() ?? [],
+        (way?.objects ?? context.wrappers ?? []).toReversed(),
         context.instance,
       );
       const isMadeByApp = isComputed(start?.target)

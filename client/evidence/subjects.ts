@@ -30,9 +30,10 @@ import {
   valueGiven,
 } from "./bindings.ts";
 import { describe, labelOf, uidOf } from "./components.ts";
+import { presence } from "./detours.ts";
 import type { Graph } from "./graph.ts";
 import { idOf } from "./graph.ts";
-import { guess } from "./guesses.ts";
+import { guess, guessChoice } from "./guesses.ts";
 import { inputsAmong } from "./inputs.ts";
 import { looksOfElement, staticNodes, tagOf } from "./tags.ts";
 import { readValuePath } from "./template_paths.ts";
@@ -72,7 +73,16 @@ export class Subject {
     if (what === "text") this.#text(element, spot);
     else if (what) this.#attribute(element, spot, what);
     else this.#everything(element, spot);
-    if (what === "class" && !this.#graph.leadsToApp(this.root)) this.#presence(spot);
+    const isUntraced = () => what === "class" && !this.#graph.leadsToApp(this.root);
+    if (isUntraced() && keyGiven(spot.vnode, "class")) {
+      guessChoice(
+        this.tracer,
+        this.tracer.binding(spot, "class"),
+        element.getAttribute("class"),
+        spot,
+      );
+    }
+    if (isUntraced()) this.#presence(spot);
     this.#entrance(spot);
   }
 
@@ -95,7 +105,7 @@ export class Subject {
       if (isWrittenByApp(each)) return;
       const above = makers.length < MAX_AROUND && spotOfInstance(writerOf(each));
       if (above) makers.push(above);
-      const fact = this.tracer.presence(each);
+      const fact = presence(this.tracer, each);
       if (!fact) continue;
       this.#graph.link(this.root, fact, { kind: "guardedBy", basis: "observed" });
       if (this.#graph.leadsToApp(fact)) return;

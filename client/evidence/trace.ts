@@ -26,17 +26,20 @@ import {
   fallsThrough,
   isHandedOn,
   isRenderFunction,
+  isSameKind,
   isWrittenByApp,
   keyGiven,
   MERGED,
-  PRESENCE,
+  type Part,
   TAG,
   TEXT,
   valueBelow,
   valueGiven,
+  WHOLE,
 } from "./bindings.ts";
 import { LOST, signature } from "./carriers.ts";
 import { describe, uidOf } from "./components.ts";
+import { followClosure, followKitSlot } from "./detours.ts";
 import { idOf } from "./graph.ts";
 import { guess, guessClasses } from "./guesses.ts";
 import { isHandedDown, slotRunOf } from "./handed_down.ts";
@@ -49,15 +52,6 @@ import { tagOf, writtenBy } from "./tags.ts";
 import { readValuePath } from "./template_paths.ts";
 import { isPlain } from "../values/shape.ts";
 import { OutOfTime } from "../patches/side_effects.ts";
-
-/** Which part of a value is followed: the keys below it, and the field that they were seen to reach. */
-export interface Part {
-  keys: unknown[];
-  leaf?: Read;
-}
-
-/** The whole of a value. */
-export const WHOLE: Part = { keys: [] };
 
 const STRUCTURE = /^(v-(if|for|slot)|#tag)$/;
 const MAX_LISTS = 5;
@@ -125,26 +119,6 @@ export class Tracer {
     const passed = this.binding(outlet, "v-slot");
     this.surround(passed, outlet);
     guard(passed);
-  }
-
-  /** What makes a library render a vnode at all, such as a column's `ellipsis`, if anything does. */
-  presence(spot: Spot): Fact | undefined {
-    const { session, sources } = this;
-    const run = session.hasTime() ? session.render(spot) : undefined;
-    if (!run || run.seen.threw) return undefined;
-    const route = routeOf(spot);
-    const pick = (tree: unknown) => isSameKind(vnodeAt(tree, route), spot);
-    if (!pick(run.seen.result)) return undefined;
-    const { made, end } = run.spanOf(spot, "last");
-    const id = `${uidOf(spot.instance)}/${route}/presence`;
-    const owner = describe(spot.vnode.component ?? spot.instance);
-    const fact = session.graph.add({ id, kind: "binding", owner, path: [PRESENCE] }, (fact) => {
-      if (isForApp({ error: made })) return session.graph.locate(fact, made);
-      const context = { instance: spot.instance, reads: [run.seen.reads] };
-      const outcome = { run, span: { reads: [], end }, pick, value: true, whole: true, context };
-      sources.explain(fact, { ...outcome, part: WHOLE, name: PRESENCE, isTemplate: false });
-    });
-    return isForApp({ error: made }) || session.graph.leadsOn(fact) ? fact : undefined;
   }
 
   /** A prop or an attribute that a component was given. */
@@ -274,14 +248,15 @@ export class Tracer {
     if (name === "class" && !isApps && !merged) guessClasses(this, fact, value, spot);
     if (isTemplate && spot.instance === writerOf(spot) || graph.leadsOn(fact)) return;
     if (!isTemplate || !span.reads.some(isByApp)) {
-      this.#followClosure(fact, spot, value, isTemplate);
+      followClosure(this, fact, spot, value, isTemplate);
     }
+    if (name === TEXT && !fact.tag && !graph.leadsOn(fact)) followKitSlot(this, fact, spot, value);
     if (!isTemplate && spot.vnode.patchFlag <= 0 || !isApps) {
       guess(this, fact, String(part.keys.at(-1) ?? name), value, spot.instance);
     }
   }
 
-  /** Nothing reports the read of a key that a plain object lacks, so the server names the paths to try. */
+  /** Nothing reports the read of a frozen object, or of a key that a plain one lacks, so the server names the paths to try. */
   #linkAbsent(fact: Fact, context: Context): void {
     for (const { code, path: { uid, steps } } of this.session.request.paths?.[fact.id] ?? []) {
       const key = steps.at(-1);
@@ -292,36 +267,11 @@ export class Tracer {
       ).seen;
       if (
         steps.length < 2 || typeof key !== "string" || !isPlain(result) ||
-        key in toRaw(result as object)
+        key in toRaw(result as object) && !Object.isFrozen(toRaw(result))
       ) continue;
-      const read = { target: toRaw(result as object), key, value: undefined, isPlain: true };
+      const target = toRaw(result as object);
+      const read = { target, key, value: valueBelow(target, [key]), isPlain: true };
       this.sources.link(fact, read, context, { basis: "compiled", code });
-    }
-  }
-
-  /** A slot may show what its writer read before it was called. */
-  #followClosure(fact: Fact, spot: Spot, value: unknown, isTemplate: boolean): void {
-    const writer = writerOf(spot);
-    const home = writer !== spot.instance
-      ? lineageOf(spot).find((each) => each.instance === writer && each.vnode.component)
-      : undefined;
-    const run = home && this.session.render(home);
-    if (
-      !home || !run ||
-      isTemplate && (spot.vnode.patchFlag <= 0 || writtenBy(writer, spot).some(isLoop))
-    ) return;
-    const { made, end } = run.spanOf(home, "last");
-    if (!isForApp({ error: made })) return;
-    if (!isTemplate) this.session.graph.locate(fact, made);
-    const { reads } = run.seen;
-    const read = reads.slice(0, end).findLast((each) =>
-      isForApp(each) && isAlike(each.value, value)
-    );
-    if (read) {
-      this.sources.link(fact, read, { instance: writer, reads: [reads] }, {
-        basis: "inferred",
-        carries: true,
-      });
     }
   }
 
@@ -410,26 +360,8 @@ export class Tracer {
   }
 }
 
-/** Whether what a new render gives in a place is what stands there, with other values at most. */
-function isSameKind(fresh: unknown, { vnode }: Spot): boolean {
-  const kind = kindOfVNode(vnode);
-  if (!isVNode(fresh)) {
-    return Array.isArray(fresh)
-      ? kind === "fragment"
-      : kind === (isScalar(fresh) && fresh !== false ? "text" : "comment");
-  }
-  // A render function may make a functional component anew each time.
-  return fresh.type === vnode.type ||
-    (typeof fresh.type === "function" && typeof vnode.type === "function");
-}
-
 function isSame(fresh: unknown, live: unknown, name: string): boolean {
   // A component may clone the vnodes of its slot, and add classes of its own.
   return Object.is(fresh, live) || (name === TEXT && String(fresh) === live) ||
     (MERGED.test(name) && fresh === "" && live === undefined);
-}
-
-function isAlike(source: unknown, value: unknown): boolean {
-  return typeof source === "string" && source.length > 1 &&
-    source.toLowerCase() === String(value).trim().toLowerCase();
 }

@@ -19,7 +19,8 @@ import { isRowKey } from "./scopes.ts";
 import { excerpt, flatten, type Step, withNote } from "./steps.ts";
 import { type Candidate, locateTag } from "./tags.ts";
 import type { Trail } from "./trail.ts";
-import { importedLiteral, literalNear, placeOf } from "./values.ts";
+import { importedLiteral, literalNear } from "./literal_search.ts";
+import { placeOf } from "./values.ts";
 
 /** A binding, at its place in a template. */
 export interface Written extends Candidate {

@@ -136,7 +136,11 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
   const tried = captured.replayed && !remarks.length
     ? "; none of its props was seen to change it"
     : "";
-  const label = state ? `${name} makes it from its own ${state}` : `${name} makes it${tried}`;
+  // A text may as well be the app's, and have been copied before any trial.
+  const verb = what === "text"
+    ? "shows it, as its own text or as a copy that it has made"
+    : "makes it";
+  const label = state ? `${name} makes it from its own ${state}` : `${name} ${verb}${tried}`;
   return [{ label, note, at: tag?.at }, ...remarks];
 }
 

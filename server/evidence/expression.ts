@@ -115,7 +115,8 @@ export async function expressionStep(
       });
     }
   }
-  if (!isRead && isUnread) {
+  // Of a choice, it is not known which calls were made.
+  if (!isRead && isUnread && !(children.length && /\?[^.]|&&|\|\|/.test(code))) {
     children.push(...await unreadCalls(trail.sources, author, code));
   }
   const frozen = ancestry(element).map((each) => directiveOf(each, "once", "memo")).find((each) =>

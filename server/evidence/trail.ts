@@ -8,8 +8,10 @@ import type { Captured, Edge } from "./evidence.ts";
 import { gapSteps } from "./gaps.ts";
 import { mapperStep } from "./mappers.ts";
 import { idleInputs } from "./operands.ts";
+import { spellingsOf } from "./spellings.ts";
 import { flatten, type Step, withNote } from "./steps.ts";
-import { declaredIn, describeValue, isInternal, literalAnywhere, placeOf } from "./values.ts";
+import { declaredIn, describeValue, isInternal, placeOf } from "./values.ts";
+import { literalAnywhere } from "./literal_search.ts";
 
 /** A page can send any graph, so the walk is bounded whatever its shape. */
 const MAX_VISITS = 600;
@@ -142,7 +144,10 @@ export class Trail {
       const from = only.note ? `${only.label} (${only.note})` : only.label;
       return { ...step, from, at: only.at, children: only.children };
     }
-    if (edges.length && !only) children.push({ label: "a library's own component passes it" });
+    if (edges.length && !only) {
+      const spelt = await spellingsOf(sources, fact.value);
+      children.push({ label: "a library's own component passes it", children: spelt });
+    }
     const isDefault = captured.gaps(fact).some(({ reason }) => reason === "default");
     const declaration = await declaredIn(
       sources,

@@ -8,16 +8,10 @@ import {
   type Declaration,
   Declarations,
 } from "../source/declarations.ts";
-import {
-  bare,
-  childrenOf,
-  descendantsOf,
-  nameOf,
-  type Node,
-  type SourceFile,
-} from "../source/source_file.ts";
+import { bare, childrenOf, nameOf, type Node, type SourceFile } from "../source/source_file.ts";
 import type { Sources } from "../source/sources.ts";
-import { findLiterals, literalAt, nodeAt, onlyLiteral, spells } from "./literals.ts";
+import { nodeAt, spells } from "./literals.ts";
+import { literalInRoutes, literalOf } from "./literal_search.ts";
 import { excerpt, type Step } from "./steps.ts";
 import { keysTo } from "../source/expressions.ts";
 
@@ -32,7 +26,7 @@ export interface Described extends Step {
   isAsDeclared?: boolean;
 }
 
-const MAX_CONSTANTS = 6;
+const MAX_REPEATS = 3;
 const VUE_STATE = /^(shallow)?(ref|reactive)$/i;
 
 /** The location of a declaration. */
@@ -111,19 +105,20 @@ export async function describeValue(
     ? placeOf(sources, declaration?.file === made?.file ? declaration! : made ?? declaration!)
     : file && sources.files.location(file, owner ? undefined : fact.site?.line);
 
-  const literal = count > 1 || holder === "route" || isHandedOn
+  const literal = count > 1 || isHandedOn
     ? undefined
+    : holder === "route"
+    ? await literalInRoutes(sources, fact)
     : await literalOf(sources, fact, declaration, made);
-  if (literal?.isElsewhere && !step.at) {
+  if (literal?.isElsewhere && !step.at && !literal.repeats) {
     step.at = placeOf(sources, literal);
   } else if (literal?.isElsewhere) {
-    step.children = [{
+    const { repeats = [literal] } = literal;
+    step.children = repeats.slice(0, MAX_REPEATS).map((each) => ({
       label: "written as a literal",
-      note: literal.repeats
-        ? `inferred: the first of ${literal.repeats} identical ones`
-        : "inferred",
-      at: placeOf(sources, literal),
-    }];
+      note: repeats.length > 1 ? `inferred: one of ${repeats.length} places` : "inferred",
+      at: placeOf(sources, each),
+    }));
   } else if (literal) Object.assign(step, { at: placeOf(sources, literal), isLiteral: true });
   step.isAsDeclared = step.isLiteral ||
     Boolean(
@@ -181,6 +176,8 @@ async function nameAndDeclare(
   }
   const names = namesIn(site?.code);
   if (!names.length) return [["(unnamed)", ...path], undefined];
+  const spread = file && names[0] === path[0] && await spreadByToRefs(declarations, file, path);
+  if (spread) return spread;
   const keys = [
     ...names.slice(1),
     ...names.length > 1 && names.at(-1) === path[0] ? path.slice(1) : path,
@@ -188,6 +185,20 @@ async function nameAndDeclare(
   const declaration = file &&
     await declarations.below(await declarations.named(file, names[0], offset), keys);
   return [[names[0], ...keys], declaration];
+}
+
+/** A template's name may be a key of a `reactive` that `setup` has returned as `...toRefs(state)`. */
+async function spreadByToRefs(
+  declarations: Declarations,
+  file: SourceFile,
+  path: Key[],
+): Promise<[Key[], Declaration] | undefined> {
+  for (const call of file.nodes().filter((node) => calleeOf(node) === "toRefs")) {
+    const name = nameOf(argumentsOf(call)[0]);
+    const found = name &&
+      await declarations.below(await declarations.named(file, name, call.start!), path);
+    if (found && (found.rest?.length ?? 0) < path.length) return [[name, ...path], found];
+  }
 }
 
 /** The body of a computed's getter: where it is declared, or else where its first read was made. */
@@ -227,117 +238,6 @@ function originOf({ file, node, value, rest }: Declaration, { holder }: Fact): s
   const isForeign = calleeOf(node.init) &&
     !/^((shallow)?(ref|reactive)|inject|readonly|defineModel)$/i.test(calleeOf(node.init)!);
   return isForeign ? excerpt(file.textOf(node.init), 60) : undefined;
-}
-
-/** The literal of a field: by its path, by its record in the same file, or in any that is loaded. */
-async function literalOf(
-  sources: Sources,
-  fact: Fact,
-  declaration?: Declaration,
-  getter?: Declaration,
-): Promise<(Declaration & { isElsewhere?: boolean; repeats?: number }) | undefined> {
-  const rest = declaration?.rest ?? [];
-  if (fact.holder === "plain" && rest.length && /^[[{]/.test(fact.value ?? "")) {
-    // The rows of a list that is not reactive are taken to stand where they were written.
-    const list = await new Declarations(sources).list(declaration!);
-    const node = list && nodeAt(list.node, rest).place;
-    return node && { file: list.file, node };
-  }
-  if (!/^("|-?\d|true|false)/.test(fact.value ?? "") || fact.kind === "prop") return undefined;
-  if (
-    declaration?.value && declaration.node.type === "ObjectProperty" && !rest.length &&
-    fact.kind === "derived" && /Literal$/.test(declaration.value.type)
-  ) {
-    return declaration;
-  }
-  const isKnown = declaration?.value && !rest.length;
-  if (isKnown || rest.at(-1) === "length" || !(fact.record || rest.length)) return undefined;
-  const list = declaration && await new Declarations(sources).list(declaration);
-  const exact = list && literalAt(list.node, rest, fact);
-  if (
-    exact && /Literal$/.test((exact.type === "ObjectProperty" ? bare(exact.value) : exact).type)
-  ) return { file: list.file, node: exact };
-  const home = list ?? getter;
-  const [near, twin] = home ? findLiterals([home.node], fact) : [];
-  if (near && !twin) return { file: home!.file, node: near.node };
-  if (fact.kind !== "derived") return await literalAnywhere(sources, fact);
-  return getter && await literalInConstants(sources, fact, getter);
-}
-
-/** The one literal of a field in the constants that a getter names. Their reads cannot be seen. */
-async function literalInConstants(
-  sources: Sources,
-  fact: Fact,
-  { file, node }: Declaration,
-): Promise<(Declaration & { isElsewhere: true }) | undefined> {
-  const declarations = new Declarations(sources);
-  const names = descendantsOf(node).flatMap((each) =>
-    each.type === "MemberExpression" && each.object.type === "Identifier" &&
-      nameOf(each.property) !== "value"
-      ? each.object.name
-      : []
-  );
-  const found: Declaration[] = [];
-  for (const name of [...new Set(names)].slice(0, MAX_CONSTANTS)) {
-    const { file: home, value } = await declarations.named(file, name, node.start!) ?? {};
-    const isLiteral = value && /^(Array|Object)Expression$/.test(bare(value).type);
-    if (isLiteral) {
-      found.push(...findLiterals([value], fact).map(({ node }) => ({ file: home!, node })));
-    }
-  }
-  return found.length === 1 ? { ...found[0], isElsewhere: true } : undefined;
-}
-
-/** The one literal of a value in all the files that the page has loaded, if it can be told. */
-export async function literalAnywhere(
-  sources: Sources,
-  fact: Fact,
-): Promise<(Declaration & { isElsewhere: true; repeats?: number }) | undefined> {
-  const text = fact.value!.startsWith('"') ? /[\p{L}\d ]{2,}/u.exec(fact.value!)?.[0] : fact.value;
-  const others = Object.values(fact.record ?? {}).flatMap((shown) =>
-    /^"([\p{L}\d -]{3,})"$/u.exec(shown)?.[1] ?? []
-  );
-  const files = await sources.containing((code) =>
-    // A record may have fields that were made later, such as an id, so a long text goes by itself.
-    !!text && code.includes(text) &&
-    (text.length > 8 || others.slice(0, 2).every((each) => code.includes(each)))
-  );
-  const all = files.flatMap((file) =>
-    findLiterals(file.statements, fact).map((each) => ({ ...each, file }))
-  );
-  const best = all.filter(({ agreeing }) =>
-    agreeing === Math.max(...all.map((each) => each.agreeing))
-  );
-  const isSure = best.length === 1 ? best[0].agreeing >= 1 || (text?.length ?? 0) > 3 : false;
-  // The same row may be written out several times in one file.
-  const isRepeated = best.length > 1 && best[0].agreeing > 1 &&
-    best.every(({ file }) => file === best[0].file);
-  return isSure || isRepeated
-    ? { ...best[0], isElsewhere: true, repeats: isRepeated ? best.length : undefined }
-    : undefined;
-}
-
-/** The line of a text's literal in the function around a line of a file. */
-export function literalNear(file: SourceFile, offset: number, shown?: string): Node | undefined {
-  return file.around(offset).toReversed().map((node) => onlyLiteral([node], shown)).find((node) =>
-    node
-  );
-}
-
-/** The one literal of a text in the files that a file imports. A plain constant there is read unseen. */
-export async function importedLiteral(
-  sources: Sources,
-  from: SourceFile,
-  shown?: string,
-): Promise<Declaration | undefined> {
-  const found: Declaration[] = [];
-  for (const statement of from.statements) {
-    const file = statement.type === "ImportDeclaration" &&
-      await sources.imported(from, statement.source.value);
-    const node = file && !file.elements.length && onlyLiteral(file.statements, shown);
-    if (node) found.push({ file, node });
-  }
-  return found.length === 1 ? found[0] : undefined;
 }
 
 /** The `provide` call for a key, or the `provide` option. */

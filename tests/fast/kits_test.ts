@@ -174,6 +174,54 @@ const loaded = ref(); fetch("/me").then((reply) => reply.json()).then((me) => lo
   api: { "/me": { id: 77, avatar: "/faces/default.png" } },
   asks: [showing(/77/), whyText("i", `user.name = "Ada"`, { not: "/me" })],
 }, {
+  name: "a number that a kit works out in one render, and shows in the slot of another",
+  app: withKit(
+    `const Tip = { setup: (_, { slots }) => () => h("i", slots.default()) };
+const Cell = { props: ["row"], setup: (props) => () => { const { id } = props.row; return h(Tip, () => id); } };
+export const Grid = { props: ["rows"], setup: (props) => () => props.rows.map((row) => h(Cell, { row })) };`,
+    "const rows = ref([{ id: 1 }, { id: 2 }]);",
+    `<Grid :rows="rows" />`,
+  ),
+  asks: [whyText("i:nth-child(2)", "rows[1].id = 2", { not: "inferred" })],
+}, {
+  name: "a chosen tab leads to the model of its group",
+  app: withKit(
+    `const chosen = ref();
+export const Tabs = { props: ["modelValue"], setup: (props, { slots }) => (watchEffect(() => chosen.value = props.modelValue), slots.default) };
+const Button = { props: ["value"], setup(props) { const on = ref(); watchEffect(() => on.value = chosen.value === props.value);
+  return () => h("b", { class: { "tab--selected": on.value } }); } };
+export const Tab = { props: ["value"], setup: (props) => () => h(Button, props) };`,
+    "const tab = ref(2);",
+    `<Tabs v-model="tab"><Tab :value="1" /><Tab :value="2" /></Tabs>`,
+  ),
+  asks: [whyClass(".tab--selected", /v-model="tab" \(inferred/, "tab = 2")],
+}, {
+  name: "a kit's copy of a field is not taken for the first row's equal one",
+  app: withKit(
+    `export const Grid = { props: ["rows"], setup(props) {
+  const copies = props.rows.map(({ level }) => ({ level })); return () => copies.map((row) => h("i", row.level)); } };`,
+    `const rows = [{ level: "high" }, { level: "high" }];`,
+    `<Grid :rows="rows" />`,
+  ),
+  asks: [whyText("i:nth-child(2)", "<Grid>", { not: "rows[0]" })],
+}, {
+  name: "state that is spread by toRefs, read by unref, or frozen",
+  app: {
+    "site.js": `export const site = Object.freeze({\ntitle: "Shop" });`,
+    "App.vue":
+      `<script>import { computed, reactive, ref, toRefs, unref } from "vue"; import { site } from "./site.js";
+export default { setup() { const state = reactive({
+  open: true });
+  const rows = ref(3); const count = computed(() => unref(rows));
+  return { ...toRefs(state), count, site }; } }</script>
+<template><i>{{ open }}</i><b>{{ count }}</b><u>{{ site.title }}</u></template>`,
+  },
+  asks: [
+    whyText("i", /state.open = true \(reactive\) {2}src\/App.vue:3/),
+    whyText("b", /rows = 3 \(ref\) {2}src\/App.vue:4/),
+    whyText("u", /site.title = "Shop".* {2}src\/site.js:2/),
+  ],
+}, {
   name: "a field that a computed has spread from an imported constant",
   app: {
     "trend.js": `export const TREND = [\n{ name: "a", growth: 4 },\n{ name: "b", growth: -3 },\n];`,

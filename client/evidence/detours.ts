@@ -1,0 +1,89 @@
+/** The ways on from a vnode whose own render read nothing that explains it. */
+import type { Fact } from "../../protocol/mod.ts";
+import { isLoop, lineageOf, routeOf, type Spot, writerOf } from "../vue/lineage.ts";
+import { isSameKind, PRESENCE, TEXT, WHOLE } from "./bindings.ts";
+import { describe, uidOf } from "./components.ts";
+import { closureRunOf } from "./handed_down.ts";
+import { isForApp } from "./inputs.ts";
+import { vnodeAt } from "./run.ts";
+import { writtenBy } from "./tags.ts";
+import type { Tracer } from "./trace.ts";
+
+/** What makes a library render a vnode at all, such as a column's `ellipsis`, if anything does. */
+export function presence({ session, sources }: Tracer, spot: Spot): Fact | undefined {
+  const run = session.hasTime() ? session.render(spot) : undefined;
+  if (!run || run.seen.threw) return undefined;
+  const route = routeOf(spot);
+  const pick = (tree: unknown) => isSameKind(vnodeAt(tree, route), spot);
+  if (!pick(run.seen.result)) return undefined;
+  const { made, end } = run.spanOf(spot, "last");
+  const id = `${uidOf(spot.instance)}/${route}/presence`;
+  const owner = describe(spot.vnode.component ?? spot.instance);
+  const fact = session.graph.add({ id, kind: "binding", owner, path: [PRESENCE] }, (fact) => {
+    if (isForApp({ error: made })) return session.graph.locate(fact, made);
+    const context = { instance: spot.instance, reads: [run.seen.reads] };
+    const outcome = { run, span: { reads: [], end }, pick, value: true, whole: true, context };
+    sources.explain(fact, { ...outcome, part: WHOLE, name: PRESENCE, isTemplate: false });
+  });
+  return isForApp({ error: made }) || session.graph.leadsOn(fact) ? fact : undefined;
+}
+
+/** A slot may show what its writer read before it was called. */
+export function followClosure(
+  { session, sources }: Tracer,
+  fact: Fact,
+  spot: Spot,
+  value: unknown,
+  isTemplate: boolean,
+): void {
+  const writer = writerOf(spot);
+  const home = writer !== spot.instance
+    ? lineageOf(spot).find((each) => each.instance === writer && each.vnode.component)
+    : undefined;
+  const run = home && session.render(home);
+  if (
+    !home || !run ||
+    isTemplate && (spot.vnode.patchFlag <= 0 || writtenBy(writer, spot).some(isLoop))
+  ) return;
+  const { made, end } = run.spanOf(home, "last");
+  if (!isForApp({ error: made })) return;
+  if (!isTemplate) session.graph.locate(fact, made);
+  const { reads } = run.seen;
+  const read = reads.slice(0, end).findLast((each) => isForApp(each) && isAlike(each.value, value));
+  if (read) {
+    sources.link(fact, read, { instance: writer, reads: [reads] }, {
+      basis: "inferred",
+      carries: true,
+    });
+  }
+}
+
+/** A library's slot may show what the library's render worked out before. */
+export function followKitSlot(
+  { session, sources }: Tracer,
+  fact: Fact,
+  spot: Spot,
+  text: unknown,
+): void {
+  const writer = writerOf(spot);
+  const run = writer === spot.instance ? undefined : closureRunOf(session, spot, text);
+  if (!run) return;
+  session.enter(writer);
+  const { reads, result: value } = run.seen;
+  sources.explain(fact, {
+    run,
+    span: { reads: [], end: reads.length },
+    pick: (result) => result,
+    value,
+    whole: value,
+    part: WHOLE,
+    context: { instance: writer, reads: [reads] },
+    name: TEXT,
+    isTemplate: false,
+  });
+}
+
+function isAlike(source: unknown, value: unknown): boolean {
+  return typeof source === "string" && source.length > 1 &&
+    source.toLowerCase() === String(value).trim().toLowerCase();
+}
