@@ -61,7 +61,13 @@ export interface Sightings {
   /** A row that is keyed by position, and whose own state stayed while its item changed. */
   movedRows: Sighting & { parent?: Component; prop: string; value: Shown };
   /** A KeepAlive, its `include`, and the components that it holds or has let go. */
-  keepAlives: Sighting & { include: string[]; cached: string[]; children: [string, string][] };
+  keepAlives: Sighting & {
+    include: string[];
+    cached: string[];
+    children: [string, string][];
+    /** The name of the route whose page is the first of `children`. */
+    route?: string;
+  };
   /** An object that was meant as a fresh value, and has been written. */
   shared: Sighting & {
     how: "instances" | "rows" | "default" | "reset";

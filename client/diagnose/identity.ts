@@ -211,8 +211,12 @@ export function* keepAlives(scope: Scope): Generator<Sightings["keepAlives"]> {
       .flatMap(({ owner }) => owner.instance.deref() ?? []).filter(({ parent }) =>
         parent === keeper
       );
+    const app = appOf(keeper);
+    const route = app && routerOf(app)?.currentRoute.value;
+    const isPage = Object.values(route?.matched.at(-1)?.components ?? {}).includes(current?.type);
     yield {
       ...scope.sighting("KeepAlive", keeper),
+      route: isPage && typeof route?.name === "string" ? text(route.name) : undefined,
       include: include.slice(0, 30).map(text),
       cached: cache.filter((child) => child.isDeactivated).slice(0, 10).map((child) =>
         text(keptName(child))

@@ -40,6 +40,7 @@ interface Hold {
 export async function* shared(scope: Scope): AsyncGenerator<Shared> {
   yield* afterResets(scope);
   yield* twinRows(scope);
+  yield* spoiltDefaults(scope);
   if (!scope.own.some((instance) => holdsOf(instance, scope).length)) return;
   const holds = new Map<object, Hold[]>();
   for (const instance of scope.everyOwn()) {
@@ -129,6 +130,28 @@ function templateOf(
   const mounted = [...mounts.entries].find(({ owner }) => owner.instance.deref() === instance);
   const inherited = mounted && scope.writesTo(raw)[0].start < mounted.start && TEMPLATE.test(from);
   return (resets && write) || inherited ? from : undefined;
+}
+
+/** Defaults that were written through state which has since been given a copy of them. */
+async function* spoiltDefaults(scope: Scope): AsyncGenerator<Shared> {
+  for (const instance of scope.own) {
+    for (const [name, value] of codeOf(instance).declarations) {
+      const [, from] = /^ref\(([\w$]+)\)/.exec(value) ?? [];
+      const ref = from && TEMPLATE.test(from) && bindingOf(instance, name)?.source;
+      const { kind, source } = from && bindingOf(instance, from) || {};
+      if (!isRef(ref) || kind !== "plain" || !isObject(source) || !scope.writesTo(ref).length) {
+        continue;
+      }
+      const write = scope.writesTo(source).at(-1);
+      if (!write || !scope.covers(instance, write.seq)) continue;
+      yield {
+        ...scope.sighting(name, instance),
+        how: "default",
+        other: scope.view.text(from),
+        write: await scope.tell(write),
+      };
+    }
+  }
 }
 
 /** A written object that stands twice in a list, and is no row of another, as a cart's product is. */

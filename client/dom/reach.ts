@@ -272,6 +272,16 @@ function land(element: Element, [[left, right], [top, bottom]]: Area): Landing |
   const modal = element.ownerDocument.querySelector(":modal");
   if (modal && !holds(modal, element)) return { kind: "covered", by: modal, value: "modal" };
   if (!cover) return { target: element, x: (left + right) / 2, y: (top + bottom) / 2 };
+  // A hit on a pseudo-element is given as one on its element, whose own box may be elsewhere.
+  const box = cover.getBoundingClientRect();
+  const isApart = box.right <= left || box.left >= right || box.bottom <= top || box.top >= bottom;
+  const pseudo = isApart &&
+    ["::after", "::before"].find((each) =>
+      /absolute|fixed/.test(getComputedStyle(cover, each).position)
+    );
+  if (pseudo) {
+    return { kind: "covered", by: cover, value: `its ${pseudo}, which takes the pointer` };
+  }
   // The layer is what was put over the element; the hit may be any of its descendants.
   const layers = [...lineage(cover)].filter((at) => !holds(at, element));
   const layer = layers.findLast((at) => getComputedStyle(at).position !== "static") ?? cover;

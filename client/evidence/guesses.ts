@@ -103,3 +103,15 @@ export function guessChoice(tracer: Tracer, fact: Fact, classes: unknown, spot: 
     return tracer.session.graph.link(fact, tracer.binding(group, name), how);
   }
 }
+
+/** Links what a script has drawn, as an editor does, to the prop of its component that has the text. */
+export function guessContent(tracer: Tracer, fact: Fact, shown: string, around: Spot): void {
+  const text = shown.trim();
+  const writer = writerOf(around);
+  const [name, other] = Object.entries(toRaw(writer.props)).flatMap(([name, value]) =>
+    typeof value === "string" && value.replace(/<[^<>]*>/g, "").includes(text) ? name : []
+  );
+  if (text.length < 4 || !name || other) return;
+  const how = { kind: "sameContents", basis: "inferred", carries: true } as const;
+  tracer.session.graph.link(fact, tracer.prop(writer, name), how);
+}

@@ -33,7 +33,7 @@ import { describe, labelOf, uidOf } from "./components.ts";
 import { presence } from "./detours.ts";
 import type { Graph } from "./graph.ts";
 import { idOf } from "./graph.ts";
-import { guess, guessChoice } from "./guesses.ts";
+import { guess, guessChoice, guessContent } from "./guesses.ts";
 import { inputsAmong } from "./inputs.ts";
 import { looksOfElement, staticNodes, tagOf } from "./tags.ts";
 import { readValuePath } from "./template_paths.ts";
@@ -233,6 +233,9 @@ export class Subject {
       else {
         this.#byDirective(element, above);
         if (above) this.#entrance(above);
+        if (above && name === TEXT) {
+          guessContent(this.tracer, this.root, element.textContent, above);
+        }
       }
       return;
     }

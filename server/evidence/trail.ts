@@ -10,7 +10,7 @@ import { mapperStep } from "./mappers.ts";
 import { idleInputs } from "./operands.ts";
 import { spellingsOf } from "./spellings.ts";
 import { flatten, type Step, withNote } from "./steps.ts";
-import { declaredIn, describeValue, isInternal, placeOf } from "./values.ts";
+import { declaredIn, describeValue, destructuredIn, isInternal, placeOf } from "./values.ts";
 import { literalAnywhere } from "./literal_search.ts";
 
 /** A page can send any graph, so the walk is bounded whatever its shape. */
@@ -228,6 +228,9 @@ export class Trail {
         ...children,
         ...fact.more ? [{ label: `… ${fact.more} more` }] : [],
         ...gapSteps(gaps, sources.files),
+        ...declaration && gaps.some(({ reason }) => reason === "not reactive")
+          ? destructuredIn(sources, declaration)
+          : [],
         ...isUntouched ? [] : await this.history(fact, within),
         // A literal elsewhere that looks the same is not where a reply's value came from.
         ...captured.edges(fact, "cameFrom").some(({ basis }) => basis === "observed")

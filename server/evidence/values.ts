@@ -230,8 +230,12 @@ async function getterOf(
 /** What a value is made by, where that is a surprise: a copy, a seed or another's composable. */
 function originOf({ file, node, value, rest }: Declaration, { holder }: Fact): string | undefined {
   const callee = calleeOf(value) ?? "";
-  const [seed] = /^(shallowRef|ref)$/.test(callee) && !rest?.length ? argumentsOf(value) : [];
-  if (seed?.type.endsWith("MemberExpression")) return `starts as ${excerpt(file.textOf(seed), 60)}`;
+  const [seed] = /^(shallowRef|ref)$/.test(callee) ? argumentsOf(value) : [];
+  // What is worked out from other state for a first value does not follow that state.
+  const isSeeded = seed && !/^(Object|Array)Expression$/.test(bare(seed).type) &&
+    (seed.type.endsWith("MemberExpression") && !rest?.length ||
+      /\.value\b|\bprops\./.test(file.textOf(seed)));
+  if (isSeeded) return `starts as ${excerpt(file.textOf(seed), 60)}`;
   if (node.type !== "VariableDeclarator" || !node.init) return undefined;
   const isCopy = node.id.type !== "Identifier" || bare(node.init).type.endsWith("MemberExpression");
   if (isCopy && holder === "plain") return excerpt(file.textOf(node), 80);
@@ -248,4 +252,24 @@ function provision(file: SourceFile, key: string): Declaration | undefined {
     (calls.length === 1 ? calls[0] : undefined) ??
     nodes.find((each) => "key" in each && nameOf(each.key as Node) === "provide");
   return node && { file, node, value: argumentsOf(node)[1] };
+}
+
+/** The names in a getter that were destructured from something, and so may have lost their tie to it. */
+export function destructuredIn(
+  sources: Sources,
+  { file, node }: Declaration,
+): Step[] {
+  const steps: Step[] = [];
+  for (
+    const name of new Set(file.textOf(node).match(/(?<![\w$.])[A-Za-z_$][\w$]*(?![\w$(]|\.value)/g))
+  ) {
+    const pattern = file.nodes().findLast((each) =>
+      each.type === "VariableDeclarator" && each.start! < node.start! &&
+      each.id.type === "ObjectPattern" && keysTo(each.id, name)
+    );
+    if (!pattern) continue;
+    const note = `not reactive: ${excerpt(file.textOf(pattern), 80)}`;
+    steps.push({ label: name, note, at: placeOf(sources, { file, node: pattern }) });
+  }
+  return steps;
 }

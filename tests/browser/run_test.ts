@@ -118,6 +118,7 @@ Deno.test("seeing the page, and running steps in it", async (t) => {
       const [selector, expected] of [
         ["#clipped", /is clipped by div\.cut \(overflow-y: hidden\)[^]*src\/Reach\.vue:23/],
         ["#covered", /is covered by div\.veil \(z-index: 5\)[^]*src\/Reach\.vue:28/],
+        ["#shaded", /is covered by header \(its ::after, which takes the pointer\)/],
         ["#dead", /pointer-events: none on div\.dead[^]*src\/Reach\.vue:29/],
         ["#inert", /the inert attribute on div/],
         ["#drawer", /is off screen \(transform: .* on aside\)[^]*src\/Reach\.vue:30/],

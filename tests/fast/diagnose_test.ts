@@ -228,6 +228,25 @@ const { data } = useQuery({ queryKey: ["rows"«|, page»], queryFn: () => page.v
     },
     finds: [/useQuery in App#_ loads with page.value, which is not in its key.*App.vue:3/],
   },
+  "defaults that were typed into, and are then copied": {
+    app: sfc(
+      'const INITIAL = { name: "" };\nconst form = ref(«INITIAL|{ ...INITIAL }»);',
+      button("form.name = 'Ada'; form = { ...INITIAL }"),
+    ),
+    finds: [/App#_.form began as the very object of INITIAL.*App.vue:3/],
+  },
+  "a KeepAlive that includes the name of a route, and not of its page": {
+    app: {
+      "main.js": withRouter('[{ path: "/", name: "«Orders|Child»", component: Child }]'),
+      "App.vue": sfc(
+        "",
+        `<RouterView v-slot="{ Component }"><KeepAlive :include="['«Orders|Child»']"><component :is="Component" /></KeepAlive></RouterView>`,
+      ),
+      "Child.vue": sfc("defineProps([]);", "<p />"),
+    },
+    steps: [],
+    finds: [/its include has "Orders", and the component's name is "Child"/],
+  },
   "a write to a computed": {
     oldest: "3.5", // Before that, the refusal is a bare `console.warn`.
     app: sfc(
@@ -440,7 +459,7 @@ const load = async () => user.value = await (await fetch("/api/" + props.userId)
       "const blank = { n: 0 };\nconst form = ref(«blank|{ ...blank }»);\nconst reset = () => form.value = { ...blank };",
       button("form.n++"),
     ),
-    finds: [/App#_.form is the very object of blank.*App.vue:3/],
+    finds: [/App#_.form began as the very object of blank.*App.vue:3/],
   },
   "a $reset to the same object": {
     app: {

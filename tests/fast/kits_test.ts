@@ -222,6 +222,31 @@ export default { setup() { const state = reactive({
     whyText("u", /site.title = "Shop".* {2}src\/site.js:2/),
   ],
 }, {
+  name: "a text that an editor draws from a prop",
+  app: {
+    "Editor.vue": `<script setup>const props = defineProps(["html"]);
+const draw = (element) => element && (element.innerHTML = props.html);</script><template><div :ref="draw" /></template>`,
+    "App.vue": `<script setup>${VUE} import Editor from "./Editor.vue";
+const notes = ref("<u>First notes</u>");</script><template><Editor :html="notes" /></template>`,
+  },
+  asks: [whyText("u", "inferred", "notes = ")],
+}, {
+  name: "what a composable has destructured, or worked out once",
+  app: {
+    "zoom.js": `${VUE} const view = reactive({ scale: 1 }), all = ref([1, 2]);
+export function useZoom() {
+const { scale } = view;
+const odd = ref(all.value.filter((n) => n % 2));
+return { odd, label: computed(() => scale * 100) }; }`,
+    "App.vue":
+      `<script setup>import { useZoom } from "./zoom.js"; const { label, odd } = useZoom();</script>
+<template><i>{{ label }}</i><b>{{ odd.length }}</b></template>`,
+  },
+  asks: [
+    whyText("i", /scale \(not reactive: \{ scale \} = view\) {2}src\/zoom.js:3/),
+    whyText("b", "starts as all.value.filter"),
+  ],
+}, {
   name: "a field that a computed has spread from an imported constant",
   app: {
     "trend.js": `export const TREND = [\n{ name: "a", growth: 4 },\n{ name: "b", growth: -3 },\n];`,

@@ -4,7 +4,7 @@ import { type Rule, who } from "../rule.ts";
 /** A KeepAlive whose `include` does not select what it seems to. */
 export const keepAlive: Rule = ({ keepAlives }, lines) =>
   keepAlives.flatMap((from) => {
-    const { include, cached, children, component } = from;
+    const { include, cached, children, component, route = "" } = from;
     const at = lines.named(component, "KeepAlive");
     if (include.length === 1 && !include[0] && cached.length) {
       return {
@@ -16,9 +16,10 @@ export const keepAlive: Rule = ({ keepAlives }, lines) =>
       };
     }
     const meant = ([name, stem]: string[]) =>
-      include.includes(name)
-        ? undefined
-        : include.find((each) => each && [name, stem].map(fold).includes(fold(each.trim())));
+      include.includes(name) ? undefined : include.find((each) =>
+        each &&
+        [name, stem, name === children[0][0] ? route : ""].map(fold).includes(fold(each.trim()))
+      );
     const child = children.find(meant);
     if (!child) return [];
     return {

@@ -11,7 +11,7 @@ export const sharedObject: Rule = ({ shared }, lines) =>
         reset:
           `$reset left ${subject} as it was: state() gave back the same object, which had been changed`,
         default:
-          `${name} is the very object of ${other}, so a change to it has changed ${other} too`,
+          `${name} began as the very object of ${other}, so a change to it has changed ${other} too`,
         rows: `${name} and ${other} are one object, so a change to one row shows in both`,
         instances: `${name} and ${other} are one object, so each has the other's changes`,
       }[how],

@@ -9,5 +9,7 @@ export const uncaughtError: Rule = ({ problems, loops }) =>
   ).map((from) => ({
     from,
     seen: `Uncaught ${from.subject}`,
-    fix: 'start at that line; vue_timeline with kind="error" says what led to it',
+    fix: /Permissions check failed|user (gesture|activation)/i.test(from.subject)
+      ? "none, if a step led to it: the browser allows this only after a person's own click"
+      : 'start at that line; vue_timeline with kind="error" says what led to it',
   }));
