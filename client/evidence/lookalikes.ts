@@ -7,7 +7,7 @@ import { eachMember, isData } from "../values/shape.ts";
 import { type Spot, spotsBelow } from "../vue/lineage.ts";
 import { isRef, storedValue, toRaw } from "../vue/reactivity.ts";
 import type { Instance } from "../vue/types.ts";
-import { entrancesAbove, isWrittenByApp, propsGiven } from "./bindings.ts";
+import { entrancesAbove, isWrittenByApp, keyGiven, propsGiven } from "./bindings.ts";
 import type { Names } from "./names.ts";
 import type { Read } from "./reads.ts";
 import { waysFrom } from "./ways.ts";
@@ -15,7 +15,7 @@ import { waysFrom } from "./ways.ts";
 /** A value that the app gives a tag, or one in its state. */
 export type Lookalike = { spot: Spot; name: string; keys: unknown[]; leaf?: Read } | { leaf: Read };
 
-const MAX_ENTRANCES = 4, MAX_VNODES = 5000, NEAR_COMPONENTS = 6;
+const MAX_ENTRANCES = 4, MAX_MODEL_ENTRANCES = 6, MAX_VNODES = 5000, NEAR_COMPONENTS = 6;
 
 function isEqual(a: unknown, b: unknown): boolean {
   if (typeof a === "boolean" || typeof b === "boolean") return a === b;
@@ -86,6 +86,7 @@ export function lookalikeOf(
     propsGiven(spot.vnode).filter(([key, each]) =>
       (isEqual(each, value) || (each === "" && value === true) ||
         ((each ?? "") === "" && value === "")) &&
+      !(key === "placeholder" && modelAbove(instance)) &&
       // A ref with no name is likely to be what a `default-…` prop has set going.
       (fold(key) === fold(name) || (!name && /^(default|initial)[-A-Z]/.test(key)) ||
         (isDistinctive(value) && !/^(id|class)$/.test(key)))
@@ -116,6 +117,22 @@ export function lookalikeOf(
   for (const search of [() => inProps, inSiblings, inState]) {
     const found: Lookalike[] = search();
     if (found.length) return distinct(found) === 1 ? found[0] : undefined;
+  }
+}
+
+/** The nearest tag of the app's, around a library's component, whose `v-model` has a value. */
+export function modelAbove(instance: Instance): [Spot, name: string] | undefined {
+  for (const spot of entrancesAbove(instance).slice(0, MAX_MODEL_ENTRANCES)) {
+    const [name, value] = propsGiven(spot.vnode).find(([name]) =>
+      /^(model-?)?value$/i.test(name) && keyGiven(spot.vnode, `onUpdate:${name}`)
+    ) ?? [];
+    if (name) {
+      return [value ?? ""].flat().some((each) =>
+          each !== ""
+        )
+        ? [spot, name]
+        : undefined;
+    }
   }
 }
 

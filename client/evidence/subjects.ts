@@ -7,7 +7,7 @@ import { handleOf } from "../dom/handles.ts";
 import { obstacleTo } from "../dom/reach.ts";
 import { disablerOf, valueOf } from "../dom/shown.ts";
 import { readName, scopesOf } from "../vue/bindings.ts";
-import { isLibrary } from "../vue/component.ts";
+import { isLibrary, nameOf } from "../vue/component.ts";
 import {
   kindOfVNode,
   lineageOf,
@@ -35,6 +35,7 @@ import type { Graph } from "./graph.ts";
 import { idOf } from "./graph.ts";
 import { guess, guessChoice, guessContent } from "./guesses.ts";
 import { inputsAmong } from "./inputs.ts";
+import { modelAbove } from "./lookalikes.ts";
 import { looksOfElement, staticNodes, tagOf } from "./tags.ts";
 import { readValuePath } from "./template_paths.ts";
 import type { Tracer } from "./trace.ts";
@@ -73,6 +74,7 @@ export class Subject {
     if (what === "text") this.#text(element, spot);
     else if (what) this.#attribute(element, spot, what);
     else this.#everything(element, spot);
+    if (what === "text") this.#choice(element, spot);
     const isUntraced = () => what === "class" && !this.#graph.leadsToApp(this.root);
     if (isUntraced() && keyGiven(spot.vnode, "class")) {
       guessChoice(
@@ -96,6 +98,18 @@ export class Subject {
       kind: "cameFrom",
       basis: "observed",
     });
+  }
+
+  /** A select shows the label of what its model holds, and most keep that label out of a trial's reach. */
+  #choice(element: Element, spot: Spot): void {
+    const [[shown = spot] = []] = textsBelow(spot);
+    const [tag, name] = !isWrittenByApp(shown) && modelAbove(shown.instance) || [];
+    if (!tag || element.closest("[role=option], [role=listbox], label")) return;
+    if (!/select(root)?$|combobox|autocomplete|cascader/i.test(nameOf(tag.vnode.component!))) {
+      return;
+    }
+    const how = { kind: "guardedBy", basis: "observed" } as const;
+    this.#graph.link(this.root, this.tracer.binding(tag, name!), how);
   }
 
   /** A library's class may be fixed, and its element be there because of a prop. */

@@ -61,6 +61,11 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
   const inputs = captured.inputs(root);
   const gaps = captured.gaps(root);
   const steps = await trail.follow(inputs, root.owner as Component | undefined);
+  const models = what === "text" ? await trail.follow(captured.edges(root, "guardedBy")) : [];
+  const told = new Set(flatten(steps).map(({ label }) => label));
+  const choice = models.filter(({ label }) => !told.has(label))
+    .map((step) => withNote(step, "inferred: it picks the option that is shown"));
+  if (choice.length) return [...choice, ...steps, ...gapSteps(gaps, sources.files)];
   if (root.more) steps.push({ label: "… it has more text: ask about an element inside it" });
   const entrance = await entranceOf(trail, root);
   const tag = entrance &&
@@ -133,7 +138,12 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
   const note = bound.length
     ? `it is given ${excerpt(bound.map(({ source }) => source).join(" "), 160)}`
     : undefined;
-  const tried = captured.replayed && !remarks.length
+  const isUntried = inputs.some(({ to }) =>
+    captured.gaps(to).some(({ reason }) => reason === "side effect")
+  );
+  const tried = isUntried
+    ? "; cannot tell from which props, since its render has a side effect"
+    : captured.replayed && !remarks.length
     ? "; none of its props was seen to change it"
     : "";
   // A text may as well be the app's, and have been copied before any trial.

@@ -107,7 +107,9 @@ export class Trail {
     const name = fact.kind === "prop" && fact.value === "true" && captured.inputs(fact).length
       ? fact.path?.[0]
       : fact.kind === "state" && fact.text;
-    if (!behind.length && name) this.internals.add(`${name} = ${fact.value}`);
+    if (!behind.length && name && !/^\d+$/.test(String(name))) {
+      this.internals.add(`${name} = ${fact.value}`);
+    }
     // A library may keep the rows that it has loaded for the app in state of its own.
     const sources = behind.length
       ? []

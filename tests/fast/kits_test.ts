@@ -247,6 +247,28 @@ return { odd, label: computed(() => scale * 100) }; }`,
     whyText("b", "starts as all.value.filter"),
   ],
 }, {
+  name: "a select's text leads to its model, and not to a placeholder that equals it",
+  app: withKit(
+    `export const KitSelect = { name: "KitSelect", props: ["modelValue", "options", "placeholder"], setup(props) {
+  const label = ref(); watchEffect(() => label.value = props.options[props.modelValue]);
+  return () => [h("b", label.value), h("i", { role: "option" }, props.options.week)]; } };`,
+    `const range = ref("year");`,
+    `<KitSelect v-model="range" placeholder="Last year" :options="{ week: 'Last week', year: 'Last year' }" />`,
+  ),
+  asks: [
+    whyText("b", /v-model="range" \(inferred: it picks/, `range = "year"`, { not: "placeholder" }),
+    whyText("i", "Last week", { not: "range" }),
+  ],
+}, {
+  name: "no prop is said to have been tried on a render that has a side effect",
+  app: withKit(
+    `export const Grid = { props: ["stripe"], setup: (props) => () =>
+  (setTimeout(() => {}), h("b", { class: { zebra: props.stripe } })) };`,
+    "",
+    `<Grid :stripe="true" />`,
+  ),
+  asks: [whyClass("b", "cannot tell from which props", { not: "none of its props" })],
+}, {
   name: "a field that a computed has spread from an imported constant",
   app: {
     "trend.js": `export const TREND = [\n{ name: "a", growth: 4 },\n{ name: "b", growth: -3 },\n];`,
