@@ -52,6 +52,9 @@ export function guessInState(tracer: Tracer, fact: Fact, value: unknown, instanc
   graph.link(fact, to, { kind: "sameContents", basis: "inferred", carries: true });
 }
 
+/** Props that name or place a thing. A class that spells one of them does so by chance. */
+const NOT_A_LOOK = /^(class|style|id|to|href|label|title|value|model-?value)$/i;
+
 /**
  * Links a library's classes to the props that they spell, as `text-error` does `color="error"`.
  * No trial shows a prop that gets there through a watcher.
@@ -66,7 +69,7 @@ export function guessClasses(tracer: Tracer, fact: Fact, classes: unknown, spot:
     const word = value === true || value === "" ? name : value;
     if (typeof word !== "string" || word.length < 2 || !(camelize(name) in writer.props)) continue;
     const isSpelt = tokens.some((token) => token.endsWith(fold(word)));
-    const prop = isSpelt && !MERGED.test(name) && tracer.prop(writer, name);
+    const prop = isSpelt && !NOT_A_LOOK.test(name) && tracer.prop(writer, name);
     if (prop && !graph.reaches(fact, prop)) {
       graph.link(fact, prop, { kind: "sameContents", basis: "inferred", carries: true });
     }

@@ -58,13 +58,13 @@ export const List = { setup: (_, { slots }) => () =>
 }, {
   name: "a class that a prop gives through a watcher",
   app: withKit(
-    `export const Chip = { props: ["color", "size"], setup(props) {
+    `export const Chip = { props: ["color", "size", "id"], setup(props) {
   const classes = ref(); watchEffect(() => classes.value = "chip text-" + props.color);
   return () => h("b", { class: classes.value }); } };`,
     `const tone = ref("error");`,
-    `<Chip :color="tone" size="small" />`,
+    `<Chip :color="tone" size="small" id="chip" />`,
   ),
-  asks: [whyClass("b", /:color="tone" \(inferred/, `tone = "error"`, { not: "small" })],
+  asks: [whyClass("b", /:color="tone" \(inferred/, `tone = "error"`, { not: /small|id=/ })],
 }, {
   name: "a class whose prop also leads to a computed that has never run",
   app: withKit(
