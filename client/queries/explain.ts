@@ -39,7 +39,11 @@ export { loadedFiles } from "../evidence/source_maps.ts";
 const VAPOR_COMPONENT =
   "A Vapor component has no vnode, so its tag cannot be explained. Pass the " +
   "selector of an element that shows the value.";
-const MAX_RENDERED = 700, MAX_WALKED = 50_000, MAX_OUTLET_SEARCH = 200, MAX_KEYS = 20;
+const MAX_RENDERED = 700,
+  MAX_WALKED = 50_000,
+  MAX_OUTLET_SEARCH = 200,
+  MAX_KEYS = 20,
+  MAX_VARIANTS = 8;
 
 /** Why an element, a component or one binding of a vnode has its value. */
 export async function explain(params: Params<"explain">, view: View): Promise<Result<"explain">> {
@@ -103,6 +107,7 @@ export function rendered({ uid, selector }: Params<"rendered">, view: View): Res
 
   const vnodes: Rendered[] = [];
   const known = new Map<string, number>();
+  const wrapped = new Map<string, string[]>();
   let [walked, index]: [number, number | undefined] = [0, undefined];
   const visit = (spot: Spot, parent?: number) => {
     const { vnode } = spot;
@@ -114,7 +119,7 @@ export function rendered({ uid, selector }: Params<"rendered">, view: View): Res
     if (isOwn) {
       const step = stepOf(spot, view);
       const isRow = vnodes[parent!]?.kind === "list";
-      const looks = [
+      let looks = [
         parent,
         step.kind,
         step.name,
@@ -122,6 +127,13 @@ export function rendered({ uid, selector }: Params<"rendered">, view: View): Res
         !isRow && step.key,
         Object.keys(step.given ?? {}),
       ].join();
+      // A library may wrap each child of a slot, and then only their attributes tell siblings apart.
+      if (spot.parent && writerOf(spot.parent) !== author) {
+        const variants = wrapped.get(looks) ?? wrapped.set(looks, []).get(looks)!;
+        const given = JSON.stringify(step.given);
+        if (!variants.includes(given) && variants.length < MAX_VARIANTS) variants.push(given);
+        looks += Math.max(0, variants.indexOf(given));
+      }
       if (!known.has(looks)) {
         known.set(looks, vnodes.length);
         const address = { uid: uidOf(spot.instance), route: routeOf(spot) };

@@ -139,6 +139,13 @@ export async function explainMissing(
     );
     const children = await obstacles(inquiry, rendering, element, MAX_DEPTH);
     const inRows = !selector && ancestry(element).some((each) => directiveOf(each, "for"));
+    const isUnsure = children.length > 0 &&
+      children.every(({ label }) => label.startsWith("cannot tell"));
+    const verdict = isUnsure
+      ? "was not found in the page"
+      : children.length
+      ? "is not rendered"
+      : "is rendered";
     const notes = [
       !isDirect && `it holds what is missing${children.length ? "" : ": ask again with its uid"}`,
       unmounted.length > 0 && "inferred from its name",
@@ -149,9 +156,7 @@ export async function explainMissing(
       "inferred: the template renders too much to list",
     ];
     steps.push({
-      label: `<${element.name}> in ${component.name}#${component.uid} is ${
-        children.length ? "not " : ""
-      }rendered`,
+      label: `<${element.name}> in ${component.name}#${component.uid} ${verdict}`,
       note: notes.filter(Boolean).join("; "),
       at: sources.files.location(file.path, element.line),
       children,

@@ -269,6 +269,14 @@ return { odd, label: computed(() => scale * 100) }; }`,
   ),
   asks: [whyClass("b", "cannot tell from which props", { not: "none of its props" })],
 }, {
+  name: "the second of two tags that a kit wraps one by one is not called missing",
+  app: withKit(
+    `export const Space = { setup: (_, { slots }) => () => h("p", slots.default().map((each) => h("span", [each]))) };`,
+    "",
+    `<Space><button type="submit">{{ $attrs.a }}</button><button type="reset">{{ $attrs.b }}</button></Space>`,
+  ),
+  asks: [["vue_explain", { missing: "reset" }, "is rendered"]],
+}, {
   name: "a field that a computed has spread from an imported constant",
   app: {
     "trend.js": `export const TREND = [\n{ name: "a", growth: 4 },\n{ name: "b", growth: -3 },\n];`,
