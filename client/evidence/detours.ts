@@ -1,16 +1,48 @@
 /** The ways on from a vnode whose own render read nothing that explains it. */
 import type { Fact } from "../../protocol/mod.ts";
-import { isLoop, lineageOf, routeOf, type Spot, writerOf } from "../vue/lineage.ts";
-import { isSameKind, PRESENCE, TEXT, WHOLE } from "./bindings.ts";
+import { isLoop, lineageOf, routeOf, type Spot, spotOfInstance, writerOf } from "../vue/lineage.ts";
+import { isSameKind, isWrittenByApp, keyGiven, PRESENCE, TEXT, WHOLE } from "./bindings.ts";
 import { describe, uidOf } from "./components.ts";
 import { closureRunOf } from "./handed_down.ts";
 import { isForApp } from "./inputs.ts";
 import { vnodeAt } from "./run.ts";
 import { writtenBy } from "./tags.ts";
 import type { Tracer } from "./trace.ts";
+import { nameOf } from "../vue/component.ts";
+import { guessChoice } from "./guesses.ts";
+import { modelAbove } from "./lookalikes.ts";
+
+const MAX_AROUND = 3;
+const CHOSEN_BY = { kind: "guardedBy", basis: "observed" } as const;
+
+/** A select shows the label of what its model holds, and most keep that label out of a trial's reach. */
+export function linkModel(tracer: Tracer, root: Fact, element: Element, text: Spot): void {
+  const [tag, name] = !isWrittenByApp(text) && modelAbove(text.instance) || [];
+  if (!tag || element.closest("[role=option], [role=listbox], label")) return;
+  if (!/select(root)?$|combobox|autocomplete|cascader/i.test(nameOf(tag.vnode.component!))) return;
+  tracer.session.graph.link(root, tracer.binding(tag, name!), CHOSEN_BY);
+}
+
+/** A class that leads to nothing of the app's may mark a chosen item, or its element be there because of a prop. */
+export function linkFixedClass(tracer: Tracer, root: Fact, element: Element, spot: Spot): void {
+  const { graph } = tracer.session;
+  if (!graph.leadsToApp(root) && keyGiven(spot.vnode, "class")) {
+    guessChoice(tracer, tracer.binding(spot, "class"), element.getAttribute("class"), spot);
+  }
+  let maker: Spot | undefined = spot;
+  for (
+    let left = MAX_AROUND;
+    maker && left && !isWrittenByApp(maker) && !graph.leadsToApp(root);
+    left--
+  ) {
+    const fact = presence(tracer, maker);
+    if (fact) graph.link(root, fact, CHOSEN_BY);
+    maker = spotOfInstance(writerOf(maker));
+  }
+}
 
 /** What makes a library render a vnode at all, such as a column's `ellipsis`, if anything does. */
-export function presence({ session, sources }: Tracer, spot: Spot): Fact | undefined {
+function presence({ session, sources }: Tracer, spot: Spot): Fact | undefined {
   const run = session.hasTime() ? session.render(spot) : undefined;
   if (!run || run.seen.threw) return undefined;
   const route = routeOf(spot);

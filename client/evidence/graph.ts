@@ -61,22 +61,21 @@ export class Graph {
     );
   }
 
-  /** Whether some links lead from one fact to another. */
-  reaches(start: Fact, end: Fact): boolean {
-    const ids = new Set([start.id]);
-    for (const id of ids) {
-      for (const { from, to } of this.#links) {
-        if (from === id && typeof to === "string") ids.add(to);
+  /** A fact, and all that its links lead to. */
+  behind(start: Fact): Set<Fact> {
+    const links = Map.groupBy(this.#links, ({ from }) => from);
+    const facts = new Set([start]);
+    for (const { id } of facts) {
+      for (const { to } of links.get(id) ?? []) {
+        if (typeof to === "string") facts.add(this.#facts.get(to)!);
       }
     }
-    return ids.has(end.id);
+    return facts;
   }
 
   /** Whether anything of the app's lies behind a fact. */
   leadsToApp(start: Fact): boolean {
-    return [...this.#facts.values()].some((fact) =>
-      (fact.tag || typeof fact.owner === "string") && this.reaches(start, fact)
-    );
+    return this.behind(start).values().some(({ tag, owner }) => tag || typeof owner === "string");
   }
 
   #addLink(link: Link, error?: Error): void {

@@ -12,6 +12,8 @@ import { originFact } from "./libraries.ts";
 import { equalState, lookalikeOf } from "./lookalikes.ts";
 import type { Tracer } from "./trace.ts";
 
+const ALIKE = { kind: "sameContents", basis: "inferred", carries: true } as const;
+
 /** Links a value that a library has copied to the app's value that equals it, if there is one. */
 export function guess(
   tracer: Tracer,
@@ -29,18 +31,14 @@ export function guess(
   ) return;
   const origin = originOfText(String(value));
   if (origin) {
-    return graph.link(fact, originFact(graph, origin), {
-      kind: "sameContents",
-      basis: "inferred",
-      carries: true,
-    });
+    return graph.link(fact, originFact(graph, origin), ALIKE);
   }
   const found = lookalikeOf(names, name, value, instance);
   if (!found) return;
   const to = "spot" in found
     ? tracer.binding(found.spot, found.name, found)
     : tracer.sources.factOf(found.leaf, { instance, reads: [] }, true);
-  graph.link(fact, to, { kind: "sameContents", basis: "inferred", carries: true });
+  graph.link(fact, to, ALIKE);
 }
 
 /** Links a value to the one field of the app's state that equals it, if there is just one. */
@@ -49,7 +47,7 @@ export function guessInState(tracer: Tracer, fact: Fact, value: unknown, instanc
   const [leaf, other] = equalState(names, value);
   if (!leaf || other) return;
   const to = tracer.sources.factOf(leaf, { instance, reads: [] }, true);
-  graph.link(fact, to, { kind: "sameContents", basis: "inferred", carries: true });
+  graph.link(fact, to, ALIKE);
 }
 
 /** Props that name or place a thing. A class that spells one of them does so by chance. */
@@ -70,8 +68,8 @@ export function guessClasses(tracer: Tracer, fact: Fact, classes: unknown, spot:
     if (typeof word !== "string" || word.length < 2 || !(camelize(name) in writer.props)) continue;
     const isSpelt = tokens.some((token) => token.endsWith(fold(word)));
     const prop = isSpelt && !NOT_A_LOOK.test(name) && tracer.prop(writer, name);
-    if (prop && !graph.reaches(fact, prop)) {
-      graph.link(fact, prop, { kind: "sameContents", basis: "inferred", carries: true });
+    if (prop && !graph.behind(fact).has(prop)) {
+      graph.link(fact, prop, ALIKE);
     }
   }
 }
@@ -102,8 +100,7 @@ export function guessChoice(tracer: Tracer, fact: Fact, classes: unknown, spot: 
       )
     ) ?? [];
     if (!name || !isLibrary(group.vnode.component!)) continue;
-    const how = { kind: "sameContents", basis: "inferred", carries: true } as const;
-    return tracer.session.graph.link(fact, tracer.binding(group, name), how);
+    return tracer.session.graph.link(fact, tracer.binding(group, name), ALIKE);
   }
 }
 
@@ -115,6 +112,5 @@ export function guessContent(tracer: Tracer, fact: Fact, shown: string, around: 
     typeof value === "string" && value.replace(/<[^<>]*>/g, "").includes(text) ? name : []
   );
   if (text.length < 4 || !name || other) return;
-  const how = { kind: "sameContents", basis: "inferred", carries: true } as const;
-  tracer.session.graph.link(fact, tracer.prop(writer, name), how);
+  tracer.session.graph.link(fact, tracer.prop(writer, name), ALIKE);
 }

@@ -7,7 +7,7 @@ import { handleOf } from "../dom/handles.ts";
 import { obstacleTo } from "../dom/reach.ts";
 import { disablerOf, valueOf } from "../dom/shown.ts";
 import { readName, scopesOf } from "../vue/bindings.ts";
-import { isLibrary, nameOf } from "../vue/component.ts";
+import { isLibrary } from "../vue/component.ts";
 import {
   kindOfVNode,
   lineageOf,
@@ -30,18 +30,17 @@ import {
   valueGiven,
 } from "./bindings.ts";
 import { describe, labelOf, uidOf } from "./components.ts";
-import { presence } from "./detours.ts";
+import { linkFixedClass, linkModel } from "./detours.ts";
 import type { Graph } from "./graph.ts";
 import { idOf } from "./graph.ts";
-import { guess, guessChoice, guessContent } from "./guesses.ts";
+import { guess, guessContent } from "./guesses.ts";
 import { inputsAmong } from "./inputs.ts";
-import { modelAbove } from "./lookalikes.ts";
 import { looksOfElement, staticNodes, tagOf } from "./tags.ts";
 import { readValuePath } from "./template_paths.ts";
 import type { Tracer } from "./trace.ts";
 import { findRoots } from "../vue/roots.ts";
 
-const MAX_PIECES = 4, MAX_AROUND = 3, MAX_BINDINGS = 8, MAX_SEARCHED = 20_000;
+const MAX_PIECES = 4, MAX_BINDINGS = 8, MAX_SEARCHED = 20_000;
 const CLASS_FLAG = 2, STYLE_FLAG = 4, FULL_PROPS = 16;
 const DOM_TEXT = ["textContent", "innerText", "innerHTML"];
 
@@ -74,17 +73,10 @@ export class Subject {
     if (what === "text") this.#text(element, spot);
     else if (what) this.#attribute(element, spot, what);
     else this.#everything(element, spot);
-    if (what === "text") this.#choice(element, spot);
-    const isUntraced = () => what === "class" && !this.#graph.leadsToApp(this.root);
-    if (isUntraced() && keyGiven(spot.vnode, "class")) {
-      guessChoice(
-        this.tracer,
-        this.tracer.binding(spot, "class"),
-        element.getAttribute("class"),
-        spot,
-      );
+    if (what === "text") {
+      linkModel(this.tracer, this.root, element, textsBelow(spot).next().value?.[0] ?? spot);
     }
-    if (isUntraced()) this.#presence(spot);
+    if (what === "class") linkFixedClass(this.tracer, this.root, element, spot);
     this.#entrance(spot);
   }
 
@@ -98,32 +90,6 @@ export class Subject {
       kind: "cameFrom",
       basis: "observed",
     });
-  }
-
-  /** A select shows the label of what its model holds, and most keep that label out of a trial's reach. */
-  #choice(element: Element, spot: Spot): void {
-    const [[shown = spot] = []] = textsBelow(spot);
-    const [tag, name] = !isWrittenByApp(shown) && modelAbove(shown.instance) || [];
-    if (!tag || element.closest("[role=option], [role=listbox], label")) return;
-    if (!/select(root)?$|combobox|autocomplete|cascader/i.test(nameOf(tag.vnode.component!))) {
-      return;
-    }
-    const how = { kind: "guardedBy", basis: "observed" } as const;
-    this.#graph.link(this.root, this.tracer.binding(tag, name!), how);
-  }
-
-  /** A library's class may be fixed, and its element be there because of a prop. */
-  #presence(spot: Spot): void {
-    const makers = [spot];
-    for (const each of makers) {
-      if (isWrittenByApp(each)) return;
-      const above = makers.length < MAX_AROUND && spotOfInstance(writerOf(each));
-      if (above) makers.push(above);
-      const fact = presence(this.tracer, each);
-      if (!fact) continue;
-      this.#graph.link(this.root, fact, { kind: "guardedBy", basis: "observed" });
-      if (this.#graph.leadsToApp(fact)) return;
-    }
   }
 
   #text(element: Element, top: Spot): void {

@@ -6,7 +6,7 @@ import type { Computed, Instance } from "../vue/types.ts";
 import { entrancesAbove, keyGiven, MERGED, PRESENCE } from "./bindings.ts";
 import { Carriers, type Leaf } from "./carriers.ts";
 import { isByApp, isForApp, isScalar } from "./inputs.ts";
-import { type Read } from "./reads.ts";
+import type { Read } from "./reads.ts";
 import type { Session } from "./session.ts";
 import type { Outcome, Sources } from "./sources.ts";
 import { waysFrom } from "./ways.ts";

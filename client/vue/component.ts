@@ -64,9 +64,10 @@ export function isLibrary(instance: Instance): boolean {
   let library = libraries.get(instance.type);
   if (library === undefined) {
     const file = fileOf(instance.type);
-    library = file ? file.includes("node_modules") : belowSource(instance) && !isInline(instance);
     // One that is first met outside the app's tree, as in a toast, is not known yet.
-    if (file || library || belowSource(instance)) libraries.set(instance.type, library);
+    if (!file && !belowSource(instance)) return false;
+    library = file ? file.includes("node_modules") : !isInline(instance);
+    libraries.set(instance.type, library);
   }
   return library;
 }

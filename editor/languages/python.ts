@@ -86,7 +86,7 @@ async function loadRuff(): Promise<Workspace> {
   const [{ initSync, PositionEncoding, Workspace }, module] = await Promise.all([
     import("@astral-sh/ruff-wasm-web"),
     // Unlike reading the file from Deno's cache, importing it takes no permission.
-    // @ts-ignore TypeScript does not know source phase imports yet.
+    // @ts-expect-error TypeScript does not know source phase imports yet.
     import.source("@astral-sh/ruff-wasm-web/ruff_wasm_bg.wasm"),
   ]);
   initSync({ module });

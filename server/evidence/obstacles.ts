@@ -1,0 +1,235 @@
+/** What keeps one tag of a template out of the page. */
+import type { Rendered } from "../../protocol/mod.ts";
+import {
+  ancestry,
+  branchesOf,
+  branchesUpTo,
+  directiveOf,
+  slotName,
+  subtree,
+  type TemplateElement,
+} from "../source/template.ts";
+import { attributesFor } from "./attributes.ts";
+import type { Written } from "./bindings.ts";
+import { emptyLists, givenTo } from "./explain.ts";
+import { expressionStep } from "./expression.ts";
+import { gapSteps } from "./gaps.ts";
+import type { Inquiry } from "./inquiry.ts";
+import { Rendering } from "./rendering.ts";
+import { type Step, withNote } from "./steps.ts";
+import type { Trail } from "./trail.ts";
+
+/** What keeps an element out of the page. Nothing, if it is there. */
+export async function obstacles(
+  inquiry: Inquiry,
+  rendering: Rendering,
+  wanted: TemplateElement,
+  depth: number,
+): Promise<Step[]> {
+  const { inactive } = rendering.facts;
+  if (inactive) return [{ label: `${inactive} is inactive: KeepAlive holds it out of the page` }];
+  const way = ancestry(wanted).reverse();
+  const at = ({ line }: TemplateElement) =>
+    inquiry.sources.files.location(rendering.file.path, line);
+  for (const element of way) {
+    const vnode = rendering.vnode(element, "element", "component");
+    if (vnode?.absent && (element === wanted || vnode.absent !== "blank")) {
+      return await absence(inquiry, rendering, element, vnode, depth);
+    }
+    if (rendering.has(element)) continue;
+
+    const branches = directiveOf(element, "if", "else-if", "else") ? branchesOf(element) : [];
+    const taken = branches.find((branch) =>
+      rendering.has(branch) || rendering.vnode(branch, "list")
+    );
+    const chosen = taken &&
+      subtree(taken).map((each) =>
+        rendering.vnode(each, "list", "fragment", "element", "component")
+      ).find((each) => each);
+    const decider = taken === element
+      ? undefined
+      : chosen ?? (branches[0] && rendering.vnode(branches[0], "placeholder"));
+    if (decider) return await conditions(inquiry, decider, element, taken);
+    const list = rendering.vnode(element, "list");
+    if (list) {
+      const steps = await explainAt(inquiry, list, "v-for", (trail, { fact }) => trail.steps(fact));
+      return steps.map((step) => withNote(step, "empty"));
+    }
+    const host = way.slice(0, way.indexOf(element)).findLast((each) => each.kind === "component");
+    const hostVNode = host && rendering.vnode(host, "component");
+    const isSlotShown = host?.children.some((each) =>
+      slotName(each) === slotName(element) && rendering.has(each)
+    );
+    // Vue drops the content of a slot that is nothing but false conditions.
+    if (hostVNode?.outlets?.includes(slotName(element)) && !isSlotShown) {
+      const guarded = way.slice(way.indexOf(element)).find((each) => directiveOf(each, "if"));
+      if (guarded) return await emptySlot(inquiry, hostVNode, guarded);
+    }
+    // A column's slot is rendered once for each row of the table around it.
+    const table = hostVNode && !isSlotShown && host.parent?.kind === "component" &&
+      rendering.vnode(host.parent, "component");
+    const noRows = table ? await explainAt(inquiry, table, "#tag", emptyLists) : [];
+    if (noRows.length) {
+      return [{
+        label: `<${host!.parent!.name}> has no rows`,
+        note: "inferred",
+        at: at(host!.parent!),
+        children: noRows,
+      }];
+    }
+    if (hostVNode && !isSlotShown) {
+      return [
+        await closedSlot(
+          inquiry,
+          host,
+          hostVNode,
+          slotName(way[way.indexOf(host) + 1]),
+          at(host),
+          depth,
+        ),
+      ];
+    }
+    if (element.kind === "slot") return [{ label: "<slot> is given nothing", at: at(element) }];
+    // A library may read a component's tag and never mount it, as a table does with a column.
+    if (
+      element !== wanted && element.kind !== "element" &&
+      !directiveOf(element, "if", "else-if", "else", "for")
+    ) continue;
+    return [{
+      label: `cannot tell: <${element.name}> has no vnode, and no condition was seen to stop it`,
+      at: at(element),
+    }];
+  }
+  return [];
+}
+
+function explainAt(
+  inquiry: Inquiry,
+  { address }: Rendered,
+  what: string,
+  walk: (trail: Trail, written: Written) => Promise<Step[]>,
+): Promise<Step[]> {
+  return inquiry.walk(
+    (request) => inquiry.page.read("explain", { at: address, what, ...request }),
+    async (trail) => {
+      const [{ to }] = trail.captured.inputs(trail.captured.roots[0]);
+      const [written] = await trail.bindings.locate(to);
+      if (!written) return await trail.steps(to);
+      return [
+        ...await walk(trail, written),
+        ...what === "v-if" ? gapSteps(trail.captured.gaps(to), inquiry.sources.files) : [],
+      ];
+    },
+  );
+}
+
+/** The condition that kept a branch from being taken: its own, or an earlier one that held. */
+function conditions(
+  inquiry: Inquiry,
+  decider: Rendered,
+  wanted: TemplateElement,
+  taken?: TemplateElement,
+): Promise<Step[]> {
+  return explainAt(inquiry, decider, "v-if", async (trail, written) => {
+    const isSkipped = taken && branchesUpTo(wanted).includes(taken);
+    const [step] = await trail.bindings.conditions(
+      { ...written, element: taken ?? wanted },
+      written.fact,
+      isSkipped ? taken : wanted,
+    );
+    return [isSkipped ? withNote(step, "so the later branches are skipped") : step];
+  });
+}
+
+/** The condition that leaves a slot with nothing to show. */
+function emptySlot(inquiry: Inquiry, host: Rendered, guarded: TemplateElement): Promise<Step[]> {
+  return explainAt(inquiry, host, "v-slot", async (trail, written) => {
+    const guard = directiveOf(guarded, "if")!;
+    const step = await expressionStep(
+      trail,
+      { ...written, element: guarded.parent! },
+      guard,
+      trail.captured.inputs(written.fact),
+    );
+    return [withNote(step, "false")];
+  });
+}
+
+/** An element or a component that has a vnode, and still shows nothing. */
+async function absence(
+  inquiry: Inquiry,
+  { file }: Rendering,
+  element: TemplateElement,
+  vnode: Rendered,
+  depth: number,
+): Promise<Step[]> {
+  const { sources, page } = inquiry;
+  const at = sources.files.location(file.path, element.line);
+  const name = `<${element.name}>`;
+  if (vnode.absent === "pending") {
+    return [{
+      label: vnode.error
+        ? `${name} threw: ${vnode.error}`
+        : `${name} is pending: its async setup or its import has not finished`,
+      at,
+    }];
+  }
+  if (vnode.absent === "detached") {
+    const hasDirective =
+      attributesFor({ id: "", kind: "binding", path: ["v-"] }, { element }).length > 0;
+    const children = hasDirective
+      ? await explainAt(inquiry, vnode, "v-", (trail, { fact }) => trail.steps(fact))
+      : [];
+    const by = hasDirective ? "by its directive (inferred)" : "by a script";
+    return [{
+      label: `Vue rendered ${name}, but it was taken out of the document ${by}`,
+      at,
+      children,
+    }];
+  }
+  if (vnode.error) return [{ label: `${name} threw: ${vnode.error}`, at }];
+  const inner = vnode.component?.file ? await sources.open(vnode.component.file) : undefined;
+  const [top] = inner?.elements[0]?.children ?? [];
+  const children = top && depth
+    ? await obstacles(
+      inquiry,
+      new Rendering(inner!, await page.read("rendered", { uid: vnode.component!.uid })),
+      top,
+      depth - 1,
+    )
+    : await explainAt(inquiry, vnode, "#tag", givenTo);
+  return [{
+    label: `${name} is mounted, but renders no element`,
+    note: top ? undefined : "inferred from what it is given",
+    at,
+    children,
+  }];
+}
+
+/** Content that a component was given, and does not show. */
+async function closedSlot(
+  inquiry: Inquiry,
+  host: TemplateElement,
+  vnode: Rendered,
+  slot: string,
+  at: string,
+  depth: number,
+): Promise<Step> {
+  const { sources, page } = inquiry;
+  const step = { label: `<${host.name}> does not render its ${slot} slot`, at };
+  const file = vnode.component?.file ? await sources.open(vnode.component.file) : undefined;
+  if (!file || file.noTemplate || !depth) {
+    return {
+      ...step,
+      note: "inferred from what it is given",
+      children: await explainAt(inquiry, vnode, "#tag", givenTo),
+    };
+  }
+  const rendering = new Rendering(file, await page.read("rendered", { uid: vnode.component!.uid }));
+  const outlets = file.elements.filter((each) => each.kind === "slot" && slotName(each) === slot);
+  const children: Step[] = [];
+  for (const outlet of outlets) {
+    children.push(...await obstacles(inquiry, rendering, outlet, depth - 1));
+  }
+  return { ...step, note: outlets.length ? undefined : "it has no such <slot>", children };
+}
