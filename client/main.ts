@@ -10,7 +10,7 @@ import { followRoot, startRecording } from "./record/mod.ts";
 import { keepMocks } from "./record/mocks.ts";
 import { installPicker } from "./dom/picker.ts";
 import { keepTabName } from "./connection/tab.ts";
-import { watchPasswords } from "./values/known_secrets.ts";
+import { watchFields } from "./values/fields.ts";
 import { watchForRef } from "./patches/reach.ts";
 import { installHook } from "./patches/devtools_hook.ts";
 import { overhearRoots } from "./vue/roots.ts";
@@ -33,7 +33,7 @@ function start(): void {
     followRoot(root);
     connection.announceSoon();
   });
-  watchPasswords();
+  watchFields(self);
   startRecording();
   watchRemotes();
   watchForRef();

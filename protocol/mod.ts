@@ -86,6 +86,8 @@ export interface PageReply {
   url: string;
   result?: unknown;
   error?: string;
+  /** Of the secrets that the page holds, so that the server can mask them in quoted source. */
+  fingerprints?: number[];
 }
 
 /** All that a page may send. */

@@ -110,8 +110,8 @@ export class Connection {
     const url = () => mask.text(location.href, 200);
     try {
       const result = await this.answer(method, params, showSecrets);
-      if (JSON.stringify(result).length < MAX_MESSAGE_LENGTH - 1000) {
-        return { id, url: url(), result };
+      if (JSON.stringify(result).length < MAX_MESSAGE_LENGTH - 4000) {
+        return { id, url: url(), result, fingerprints: mask.fingerprints() };
       }
       throw new Error("The answer is too large to send. Narrow the question.");
     } catch (error) {

@@ -1,5 +1,5 @@
 /** Words the difference between two screens, in time that is linear in their size. */
-import { MASK } from "../values/secrets.ts";
+import { MASK } from "../../protocol/secrets/text.ts";
 import type { View } from "../values/view.ts";
 import { MAX_ELEMENTS, type Screen, type Shown } from "./screen.ts";
 

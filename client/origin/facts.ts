@@ -15,7 +15,6 @@ import { type WriteEntry, writes } from "../record/writes.ts";
 import { causeOf, causesOf, isReply, isRequest } from "../timeline/causes.ts";
 import { placeOf, placesIn, stackOf } from "../timeline/places.ts";
 import { changeAfter } from "../timeline/resources.ts";
-import { learnRecordedSecrets } from "../timeline/secrets.ts";
 import { findSitesOf, nameOfSite } from "../timeline/sites.ts";
 import {
   causeWords,
@@ -54,7 +53,6 @@ export class Origins {
 
   constructor(private readonly graph: Graph) {
     tidy();
-    learnRecordedSecrets();
   }
 
   /** Links a fact about state to its last write and to its source. */

@@ -25,7 +25,7 @@ export function route({ path, offset = 0 }: Params<"route">, view: View): Result
       fullPath: view.text(fullPath),
       name: name?.toString(),
       params: view.show(params, { budget: 200 }),
-      query: view.show(query, { budget: 200 }),
+      query: view.show(query, { budget: 200, keys: ["query"] }),
       meta: view.show(meta, { budget: 200 }),
       matched: matched.slice(-8).map((record) => describeRecord(record, view)),
     },

@@ -6,6 +6,7 @@ import { describeObstacle, hiddenBy, obstacleTo } from "../dom/reach.ts";
 import { selectOne } from "../dom/select.ts";
 import { CONTROLS, labelsOf, oneLine, visibleText } from "../dom/text.ts";
 import { describe, ownerOf } from "../evidence/components.ts";
+import { isSecretField } from "../values/fields.ts";
 import { sizeOf, type View } from "../values/view.ts";
 import { isLibrary } from "../vue/component.ts";
 import { renderings } from "../vue/owners.ts";
@@ -226,7 +227,7 @@ function wordsFor(element: Element, text: string | undefined, view: View): strin
   const value = localName === "select"
     ? [...(element as HTMLSelectElement).selectedOptions].map(({ label }) => label).join(", ")
     : field.value;
-  const keys = [field.type === "password" ? "password" : field.name || field.id];
+  const keys = isSecretField(field) ? ["password"] : [];
   return [
     view.text(role.replace(/\W+/g, "-"), 20),
     name

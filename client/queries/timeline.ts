@@ -10,7 +10,6 @@ import type { WriteEntry } from "../record/writes.ts";
 import { beganAfter, causesOf, entriesSince, isCallbackRun, isReply } from "../timeline/causes.ts";
 import { eventsOf } from "../timeline/events.ts";
 import { mattersAlone } from "../timeline/relevance.ts";
-import { learnRecordedSecrets } from "../timeline/secrets.ts";
 import { findSitesOf, pathOfSite } from "../timeline/sites.ts";
 import { type Line, tell } from "../timeline/story.ts";
 import { isChatter, weigh } from "../timeline/weights.ts";
@@ -36,7 +35,6 @@ export async function timeline(
 ): Promise<Timeline> {
   followAllRoots();
   tidy();
-  learnRecordedSecrets();
   const notes: string[] = [];
   const [from, to] = [readCursor(since, notes), lastSeq()];
   const recorded = entriesSince(from);

@@ -1,6 +1,6 @@
 import type { Store } from "../adapters/pinia.ts";
 import { recording } from "../patches/unrecorded.ts";
-import { learnSecrets } from "../values/known_secrets.ts";
+import { learnNearby } from "../values/known_secrets.ts";
 import { sketch } from "../values/sketch.ts";
 import { toRaw } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
@@ -38,7 +38,7 @@ export function followActions(store: Store): void {
     if (end === ignore) return;
     after((value) => {
       // By the time that anyone asks, a sign-out may have cleared the token that this returns.
-      if (typeof value === "string" && value.length > 11) learnSecrets(store.$state);
+      if (typeof value === "string" && value.length > 11) learnNearby(store.$state);
       end("returned", value);
     });
     onError((error) => end("threw", error));

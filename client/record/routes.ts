@@ -1,5 +1,5 @@
 import { later } from "../connection/tasks.ts";
-import { learnSecrets } from "../values/known_secrets.ts";
+import { learnNearby } from "../values/known_secrets.ts";
 import { sketch } from "../values/sketch.ts";
 import { globalGuards, type Guard, recordGuards } from "../vue/observe.ts";
 import { FAILURES, type Route, type Router } from "../adapters/router.ts";
@@ -79,7 +79,7 @@ export function followRouter(router: Router): void {
 function end(to: Route, from: Route, how: string): void {
   noteRedirect(to);
   // In a URL, a param such as `:token` has lost its name.
-  for (const { params } of [to, to.redirectedFrom ?? to]) learnSecrets(params);
+  for (const { params } of [to, to.redirectedFrom ?? to]) learnNearby(params);
   const start = from.matched.length ? from.fullPath : "(start)";
   const way = { from: start, asked: to.redirectedFrom?.fullPath, to: to.fullPath };
   navigations.add({ ...stamp("route"), ...way, how, turnings });

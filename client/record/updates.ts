@@ -3,7 +3,7 @@ import { hear } from "../bundlers/events.ts";
 import { framed } from "../connection/tab.ts";
 import { onHook } from "../patches/devtools_hook.ts";
 import { unrecorded } from "../patches/unrecorded.ts";
-import { MASK } from "../values/secrets.ts";
+import { MASK } from "../../protocol/secrets/text.ts";
 import { Mask } from "../values/mask.ts";
 import { fileOf, nameOf } from "../vue/component.ts";
 import { lastWorkedAt } from "../vue/renders.ts";

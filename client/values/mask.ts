@@ -1,9 +1,12 @@
-import { knownSecrets, learnSecret, passwordsInFields } from "./known_secrets.ts";
-import { isSecretPath, MASK, scrub } from "./secrets.ts";
+import { isSecretPath } from "../../protocol/secrets/names.ts";
+import { MASK, scrub } from "../../protocol/secrets/text.ts";
+import { fingerprintOf } from "../../protocol/secrets/values.ts";
+import { secretsInFields, typedSecrets } from "./fields.ts";
+import { knownSecrets, learnSecret } from "./known_secrets.ts";
 
 /** Hides the secrets in what leaves the page. It is the part of `View` that every page load has. */
 export class Mask {
-  #passwords?: string[];
+  #inFields?: string[];
 
   constructor(protected readonly showSecrets: boolean) {}
 
@@ -19,12 +22,25 @@ export class Mask {
       return false;
     }
     if (isSecretPath(keys, value)) return true;
-    return typeof value === "string" && this.secrets().includes(value);
+    // A CVC is typed as a text, and the same number elsewhere is a count or a price.
+    return (typeof value === "string" || Number(value) > 999) &&
+      this.secrets().includes(String(value));
+  }
+
+  /** What lets the server find the known secrets in the source that it quotes. */
+  fingerprints(): number[] {
+    if (this.showSecrets) return [];
+    return this.secrets().filter(({ length }) => length > 5).slice(-200).map(fingerprintOf);
   }
 
   /** The values that are secrets under any name. */
   protected secrets(): string[] {
-    return [...this.#passwords ??= passwordsInFields(), ...knownSecrets];
+    return [...knownSecrets, ...typedSecrets, ...this.#inFields ??= secretsInFields(document)];
+  }
+
+  /** A text without the values that are secrets under any name. */
+  protected withoutKnown(text: string): string {
+    return without(this.secrets(), text);
   }
 
   /**
@@ -34,21 +50,28 @@ export class Mask {
   protected head(whole: string, length: number): [masked: string, unseen: number] {
     for (let end = length + 4096;; end *= 2) {
       const part = whole.slice(0, end);
-      const masked = this.showSecrets ? part : scrub(without(this.secrets(), part), learnSecret);
+      const masked = this.showSecrets ? part : scrub(this.withoutKnown(part), learnSecret);
       const unseen = Math.max(0, whole.length - end);
       if (!unseen || masked.length > length + 2048) return [masked, unseen];
     }
   }
 }
 
-/** A text with each of these secrets masked, as it is and as a URL would spell it. */
+/** A text with each of these secrets masked, as it is and as a URL, a form or JSON would spell it. */
 export function without(secrets: readonly string[], text: string): string {
-  const encoded = text.includes("%");
+  const encoded = /[%+\\]/.test(text);
   for (const secret of secrets) {
     // A short password, or one such as "password", would match inside ordinary names.
     if (secret.length < 6 || secret.length > text.length || /^[a-z]{1,8}$/.test(secret)) continue;
     text = text.replaceAll(secret, `${MASK}>`);
-    if (encoded) text = text.replaceAll(encodeURIComponent(secret.toWellFormed()), `${MASK}>`);
+    if (!encoded) continue;
+    const spellings = [
+      encodeURIComponent(secret.toWellFormed()),
+      encodeURI(secret.toWellFormed()),
+      String(new URLSearchParams({ "": secret })).slice(1),
+      JSON.stringify(secret).slice(1, -1),
+    ];
+    for (const spelling of spellings) text = text.replaceAll(spelling, `${MASK}>`);
   }
   return text;
 }

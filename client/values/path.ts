@@ -3,7 +3,7 @@ import { ABSENT } from "./absent.ts";
 import { suggest } from "./suggest.ts";
 import { aside, peek } from "../vue/aside.ts";
 import { isObject, isRef, toRaw } from "../vue/reactivity.ts";
-import { scrub } from "./secrets.ts";
+import { scrub } from "../../protocol/secrets/text.ts";
 import { isMap, isSet, machineryName, storedMember, tagOf } from "./shape.ts";
 
 export { ABSENT };

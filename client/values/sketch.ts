@@ -1,5 +1,5 @@
 import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
-import { isBeingTyped } from "./known_secrets.ts";
+import { isBeingTyped } from "./fields.ts";
 import { isDate, isMap, isSet, machineryName, storedMember, tagOf } from "./shape.ts";
 
 /** Stands in a sketch for what was not copied, and is shown as it is. */
@@ -7,9 +7,9 @@ export class Elided {
   constructor(readonly text: string) {}
 }
 
-/** Stands in a sketch for a text that was a password when it was copied. */
+/** Stands in a sketch for a value that was being typed into a secret field when it was copied. */
 export class Password {
-  constructor(readonly text: string) {}
+  constructor(readonly value: string | number) {}
 }
 
 /** The true size of each container that a sketch holds only the start of. */
@@ -27,7 +27,9 @@ export function sketch(value: unknown, depth = 2): unknown {
   if (typeof value === "string" && value.length > 2000) {
     return new Elided(`<string, ${value.length} chars>`);
   }
-  if (typeof value === "string" && isBeingTyped(value)) return new Password(value);
+  if ((typeof value === "string" || typeof value === "number") && isBeingTyped(value)) {
+    return new Password(value);
+  }
   if (!isObject(value)) return value;
   try {
     return sketchObject(toRaw(value), depth);

@@ -1,8 +1,12 @@
 /** Finds the secrets that the page holds, so that the first question masks as much as any later one. */
+import { isSecretKey } from "../../protocol/secrets/names.ts";
+import { scrub } from "../../protocol/secrets/text.ts";
 import { allRoots } from "../adapters/mod.ts";
+import { scopes } from "../dom/elements.ts";
 import { identityOf } from "../record/identity.ts";
 import { lastSeq } from "../record/log.ts";
 import { writes } from "../record/writes.ts";
+import { learnRecordedSecrets, learnStoredText } from "../timeline/secrets.ts";
 import { stateOf } from "../vue/bindings.ts";
 import { isLibrary } from "../vue/component.ts";
 import { appProvides, ownProvides } from "../vue/provides.ts";
@@ -11,8 +15,9 @@ import { toRaw } from "../vue/reactivity.ts";
 import { descendants } from "../vue/tree.ts";
 import type { Bag, Instance } from "../vue/types.ts";
 import { currentRoots } from "./memo.ts";
-import { learnSecret, learnSecrets } from "./known_secrets.ts";
-import { isSecretKey, mayNameSecret, scrub } from "./secrets.ts";
+import { secretsInFields } from "./fields.ts";
+import { learnSecret } from "./known_secrets.ts";
+import { learnSecrets } from "./secret_search.ts";
 import { storedMember } from "./shape.ts";
 
 /** How many members one survey looks at in each of the writes, the libraries and the components. */
@@ -21,6 +26,10 @@ const MAX_MEMBERS = 30_000;
 const MAX_ALIKE = 50;
 /** A change that no log hears of, such as to a plain variable, is found after this long. */
 const FRESH_MS = 30_000;
+const MAX_STORED = 200;
+
+/** What the secret fields of shadow roots and iframes held at the last survey. */
+export const innerFields: string[] = [];
 
 let last = { seq: -1, time: 0 };
 /** The keys that follow each store's name in a path. */
@@ -71,6 +80,8 @@ function survey(): void {
   ]);
   scrub(location.href, learnSecret);
   learnStored();
+  learnRecordedSecrets();
+  innerFields.splice(0, Infinity, ...scopes().slice(1).flatMap(secretsInFields));
 }
 
 type Member = [key: unknown, value: unknown];
@@ -95,13 +106,16 @@ function membersOf(instance: Instance): Member[] {
   ];
 }
 
+/** What a page keeps outside its app: storage, cookies, and the tags that a backend writes. */
 function learnStored(): void {
+  for (const { name, content } of document.getElementsByTagName("meta")) {
+    if (isSecretKey(name, content)) learnSecret(content);
+  }
   try {
+    scrub(document.cookie, learnSecret);
     for (const storage of [localStorage, sessionStorage]) {
-      for (const key of Object.keys(storage).filter(mayNameSecret)) {
-        const value = storage[key].replace(/^"(.*)"$/, "$1");
-        if (isSecretKey(key, value)) learnSecret(value);
-        else scrub(value.slice(0, 10_000), learnSecret);
+      for (const key of Object.keys(storage).slice(0, MAX_STORED)) {
+        if (!key.startsWith("vuesonde:")) learnStoredText(key, storage[key]);
       }
     }
   } catch {

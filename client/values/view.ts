@@ -1,16 +1,19 @@
 import type { Shown } from "../../protocol/mod.ts";
+import { MASK } from "../../protocol/secrets/text.ts";
 import { isStore, membersOf } from "../adapters/pinia.ts";
 import { aside, peek } from "../vue/aside.ts";
 import { toRaw } from "../vue/reactivity.ts";
 import { isRoute } from "../adapters/router.ts";
 import type { Bag } from "../vue/types.ts";
-import { learnSecret } from "./known_secrets.ts";
+import { Derived } from "./derived.ts";
+import { typedSecrets } from "./fields.ts";
+import { knownSecrets, learnSecret } from "./known_secrets.ts";
 import { Mask, without } from "./mask.ts";
+import { nameBeside } from "./neighbours.ts";
 import { ABSENT } from "./path.ts";
-import { MASK } from "./secrets.ts";
 import { Elided, Password, sketchedSizes } from "./sketch.ts";
 import { isDate, isMap, isPlain, isSet, machineryName, storedMember, tagOf } from "./shape.ts";
-import { belowStore, surveySecrets } from "./survey.ts";
+import { belowStore, innerFields, surveySecrets } from "./survey.ts";
 
 /** How much of a value to show. */
 export interface ShowOptions {
@@ -66,6 +69,7 @@ function fit(text: string, budget: number, write: (part: string) => string = Str
 export class View extends Mask {
   /** Whether anything has been shown only in part. */
   cut = false;
+  #derived?: [version: string, forms: Derived];
 
   /** A value as one line. */
   show(value: unknown, options?: ShowOptions): Shown {
@@ -86,7 +90,7 @@ export class View extends Mask {
     const hidden = super.hides(value, belowStore(keys));
     // A lone key may be only a guess at what a nameless value is.
     if (hidden && keys.length > 1 && typeof value === "string") learnSecret(value);
-    return hidden;
+    return hidden || (typeof value === "string" && this.#forms().has(value));
   }
 
   /**
@@ -105,7 +109,18 @@ export class View extends Mask {
 
   protected override secrets(): string[] {
     surveySecrets();
-    return super.secrets();
+    return [...super.secrets(), ...innerFields];
+  }
+
+  protected override withoutKnown(text: string): string {
+    return this.#forms().mask(text);
+  }
+
+  #forms(): Derived {
+    const secrets = this.secrets();
+    const version = `${secrets.length} ${secrets[knownSecrets.size - 1]} ${[...typedSecrets]}`;
+    if (this.#derived?.[0] !== version) this.#derived = [version, new Derived(secrets)];
+    return this.#derived[1];
   }
 
   /** The text that stands for a value which is not a string: a name, an error, a URL. */
@@ -137,6 +152,8 @@ export class View extends Mask {
         ? `${MASK} string, ${value.length} chars>`
         : `${MASK} number>`;
     }
+    // By itself, an id may pass for the number of a card.
+    if (isNumericId(value, place.keys.at(-1))) return JSON.stringify(value);
     switch (typeof value) {
       case "string":
         return this.#string(value, place);
@@ -164,7 +181,7 @@ export class View extends Mask {
   }
 
   #object(raw: object, place: Place): string {
-    if (raw instanceof Password) return this.#value(raw.text, { ...place, keys: ["password"] });
+    if (raw instanceof Password) return this.#value(raw.value, { ...place, keys: ["password"] });
     const name = raw instanceof Elided ? raw.text : machineryName(raw);
     const budget = Math.max(place.budget, 80);
     const tag = tagOf(raw);
@@ -174,9 +191,17 @@ export class View extends Mask {
     if (/^(RegExp|URL|URLSearchParams|Location|String)$/.test(tag)) {
       return `${tag}(${this.#label(String(raw), budget, place.keys)})`;
     }
+    if (this.#spellsSecret(raw)) return `${MASK} characters>`;
     if (place.ancestors.includes(raw)) return "<cycle>";
     if (isStore(raw) && place.ancestors.length) return `Store(${this.#label(raw.$id, 40)})`;
     return this.#container(containerOf(raw), raw, place);
+  }
+
+  #spellsSecret(raw: object): boolean {
+    if (this.showSecrets || !(Array.isArray(raw) || tagOf(raw) === "Uint8Array")) return false;
+    const length = Math.min((raw as unknown[]).length, 8);
+    const items = Array.from({ length }, (_, index) => storedMember(raw, index));
+    return this.#forms().isSpeltBy(items.map((it) => it instanceof Password ? it.value : it));
   }
 
   #container({ open, close, size, keyed, entry }: Container, raw: object, place: Place): string {
@@ -196,7 +221,8 @@ export class View extends Mask {
         : isMap(raw)
         ? `${this.#guarded(() => key, { ...inner, keys })} => `
         : `${this.#key(key)}: `;
-      const part = label + this.#guarded(read, { ...inner, budget: share - sizeOf(label) });
+      const named = { keys: [...keys, nameBeside(raw, key) ?? key], budget: share - sizeOf(label) };
+      const part = label + this.#guarded(read, { ...inner, ...named });
       left -= sizeOf(part) + 2;
       if (left < -16 && parts.length) break;
       parts.push(part);
@@ -218,6 +244,11 @@ export class View extends Mask {
 /** From the start, the offset to go on from is plain to see. */
 function resume(offset: number, shown: number): string {
   return offset || shown > 20 ? ` from offset ${offset + shown}` : "";
+}
+
+function isNumericId(value: unknown, key: unknown): boolean {
+  return /^(string|number)$/.test(typeof value) && /^\d{14,16}$/.test(String(value)) &&
+    typeof key === "string" && /(\b|_)id$|Id$|ID$/.test(key);
 }
 
 function isError(value: unknown): value is Error {

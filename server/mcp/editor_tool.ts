@@ -12,7 +12,7 @@ export const DROPPED = "Any selection or pending edit in the other file was drop
 /** An editor tool answers with an object, so it needs no `render`. */
 export type EditorToolDefinition<Shape extends z.ZodRawShape> = Omit<
   ToolDefinition<Shape, object>,
-  "render" | "renderError" | "remark"
+  "render" | "renderError" | "remark" | "mask"
 >;
 
 /** Defines a tool that replies as editor-mcp does: compact JSON, with `error` for a failure. */
@@ -23,6 +23,11 @@ export function defineEditorTool<Shape extends z.ZodRawShape>(
     ...definition,
     render: (result) => JSON.stringify(result),
     remark: (text, remark) => JSON.stringify({ ...JSON.parse(text), remark }),
+    // A file's text stays exact, since an edit is made from it. What a program prints does not.
+    mask: (text, hide) =>
+      definition.effect === "exec"
+        ? JSON.stringify(JSON.parse(text), (_, it) => typeof it === "string" ? hide(it) : it)
+        : text,
     renderError(error) {
       // A message can quote an argument of any length, and JSON that is cut is no longer JSON.
       const message = messageOf(error);

@@ -5,6 +5,7 @@ import type { Bridge } from "../bridge/mod.ts";
 import { cap } from "./budget.ts";
 import type { Config } from "../config.ts";
 import { messageOf } from "../log.ts";
+import { ReplyMask } from "./reply_mask.ts";
 import type { Session } from "./session.ts";
 import type { UsageLog } from "../usage.ts";
 
@@ -30,6 +31,8 @@ export interface ToolContext extends Services, Session {
   hearsProgress?: boolean;
   /** Says how a long call is going. The client is told every few seconds, if it asked. */
   progress(message: string): void;
+  /** Masks the reply. It is absent under `--show-secrets`. */
+  mask?: ReplyMask;
 }
 
 /** The arguments of a tool, once coerced and validated. */
@@ -51,6 +54,8 @@ export interface ToolDefinition<Shape extends z.ZodRawShape, Result> {
   renderError?(error: unknown): string;
   /** Adds a remark to a reply, where that is not just one more line. */
   remark?(text: string, remark: string): string;
+  /** Masks a reply, where `hide` is not to be applied to the whole of it. */
+  mask?(text: string, hide: (text: string) => string): string;
 }
 
 /** The one text block that answers a call. */
@@ -72,12 +77,13 @@ export interface Tool {
 
 const REPLY_LIMIT = 24_000;
 
-/** Wraps a definition in what every call goes through: coerce, validate, run, cap, report, record. */
+/** Wraps a definition in what every call goes through: coerce, validate, run, mask, cap, report, record. */
 export function defineTool<Shape extends z.ZodRawShape, Result>(
   definition: ToolDefinition<Shape, Result>,
 ): Tool {
   const { name, description, effect, limit = REPLY_LIMIT, renderError = messageOf } = definition;
   const { harmless = false, remark = (text, line) => `${text}\n${line}` } = definition;
+  const { mask = (text, hide) => hide(text) } = definition;
   const input = z.object(definition.input);
   let schema: InputSchema | undefined;
   return {
@@ -88,7 +94,14 @@ export function defineTool<Shape extends z.ZodRawShape, Result>(
     get schema() {
       return schema ??= inputSchema(input);
     },
-    async call(given, context) {
+    async call(given, outer) {
+      const secrets = outer.config.showSecrets ? undefined : new ReplyMask();
+      const hide = (text: string) => secrets?.apply(text) ?? text;
+      const context = {
+        ...outer,
+        mask: secrets,
+        progress: (it: string) => outer.progress(hide(it)),
+      };
       let args = given;
       let reply: Reply;
       try {
@@ -98,9 +111,9 @@ export function defineTool<Shape extends z.ZodRawShape, Result>(
         if (read.ignored.length) {
           text = remark(text, `Ignored unknown arguments: ${read.ignored.slice(0, 5).join(", ")}.`);
         }
-        reply = { text: cap(text, limit), isError: false };
+        reply = { text: cap(mask(text, hide), limit), isError: false };
       } catch (error) {
-        reply = { text: cap(renderError(error), limit), isError: true };
+        reply = { text: cap(mask(renderError(error), hide), limit), isError: true };
       }
       const { usage, editor: { currentFile }, requestId, clientId } = context;
       usage?.record({ tool: name, args, reply: reply.text, currentFile, requestId, clientId });

@@ -1,5 +1,6 @@
 import type { Workspace } from "../../editor/mod.ts";
 import { type Config, projectFolders } from "../config.ts";
+import type { ReplyMask } from "../mcp/reply_mask.ts";
 import { Paths, slashed } from "./paths.ts";
 
 /** Turns the paths that one page reports into this machine's. They are untrusted text. */
@@ -9,8 +10,16 @@ export class PageFiles {
   /** The folder that the page's relative paths start from. */
   readonly base: string | undefined;
 
-  /** @param root The project's folder, as the page's plugin reported it. */
-  constructor(config: Config, private readonly workspace: Workspace, root?: string) {
+  /**
+   * @param root The project's folder, as the page's plugin reported it.
+   * @param mask Is given the text of each file that a reply may quote.
+   */
+  constructor(
+    config: Config,
+    private readonly workspace: Workspace,
+    root?: string,
+    readonly mask?: ReplyMask,
+  ) {
     this.#folders = projectFolders(config);
     this.#paths = new Paths(Deno.build.os, config.pathMap);
     this.base = (root && this.#paths.local(root)) || this.#folders[0];

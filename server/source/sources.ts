@@ -47,6 +47,7 @@ export class Sources {
   async open(reported: string): Promise<SourceFile | undefined> {
     const [real, text] = await this.#text(reported) ?? [];
     if (!real) return undefined;
+    this.files.mask?.addSource(text!);
     if (!this.#parsed.has(real)) this.#parsed.set(real, new SourceFile(real, text!));
     return this.#parsed.get(real);
   }

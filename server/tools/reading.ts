@@ -37,6 +37,7 @@ export const setFile = defineTool({
       shared && "This connection has no session, so pass filepath to every call all the same.",
     ].filter(Boolean).join("\n"),
   renderError: (error) => `Error: ${messageOf(error)}`,
+  mask: (text) => text,
 });
 
 export const skim = defineEditorTool({

@@ -1,0 +1,33 @@
+/** A secret whose name is not its key, but a value beside it. */
+import { isSecretKey, mayNameSecret } from "../../protocol/secrets/names.ts";
+import { isCode } from "../../protocol/secrets/values.ts";
+import { isRef, storedValue, toRaw } from "../vue/reactivity.ts";
+import { storedMember } from "./shape.ts";
+
+const VALUE = /^(value|val|modelValue|model-value|(default|initial|current)Value|content)$/;
+/** The keys that name a value. The last few also name an option, or a column. */
+const NAMING = ["key", "name", "header", "field", "autocomplete", "type", "id", "prop", "label"];
+const SURE = 5;
+
+/**
+ * The name that makes a member a secret, as in `{key: "Authorization", value}` and
+ * `["password", "…"]`.
+ */
+export function nameBeside(holder: object, key: unknown): string | undefined {
+  const isPair = key === 1 && Array.isArray(holder) && holder.length === 2;
+  if (!isPair && !(typeof key === "string" && VALUE.test(key))) return undefined;
+  const value = held(holder, key as string);
+  if (typeof value !== "string" && typeof value !== "number") return undefined;
+  // `["password", "email"]` is a list of fields, and `{label: "Password", value: "pw"}` an option.
+  const isWord = !isCode(String(value)) && /^[a-z][a-zA-Z_.-]*$|^\d{0,3}$/.test(String(value));
+  if (isWord && isSecretKey(value, "")) return undefined;
+  const keys = isPair ? isWord ? [] : [0] : NAMING.slice(0, isWord ? SURE : undefined);
+  return keys.map((key) => held(holder, key)).find((name): name is string =>
+    typeof name === "string" && name.length < 60 && mayNameSecret(name) && isSecretKey(name, value)
+  );
+}
+
+function held(holder: object, key: PropertyKey): unknown {
+  const member = toRaw(storedMember(holder, key));
+  return isRef(member) ? storedValue(member) : member;
+}
