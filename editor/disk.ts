@@ -253,11 +253,30 @@ export function sweep(folder: string): void {
   }
 }
 
+/** Whether Deno allows it. Asking first keeps Deno from prompting when there is a terminal. */
+export function granted(name: "read" | "write", path: string): boolean {
+  return Deno.permissions.querySync({ name, path }).state === "granted";
+}
+
+/** What is at `path` itself, if anything is and it may be read. A link is not followed. */
+export function infoOf(path: string): Deno.FileInfo | undefined {
+  try {
+    return granted("read", path) ? Deno.lstatSync(path) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Whether anything, even a broken link, is at `path`. */
 export function exists(path: string): boolean {
+  return infoOf(path) !== undefined;
+}
+
+/** What a folder holds. Nothing, if it cannot be listed. */
+export function entriesOf(folder: string): Deno.DirEntry[] {
   try {
-    return Deno.lstatSync(path) !== undefined;
+    return granted("read", folder) ? [...Deno.readDirSync(folder)] : [];
   } catch {
-    return false;
+    return [];
   }
 }

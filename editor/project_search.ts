@@ -158,7 +158,7 @@ class Search {
     } catch (error) {
       if (error instanceof Deno.errors.NotCapable) return undefined;
     }
-    this.result.skipped.push(this.#workspace.shorten(path));
+    if (!this.#workspace.protects(path)) this.result.skipped.push(this.#workspace.shorten(path));
   }
 
   async #match(texts: [path: string, text: string][]): Promise<void> {
@@ -167,6 +167,7 @@ class Search {
     const scan = () => texts.map(([, text]) => hitsIn(text, this.#find));
     const hits = this.#request.regex ? await limited("regex", scan) : scan();
     for (const [i, [path]] of texts.entries()) {
+      if (hits[i].length === 0 || this.#workspace.protects(path)) continue;
       for (const { line, text, at } of hits[i]) {
         if (result.total++ < (this.#request.offset ?? 0) || this.#room < 0) continue;
         const match = { path: this.#workspace.shorten(path), line, text: shown(text, at) };

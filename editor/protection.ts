@@ -1,38 +1,6 @@
 /** Which paths are protected. Pure: the workspace supplies every spelling of a path. */
+import { credentialsAt, credentialsIn, mayHoldCredentials } from "./credentials.ts";
 import { below, fold, HOST, type Platform } from "./spelling.ts";
-
-/** What is protected by default. `.env.example` is exempt. A `*` may stand only at one end. */
-const BUILT_IN_PROTECTION: readonly string[] = [
-  ".env",
-  ".env.*",
-  ".git",
-  ".ssh",
-  ".npmrc",
-  // Private keys.
-  "id_rsa",
-  "id_dsa",
-  "id_ecdsa",
-  "id_ecdsa_sk",
-  "id_ed25519",
-  "id_ed25519_sk",
-  "*.pem",
-  "*.key",
-  "*.p12",
-  "*.pfx",
-  "*.ppk",
-  // Editors' MCP configs: they hold tokens, and whoever writes one chooses what runs next.
-  ".mcp.json",
-  ".claude.json",
-  "claude_desktop_config.json",
-  "mcp_config.json",
-  ".cursor/mcp.json",
-  ".vscode/mcp.json",
-  "User/mcp.json",
-  ".codex/config.toml",
-  ".gemini/settings.json",
-  ".zed/settings.json",
-  "zed/settings.json",
-];
 
 /** The inputs of {@linkcode Protection}. */
 export interface ProtectionOptions {
@@ -87,27 +55,30 @@ export class Protection {
   }
 
   /** Words that finish "Access to … is denied", or undefined if the absolute path is open. */
-  reason(path: string): string | undefined {
+  reason(path: string, isFolder: () => boolean = () => false): string | undefined {
+    const [whole, inside] = this.#folded(path);
+    const rule = this.#rules.find((rule) => rule.matches(whole, inside));
+    if (rule || !this.#builtIn) return rule?.reason;
+    return builtInReason(credentialsAt(whole, inside, isFolder));
+  }
+
+  /** The same for what a file holds. `head` gives its start, and is called only if that counts. */
+  reasonOfContent(path: string, head: () => Uint8Array): string | undefined {
+    if (!this.#builtIn || !mayHoldCredentials(this.#folded(path)[1])) return undefined;
+    return builtInReason(credentialsIn(head()));
+  }
+
+  #folded(path: string): [whole: string, inside: string] {
     const root = this.#roots.find((root) => below(root, path, this.#platform) !== undefined);
     const whole = fold(path, this.#platform);
-    const inside = root ? fold(below(root, path, this.#platform)!, this.#platform) : whole;
-    const rule = this.#rules.find((rule) => rule.matches(whole, inside));
-    return rule?.reason ?? (this.#builtIn ? builtInReason(whole) : undefined);
+    return [whole, root ? fold(below(root, path, this.#platform)!, this.#platform) : whole];
   }
 }
 
-/** A search asks about every file, so one pattern rules most out before any entry is tried. */
-const MAYBE_BUILT_IN = new RegExp(
-  BUILT_IN_PROTECTION.map((entry) => RegExp.escape(entry.toLowerCase().replace("*", ""))).join("|"),
-);
-let builtInPatterns: RegExp[] | undefined;
-
-function builtInReason(folded: string): string | undefined {
-  if (!MAYBE_BUILT_IN.test(folded)) return undefined;
-  const path = folded.replace(/\/\.env\.example$/, "");
-  builtInPatterns ??= BUILT_IN_PROTECTION.map((entry) => compile(entry.toLowerCase()));
-  const entry = BUILT_IN_PROTECTION.find((_, i) => builtInPatterns![i].test(path));
-  return entry && `by the built-in protection of '${entry}' (--no-default-protection lifts it)`;
+function builtInReason(kind: string | undefined): string | undefined {
+  return kind &&
+    `by the built-in protection, since it is ${kind}. Ask the user for what you need ` +
+      "from it (--no-default-protection lifts this).";
 }
 
 /**

@@ -1,7 +1,10 @@
 /** The one gate between a path that someone names and the disk. */
+import { Buffer } from "node:buffer";
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { HEAD_BYTES } from "./credentials.ts";
 import * as disk from "./disk.ts";
 import { EditorError, reasonOf } from "./error.ts";
+import { HardLinks } from "./hard_links.ts";
 import { Protection } from "./protection.ts";
 import { replaceAll } from "./replace.ts";
 import { absolute, below, isNetworkPath, spellingFault } from "./spelling.ts";
@@ -41,6 +44,9 @@ export class Workspace {
   readonly #bounds: string[] | undefined;
   readonly #folders: string[];
   readonly #protection: Protection;
+  /** Without the built-in rules. */
+  readonly #namedProtection: Protection;
+  readonly #hardLinks: HardLinks;
   readonly #readOnly: boolean;
 
   /** Resolves the roots once. Never throws for a missing permission. */
@@ -55,15 +61,17 @@ export class Workspace {
     this.#bounds = roots.length === 0 && scoped ? undefined : real;
     this.#folders = [...new Set([...real, ...typed])];
     this.#readOnly = options.readOnly ?? false;
-    this.#protection = new Protection({
+    const rules = {
       entries: options.protectedPaths.map((entry) => ({
         entry,
         spellings: this.#spellingsOf(entry),
       })),
-      builtIn: options.defaultProtection,
       sealed: options.sealed.flatMap((dir) => [resolve(dir), realPathOrSelf(resolve(dir))]),
       roots: this.#folders,
-    });
+    };
+    this.#protection = new Protection({ ...rules, builtIn: options.defaultProtection });
+    this.#namedProtection = new Protection({ ...rules, builtIn: false });
+    this.#hardLinks = new HardLinks(this.roots, (path) => this.#protection.reason(path));
   }
 
   /**
@@ -73,6 +81,22 @@ export class Workspace {
    * @throws {EditorError} saying why, if the path is refused.
    */
   resolve(path: string, access: Access): string {
+    const real = this.#resolveName(path, access, this.#protection);
+    const protection = this.#reasonOfFile(real);
+    if (protection) throw new EditorError(`Access to '${path}' is denied ${protection}`);
+    return real;
+  }
+
+  /**
+   * The text of a file that the built-in protection may cover, such as a saved browser session.
+   * It is for the server's own use, and no reply may quote it.
+   */
+  async readCredentials(path: string): Promise<string> {
+    const real = this.#resolveName(path, "read", this.#namedProtection);
+    return (await TextFile.of(path, await disk.read(real, path))).text();
+  }
+
+  #resolveName(path: string, access: Access, rules: Protection): string {
     const fault = spellingFault(path);
     if (fault) throw new EditorError(`Cannot use the path '${path.slice(0, 200)}': ${fault}.`);
     const denied = (why: string) => new EditorError(`Access to '${path}' is denied ${why}`);
@@ -88,7 +112,7 @@ export class Workspace {
           "Start the server with another --root to reach it.",
       );
     if (isNetworkPath(typed) && !contains(this.#folders, typed)) throw outside();
-    let protection = this.#protection.reason(typed);
+    let protection = rules.reason(typed, () => isFolder(typed));
     if (protection) throw denied(protection);
 
     let real = typed;
@@ -99,14 +123,16 @@ export class Workspace {
       if (!(error instanceof Deno.errors.NotCapable)) {
         throw new EditorError(`Cannot use the path '${path}': ${reasonOf(error)}`);
       }
-      if (granted("read", typed)) throw denied("because it links outside Deno's --allow-read.");
+      if (disk.granted("read", typed)) {
+        throw denied("because it links outside Deno's --allow-read.");
+      }
     }
     if (this.#bounds && !contains(this.#bounds, real)) throw outside();
-    protection = this.#protection.reason(real);
+    protection = rules.reason(real, () => isFolder(real));
     if (protection) throw denied(protection);
     // Deno judges a link by its own name and then follows it, so it is asked about the target.
     for (const name of access === "write" ? ["read", "write"] as const : ["read"] as const) {
-      if (granted(name, real)) continue;
+      if (disk.granted(name, real)) continue;
       throw denied(`by Deno's permissions: --allow-${name} must cover '${real}', with no --deny.`);
     }
     return real;
@@ -148,15 +174,17 @@ export class Workspace {
     for await (const { name, isSymlink } of Deno.readDir(real)) {
       const spellings = [...folders].map((folder) => join(folder, name));
       if (isSymlink) spellings.push(realPathOrSelf(spellings[0]));
-      const hidden = spellings.some((spelling) => this.#protection.reason(spelling));
-      if (!hidden && granted("read", spellings[0])) names.push(name);
+      if (spellings.some((each) => this.#protection.reason(each, () => isFolder(each)))) continue;
+      const target = isSymlink ? spellings.at(-1)! : spellings[0];
+      if (disk.granted("read", spellings[0]) && !this.#reasonOfFile(target)) names.push(name);
     }
     return names.sort();
   }
 
   /**
    * For walking below a folder: its real path, and the unprotected files and folders in it or in one
-   * that it gave, sorted. Links are left out, so no entry can lead outside.
+   * that it gave, sorted. Links are left out, so no entry can lead outside. They are judged by name
+   * alone: ask {@linkcode protects} before showing anything of a file.
    */
   tree(path: string): {
     real: string;
@@ -167,19 +195,24 @@ export class Workspace {
       throw new EditorError(`'${path}' is not a directory. find_line searches one file.`, { path });
     }
     const typed = absolute(this.base, path);
-    const isOpen = (entry: string) =>
-      !this.#protection.reason(entry) &&
-      (typed === real || !this.#protection.reason(typed + entry.slice(real.length)));
+    const isOpen = (entry: string, isDirectory: boolean) =>
+      (typed === real ? [entry] : [entry, typed + entry.slice(real.length)])
+        .every((spelling) => !this.#protection.reason(spelling, () => isDirectory));
     const entriesOf = (folder: string) => {
       const prefix = join(folder, sep);
-      if (!prefix.startsWith(join(real, sep)) || !granted("read", folder)) return [];
+      if (!prefix.startsWith(join(real, sep)) || !disk.granted("read", folder)) return [];
       return [...Deno.readDirSync(folder)]
         .filter(({ isFile, isDirectory }) => isFile || isDirectory)
         .map(({ name, isDirectory }) => ({ name, path: prefix + name, isDirectory }))
-        .filter(({ path }) => isOpen(path))
+        .filter(({ path, isDirectory }) => isOpen(path, isDirectory))
         .sort((a, b) => a.name < b.name ? -1 : 1);
     };
     return { real, entriesOf };
+  }
+
+  /** Whether a file that {@linkcode tree} gave is protected by its content or by another name. */
+  protects(real: string): boolean {
+    return this.#reasonOfFile(real) !== undefined;
   }
 
   /** A real path as replies give it: from the base with `/`, if it lies inside. */
@@ -211,9 +244,9 @@ export class Workspace {
   async replaceAll(
     files: readonly { path: string; expected: Uint8Array; content(): Iterable<Uint8Array> }[],
   ): Promise<void> {
-    await replaceAll(
-      files.map((file) => ({ ...file, name: file.path, path: this.resolve(file.path, "write") })),
-    );
+    await replaceAll(files.map((file) => {
+      return { ...file, name: file.path, path: this.#resolveFor(file.path, file.content) };
+    }));
   }
 
   /**
@@ -221,9 +254,13 @@ export class Workspace {
    * for it, innermost first.
    */
   async create(path: string, entry: Entry): Promise<string[]> {
-    const real = this.resolve(path, "write");
+    const real = this.#resolveFor(path, () => "link" in entry ? [] : [entry.bytes]);
     const folders = [];
-    for (let dir = dirname(real); granted("write", dir) && !disk.exists(dir); dir = dirname(dir)) {
+    for (
+      let dir = dirname(real);
+      disk.granted("write", dir) && !disk.exists(dir);
+      dir = dirname(dir)
+    ) {
       folders.push(dir);
     }
     if (folders.length > 0) await Deno.mkdir(folders[0], { recursive: true });
@@ -277,6 +314,28 @@ export class Workspace {
     }
   }
 
+  /** Why a file is protected though its name is not. */
+  #reasonOfFile(real: string): string | undefined {
+    const info = disk.infoOf(real);
+    if (!info?.isFile) return undefined;
+    return this.#hardLinks.reason(real, info) ?? this.#protection.reasonOfContent(real, () => {
+      try {
+        return disk.readStart(real, new Uint8Array(Math.min(info.size, HEAD_BYTES)));
+      } catch {
+        return new Uint8Array(); // Whoever reads it next will say why that fails.
+      }
+    });
+  }
+
+  /** Resolves a path for writing. Content that would protect it could not be read, or undone. */
+  #resolveFor(path: string, content: disk.Content): string {
+    const real = this.resolve(path, "write");
+    const head = () => Buffer.concat([...content()], HEAD_BYTES);
+    const protection = this.#protection.reasonOfContent(real, head);
+    if (!protection) return real;
+    throw new EditorError(`Access to '${path}' with that content is denied ${protection}`);
+  }
+
   /** An entry that names a place also stands for where its links lead. */
   #spellingsOf(entry: string): string[] {
     if (!isAbsolute(entry) && !/[\\/]/.test(entry)) return [entry];
@@ -290,14 +349,13 @@ function contains(folders: readonly string[], path: string): boolean {
   return folders.some((folder) => below(folder, path) !== undefined);
 }
 
-function granted(name: Access, path: string): boolean {
-  return Deno.permissions.querySync({ name, path }).state === "granted";
+function isFolder(path: string): boolean {
+  return disk.infoOf(realPathOrSelf(path))?.isDirectory ?? false;
 }
 
 /** Like `Deno.realPathSync`, for a path whose last names, or whose link's target, may not exist. */
 function realPath(path: string, links = 0): string {
-  // Asking first keeps Deno from prompting when there is a terminal.
-  if (!granted("read", path)) throw new Deno.errors.NotCapable(path);
+  if (!disk.granted("read", path)) throw new Deno.errors.NotCapable(path);
   try {
     return absolute(path, Deno.realPathSync(path));
   } catch (error) {

@@ -40,7 +40,7 @@ export const open = defineTool({
     }
     const { parseStorageState } = await import("../browser/storage_state.ts");
     const state = storage_state
-      ? parseStorageState(await workspace.readText(workspace.resolve(storage_state, "read")))
+      ? parseStorageState(await workspace.readCredentials(storage_state))
       : {};
     const [width, height] = viewport.split("x").map(Number);
     await bridge.ready(signal);

@@ -4,26 +4,7 @@ import { existsSync } from "node:fs";
 import { Workspace } from "../../editor/mod.ts";
 import { Protection } from "../../editor/protection.ts";
 import { absolute, below, isNetworkPath, spellingFault } from "../../editor/spelling.ts";
-import { project, serverOn } from "../support/editor.ts";
-
-/** Every tool that takes a path must refuse this one, and show nothing of it. */
-async function refusesEverywhere(server, filepath, pattern) {
-  const calls = {
-    set_file: { filepath },
-    skim: { filepath },
-    read: { filepath, start: 1, end: 1 },
-    select: { filepath, start: 1, end: 1 },
-    overwrite: { filepath, new_lines: [] },
-    find_line: { filepath, search_text: "" },
-    find_function: { filepath, function_name: "f" },
-    replace_text: { filepath, old_text: "DUMMY", new_text: "x", apply: true },
-    new_file: { filepath },
-    delete_file: { filepath },
-    undo: { filepath },
-    listdir: { dirpath: filepath },
-  };
-  for (const [name, args] of Object.entries(calls)) await server.refuses(name, args, pattern);
-}
+import { project, refusesEverywhere, serverOn } from "../support/editor.ts";
 
 Deno.test("roots and protected paths", async (t) => {
   const secrets = ["work/.env", "work/deep/.env.local", "work/vault/a/b.txt", "work/x.secret"];
@@ -47,14 +28,14 @@ Deno.test("roots and protected paths", async (t) => {
   await t.step("a protected file is refused under every spelling", async () => {
     const spellings = {
       "built-in": [".env", `${root}//.env`, "deep/../.env", ".ENV", "deep/.env.local", "to-env"],
-      "due to PROTECTED_PATHS configuration$": [
+      "due to PROTECTED_PATHS configuration(?! \\()": [
         "vault",
         "Vault/a/b.txt",
         "to-vault/new",
         "cafe\u0301",
       ],
       "matches pattern '\\*\\.secret'": ["x.secret", "X.SECRET", "deep/unborn.secret"],
-      "protection of '.git'": [".git/hooks/pre-commit", ".g\u200cit/config"],
+      "it is '.git'": [".git/hooks/pre-commit", ".g\u200cit/config"],
     };
     for (const [reason, paths] of Object.entries(spellings)) {
       for (const path of paths) {

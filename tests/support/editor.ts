@@ -74,6 +74,27 @@ export async function serverOn({ root }, { args = [], ...options } = {}) {
   };
 }
 
+/** Every tool that takes a path must refuse this one, and show nothing of it. */
+export async function refusesEverywhere(server, filepath, pattern) {
+  const calls = {
+    set_file: { filepath },
+    skim: { filepath },
+    read: { filepath, start: 1, end: 1 },
+    select: { filepath, start: 1, end: 1 },
+    overwrite: { filepath, new_lines: [] },
+    find_line: { filepath, search_text: "" },
+    find_function: { filepath, function_name: "f" },
+    replace_text: { filepath, old_text: "DUMMY", new_text: "x", apply: true },
+    replace_in_files: { edits: [{ filepath, old_text: "DUMMY", new_text: "x" }], apply: true },
+    new_file: { filepath },
+    delete_file: { filepath },
+    undo: { filepath },
+    listdir: { dirpath: filepath },
+    search_files: { dirpath: filepath, text: "DUMMY" },
+  };
+  for (const [name, args] of Object.entries(calls)) await server.refuses(name, args, pattern);
+}
+
 /** Repeatable random choices (mulberry32). */
 export function seeded(seed) {
   const next = () => {
