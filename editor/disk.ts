@@ -3,7 +3,7 @@
  * calls this, with real paths that it has authorised.
  */
 import { Buffer } from "node:buffer";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { ConflictError, EditorError, MissingError, UnreadableError } from "./error.ts";
 
 /** The largest file that is read or written. */
@@ -16,9 +16,8 @@ const CHUNK_BYTES = 1024 * 1024;
 /** Small enough to stay in the processor's cache. */
 const COMPARED_BYTES = 128 * 1024;
 const LOCK_WAIT_MS = 10_000;
-const TEMPORARY = /^\.vuesonde-[0-9a-f]{12}\.tmp$/;
-const STALE_AFTER_MS = 10 * 60_000;
-const swept = new Set<string>();
+/** A folder with this bit gives its group to the files that are made in it. */
+const SETGID = 0o2000;
 
 /** Facts about a regular file of a size that we handle. Opening a FIFO would hang, so this is first. */
 export function statFile(path: string, name: string): Deno.FileInfo {
@@ -68,7 +67,8 @@ export function readStart(path: string, buffer: Uint8Array): Uint8Array {
   return buffer.subarray(0, fill(file, buffer));
 }
 
-function readAll(file: Deno.FsFile): Uint8Array {
+/** The rest of an open file. */
+export function readAll(file: Deno.FsFile): Uint8Array {
   const bytes = new Uint8Array(Math.min(file.statSync().size, MAX_FILE_BYTES));
   return bytes.subarray(0, fill(file, bytes));
 }
@@ -93,24 +93,32 @@ export function assertWritable(path: string, name: string): void {
   }
 }
 
-/** Creates a file where nothing is. A crash leaves it whole, or not there. */
+/** Creates a file where nothing is, by way of `temporary`. A crash leaves it whole, or not there. */
 export async function create(
   path: string,
+  temporary: string,
   { bytes, mode, uid, gid }: { bytes: Uint8Array } & Partial<Deno.FileInfo>,
 ): Promise<void> {
-  using temporary = await stage(path, mode ? 0o600 : 0o666, () => [bytes]);
-  if (mode && Deno.build.os !== "windows") {
+  const folder = infoOf(dirname(path));
+  const group = gid ?? ((folder?.mode ?? 0) & SETGID ? folder!.gid : null);
+  const make = async (at: string) => {
+    await stage(at, mode ? 0o600 : 0o666, [bytes]);
+    if (Deno.build.os === "windows") return;
     // Only root may give a file away; anyone else keeps it.
-    await Deno.chown(temporary.path, uid ?? null, gid ?? null).catch(() => {});
-    await Deno.chmod(temporary.path, mode & 0o7777);
-  }
+    if (group !== null) await Deno.chown(at, uid ?? null, group).catch(() => {});
+    if (mode) await Deno.chmod(at, mode & 0o7777);
+  };
+  await make(temporary);
   try {
     // Unlike a rename, a link never replaces a file that has just appeared.
-    Deno.linkSync(temporary.path, path);
+    Deno.linkSync(temporary, path);
   } catch {
     // Where there are no links, the name is claimed first, and is empty for an instant.
     Deno.openSync(path, { write: true, createNew: true }).close();
-    Deno.renameSync(temporary.path, path);
+    await Deno.rename(temporary, path).catch(() => {
+      Deno.removeSync(path);
+      return make(path); // It lies on another mount.
+    });
   }
 }
 
@@ -146,33 +154,25 @@ export class HeldFile {
 }
 
 /**
- * Writes `content` to a temporary file in the folder of `beside`. It has the owner and mode of `like`
- * before it has any content; if it cannot, it stays private and is not `faithful`. A number is the mode
- * for a file that is like no other.
+ * Writes a new file, which has the owner and mode of `like` before it has any content. If it cannot,
+ * it stays private, and the result is false. A number is the mode for a file that is like no other.
  */
-export async function stage(beside: string, like: Deno.FileInfo | number, content: Content) {
-  const path = join(dirname(beside), `.vuesonde-${crypto.randomUUID().slice(-12)}.tmp`);
-  if (Deno.permissions.querySync({ name: "write", path }).state !== "granted") {
-    throw new EditorError(`Writing safely needs --allow-write for the folder '${dirname(path)}'.`);
-  }
-  const discard = () => {
-    if (exists(path)) Deno.removeSync(path);
-  };
+export async function stage(
+  path: string,
+  like: Deno.FileInfo | number,
+  pieces: Iterable<Uint8Array>,
+): Promise<boolean> {
+  const fresh = typeof like === "number";
+  using file = await Deno.open(path, { write: true, createNew: true, mode: fresh ? like : 0o600 });
+  const faithful = !fresh && imitate(file, path, like);
   try {
-    const fresh = typeof like === "number";
-    using file = await Deno.open(path, {
-      write: true,
-      createNew: true,
-      mode: fresh ? like : 0o600,
-    });
-    const faithful = !fresh && imitate(file, path, like);
-    await overwrite(file, content());
-    // Writing drops the setuid bit.
-    return { path, faithful: faithful && imitate(file, path, like), [Symbol.dispose]: discard };
+    await overwrite(file, pieces);
   } catch (error) {
-    discard();
+    Deno.removeSync(path);
     throw error;
   }
+  // Writing drops the setuid bit.
+  return faithful && imitate(file, path, like);
 }
 
 /** Gives a new file the owner and mode of another. Returns whether that was allowed. */
@@ -227,29 +227,19 @@ export function same(file: Deno.FsFile, bytes: Uint8Array): boolean {
 /** The lock ends when the file is closed or the process dies, so none is ever left behind. */
 export async function lock(file: Deno.FsFile, exclusive: boolean): Promise<void> {
   for (const deadline = Date.now() + LOCK_WAIT_MS; Date.now() < deadline;) {
-    try {
-      if (file.tryLockSync(exclusive)) return;
-    } catch {
-      return; // This file system has no locks. The comparison before the write still stands.
-    }
+    // Where there are no locks, the comparison before the write still stands.
+    if (tryLock(file, exclusive) ?? true) return;
     await new Promise((resolve) => setTimeout(resolve, 1 + Math.random() * 5));
   }
   throw new EditorError("Another process has kept the file locked for 10 s. Try again later.");
 }
 
-/** Removes the temporary files that killed servers left in a folder. Once for each is enough. */
-export function sweep(folder: string): void {
-  if (swept.has(folder)) return;
-  swept.add(folder);
+/** Whether the lock was free, or undefined if this file system has no locks. */
+export function tryLock(file: Deno.FsFile, exclusive: boolean): boolean | undefined {
   try {
-    if (Deno.permissions.querySync({ name: "write", path: folder }).state !== "granted") return;
-    for (const { name } of Deno.readDirSync(folder)) {
-      if (!TEMPORARY.test(name)) continue;
-      const path = join(folder, name);
-      if (Date.now() - Number(Deno.lstatSync(path).mtime) > STALE_AFTER_MS) Deno.removeSync(path);
-    }
+    return file.tryLockSync(exclusive);
   } catch {
-    // Litter is no reason to fail the write.
+    return undefined;
   }
 }
 

@@ -1,5 +1,6 @@
 /** Which paths are protected. Pure: the workspace supplies every spelling of a path. */
 import { credentialsAt, credentialsIn, mayHoldCredentials } from "./credentials.ts";
+import { SCRATCH } from "./scratch.ts";
 import { below, fold, HOST, type Platform } from "./spelling.ts";
 
 /** The inputs of {@linkcode Protection}. */
@@ -31,6 +32,10 @@ export class Protection {
     this.#platform = platform;
     // Outermost first: of two nested roots, the outer one leaves more names to match.
     this.#roots = roots.toSorted((a, b) => a.length - b.length);
+    this.#rules.push({
+      matches: (path) => `${path}/`.includes(`/${SCRATCH}/`),
+      reason: "because that folder holds the files of a write that is under way",
+    });
     for (const folder of sealed) {
       const prefix = `${fold(folder, platform).replace(/\/$/, "")}/`;
       this.#rules.push({

@@ -6,7 +6,9 @@ import * as disk from "./disk.ts";
 import { EditorError, reasonOf } from "./error.ts";
 import { HardLinks } from "./hard_links.ts";
 import { Protection } from "./protection.ts";
+import { recover } from "./recovery.ts";
 import { replaceAll } from "./replace.ts";
+import { Scratch, scratchFolders } from "./scratch.ts";
 import { absolute, below, isNetworkPath, spellingFault } from "./spelling.ts";
 import { TextFile } from "./text_file.ts";
 
@@ -20,10 +22,12 @@ export interface WorkspaceOptions {
   protectedPaths: readonly string[];
   /** Whether `.env`, `.git`, private keys and the like are refused too. */
   defaultProtection: boolean;
-  /** Folders that are refused whatever the other options say. */
+  /** Folders of our own, refused whatever the other options say. Temporary files may go there. */
   sealed: readonly string[];
   /** Refuses every write. */
   readOnly?: boolean;
+  /** Is told what {@linkcode Workspace.recover} has changed, or could not settle. */
+  onRecovery?: (message: string) => void;
 }
 
 /** What is to be done with a path. Writing needs reading too. */
@@ -48,6 +52,8 @@ export class Workspace {
   readonly #namedProtection: Protection;
   readonly #hardLinks: HardLinks;
   readonly #readOnly: boolean;
+  readonly #sealed: readonly string[];
+  readonly #onRecovery: WorkspaceOptions["onRecovery"];
 
   /** Resolves the roots once. Never throws for a missing permission. */
   constructor(options: WorkspaceOptions) {
@@ -61,12 +67,14 @@ export class Workspace {
     this.#bounds = roots.length === 0 && scoped ? undefined : real;
     this.#folders = [...new Set([...real, ...typed])];
     this.#readOnly = options.readOnly ?? false;
+    this.#sealed = options.sealed.map((dir) => resolve(dir));
+    this.#onRecovery = options.onRecovery;
     const rules = {
       entries: options.protectedPaths.map((entry) => ({
         entry,
         spellings: this.#spellingsOf(entry),
       })),
-      sealed: options.sealed.flatMap((dir) => [resolve(dir), realPathOrSelf(resolve(dir))]),
+      sealed: this.#sealed.flatMap((dir) => [dir, realPathOrSelf(dir)]),
       roots: this.#folders,
     };
     this.#protection = new Protection({ ...rules, builtIn: options.defaultProtection });
@@ -244,9 +252,19 @@ export class Workspace {
   async replaceAll(
     files: readonly { path: string; expected: Uint8Array; content(): Iterable<Uint8Array> }[],
   ): Promise<void> {
-    await replaceAll(files.map((file) => {
+    const rewrites = files.map((file) => {
       return { ...file, name: file.path, path: this.#resolveFor(file.path, file.content) };
-    }));
+    });
+    if (rewrites.length > 0) await replaceAll(rewrites, await this.#scratchFor(rewrites[0].path));
+  }
+
+  /**
+   * Ends as all or none each write that a killed process left half done, and removes its temporary
+   * files. A file that was edited since is left alone. Every write does this first. Never rejects.
+   */
+  async recover(): Promise<void> {
+    if (this.#readOnly) return;
+    for (const root of this.roots) await this.#recoverIn(root);
   }
 
   /**
@@ -266,7 +284,10 @@ export class Workspace {
     if (folders.length > 0) await Deno.mkdir(folders[0], { recursive: true });
     try {
       if ("link" in entry) await Deno.symlink(entry.link, real);
-      else await disk.create(real, entry);
+      else {
+        using scratch = Scratch.open(await this.#scratchFor(real), real);
+        await disk.create(real, scratch.path("new"), entry);
+      }
     } catch (error) {
       await this.prune(folders);
       throw error;
@@ -312,6 +333,21 @@ export class Workspace {
     } catch {
       // Something else lives there now.
     }
+  }
+
+  /** The folders for the temporary files of a write, cleared of what was abandoned there. */
+  #scratchFor(real: string): Promise<string[]> {
+    const isProject = (root: string) => root !== dirname(root) && disk.granted("write", root);
+    return this.#recoverIn(
+      this.roots.find((root) => contains([root], real) && isProject(root)) ?? dirname(real),
+    );
+  }
+
+  async #recoverIn(root: string): Promise<string[]> {
+    const folders = scratchFolders(root, this.#sealed);
+    const news = await recover(folders, (path) => this.resolve(path, "write"));
+    for (const message of news) this.#onRecovery?.(message);
+    return folders;
   }
 
   /** Why a file is protected though its name is not. */

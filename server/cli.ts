@@ -89,6 +89,7 @@ function openServices(flags: readonly string[]): Services {
     defaultProtection: config.defaultProtection,
     sealed: config.secretFolder ? [config.secretFolder] : [],
     readOnly: config.readOnly,
+    onRecovery: warn,
   });
   const bridge = new Bridge({
     port: config.bridgePort,
@@ -113,6 +114,7 @@ async function callOnce(args: readonly string[]): Promise<number> {
   if (words.length && base.config.tools !== "editor") base.bridge.start();
   const { signalled, withTools } = await import("./mcp/process.ts");
   const { tools, services } = withTools(base);
+  await services.workspace.recover();
   const code = await (await import("./shell/call.ts")).call(words, tools, services, signalled);
   await services.usage?.flush();
   return code;

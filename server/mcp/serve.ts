@@ -18,6 +18,7 @@ export async function serve(base: Services): Promise<void> {
   const { tools, services } = withTools(base);
   const { config, bridge, usage } = services;
   const stopped = signalled();
+  await services.workspace.recover();
   const closed = config.http
     ? serveOnHttp(config.http, httpHandler(tools, services))
     : serveOnStdio(tools, services);

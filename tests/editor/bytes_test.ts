@@ -172,11 +172,6 @@ Deno.test("awkward files", async (t) => {
     Deno.linkSync(files.path(files.write("hard/a", "one\ntwo\n")), files.path("hard/b"));
     await server.edit("hard/a", 1, 1, []);
     assert.deepEqual([files.text("hard/b"), files.names("hard")], ["two\n", ["a", "b"]]);
-
-    files.write("hard/.a.vuesonde-recovery", "from a crash\n");
-    await server.preview("hard/a", 1, 1, ["x"]);
-    await refuses("confirm", {}, /interrupted.*\.a\.vuesonde-recovery/);
-    assert.equal(files.text("hard/.a.vuesonde-recovery"), "from a crash\n");
   });
 
   await t.step("a read-only file is refused at the preview", async () => {

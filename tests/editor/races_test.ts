@@ -89,33 +89,24 @@ Deno.test("a write that comes in at the last moment is kept", async () => {
   assert.deepEqual([files.text("a.txt"), files.names()], ["theirs\n", ["a.txt"]]);
 });
 
+Deno.test("a disk that fills part-way through several files leaves all as they were", async () => {
+  using files = project({ a: "old", z: "old" });
+  Deno.linkSync(files.path("z"), files.path("twin"));
+  const gate = { roots: [files.root], protectedPaths: [], defaultProtection: true, sealed: [] };
+  function* content() {
+    yield Buffer.from("new");
+    if (files.text("z") === "new") throw new Error("No space left on device");
+  }
+  const expected = Buffer.from("old");
+  await assert.rejects(
+    new Workspace(gate).replaceAll(["a", "z"].map((path) => ({ path, expected, content }))),
+    /No space left.*have been put back/,
+  );
+  assert.deepEqual(files.names().map(files.text), ["old", "old", "old"]);
+});
+
 for (const linked of [false, true]) {
   const kind = linked ? "a hard-linked file" : "a file";
-
-  Deno.test(`killed in mid-write, ${kind} is whole or recoverable, and stays private`, async () => {
-    const old = Buffer.alloc(40e6, "old line\n");
-    using files = project({ "work/big.txt": old });
-    Deno.chmodSync(files.path("work/big.txt"), 0o600);
-    if (linked) Deno.linkSync(files.path("work/big.txt"), files.path("alias"));
-    await using server = await serverOn(files);
-    await server.preview("work/big.txt", 1, 1, ["new"]);
-
-    using watcher = Deno.watchFs(files.path("work"));
-    const confirmed = server.call("confirm").catch(() => {});
-    for await (const { kind, paths: [path] } of watcher) {
-      if (kind === "modify" && path.endsWith(linked ? "big.txt" : ".tmp")) break;
-    }
-    Deno.kill(server.pid, "SIGKILL");
-    await confirmed;
-
-    const fresh = Buffer.concat([Buffer.from("new\n"), old.subarray(9)]);
-    const copy = "work/.big.txt.vuesonde-recovery";
-    const survivor = files.bytes(existsSync(files.path(copy)) ? copy : "work/big.txt");
-    assert(survivor.equals(old) || survivor.equals(fresh));
-    for (const name of files.names("work")) {
-      assert.equal(Deno.statSync(files.path(`work/${name}`)).mode & 0o777, 0o600);
-    }
-  });
 
   Deno.test(`when a write fails halfway, ${kind} is as it was`, async () => {
     using files = project({ "work/a.txt": "old content\n" });
@@ -132,11 +123,3 @@ for (const linked of [false, true]) {
     assert.deepEqual([files.text("work/a.txt"), files.names("work")], ["old content\n", ["a.txt"]]);
   });
 }
-
-Deno.test("the next write clears away an old temporary file, and no other", async () => {
-  const [stale, recent] = [".vuesonde-0123456789ab.tmp", ".vuesonde-ba9876543210.tmp"];
-  using files = project({ "a.txt": "a", [stale]: "", [recent]: "", "mine.tmp": "" });
-  for (const name of [stale, "mine.tmp"]) Deno.utimeSync(files.path(name), 0, 0);
-  await editorOn(files).replaceText({ path: "a.txt", oldText: "a", newText: "b", apply: true });
-  assert.deepEqual(files.names(), [recent, "a.txt", "mine.tmp"]);
-});

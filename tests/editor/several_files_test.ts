@@ -97,16 +97,6 @@ Deno.test("replace_in_files", async (t) => {
     assert.deepEqual(texts(), [AFTER[0], "theirs"]);
   });
 
-  await step("a failure part-way puts back what was written", async () => {
-    // Only the write itself finds this copy, and it comes last.
-    Deno.linkSync(files.path(files.write("z/a", "a")), files.path("z/b"));
-    files.write("z/.a.vuesonde-recovery", "");
-    const edits = [...RENAME, { filepath: "z/a", old_text: "a", new_text: "b" }];
-    await refuses("replace_in_files", { edits, apply: true }, /interrupted.*have been put back/);
-    assertUntouched();
-    assert.deepEqual(files.names().filter((name) => name.endsWith(".tmp")), []);
-  });
-
   await step("two servers that name the files in opposite orders both finish", async () => {
     await using other = await serverOn(files);
     const names = ["p", "q"].map((name) => files.write(name, "end"));
@@ -122,18 +112,6 @@ Deno.test("replace_in_files", async (t) => {
       await Promise.all([append(server, names, "a"), append(other, names.toReversed(), "b")]);
     }
     assert.deepEqual([files.text("p").length, files.text("p")], [23, files.text("q")]);
-  });
-
-  await step("after a kill among the renames, each file is whole", async () => {
-    const names = Array.from({ length: 60 }, (_, i) => files.write(`kill/${i}.txt`, "old\n"));
-    const edits = names.map((filepath) => ({ filepath, old_text: "old", new_text: "newer" }));
-    using watcher = Deno.watchFs(files.path("kill"));
-    const call = server.call("replace_in_files", { edits, apply: true }).catch(() => {});
-    for await (const { kind } of watcher) if (kind === "rename") break;
-    Deno.kill(server.pid, "SIGKILL");
-    await call;
-    for (const name of names) assert.match(files.text(name), /^(old|newer)\n$/);
-    assert(names.some((name) => files.text(name) === "newer\n"));
   });
 });
 

@@ -2,12 +2,12 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
+import { Workspace } from "../../editor/mod.ts";
 import { project, seeded, serverOn } from "../support/editor.ts";
 
 /** Several chunks long. An edit of the first line moves all of it, so a torn file shows. */
 const BODY = Array.from({ length: 250_000 }, (_, i) => `line ${i}\n`).join("");
 const [OLD, NEW] = [`old\n${BODY}`, `new and longer\n${BODY}`];
-const RECOVERY = ".file.txt.vuesonde-recovery";
 const filepath = "file.txt";
 const EDIT = ["replace_text", {
   filepath,
@@ -32,8 +32,8 @@ export async function killsDuringWrites({ seed, kills }) {
   const figures = { kills, leftOld: 0, leftNew: 0, tornAndRecovered: 0 };
   const plans = Array.from({ length: kills }, (_, i) => ({
     ...WRITES[i % WRITES.length],
-    // The copy that is kept of a linked file comes first, so half of its kills wait for that.
-    trigger: WRITES[i % WRITES.length].linked ? random.pick(["", RECOVERY]) : "",
+    // The copies of a linked file come first, so half of its kills wait for the file itself.
+    trigger: WRITES[i % WRITES.length].linked ? random.pick(["", filepath]) : "",
     pause: random.pick([0, 0, 1, 2, 4, 8, 16]),
   })).values();
   await Promise.all([0, 1].map(async () => {
@@ -66,11 +66,16 @@ async function killOnce({ first, call, whole: [before, after], linked, absent, t
   assert(!answer?.isError, answer?.text);
   assert(!answer || now === after, `${call[0]} succeeded, and its write is lost`);
   assert(!linked || textOf("twin.txt") === now, "the hard link was broken");
-  if (now === before) return "leftOld";
-  if (now === after) return "leftNew";
-  assert(linked, `a killed ${call[0]} left ${now?.length} bytes, neither old nor new`);
-  assert(textOf(RECOVERY) === before, "a torn file has no whole copy");
-  return "tornAndRecovered";
+  const isTorn = now !== before && now !== after;
+  assert(linked || !isTorn, `a killed ${call[0]} left ${now?.length} bytes, neither old nor new`);
+
+  const gate = { roots: [files.root], protectedPaths: [], defaultProtection: true, sealed: [] };
+  await new Workspace(gate).recover();
+  const end = textOf(filepath);
+  assert(end === before || (end === after && now === after), "it is not whole after recovery");
+  assert(!answer || end === after, "recovery took back a write that had succeeded");
+  assert(files.names().every((name) => name.endsWith(".txt")), "temporary files are left");
+  return isTorn ? "tornAndRecovered" : end === before ? "leftOld" : "leftNew";
 }
 
 /** Two servers add lines to one file. It must end with exactly those that were confirmed. */

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { dirname, join } from "node:path";
 import { Editor, Workspace } from "../../editor/mod.ts";
+import { vuesonde } from "./cli.ts";
 import { startServer } from "./mcp.ts";
 
 /** A temporary folder with these files in it. Text is written as UTF-8. */
@@ -72,6 +73,12 @@ export async function serverOn({ root }, { args = [], ...options } = {}) {
       return preview;
     },
   };
+}
+
+/** The Deno flags that `init` gives a server on this project. */
+export async function permissionsOfInit({ root }, flags = [], env = {}) {
+  const { stdout } = await vuesonde(["permissions", "--root", root, ...flags], { env });
+  return stdout.trim().split("\n");
 }
 
 /** Every tool that takes a path must refuse this one, and show nothing of it. */
