@@ -28,6 +28,7 @@ export {
   type SearchRequest,
   type SearchResult,
 } from "./project_search.ts";
+export { gitFilesOutside } from "./repository.ts";
 export type * from "./results.ts";
 export { type Excerpt, fitting, type Row } from "./rows.ts";
 export type { LineMatches } from "./search.ts";

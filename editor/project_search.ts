@@ -47,6 +47,8 @@ export interface SearchResult {
   skipped: string[];
   /** Whether the search ran out of time before it had seen every file. */
   stopped: boolean;
+  /** Set if git's index could not be read, so that a file both tracked and ignored was left out. */
+  indexUnread?: true;
 }
 
 /** The index of the first match in a line, or -1. */
@@ -55,6 +57,8 @@ type Finder = (line: string) => number;
 const BUDGET = 8_000;
 const LINE_LENGTH = 240;
 const MAX_FILE_BYTES = 8 * 1024 * 1024;
+/** As for git, a file is binary if it has a NUL this early. */
+const SNIFFED_BYTES = 8000;
 const MAX_PATTERN_LENGTH = 2000;
 const SEARCH_MS = 30_000;
 /** Other calls get a turn after each batch of this many files. */
@@ -64,8 +68,8 @@ const BATCH_LENGTH = 2_000_000;
 const MATCH_MS = 500;
 
 /**
- * Searches the text files that pass the gate, but for those that `.gitignore` names, `node_modules`
- * and symbolic links. It waits for no editor, and pauses often enough that none waits for it.
+ * Searches the text files that pass the gate and that git tracks or does not ignore. It waits for no
+ * editor, and pauses often enough that none waits for it.
  *
  * @throws {EditorError} if the request is refused, or its pattern takes too long.
  */
@@ -78,14 +82,17 @@ export async function searchFiles(
   const { globTest, walk } = await import("./walk.ts");
   const isWanted = request.glob ? globTest(request.glob) : undefined;
   const deadline = Date.now() + SEARCH_MS;
-  const skip = (path: string) => result.skipped.push(workspace.shorten(path));
+  const failures = {
+    folder: (path: string) => result.skipped.push(workspace.shorten(path)),
+    index: () => result.indexUnread = true,
+  };
 
   for (const folder of request.folder === undefined ? workspace.roots : [request.folder]) {
     const top = workspace.resolve(folder, "read");
     // A glob may start from the project, or from the folder that is searched.
     const fits = (path: string) =>
       isWanted!(workspace.shorten(path), path.slice(top.length + 1).replaceAll("\\", "/"));
-    for await (const batch of batches(walk(workspace, folder, skip))) {
+    for await (const batch of batches(walk(workspace, folder, failures))) {
       await search.through(isWanted ? await limited("glob", () => batch.filter(fits)) : batch);
       await pause();
       request.signal?.throwIfAborted();
@@ -154,7 +161,7 @@ class Search {
       const bytes = readStart(path, this.#buffer);
       if (bytes.length <= MAX_FILE_BYTES) return bytes;
       // A large picture or archive is no text that was missed.
-      if (bytes.subarray(0, 8192).includes(0)) return undefined;
+      if (bytes.subarray(0, SNIFFED_BYTES).includes(0)) return undefined;
     } catch (error) {
       if (error instanceof Deno.errors.NotCapable) return undefined;
     }
@@ -214,7 +221,8 @@ function hitsIn(content: string, find: Finder): { line: number; text: string; at
 /** The text of a file that is not plain UTF-8, or undefined if it is binary. */
 async function decoded(path: string, bytes: Uint8Array): Promise<string | undefined> {
   const isUtf16 = bytes[0] + bytes[1] === 0xff + 0xfe;
-  if (!isUtf16 && bytes.includes(0)) return undefined;
+  const nul = isUtf16 ? -1 : bytes.indexOf(0);
+  if (nul >= 0) return nul < SNIFFED_BYTES ? undefined : new TextDecoder().decode(bytes);
   try {
     return (await TextFile.of(path, bytes)).text();
   } catch (error) {

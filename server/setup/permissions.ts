@@ -1,4 +1,5 @@
 import { dirname, isAbsolute } from "node:path";
+import { gitFilesOutside } from "../../editor/mod.ts";
 import { HOSTNAME } from "../bridge/control.ts";
 import { type Config, projectFolders, VARIABLES } from "../config.ts";
 
@@ -34,11 +35,12 @@ function needsOf(config: Config): Need[] {
   const browses = bridges && !readOnly && config.allowBrowser;
   const secret = bridges && secretFolder ? [secretFolder] : [];
   const venv = edits && python && isAbsolute(python) ? [python] : [];
+  const git = tools === "vue" ? [] : [...new Set(folders.flatMap(gitFilesOutside))];
   const statistics = statsPath ? [statsPath] : [];
   const endpoint = http ? [`${http.host}:${http.port}`] : [];
   const needs: Need[] = [
     // DuckDB looks through the system's libraries and variables to choose its own.
-    { name: "read", scope: statsPath ? undefined : [...folders, ...secret, ...venv] },
+    { name: "read", scope: statsPath ? undefined : [...folders, ...secret, ...venv, ...git] },
     { name: "write", scope: [...edits ? folders : [], ...secret, ...statistics] },
     { name: "net", scope: [...bridges ? [`${HOSTNAME}:${config.bridgePort}`] : [], ...endpoint] },
     // A browser needs the environment that it is started in.

@@ -182,7 +182,7 @@ export const listdir = defineEditorTool({
 export const searchFiles = defineEditorTool({
   name: "search_files",
   description: "The project's lines that hold text, case-sensitive. " +
-    "Skips .gitignore's files and node_modules.",
+    "Skips what git ignores, and node_modules.",
   effect: "read",
   input: {
     text: z.string(),
@@ -204,6 +204,9 @@ export const searchFiles = defineEditorTool({
       ...truncation(
         next < total && `${total - next} more matches are cut. Go on with offset=${next}.`,
         stopped && "The search was stopped after 30 s. Narrow it with dirpath or glob.",
+        !!found.indexUnread &&
+          "git's index could not be read, so tracked files that .gitignore names were left out. " +
+            "An ignored folder is searched when it is the dirpath.",
         skipped.length > 0 &&
           `Not searched, being over 8 MB, binary or unreadable: ${
               fitting(skipped, 500).join(", ")
