@@ -113,7 +113,9 @@ function withScript(html: string, publicPath: unknown): string {
   if (html.includes(`${FOLDER}/client.js`)) return html;
   const base = /^(https?:)?\/(.*\/)?$/.test(String(publicPath)) ? publicPath : "/";
   const nonce = /<script[^>]*( nonce=("[^"]*"|[^\s>]+))/i.exec(html)?.[1] ?? "";
-  const tag = `<script src="${base}${FOLDER}/client.js"${nonce}></script>`;
+  // A browser hides the errors that pass through a script of another origin, unless it has this.
+  const cors = /^(https?:)?\/\//.test(String(base)) ? " crossorigin" : "";
+  const tag = `<script src="${base}${FOLDER}/client.js"${cors}${nonce}></script>`;
   const first = [...html.matchAll(/<!--[^]*?-->|(<script\b)/gi)].find(([, script]) => script);
   return first ? html.slice(0, first.index) + tag + html.slice(first.index) : html;
 }

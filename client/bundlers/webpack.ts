@@ -111,7 +111,8 @@ function start(): void {
   if (!(Symbol.for("vuesonde") in globalThis)) {
     const { src, nonce } = (document.currentScript ?? {}) as Partial<HTMLScriptElement>;
     const url = new URL("/__vuesonde/client.js", src || location.href);
-    document.head.append(Object.assign(document.createElement("script"), { src: url, nonce }));
+    const attributes = { src: url, nonce, crossOrigin: "anonymous" };
+    document.head.append(Object.assign(document.createElement("script"), attributes));
   }
   (import.meta as HotMeta).webpackHot?.addStatusHandler(follow);
   const isLeaving = watchLeaving();

@@ -1,5 +1,5 @@
 /** What the page keeps us from recording. */
-import { options } from "../connection/options.ts";
+import { mutesErrors, options } from "../connection/options.ts";
 import { patches } from "../patches/wrap.ts";
 
 /** The patches that a page has unless `network` is false. */
@@ -21,6 +21,8 @@ export function selfCheck(): string[] {
       missing.length,
     [`Other code has wrapped or replaced ${names}. Calls that it does not pass on are missing from the record of ${losses}.`]:
       covered.length,
+    "Add crossorigin to vuesonde's script tag. Without it, the browser hides an uncaught error of fetch or JSON.parse from the page's handlers, and from us.":
+      mutesErrors,
     "Object.prototype is frozen. Refs and watchers made before the first component may go unrecorded, and a production build's <script setup> values cannot be read.":
       !Object.isExtensible(Object.prototype),
   }).flatMap(([note, applies]) => applies ? [note] : []);

@@ -230,7 +230,7 @@ function noTabAdvice(context: ToolContext, wanted?: string): string {
     (config.allowBrowser ? ", or call vue_open." : "."),
     `The app needs the vuesonde plugin (import { vuesonde } from "${pluginSpecifier("vite")}"; ` +
     `also rsbuild, webpack, nuxt) on port ${config.bridgePort}, or ` +
-    `<script src="http://127.0.0.1:${config.bridgePort}/client.js"></script>.`,
+    `<script src="http://127.0.0.1:${config.bridgePort}/client.js" crossorigin></script>.`,
     ...roster.refusals,
     ...tabs.length
       ? [

@@ -99,7 +99,7 @@ export function pluginOptions(port: number): string {
 export function tagAdvice(port: number): string[] {
   return [
     "No config of Vite, Rsbuild, webpack or Nuxt was found. In development, put this first in <head>:",
-    `  <script src="http://127.0.0.1:${port}/client.js"></script>`,
+    `  <script src="http://127.0.0.1:${port}/client.js" crossorigin></script>`,
   ];
 }
 

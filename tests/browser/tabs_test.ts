@@ -119,7 +119,7 @@ Deno.test("a script tag added after the mount works, and outlasts an idle spell"
   const opened = page.waitForEvent("websocket", (socket) => socket.url().endsWith("/page"));
   await page.addScriptTag({ url: `http://127.0.0.1:${port}/client.js` });
   const socket = await opened;
-  await until(() => mcp.ok("vue_status"), /16 components/);
+  assert.match(await until(() => mcp.ok("vue_status"), /16 components/), /Add crossorigin/);
   // A peer that answers no ping is dropped, which shows that the idle time has passed.
   using silent = await Deno.connect({ hostname: "127.0.0.1", port });
   await silent.write(new TextEncoder().encode(
