@@ -1,7 +1,9 @@
 import type { Store } from "../adapters/pinia.ts";
 import { recording } from "../patches/unrecorded.ts";
+import { safely } from "../patches/wrap.ts";
 import { learnNearby } from "../values/known_secrets.ts";
 import { sketch } from "../values/sketch.ts";
+import { stateOf } from "../vue/observe.ts";
 import { toRaw } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
 import { type Entry, Log, stamp, traced } from "./log.ts";
@@ -30,21 +32,22 @@ export function runningActions(): readonly ActionEntry[] {
 
 /** Records a store's actions from now on. */
 export function followActions(store: Store): void {
+  // An action may run in a render, which must not come to depend on what we read.
+  const raw = toRaw(store);
   // Pinia Colada keeps its cache in stores of its own.
-  if (followed.has(store) || store.$id.startsWith("_pc_")) return;
+  if (followed.has(store) || raw.$id.startsWith("_pc_")) return;
   followed.add(store);
-  store.$onAction(({ name, args, after, onError }) => {
-    const end = recordAction(store.$id, name, args);
+  raw.$onAction(({ name, args, after, onError }) => {
+    const end = recordAction(raw.$id, name, args);
     if (end === ignore) return;
     after((value) => {
       // By the time that anyone asks, a sign-out may have cleared the token that this returns.
-      if (typeof value === "string" && value.length > 11) learnNearby(store.$state);
+      if (typeof value === "string" && value.length > 11) safely(() => learnNearby(stateOf(raw)));
       end("returned", value);
     });
     onError((error) => end("threw", error));
   }, true);
   // Pinia announces no `$patch`. An option store's `$reset` calls it, and shows in its stack.
-  const raw = toRaw(store);
   raw.$patch = new Proxy(raw.$patch, {
     apply(patch, self, args) {
       const end = recordAction(raw.$id, "$patch", args);
@@ -78,7 +81,7 @@ export function recordAction(
 ): (verb: "returned" | "threw", value: unknown) => void {
   const make = (): ActionEntry =>
     traced({ ...stamp("action"), store, name, args: args.slice(0, 5).map((arg) => sketch(arg)) });
-  const entry = recording.on ? actions.record(`${store} ${name}`, make) : undefined;
+  const entry = recording.on ? safely(() => actions.record(`${store} ${name}`, make)) : undefined;
   if (entry?.count !== 1) return ignore;
   running = [...running.slice(1 - MAX_RUNNING), entry];
   return (verb, value) => {

@@ -53,9 +53,11 @@ export function startRecording(): void {
   followUpdates();
   followInputs();
   addEventListener("error", ({ error, message, filename, lineno, colno }) => {
-    recordError(error ?? message, takeThrower(), `at ${filename}:${lineno}:${colno}`);
+    safely(() => recordError(error ?? message, takeThrower(), `at ${filename}:${lineno}:${colno}`));
   });
-  addEventListener("unhandledrejection", ({ reason }) => recordError(reason, takeThrower()));
+  addEventListener("unhandledrejection", ({ reason }) => {
+    safely(() => recordError(reason, takeThrower()));
+  });
   // A production build of Vue 3.2 announces no root, and neither does an app that is already up.
   if (startedLate) followAllRoots();
   addEventListener("load", followAllRoots);

@@ -52,11 +52,11 @@ export function recordError(error: unknown, instance?: Instance, position = ""):
   if (!recording.on || (isObject(error) && seen.has(error))) return;
   if (!isObject(error)) return void record("error", String(error), instance, () => position);
   seen.add(error);
-  const { name = "Error", message, stack, status, url } = error;
+  const { name = "Error", message, stack } = error;
   const trace = () => typeof stack === "string" ? stack : position;
   if (typeof message === "string") record("error", `${name}: ${message}`, instance, trace);
   else if (tagOf(error) === "Response") {
-    record("error", `A Response was thrown: ${status} from ${url}`, instance, trace);
+    record("error", `A Response was thrown: ${error.status} from ${error.url}`, instance, trace);
   } else record("error", "An object was thrown", instance, trace).thrown = sketch(error);
 }
 

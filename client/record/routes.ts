@@ -1,7 +1,9 @@
 import { later } from "../connection/tasks.ts";
+import { safely } from "../patches/wrap.ts";
 import { learnNearby } from "../values/known_secrets.ts";
 import { sketch } from "../values/sketch.ts";
 import { globalGuards, type Guard, recordGuards } from "../vue/observe.ts";
+import { isObject } from "../vue/reactivity.ts";
 import { FAILURES, type Route, type Router } from "../adapters/router.ts";
 import { type Entry, Log, nextSeq, stamp } from "./log.ts";
 
@@ -60,13 +62,12 @@ export function followRouter(router: Router): void {
   };
   const begin: Guard = (to) => {
     underWay = nextSeq();
-    noteRedirect(to);
-    watchGuards(to);
+    safely(() => (noteRedirect(to), watchGuards(to)));
   };
   followed.set(router, watchGuards);
   before.unshift(begin);
   router.afterEach((to, from, failure) => {
-    end(to, from, failure ? FAILURES[failure.type] : "");
+    safely(() => end(to, from, failure ? FAILURES[failure.type] : ""));
     // The components that it mounts bring guards that run before ours.
     later(watchGuards);
   });
@@ -115,12 +116,15 @@ function watch(kind: string, guard: Guard): void {
     };
     const failed = (error: unknown) => {
       note(error);
-      if (to?.matched) end(to, from, "stopped by an error");
+      if (to?.matched) safely(() => end(to, from, "stopped by an error"));
     };
     if (next && guard.length > 2) args[2] = (verdict) => (note(verdict), next(verdict));
     try {
       const result = Reflect.apply(guard, self, args);
-      if (guard.length < 3) Promise.resolve(result).then(note, failed);
+      if (guard.length > 2) return result;
+      if (result instanceof Promise) result.then(note, failed);
+      // The `then` of anything else is the app's code, and may send a request each time.
+      else if (!isObject(result) || !("then" in result)) note(result);
       return result;
     } catch (error) {
       failed(error);

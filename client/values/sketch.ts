@@ -23,15 +23,15 @@ const WIDTH = 6;
  * code and subscribes to nothing, so it is safe in the middle of a write or a render.
  */
 export function sketch(value: unknown, depth = 2): unknown {
-  if (typeof value === "function") return new Elided(`ƒ ${value.name}()`);
   if (typeof value === "string" && value.length > 2000) {
     return new Elided(`<string, ${value.length} chars>`);
   }
   if ((typeof value === "string" || typeof value === "number") && isBeingTyped(value)) {
     return new Password(value);
   }
-  if (!isObject(value)) return value;
+  if (!isObject(value) && typeof value !== "function") return value;
   try {
+    if (typeof value === "function") return new Elided(`ƒ ${storedMember(value, "name") ?? ""}()`);
     return sketchObject(toRaw(value), depth);
   } catch {
     return new Elided("<unreadable>");

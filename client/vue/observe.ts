@@ -1,10 +1,11 @@
 /** The places where Vue, Pinia and the router let a bystander listen, without changing what they do. */
+import { safely } from "../patches/wrap.ts";
 import { deepError } from "../record/stacks.ts";
 import { asInstance, isLibrary } from "./component.ts";
 import type { Store } from "../adapters/pinia.ts";
-import { isObject } from "./reactivity.ts";
+import { isObject, storedValue, toRaw } from "./reactivity.ts";
 import type { Route, RouteDefinition, Router } from "../adapters/router.ts";
-import type { Bag, Instance, ProblemHandler } from "./types.ts";
+import type { Bag, Instance, ProblemHandler, Ref } from "./types.ts";
 
 const joined = new WeakSet<object>();
 
@@ -16,7 +17,7 @@ function firstTime(object: object): boolean {
 export const HOT_UPDATING = "_hotUpdating";
 
 interface Pinia {
-  state: unknown;
+  state: Ref;
   _s: Map<string, Store>;
   _p: ((context: { store: Store }) => void)[];
 }
@@ -30,9 +31,14 @@ export function onStores(holder: Bag, listener: (store: Store) => void): unknown
   const pinia = ("$onAction" in holder ? holder._p : holder.$pinia) as Pinia | undefined;
   if (!Array.isArray(pinia?._p) || !firstTime(pinia)) return;
   // `use` would wait for an app, and miss the stores that are used before one is mounted.
-  pinia._p.push(({ store }) => listener(store));
+  pinia._p.push(({ store }) => void safely(() => listener(store)));
   pinia._s.forEach(listener);
   return pinia.state;
+}
+
+/** A raw store's state. Reading `$state` would subscribe the effect that is running. */
+export function stateOf(raw: Store): Bag {
+  return toRaw(storedValue(toRaw(raw._p as Pinia).state) as Bag)[raw.$id] as Bag;
 }
 
 /** Tells of the errors below a root, and of the errors and warnings that the app's handlers take. */
@@ -42,14 +48,16 @@ export function onProblems(
   onWarning: (message: string, instance?: Instance) => void,
 ): void {
   const instanceOf = (proxy: unknown) => isObject(proxy) ? asInstance(proxy) : undefined;
-  (root.ec ??= []).push((error, proxy) => onError(error, instanceOf(proxy)));
+  (root.ec ??= []).push((error, proxy) => void safely(() => onError(error, instanceOf(proxy))));
   const config = root.appContext.app?.config;
   if (!config || !firstTime(config)) return;
   for (const name of ["errorHandler", "warnHandler"] as const) {
     let theirs = config[name];
     const ours: ProblemHandler = (problem, proxy, ...rest) => {
-      if (name === "errorHandler") onError(problem, instanceOf(proxy));
-      else onWarning(String(problem), instanceOf(proxy));
+      safely(() => {
+        if (name === "errorHandler") onError(problem, instanceOf(proxy));
+        else onWarning(String(problem), instanceOf(proxy));
+      });
       return theirs?.(problem, proxy, ...rest);
     };
     // Only Vue is given our function. Having one of our own would silence the console.
@@ -63,11 +71,11 @@ export function onProblems(
 /** The functions of a development build that read a handler in order to call it. */
 const CALLS_HANDLER = /(at |^)(handleError|warn)[$\d]*[ @]/m;
 
-/** A component's data, and the values of its setup. It runs no accessor. */
+/** A component's data, and the values of its setup. It runs no accessor, and subscribes to nothing. */
 export function heldBy({ data, setupState = {} }: Instance): unknown[] {
   return [
     data,
-    ...Object.values(Object.getOwnPropertyDescriptors(setupState)).map((it) => it.value),
+    ...Object.values(Object.getOwnPropertyDescriptors(toRaw(setupState))).map((it) => it.value),
   ];
 }
 
