@@ -1,11 +1,13 @@
 /** Hears of timers and of listeners that can outlive a component, and of each time that they run. */
 import { tagOf } from "../values/shape.ts";
+import { isObject } from "../vue/reactivity.ts";
+import { builtIn, option } from "./arguments.ts";
 import { type Callable, safely, wrap } from "./wrap.ts";
 
 /** What hears of one timer or listener. */
 export interface CallbackListener {
-  /** It is about to run. What this returns is called after it. */
-  running(event?: Event): (() => void) | void;
+  /** It is about to run. A timer has its task to itself, and a listener comes with `isOver`. */
+  running(isOver?: () => boolean): void;
   /** It has been cleared or removed, or will run once at most. */
   ended(): void;
 }
@@ -14,7 +16,7 @@ export interface CallbackListener {
 export type OnCallback = (
   what: "setTimeout" | "setInterval" | "requestAnimationFrame" | "addEventListener",
   detail: number | string,
-  callback: Callable,
+  callback: object,
 ) => CallbackListener;
 
 /** Starts listening to timers. */
@@ -26,11 +28,14 @@ export function hearTimers(onCallback: OnCallback): void {
   };
   for (const name of ["setTimeout", "setInterval", "requestAnimationFrame"] as const) {
     wrap(globalThis, name, "timers", (set, self, args) => {
-      const [callback, delay, ...rest] = args as [Callable, unknown];
-      const listener = typeof callback === "function" &&
-        safely(() => onCallback(name, typeof delay === "number" ? delay : 0, callback));
+      const [callback, delay] = args as [Callable, unknown];
+      // Another frame's function reports its errors there, and is not run once that frame is gone.
+      const listener = safely(() =>
+        callback instanceof Function &&
+        onCallback(name, typeof delay === "number" ? delay : 0, callback)
+      );
       if (!listener) return Reflect.apply(set, self, args);
-      const id: unknown = set.call(self, timer, delay, ...rest);
+      const id: unknown = Reflect.apply(set, self, args.with(0, timer));
       // Frames have ids of their own, and come too soon to be worth following.
       if (name !== "requestAnimationFrame") pending.set(id, listener);
       return id;
@@ -44,76 +49,121 @@ export function hearTimers(onCallback: OnCallback): void {
   }
   for (const name of ["clearTimeout", "clearInterval"]) {
     wrap(globalThis, name, "timers", (clear, self, args) => {
-      end(args[0]);
+      end(typeof args[0] === "string" ? Number(args[0]) : args[0]);
       return Reflect.apply(clear, self, args);
     });
   }
 }
 
-/** One function on one target. One wrapper serves all its events, so the browser still sees repeats. */
-interface Listening {
-  wrapper: Callable;
-  byType: Map<unknown, CallbackListener>;
+/** One listener of the app's on one target. */
+interface Followed {
+  type: string;
+  capture: boolean;
+  listener?: CallbackListener;
+  /** Adds our second listener, once the app's is in place. */
+  close(): void;
+  end(): void;
 }
+
+const { addEventListener: add, removeEventListener: remove } = EventTarget.prototype;
 
 /**
  * Starts listening to listeners. An element's go away with it, and are left alone.
+ *
+ * The browser always gets the app's own listener, so it alone decides what is a repeat, and what a
+ * removal removes. We hear one run through two of ours, which stand just before and after it.
  * @param inComponent Whether a component's code is running. Only then are other targets followed.
  */
 export function hearListeners(onCallback: OnCallback, inComponent: () => boolean): void {
-  const all = new WeakMap<object, WeakMap<object, Listening>>();
+  const all = new WeakMap<object, WeakMap<object, Set<Followed>>>();
 
-  function follow(target: EventTarget, [type, callback, options]: unknown[]): Callable | undefined {
-    if (typeof callback !== "function" || typeof type !== "string") return;
-    const lasting = target === globalThis || target === document || target === document.body;
-    let listening = all.get(callback)?.get(target);
-    if (!listening && !lasting && (!inComponent() || isShortLived(target))) return;
-    if (!listening) {
-      listening = listen(callback as Callable);
-      all.set(callback, (all.get(callback) ?? new WeakMap()).set(target, listening));
-    }
-    const { byType, wrapper } = listening;
-    const name = target === globalThis ? "window" : lasting ? (target as Node).nodeName : "";
-    const on = name.replace("#", "").toLowerCase() || tagOf(target);
-    byType.get(type)?.ended();
-    const listener = onCallback("addEventListener", `${type} on ${on}`, wrapper);
-    byType.set(type, listener);
-    const given = (key: string) => Object.getOwnPropertyDescriptor(options ?? {}, key)?.value;
-    if (given("once")) listener.ended();
-    if (given("signal")) add.call(given("signal"), "abort", listener.ended, { once: true });
-    return wrapper;
+  function follow(target: EventTarget, [type, callback, options]: unknown[]): Followed | undefined {
+    if (typeof callback !== "function" && !isObject(callback)) return;
+    const name = lastingName(target) ?? (inComponent() && !isShortLived(target) && tagOf(target));
+    if (!name || typeof type !== "string") return;
+    const [capture, once] = [isCapturing(options), Boolean(option(options, "once"))];
+    const signal = option(options, "signal") as AbortSignal | undefined;
+    if (signal !== undefined && builtIn(AbortSignal, "aborted", signal)) return;
+
+    const siblings = all.get(callback)?.get(target) ?? new Set();
+    const known = [...siblings].find((each) => each.type === type && each.capture === capture);
+    const followed = known ?? surround(target, type, { capture, once, signal }, siblings);
+    all.set(callback, (all.get(callback) ?? new WeakMap()).set(target, siblings));
+    // A listener that is added again belongs to whoever added it last.
+    followed.listener?.ended();
+    followed.listener = onCallback("addEventListener", `${type} on ${name}`, callback);
+    if (once) followed.listener.ended();
+    return known ? undefined : followed;
   }
 
-  const { addEventListener: add } = EventTarget.prototype;
   wrap(EventTarget.prototype, "addEventListener", "listeners", (add, target, args) => {
-    const wrapper = safely(() => follow(target ?? globalThis, args));
-    return Reflect.apply(add, target, wrapper ? args.with(1, wrapper) : args);
+    const followed = safely(() => follow(target ?? globalThis, args));
+    try {
+      return Reflect.apply(add, target, args);
+    } finally {
+      if (followed) safely(followed.close);
+    }
   });
   wrap(EventTarget.prototype, "removeEventListener", "listeners", (remove, target, args) => {
-    const listening = all.get(args[1] as object)?.get(target ?? globalThis);
-    if (!listening) return Reflect.apply(remove, target, args);
-    Reflect.apply(remove, target, args.with(1, listening.wrapper));
-    // With another `capture` than it was added with, it stays, and has to be heard running.
-    listening.byType.get(args[0])?.ended();
-    // It may also have been added while we were not following its target.
-    Reflect.apply(remove, target, args);
+    const [type, callback, options] = args;
+    for (const each of all.get(callback as object)?.get(target ?? globalThis) ?? []) {
+      // One that may have been removed must not be called left behind.
+      const stays = (typeof type === "string" && type !== each.type) ||
+        safely(() => isCapturing(options) !== each.capture);
+      if (!stays) safely(each.end);
+    }
+    return Reflect.apply(remove, target, args);
   });
+}
+
+/** Adds our first listener, ahead of one that the app is adding. It is in `siblings` until it ends. */
+function surround(
+  target: EventTarget,
+  type: string,
+  { capture, once, signal }: { capture: boolean; once: boolean; signal?: AbortSignal },
+  siblings: Set<Followed>,
+): Followed {
+  const options = { capture, passive: true };
+  let current: Event | undefined;
+  // After `stopImmediatePropagation` the second listener is not called, but the event moves on.
+  const isOver = () => !current?.currentTarget;
+  const before = (event: Event) => {
+    current = event;
+    safely(() => followed.listener?.running(() => current !== event || isOver()));
+    if (once) followed.end();
+  };
+  const after = () => {
+    current = undefined;
+    if (!siblings.has(followed)) remove.call(target, type, after, options);
+  };
+  const followed: Followed = {
+    type,
+    capture,
+    close: () => add.call(target, type, after, options),
+    end() {
+      siblings.delete(followed);
+      followed.listener?.ended();
+      if (signal) remove.call(signal, "abort", followed.end);
+      remove.call(target, type, before, options);
+      if (isOver()) after();
+    },
+  };
+  add.call(target, type, before, options);
+  if (signal) add.call(signal, "abort", followed.end);
+  siblings.add(followed);
+  return followed;
+}
+
+function isCapturing(options: unknown): boolean {
+  return Boolean(isObject(options) ? option(options, "capture") : options);
+}
+
+function lastingName(target: unknown): string | undefined {
+  if (target === globalThis) return "window";
+  if (target === document) return "document";
+  if (target === document.body) return "body";
 }
 
 function isShortLived(target: EventTarget): boolean {
   return target instanceof Node || /^(XMLHttpRequest|AbortSignal)/.test(tagOf(target));
-}
-
-function listen(callback: Callable): Listening {
-  const byType = new Map<unknown, CallbackListener>();
-  function listener(this: unknown, ...args: unknown[]) {
-    const event = args[0] as Event;
-    const after = safely(() => byType.get(event.type)?.running(event));
-    try {
-      return Reflect.apply(callback, this, args);
-    } finally {
-      after?.();
-    }
-  }
-  return { wrapper: listener, byType };
 }

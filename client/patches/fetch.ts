@@ -1,4 +1,5 @@
 /** Hears each `fetch`, and each body that the app reads from one. We read none ourselves. */
+import { builtIn, hrefOf, option } from "./arguments.ts";
 import { mockFetch, mocking } from "./mocks.ts";
 import { safely, wrap } from "./wrap.ts";
 
@@ -21,29 +22,37 @@ export type OnRequest = (
 /** The listener of each `Response` and XHR. */
 export const listenerOf: WeakMap<object, RequestListener> = new WeakMap();
 
+/** A polyfill may replace the global, before us or after. */
+const NativePromise = (async () => {})().constructor as PromiseConstructor;
+const { addEventListener: add, removeEventListener: remove } = EventTarget.prototype;
+
 /** Starts listening. */
 export function hearFetch(onRequest: OnRequest): void {
+  // What another library's `fetch` makes of an abort is its own affair.
+  const isNative = /^function fetch\(\) {\s+\[native code]/.test(String(fetch));
   wrap(globalThis, "fetch", "requests", (fetch, self, args) => {
-    const send = () => Reflect.apply(fetch, self, args) as Promise<Response>;
-    const call = safely(() => describe(args[0], args[1] as RequestInit | undefined));
-    // The browser rejects these at once, and nothing leaves.
-    if (!call || call.signal?.aborted) return send();
+    const send = (...args: unknown[]) => Reflect.apply(fetch, self, args) as Promise<Response>;
+    const call = safely(() => describe(args[0], args[1]));
+    if (!call) return send(...args);
     const { method, url, body, signal } = call;
     const mock = safely(() => mocking.find?.(method, url));
+    const reply = mock
+      ? mockFetch(mock, args as Parameters<typeof mockFetch>[1], send)
+      : send(...args);
     const listener = safely(() => onRequest({ method, url, body, mocked: Boolean(mock) }));
-    const reply = mock ? mockFetch(mock, url, send, signal) : send();
     if (!listener) return reply;
-    return relay(reply, listener, signal, (response) => {
+    return relay(reply, listener, isNative ? signal : undefined, (response) => {
       listenerOf.set(response, listener);
       listener.replied(response.status);
     });
   });
   for (const name of ["json", "text", "blob", "arrayBuffer", "formData"]) {
     wrap(Response.prototype, name, "replies", (read, response, args) => {
-      const listener = listenerOf.has(response) && !response.bodyUsed && listenerOf.get(response);
+      // The browser answers at once where there is nothing to read.
+      const listener = safely(() => isUnread(response) && listenerOf.get(response));
       const body = Reflect.apply(read, response, args) as Promise<unknown>;
       if (!listener) return body;
-      listener.reading();
+      safely(listener.reading);
       return relay(body, listener, undefined, listener.read);
     });
   }
@@ -54,20 +63,26 @@ export function hearFetch(onRequest: OnRequest): void {
   });
 }
 
-/** What a call asks for. It runs no getter or `toString` of the app's. */
-function describe(input: unknown, init: RequestInit | undefined) {
-  const request = input instanceof Request ? input : undefined;
-  const address = request?.url ?? input;
-  if (typeof address !== "string" && !(address instanceof URL)) return;
-  const given = <K extends keyof RequestInit>(key: K): RequestInit[K] =>
-    init instanceof Request
-      ? init[key as never]
-      : Object.getOwnPropertyDescriptor(init ?? {}, key)?.value;
+function isUnread(response: Response): boolean {
+  return listenerOf.has(response) && !response.bodyUsed && response.body?.locked === false;
+}
+
+/** What a call asks for, unless it is aborted already, so that nothing leaves. */
+function describe(input: unknown, init: unknown) {
+  const given = (key: "method" | "body" | "signal") => {
+    const value = init instanceof Request ? builtIn(Request, key, init) : option(init, key);
+    const isLeft = value === undefined && key !== "body" && input instanceof Request;
+    return isLeft ? builtIn(Request, key, input) : value;
+  };
+  const signal = safely(() => given("signal")) as AbortSignal | null | undefined;
+  if (signal && builtIn(AbortSignal, "aborted", signal)) return;
+  const method = given("method") ?? "GET";
+  if (typeof method !== "string") return;
   return {
-    method: (given("method") ?? request?.method ?? "GET").toUpperCase(),
-    url: new URL(address, document.baseURI).href,
-    body: given("body"),
-    signal: given("signal") ?? request?.signal,
+    method: method.toUpperCase(),
+    url: input instanceof Request ? builtIn(Request, "url", input) : hrefOf(input),
+    body: safely(() => given("body")),
+    signal,
   };
 }
 
@@ -84,14 +99,16 @@ function relay<T>(
   signal: AbortSignal | null | undefined,
   heard: (value: T) => void,
 ): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal!.reason);
+  const relayed = new NativePromise<T>((resolve, reject) => {
+    const abort = () => signal?.aborted && reject(signal.reason);
     const end = <V>(hear: (value: V) => void, settle: (value: V) => void) => (value: V) => {
       settle(value);
-      safely(() => signal?.removeEventListener("abort", abort));
+      if (signal) remove.call(signal, "abort", abort);
       safely(() => hear(value));
     };
-    safely(() => signal?.addEventListener("abort", abort));
-    Promise.resolve(source).then(end(heard, resolve), end(listener.failed, reject));
+    if (signal) add.call(signal, "abort", abort);
+    NativePromise.resolve(source).then(end(heard, resolve), end(listener.failed, reject));
   });
+  // A library that has wrapped `fetch` before us may have given its promise a `cancel`.
+  return Object.assign(relayed, source);
 }

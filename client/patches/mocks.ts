@@ -29,15 +29,30 @@ export function bodyOf({ body = "" }: Mock): Blob {
 /** Answers a `fetch` as a mock says. */
 export async function mockFetch(
   mock: Mock,
-  url: string,
-  send: () => Promise<Response>,
-  signal?: AbortSignal | null,
+  args: Parameters<typeof fetch>,
+  send: (request: Request) => Promise<Response>,
 ): Promise<Response> {
-  await new Promise<void>((resolve) => later(resolve, mock.delay));
-  signal?.throwIfAborted();
-  if (!replaces(mock)) return send();
+  // As `fetch` does, this checks the arguments and copies them, before the app can change them.
+  const request = new Request(...args);
+  const { signal, url } = request;
+  signal.throwIfAborted();
+  await new Promise<void>((resolve, reject) => {
+    later(resolve, mock.delay);
+    signal.addEventListener("abort", () => reject(signal.reason));
+  });
+  if (!replaces(mock)) return send(request);
   if (mock.fail) throw new TypeError("Failed to fetch");
   const { status = 200 } = mock;
   const response = new Response([204, 205, 304].includes(status) ? null : bodyOf(mock), { status });
   return Object.defineProperty(response, "url", { value: url });
+}
+
+/** An XHR's body as it is now. The app may fill the same form or buffer again during a delay. */
+export function copyOfBody(body: unknown): unknown {
+  if (body instanceof URLSearchParams) return new URLSearchParams(body);
+  if (body instanceof ArrayBuffer || ArrayBuffer.isView(body)) return structuredClone(body);
+  if (!(body instanceof FormData)) return body;
+  const copy = new FormData();
+  body.forEach((value, name) => copy.append(name, value));
+  return copy;
 }

@@ -23,8 +23,9 @@ export function hearSockets(onSocket: OnSocket): void {
   // A server may give its events any name, and only the app knows which.
   wrap(EventTarget.prototype, "addEventListener", "socket messages", (original, source, args) => {
     const listener = listeners.get(source);
-    if (listener && args[0] !== "open" && args[0] !== "error") {
-      add.call(source, args[0] as string, listener);
+    const [type] = args;
+    if (listener && typeof type === "string" && type !== "open" && type !== "error") {
+      add.call(source, type, listener);
     }
     return Reflect.apply(original, source, args);
   });

@@ -36,14 +36,17 @@ export function wrapClass<T>(
   records: string,
   made: (object: T, args: unknown[]) => void,
 ): void {
+  const original = Reflect.get(globalThis, name);
   const wrapper = replace(globalThis, name, records, {
-    construct(original, args, subclass) {
+    construct(_, args, subclass) {
       const object = Reflect.construct(original, args, subclass);
       if (recording.on) safely(() => made(object, args));
       return object;
     },
   });
-  if (wrapper) Reflect.set(wrapper.prototype, "constructor", wrapper);
+  if (wrapper && wrapper.prototype?.constructor === original) {
+    Reflect.set(wrapper.prototype, "constructor", wrapper);
+  }
 }
 
 function replace(

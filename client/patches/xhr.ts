@@ -1,10 +1,13 @@
 /** Hears each `XMLHttpRequest`, and each body that the app reads from one. */
 import { cancel, later } from "../connection/tasks.ts";
+import { builtIn, hrefOf } from "./arguments.ts";
 import { listenerOf, type OnRequest } from "./fetch.ts";
-import { bodyOf, type Mock, mocking, replaces } from "./mocks.ts";
+import { bodyOf, copyOfBody, type Mock, mocking, replaces } from "./mocks.ts";
 import { safely, wrap, wrapClass } from "./wrap.ts";
 
 const FAILURES = { error: "network error", timeout: "timed out", abort: "aborted" };
+const SENT_ALREADY =
+  "Failed to execute 'send' on 'XMLHttpRequest': The object's state must be OPENED.";
 
 interface Opened {
   method: string;
@@ -12,18 +15,21 @@ interface Opened {
   async: boolean;
   /** The timer of a mock's delay. */
   held?: number;
+  /** What a mock has the request say of its reply, in place of what the blob's would. */
+  shown?: Pick<XMLHttpRequest, "status" | "statusText" | "responseURL">;
 }
 
+const Xhr = globalThis.XMLHttpRequest;
 const opened = new WeakMap<XMLHttpRequest, Opened>();
 
 /** Starts listening. */
 export function hearXhr(onRequest: OnRequest): void {
-  const { prototype } = XMLHttpRequest;
-  const { open, send } = prototype;
+  const { prototype } = Xhr;
+  const { open, send, addEventListener: add } = prototype;
 
   wrapClass<XMLHttpRequest>("XMLHttpRequest", "requests", (xhr) => {
     for (const type of ["readystatechange", "load", "loadend", ...Object.keys(FAILURES)]) {
-      xhr.addEventListener(type, hear);
+      add.call(xhr, type, hear);
     }
   });
   wrap(prototype, "open", "requests", (open, xhr, args) => {
@@ -31,15 +37,15 @@ export function hearXhr(onRequest: OnRequest): void {
       // Opening anew drops the request under way, with no event.
       listenerOf.get(xhr)?.failed(FAILURES.abort);
       listenerOf.delete(xhr);
-      cancel(opened.get(xhr)?.held);
+      const { held, shown = {} } = opened.get(xhr) ?? {};
+      if (held) cancel(held);
+      for (const key in shown) Reflect.deleteProperty(xhr, key);
       opened.delete(xhr);
-      Reflect.deleteProperty(xhr, "status");
-      const [method, url, async] = args as [string, unknown, unknown];
-      if (typeof url !== "string" && !(url instanceof URL)) return;
-      const { href } = new URL(url, document.baseURI);
+      const [method, url, async] = args;
+      if (typeof method !== "string") return;
       opened.set(xhr, {
         method: method.toUpperCase(),
-        url: href,
+        url: hrefOf(url),
         async: args.length < 3 || !!async,
       });
     });
@@ -48,13 +54,16 @@ export function hearXhr(onRequest: OnRequest): void {
   wrap(prototype, "send", "requests", (send, xhr, args) => {
     const go = () => Reflect.apply(send, xhr, args);
     const request = opened.get(xhr);
+    if (request?.held) throw new DOMException(SENT_ALREADY, "InvalidStateError");
     if (!request || listenerOf.has(xhr)) return go();
     const mock = safely(() => mocking.find?.(request.method, request.url));
     safely(() => listenerOf.set(xhr, onRequest({ ...request, body: args[0], mocked: !!mock })));
     try {
-      return mock ? hold(xhr, request, mock, go) : go();
+      if (!mock) return go();
+      args = args.map(copyOfBody);
+      hold(xhr, request, mock, go);
     } catch (error) {
-      listenerOf.get(xhr)?.failed(error);
+      safely(() => listenerOf.get(xhr)?.failed(error));
       throw error;
     }
   });
@@ -70,7 +79,7 @@ export function hearXhr(onRequest: OnRequest): void {
   for (const name of ["response", "responseText"]) {
     wrap(prototype, name, "replies", (get, xhr, args) => {
       const body = Reflect.apply(get, xhr, args);
-      if (xhr.readyState === xhr.DONE && xhr.status) safely(() => listenerOf.get(xhr)?.read(body));
+      safely(() => statusOf(xhr) && listenerOf.get(xhr)?.read(body));
       return body;
     });
   }
@@ -94,13 +103,20 @@ export function hearXhr(onRequest: OnRequest): void {
     request.held = undefined;
     if (mock.fail) URL.revokeObjectURL(url);
     open.call(xhr, "GET", url, request.async);
-    Object.defineProperty(xhr, "status", {
-      configurable: true,
-      get: () => Reflect.get(prototype, "status", xhr) && (mock.status ?? 200),
-    });
+    request.shown = { status: mock.status ?? 200, statusText: "", responseURL: request.url };
+    for (const [key, value] of Object.entries(request.shown)) {
+      const get = () => Reflect.get(prototype, key, xhr) && value;
+      Object.defineProperty(xhr, key, { configurable: true, get });
+    }
     send.call(xhr);
     URL.revokeObjectURL(url);
   }
+}
+
+/** The status of a reply that has come whole, or 0. */
+function statusOf(xhr: XMLHttpRequest): number {
+  const status = builtIn(Xhr, "readyState", xhr) === Xhr.DONE ? builtIn(Xhr, "status", xhr) : 0;
+  return status && (opened.get(xhr)?.shown?.status ?? status);
 }
 
 function hear(this: XMLHttpRequest, event: Event): void {
@@ -108,6 +124,6 @@ function hear(this: XMLHttpRequest, event: Event): void {
   const failure = FAILURES[event.type as keyof typeof FAILURES];
   safely(() => {
     if (failure) listener?.failed(failure, event);
-    else if (this.readyState === this.DONE && this.status) listener?.replied(this.status, event);
+    else if (statusOf(this)) listener?.replied(statusOf(this), event);
   });
 }

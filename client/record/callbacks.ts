@@ -1,7 +1,7 @@
 /** Timers and listeners. They are in no log: each run is the cause of what it does. */
 import type { OnCallback } from "../patches/callbacks.ts";
-import { burst, onBurstEnd } from "./burst.ts";
-import { enter, knownCause, link, LONG_CHAIN, running } from "./cause.ts";
+import { onBurstEnd } from "./burst.ts";
+import { enter, knownCause, link, running } from "./cause.ts";
 import { type Entry, stamp, traced } from "./log.ts";
 import { isGone, type Owner } from "./owner.ts";
 import { Ration } from "./ration.ts";
@@ -40,7 +40,7 @@ onBurstEnd(() => current = undefined);
 
 /** Starts following one timer or listener. */
 export const followCallback: OnCallback = (what, detail, code) => {
-  const run = running.task as CallbackRun | undefined;
+  const run = knownCause() as CallbackRun | undefined;
   const parent = what !== "addEventListener" && run?.kind === "timer" ? run.callback : undefined;
   // A function that sets its own timer again is one timer, as an interval is.
   const again = parent && current?.[0] === parent && current[1] === code && parent.what === what;
@@ -50,18 +50,19 @@ export const followCallback: OnCallback = (what, detail, code) => {
 
   return {
     ended: () => void liveCallbacks.delete(callback),
-    running(event) {
+    running(isOver) {
       const late = callback.owner !== undefined && isGone(callback.owner);
       if (late && !callback.lateRuns++) keep(lateCallbacks, callback, MAX_LATE);
-      const [outer, nested] = [running.task, burst.open || !event?.isTrusted];
-      const cause = event ? knownCause() : callback;
+      const cause = isOver ? knownCause() : callback;
       const { kind, owner } = callback;
       const entry: CallbackRun = Object.assign(link(kind, cause), { callback, late, owner });
-      entry.notable = event && cause?.notable;
-      current = event ? undefined : [callback, code];
-      enter(entry, entry.notable ? LONG_CHAIN : undefined);
-      // The microtasks that follow belong to whoever dispatched the event.
-      if (event && nested) return () => void (running.task = outer);
+      if (isOver) {
+        entry.notable = cause?.notable;
+        running.listener = { entry, isOver, outer: running.listener };
+      } else {
+        current = [callback, code];
+        enter(entry);
+      }
     },
   };
 };

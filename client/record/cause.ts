@@ -22,6 +22,13 @@ export interface RunningWatcher {
   outer?: RunningWatcher;
 }
 
+/** The listener that ran last, and the one that dispatched its event. */
+interface RunningListener {
+  entry: Entry;
+  isOver(): boolean;
+  outer?: RunningListener;
+}
+
 interface Running {
   /** What began this task, for as long as the burst lasts. */
   task?: Entry;
@@ -33,6 +40,7 @@ interface Running {
   /** The instance whose setup or hook is running. */
   instance?: Instance;
   watcher?: RunningWatcher;
+  listener?: RunningListener;
   /** The highest of Vue's uids that a development build has announced. */
   newestUid: number;
   /** How many of an agent's requests the page is answering, and the position at the first. */
@@ -70,9 +78,11 @@ export function during(event: Event, entry: Entry): void {
   if (!event.isTrusted) enter(entry, LONG_CHAIN);
 }
 
-/** What began this task, if it has an entry already. */
+/** The listener that is running, or else what began this task, if it has an entry already. */
 export function knownCause(): Entry | undefined {
-  return running.task ?? (running.event?.eventPhase ? running.ofEvent : undefined);
+  while (running.listener?.isOver()) running.listener = running.listener.outer;
+  return running.listener?.entry ?? running.task ??
+    (running.event?.eventPhase ? running.ofEvent : undefined);
 }
 
 /** What began this task. */
