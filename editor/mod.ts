@@ -41,5 +41,6 @@ export {
   type TestRunnerOptions,
 } from "./test_runner.ts";
 export { TypeChecker, type TypeRequest, type TypeResult } from "./type_checker.ts";
+export type { Unchecked } from "./type_coverage.ts";
 export type { TypeProblem } from "./type_output.ts";
 export { type Access, type Entry, Workspace, type WorkspaceOptions } from "./workspace.ts";

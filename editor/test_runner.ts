@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { EditorError } from "./error.ts";
 import { type Command, execute, isFile } from "./program.ts";
 import { TestOutput } from "./test_output.ts";
+import { NO_TEST, TestSummary } from "./test_summary.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Which runners are turned on. */
@@ -53,6 +54,8 @@ export interface TestResult {
   timedOut: boolean;
   /** Whether it ended well but ran, or listed, no test. That is no success. */
   empty: boolean;
+  /** Why it is no success though it ended well: it is empty, was cut short, or reported failures. */
+  fault?: string;
   /** How many lines of output were left out or cut short. */
   linesLost: number;
 }
@@ -106,13 +109,17 @@ export class TestRunner {
     const { signal, onProgress, timeoutSeconds = 300 } = request;
     const [stdout, stderr] = [new TestOutput(12_000), new TestOutput(8_000)];
     const onTick = (seconds: number) => onProgress?.(seconds, stdout.lastLine.slice(0, 200));
-    const run = await execute(command, { stdout, stderr, timeoutSeconds, signal, onTick });
+    const summary = new TestSummary(runner, request.collectOnly ?? false);
+    const both = { write: (text: string) => [stdout, summary].forEach((sink) => sink.write(text)) };
+    const run = await execute(command, { stdout: both, stderr, timeoutSeconds, signal, onTick });
+    const fault = run.code === 0 && !run.timedOut ? summary.fault() : undefined;
     const output = { stdout: stdout.end(), stderr: stderr.end() };
     return {
       command: command.words,
       ...run,
       ...output,
-      empty: run.code === 0 && ranNothing(runner, request.collectOnly, output.stdout),
+      empty: fault === NO_TEST,
+      fault,
       linesLost: stdout.lost + stderr.lost,
     };
   }
@@ -139,12 +146,4 @@ function interpreter(python: string): string {
   const inside = ["bin/python", "Scripts/python.exe", "python.exe", "bin/python3", "python"];
   const found = inside.map((name) => resolve(python, name)).find(isFile);
   return found ?? (/[\\/]/.test(python) ? resolve(python) : python);
-}
-
-/** Both runners can end well having skipped every test, and only their summary tells. */
-function ranNothing(runner: string, collectOnly: boolean | undefined, stdout: string): boolean {
-  if (collectOnly) return stdout.trim() === "";
-  const summaries = runner === "vitest" ? /^ +Tests {2}.*/gm : /^.*\d+ \w+.* in \d.*s\b.*$/gm;
-  const summary = stdout.match(summaries)?.at(-1);
-  return summary === undefined ? runner === "vitest" : !/passed|fail/.test(summary);
 }

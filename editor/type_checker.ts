@@ -1,10 +1,12 @@
 /** Runs a project's own `vue-tsc` or `tsc`. That runs code which the project chooses, so it is opt-in. */
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { EditorError } from "./error.ts";
-import { execute, installedAbove, isFile, notInstalled, upwards } from "./program.ts";
+import { isFile, upwards } from "./program.ts";
 import { below } from "./spelling.ts";
-import { hashOf } from "./text_file.ts";
-import { TypeOutput, type TypeProblem } from "./type_output.ts";
+import { Compiler, type Project } from "./type_compiler.ts";
+import type { Unchecked } from "./type_coverage.ts";
+import type { TypeProblem } from "./type_output.ts";
+import { type Invocation, scriptedChecks } from "./type_scripts.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** What to check. */
@@ -23,22 +25,23 @@ export interface TypeResult {
   checker: "vue-tsc" | "tsc";
   /** The configs that it was run on. */
   configs: string[];
+  /** The script of `package.json` that gave the configs and flags. */
+  script?: string;
   /** The errors that are new since the last check of this project, then the others in `path`. */
   errors: (TypeProblem & { isNew: boolean })[];
-  /** How many errors the whole project has. */
+  /** How many errors were found in the whole project. */
   total: number;
   /** How many errors of the last check are gone. Absent for the first check. */
   fixed?: number;
-  /** Why there may be errors that were not found. */
+  /** How many files in `path` were checked. */
+  checked: number;
+  /** The source files in `path` that were not. */
+  unchecked: Unchecked[];
+  /** Says so if there may be errors that were not found, in files that are not incidental. */
   note?: string;
   /** How long it ran. */
   seconds: number;
 }
-
-const CHECKERS = [
-  { checker: "vue-tsc", script: "vue-tsc/bin/vue-tsc.js" },
-  { checker: "tsc", script: "typescript/bin/tsc" },
-] as const;
 
 /** Checks types for one user, and remembers each project's last errors. */
 export class TypeChecker {
@@ -53,120 +56,132 @@ export class TypeChecker {
   }
 
   /**
-   * Writes nothing but the checker's record under `node_modules/.cache`, which makes the next run
-   * incremental. Type errors are a result, not an error.
+   * Writes nothing. Type errors are a result, not an error. No errors mean that the types are right
+   * only for the files that are not in `unchecked`.
    *
-   * @throws {EditorError} if the check cannot start, does not finish, or does not cover `path`.
+   * @throws {EditorError} if the check cannot start, does not finish, or covers nothing in `path`.
    */
   async run({ path, timeoutSeconds = 300, signal }: TypeRequest = {}): Promise<TypeResult> {
     const workspace = this.#workspace;
     const target = workspace.resolve(path ?? ".", "read");
     if (!workspace.exists(target)) throw new EditorError(`There is no file '${path}'.`);
-    const top = this.#configAbove(target);
-    const cwd = dirname(top);
-    const found = CHECKERS.map((each) => ({ ...each, folder: installedAbove(cwd, each.script) }))
-      .find(({ folder }) => folder);
-    if (!found) throw notInstalled("vue-tsc or typescript", cwd);
-    const { checker, script } = found;
-    const modules = join(found.folder!, "node_modules");
-
-    const configs = [...await this.#projectsOf(top)];
-    const output = new TypeOutput(cwd);
-    let seconds = 0;
-    for (const config of configs) {
-      const record = join(
-        modules,
-        ".cache/vuesonde",
-        `${hashOf([config]).slice(0, 12)}.tsbuildinfo`,
-      );
-      const words = [
-        ...["node", join(modules, script), "--project", config, "--noEmit", "--pretty", "false"],
-        ...["--incremental", "--tsBuildInfoFile", record, "--listFiles"],
-      ];
-      const run = await execute({ words, cwd, env: this.#env }, {
-        ...output.nextRun(),
-        timeoutSeconds: timeoutSeconds - seconds,
-        signal,
-      });
-      seconds += run.seconds;
-      if (run.timedOut) {
-        throw new EditorError(`${checker} timed out after ${timeoutSeconds} s and was stopped.`);
-      }
-      const crash = output.endRun(run.code);
-      if (crash) throw new EditorError(`${checker} failed, so nothing is known:\n${crash}`);
-    }
-
-    const { problems, files } = output;
-    const names = configs.map((config) => workspace.shorten(config));
     const inTarget = (file: string) => below(target, file) !== undefined;
-    if (files.size > 0 && !files.values().some(inTarget)) {
-      const why = checker === "tsc" && target.endsWith(".vue")
-        ? "tsc cannot read .vue files. Install vue-tsc"
-        : `it is not among the files of ${names.join(", ")}`;
-      throw new EditorError(`'${path ?? "."}' was not checked: ${why}.`);
+    const plans = await this.#plansFor(target);
+    const limits = { env: this.#env, timeoutSeconds, signal };
+    const compiler = new Compiler(dirname(plans[0][0].config), limits);
+    let [plan] = plans;
+    let projects: Project[] = [];
+    for (plan of plans) {
+      projects = await checkAll(compiler, plan);
+      if (projects.some(({ files, stoppers }) => stoppers.length || files.some(inTarget))) break;
     }
-    const { isNew, fixed } = compare(this.#last.get(top), problems);
-    this.#last.set(top, problems);
-    const errors = problems
-      .filter((problem) => isNew.has(problem) || !path || !problem.path || inTarget(problem.path))
+
+    const { coverageOf, NOT_BUILT } = await import("./type_coverage.ts");
+    const { checked, unchecked } = await coverageOf(workspace, compiler, projects, target);
+    // Configs that share a file repeat its errors.
+    const problems = distinct(projects.flatMap(({ problems }) => problems))
+      .filter(({ code }) => code !== NOT_BUILT);
+    const stoppers = new Set(
+      projects.filter(({ files }) => files.length === 0 || files.some(inTarget))
+        .flatMap(({ stoppers }) => stoppers).map(identity),
+    );
+    const isAsked = (problem: TypeProblem) =>
+      !path || !problem.path || inTarget(problem.path) || stoppers.has(identity(problem));
+    if (checked.size === 0 && !problems.some(isAsked)) {
+      const why = unchecked.slice(0, 4).map(({ reason, paths: [first, ...more] }) =>
+        first === target
+          ? reason
+          : `${workspace.shorten(first)}${more.length ? ` and ${more.length} more` : ""}: ${reason}`
+      );
+      throw new EditorError(
+        `'${path ?? "."}' was not checked: ${why.join(". ") || "it has no source files"}.`,
+      );
+    }
+
+    const { isNew, fixed } = this.#remember(plan, projects, problems);
+    const rank = (problem: TypeProblem) =>
+      isNew.has(problem) ? 0 : problem.path?.includes(`${sep}node_modules${sep}`) ? 2 : 1;
+    const errors = problems.filter((problem) => isNew.has(problem) || isAsked(problem))
+      .sort((a, b) => rank(a) - rank(b))
       .map((problem) => {
         const shortPath = problem.path && workspace.shorten(problem.path);
         return { ...problem, path: shortPath, isNew: isNew.has(problem) };
-      }).sort((a, b) => Number(b.isNew) - Number(a.isNew));
-    const note = await this.#caveat(problems, checker, target);
-    return { checker, configs: names, errors, total: problems.length, fixed, note, seconds };
+      });
+    const isWhole = unchecked.every(({ incidental }) => incidental);
+    return {
+      checker: compiler.name,
+      configs: projects.filter(({ files, problems }) => files.length + problems.length > 0)
+        .map(({ config }) => workspace.shorten(config)),
+      script: plan[0].script,
+      errors,
+      total: problems.length,
+      fixed,
+      checked: checked.size,
+      unchecked: unchecked.map((group) => {
+        return { ...group, paths: group.paths.map((file) => workspace.shorten(file)) };
+      }),
+      note: isWhole ? undefined : "Some files were not checked, and may have errors.",
+      seconds: compiler.seconds,
+    };
   }
 
-  #configAbove(target: string): string {
+  /** What the package's scripts check, and the nearest config for a file that those leave out. */
+  async #plansFor(target: string): Promise<Invocation[][]> {
+    const workspace = this.#workspace;
+    const scripted = (await scriptedChecks(workspace, target))
+      .filter(({ config, cwd }) => workspace.exists(config) && workspace.exists(cwd));
     const config = upwards(target)
       .flatMap((folder) => [join(folder, "tsconfig.json"), join(folder, "jsconfig.json")])
-      .find((path) => this.#workspace.exists(path));
-    if (config) return config;
-    throw new EditorError(
-      `There is no tsconfig.json or jsconfig.json in or above '${target}'. ` +
-        "Give a filepath inside the package that has one.",
-    );
+      .find((path) => workspace.exists(path));
+    if (!config && scripted.length === 0) {
+      throw new EditorError(
+        `There is no tsconfig.json or jsconfig.json in or above '${target}'. ` +
+          "Give a filepath inside the package that has one.",
+      );
+    }
+    if (!config || scripted.some((each) => each.config === config)) return [scripted];
+    const { cwd = dirname(config), flags = [], env = {} } = scripted[0] ?? {};
+    const nearest = [{ config, cwd, flags, env }];
+    return scripted.length === 0 || below(cwd, dirname(config)) ? [nearest] : [scripted, nearest];
   }
 
-  /**
-   * A config with no files of its own stands for those that it refers to. `--build` would follow
-   * them too, but writes output into the project.
-   */
-  async #projectsOf(top: string): Promise<Set<string>> {
-    const { parse } = await import("jsonc-parser");
-    const seen = new Set([top]);
-    const projects = new Set<string>();
-    for (const config of seen) {
-      const { files, include, references } = parse(await this.#workspace.readText(config)) ?? {};
-      const isEmpty = (files ?? include)?.length === 0 && !include?.length;
-      if (!isEmpty || !references?.length) projects.add(config);
-      else {
-        for (const { path } of references) {
-          const named = resolve(dirname(config), String(path));
-          seen.add(named.endsWith(".json") ? named : join(named, "tsconfig.json"));
-        }
-      }
-    }
-    return projects;
-  }
-
-  async #caveat(problems: TypeProblem[], checker: string, target: string) {
-    // These codes are for syntax and for options, either of which can end the check early.
-    if (problems.some(({ code }) => /^TS(1[01]\d\d|[56]0\d\d|510\d|18003|2688)$/.test(code))) {
-      return "An error in syntax or in the config can hide type errors. Mend it, and check again.";
-    }
-    const isScript = /\.[mc]?jsx?$/.test(target) || (target.endsWith(".vue") && isFile(target) &&
-      !/<script[^>]*\slang=["']?ts/.test(await this.#workspace.readText(target)));
-    if (isScript && !problems.some(({ path }) => path === target)) {
-      return "This file is JavaScript, so it was checked only if the config has checkJs.";
-    }
-    return checker === "tsc" ? "tsc does not check .vue files; vue-tsc would." : undefined;
+  /** An error that is gone from a check which was cut short is not fixed, and not new on its return. */
+  #remember(plan: Invocation[], projects: Project[], problems: TypeProblem[]) {
+    const key = plan.map(({ config }) => config).join();
+    const before = this.#last.get(key);
+    const { isNew, gone } = compare(before ?? problems, problems);
+    const finished = projects.filter(({ stoppers }) => stoppers.length === 0);
+    const read = new Set(finished.flatMap(({ files, config }) => [config, ...files]));
+    const hidden = gone.filter(({ path }) => path && !read.has(path) && isFile(path));
+    this.#last.set(key, [...problems, ...hidden]);
+    return { isNew, fixed: before && gone.length - hidden.length };
   }
 }
 
+/** Checks each config and all that it refers to. `--build` would too, but writes into the project. */
+async function checkAll(compiler: Compiler, plan: Invocation[]): Promise<Project[]> {
+  const waiting = new Map(plan.map((invocation) => [invocation.config, invocation]));
+  const projects = [];
+  for (const invocation of waiting.values()) {
+    const project = await compiler.check(invocation);
+    projects.push(project);
+    for (const config of project.references) {
+      if (!waiting.has(config)) waiting.set(config, { ...invocation, config });
+    }
+  }
+  return projects;
+}
+
+function identity(problem: TypeProblem): string {
+  return JSON.stringify(problem);
+}
+
+function distinct(problems: TypeProblem[]): TypeProblem[] {
+  return [...new Map(problems.map((problem) => [identity(problem), problem])).values()];
+}
+
 /** An error is the same one while its file, code and words are, wherever its line has moved. */
-function compare(before: TypeProblem[] | undefined, after: TypeProblem[]) {
-  if (!before) return { isNew: new Set<TypeProblem>() };
+function compare(before: TypeProblem[], after: TypeProblem[]) {
   const key = ({ path, code, message }: TypeProblem) => `${path} ${code} ${message}`;
   const unmatched = Map.groupBy(before, key);
   const take = (problem: TypeProblem, sameLine: boolean) => {
@@ -175,5 +190,5 @@ function compare(before: TypeProblem[] | undefined, after: TypeProblem[]) {
     return index >= 0 && like.splice(index, 1);
   };
   const isNew = new Set(after.filter((one) => !take(one, true)).filter((one) => !take(one, false)));
-  return { isNew, fixed: [...unmatched.values()].flat().length };
+  return { isNew, gone: [...unmatched.values()].flat() };
 }

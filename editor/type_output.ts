@@ -1,8 +1,6 @@
 /** Reads what `tsc --pretty false --listFiles` prints. */
 import { isAbsolute, resolve } from "node:path";
-import type { Sink } from "./program.ts";
 import { head } from "./rows.ts";
-import { TestOutput } from "./test_output.ts";
 
 /** One error of the type checker. An error in its options has no place. */
 export interface TypeProblem {
@@ -21,58 +19,31 @@ export interface TypeProblem {
 const ERROR = /^(?:(.+?)\((\d+),(\d+)\): )?error (TS\d+): (.*)$/;
 const MESSAGE_LENGTH = 500;
 
-/** Gathers the errors and the files of several runs. */
-export class TypeOutput {
-  /** The real paths of the files that were read. */
-  readonly files = new Set<string>();
-  readonly #cwd: string;
-  /** By their line of output, since configs that share a file repeat its errors. */
-  readonly #problems = new Map<string, TypeProblem>();
-  #partial = "";
-  #latest: TypeProblem | undefined;
-  #other = new TestOutput(0);
-
-  /** `cwd` is where the checker is started. */
-  constructor(cwd: string) {
-    this.#cwd = cwd;
-  }
-
-  get problems(): TypeProblem[] {
-    return [...this.#problems.values()];
-  }
-
-  /** Where the next run's output goes. */
-  nextRun(): { stdout: Sink; stderr: Sink } {
-    this.#latest = undefined;
-    this.#other = new TestOutput(1200);
-    return { stdout: { write: (text) => this.#write(text) }, stderr: this.#other };
-  }
-
-  /** Returns what the checker said, if it failed for some other reason than errors in the code. */
-  endRun(code: number): string | undefined {
-    this.#write("\n");
-    if (code === 0 || (code <= 2 && this.#latest)) return undefined;
-    return this.#other.end().trim() || `It ended with the code ${code}.`;
-  }
-
-  #write(text: string): void {
-    const lines = (this.#partial + text).split(/\r?\n/);
-    this.#partial = lines.pop()!.slice(0, 10 * MESSAGE_LENGTH);
-    for (const line of lines) this.#add(head(line, 10 * MESSAGE_LENGTH));
-  }
-
-  #add(text: string): void {
-    const [, path, line, column, code, message] = ERROR.exec(text) ?? [];
+/** The errors in `output`, and the files that it lists. `cwd` is where the compiler was started. */
+export function readOutput(output: string, cwd: string) {
+  const problems: TypeProblem[] = [];
+  const files: string[] = [];
+  for (const text of output.split(/\r?\n/)) {
+    const [, path, line, column, code, message] = ERROR.exec(head(text, 10 * MESSAGE_LENGTH)) ?? [];
+    const latest = problems.at(-1);
     if (code) {
-      const place = path && { path: resolve(this.#cwd, path), line: +line, column: +column };
-      this.#problems.set(text, this.#latest = { ...place, code, message: clip(message) });
-    } else if (this.#latest && text.startsWith("  ")) {
-      this.#latest.message = clip(`${this.#latest.message} ${text.trim()}`);
+      const place = path && { path: resolve(cwd, path), line: +line, column: +column };
+      problems.push({ ...place, code, message: clip(message) });
+    } else if (latest && text.startsWith("  ")) {
+      latest.message = clip(`${latest.message} ${text.trim()}`);
     } else if (isAbsolute(text)) {
       // vue-tsc 1 lists a component under the name of the script that it makes of it.
-      this.files.add(resolve(text).replace(/\.vue\.[jt]sx?$/, ".vue"));
-    } else if (text) this.#other.write(`${text}\n`);
+      files.push(resolve(text).replace(/\.vue\.[jt]sx?$/, ".vue"));
+    }
   }
+  return { problems, files };
+}
+
+/** What a program said as it died, without the frames and the quoted source of Node's report. */
+export function crashReason(output: string): string {
+  const lines = output.split(/\r?\n/).filter((line) => line.trim() && !/^\s+at /.test(line));
+  const reason = lines.find((line) => /^(\w*Error\b|FATAL ERROR|panic:|Search string)/.test(line));
+  return clip(reason ?? lines.slice(-8).join("\n"));
 }
 
 function clip(message: string): string {

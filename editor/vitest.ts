@@ -36,6 +36,8 @@ export async function vitestCommand(workspace: Workspace, request: TestRequest):
   const cwd = having(CONFIGS) ?? having(["package.json"]) ?? installed;
 
   const words = ["node", join(modules, SCRIPT), collectOnly ? "list" : "run"];
+  // From 5 on it lists from the source's text, which has no names for `each` and shows no failure to load.
+  if (collectOnly && major >= 5) words.push("--staticParse=false");
   if (target !== cwd) {
     const isFolder = workspace.exists(target) && !isFile(target);
     words.push(isFolder ? target + sep : target);
@@ -76,12 +78,16 @@ async function lookalikes(
 
 /** Matches the name as it is written, and also as the regular expression that it may be. */
 function namePattern(name: string): string {
-  if (/^[\w -]*$/.test(name)) return name;
-  // A listing puts " > " between a suite and its test, and some versions match without it.
-  const literal = name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll(" > ", " (?:> )?");
+  // Between a suite and its test, Vitest 5 and every listing have " > ", and older versions a space.
+  const eitherWay = (pattern: string) =>
+    pattern.replace(
+      /\\[^ s]|\[(?:\\.|[^\]\\])*\]|(\\? > |\\? |\\s)/g,
+      (kept, gap) => gap ? `(?: > |${gap.endsWith("> ") ? " " : gap})` : kept,
+    );
+  const literal = name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   try {
-    return `${literal}|${new RegExp(name).source}`;
+    return [...new Set([literal, new RegExp(name).source])].map(eitherWay).join("|");
   } catch {
-    return literal;
+    return eitherWay(literal);
   }
 }

@@ -75,7 +75,8 @@ export function functions(source: string): Definition[] {
   });
 }
 
-function read(source: string) {
+/** A component's template and scripts, and the errors in its tags. */
+export function blocks(source: string) {
   // In Vue 3.6 `vapor` implies `setup`. Our compiler is older, and both words have five letters.
   const known = source.replace(
     /^<script\s[^>]{0,500}>/gm,
@@ -84,8 +85,13 @@ function read(source: string) {
   const { descriptor, errors } = parse(known, { sourceMap: false });
   // It would keep the trees of the last 500 versions, and none is ever seen twice.
   parseCache.clear();
-  const scripts = [descriptor.script, descriptor.scriptSetup]
-    .filter((block) => block !== null)
+  const scripts = [descriptor.script, descriptor.scriptSetup].filter((block) => block !== null);
+  return { errors, template: descriptor.template, scripts };
+}
+
+function read(source: string) {
+  const found = blocks(source);
+  const scripts = found.scripts
     .filter(({ lang = "js" }) => /^[jt]sx?$/.test(lang))
     .map(({ content, lang = "js", loc, setup }) => ({
       content,
@@ -93,5 +99,5 @@ function read(source: string) {
       name: `block.${lang.endsWith("x") ? lang : `m${lang}`}`,
       offset: loc.start.offset,
     }));
-  return { errors, template: descriptor.template, scripts };
+  return { ...found, scripts };
 }

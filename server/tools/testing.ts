@@ -4,6 +4,8 @@ import { defineEditorTool, truncation } from "../mcp/editor_tool.ts";
 
 const TIMEOUT_SECONDS = 300;
 const TYPE_ERRORS_BYTES = 6_000;
+const UNCHECKED_BYTES = 3_000;
+const UNCHECKED_NAMES = 5;
 
 const timeout = z.number().positive().max(3600).optional().describe("Seconds; 300");
 
@@ -64,11 +66,7 @@ export const runTests = defineEditorTool({
             `${run.linesLost} lines of output are cut. Run fewer tests with test_path or test_name.`,
         ),
       };
-      if (run.empty) {
-        const message = "No test ran: none matched, or all were skipped. Check test_path and " +
-          "test_name; collect_only lists the names.";
-        return { status: "failure", message, ...keys };
-      }
+      if (run.fault) return { status: "failure", message: run.fault, ...keys };
       if (!run.timedOut) return { status: run.code === 0 ? "success" : "failure", ...keys };
       throw new EditorError(
         `The tests timed out after ${request.timeoutSeconds} s and were stopped. ` +
@@ -101,23 +99,36 @@ export const checkTypes = defineEditorTool({
         return { filepath: path, ...error, new: isNew || undefined };
       });
       const errors = fitting(all, TYPE_ERRORS_BYTES);
+      const unchecked = run.unchecked.map(({ reason, paths }) => {
+        const more = paths.length - UNCHECKED_NAMES;
+        return {
+          files: paths.slice(0, UNCHECKED_NAMES),
+          more: more > 0 ? more : undefined,
+          reason,
+        };
+      });
+      const notChecked = fitting(unchecked, UNCHECKED_BYTES);
+      const isWhole = run.unchecked.every(({ incidental }) => incidental);
+      const cut = [
+        errors.length < all.length && `${all.length - errors.length} more errors are cut.`,
+        notChecked.length < unchecked.length && "More files were not checked.",
+      ].filter(Boolean);
       return {
-        status: all.length === 0 ? "success" : "failure",
+        status: all.length > 0 ? "failure" : isWhole ? "success" : "incomplete",
+        note: run.note,
         errors,
-        total_errors: run.total,
+        // Finding none in some of the files does not make it 0.
+        total_errors: isWhole ? run.total : run.total || undefined,
         errors_elsewhere: run.total - all.length || undefined,
         ...run.fixed !== undefined &&
           { new_errors: all.filter((error) => error.new).length, fixed_errors: run.fixed },
-        note: run.note,
+        files_checked: run.checked,
+        not_checked: unchecked.length > 0 ? notChecked : undefined,
         checker: run.checker,
+        script: run.script,
         configs: run.configs,
         duration: Math.round(run.seconds * 1000) / 1000,
-        ...truncation(
-          errors.length < all.length &&
-            `${
-              all.length - errors.length
-            } more errors are cut. Pass a file or a folder as filepath.`,
-        ),
+        ...truncation(cut.length > 0 && `${cut.join(" ")} Pass a file or a folder as filepath.`),
       };
     }),
 });

@@ -4,12 +4,13 @@ import { project, serverOn } from "../support/editor.ts";
 import { REPO } from "../support/mcp.ts";
 
 const PACKAGES = `${REPO}tests/fixtures/types/node_modules`;
+const NEWEST = `${REPO}tests/fixtures/newest/node_modules`;
 const OPTIONS = {
   strict: true,
   skipLibCheck: true,
   module: "esnext",
   moduleResolution: "bundler",
-  lib: ["es2020"],
+  lib: ["es2015"],
   types: [],
 };
 
@@ -40,8 +41,6 @@ Deno.test("check_types finds a typo in a template, and lists it first", async ()
     [first.status, first.errors, first.errors_elsewhere, first.checker, first.configs, first.note],
     ["success", [], 1, "vue-tsc", ["app.json"], undefined],
   );
-  const [record] = files.names("node_modules/.cache/vuesonde");
-  assert.match(files.text(`node_modules/.cache/vuesonde/${record}`), /Form\.vue/);
 
   const edits = [
     { filepath: "src/Form.vue", old_text: "form.phone", new_text: "form.phon" },
@@ -55,6 +54,7 @@ Deno.test("check_types finds a typo in a template, and lists it first", async ()
   assert.match(second.errors[0].message, /Did you mean 'phone'/);
   assert.deepEqual([second.status, second.new_errors, second.fixed_errors], ["failure", 1, 0]);
   assert.deepEqual(files.names("src"), ["Form.vue", "a.ts"]);
+  assert.deepEqual(files.names("node_modules"), ["typescript", "vue", "vue-tsc"]);
 });
 
 Deno.test("check_types never passes what it has not checked", async () => {
@@ -75,4 +75,204 @@ Deno.test("check_types never passes what it has not checked", async () => {
   await refuses({ timeout: 0.01 }, /timed out/);
   files.write("node_modules/vue-tsc/bin/vue-tsc.js", 'throw new Error("Unsupported TypeScript");');
   await refuses({}, /vue-tsc failed, so nothing is known[^]*Unsupported TypeScript/);
+});
+
+const BAD = 'export const a: number = "one";\n';
+const GOOD = "export const a = 1;\n";
+const config = (rest = {}, options = {}) =>
+  JSON.stringify({ compilerOptions: { ...OPTIONS, ...options }, ...rest });
+const component = (script, tag = "<template>", lang = ' lang="ts"') =>
+  `<script setup${lang}>\n${script}\n</script>\n${tag}<p /></template>\n`;
+const missed = ({ not_checked = [] }) =>
+  Object.fromEntries(not_checked.flatMap(({ files, reason }) => files.map((f) => [f, reason])));
+const tree = (folder) =>
+  [...Deno.readDirSync(folder)].flatMap(({ name, isDirectory }) => {
+    const path = `${folder}/${name}`;
+    return isDirectory ? [path, ...tree(path)] : `${path} ${Deno.lstatSync(path).mtime.getTime()}`;
+  }).sort();
+
+/** A server on these files. No call of `check` may write among them. */
+async function checking(contents, packages) {
+  const files = project(contents);
+  install(files, ...packages);
+  const server = await serverOn(files, { env: {}, args: ["--allow-tests"] });
+  return {
+    files,
+    refuses: (args, pattern) => server.refuses("check_types", args, pattern),
+    async check(args) {
+      const before = tree(files.root);
+      const reply = await server.ok("check_types", args);
+      assert.deepEqual(tree(files.root), before);
+      return reply;
+    },
+    async [Symbol.asyncDispose]() {
+      await server.close();
+      files[Symbol.dispose]();
+    },
+  };
+}
+
+/** TypeScript 7 alone, which is quick enough for many cases. */
+async function native(contents) {
+  assert(existsSync(NEWEST), `Run npm ci beside ${NEWEST}, or deno task test.`);
+  const app = await checking(contents, []);
+  Deno.symlinkSync(`${NEWEST}/typescript`, app.files.path("node_modules/typescript"));
+  return app;
+}
+
+Deno.test("check_types names each file that vue-tsc left out or passed over", async () => {
+  const expected = {
+    "views/Out.vue": /not among the files of tsconfig.json/,
+    "src/Js.vue": /JavaScript, and checkJs is off/,
+    "src/plain.js": /JavaScript, and checkJs is off/,
+    "src/off.ts": /@ts-nocheck/,
+    "src/Pug.vue": /template in pug/,
+    "src/Src.vue": /has src/,
+    "src/Open.vue": /cannot parse/,
+    "src/env.d.ts": /skipLibCheck/,
+    "admin/a.ts": /Pass admin as filepath/,
+  };
+  await using app = await checking({
+    "tsconfig.json": config({ include: ["src"] }, { allowJs: true }),
+    ".gitignore": "dist\n",
+    "dist/built.js": "",
+    "views/Out.vue": component("const a: string = 1;"),
+    "src/Js.vue": component("const a = 1; a.b;", "<template>", ""),
+    "src/Asks.vue": component("// @ts-check\nconst a = 1;", "<template>", ""),
+    "src/Fine.vue": component("const a = 1;"),
+    "src/Pug.vue": component("", '<template lang="pug">'),
+    "src/Src.vue": '<script lang="ts" src="./fine.ts"></script><template>{{ nope }}</template>',
+    "src/Open.vue": "<template><p />\n" + component("const a: string = 1;"),
+    "src/plain.js": "/* @ts-check */\nexport const a = 1; a.b;\n// @ts-check\n",
+    "src/off.ts": `\uFEFF/** Old. */\r\n// @ts-nocheck\r\n${BAD}`,
+    "src/fine.ts": "export default {};\n",
+    "src/env.d.ts": "declare const b: Nope;\n",
+    "admin/tsconfig.json": config(),
+    "admin/a.ts": BAD,
+  }, ["vue", "vue-tsc", "typescript"]);
+  const reply = await app.check();
+  assert.deepEqual(
+    [reply.status, reply.errors, reply.total_errors, reply.files_checked],
+    ["incomplete", [], undefined, 3],
+  );
+  assert.deepEqual(Object.keys(missed(reply)).sort(), Object.keys(expected).sort());
+  for (const [file, why] of Object.entries(expected)) assert.match(missed(reply)[file], why);
+});
+
+Deno.test("check_types passes a project only when the compiler checked it", async (t) => {
+  await t.step("a jsconfig.json", async () => {
+    await using app = await native({ "jsconfig.json": config(), "a.js": `${GOOD}a.b;` });
+    await app.refuses({}, /not checked: a.js: it is JavaScript, and checkJs is off/);
+    app.files.write("jsconfig.json", config({}, { checkJs: true }));
+    assert.deepEqual(brief(await app.check()), ["a.js:2 TS2339"]);
+  });
+
+  await using app = await native({
+    "tsconfig.json": config({ include: ["src"] }),
+    "src/a.ts": GOOD,
+    "eslint.config.js": "",
+  });
+  await t.step("a tool's config is named, and does not stand in the way", async () => {
+    const reply = await app.check();
+    assert.deepEqual(
+      [reply.status, reply.total_errors, Object.keys(missed(reply))],
+      ["success", 0, ["eslint.config.js"]],
+    );
+    await app.refuses({ filepath: "eslint.config.js" }, /not checked: it is not among/);
+  });
+
+  await t.step("components under tsc", async () => {
+    app.files.write("src/A.vue", component(""));
+    const reply = await app.check();
+    assert.equal(reply.status, "incomplete");
+    assert.match(missed(reply)["src/A.vue"], /Install vue-tsc/);
+  });
+
+  await t.step("a syntax error elsewhere hides errors, and fixes none", async () => {
+    app.files.write("src/a.ts", BAD);
+    assert.deepEqual(brief(await app.check()), ["src/a.ts:1 TS2322 new"]);
+    app.files.write("src/b.ts", "const = ;");
+    await app.check();
+    const reply = await app.check({ filepath: "src/a.ts" });
+    assert.deepEqual(
+      [reply.status, reply.errors[0].filepath, reply.fixed_errors, reply.files_checked],
+      ["failure", "src/b.ts", 0, 0],
+    );
+    assert.match(missed(reply)["src/a.ts"], /error in syntax/);
+    app.files.write("src/b.ts", "");
+    assert.deepEqual(brief(await app.check()), ["src/a.ts:1 TS2322"]);
+  });
+
+  await t.step("a config that is wrong, or turns the check off", async () => {
+    app.files.write("src/a.ts", GOOD);
+    for (const wrong of [{ extends: "./.nuxt/none.json" }, { references: [{ path: "none" }] }]) {
+      app.files.write("tsconfig.json", config({ include: ["src"], ...wrong }));
+      assert.equal((await app.check({ filepath: "src/a.ts" })).status, "failure");
+    }
+    app.files.write("tsconfig.json", config({}, { noCheck: true }));
+    await app.refuses({}, /noCheck is on/);
+  });
+});
+
+Deno.test("check_types follows references, and trusts no old declarations", async (t) => {
+  for (const [name, output] of [["in a folder", { outDir: "dist" }], ["beside the source", {}]]) {
+    await t.step(name, async () => {
+      await using app = await native({
+        "tsconfig.json": config({ include: ["src"], references: [{ path: "lib" }] }),
+        "src/main.ts": 'import { a } from "../lib/a";\nexport const b: number = a;\n',
+        "lib/tsconfig.json": config({}, { composite: true, ...output }),
+        "lib/a.ts": GOOD,
+      });
+      const doubted = async () => {
+        const reply = await app.check();
+        assert.equal(reply.status, "incomplete");
+        assert.match(missed(reply)["src/main.ts"], /missing or out of date. Run tsc --build/);
+      };
+      await doubted();
+      const args = [app.files.path("node_modules/typescript/bin/tsc"), "--build", "lib"];
+      assert(new Deno.Command("node", { args, cwd: app.files.root }).outputSync().success);
+      assert.equal((await app.check()).status, "success");
+      app.files.write("lib/a.ts", 'export const a = "one";\n');
+      await doubted();
+      await app.refuses({ filepath: "src/main.ts" }, /not checked: .* from lib\/tsconfig.json/);
+      app.files.write("lib/a.ts", BAD);
+      assert.deepEqual(brief(await app.check()), ["lib/a.ts:1 TS2322 new"]);
+    });
+  }
+});
+
+Deno.test("check_types takes its config and flags from the project's script", async () => {
+  await using app = await native({
+    "tsconfig.json": config({}, { skipLibCheck: false }),
+    "app config.json": config({ include: ["src"] }, { skipLibCheck: false }),
+    "src/a.ts": 'import "old";\nexport function f() { const unused = 1; }\n',
+    "node_modules/old/index.d.ts": "export const a: Nope;\n",
+    "tools/b.ts": GOOD,
+  });
+  const library = "node_modules/old/index.d.ts:1 TS2304";
+  const cases = [
+    [{}, "failure", [library]],
+    [{ build: "tsc --noEmit --skipLibCheck && vite build" }, "success", []],
+    [{ build: "tsc --skipLibCheck", "type-check": "tsc -b --force" }, "failure", [library]],
+    [{ check: "tsc -w --skipLibCheck true --generateTrace trace --pretty > log" }, "success", []],
+    [{ check: "cross-env A=1 tsc -p 'app config.json' --skipLibCheck" }, "incomplete", []],
+    [{ lint: "eslint . && tsc --skipLibCheck --noUnusedLocals" }, "failure", ["src/a.ts:2 TS6133"]],
+  ];
+  for (const [scripts, status, errors] of cases) {
+    app.files.write("package.json", JSON.stringify({ scripts }));
+    const reply = await app.check();
+    const found = brief(reply).map((error) => error.replace(" new", ""));
+    assert.deepEqual([reply.status, found], [status, errors], JSON.stringify(scripts));
+  }
+  const scripts = { check: "tsc -p 'app config.json' --skipLibCheck" };
+  app.files.write("package.json", JSON.stringify({ scripts }));
+  const named = await app.check({ filepath: "tools/b.ts" });
+  assert.deepEqual([named.status, named.configs], ["success", ["tsconfig.json"]]);
+});
+
+Deno.test("check_types says why vue-tsc cannot run on TypeScript 7", async () => {
+  await using app = await native({ "tsconfig.json": config(), "a.ts": GOOD });
+  Deno.symlinkSync(`${NEWEST}/vue-tsc`, app.files.path("node_modules/vue-tsc"));
+  const { error } = await app.refuses({}, /TypeScript 7\.\S+ no longer has. Install typescript@6/);
+  assert.doesNotMatch(error, /\n\s+at /);
 });

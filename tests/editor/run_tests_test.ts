@@ -66,6 +66,30 @@ Deno.test("pytest", async (t) => {
     assert.deepEqual([status, message.split(":")[0]], ["failure", "No test ran"]);
   });
 
+  await t.step("an exit code of 0 is not enough", async () => {
+    const passes = "def test_a(): pass\n";
+    const cases = [
+      ["import os\ndef test_a(): os._exit(0)\n", "", /without its summary/],
+      [`import pytest\n${passes}def test_b(): pytest.exit("no", 0)\n`, "", /stopped before/],
+      [passes, "--collect-only", /./],
+      ["import pytest\ndef test_a(): pytest.skip()\n", "-qq", /No test ran/],
+      [passes, "-qq", undefined],
+    ];
+    for (const [index, [source, options, fault]] of cases.entries()) {
+      files.write(`odd${index}/pytest.ini`, `[pytest]\naddopts = ${options}\n`);
+      files.write(`odd${index}/test_odd.py`, source);
+      const { status, returncode, message } = await run({ test_path: `odd${index}` });
+      assert.deepEqual([status, returncode], [fault ? "failure" : "success", 0], source);
+      if (fault) assert.match(message, fault);
+    }
+    files.write(
+      "hidden/conftest.py",
+      "def pytest_sessionfinish(session): session.exitstatus = 0\n",
+    );
+    files.write("hidden/test_broken.py", "import nothing_of_the_kind\n");
+    assert.match((await run({ test_path: "hidden" })).message, /reported failures or errors/);
+  });
+
   await t.step("a path is never an option, and passes the gate", async () => {
     assert.match((await run({ test_path: "-p.py" })).stdout, /1 passed/);
     await server.refuses("run_tests", { test_path: "../other" }, /outside/);
@@ -156,6 +180,40 @@ Deno.test("Vitest runs just what is asked, in a package of a monorepo", async ()
   files.write("app/node_modules/vitest/vitest.mjs", "");
   files.write("app/node_modules/vitest/package.json", '{ "version": "1.6.1" }');
   await server.refuses("run_tests", { collect_only: true }, /needs Vitest 2 or later/);
+});
+
+Deno.test("Vitest 5", async () => {
+  using files = project({
+    "vitest.config.mjs": `console.log("Loaded.");
+      export default { test: { globals: true, passWithNoTests: true,
+        dangerouslyIgnoreUnhandledErrors: true } };`,
+    "cart.spec.js": `describe("cart", () => {
+      test("adds", () => {});
+      test.each([1, 2])("n %i", () => {});
+    });`,
+    "broken.spec.js": 'import "./none.js";\ntest("loads", () => {});',
+    "stray.spec.js": `test("throws later", () => new Promise((done) => {
+      setTimeout(() => { setTimeout(done); throw new Error("late"); });
+    }));`,
+  });
+  Deno.symlinkSync(`${REPO}tests/fixtures/newest/node_modules`, files.path("node_modules"));
+  await using server = await serverOn(files, { env: {}, args: ["--allow-tests"] });
+  const cart = { test_path: "cart.spec.js" };
+  const cases = [
+    [{ ...cart, collect_only: true }, "success", /cart > n 1\n.*cart > n 2\n/],
+    [{ ...cart, test_name: "cart adds" }, "success", /Tests {2}1 passed \| 2 skipped/],
+    [{ ...cart, test_name: "^cart (adds|n [ 2])$" }, "success", /Tests {2}2 passed \| 1 skipped/],
+    [{ ...cart, test_name: "cart > n 1" }, "success", /Tests {2}1 passed \| 2 skipped/],
+    [{ ...cart, test_name: "none", collect_only: true }, "failure", /^No test ran/],
+    [{ test_path: "none.spec.js" }, "failure", /^No test ran/],
+    [{ test_path: "broken.spec.js", collect_only: true }, "failure", /none\.js/],
+    [{ test_path: "stray.spec.js" }, "failure", /reported failures or errors/],
+  ];
+  for (const [args, expected, text] of cases) {
+    const { status, stdout, stderr, message } = await server.ok("run_tests", args);
+    assert.equal(status, expected, stdout + stderr);
+    assert.match(message ?? stdout + stderr, text);
+  }
 });
 
 Deno.test("when it cannot run, it says what is missing", async () => {
