@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import { Encoding } from "./encoding.ts";
 import { EditorError, explaining } from "./error.ts";
 import type { Loaded, Loader } from "./loader.ts";
+import type { FileMasking } from "./masking.ts";
 import { factsOf, rangesOf } from "./passages.ts";
 import { lineDiff, spliceDiff } from "./preview.ts";
 import type { FileReplacement, Preview } from "./results.ts";
@@ -30,11 +31,13 @@ export class Drafts {
   readonly #loader: Loader;
   readonly #writer: Writer;
   readonly #policies: SyntaxPolicies;
+  readonly #masking: FileMasking;
 
-  constructor(loader: Loader, writer: Writer, policies: SyntaxPolicies) {
+  constructor(loader: Loader, writer: Writer, policies: SyntaxPolicies, masking: FileMasking) {
     this.#loader = loader;
     this.#writer = writer;
     this.#policies = policies;
+    this.#masking = masking;
   }
 
   /** Replaces lines `start` to `end`. */
@@ -45,7 +48,9 @@ export class Drafts {
     lines: readonly string[],
   ): Promise<Draft> {
     const { file } = loaded;
-    const texts = lines.flatMap((line) => line.replace(/(\r\n|\r|\n)$/, "").split(NEWLINE));
+    const given = lines.map((line) => line.replace(/(\r\n|\r|\n)$/, "")).join("\n");
+    const old = file.text(file.line(start).start, file.line(Math.max(start, end)).end);
+    const texts = lines.length ? this.#masking.unmaskEdit(given, old).split(NEWLINE) : [];
     // The placeholder has no final newline, but that is nobody's choice to be kept.
     const ended = isPlaceholder(file) && texts.length > 0 ? [...texts, ""] : texts;
     const splice = await replaceLines(file, start, end, ended);
@@ -59,7 +64,7 @@ export class Drafts {
 
   /** Replaces literal text. */
   async ofText(loaded: Loaded, edit: Omit<FileReplacement, "path">): Promise<Draft> {
-    const splices = await splicesOf(loaded, edit);
+    const splices = await splicesOf(loaded, this.#unmasked(edit));
     return this.#finish(loaded, splices, splices.length, curlyQuotes(edit.oldText, edit.newText));
   }
 
@@ -77,7 +82,7 @@ export class Drafts {
         if ((bytes += state.current.bytes.length) > MAX_BATCH_BYTES) {
           throw new EditorError("The edits cover over 64 MB of files. Send fewer at once.");
         }
-        await advance(state, edit);
+        await advance(state, this.#unmasked(edit));
       });
     }
     const drafts = [];
@@ -93,6 +98,11 @@ export class Drafts {
     const bytes = await new Encoding("utf-8").encode(content.replace(/^\ufeff/, ""));
     const empty = await TextFile.of(paths[0], new Uint8Array());
     return await checkEdit(paths, empty, [{ start: 0, end: 0, bytes }], this.#policies);
+  }
+
+  #unmasked<Edit extends Omit<FileReplacement, "path">>(edit: Edit): Edit {
+    const oldText = this.#masking.unmask(edit.oldText);
+    return { ...edit, oldText, newText: this.#masking.unmaskEdit(edit.newText, oldText) };
   }
 
   async #finish(loaded: Loaded, splices: Splice[], replacements: number, warning?: string) {

@@ -2,6 +2,7 @@
 import { statFile } from "./disk.ts";
 import { Encoding, isWideUtf8 } from "./encoding.ts";
 import { EditorError } from "./error.ts";
+import { type FileMasking, MAX_LEARNT_BYTES } from "./masking.ts";
 import { TextFile } from "./text_file.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -22,13 +23,15 @@ const SMALL_BYTES = 16 * 1024 * 1024;
  */
 export class Loader {
   readonly #workspace: Workspace;
+  readonly #masking: FileMasking;
   /** Encodings that were named, and whether the file could pass for UTF-8 at the time. */
   readonly #named = new Map<string, { encoding: Encoding; wasUtf8: boolean }>();
   /** Weak, so that an idle server holds no file. */
   #last: { real: string; file: WeakRef<TextFile>; modified?: number } | undefined;
 
-  constructor(workspace: Workspace) {
+  constructor(workspace: Workspace, masking: FileMasking) {
     this.#workspace = workspace;
+    this.#masking = masking;
   }
 
   async load(path: string): Promise<Loaded> {
@@ -38,7 +41,7 @@ export class Loader {
     const modified = Number(statFile(real, path).mtime);
     const seemsSame = known && modified === this.#last?.modified;
     if (seemsSame && await this.#workspace.holds(path, known.bytes)) {
-      return { path, real, file: known };
+      return this.#learnt({ path, real, file: known });
     }
     const earlier = known && known.bytes.length <= SMALL_BYTES ? known : undefined;
     if (!earlier) this.free();
@@ -55,7 +58,7 @@ export class Loader {
     // Someone has converted the file since its encoding was named.
     if (named && !named.wasUtf8 && isWideUtf8(bytes)) this.#named.delete(real);
     const file = await TextFile.of(path, bytes, this.#named.get(real)?.encoding, earlier);
-    return { path, real, file };
+    return this.#learnt({ path, real, file });
   }
 
   /** Loads a file in the encoding `label` from now on, or goes back to detecting it. */
@@ -83,6 +86,12 @@ export class Loader {
   free(): void {
     (this.#last?.file.deref()?.bytes.buffer as ArrayBuffer | undefined)?.transfer(0);
     this.#last = undefined;
+  }
+
+  #learnt(loaded: Loaded): Loaded {
+    const { real, file } = loaded;
+    if (file.bytes.length <= MAX_LEARNT_BYTES) this.#masking.learn(real, file.text());
+    return loaded;
   }
 
   #keep(loaded: Loaded, modified?: number): Loaded {

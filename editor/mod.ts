@@ -20,6 +20,7 @@
  */
 export { PLACEHOLDER } from "./drafts.ts";
 export { ConflictError, EditorError, MissingError, UnreadableError } from "./error.ts";
+export type { FileMasking } from "./masking.ts";
 export type { Diff, DiffRow } from "./preview.ts";
 export {
   projectFiles,

@@ -3,6 +3,7 @@ import { normalForms } from "./characters.ts";
 import { readStart } from "./disk.ts";
 import { EditorError, reasonOf, UnreadableError } from "./error.ts";
 import { kindOf } from "./languages/mod.ts";
+import { type FileMasking, MAX_LEARNT_BYTES } from "./masking.ts";
 import { elide, jsonSize } from "./rows.ts";
 import { NEWLINE } from "./splice.ts";
 import { TextFile } from "./text_file.ts";
@@ -23,6 +24,8 @@ export interface SearchRequest {
   offset?: number;
   /** Ends the search. */
   signal?: AbortSignal;
+  /** Learns from each file that is quoted. The result is not masked here. */
+  masking?: FileMasking;
 }
 
 /** A line that matches. */
@@ -77,7 +80,8 @@ export async function searchFiles(
   workspace: Workspace,
   request: SearchRequest,
 ): Promise<SearchResult> {
-  const search = new Search(workspace, request);
+  const text = request.regex ? request.text : request.masking?.unmask(request.text) ?? request.text;
+  const search = new Search(workspace, { ...request, text });
   const { result } = search;
   const { globTest, walk } = await import("./walk.ts");
   const isWanted = request.glob ? globTest(request.glob) : undefined;
@@ -173,12 +177,16 @@ class Search {
     const { result } = this;
     const scan = () => texts.map(([, text]) => hitsIn(text, this.#find));
     const hits = this.#request.regex ? await limited("regex", scan) : scan();
-    for (const [i, [path]] of texts.entries()) {
+    for (const [i, [path, content]] of texts.entries()) {
       if (hits[i].length === 0 || this.#workspace.protects(path)) continue;
+      const before = result.matches.length;
       for (const { line, text, at } of hits[i]) {
         if (result.total++ < (this.#request.offset ?? 0) || this.#room < 0) continue;
         const match = { path: this.#workspace.shorten(path), line, text: shown(text, at) };
         if ((this.#room -= jsonSize(match)) >= 0) result.matches.push(match);
+      }
+      if (result.matches.length > before && content.length <= MAX_LEARNT_BYTES) {
+        this.#request.masking?.learn(path, content);
       }
     }
   }

@@ -1,4 +1,5 @@
 /** What an {@linkcode Editor} takes and gives back. */
+import type { FileMasking } from "./masking.ts";
 import type { Diff } from "./preview.ts";
 import type { Excerpt } from "./rows.ts";
 import type { FunctionPlace, SyntaxPolicies, SyntaxVerdict } from "./syntax.ts";
@@ -13,6 +14,8 @@ export interface EditorOptions {
   syntax?: SyntaxPolicies;
   /** For an editor that strangers share: it has no current file, and every call names what it means. */
   shared?: boolean;
+  /** Turns the placeholders in an edit back into secrets. Results are not masked here. */
+  masking?: FileMasking;
 }
 
 /** Names a file for one call. Without `path`, the call means the current file. */

@@ -4,6 +4,7 @@ import { ConflictError, EditorError, explaining } from "./error.ts";
 import { type Handle, Handles } from "./handles.ts";
 import { weigh } from "./history.ts";
 import { type Loaded, Loader } from "./loader.ts";
+import { NO_MASKING } from "./masking.ts";
 import { BUDGET, factsOf, passage, WIDE_BUDGET } from "./passages.ts";
 import type * as Result from "./results.ts";
 import { type LineMatches, matchingLines } from "./search.ts";
@@ -43,12 +44,12 @@ export class Editor {
   /** Several editors can share one workspace. */
   constructor(workspace: Workspace, options: Result.EditorOptions = {}) {
     const { maxSelectLines = 50, skimMaxLines = 500, shared = false } = options;
-    const { syntax = { python: "refuse", js: "warn" } } = options;
-    this.options = { maxSelectLines, skimMaxLines, syntax, shared };
+    const { syntax = { python: "refuse", js: "warn" }, masking = NO_MASKING } = options;
+    this.options = { maxSelectLines, skimMaxLines, syntax, shared, masking };
     this.#workspace = workspace;
-    this.#loader = new Loader(workspace);
+    this.#loader = new Loader(workspace, masking);
     this.#writer = new Writer(workspace, this.#loader);
-    this.#drafts = new Drafts(this.#loader, this.#writer, syntax);
+    this.#drafts = new Drafts(this.#loader, this.#writer, syntax, masking);
   }
 
   /** The file that calls without a `path` mean, as it was named. */
@@ -101,7 +102,8 @@ export class Editor {
   ): Promise<LineMatches & Result.FileFacts> {
     return this.#inTurn("Error searching file", async () => {
       const loaded = await this.#load(path);
-      return { ...factsOf(loaded), ...await matchingLines(loaded.file, text, BUDGET, start) };
+      const wanted = this.options.masking.unmask(text);
+      return { ...factsOf(loaded), ...await matchingLines(loaded.file, wanted, BUDGET, start) };
     });
   }
 
@@ -179,6 +181,7 @@ export class Editor {
   create(path: string, content?: string, before?: Result.BeforeWrite): Promise<Result.Created> {
     return this.#inTurn("Error creating file", async () => {
       const real = this.#workspace.resolve(path, "write");
+      content &&= this.options.masking.unmaskEdit(content, "");
       const syntax = content === undefined
         ? {}
         : await this.#drafts.checkNew([path, real], content);

@@ -1,11 +1,10 @@
 /** Learns the secrets that were sent, received or stored, so that they stay masked under any name. */
-import { scrub } from "../../protocol/secrets/text.ts";
 import { isToken } from "../../protocol/secrets/values.ts";
 import { consoleCalls } from "../record/console.ts";
 import { payloads } from "../record/payloads.ts";
 import { requests } from "../record/requests.ts";
 import { storageCalls } from "../record/storage.ts";
-import { learnSecret } from "../values/known_secrets.ts";
+import { learnSecret, scrubAndLearn } from "../values/known_secrets.ts";
 import { learnSecrets } from "../values/secret_search.ts";
 import { isObject } from "../vue/reactivity.ts";
 import { dataIn, heldName } from "./words.ts";
@@ -20,7 +19,7 @@ const examined = new WeakSet<object>();
 export function learnRecordedSecrets(): void {
   const isNew = (entry: object) => !examined.has(entry) && examined.add(entry);
   for (const { url, sent } of [...requests.entries].filter(isNew)) {
-    scrub(url, learnSecret);
+    scrubAndLearn(url);
     learnData("sent", dataIn(sent));
   }
   for (const { key, value, before } of [...storageCalls.entries].filter(isNew)) {
@@ -40,6 +39,6 @@ export function learnStoredText(key: string, text: string): void {
 }
 
 function learnData(name: string, data: unknown): void {
-  if (typeof data === "string") scrub(data, learnSecret);
+  if (typeof data === "string") scrubAndLearn(data);
   learnSecrets({ [name]: data }, MAX_MEMBERS);
 }

@@ -1,5 +1,4 @@
 /** Finds the known secrets in the other forms that an app gives them. */
-import { withoutStarts } from "../../protocol/secrets/starts.ts";
 import { MASK, scrub } from "../../protocol/secrets/text.ts";
 import { isCode, isToken } from "../../protocol/secrets/values.ts";
 import { fold, typedSecrets } from "./fields.ts";
@@ -15,8 +14,13 @@ const BASE64 = /[\w+/-]{8,}={0,2}/g;
 export class Derived {
   readonly #folded: Set<string>;
   readonly #all: string;
+  /** Each secret, and in both letter cases those that are not found as one run. */
+  readonly #spellings: string[];
 
-  constructor(private readonly secrets: readonly string[]) {
+  constructor(secrets: readonly string[]) {
+    const broken = secrets.filter((it) => it.length < SEARCHED && !/^[\w+-]{8,}$/.test(it));
+    const cased = broken.flatMap((it) => [it.toUpperCase(), it.toLowerCase()]);
+    this.#spellings = [...new Set([...secrets, ...cased.filter((it) => /[^a-z]/i.test(it))])];
     const folded = secrets.filter((it) => it.length > 3).map(fold);
     this.#folded = new Set(folded.flatMap((it) => [it, [...it].reverse().join("")]));
     // An address that is a secret has ordinary parts.
@@ -29,6 +33,11 @@ export class Derived {
   has(text: string): boolean {
     if (!this.#all || text.length > 4000) return false;
     return this.#folded.has(fold(text)) || this.#isPart(text);
+  }
+
+  /** Whether an item of a list is the character that a typed secret has at that index. */
+  isCharacter(text: string, index: unknown): boolean {
+    return text.length === 1 && typedSecrets.values().some((it) => it[Number(index)] === text);
   }
 
   /** Whether some characters, or their codes, spell the start of a secret. */
@@ -49,7 +58,7 @@ export class Derived {
   }
 
   #maskPlain(text: string): string {
-    text = without(this.secrets, text);
+    text = without(this.#spellings, text);
     for (const secret of typedSecrets) {
       // The start of a password may well be an ordinary word.
       const least = Math.max(6, /^[A-Z]?[a-z]{0,12}/.exec(secret)![0].length + 1);
@@ -71,6 +80,22 @@ export class Derived {
     return this.has(plain) || scrub(this.#maskPlain(plain)) !== plain ||
       plain.split(":").some((part) => this.has(part));
   }
+}
+
+/**
+ * Masks a secret wherever a text has it, or only its start.
+ * @param least How many characters make a start.
+ */
+function withoutStarts(secret: string, least: number, text: string): string {
+  let masked = "";
+  let done = 0;
+  for (let at; (at = text.indexOf(secret.slice(0, least), done)) >= 0;) {
+    let length = 0;
+    while (length < secret.length && text[at + length] === secret[length]) length++;
+    masked += `${text.slice(done, at)}${MASK}>`;
+    done = at + length;
+  }
+  return masked + text.slice(done);
 }
 
 function decode(run: string): string | undefined {

@@ -3,6 +3,7 @@
  * as an action's argument, as an element's text, or in an old log entry.
  */
 import { isSecretPath } from "../../protocol/secrets/names.ts";
+import { scrub } from "../../protocol/secrets/text.ts";
 import { isDistinctive } from "../../protocol/secrets/values.ts";
 import { isRef, storedValue, toRaw } from "../vue/reactivity.ts";
 import { isPlain, machineryName, storedMember } from "./shape.ts";
@@ -26,6 +27,15 @@ export function learnSecret(value: string, name = ""): void {
   knownSecrets.delete(secret);
   knownSecrets.add(secret);
   if (knownSecrets.size > MAX_KNOWN) knownSecrets.delete(knownSecrets.keys().next().value!);
+}
+
+/** Masks a text, and remembers the secrets that a name in it gave away. */
+export function scrubAndLearn(text: string): string {
+  return scrub(text, (secret, standing) => {
+    if (standing === "shape") return;
+    learnSecret(secret);
+    if (secret.includes("%")) learnSecret(new URLSearchParams(`=${secret}`).get("")!);
+  });
 }
 
 /** Remembers the secrets in a record and the few below it. It is quick enough for a recorder. */

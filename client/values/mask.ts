@@ -1,8 +1,8 @@
 import { isSecretPath } from "../../protocol/secrets/names.ts";
-import { MASK, scrub } from "../../protocol/secrets/text.ts";
+import { MASK } from "../../protocol/secrets/text.ts";
 import { fingerprintOf } from "../../protocol/secrets/values.ts";
 import { secretsInFields, typedSecrets } from "./fields.ts";
-import { knownSecrets, learnSecret } from "./known_secrets.ts";
+import { knownSecrets, scrubAndLearn } from "./known_secrets.ts";
 
 /** Hides the secrets in what leaves the page. It is the part of `View` that every page load has. */
 export class Mask {
@@ -50,7 +50,7 @@ export class Mask {
   protected head(whole: string, length: number): [masked: string, unseen: number] {
     for (let end = length + 4096;; end *= 2) {
       const part = whole.slice(0, end);
-      const masked = this.showSecrets ? part : scrub(this.withoutKnown(part), learnSecret);
+      const masked = this.showSecrets ? part : scrubAndLearn(this.withoutKnown(part));
       const unseen = Math.max(0, whole.length - end);
       if (!unseen || masked.length > length + 2048) return [masked, unseen];
     }

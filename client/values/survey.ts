@@ -1,6 +1,5 @@
 /** Finds the secrets that the page holds, so that the first question masks as much as any later one. */
 import { isSecretKey } from "../../protocol/secrets/names.ts";
-import { scrub } from "../../protocol/secrets/text.ts";
 import { allRoots } from "../adapters/mod.ts";
 import { scopes } from "../dom/elements.ts";
 import { identityOf } from "../record/identity.ts";
@@ -16,7 +15,7 @@ import { descendants } from "../vue/tree.ts";
 import type { Bag, Instance } from "../vue/types.ts";
 import { currentRoots } from "./memo.ts";
 import { secretsInFields } from "./fields.ts";
-import { learnSecret } from "./known_secrets.ts";
+import { learnSecret, scrubAndLearn } from "./known_secrets.ts";
 import { learnSecrets } from "./secret_search.ts";
 import { storedMember } from "./shape.ts";
 
@@ -78,7 +77,7 @@ function survey(): void {
     ...apps.flatMap((app) => entriesOf(appProvides(app))),
     ...instances.flatMap(membersOf),
   ]);
-  scrub(location.href, learnSecret);
+  scrubAndLearn(location.href);
   learnStored();
   learnRecordedSecrets();
   innerFields.splice(0, Infinity, ...scopes().slice(1).flatMap(secretsInFields));
@@ -112,7 +111,7 @@ function learnStored(): void {
     if (isSecretKey(name, content)) learnSecret(content);
   }
   try {
-    scrub(document.cookie, learnSecret);
+    scrubAndLearn(document.cookie);
     for (const storage of [localStorage, sessionStorage]) {
       for (const key of Object.keys(storage).slice(0, MAX_STORED)) {
         if (!key.startsWith("vuesonde:")) learnStoredText(key, storage[key]);

@@ -90,7 +90,9 @@ export class View extends Mask {
     const hidden = super.hides(value, belowStore(keys));
     // A lone key may be only a guess at what a nameless value is.
     if (hidden && keys.length > 1 && typeof value === "string") learnSecret(value);
-    return hidden || (typeof value === "string" && this.#forms().has(value));
+    if (hidden || typeof value !== "string") return hidden;
+    const forms = this.#forms();
+    return forms.has(value) || forms.isCharacter(value, keys.at(-1));
   }
 
   /**

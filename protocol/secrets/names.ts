@@ -88,7 +88,7 @@ export function isSecretKey(key: unknown, value?: unknown, parent = ""): boolean
 
 /** Whether any value under this key could be a secret. It is a quick test, to spare the whole rule. */
 export function mayNameSecret(key: string): boolean {
-  return /pass|pw|secret|auth|cookie|cred|jwt|bearer|ssn|cv[cv]|csc|otp|key|sess|card|cc.?n|token|query|pin|code|phrase|mnem|si[dg]|hmac|srf|licen|saml|senha|wo+r[dt]|[^ -~]/i
+  return /pass|pw|secret|auth|cookie|cred|jwt|bearer|ssn|cv[cv]|csc|otp|key|sess|card|cc.?n|token|query|pin|code|phrase|mnem|si[dg]|hmac|srf|licen|saml|senha|wo+r[dt]|[^\s!-~]/i
     .test(key);
 }
 

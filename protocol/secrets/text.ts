@@ -21,60 +21,73 @@ const TOKEN_PATH =
  * `["token", "…"]` and `key === "…"`. In JSON inside a JSON string, a quote has backslashes before it.
  */
 const NAME =
-  /(?<![\w.%[\]-])([\w.%[\]-]{1,60})(?:\\{0,7}["'])?( ?[!=]?==? ?(?:ref\()?(?=["'`])|=|: ?|(?<=["']), ?(?=\\{0,7}["']))(\[?)(\\{0,7}["'`]|)/g;
+  /(?<![\w.%[\]-])([\w.%[\]-]{1,60})(?:\\{0,7}["'])?( ?[!=]?==? ?(?:ref\()?(?=["'`])|=(?![=>])|: ?|(?<=["']), ?(?=\\{0,7}["']))(\[?)(\\{0,7}["'`]|)/g;
+
+/** How a secret was told: by its own shape, or by a name before its quotes or before the bare value. */
+export type Standing = "shape" | "quoted" | "bare";
 
 /**
  * Masks the secrets that stand inside a text.
- * @param found Told of each secret that a name gave away. If it returns `false`, that one stays.
+ * @param found Told of each. What it returns takes the secret's place.
  */
-export function scrub(text: string, found?: (secret: string) => boolean | void): string {
-  const hide = (secret: string) => found?.(secret) === false ? secret : `${MASK}>`;
-  text = text.replace(SHAPES, `${MASK}>`)
-    .replace(CARD, (it) => isCardNumber(it.replace(/\D/g, "")) ? `${MASK}>` : it)
-    .replace(/(?<=\/)[\w.~=%-]{8,}/g, (segment, at, all) => {
-      return isRandom(segment) && TOKEN_PATH.test(textBefore(all, at)) ? hide(segment) : segment;
-    });
+export function scrub(
+  text: string,
+  found?: (secret: string, standing: Standing) => string | void,
+): string {
+  const hide = (secret: string, standing: Standing) => found?.(secret, standing) ?? `${MASK}>`;
+  text = text.replace(SHAPES, (it) => hide(it, "shape"))
+    .replace(CARD, (it) => isCardNumber(it.replace(/\D/g, "")) ? hide(it, "shape") : it)
+    .replace(
+      /(?<=\/)[\w.~=%-]{8,}/g,
+      (it, at, all) => TOKEN_PATH.test(textBefore(all, at)) && isRandom(it) ? hide(it, "bare") : it,
+    );
   let masked = "";
   let done = 0;
   // Only names are matched, since a harmless value may hold a secret one: `?next=/in?token=…`.
   for (const { 0: all, 1: name, 2: sign, 3: list, 4: quote, index } of text.matchAll(NAME)) {
     const start = index + all.length;
-    if (start <= done) continue;
+    if (start <= done || !mayNameSecret(textBefore(text, index, 24) + name)) continue;
     const bare = sign !== "=" && !quote;
     const valueIn = (rest: string) => valueAt(rest, quote, Boolean(list), bare);
     const head = valueIn(text.slice(start, start + 60));
     if (!head || head.startsWith(MASK) || (bare && isProse(name, head))) continue;
     if (!isNamed(textBefore(text, index), name, sign, head.split(/["'\\]/)[0])) continue;
     const value = valueIn(text.slice(start));
-    masked += text.slice(done, start) + hide(value);
+    const shown = hide(value, quote ? "quoted" : "bare");
+    if (shown === value) continue;
+    masked += text.slice(done, start) + shown;
     done = start + value.length;
   }
   // An address may hold another, or JSON, with its punctuation encoded once or twice.
   return (masked + text.slice(done)).replace(/[\w.~*!+%-]{12,}/g, (run) => {
     if (!run.includes("%")) return run;
-    const plain = run.replace(
-      /%(25)?([\da-f]{2})/gi,
-      (_, __, hex) => String.fromCharCode(+`0x${hex}`),
-    );
-    const parts = scrub(plain.replaceAll("%", " "), found).split(`${MASK}>`);
-    return parts.length > 1 ? parts.map(encodeURIComponent).join(`${MASK}>`) : run;
+    const units = run.match(/%(25)?[2-7][\da-f]|./gi)!;
+    const plain = units.map((it) => it[1] ? String.fromCharCode(+`0x${it.slice(-2)}`) : it)
+      .join("").replaceAll("%", " ");
+    scrub(plain, (secret, standing) => {
+      const at = plain.indexOf(secret);
+      const spelt = at < 0 ? "" : units.slice(at, at + secret.length).join("");
+      if (spelt) run = run.replaceAll(spelt, () => hide(spelt, standing));
+    });
+    return run;
   });
 }
 
-function textBefore(text: string, index: number): string {
-  return text.slice(Math.max(0, index - 50), index);
+function textBefore(text: string, index: number, length = 50): string {
+  return text.slice(Math.max(0, index - length), index);
 }
 
 /** Whether a name, with the word before it, makes a secret of a value. */
 function isNamed(before: string, name: string, sign: string, value: string): boolean {
   // `:token="…"` in a template is code, and `token.ts:12` is a place.
-  if (!mayNameSecret(before + name) || /(\s|bind|model|update)[:@]$/.test(before)) return false;
+  if (/(\s|bind|model|update)[:@]$/.test(before)) return false;
   if (/\.([jt]sx?|vue)$/.test(name)) return false;
   const keys = name.split(/[.[\]]|%5[bd]/i).filter(Boolean);
   if (/[?&#]$/.test(before) && keys.length === 1) keys.unshift("query");
   // A list of fields is no pair, and an option's value is no secret.
   if (sign[0] === ",") {
-    return /[[(] ?\\*["']$/.test(before) && isCode(value) && isSecretPath(keys, value);
+    const last = value.replace(/^(Basic|Token) /, "");
+    return /[[(] ?\\*["']$/.test(before) && isCode(last) && isSecretPath(keys, last);
   }
   const neighbour = /([\w-]+)\W{1,9}$/.exec(before)?.[1];
   return isSecretPath(keys, value) || (isCode(value) && isSecretKey(name, value, neighbour));

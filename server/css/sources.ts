@@ -87,7 +87,7 @@ export class CssSources {
       const path = files.resolve(reported);
       const text = (await this.workspace.readText(path)).replace(/\r\n?/g, "\n");
       if (/\.vue$/i.test(path) && !text.includes("<style")) return;
-      files.mask?.addSource(text);
+      files.masking?.learn(path, text);
       return await parseStylesheet(files.spell(path), text);
     };
     if (!this.#sheets.has(reported)) this.#sheets.set(reported, parse().catch(() => undefined));

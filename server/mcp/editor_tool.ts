@@ -9,6 +9,9 @@ export const filepath = z.string().optional();
 /** Said when a new current file ends what was under way in the last one. */
 export const DROPPED = "Any selection or pending edit in the other file was dropped.";
 
+const MASKED = "Each <masked:…> stands for a secret. Copy it exactly into an edit, and the " +
+  "file gets the real text.";
+
 /** An editor tool answers with an object, so it needs no `render`. */
 export type EditorToolDefinition<Shape extends z.ZodRawShape> = Omit<
   ToolDefinition<Shape, object>,
@@ -23,11 +26,10 @@ export function defineEditorTool<Shape extends z.ZodRawShape>(
     ...definition,
     render: (result) => JSON.stringify(result),
     remark: (text, remark) => JSON.stringify({ ...JSON.parse(text), remark }),
-    // A file's text stays exact, since an edit is made from it. What a program prints does not.
-    mask: (text, hide) =>
-      definition.effect === "exec"
-        ? JSON.stringify(JSON.parse(text), (_, it) => typeof it === "string" ? hide(it) : it)
-        : text,
+    mask(text, masking) {
+      const masked = masking.maskJson(text);
+      return masked === text ? text : JSON.stringify({ ...JSON.parse(masked), masked: MASKED });
+    },
     renderError(error) {
       // A message can quote an argument of any length, and JSON that is cut is no longer JSON.
       const message = messageOf(error);

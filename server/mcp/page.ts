@@ -52,8 +52,8 @@ export class Page {
 
   /** The paths that this tab reports. */
   get files(): PageFiles {
-    const { config, workspace, mask } = this.context;
-    return this.#files ??= new PageFiles(config, workspace, this.tab.root, mask);
+    const { config, workspace, masking } = this.context;
+    return this.#files ??= new PageFiles(config, workspace, this.tab.root, masking);
   }
 
   /** Asks a question, again if the tab reloads or the bridge changes hands meanwhile. */
@@ -107,7 +107,7 @@ export class Page {
       try {
         const reply = await bridge.call({ tab: id, load, method, params, showSecrets }, signal);
         this.tab = { ...this.tab, url: String(reply.url).slice(0, 200) };
-        this.context.mask?.addFingerprints(reply.fingerprints);
+        this.context.masking?.learnFingerprints(reply.fingerprints);
         if (reply.error !== undefined) throw new Error(String(reply.error));
         const tagged = taggedPlaces(reply.result);
         if (tagged.length) {

@@ -1,11 +1,14 @@
 import { Editor, TestRunner, TypeChecker, type Workspace } from "../../editor/mod.ts";
 import type { Config } from "../config.ts";
+import { Masking } from "../masking/mod.ts";
 import type { KeptRun } from "../run/steps.ts";
 import { LongCall } from "./long_call.ts";
 
 /** What one client has to itself. */
 export interface Session {
   editor: Editor;
+  /** Absent under `--show-secrets`. */
+  masking?: Masking;
   tests: TestRunner;
   /** The run that `vue_run` repeats, and the tab that `vue_open` opened. */
   runs: { last?: KeptRun; tab?: string };
@@ -18,8 +21,10 @@ export function openSession(config: Config, workspace: Workspace, shared = false
   const { maxSelectLines, skimMaxLines, syntax, python, allowTests, http } = config;
   // A failing test may well print its environment.
   const env: Record<string, string> = http?.token ? { VUESONDE_HTTP_TOKEN: "" } : {};
+  const masking = config.showSecrets ? undefined : new Masking();
   return {
-    editor: new Editor(workspace, { maxSelectLines, skimMaxLines, syntax, shared }),
+    editor: new Editor(workspace, { maxSelectLines, skimMaxLines, syntax, shared, masking }),
+    masking,
     runs: {},
     tests: new TestRunner(workspace, { python, vitest: allowTests, env }),
     types: new TypeChecker(workspace, env),

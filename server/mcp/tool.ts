@@ -5,7 +5,7 @@ import type { Bridge } from "../bridge/mod.ts";
 import { cap } from "./budget.ts";
 import type { Config } from "../config.ts";
 import { messageOf } from "../log.ts";
-import { ReplyMask } from "./reply_mask.ts";
+import type { Masking } from "../masking/mod.ts";
 import type { Session } from "./session.ts";
 import type { UsageLog } from "../usage.ts";
 
@@ -31,8 +31,6 @@ export interface ToolContext extends Services, Session {
   hearsProgress?: boolean;
   /** Says how a long call is going. The client is told every few seconds, if it asked. */
   progress(message: string): void;
-  /** Masks the reply. It is absent under `--show-secrets`. */
-  mask?: ReplyMask;
 }
 
 /** The arguments of a tool, once coerced and validated. */
@@ -54,8 +52,8 @@ export interface ToolDefinition<Shape extends z.ZodRawShape, Result> {
   renderError?(error: unknown): string;
   /** Adds a remark to a reply, where that is not just one more line. */
   remark?(text: string, remark: string): string;
-  /** Masks a reply, where `hide` is not to be applied to the whole of it. */
-  mask?(text: string, hide: (text: string) => string): string;
+  /** Masks a reply, where that is not one plain text. */
+  mask?(text: string, masking: Masking): string;
 }
 
 /** The one text block that answers a call. */
@@ -83,7 +81,7 @@ export function defineTool<Shape extends z.ZodRawShape, Result>(
 ): Tool {
   const { name, description, effect, limit = REPLY_LIMIT, renderError = messageOf } = definition;
   const { harmless = false, remark = (text, line) => `${text}\n${line}` } = definition;
-  const { mask = (text, hide) => hide(text) } = definition;
+  const { mask = (text, masking) => masking.mask(text) } = definition;
   const input = z.object(definition.input);
   let schema: InputSchema | undefined;
   return {
@@ -95,13 +93,10 @@ export function defineTool<Shape extends z.ZodRawShape, Result>(
       return schema ??= inputSchema(input);
     },
     async call(given, outer) {
-      const secrets = outer.config.showSecrets ? undefined : new ReplyMask();
-      const hide = (text: string) => secrets?.apply(text) ?? text;
-      const context = {
-        ...outer,
-        mask: secrets,
-        progress: (it: string) => outer.progress(hide(it)),
-      };
+      const { masking } = outer;
+      const shown = (text: string) => cap(masking ? mask(text, masking) : text, limit);
+      const progress = (message: string) => outer.progress(masking?.mask(message) ?? message);
+      const context = { ...outer, progress };
       let args = given;
       let reply: Reply;
       try {
@@ -111,9 +106,9 @@ export function defineTool<Shape extends z.ZodRawShape, Result>(
         if (read.ignored.length) {
           text = remark(text, `Ignored unknown arguments: ${read.ignored.slice(0, 5).join(", ")}.`);
         }
-        reply = { text: cap(mask(text, hide), limit), isError: false };
+        reply = { text: shown(text), isError: false };
       } catch (error) {
-        reply = { text: cap(mask(renderError(error), hide), limit), isError: true };
+        reply = { text: shown(renderError(error)), isError: true };
       }
       const { usage, editor: { currentFile }, requestId, clientId } = context;
       usage?.record({ tool: name, args, reply: reply.text, currentFile, requestId, clientId });

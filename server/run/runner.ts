@@ -1,6 +1,7 @@
 /** Does steps in a tab, through the reloads and navigations that they cause. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Aftermath, Params, Refusal, Target } from "../../protocol/mod.ts";
+import { MASK } from "../../protocol/secrets/text.ts";
 import { winningRule } from "../css/mod.ts";
 import { findingsOn, type Question, questionAbout } from "../diagnose/mod.ts";
 import { messageOf } from "../log.ts";
@@ -57,7 +58,7 @@ export class Runner {
     try {
       // What the page knows ends with it.
       if (step.action === "reload") await this.findings();
-      const outcome = await this.#do(step, more);
+      const outcome = await this.#do({ ...step, value: this.#unmasked(step) }, more);
       const { aftermath, loaded } = outcome;
       if (loaded) this.#unfinished = undefined;
       this.#begun ??= aftermath?.since;
@@ -84,6 +85,15 @@ export class Runner {
     this.#begun = undefined;
     if (since) await this.#diagnose({ since, acted: true });
     return [...this.#findings].filter((finding) => !finding.startsWith("! Uncaught"));
+  }
+
+  /** A step may type a password that a file has shown as a placeholder, but never a placeholder. */
+  #unmasked({ action, value }: Step): string | undefined {
+    const { masking } = this.context;
+    if (!masking || value === undefined || action !== "fill") return value;
+    const real = masking.unmask(value);
+    if (!real.includes(MASK)) return real;
+    throw new Error("value holds the placeholder of a masked secret, so nothing was typed.");
   }
 
   async #diagnose(question: Question): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Workspace } from "../../editor/mod.ts";
 import { type Config, projectFolders } from "../config.ts";
-import type { ReplyMask } from "../mcp/reply_mask.ts";
+import type { Masking } from "../masking/mod.ts";
 import { Paths, slashed } from "./paths.ts";
 
 /** Turns the paths that one page reports into this machine's. They are untrusted text. */
@@ -12,13 +12,13 @@ export class PageFiles {
 
   /**
    * @param root The project's folder, as the page's plugin reported it.
-   * @param mask Is given the text of each file that a reply may quote.
+   * @param masking Is given the text of each file that a reply may quote.
    */
   constructor(
     config: Config,
     private readonly workspace: Workspace,
     root?: string,
-    readonly mask?: ReplyMask,
+    readonly masking?: Masking,
   ) {
     this.#folders = projectFolders(config);
     this.#paths = new Paths(Deno.build.os, config.pathMap);

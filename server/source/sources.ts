@@ -47,8 +47,10 @@ export class Sources {
   async open(reported: string): Promise<SourceFile | undefined> {
     const [real, text] = await this.#text(reported) ?? [];
     if (!real) return undefined;
-    this.files.mask?.addSource(text!);
-    if (!this.#parsed.has(real)) this.#parsed.set(real, new SourceFile(real, text!));
+    if (!this.#parsed.has(real)) {
+      this.files.masking?.learn(real, text!);
+      this.#parsed.set(real, new SourceFile(real, text!));
+    }
     return this.#parsed.get(real);
   }
 

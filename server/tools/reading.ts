@@ -37,7 +37,6 @@ export const setFile = defineTool({
       shared && "This connection has no session, so pass filepath to every call all the same.",
     ].filter(Boolean).join("\n"),
   renderError: (error) => `Error: ${messageOf(error)}`,
-  mask: (text) => text,
 });
 
 export const skim = defineEditorTool({
@@ -191,8 +190,8 @@ export const searchFiles = defineEditorTool({
     dirpath: z.string().optional(),
     offset: z.int().min(0).default(0),
   },
-  async run({ dirpath: folder, ...request }, { workspace, signal }) {
-    const found = await search(workspace, { ...request, folder, signal });
+  async run({ dirpath: folder, ...request }, { workspace, signal, masking }) {
+    const found = await search(workspace, { ...request, folder, signal, masking });
     const { matches, total, searched, skipped, stopped } = found;
     const next = request.offset + matches.length;
     return {

@@ -142,7 +142,8 @@ for (const vue of VUE_LINES) {
       await page.fill("#typed", "s3cr3t");
       assert.equal(
         await valueAt("Values", "account"),
-        'account (reactive) = {password: <masked string, 7 chars>, session: "<masked>", ' +
+        "account (reactive) = {password: <masked string, 7 chars>, " +
+          "session: <masked string, 49 chars>, " +
           'link: "https://a.test/cb?access_token=<masked>&page=2", showPassword: false, ' +
           'token: "--color-brand", designTokens: {brand: "red"}}',
       );

@@ -89,12 +89,12 @@ export function body(reply) {
 }
 
 /** The whole road: a dev server, Chromium on its page, and our server behind a real MCP client. */
-export async function openApp(name, { path = "", args = [], ...options } = {}) {
+export async function openApp(name, { path = "", args = [], env = {}, ...options } = {}) {
   await using stack = new AsyncDisposableStack();
   const port = freePort();
   const launching = launchBrowser().then((browser) => stack.use(browser));
   const dev = stack.use(await servePage(name, { port, ...options }).finally(() => launching));
-  const mcp = stack.use(await startServer({ root: dev.root, port, args }));
+  const mcp = stack.use(await startServer({ root: dev.root, port, args, env }));
   const browser = await launching;
   const page = await openTab(browser, dev.url + path);
   await until(() => mcp.ok("vue_status"), /^tab /);
