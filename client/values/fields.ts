@@ -90,7 +90,12 @@ export function watchFields(window: Window): void {
 
 /** Whether a value is a secret as it is being typed, however short, unfinished or reformatted. */
 export function isBeingTyped(value: string | number): boolean {
-  return typing.length > 0 && typing.includes(fold(String(value)));
+  if (!typing.length) return false;
+  // This runs at every write, so the lengths are compared first.
+  const text = String(value);
+  return typing.some((it) =>
+    text.length >= it.length && text.length <= 2 * it.length && fold(text) === it
+  );
 }
 
 /** A text without the letter case, spaces and dashes that an app may give it. */

@@ -1,13 +1,15 @@
 /** A secret whose name is not its key, but a value beside it. */
 import { isSecretKey, mayNameSecret } from "../../protocol/secrets/names.ts";
-import { isCode } from "../../protocol/secrets/values.ts";
+import { isCode, isToken } from "../../protocol/secrets/values.ts";
 import { isRef, storedValue, toRaw } from "../vue/reactivity.ts";
 import { storedMember } from "./shape.ts";
 
-const VALUE = /^(value|val|modelValue|model-value|(default|initial|current)Value|content)$/;
+const VALUE = /^(val|(model-?|default|initial|current)?value|content)$/i;
+/** As often as not, one of these holds wording. */
+const TEXT = /^(v|text|data)$/;
 /** The keys that name a value. The last few also name an option, or a column. */
-const NAMING = ["key", "name", "header", "field", "autocomplete", "type", "id", "prop", "label"];
-const SURE = 5;
+const NAMING = "key Key k name Name header field autocomplete type id prop label title".split(" ");
+const SURE = NAMING.indexOf("type");
 
 /**
  * The name that makes a member a secret, as in `{key: "Authorization", value}` and
@@ -15,9 +17,12 @@ const SURE = 5;
  */
 export function nameBeside(holder: object, key: unknown): string | undefined {
   const isPair = key === 1 && Array.isArray(holder) && holder.length === 2;
-  if (!isPair && !(typeof key === "string" && VALUE.test(key))) return undefined;
+  if (!isPair && !(typeof key === "string" && (VALUE.test(key) || TEXT.test(key)))) {
+    return undefined;
+  }
   const value = held(holder, key as string);
   if (typeof value !== "string" && typeof value !== "number") return undefined;
+  if (TEXT.test(String(key)) && !isToken(String(value))) return undefined;
   // `["password", "email"]` is a list of fields, and `{label: "Password", value: "pw"}` an option.
   const isWord = !isCode(String(value)) && /^[a-z][a-zA-Z_.-]*$|^\d{0,3}$/.test(String(value));
   if (isWord && isSecretKey(value, "")) return undefined;

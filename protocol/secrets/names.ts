@@ -3,7 +3,7 @@ import { isCode, isDistinctive, isRandom, isToken } from "./values.ts";
 
 /** All that lies under one of these is a secret. */
 const SECRET =
-  / (pass(wor[dt]|wd|phrase|code)s?|pwd|secrets?|authorization|cookies?|credentials?|jwt|bearer|ssn|cv[cv]|otp|(api|private|access|signing|encryption) ?keys?|session ?id|(card|cc) ?num(ber)?|(recovery|backup|security|verification|one time) ?codes?|(seed|recovery) phrase|(access|auth|refresh|id|api|csrf|xsrf|session) ?tokens?) /;
+  / (pass(wor[dt]|wd|phrase|code)s?|pwd|secrets?|authorization|cookies?|credentials?|jwt|bearer|ssn|cv[cv]|otp|(api|private|access|signing|encryption) ?keys?|session ?id|(card|cc) ?num(ber)?|(recovery|backup|security|verification|one time) ?codes?|(seed|recovery) phrase|security answers?|(access|auth|refresh|id|api|csrf|xsrf|session) ?tokens?) /;
 /** The same in other languages, some of which have no capitals to split words by. */
 const SECRET_ENDINGS =
   /(비밀번호|패스워드|パスワード|密[码碼钥]|口令|пароль|contraseña|\bsenha|kennwort|wachtwoord|mot.?de.?passe)(.?확인|確認|确认)?[\s:：*]*$/i;
@@ -22,8 +22,11 @@ const HARMLESS = /^(include|omit|same-origin)$|^\d{4}-\d\d-\d\dT/;
 
 /** Names that have other uses, each with the test of its value. The first that fits decides. */
 const AMBIGUOUS: [name: RegExp, isSecret: (value: string) => boolean][] = [
-  [/ (pin|pin ?code|csc|totp|(sms|mfa|fa|totp) code) $/, (it) => /^\d{4,}$/.test(it) || isCode(it)],
-  [/ cards? (number|no) $/, (it) => /^[\d -]{8,}$/.test(it)],
+  [
+    / (pin|pin ?code|csc|totp|(sms|mfa|fa|totp) codes?) $/,
+    (it) => /^\d{4,}$/.test(it) || isCode(it),
+  ],
+  [/ (cards? (number|no)|(credit|debit) card) $/, (it) => /^[\d -]{8,}$/.test(it)],
   [/ mnemonic $/, (it) => it.includes(" ")],
   [/ (pass|pw|token( access| refresh)?) $/, (it) => !/^[\d.]{0,3}$/.test(it)],
   [/ tokens( access| refresh| id)? $/, isDistinctive],
@@ -32,13 +35,13 @@ const AMBIGUOUS: [name: RegExp, isSecret: (value: string) => boolean][] = [
     isCode,
   ],
   [
-    / (auth|session|sid|\w*sess ?id|sig|signature|hmac|[cx]srf|\w+token|token id|licen[cs]e|code verifier|saml response) $/,
+    / (auth|session|sid|\w*sess(ion)? ?id|sig|signature|hmac|[cx]srf|\w+token|token id|licen[cs]e|code verifier|saml response) $/,
     isRandom,
   ],
   [/ keys key $/, isToken],
   // Longer than the ids that key a list.
   [
-    /(?<!^| (public|cache|query|row|item|object|file|idempotency|\w+ed)) key $/,
+    /(?<!^| (public|cache|query|row|item|node|parent|active|current|object|file|idempotency|\w+ed)) key $/,
     (it) => it.length > 27 && isToken(it),
   ],
 ];
@@ -88,7 +91,7 @@ export function isSecretKey(key: unknown, value?: unknown, parent = ""): boolean
 
 /** Whether any value under this key could be a secret. It is a quick test, to spare the whole rule. */
 export function mayNameSecret(key: string): boolean {
-  return /pass|pw|secret|auth|cookie|cred|jwt|bearer|ssn|cv[cv]|csc|otp|key|sess|card|cc.?n|token|query|pin|code|phrase|mnem|si[dg]|hmac|srf|licen|saml|senha|wo+r[dt]|[^\s!-~]/i
+  return /pass|pw|sec[ru]|auth|cookie|cred|jwt|bearer|ssn|cv[cv]|csc|otp|key|sess|card|cc.?n|token|query|ticket|pin|code|phrase|mnem|si[dg]|hmac|srf|licen|saml|senha|wo+r[dt]|[^\s!-~]/i
     .test(key);
 }
 

@@ -3,19 +3,21 @@
  * fail to match has a bounded length, so that the time is linear in the text.
  */
 import { isSecretKey, isSecretPath, mayNameSecret } from "./names.ts";
-import { isCardNumber, isCode, isDistinctive, isRandom } from "./values.ts";
+import { isCardNumber, isCode, isDistinctive, isRandom, isToken } from "./values.ts";
 
 /** What stands in for a secret. A write that holds it is refused. */
 export const MASK = "<masked";
 
 const SHAPES =
-  /\beyJ([\w-]{6,200}\.[\w-]{2}|[\w-]{200})[\w-]*(\.[\w-]+){0,4}|\bBearer\s+[\w.~+/=-]{6,}|\bBasic [A-Za-z\d+/]{14,}=*|-----BEGIN [A-Z ]{0,20}PRIVATE KEY[\w\s+/=\\:,-]*|\b([sr]k[_-](live|test|proj|ant)[_-]|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|whsec_|shpat_|sb_secret_|GOCSPX-|AIza|ya29\.)[\w-]{10,}|\b(sk-|npm_|hf_|SG\.[\w-]{22}\.)[A-Za-z\d]{30}[\w-]*|\bA[KS]IA[A-Z\d]{16}|\$(2[aby]|argon2id?)\$[\w$=,.+/]{20,}|(?<=:\/\/[^\s/:@]{0,64}:)[^\s/@]+(?=@)/g;
+  /\beyJ([\w-]{6,200}\.[\w-]{2}|[\w-]{200})[\w-]*(\.[\w-]+){0,4}|\bBearer\s+[\w.~+/=-]{6,}|\bBasic [A-Za-z\d+/]{14,}=*|-----BEGIN [A-Z ]{0,20}PRIVATE KEY[\w\s+/=\\:,-]*|\b([sr]k[_-](live|test|proj|ant)[_-]|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|whsec_|shpat_|sb_secret_|GOCSPX-|AIza|ya29\.)[\w-]{10,}|\b(sk-|npm_|hf_|SG\.[\w-]{22}\.)[A-Za-z\d]{30}[\w-]*|\bA[KS]IA[A-Z\d]{16}|\$(2[aby]|argon2id?)\$[\w$=,.+/]{20,}|(?<=:\/\/[^\s/:@]{0,64}:)[^\s/@]+(?=@)|(?<=:\/\/)[\w-]{20,200}(?=@)/g;
 /** One id in ten passes the check of a card's number, so what is called an id is left alone. */
 const CARD =
   /\b[2-6](?<![./#-].|([Ii]d|ID)s?\W{1,5}.)\d{3}([ -]?)\d{4,6}\2\d{4,5}(\2\d{4})?\b(?![.-]\d)/g;
 /** What follows `/reset-password/` and its like, with room for a user's id in between. */
 const TOKEN_PATH =
-  /(password|reset|verif(y|ication)|confirm|activat(e|ion)|invit(e|ation)|magic|unsubscribe|recover|token|secret|webhooks|services\/T\w+)([-_]?(link|e?mail|account|confirm))?\/([\w-]{1,20}\/)?$/i;
+  /(password|reset|verif(y|ication)|confirm|activat(e|ion)|invit(e|ation)|magic|(log|sign)-?in|unsubscribe|recover|token|secret|webhooks|services\/T\w+)([-_]?(link|e?mail|account|confirm))?\/([\w-]{1,20}\/)?$/i;
+/** A sentence or a tag that names what follows: "Invalid token …". */
+const MENTION = /\b((?:token|secret|password|api.?key)(?: is)?[ >]["'`]?)([\w+/=-]{12,})/gi;
 /**
  * What leads up to the value in `?user[token]=…`, `PASSWORD='…'`, `x-api-key: …`, `"tokens":["…`,
  * `["token", "…"]` and `key === "…"`. In JSON inside a JSON string, a quote has backslashes before it.
@@ -37,6 +39,7 @@ export function scrub(
   const hide = (secret: string, standing: Standing) => found?.(secret, standing) ?? `${MASK}>`;
   text = text.replace(SHAPES, (it) => hide(it, "shape"))
     .replace(CARD, (it) => isCardNumber(it.replace(/\D/g, "")) ? hide(it, "shape") : it)
+    .replace(MENTION, (all, name, it) => isToken(it) ? name + hide(it, "bare") : all)
     .replace(
       /(?<=\/)[\w.~=%-]{8,}/g,
       (it, at, all) => TOKEN_PATH.test(textBefore(all, at)) && isRandom(it) ? hide(it, "bare") : it,
