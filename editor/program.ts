@@ -106,6 +106,13 @@ export function installedAbove(start: string, script: string): string | undefine
 
 /** The refusal for a package that {@linkcode installedAbove} did not find. */
 export function notInstalled(name: string, start: string): EditorError {
+  const pnp = upwards(start).find((folder) => isFile(join(folder, ".pnp.cjs")));
+  if (pnp) {
+    return new EditorError(
+      `${name} is in no node_modules in or above '${start}', and '${pnp}' uses Yarn's Plug'n'Play. ` +
+        "Run it with yarn in a shell, or set nodeLinker: node-modules in .yarnrc.yml.",
+    );
+  }
   const hidden = upwards(start)
     .some((path) => Deno.permissions.querySync({ name: "read", path }).state !== "granted");
   return new EditorError(

@@ -78,7 +78,7 @@ ${EDITOR_TOOLS.map(toolSection).join("\n\n")}
 const files = {
   "server/bridge/client.gen.ts": await clientModule(),
   "docs/tools.md": toolReference(),
-  "package.json": await packageManifest(),
+  "package.json": packageManifest(),
 };
 for (const [path, text] of Object.entries(files)) {
   const url = new URL(path, root);

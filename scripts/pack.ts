@@ -16,7 +16,7 @@ function repository(): object | undefined {
 const folder = await Deno.makeTempDir({ prefix: "vuesonde-pack-" });
 try {
   await buildPackage(folder);
-  for (const name of ["bin.js", "runtime.js", "README.md", "LICENSE"]) {
+  for (const name of ["bin.js", "runtime.js", "start.cjs", "README.md", "LICENSE"]) {
     await Deno.copyFile(join(repo, name), join(folder, name));
   }
   // The tarball is built already, so it has no script for a package manager to ask about.

@@ -102,7 +102,9 @@ function openServices(flags: readonly string[]): Services {
 /** A command talks to the bridge that the project's MCP config starts, unless it is told another. */
 async function withProjectPort(flags: readonly string[]): Promise<readonly string[]> {
   const [project] = namesPort(flags) ? [] : projectFolders(readConfig(flags));
-  const [used] = project ? (await import("./setup/ports.ts")).serverPorts(project) : [];
+  if (!project) return flags;
+  const { configuredFolder, serverPorts } = await import("./setup/ports.ts");
+  const [used] = serverPorts(configuredFolder(project));
   return used ? [...flags, `--bridge-port=${used.port}`] : flags;
 }
 

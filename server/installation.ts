@@ -6,7 +6,7 @@ export type PluginName = "vite" | "rsbuild" | "webpack" | "nuxt";
 /** How this copy got onto the machine. It decides how to start it, and how to import its plugins. */
 export interface Installation {
   form: "checkout" | "npm" | "jsr" | "url" | "binary";
-  /** The folder that holds the main module: in the npm package, `dist/npm`. */
+  /** The folder that holds the main module, `mod.ts` or the npm package's `mod.js`. */
   base: URL;
 }
 
@@ -18,8 +18,9 @@ export function installation(
   const base = new URL("../", url);
   if (standalone) return { form: "binary", base };
   if (base.protocol !== "file:") return { form: base.host === "jsr.io" ? "jsr" : "url", base };
-  // Only the npm package is transpiled.
-  return { form: url.endsWith(".js") ? "npm" : "checkout", base };
+  // Only the npm package is JavaScript. There, this module is part of a file in `dist/npm`.
+  if (url.endsWith(".js")) return { form: "npm", base: new URL("../../", url) };
+  return { form: "checkout", base };
 }
 
 /** What a bundler's config imports. Where this copy has no file to offer, it is the npm package. */

@@ -180,7 +180,10 @@ async function load(path: string): Promise<DuckDb> {
   try {
     return await import(specifier);
   } catch (error) {
-    throw packaged ? new Error(`run npm install -D ${release}. ${messageOf(error)}`) : error;
+    if (!packaged) throw error;
+    throw new Error(
+      `it needs node_modules/${name}: run npm install -D ${release}. ${messageOf(error)}`,
+    );
   }
 }
 

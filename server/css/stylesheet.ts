@@ -36,7 +36,10 @@ export async function parseStylesheet(file: string, text: string): Promise<Style
   const rootOf = (css: string, lang = "css") =>
     (/^(p|post)?css$/.test(lang) ? parse : parseScss)(css, { map: false }) as Container;
   if (!/\.vue$/i.test(file)) return { file, roots: [rootOf(text, file.split(".").at(-1))] };
-  const sfc = await import("@vue/compiler-sfc");
+  // The other builds require every template engine there is, and so cannot be bundled.
+  const sfc: typeof import("@vue/compiler-sfc") = await import(
+    "@vue/compiler-sfc/dist/compiler-sfc.esm-browser.js"
+  );
   const { styles } = sfc.parse(text, { sourceMap: false }).descriptor;
   const roots = styles.filter(({ lang = "" }) => !/^(sass|styl)/.test(lang))
     .map(({ content, lang, loc }) => rootOf("\n".repeat(loc.start.line - 1) + content, lang));

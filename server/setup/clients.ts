@@ -26,6 +26,8 @@ export interface McpClient {
   oneList?: boolean;
   /** What stands for the project's folder, where the server may be started elsewhere. */
   projectVariable?: string;
+  /** Whether it also reads the file when it is started in a folder below, and starts us there. */
+  anyFolder?: boolean;
   /** Whether a comment or a trailing comma makes it reject the file. */
   strictJson?: boolean;
   /** The folder of the project in which it looks for skills, if not `.agents/skills`. */
@@ -41,6 +43,7 @@ export const CLIENTS: Readonly<Record<string, McpClient>> = {
   "claude-code": {
     file: inProject(".mcp.json"),
     key: "mcpServers",
+    anyFolder: true,
     strictJson: true,
     skills: ".claude/skills",
     signs: {
@@ -76,6 +79,7 @@ export const CLIENTS: Readonly<Record<string, McpClient>> = {
   "codex": {
     file: inProject(".codex/config.toml"),
     key: "mcp_servers",
+    anyFolder: true,
     signs: { project: [".codex"], variable: ["CODEX_THREAD_ID"], home: ".codex" },
     next: "Start Codex in the project. It reads that file only if you trust the project.",
   },
@@ -101,6 +105,7 @@ export const CLIENTS: Readonly<Record<string, McpClient>> = {
     key: "mcp",
     fields: { type: "local" },
     oneList: true,
+    anyFolder: true,
     signs: {
       project: ["opencode.json", "opencode.jsonc", ".opencode"],
       variable: ["OPENCODE"],

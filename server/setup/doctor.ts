@@ -9,7 +9,9 @@ import { UsageLog } from "../usage.ts";
 import { VERSION } from "../version.ts";
 import { missingFlags } from "./permissions.ts";
 import { pluginPort } from "./bundler_config.ts";
-import { type PortUse, serverPorts } from "./ports.ts";
+import { CLIENTS } from "./clients.ts";
+import { pnpFile } from "./own_package.ts";
+import { configuredFolder, type PortUse, type ServerEntry, serverPorts } from "./ports.ts";
 import {
   type App,
   findApps,
@@ -38,6 +40,9 @@ export async function doctor(
 ): Promise<boolean> {
   const given = open(flags);
   const [project] = projectFolders(given.config);
+  // In a folder of the project, it checks what the editor starts: a server for all of it.
+  const whole = given.config.project && configuredFolder(given.config.project);
+  if (whole && whole !== project) return await doctor([...flags, `--root=${whole}`], open);
   const apps = await findApps(given.config, given.workspace);
   const variable = new Environment().get("VUESONDE_PORT");
   const servers = project ? serverPorts(project) : [];
@@ -64,7 +69,7 @@ export async function doctor(
   report("versions", versions(apps));
   if (config.statsPath) report("statistics", [await statistics(config.statsPath)]);
   if (config.tools === "editor") return sound;
-  report("editor", entries(servers, config.bridgePort));
+  report("editor", entries(servers, project, config.bridgePort));
   report("port", [await port(context)]);
   const unlinked = { text: "They cannot be seen without the port.", skipped: true };
   report("tabs", bridge.owner ? await tabs(context) : [unlinked]);
@@ -120,13 +125,25 @@ function versions(apps: readonly App[]): Finding[] {
   return findings;
 }
 
-function entries(servers: readonly PortUse[], checked: number): Finding[] {
+function entries(servers: readonly ServerEntry[], project: string, checked: number): Finding[] {
   if (!servers.length) {
     return [{ text: "No MCP config that init knows starts the server.", skipped: true }];
   }
-  return servers.map(({ file, port }) => {
+  const noModules = pnpFile(project) && !packageVersion("vuesonde", project);
+  return servers.map(({ client, file, port, words }) => {
+    const has = (pattern: RegExp) => words.some((word) => pattern.test(word));
+    const init = `init ${client} --write, with the entry's flags`;
+    if (noModules && has(/node_modules\/vuesonde\/|^require\('vuesonde\/start/)) {
+      const text = `${file} looks in node_modules, which Yarn's Plug'n'Play does not have.`;
+      return { text, fix: [`Run yarn vuesonde ${init}.`] };
+    }
     const text = `${file} starts the server on port ${port}`;
-    if (port === checked) return { text: `${text}.` };
+    if (port === checked) {
+      if (!CLIENTS[client].anyFolder || !has(/^(\.+\/)*node_modules\//)) {
+        return { text: `${text}.` };
+      }
+      return { text: `${text}, but not for an agent in a folder below. For that, run ${init}.` };
+    }
     const fix = [`Run init again for that editor, with --write --bridge-port=${checked}.`];
     return { text: `${text}, and not ${checked}.`, fix };
   });

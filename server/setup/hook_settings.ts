@@ -25,5 +25,7 @@ export function hookSettings({ start, flags }: Launch, document: unknown): Setti
 }
 
 function isOurs(command: unknown): boolean {
-  return /(bin\.js|mod\.[jt]s|vuesonde\S*)'? hook --root=/.test(String(command));
+  return /(bin\.js|mod\.[jt]s|vuesonde\S*|vuesonde\/start\S* \S+)'? hook --root=/.test(
+    String(command),
+  );
 }

@@ -13,7 +13,8 @@ import {
 } from "./config_file.ts";
 import { entrySettings } from "./entry.ts";
 import { hookSettings, PROJECT_VARIABLE } from "./hook_settings.ts";
-import { type Launch, machineLaunch, portableLaunch, projectBin } from "./launch.ts";
+import { type Holder, type Launch, machineLaunch, portableLaunch } from "./launch.ts";
+import { ownPackage } from "./own_package.ts";
 import { nameable } from "./permissions.ts";
 import { pluginSteps } from "./plugin_steps.ts";
 import { skill } from "./skill.ts";
@@ -21,8 +22,8 @@ import { skill } from "./skill.ts";
 const OWN_FLAGS = ["--write", "--skill", "--hook"];
 const SAID = { created: "Created", updated: "Updated", unchanged: "Nothing to change in" };
 
-/** Where npx and `pnpm dlx` keep what they fetched. Both clear it when they like. */
-const PASSING_CACHE = /[\\/](_npx|dlx)[\\/]/;
+/** Where npx, `pnpm dlx` and `yarn dlx` keep what they fetched. They clear it when they like. */
+const PASSING_CACHE = /[\\/](_npx|dlx|dlx-\d+)[\\/]/;
 
 /**
  * `init [CLIENT] [--write] [--skill] [--hook] [flags]`. Only the MCP config goes to stdout, so that
@@ -46,8 +47,8 @@ export async function init(
     throw new Error("init sets up stdio. For http, give the editor the server's URL.");
   }
   const installed = installation();
-  const bin = projectBin(installed, project);
-  if (!bin && installed.form === "npm" && PASSING_CACHE.test(installed.base.pathname)) {
+  const own = ownPackage(installed, project);
+  if (!own && installed.form === "npm" && PASSING_CACHE.test(installed.base.pathname)) {
     throw new Error("this copy lies in a cache. Add it to the project with npm install -D first.");
   }
   const [write, withSkill, withHook] = OWN_FLAGS.map((flag) => args.includes(flag));
@@ -58,14 +59,15 @@ export async function init(
   const places = placesOf(project);
   const names = named ? [named] : withHook ? ["claude-code"] : guessClients(places);
   const clients = names.map((name) => CLIENTS[name]);
-  const launch = (variable?: string) =>
-    bin ? portableLaunch(config, bin, variable) : machineLaunch(config, installed);
+  const launch = (holder: Holder = {}) =>
+    own ? portableLaunch(config, own, holder) : machineLaunch(config, installed);
   for (const client of clients) {
+    const file = client.file(places);
     const start = client.personal
       ? machineLaunch(config, installed)
-      : launch(client.projectVariable);
-    await setUpServer(client, client.file(places), start, write);
-    if (!bin && PASSING_CACHE.test(start.start[0])) {
+      : launch({ file, variable: client.projectVariable, anyFolder: client.anyFolder });
+    await setUpServer(client, file, start, write);
+    if (!own && PASSING_CACHE.test(start.start[0])) {
       console.error(
         "It names a Deno in npx's cache, which may be cleared. Install Deno, or use the npm " +
           "package, whose entry can be committed too.",
@@ -80,7 +82,8 @@ export async function init(
   }
   if (withHook) {
     const file = join(project, ".claude", "settings.json");
-    await merge(file, hookSettings(launch(PROJECT_VARIABLE), readConfigFile(file)), true);
+    const start = launch({ file, variable: PROJECT_VARIABLE });
+    await merge(file, hookSettings(start, readConfigFile(file)), true);
   }
   warnOfCommas(config);
   if (config.tools !== "editor") {

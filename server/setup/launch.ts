@@ -1,9 +1,10 @@
-import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { basename, delimiter, isAbsolute, join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Config, EDITOR_VARIABLES, Environment, projectFolders } from "../config.ts";
 import type { Installation } from "../installation.ts";
 import { DEFAULT_PORT } from "../../protocol/mod.ts";
 import { VERSION } from "../version.ts";
+import { isSameFile, type OwnPackage } from "./own_package.ts";
 import { permissionFlags } from "./permissions.ts";
 
 /** How to start vuesonde. A command such as `call` goes between `start` and `flags`. */
@@ -16,22 +17,28 @@ export interface Launch {
 /** Writes a path as a config is to hold it. */
 type Spell = (path: string) => string;
 
-/** This copy's `bin.js` as the project reaches it, if it is one of the project's packages. */
-export function projectBin({ form, base }: Installation, project: string): string | undefined {
-  if (form !== "npm") return undefined;
-  const own = fileURLToPath(new URL("../../bin.js", base));
-  for (let folder = project;; folder = dirname(folder)) {
-    const bin = join(folder, "node_modules", "vuesonde", "bin.js");
-    if (isSameFile(bin, own)) return bin;
-    if (dirname(folder) === folder) return undefined;
-  }
+/** What a launch is written for. */
+export interface Holder {
+  /** The config that holds it. Without one, it is typed into a shell in the project's folder. */
+  file?: string;
+  /** What stands for the project's folder, if that is not the working directory. */
+  variable?: string;
+  /** Whether the working directory may be any folder of the project. */
+  anyFolder?: boolean;
 }
 
-/**
- * A launch through the project's own package, which fits every checkout of the project.
- * @param variable What stands for the project's folder, if that is not the working directory.
- */
-export function portableLaunch(config: Config, bin: string, variable?: string): Launch {
+/** Scripts for `node -e` that find `start.cjs`. Its first argument is the config's path. */
+const START = {
+  fromHere: "require('vuesonde/start')",
+  pnpFromHere: "const up={paths:module.paths.map(path.dirname)};" +
+    "require(require.resolve('./.pnp.cjs',up)).setup();" +
+    "require(require.resolve('vuesonde/start',up))",
+  fromConfig: "require('module').createRequire(process.argv[1])('vuesonde/start')",
+};
+
+/** A launch through the project's own package, which fits every checkout of the project. */
+export function portableLaunch(config: Config, own: OwnPackage, holder: Holder): Launch {
+  const { variable } = holder;
   const [project] = projectFolders(config);
   const spell: Spell = (path) => {
     const way = relative(project, path).replaceAll("\\", "/");
@@ -42,10 +49,23 @@ export function portableLaunch(config: Config, bin: string, variable?: string): 
   const ifInside: Spell = (path) =>
     relative(project, path).startsWith("..") ? path : `${variable ? "" : "./"}${spell(path)}`;
   return {
-    start: ["node", spell(bin)],
+    start: packageCommand(own, holder, spell),
     flags: ["--sandbox", ...serverFlags(config, spell)],
     env: variablesOf(config, ifInside),
   };
+}
+
+function packageCommand(own: OwnPackage, holder: Holder, spell: Spell): string[] {
+  const { file, variable, anyFolder } = holder;
+  if ("bin" in own) {
+    return file && anyFolder
+      ? ["node", "-e", START.fromHere, spell(file)]
+      : ["node", spell(own.bin)];
+  }
+  if (!file) return ["yarn", "vuesonde"];
+  // An editor may have no `yarn` on its PATH, and Yarn would idle beside the server all day.
+  if (!variable) return ["node", "-e", START.pnpFromHere, spell(file)];
+  return ["node", "-r", spell(own.pnp), "-e", START.fromConfig, spell(file)];
 }
 
 /** A launch for this machine, which works in any folder and with an empty environment. */
@@ -82,7 +102,7 @@ export function mainModule({ form, base }: Installation, project: string): strin
   if (form === "url") return [...alone, `--import-map=${base}deno.json`, `${base}mod.ts`];
   if (!base.pathname.includes("/node_modules/")) return [...alone, `npm:vuesonde@${VERSION}`];
   const linked = join(project, "node_modules", "vuesonde", "mod.js");
-  const main = lasting(fileURLToPath(new URL("../../mod.js", base)), [linked]);
+  const main = lasting(fileURLToPath(new URL("mod.js", base)), [linked]);
   return [...alone, "--node-modules-dir=manual", main];
 }
 
@@ -128,12 +148,4 @@ function variablesOf({ python, statsPath, browser }: Config, spell: Spell): Reco
 /** Homebrew and pnpm put the version in a file's real path. A link to it outlives an upgrade. */
 function lasting(path: string, links: readonly string[]): string {
   return links.find((link) => isSameFile(link, path)) ?? path;
-}
-
-function isSameFile(path: string, other: string): boolean {
-  try {
-    return Deno.realPathSync(path) === Deno.realPathSync(other);
-  } catch {
-    return false;
-  }
 }

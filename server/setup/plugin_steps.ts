@@ -8,8 +8,8 @@ import { readConfigFile, rewrite } from "./config_file.ts";
 import {
   type App,
   findApps,
+  hasPackage,
   hasPlugin,
-  packageVersion,
   pluginAdvice,
   pluginOptions,
   tagAdvice,
@@ -28,7 +28,7 @@ export async function pluginSteps(
   for (const app of apps) {
     if (hasPlugin(app)) lines.push(presence(app, port));
     // A path into a clone would break the config on every other machine, so a person decides that.
-    else if (!write || !packageVersion("vuesonde", app.folder)) {
+    else if (!write || !hasPackage(app.folder)) {
       lines.push(...pluginAdvice(app, port));
     } else if (apps.length > 1 && !usesVue(app)) lines.push(`${app.file} shows no sign of Vue.`);
     else lines.push(...await addPlugin(app, join(workspace.base, app.file), port));

@@ -7,6 +7,9 @@ import { installation, type PluginName, pluginSpecifier } from "../installation.
 import { DEFAULT_PORT } from "../../protocol/mod.ts";
 import { VERSION } from "../version.ts";
 import { usesPlugin } from "./bundler_config.ts";
+import { readConfigFile } from "./config_file.ts";
+import { at } from "./formats.ts";
+import { pnpFile, upwards } from "./own_package.ts";
 
 /** A folder with a bundler's config. */
 export interface App {
@@ -70,9 +73,18 @@ export function packageVersion(name: string, folder: string): string | undefined
   }
 }
 
+/** Whether a config in this folder can import the npm package. */
+export function hasPackage(folder: string): boolean {
+  if (!pnpFile(folder)) return packageVersion("vuesonde", folder) !== undefined;
+  // Plug'n'Play gives a workspace exactly what it declares.
+  const manifest = upwards(folder).map((folder) => readConfigFile(join(folder, "package.json")))
+    .find(Boolean);
+  return ["dependencies", "devDependencies"].some((key) => at(manifest, [key, "vuesonde"]));
+}
+
 /** What to add to an app's config, after what to install for it. */
 export function pluginAdvice({ folder, file, plugin, source }: App, port: number): string[] {
-  const installed = packageVersion("vuesonde", folder) !== undefined;
+  const installed = hasPackage(folder);
   const specifier = installed ? `vuesonde/${plugin}` : pluginSpecifier(plugin);
   const from = JSON.stringify(specifier);
   const options = pluginOptions(port);
@@ -84,7 +96,7 @@ export function pluginAdvice({ folder, file, plugin, source }: App, port: number
     /\bvue\.config\.\w+$/.test(file) ? `configureWebpack: { ${list} }` : list,
   ];
   return [
-    ...installed || !/^@?vuesonde\//.test(specifier) ? [] : installAdvice(),
+    ...installed || !/^@?vuesonde\//.test(specifier) ? [] : installAdvice(folder),
     `Add to ${file}, beside what is there:`,
     ...lines.map((line) => `  ${line}`),
   ];
@@ -103,15 +115,16 @@ export function tagAdvice(port: number): string[] {
   ];
 }
 
-function installAdvice(): string[] {
+function installAdvice(folder: string): string[] {
+  const add = pnpFile(folder) ? "yarn add -D" : "npm install -D";
   const { form, base } = installation();
   const tarball = `vuesonde-${VERSION}.tgz`;
   const repo = form === "checkout" && fileURLToPath(base);
   const commands = repo
     ? [
       `deno task --config "${repo}deno.json" pack`,
-      `npm install -D "${join(repo, "dist", tarball)}"`,
+      `${add} "${join(repo, "dist", tarball)}"`,
     ]
-    : [form === "jsr" ? "npx jsr add -D @vuesonde/vuesonde" : `npm install -D path/to/${tarball}`];
+    : [form === "jsr" ? "npx jsr add -D @vuesonde/vuesonde" : `${add} path/to/${tarball}`];
   return ["Install the plugin in the project:", ...commands.map((command) => `  ${command}`)];
 }

@@ -139,6 +139,23 @@ Deno.test("doctor names each obstacle with its fix", async (t) => {
     ) assert(stdout.includes(line), stdout);
   });
 
+  await t.step("an entry that cannot find the package, seen from a folder below", async () => {
+    const port = freePort();
+    const args = ["node_modules/vuesonde/bin.js", "--root=.", `--bridge-port=${port}`];
+    using top = project({
+      ".pnp.cjs": "",
+      "app/.mcp.json": JSON.stringify({ mcpServers: { vuesonde: { command: "node", args } } }),
+      "app/package-lock.json": "{}",
+      "app/src/.mcp.json": "{ broken",
+    });
+    const doctor = async () => (await vuesonde(["doctor"], { cwd: top.path("app/src") })).stdout;
+    const tied = await doctor();
+    assert(tied.startsWith(`ok   root        ${top.path("app")}\n`), tied);
+    assert.match(tied, RegExp(`port ${port}, but not .* folder below.* init claude-code --write`));
+    top.write("app/.pnp.cjs", "");
+    assert.match(await doctor(), /^FAIL editor .*Plug'n'Play.*\n +Run yarn vuesonde init claude/m);
+  });
+
   await t.step("no project", async () => {
     const { code, stdout } = await vuesonde(["doctor", "--tools=editor"]);
     assert.match(stdout, /^FAIL root +No project is known\.\n +.*--root DIR/);

@@ -276,7 +276,7 @@ Deno.test("the forms and systems that cannot be run here are spelt right", () =>
   assert.equal(mainModule(jsr, "/app").at(-1), `jsr:@vuesonde/vuesonde@${VERSION}`);
   assert.equal(pluginSpecifier("vite", jsr), "@vuesonde/vuesonde/vite");
   const cached = installation(
-    "file:///cache/npm/registry/vuesonde/0.1.0/dist/npm/server/installation.js",
+    "file:///cache/npm/registry/vuesonde/0.1.0/dist/npm/chunk.js",
   );
   assert.equal(mainModule(cached, "/app").at(-1), `npm:vuesonde@${VERSION}`);
   const binary = installation("file:///tmp/vuesonde/server/installation.ts", true);

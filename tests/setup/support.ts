@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { run } from "../../scripts/run.ts";
-import { REPO, serverEnv } from "../support/mcp.ts";
+import { freePort, HOME, REPO, serverEnv } from "../support/mcp.ts";
 
 /** The PATH of a machine that has Node and no Deno. */
 export const NO_DENO_PATH = Deno.env.get("PATH").split(":")
@@ -25,10 +25,12 @@ export async function gitUrl(folder) {
 }
 
 /** Runs a package manager as the developer has it set up, but with no Deno to find. */
-export async function withoutDeno([command, ...args], cwd) {
-  const env = { PATH: NO_DENO_PATH, npm_config_audit: "false", npm_config_fund: "false" };
+export async function withoutDeno([command, ...args], cwd, more = {}) {
+  const env = { PATH: NO_DENO_PATH, npm_config_audit: "false", npm_config_fund: "false", ...more };
   const { success, stdout, stderr } = await new Deno.Command(command, { args, cwd, env }).output();
-  assert(success, new TextDecoder().decode(stdout) + new TextDecoder().decode(stderr));
+  const output = new TextDecoder().decode(stdout) + new TextDecoder().decode(stderr);
+  assert(success, output);
+  return output;
 }
 
 /** Starts the server from an entry of an MCP config, as an editor does. */
@@ -52,4 +54,29 @@ export async function connect({ command, args, env }, cwd) {
     close: () => client.close(),
     [Symbol.asyncDispose]: () => client.close(),
   };
+}
+
+/** The entry that the first release's `init` wrote, which is still in people's configs. */
+export async function assertReleasedEntryWorks(root, module) {
+  const port = freePort();
+  const variables = "HOME,VUESONDE_PORT,VUESONDE_TOOLS,PROTECTED_PATHS,MAX_SELECT_LINES," +
+    "SKIM_MAX_LINES,ENABLE_JS_SYNTAX_CHECK,FAIL_ON_JS_SYNTAX_ERROR,FAIL_ON_PYTHON_SYNTAX_ERROR," +
+    "PYTHON_VENV,DUCKDB_USAGE_STATS,STATS_DB_PATH";
+  const args = [
+    "run",
+    "--no-prompt",
+    `--allow-read=${root},${HOME}/.vuesonde`,
+    `--allow-write=${root},${HOME}/.vuesonde`,
+    `--allow-net=127.0.0.1:${port}`,
+    `--allow-env=${variables}`,
+    "--ignore-env",
+    ...module,
+    `--root=${root}`,
+    `--bridge-port=${port}`,
+  ];
+  await using server = await connect({ command: Deno.execPath(), args }, "/");
+  await server.ask("new_file", { filepath: "old.ts" });
+  assert(existsSync(`${root}/old.ts`));
+  assert.match(await server.ask("vue_status"), /No tab of this project is connected/);
+  assert.equal(server.stderr(), "");
 }
