@@ -125,8 +125,11 @@ export class UsageLog {
   }
 
   async #append({ DuckDBInstance }: DuckDb): Promise<void> {
+    const isNew = !sizeOnDisk(this.#path);
     const database = await DuckDBInstance.create(this.#path, OPTIONS);
     try {
+      // It quotes files that other users may not be allowed to read.
+      if (isNew) await Deno.chmod(this.#path, 0o600).catch(() => {});
       const connection = await database.connect();
       try {
         await connection.run(CREATE);

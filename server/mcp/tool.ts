@@ -7,6 +7,7 @@ import type { Config } from "../config.ts";
 import { messageOf } from "../log.ts";
 import type { Masking } from "../masking/mod.ts";
 import type { Session } from "./session.ts";
+import { storedArguments } from "./stored_arguments.ts";
 import type { UsageLog } from "../usage.ts";
 
 /** What a tool can change: nothing, the page's state, files, or anything (it runs a program). */
@@ -111,6 +112,7 @@ export function defineTool<Shape extends z.ZodRawShape, Result>(
         reply = { text: shown(renderError(error)), isError: true };
       }
       const { usage, editor: { currentFile }, requestId, clientId } = context;
+      if (usage && masking) args = storedArguments(args, reply.text, masking);
       usage?.record({ tool: name, args, reply: reply.text, currentFile, requestId, clientId });
       return reply;
     },

@@ -98,6 +98,27 @@ Deno.test("appends every tool's calls to editor-mcp's database, and flushes at e
   assert.equal(server.stderr(), "");
 });
 
+Deno.test("stores no secret of a file or an argument, in a file of the user's alone", async () => {
+  const [key, password] = ["sk_live_4eC39HqLyjWDarjtT1zdp7dc", "correct horse"];
+  using files = project({ "a.js": `const key = "${key}";\n` });
+  const server = await serve(files);
+  await server.ok("skim", { filepath: "a.js" });
+  await server.ok("new_file", { filepath: "b.js", content: `use("${key}");` });
+  const fill = { action: "fill", selector: "#pw", value: password };
+  // Refused, so that no call waits for a tab.
+  await server.fails("vue_interact", { ...fill, wrong: 1 });
+  await server.fails("vue_run", { steps: [fill], wrong: 1 });
+  await server.fails("vue_run", { steps: JSON.stringify([fill]), wrong: 1 });
+  await server.close();
+
+  const database = files.path("text_editor_stats.duckdb");
+  assert.equal(Deno.statSync(database).mode & 0o077, 0);
+  const rows = await query(database, "SELECT args, response FROM tool_usage ORDER BY rowid");
+  assert.doesNotMatch(JSON.stringify(rows), RegExp(`${key}|${password}`));
+  assert.match(JSON.parse(rows[1].args).content, /^use\("<masked.*>"\);$/);
+  assert.deepEqual(JSON.parse(rows[3].args).steps, [{ ...fill, value: "<masked>" }]);
+});
+
 Deno.test("two servers and a reader that holds the file lose no row", async () => {
   using files = project({ "a.txt": "one\n" });
   const database = files.path("shared.duckdb");
