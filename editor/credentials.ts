@@ -60,6 +60,7 @@ const SECRETS_FOLDER = /(^|\/)(secrets|credentials)\/[^./][^/]*$/;
 const COPY = /( - copy| copy( \d+)?| ?\(\d+\))(?=\.|$)/g;
 const BACKUP = /([~#]|\.~\d+~|\.(sw[a-p]|un~)|[._-](bak|backup|old|orig|rej|save|tmp|copy|\d+))$/;
 
+const HIDDEN = /(^|\/)#?\./;
 const TEMPLATE =
   /(^|[/._-])(example|sample|template|tmpl|schema)([._-](env|json|ya?ml|toml))?$|\.dist$|\.d\.ts$/;
 /** `locales/en/credentials.json` holds the words of a page about them. */
@@ -105,6 +106,8 @@ export function credentialsAt(
 ): string | undefined {
   const folder = FOLDERS.exec(path)?.[0].replace(/^\/|\/$/g, "");
   if (folder) return `'${folder}' or lies in it`;
+  // A search asks about every file, and most are source. Of that, only a hidden name can count.
+  if (SOURCE_OR_MEDIA.test(path) && !HIDDEN.test(inside)) return undefined;
   const forms = originalsOf(path);
   if (forms.some((form) => TEMPLATE.test(form))) return undefined;
   if (ENV_FOLDER.test(inside)) return ENV;
