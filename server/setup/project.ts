@@ -83,9 +83,13 @@ export function hasPackage(folder: string): boolean {
 }
 
 /** What to add to an app's config, after what to install for it. */
-export function pluginAdvice({ folder, file, plugin, source }: App, port: number): string[] {
+export function pluginAdvice(app: App, port: number): string[] {
+  const { folder, file, plugin, source } = app;
   const installed = hasPackage(folder);
-  const specifier = installed ? `vuesonde/${plugin}` : pluginSpecifier(plugin);
+  const own = pluginSpecifier(plugin);
+  const specifier = installed || (own.endsWith(".ts") && refusesTs(app))
+    ? `vuesonde/${plugin}`
+    : own;
   const from = JSON.stringify(specifier);
   const options = pluginOptions(port);
   const list = `plugins: [vuesonde(${options})]`;
@@ -100,6 +104,15 @@ export function pluginAdvice({ folder, file, plugin, source }: App, port: number
     `Add to ${file}, beside what is there:`,
     ...lines.map((line) => `  ${line}`),
   ];
+}
+
+/** Whether importing a `.ts` file in the app's config may fail its type check, and so its build. */
+function refusesTs({ folder, file, plugin }: App): boolean {
+  // Nuxt's config only names its modules.
+  if (plugin === "nuxt" || !file.endsWith("ts")) return false;
+  const tsconfig = readConfigFile(join(folder, "tsconfig.node.json")) ??
+    readConfigFile(join(folder, "tsconfig.json"));
+  return Boolean(tsconfig) && !at(tsconfig, ["compilerOptions", "allowImportingTsExtensions"]);
 }
 
 /** The plugin's argument as code, or "" where it needs none. */

@@ -245,6 +245,20 @@ Add to apps/site/nuxt.config.ts, beside what is there:
   );
 });
 
+Deno.test("a clone's path is not offered to a config whose type check would refuse it", async () => {
+  using files = user({
+    "app/lax/vite.config.ts": "",
+    "app/lax/tsconfig.json": "{}",
+    "app/lax/tsconfig.node.json":
+      '// Vite\n{ "compilerOptions": { "allowImportingTsExtensions": true } }',
+    "app/strict/vite.config.ts": "",
+    "app/strict/tsconfig.json": "{}",
+  });
+  const { stderr } = await files.init(["zed"]);
+  assert.match(stderr, /^Add to lax.*\n.* from ".*\/plugins\/vite\.ts";/m);
+  assert.match(stderr, /npm install -D .*\nAdd to strict.*\n.* from "vuesonde\/vite";/);
+});
+
 Deno.test("--write adds the plugin to each Vue app that it can, and says why not", async () => {
   const untouched = {
     "app/docs/vite.config.js": "export default { plugins: [react()] };",
