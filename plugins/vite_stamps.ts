@@ -8,6 +8,7 @@ const MAX_VERSIONS = 100;
 const UNSTAMPED = /\/node_modules\/|[?&](direct|inline-css|style-attr)\b/;
 /** What differs between two builds of the same code. */
 const INCIDENTAL = /(?<=[?&])t=\d{13}&?|\?(?=t=\d{13}["'`])|^export const _rerender_only.*\n/gm;
+const UPDATED_IMPORT = /(?<=["'])\/[^"'\n?]{1,500}\?t=\d{13}(?=["'])/g;
 
 /** One build of a module. */
 export interface Version {
@@ -94,7 +95,8 @@ export class Stamps {
     if (UNSTAMPED.test(id)) return;
 
     // `import.meta` is a syntax error in a classic script, which Vite serves in the same way.
-    const fields = [JSON.stringify(this.nameOf(id)), JSON.stringify(stamp)];
+    const fields = [this.nameOf(id), stamp, code.match(UPDATED_IMPORT) ?? []]
+      .map((field) => JSON.stringify(field));
     if (/^export\s/m.test(code)) fields.push("import.meta.url");
     if (code.includes("_sfc_main.__hmrId =")) fields.push("import.meta.hot");
     return `;(globalThis[Symbol.for("vuesonde:ran")] ??= []).push([${fields.join(", ")}]);`;

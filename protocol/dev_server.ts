@@ -141,6 +141,19 @@ export interface KeptStore {
   keys?: string[];
 }
 
+/** Old code of a component that outlived its hot update. */
+export interface OldCode {
+  component: string;
+  /**
+   * An `instance` that was not mounted anew, or a part of the `template` that another component
+   * holds. A `copy` of the definition, an `heir` that extends it, its `options` in Vue's cache, or
+   * the other `exports` of its file.
+   */
+  kept: "instance" | "template" | "copy" | "heir" | "options" | "exports";
+  /** The component that holds the part of the template. */
+  by?: string;
+}
+
 /** What the page made of an edit. */
 export interface EditMethods {
   /**
@@ -157,6 +170,7 @@ export interface EditMethods {
     /** What threw before the save, and has left a tree that no update can be trusted to mend. */
     stuck?: string;
     keptStore?: KeptStore;
+    oldCode?: OldCode;
     /** The outermost components that the update mounted anew. */
     remounted?: string[];
     /** What differs on screen since the save, folded. */

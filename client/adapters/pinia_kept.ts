@@ -3,16 +3,24 @@ import type { KeptStore } from "../../protocol/mod.ts";
 import { isObject } from "../vue/reactivity.ts";
 import { definitions, printsOf } from "./pinia_updates.ts";
 
+/** A call of `defineStore`, with as much of the id as is written out, and whether that is all. */
+const DEFINES = /\bdefineStore\)?\(\s*(?:\{\s*id:\s*)?(?:["'`]([^"'`$]*)(["'`]\s*,)?)?/g;
+
+/** A module of the app. */
+interface Module {
+  exports: unknown;
+  code(): string | Promise<string>;
+}
+
 /**
- * The first store among a module's exports that does not have all of the module's new code.
+ * The first store of a module that does not have all of the module's new code.
  * @param since When the update began that brought the new code.
  */
-export function keptStoreIn(exports: unknown, since: number): KeptStore | undefined {
-  for (const useStore of isObject(exports) ? Object.values(exports) : []) {
-    const id = typeof useStore === "function" && (useStore as { $id?: string }).$id;
-    const definition = id ? definitions.get(id) : undefined;
+export async function keptStoreIn(module: Module, since: number): Promise<KeptStore | undefined> {
+  for (const id of definitions.size ? await storeIdsOf(module) : []) {
+    const definition = definitions.get(id);
     const store = definition?.store.deref();
-    if (!id || !definition || !store) continue;
+    if (!definition || !store) continue;
     if (definition.at < since) return { id };
     const now = printsOf(store);
     const keys = [...definition.latest].filter(([key, print]) =>
@@ -20,4 +28,16 @@ export function keptStoreIn(exports: unknown, since: number): KeptStore | undefi
     ).map(([key]) => key);
     if (keys.length) return { id, keys };
   }
+}
+
+/** The stores that a module exports, and those that its calls of `defineStore` may have made. */
+async function storeIdsOf({ exports, code }: Module): Promise<string[]> {
+  const exported = Object.values(isObject(exports) ? exports : {})
+    .flatMap((it) => (typeof it === "function" && (it as { $id?: string }).$id) || []);
+  const calls = [...(await code()).matchAll(DEFINES)];
+  if (calls.length <= exported.length) return exported;
+  const made = [...definitions.keys()].filter((id) =>
+    calls.some(([, start = "", isWhole]) => isWhole ? id === start : id.startsWith(start))
+  );
+  return [...exported, ...made];
 }

@@ -8,7 +8,10 @@ import type { Intake, PageCode } from "../../protocol/mod.ts";
 export interface Rerun {
   /** Whether it ran again because of these files, and not for another of the same update. */
   isPartOf(intake: Intake): boolean;
+  /** Whether an importer has taken its exports from a run that was neither the first nor the last. */
+  isCopied(): boolean;
   exports(): unknown;
+  code(): string | Promise<string>;
 }
 
 /** One bundler's account of the page. */

@@ -10,8 +10,11 @@ interface HotContext {
   accept(listener: (module?: { _rerender_only?: boolean }) => void): void;
 }
 
-/** Only a module with exports gives its `url`, and only a Vue component its `hot`. */
-type Stamped = [id: string, stamp: string, url?: string, hot?: HotContext];
+/**
+ * `updated` has the addresses of those imports that have had a hot update. Only a module with
+ * exports gives its `url`, and only a Vue component its `hot`.
+ */
+type Stamped = [id: string, stamp: string, updated: string[], url?: string, hot?: HotContext];
 
 declare function createHotContext(id: string): HotContext;
 /** The plugin declares this around the script: the address of the client. */
@@ -21,10 +24,14 @@ declare const VUESONDE_CLIENT_URL: string;
 const RELOAD_DELAY_MS = 200;
 const FAILURE = /^\[(?:vite|hmr)\] Failed to reload \/?(.+?)(?:\?.*)?\. This/;
 
+const fetchDirect = fetch;
 const runs: Record<string, Run> = {};
 const reruns = new Map<string, Rerun>();
 /** The stamp of each module's last run, which Vue may not have put into effect. */
 const latest = new Map<string, string>();
+const updatedImports = new Map<string, string[]>();
+/** The address of each of a module's runs but the first. */
+const addresses = new Map<string, string[]>();
 const changed = new Set<string>();
 const failed = new Set<string>();
 let updateAt = 0;
@@ -33,17 +40,13 @@ let applying = 0;
 let reloadingUntil = 0;
 let logError = console.error;
 
-function ran([id, stamp, url, hot]: Stamped): void {
+function ran([id, stamp, updated, url, hot]: Stamped): void {
   latest.set(id, stamp);
+  updatedImports.set(id, updated);
   if (!runs[id]) runs[id] = { stamp, since: 0, at: updateAt };
-  else if (!hot) {
-    replace(id);
-    if (url) {
-      reruns.set(id, {
-        isPartOf: (it) => it.modules.includes(id),
-        exports: () => import(url),
-      });
-    }
+  else {
+    if (!hot) replace(id);
+    if (url) noteRerun(id, url);
   }
   // A component's new code counts only once Vue is given it, which may be for its template alone.
   hot?.accept((module) => {
@@ -51,6 +54,18 @@ function ran([id, stamp, url, hot]: Stamped): void {
     if (!module._rerender_only) return replace(id);
     if ((runs[id].template ?? runs[id]).stamp !== latest.get(id)) changed.add(id);
     runs[id].template = { stamp: latest.get(id)!, at: updateAt };
+  });
+}
+
+function noteRerun(id: string, url: string): void {
+  const earlier = addresses.get(id) ?? [];
+  addresses.set(id, [...earlier, url]);
+  reruns.set(id, {
+    isPartOf: (it) => it.modules.includes(id),
+    isCopied: () =>
+      [...updatedImports.values()].flat().some((it) => earlier.includes(new URL(it, url).href)),
+    exports: () => import(url),
+    code: async () => (await fetchDirect(url)).text(),
   });
 }
 

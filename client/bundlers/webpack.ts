@@ -5,7 +5,10 @@
 import type { AppliedBuild, Intake } from "../../protocol/mod.ts";
 import { announce, hear, type Rerun, watchLeaving } from "./events.ts";
 
-type Modules = Record<string, { exports: unknown; children?: string[] } | undefined>;
+type Modules = Record<
+  string,
+  { exports: unknown; children?: string[]; parents?: string[] } | undefined
+>;
 
 declare const __webpack_hash__: string;
 declare const __webpack_require__: { c: Modules; m: Record<string, unknown> };
@@ -23,6 +26,8 @@ const builds: AppliedBuild[] = [{ hash: __webpack_hash__, at: 0 }];
 const reruns = new Map<string, Rerun>();
 /** The files whose extracted CSS an update has changed, with the clock's time of that update. */
 const extracted = new Map<string, number>();
+/** The modules that the page had before each component's file first ran again. */
+const beforeFirstRerun = new Map<string, Modules>();
 let status = "idle";
 let updateAt = 0;
 /** The clock's time at which the last update was asked for. Its sheets may come before it is applied. */
@@ -59,7 +64,8 @@ function follow(next: string): void {
   if (next !== "idle") return;
 
   const modules = __webpack_require__.c;
-  const ids = Object.keys(before ?? {}).filter((id) => modules[id] !== before![id]);
+  const old = before ?? {};
+  const ids = Object.keys(old).filter((id) => modules[id] !== old[id]);
   before = undefined;
   if (builds.at(-1)!.hash !== __webpack_hash__) {
     builds.push({ hash: __webpack_hash__, at: updateAt, skipped: !ids.length });
@@ -70,7 +76,16 @@ function follow(next: string): void {
     if (/\bcssReload\b/.test(String(__webpack_require__.m[id]))) {
       extracted.set(filesOf([id])[0], checkedAt);
     }
-    reruns.set(id, { isPartOf, exports: () => modules[id]?.exports });
+    if (id.endsWith(".vue") && !beforeFirstRerun.has(id)) beforeFirstRerun.set(id, old);
+    const first = beforeFirstRerun.get(id);
+    const isCopied = first &&
+      modules[id]?.parents?.some((it) => old[it] !== first[it] && old[it] === modules[it]);
+    reruns.set(id, {
+      isPartOf,
+      isCopied: () => Boolean(isCopied),
+      exports: () => modules[id]?.exports,
+      code: () => String(__webpack_require__.m[id]),
+    });
   }
   // Lazy compilation replaces a stand-in, which is no file, by a hot update too.
   announce("vuesonde:updated", { files: filesOf(ids).filter((file) => /\.\w+$/.test(file)) });

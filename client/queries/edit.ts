@@ -11,6 +11,7 @@ import { settled } from "../record/settle.ts";
 import { remounts, updateStarts } from "../record/updates.ts";
 import type { View } from "../values/view.ts";
 import { findRoots } from "../vue/roots.ts";
+import { type Loaded, oldCodeOf } from "./old_code.ts";
 import { appReady } from "./ready.ts";
 import { symptomsOf } from "./symptoms.ts";
 
@@ -57,6 +58,8 @@ export async function edit(
   // A save that restores what the page already has brings no new content, but may bring an update.
   const isRestored = !fresh && intake && intake.to < savedAt;
   const screens = intake && screensAround(savedAt, isRestored ? to + UPDATE_MS : Math.max(to, 0));
+  const isHot = intake && intake.to > 0;
+  const modules = isHot ? await modulesOf(accounts, intake) : [];
   const result: Result<"edit"> = {
     plugin: true,
     mounted,
@@ -64,7 +67,8 @@ export async function edit(
     save: { ...save, intake: intake && { ...intake, modules: [] } },
     changed: screens && screenChanges(...screens, view),
     remounted: intake && !fresh ? remountedWithin(from, next) : undefined,
-    keptStore: intake?.from ? await keptStore(accounts, intake) : undefined,
+    keptStore: intake && await keptStore(modules, intake),
+    oldCode: isHot ? oldCodeOf(save.file, intake, next ?? Infinity, modules) : undefined,
   };
   return { ...result, ...await symptomsOf(save.file, { from, to, next }, view) };
 }
@@ -78,15 +82,20 @@ async function restingApp(): Promise<boolean> {
   return mounted;
 }
 
-async function keptStore(accounts: Account[], intake: Intake): Promise<KeptStore | undefined> {
-  for (const { isPartOf, exports } of accounts.flatMap(({ reruns }) => reruns)) {
-    if (!isPartOf(intake)) continue;
-    try {
-      const kept = keptStoreIn(await exports(), intake.from);
-      if (kept) return kept;
-    } catch {
-      // A module in a circle of imports may have exports that cannot be read yet.
-    }
+/** The modules that have run again for a save. */
+async function modulesOf(accounts: Account[], intake: Intake): Promise<Loaded[]> {
+  const reruns = accounts.flatMap(({ reruns }) => reruns).filter((it) => it.isPartOf(intake));
+  // A module in a circle of imports may have exports that cannot be read yet.
+  const loaded = await Promise.allSettled(
+    reruns.map(async (it) => ({ ...it, exports: { ...await it.exports() as object } })),
+  );
+  return loaded.flatMap((it) => it.status === "fulfilled" ? it.value : []);
+}
+
+async function keptStore(modules: Loaded[], { from }: Intake): Promise<KeptStore | undefined> {
+  for (const module of modules) {
+    const kept = await keptStoreIn(module, from).catch(() => undefined);
+    if (kept) return kept;
   }
 }
 

@@ -2,7 +2,7 @@
 import { parseStack } from "error-stack-parser-es/lite";
 import type { Symptom } from "../../protocol/mod.ts";
 import { type Problem, problemsSince } from "../record/problems.ts";
-import { isOurScript, isThirdParty } from "../record/scripts.ts";
+import { isHotBundle, isOurScript, isThirdParty } from "../record/scripts.ts";
 import { inherited, mountedAt, removedAt, renderedAt } from "../record/updates.ts";
 import { placeOf } from "../timeline/places.ts";
 import type { View } from "../values/view.ts";
@@ -49,8 +49,10 @@ export async function symptomsOf(
   const earlier = from < 0 ? inherited : [];
   const symptoms: Symptom[] = [];
   let stuck;
+  const ofRenderer = new Set<Problem>();
+  for (const problem of problems) if (await isOfRenderer(problem)) ofRenderer.add(problem);
   const threwSince = problems.some((it) =>
-    it.kind === "error" && it.time >= from && (!it.file || isOfRenderer(it))
+    it.kind === "error" && it.time >= from && (!it.file || ofRenderer.has(it))
   );
   for (const problem of problems) {
     const { kind, time, firstTime } = problem;
@@ -73,7 +75,7 @@ export async function symptomsOf(
     }
   }
   // Old elements may stay beside the new ones from then on, whatever an update does.
-  if (!STYLE_SHEET.test(file) && problems.some((it) => it.firstTime < from && isOfRenderer(it))) {
+  if (!STYLE_SHEET.test(file) && [...ofRenderer].some((it) => it.firstTime < from)) {
     stuck ??= "Vue's renderer";
   }
   // An error in a sibling ends the patch that would have put this component back.
@@ -86,7 +88,9 @@ export async function symptomsOf(
   return { symptoms, stuck };
 }
 
-function isOfRenderer({ kind, stack = "" }: Problem): boolean {
-  const top = parseStack(stack).find(({ file = "" }) => !isOurScript(file));
-  return kind === "error" && isThirdParty(top?.file ?? "") && RENDERER.test(top?.function ?? "");
+async function isOfRenderer(problem: Problem): Promise<boolean> {
+  const top = parseStack(problem.stack ?? "").find(({ file = "" }) => !isOurScript(file));
+  if (problem.kind !== "error" || !RENDERER.test(top?.function ?? "")) return false;
+  // A bundle may hold both Vue and the app, and then only its source map tells them apart.
+  return isThirdParty(top?.file ?? "") || (isHotBundle() && !(await placeOf(problem))?.line);
 }

@@ -2,10 +2,12 @@
 import { hear } from "../bundlers/events.ts";
 import { framed } from "../connection/tab.ts";
 import { onHook } from "../patches/devtools_hook.ts";
+import { hearHotCode } from "../patches/hot_updates.ts";
 import { unrecorded } from "../patches/unrecorded.ts";
 import { MASK } from "../../protocol/secrets/text.ts";
 import { Mask } from "../values/mask.ts";
 import { fileOf, nameOf } from "../vue/component.ts";
+import { noteReplacement, noteUse } from "../vue/hot_updates.ts";
 import { lastWorkedAt } from "../vue/renders.ts";
 import { hotUpdates, stamp } from "./log.ts";
 import { problemsSince, recordError } from "./problems.ts";
@@ -47,6 +49,7 @@ export function followUpdates(): void {
     remountsUntil = Infinity;
     startedAt = performance.now();
     beforeUpdate();
+    hearHotCode(noteReplacement);
   });
   hear("vuesonde:updated", ({ files, failed }) => {
     remountsUntil = performance.now() + REMOUNT_MS;
@@ -68,6 +71,7 @@ export function followUpdates(): void {
   onHook("component:added", (_app, uid, parent, instance) => {
     const [file, time] = [fileOf(instance.type), lastWorkedAt()];
     mountedAt.set(file, time);
+    noteUse(instance);
     lastUid = Math.max(lastUid, uid);
     if (time > remountsUntil || !unmounted.has(file ?? instance.type)) return;
     const isOutermost = parent === undefined || parent <= lastOldUid;

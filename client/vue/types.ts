@@ -14,7 +14,11 @@ export interface ComponentType {
   setup?: unknown;
   render?: unknown;
   components?: Record<string, unknown>;
+  extends?: ComponentType;
+  mixins?: ComponentType[];
   __name?: string;
+  __hmrId?: string;
+  __vccOpts?: ComponentType;
   __file?: string;
   __scopeId?: string;
   __isSuspense?: boolean;
@@ -82,7 +86,9 @@ export interface Instance {
   vnode?: VNode;
   /** Absent from a Vapor component, and null while an async `setup` is pending. */
   subTree?: VNode | null;
-  appContext: { app: App | null; provides: Bag; components: Bag };
+  appContext:
+    & { app: App | null; provides: Bag; components: Bag }
+    & Partial<Record<"propsCache" | "emitsCache" | "optionsCache", WeakMap<object, unknown>>>;
   proxy?: PublicInstance | null;
   props: Bag;
   attrs: Bag;

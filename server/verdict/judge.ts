@@ -1,4 +1,4 @@
-import type { Place, Result, Save, Symptom } from "../../protocol/mod.ts";
+import type { OldCode, Place, Result, Save, Symptom } from "../../protocol/mod.ts";
 import type { PageFiles } from "../source/files.ts";
 
 const MAX_LISTED = 5;
@@ -34,7 +34,7 @@ type Answer = Result<"edit">;
 /** Why only a reload can show what the saved code does, if that is so. */
 export function reloadReason(save: Save, answer: Answer, files: PageFiles): string | undefined {
   const { stage, error, intake } = save;
-  const { keptStore, stuck, mounted, fresh } = answer;
+  const { keptStore, oldCode, stuck, mounted, fresh } = answer;
   // A reload would only take the app down.
   if (error || stage === "failed") return;
   if (mounted === false && !fresh && stage !== "unused") {
@@ -52,12 +52,13 @@ export function reloadReason(save: Save, answer: Answer, files: PageFiles): stri
   }
   if (intake.twice?.direct) return runsTwice(intake.twice.file, files);
   if (stuck) return `an earlier error had left ${stuck} broken`;
+  if (oldCode) return whatIsKept(oldCode);
 }
 
 /** Words the end of a save, and the problems that the page has had since, as a verdict. */
 export function judge(save: Save, answer: Answer, tab: string, files: PageFiles): Verdict {
   const { stage, error, at, intake } = save;
-  const { symptoms = [], mounted, stuck, changed, remounted = [] } = answer;
+  const { symptoms = [], mounted, stuck, oldCode, changed, remounted = [] } = answer;
   const finding = (message: string, place?: Partial<Place>): Finding => ({
     message,
     location: place?.file && files.location(place.file, place.line),
@@ -75,8 +76,9 @@ export function judge(save: Save, answer: Answer, tab: string, files: PageFiles)
     .sort((a, b) => Number(a.before) - Number(b.before));
   const reason = reloadReason(save, answer, files);
   // Vue often does recover from an earlier error, and a new error shows that the new code has run.
-  if (reason && !stuck && !(intake && errors.length && mounted)) {
-    const state = intake?.twice?.direct
+  const hasThrown = errors.some(({ before }) => !before || !oldCode);
+  if (reason && !stuck && !(intake && hasThrown && mounted)) {
+    const state = intake?.twice?.direct || (oldCode && mounted)
       ? "still runs old code beside the new"
       : "does not run the new code";
     return {
@@ -133,6 +135,18 @@ export function judge(save: Save, answer: Answer, tab: string, files: PageFiles)
     ...remarks,
     note: notes.filter(Boolean).join(" ") || undefined,
   };
+}
+
+function whatIsKept({ component, kept, by }: OldCode): string {
+  return {
+    instance: `Vue has kept an instance of ${component} that the old script made`,
+    template: `${by} has kept what the old template of ${component} gave it`,
+    copy: `a module that imports ${component} has a copy of it that Vue has not updated`,
+    heir: `a component that extends ${component}, or has it as a mixin, is not updated with it`,
+    options: `Vue has kept the old props, emits or options of ${component} in its cache`,
+    exports:
+      `a hot update of ${component} does not reach those who import its file's other exports`,
+  }[kept];
 }
 
 function runsTwice(file: string, files: PageFiles): string {
