@@ -1,5 +1,12 @@
 /** The table of what a page can be asked. It is loaded by the first question. */
-import type { Method, Params, Result } from "../protocol/mod.ts";
+import {
+  MAX_MESSAGE_LENGTH,
+  type Method,
+  type PageReply,
+  type PageRequest,
+  type Params,
+  type Result,
+} from "../protocol/mod.ts";
 import { setState } from "./actions/component.ts";
 import { mock, mockNotes, restore } from "./actions/mock.ts";
 import { callAction, patchStore } from "./actions/store.ts";
@@ -23,7 +30,6 @@ import { css, cssCheck, cssFiles, cssNames } from "./queries/styles.ts";
 import { timeline } from "./queries/timeline.ts";
 import { tree } from "./queries/tree.ts";
 import { appReady } from "./queries/ready.ts";
-import { surveySecrets } from "./values/survey.ts";
 import { View } from "./values/view.ts";
 
 type Handlers = {
@@ -90,12 +96,17 @@ const WITHOUT_APP: readonly string[] = [
   "mock",
 ] satisfies Method[];
 
-/** Answers one request, or throws the reason. */
-export async function answer(
-  method: string,
-  params: unknown,
-  showSecrets: boolean,
-): Promise<unknown> {
+/** Answers one request, or gives the reason why not. */
+export async function answer({ id, method, params, showSecrets }: PageRequest): Promise<PageReply> {
+  const view = new View(showSecrets);
+  const outcome = await resultOf(method, params, view).then(
+    (result) => ({ result }),
+    (error) => ({ error: view.text(String(error?.message ?? error), 3000) }),
+  );
+  return { id, url: view.text(location.href, 200), ...outcome, fingerprints: view.fingerprints() };
+}
+
+async function resultOf(method: string, params: unknown, view: View): Promise<unknown> {
   if (!Object.hasOwn(handlers, method)) {
     throw new Error(
       "The page has an older vuesonde than the server. Update the plugin, and reload.",
@@ -104,14 +115,12 @@ export async function answer(
   if (method === "status") await appReady().catch(() => {});
   else if (!WITHOUT_APP.includes(method)) await appReady();
   await learnRemotes();
-  const view = new View(showSecrets);
   try {
-    return view.reviewed(await handlers[method as Method](params as never, view));
+    const result = view.reviewed(await handlers[method as Method](params as never, view));
+    if (JSON.stringify(result).length < MAX_MESSAGE_LENGTH - 4000) return result;
+    throw new Error("The answer is too large to send. Narrow the question.");
   } catch (error) {
     if (!(error instanceof TypeError || error instanceof RangeError)) throw error;
     throw new Error(`vuesonde failed in the page (${error.message}). Ask in another way.`);
-  } finally {
-    // The connection masks an error, and the page's address, by what is known then.
-    if (!showSecrets) surveySecrets();
   }
 }

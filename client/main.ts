@@ -17,13 +17,13 @@ import { overhearRoots } from "./vue/roots.ts";
 
 let answering: Promise<{ answer: Answer }> | undefined;
 
-async function answer(...request: Parameters<Answer>): Promise<unknown> {
+const answer: Answer = async (request) => {
   answering ??= loadScript("answers.js");
   answering.catch(() => answering = undefined);
   const loaded = await answering;
   if (!running.answering++) running.askedAt = lastSeq();
-  return loaded.answer(...request).finally(() => running.answering--);
-}
+  return loaded.answer(request).finally(() => running.answering--);
+};
 
 function start(): void {
   const connection = new Connection(locateBridge, answer);

@@ -29,7 +29,7 @@ Usage: vuesonde [flags]    Serves MCP on stdio. An editor starts it from its MCP
   --read-only              Lists only tools that change nothing
   --allow-origin ORIGIN    Admits pages that are not on localhost. Repeatable
   --path-map FROM=TO       Maps the paths of a dev server in a container. Repeatable
-  --show-secrets           Stops masking passwords and tokens in page state
+  --show-secrets           Stops masking passwords and tokens in replies
   --no-default-protection  Drops the built-in protected paths (.env, .git, keys)
   --allow-tests            Lets run_tests and check_types start the project's Vitest and tsc,
                            which run arbitrary code

@@ -1,6 +1,5 @@
 import {
   type About,
-  MAX_MESSAGE_LENGTH,
   type PageMessage,
   type PageReply,
   type PageRequest,
@@ -15,8 +14,8 @@ import { findRoots } from "../vue/roots.ts";
 
 const RETRY_MS = 500;
 
-/** Answers one request, or throws the reason. */
-export type Answer = (method: string, params: unknown, showSecrets: boolean) => Promise<unknown>;
+/** Answers one request. It rejects if the script that answers cannot be loaded. */
+export type Answer = (request: PageRequest) => Promise<PageReply>;
 
 /** The page's socket to the bridge. It keeps reconnecting, since the bridge may change hands. */
 export class Connection {
@@ -105,18 +104,12 @@ export class Connection {
     };
   }
 
-  async #reply({ id, method, params, showSecrets }: PageRequest): Promise<PageReply> {
-    const mask = new Mask(showSecrets);
-    const url = () => mask.text(location.href, 200);
-    try {
-      const result = await this.answer(method, params, showSecrets);
-      if (JSON.stringify(result).length < MAX_MESSAGE_LENGTH - 4000) {
-        return { id, url: url(), result, fingerprints: mask.fingerprints() };
-      }
-      throw new Error("The answer is too large to send. Narrow the question.");
-    } catch (error) {
-      return { id, url: url(), error: mask.text(String((error as Error)?.message ?? error), 3000) };
-    }
+  #reply(request: PageRequest): Promise<PageReply> {
+    return this.answer(request).catch((error) => {
+      const mask = new Mask(request.showSecrets);
+      const reason = mask.text(String(error?.message ?? error), 3000);
+      return { id: request.id, url: mask.text(location.href, 200), error: reason };
+    });
   }
 
   #announce(): void {

@@ -9,6 +9,16 @@ const SEARCHED = 300;
 /** Text that could be a secret's part, or its base64 or hex. */
 const RUN = /[\w+-]{8,}={0,2}/g;
 const BASE64 = /[\w+/-]{8,}={0,2}/g;
+const UTF8 = new TextDecoder();
+
+let last: [secrets: readonly string[], forms: Derived] | undefined;
+
+/** The forms of some secrets. They are worked out again only when the secrets have changed. */
+export function formsOf(secrets: readonly string[]): Derived {
+  const isSame = last?.[0].length === secrets.length && last[0].every((it, i) => it === secrets[i]);
+  if (!isSame) last = [secrets, new Derived(secrets)];
+  return last![1];
+}
 
 /** The forms of one set of secrets. */
 export class Derived {
@@ -32,7 +42,9 @@ export class Derived {
   /** Whether a whole value is a secret in another case or spacing, backwards, or a long part of one. */
   has(text: string): boolean {
     if (!this.#all || text.length > 4000) return false;
-    return this.#folded.has(fold(text)) || this.#isPart(text);
+    const folded = fold(text);
+    return this.#folded.has(folded) ||
+      (text.length > 7 && this.#all.includes(folded) && isTelling(text));
   }
 
   /** Whether an item of a list is the character that a typed secret has at that index. */
@@ -53,7 +65,7 @@ export class Derived {
   /** A text with each form of each secret masked. */
   mask(text: string): string {
     return this.#maskPlain(text)
-      .replace(BASE64, (run) => this.#encodes(run) ? `${MASK}>` : run)
+      .replace(BASE64, (run) => run.includes("/") && this.#encodes(run) ? `${MASK}>` : run)
       .replace(RUN, (run) => this.has(run) || this.#encodes(run) ? `${MASK}>` : run);
   }
 
@@ -67,16 +79,10 @@ export class Derived {
     return text;
   }
 
-  #isPart(text: string): boolean {
-    // A token may hold its user's id, and a short number or a uuid is no secret for that.
-    const telling = text.length > 7 && isCode(text) && (text.length !== 36 || isToken(text));
-    return telling && !/^\d{0,11}$/.test(text) && this.#all.includes(fold(text));
-  }
-
   /** Whether a run is the base64 or the hex of a text with a secret in it. */
   #encodes(run: string): boolean {
     const plain = decode(run);
-    if (!plain || /[\p{Cc}\ufffd]/u.test(plain.replace(/\s/g, " "))) return false;
+    if (!plain) return false;
     return this.has(plain) || scrub(this.#maskPlain(plain)) !== plain ||
       plain.split(":").some((part) => this.has(part));
   }
@@ -98,11 +104,20 @@ function withoutStarts(secret: string, least: number, text: string): string {
   return masked + text.slice(done);
 }
 
+/** A token may hold its user's id, and a short number or a uuid is no secret for that. */
+function isTelling(part: string): boolean {
+  return isCode(part) && (part.length !== 36 || isToken(part)) && !/^\d{0,11}$/.test(part);
+}
+
+/** The text that a run is the hex or the base64 of. Nearly all runs are of none. */
 function decode(run: string): string | undefined {
   if (/^[A-Z]?[a-z/_-]*$/.test(run)) return undefined;
   const whole = run.replace(/=+$/, "").replaceAll("-", "+").replaceAll("_", "/");
   const bytes = /^([\da-f]{2})+$/i.test(run.slice(0, 4000))
-    ? run.match(/../g)!.map((hex) => parseInt(hex, 16))
-    : [...atob(whole.length % 4 === 1 ? whole.slice(0, -1) : whole)].map((it) => it.charCodeAt(0));
-  return new TextDecoder().decode(Uint8Array.from(bytes));
+    ? run.replace(/../g, (hex) => String.fromCharCode(parseInt(hex, 16)))
+    : atob(whole.length % 4 === 1 ? whole.slice(0, -1) : whole);
+  if (/[^\s -~\x80-\xff]/.test(bytes)) return undefined;
+  const text = UTF8.decode(Uint8Array.from(bytes, (it) => it.charCodeAt(0)));
+  // `btoa` takes each character for one byte.
+  return text.includes("\ufffd") ? bytes : text;
 }

@@ -24,7 +24,8 @@ export function learnSecret(value: string, name = ""): void {
     /^[a-z]+( [a-z]+){3,}$/.test(secret);
   if (!isPin && !isPhrase && !isDistinctive(secret)) return;
   if (/^(\/[a-z/-]*|(current|new)-password)$/.test(secret)) return;
-  knownSecrets.delete(secret);
+  // The order matters only once one has to be forgotten.
+  if (knownSecrets.size === MAX_KNOWN) knownSecrets.delete(secret);
   knownSecrets.add(secret);
   if (knownSecrets.size > MAX_KNOWN) knownSecrets.delete(knownSecrets.keys().next().value!);
 }

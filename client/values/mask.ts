@@ -1,6 +1,5 @@
 import { isSecretPath } from "../../protocol/secrets/names.ts";
 import { MASK } from "../../protocol/secrets/text.ts";
-import { fingerprintOf } from "../../protocol/secrets/values.ts";
 import { secretsInFields, typedSecrets } from "./fields.ts";
 import { knownSecrets, scrubAndLearn } from "./known_secrets.ts";
 
@@ -25,12 +24,6 @@ export class Mask {
     // A CVC is typed as a text, and the same number elsewhere is a count or a price.
     return (typeof value === "string" || Number(value) > 999) &&
       this.secrets().includes(String(value));
-  }
-
-  /** What lets the server find the known secrets in the source that it quotes. */
-  fingerprints(): number[] {
-    if (this.showSecrets) return [];
-    return this.secrets().filter(({ length }) => length > 5).slice(-200).map(fingerprintOf);
   }
 
   /** The values that are secrets under any name. */

@@ -7,9 +7,9 @@ import { storedMember } from "./shape.ts";
 const VALUE = /^(val|(model-?|default|initial|current)?value|content)$/i;
 /** As often as not, one of these holds wording. */
 const TEXT = /^(v|text|data)$/;
-/** The keys that name a value. The last few also name an option, or a column. */
-const NAMING = "key Key k name Name header field autocomplete type id prop label title".split(" ");
-const SURE = NAMING.indexOf("type");
+/** The keys that name a value, and after them those that may name an option or a column instead. */
+const SURE = ["key", "Key", "k", "name", "Name", "header", "field", "autocomplete"];
+const NAMING = [...SURE, "type", "id", "prop", "label", "title"];
 
 /**
  * The name that makes a member a secret, as in `{key: "Authorization", value}` and
@@ -20,16 +20,18 @@ export function nameBeside(holder: object, key: unknown): string | undefined {
   if (!isPair && !(typeof key === "string" && (VALUE.test(key) || TEXT.test(key)))) {
     return undefined;
   }
-  const value = held(holder, key as string);
+  const isNaming = (name: unknown): name is string =>
+    typeof name === "string" && name.length < 60 && mayNameSecret(name);
+  // Most records end here, and a table has thousands.
+  const keys = (isPair ? ["0"] : NAMING).filter((it) => it in holder && isNaming(held(holder, it)));
+  const value = keys.length ? held(holder, key as string) : undefined;
   if (typeof value !== "string" && typeof value !== "number") return undefined;
   if (TEXT.test(String(key)) && !isToken(String(value))) return undefined;
   // `["password", "email"]` is a list of fields, and `{label: "Password", value: "pw"}` an option.
   const isWord = !isCode(String(value)) && /^[a-z][a-zA-Z_.-]*$|^\d{0,3}$/.test(String(value));
   if (isWord && isSecretKey(value, "")) return undefined;
-  const keys = isPair ? isWord ? [] : [0] : NAMING.slice(0, isWord ? SURE : undefined);
-  return keys.map((key) => held(holder, key)).find((name): name is string =>
-    typeof name === "string" && name.length < 60 && mayNameSecret(name) && isSecretKey(name, value)
-  );
+  return keys.filter((it) => !isWord || SURE.includes(it))
+    .map((it) => held(holder, it) as string).find((name) => isSecretKey(name, value));
 }
 
 function held(holder: object, key: PropertyKey): unknown {

@@ -25,11 +25,12 @@ const MAX_MEMBERS = 30_000;
 const MAX_ALIKE = 50;
 /** A change that no log hears of, such as to a plain variable, is found after this long. */
 const FRESH_MS = 30_000;
-const MAX_STORED = 200;
+const MAX_STORED = 200, MAX_WALKED = 1000;
 
 /** What the secret fields of shadow roots and iframes held at the last survey. */
 export const innerFields: string[] = [];
 
+let walkedAt = -Infinity;
 let last = { seq: -1, time: 0 };
 /** The keys that follow each store's name in a path. */
 let stores = new Map<string, Set<unknown>>();
@@ -80,6 +81,14 @@ function survey(): void {
   scrubAndLearn(location.href);
   learnStored();
   learnRecordedSecrets();
+  learnInnerFields();
+}
+
+/** What is typed is heard at once. This is for what was filled in, and takes a look at every element. */
+function learnInnerFields(): void {
+  const isLarge = document.getElementsByTagName("*")[MAX_WALKED] !== undefined;
+  if (isLarge && performance.now() < walkedAt + FRESH_MS) return;
+  walkedAt = performance.now();
   innerFields.splice(0, Infinity, ...scopes().slice(1).flatMap(secretsInFields));
 }
 

@@ -1,13 +1,13 @@
 import type { Shown } from "../../protocol/mod.ts";
 import { MASK } from "../../protocol/secrets/text.ts";
+import { fingerprintOf } from "../../protocol/secrets/values.ts";
 import { isStore, membersOf } from "../adapters/pinia.ts";
 import { aside, peek } from "../vue/aside.ts";
 import { toRaw } from "../vue/reactivity.ts";
 import { isRoute } from "../adapters/router.ts";
 import type { Bag } from "../vue/types.ts";
-import { Derived } from "./derived.ts";
-import { typedSecrets } from "./fields.ts";
-import { knownSecrets, learnSecret } from "./known_secrets.ts";
+import { type Derived, formsOf } from "./derived.ts";
+import { learnSecret } from "./known_secrets.ts";
 import { Mask, without } from "./mask.ts";
 import { nameBeside } from "./neighbours.ts";
 import { ABSENT } from "./path.ts";
@@ -69,7 +69,6 @@ function fit(text: string, budget: number, write: (part: string) => string = Str
 export class View extends Mask {
   /** Whether anything has been shown only in part. */
   cut = false;
-  #derived?: [version: string, forms: Derived];
 
   /** A value as one line. */
   show(value: unknown, options?: ShowOptions): Shown {
@@ -109,6 +108,12 @@ export class View extends Mask {
     return JSON.parse(JSON.stringify(answer, mask));
   }
 
+  /** What lets the server find the known secrets in the source that it quotes. */
+  fingerprints(): number[] {
+    if (this.showSecrets) return [];
+    return this.secrets().filter(({ length }) => length > 5).slice(-200).map(fingerprintOf);
+  }
+
   protected override secrets(): string[] {
     surveySecrets();
     return [...super.secrets(), ...innerFields];
@@ -119,10 +124,7 @@ export class View extends Mask {
   }
 
   #forms(): Derived {
-    const secrets = this.secrets();
-    const version = `${secrets.length} ${secrets[knownSecrets.size - 1]} ${[...typedSecrets]}`;
-    if (this.#derived?.[0] !== version) this.#derived = [version, new Derived(secrets)];
-    return this.#derived[1];
+    return formsOf(this.secrets());
   }
 
   /** The text that stands for a value which is not a string: a name, an error, a URL. */

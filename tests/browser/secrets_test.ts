@@ -48,7 +48,7 @@ const PLANTED = {
 /** Each secret has `Zq7` in it, or is one of these numbers, or is made from what `#a` holds. */
 const LEAK = new RegExp(
   [
-    "Zq7|5105.?1051|90417|73920184|42424242|\\b6391\\b",
+    "Zq7|5105.?1051|90417|40863|73920184|42424242|\\b6391\\b",
     '"Z", "q"|letters\\[\\d+\\] = "',
     btoa(`ada:${TYPED["#a"]}`).slice(4, 16),
     Buffer.from(TYPED["#a"]).toString("hex").slice(0, 12),
@@ -89,7 +89,8 @@ const callsAt = (url) => [
   explain("#link", "href"),
   ["vue_dependency_graph", { uid: "App" }],
   ["vue_highlight", { selector: "#signed" }],
-  ["vue_css_tokens"],
+  ["vue_css_tokens", { selector: "#mode" }],
+  ["vue_explain", { selector: "p", what: "text" }, "fails"],
   ["vue_call_action", { store: "account", action: "reveal" }],
   ["vue_set_state", { uid: "App", path: "form.b", value: '""' }],
   ["vue_patch_store", { store: "account", patch: { held: { sid: "", pin: "" } } }],
@@ -135,6 +136,8 @@ Deno.test("no tool gives away a secret of any kind, and ids stay readable", asyn
   for (const [selector, text] of Object.entries({ ...TYPED, "#city": "Oslo 0150" })) {
     await page.locator(selector).pressSequentially(text);
   }
+  await page.frameLocator("iframe").locator("#f").fill("Zq7framed");
+  await page.fill("#g", "40863");
   await page.click("#enter");
   await page.waitForURL(/join/);
 
@@ -159,4 +162,12 @@ Deno.test("no tool gives away a secret of any kind, and ids stay readable", asyn
     "Authorization",
   ];
   assert.deepEqual(ordinary.filter((text) => !replies.some((it) => it.includes(text))), []);
+
+  const [value] = (await mcp.ok(...inSettings("find_line", { search_text: "apiKey" })))
+    .match(/<masked:\w+>/);
+  assert.doesNotMatch(
+    await app.ask("vue_interact", { selector: "#city", action: "fill", value }),
+    LEAK,
+  );
+  assert.equal(await page.inputValue("#city"), "Zq7literal5b2c8d1e");
 });
