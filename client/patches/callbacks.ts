@@ -58,12 +58,16 @@ export function hearTimers(onCallback: OnCallback): void {
 /** One listener of the app's on one target. */
 interface Followed {
   type: string;
+  callback: object;
   capture: boolean;
   listener?: CallbackListener;
   /** Adds our second listener, once the app's is in place. */
   close(): void;
   end(): void;
 }
+
+/** A list may add a listener to the window for each row, and each that we follow costs two more. */
+const MAX_OF_A_TYPE = 50;
 
 const { addEventListener: add, removeEventListener: remove } = EventTarget.prototype;
 
@@ -75,7 +79,7 @@ const { addEventListener: add, removeEventListener: remove } = EventTarget.proto
  * @param inComponent Whether a component's code is running. Only then are other targets followed.
  */
 export function hearListeners(onCallback: OnCallback, inComponent: () => boolean): void {
-  const all = new WeakMap<object, WeakMap<object, Set<Followed>>>();
+  const all = new WeakMap<object, Set<Followed>>();
 
   function follow(target: EventTarget, [type, callback, options]: unknown[]): Followed | undefined {
     if (typeof callback !== "function" && !isObject(callback)) return;
@@ -85,10 +89,13 @@ export function hearListeners(onCallback: OnCallback, inComponent: () => boolean
     const signal = option(options, "signal") as AbortSignal | undefined;
     if (signal !== undefined && builtIn(AbortSignal, "aborted", signal)) return;
 
-    const siblings = all.get(callback)?.get(target) ?? new Set();
-    const known = [...siblings].find((each) => each.type === type && each.capture === capture);
-    const followed = known ?? surround(target, type, { capture, once, signal }, siblings);
-    all.set(callback, (all.get(callback) ?? new WeakMap()).set(target, siblings));
+    const siblings = all.get(target) ?? new Set();
+    const alike = [...siblings].filter((each) => each.type === type);
+    const known = alike.find((each) => each.callback === callback && each.capture === capture);
+    if (!known && alike.length >= MAX_OF_A_TYPE) return;
+    const followed = known ??
+      surround(target, { type, callback, capture }, { once, signal }, siblings);
+    all.set(target, siblings);
     // A listener that is added again belongs to whoever added it last.
     followed.listener?.ended();
     followed.listener = onCallback("addEventListener", `${type} on ${name}`, callback);
@@ -106,7 +113,8 @@ export function hearListeners(onCallback: OnCallback, inComponent: () => boolean
   });
   wrap(EventTarget.prototype, "removeEventListener", "listeners", (remove, target, args) => {
     const [type, callback, options] = args;
-    for (const each of all.get(callback as object)?.get(target ?? globalThis) ?? []) {
+    for (const each of all.get(target ?? globalThis) ?? []) {
+      if (each.callback !== callback) continue;
       // One that may have been removed must not be called left behind.
       const stays = (typeof type === "string" && type !== each.type) ||
         safely(() => isCapturing(options) !== each.capture);
@@ -119,8 +127,8 @@ export function hearListeners(onCallback: OnCallback, inComponent: () => boolean
 /** Adds our first listener, ahead of one that the app is adding. It is in `siblings` until it ends. */
 function surround(
   target: EventTarget,
-  type: string,
-  { capture, once, signal }: { capture: boolean; once: boolean; signal?: AbortSignal },
+  { type, callback, capture }: Pick<Followed, "type" | "callback" | "capture">,
+  { once, signal }: AddEventListenerOptions,
   siblings: Set<Followed>,
 ): Followed {
   const options = { capture, passive: true };
@@ -138,6 +146,7 @@ function surround(
   };
   const followed: Followed = {
     type,
+    callback,
     capture,
     close: () => add.call(target, type, after, options),
     end() {
