@@ -57,12 +57,13 @@ export function scrub(
     if (!isNamed(textBefore(text, index), name, sign, head.split(/["'\\]/)[0])) continue;
     const value = valueIn(text.slice(start));
     const shown = hide(value, quote ? "quoted" : "bare");
-    if (shown === value) continue;
+    // A value that stays may hold a name too, but a long one is not gone through again.
+    if (shown === value && value.length < 200) continue;
     masked += text.slice(done, start) + shown;
     done = start + value.length;
   }
   // An address may hold another, or JSON, with its punctuation encoded once or twice.
-  return (masked + text.slice(done)).replace(/[\w.~*!+%-]{12,}/g, (run) => {
+  return (masked + text.slice(done)).replace(/[\w.~*!+%-]{12,4000}/g, (run) => {
     if (!run.includes("%")) return run;
     const units = run.match(/%(25)?[2-7][\da-f]|./gi)!;
     const plain = units.map((it) => it[1] ? String.fromCharCode(+`0x${it.slice(-2)}`) : it)
