@@ -27,6 +27,8 @@ shop.write(
   "vite.config.ts",
   'import vue from "@vitejs/plugin-vue";\n\nexport default { plugins: [vue()] };\n',
 );
+// Codex and opencode look for their config no higher than the repository.
+await run("git", ["init", "-q"], shop.root);
 await Promise.all([installPackages(`${import.meta.dirname}/programs`), ensureBrowser()]);
 await run(Deno.execPath(), ["task", "--quiet", "pack", shop.root], REPO);
 await run("npm", ["install", "-D", "--loglevel=error", `./vuesonde-${VERSION}.tgz`], shop.root);

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { networkInterfaces } from "node:os";
 import { startDevServer } from "../../scripts/dev_server.ts";
 import { launchBrowser } from "../../scripts/toolchain.ts";
+import { CLIENTS } from "../../server/setup/clients.ts";
 import { openTab } from "../support/app.ts";
 import { project as folder } from "../support/editor.ts";
 import { freePort } from "../support/mcp.ts";
@@ -45,10 +46,10 @@ const SCRIPTS = {
 };
 
 /** Runs a program with nothing of this machine's environment but its PATH. */
-async function execute([command, ...args], HOME, env = {}) {
+async function execute([command, ...args], HOME, env = {}, cwd = project) {
   const { success, stdout, stderr } = await new Deno.Command(command, {
     args,
-    cwd: project,
+    cwd,
     clearEnv: true,
     env: {
       HOME,
@@ -75,22 +76,33 @@ async function tryAgent(name, browser) {
   await using page = await openTab(browser, `${dev.url}checkout`);
   await page.waitForSelector("#pay");
 
+  const request = await converse(name, steps, home, project);
+  assert(
+    /Asks the running Vue app why|vuesonde\/SKILL/.test(request),
+    "The model was not told of the skill.",
+  );
+  if (hooked) assert.match(request, /vuesonde: what the open page made.*runtime_error/);
+  if (!CLIENTS[name].anyFolder) return `${steps.length} calls`;
+  Deno.writeTextFileSync(filepath, source);
+  await page.reload();
+  await page.waitForSelector("#pay");
+  await converse(name, steps.slice(0, 2), home, `${project}/src`);
+  return `${steps.length} calls, and 2 when started in src/`;
+}
+
+/** Starts an agent in a folder, and checks each call's result. Resolves with its last request. */
+async function converse(name, steps, home, cwd) {
   await using model = startModel(steps);
   const { command, env, files } = AGENTS[name]({ url: model.url, project });
   for (const [path, text] of Object.entries(files)) home.write(path, text);
-  const output = await execute(command, home.root, env);
+  const output = await execute(command, home.root, env, cwd);
 
   const { results, tools, request } = model.seen;
   for (const [index, [tool, , expected]] of steps.entries()) {
     const offered = `It offered ${tools.map(({ name }) => name)}, and printed:\n${output}`;
     assert.match(results[index] ?? assert.fail(`${tool} was not called. ${offered}`), expected);
   }
-  assert(
-    /Asks the running Vue app why|vuesonde\/SKILL/.test(request),
-    "The model was not told of the skill.",
-  );
-  if (hooked) assert.match(request, /vuesonde: what the open page made.*runtime_error/);
-  return `${steps.length} calls`;
+  return request;
 }
 
 await using browser = await launchBrowser();
