@@ -1,10 +1,11 @@
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
-import { get, type IncomingMessage } from "node:http";
+import type { IncomingMessage } from "node:http";
 import { connect } from "node:net";
 import type { Duplex } from "node:stream";
+import { SERVED_HEADER } from "../protocol/mod.ts";
+import { BRIDGE_HOST, holderOf } from "./holder.ts";
 
-const BRIDGE_HOST = "127.0.0.1";
 /** A `vuesonde call` that hosts the bridge itself waits this long for the page. */
 const PROBE_EVERY_MS = 50;
 const MAX_SOCKETS = 128;
@@ -18,36 +19,43 @@ const CLOSE_FRAME = Buffer.from([0x88, 2, 0x03, 0xe8]);
  */
 export class Relay {
   #port: number;
+  #root: string;
+  #hasWarned = false;
   #sockets = new Set<Duplex>();
   #waiting = new Set<Duplex>();
   #watching = false;
 
-  constructor(port: number) {
+  constructor(port: number, root: string) {
     this.#port = port;
+    this.#root = root;
   }
 
-  /** Whether a bridge, and not some other program, is on the port. */
-  isUp(): Promise<boolean> {
-    return new Promise((resolve) => {
-      const target = { host: BRIDGE_HOST, port: this.#port, path: "/hello" };
-      get({ ...target, agent: false, signal: AbortSignal.timeout(2000) }, (response) => {
-        response.once("data", (chunk) => {
-          resolve(String(chunk).includes('"name":"vuesonde"'));
-          response.destroy();
-        }).on("close", () => resolve(false));
-      }).on("error", () => resolve(false));
-    });
+  /** Whether the user's own bridge is on the port. Of another's, it warns once. */
+  async isUp(): Promise<boolean> {
+    const holder = await holderOf(this.#port, this.#root);
+    if (holder === "stranger" && !this.#hasWarned) {
+      this.#hasWarned = true;
+      console.warn(
+        `vuesonde: no page is connected to port ${this.#port}, because the server there does not ` +
+          "know your secret. Let it read and write ~/.vuesonde or, if it is another user's, " +
+          "give your plugin (port) and your server (--bridge-port) another port.",
+      );
+    }
+    return holder === "ours";
   }
 
   /** Hands a page's socket to the bridge, which judges its Origin as it does any page's. */
-  join({ headers }: IncomingMessage, socket: Duplex): void {
+  async join({ headers }: IncomingMessage, socket: Duplex): Promise<void> {
     if (!this.#hold(socket)) return;
+    if (!await this.isUp() || socket.destroyed) return void socket.destroy();
+    const isServed = headers.origin?.replace(/^https?:\/\//, "") === headers.host;
     const bridge = connect({ host: BRIDGE_HOST, port: this.#port, noDelay: true });
     bridge.write(head("GET /page HTTP/1.1", {
       "host": `${BRIDGE_HOST}:${this.#port}`,
       "origin": headers.origin,
       "sec-websocket-key": headers["sec-websocket-key"],
       "sec-websocket-version": headers["sec-websocket-version"],
+      ...isServed && { [SERVED_HEADER]: encodeURIComponent(this.#root) },
     }));
     bridge.on("error", () => socket.destroy()).on("close", () => socket.end());
     socket.on("close", () => bridge.destroy());

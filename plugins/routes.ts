@@ -44,7 +44,7 @@ export class Routes {
     this.#options = { network, replay };
     this.#hosts = [...hosts, ...allowedHosts.flat()]
       .flatMap((host) => typeof host === "string" ? host.toLowerCase() : []);
-    this.#relay = new Relay(port);
+    this.#relay = new Relay(port, saves.root);
   }
 
   /** A Connect middleware. It must come before any that answers every path. */

@@ -68,6 +68,8 @@ export interface About {
   root?: string;
   /** The source file of a root component: without a plugin, the only sign of the project. */
   file?: string;
+  /** The `project` of the first question that named one. It stands in where there is no sign. */
+  project?: string;
 }
 
 /** A question to a page. */
@@ -76,6 +78,8 @@ export interface PageRequest {
   method: string;
   params: unknown;
   showSecrets: boolean;
+  /** A digest of the asker's project. */
+  project?: string;
   /** A page that was frozen drops a request after this time, when nobody waits for it. */
   expires: number;
 }
@@ -92,6 +96,28 @@ export interface PageReply {
 
 /** All that a page may send. */
 export type PageMessage = { about: About } | { reply: PageReply };
+
+/** The answer to the bridge's `GET /hello?nonce=…`. Its keys must stay: every version reads it. */
+export interface Hello {
+  name: "vuesonde";
+  protocol: number;
+  version: string;
+  pid: number;
+  /** Names this listener. Credentials are bound to it, so they die with it. */
+  instance: string;
+  /** The HMAC of {@link proofText} under the user's secret. */
+  proof: string;
+  /** Where that secret is kept, for a process of the same user that has another home folder. */
+  secretFile?: string;
+}
+
+/** What a bridge signs, to show that it knows the secret. */
+export function proofText(port: number, instance: string, nonce: string): string {
+  return JSON.stringify(["proof", port, instance, nonce]);
+}
+
+/** The header, which no page can set, in which a relay names the folder of a page that it served. */
+export const SERVED_HEADER = "x-vuesonde-served";
 
 /** Whether an origin's host is this machine, whatever DNS says. */
 export function isLoopbackHost(hostname: string): boolean {

@@ -95,6 +95,7 @@ function openServices(flags: readonly string[]): Services {
     port: config.bridgePort,
     secretFolder: config.secretFolder,
     origins: config.allowOrigins,
+    folders: projectFolders(config),
   });
   return { config, workspace, bridge };
 }

@@ -22,6 +22,7 @@ export class Connection {
   #socket?: WebSocket;
   #root?: string;
   #file?: string;
+  #project?: string;
   #seeking = false;
   #hidden = false;
   #refused = false;
@@ -95,6 +96,10 @@ export class Connection {
     };
     socket.onmessage = async ({ data }) => {
       const request: PageRequest = JSON.parse(data);
+      if (request.project && !this.#project && !this.#root) {
+        this.#project = request.project;
+        this.#announce();
+      }
       // Nobody waits any more for a request that a frozen page finds late.
       if (now() < request.expires) send(socket, { reply: await this.#reply(request) });
     };
@@ -128,6 +133,7 @@ export class Connection {
       focusedAt: this.#focusedAt,
       root: this.#root,
       file: this.#file,
+      project: this.#project,
     };
     send(this.#socket, { about });
   }

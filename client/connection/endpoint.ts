@@ -22,6 +22,7 @@ export const plugin: string | false = typeof VUESONDE_PLUGIN_URL === "string" &&
 
 const source = (document.currentScript as HTMLScriptElement | null)?.src;
 let directions: Directions | undefined;
+let isVouchedFor = false;
 let attempts = 0;
 
 function bridgeHost(): string {
@@ -56,10 +57,14 @@ export async function askPlugin<T>(question: string, details?: object): Promise<
  */
 export async function locateBridge(refused: boolean): Promise<Endpoint> {
   if (!plugin) return await probe();
-  // The page outlives its dev server, and can still be asked then.
-  directions = await askPlugin<Directions>("directions")
-    .catch(() => directions && { ...directions, route: "direct" as const });
-  const { route, port, root } = directions ?? {};
+  const answer = await askPlugin<Directions>("directions").catch(() => undefined);
+  // The page outlives its dev server, and can still be asked by the bridge that it last vouched for.
+  const mayGoAlone = isVouchedFor || directions?.route === "direct";
+  isVouchedFor = answer?.route === "relay";
+  if (!answer && !mayGoAlone) throw new Error("Only the dev server can tell whose the port is.");
+  directions = answer ?? directions;
+  const { port, root } = directions!;
+  const route = answer?.route ?? "direct";
   if (!port) return new Promise(() => {});
   if (route === "direct" || (route === "relay" && refused)) {
     return { ...await probe(), root };

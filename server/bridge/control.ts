@@ -7,21 +7,15 @@ export const HOSTNAME = "127.0.0.1";
 /** How long a tab has to answer. */
 export const ANSWER_TIMEOUT_MS = 10_000;
 
-/** The answer to `GET /hello?nonce=…`. Its shape must never change: every version reads it. */
-export interface Hello {
-  name: "vuesonde";
-  protocol: number;
-  version: string;
-  pid: number;
-  /** Names this listener. Credentials are bound to it, so they die with it. */
-  instance: string;
-  proof: string;
-}
+/** The header of `POST /control/watch` that holds a digest of the caller's project. */
+export const PROJECT_HEADER = "x-vuesonde-project";
 
 /** A connected page. */
 export interface Tab extends About {
   /** From the socket's Origin header, which a page cannot choose. */
   origin: string;
+  /** It has the origin of the dev server that relays it, so its `root` is more than its own word. */
+  isServed?: boolean;
 }
 
 /** One line of the stream that answers `POST /control/watch`. */
@@ -30,6 +24,8 @@ export interface Snapshot {
   /** Why pages were turned away lately, each with its remedy. */
   refusals: string[];
   uptimeMs: number;
+  /** How many projects have a process on this bridge. */
+  projects?: number;
 }
 
 /** The body of `POST /control/call`. */
@@ -40,6 +36,7 @@ export interface Call {
   method: string;
   params: unknown;
   showSecrets: boolean;
+  project?: string;
 }
 
 /** How a call ended. `absent` means that it was never sent. */

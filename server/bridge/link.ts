@@ -1,11 +1,12 @@
+import { createHash } from "node:crypto";
 import type { Agent, IncomingMessage, RequestOptions } from "node:http";
-import { type PageReply, PROTOCOL_VERSION } from "../../protocol/mod.ts";
+import { type Hello, type PageReply, PROTOCOL_VERSION } from "../../protocol/mod.ts";
 import {
   ANSWER_TIMEOUT_MS,
   type Call,
-  type Hello,
   HOSTNAME,
   type Outcome,
+  PROJECT_HEADER,
   type Snapshot,
 } from "./control.ts";
 import { Listener } from "./listener.ts";
@@ -32,6 +33,8 @@ export interface BridgeOptions {
   port: number;
   secretFolder?: string;
   origins: readonly string[];
+  /** The folders of this process's project. */
+  folders: readonly string[];
 }
 
 /**
@@ -43,6 +46,10 @@ export class Bridge {
   readonly roster: Roster = new Roster();
   /** Who hosts the bridge, while we are linked to it. */
   owner?: Hello;
+  /** Names this process's project to the bridge and to pages, and tells them no path. */
+  readonly project?: string;
+  /** Why a plugin cannot tell the bridge that this process hosts from another user's, if so. */
+  unproven?: string;
   /** The bridge itself, while this process hosts it. */
   #hosted?: Listener;
   #credential = "";
@@ -50,7 +57,10 @@ export class Bridge {
   #agent?: Agent;
   #started = false;
 
-  constructor(private readonly options: BridgeOptions) {}
+  constructor(private readonly options: BridgeOptions) {
+    if (!options.folders.length) return;
+    this.project = createHash("sha256").update(options.folders.join("\0")).digest("hex");
+  }
 
   /** Joins or hosts the bridge in the background, for the life of the process. */
   start(): void {
@@ -113,9 +123,11 @@ export class Bridge {
       let pause = 20 + Math.random() * 80;
       try {
         this.#hosted = this.#standForElection(secret);
+        this.unproven = this.#hosted && secret.unshared;
         if (this.#hosted) {
           const owner = this.#hosted.hello("");
-          await this.#hosted.follow(this.options.origins, (snapshot) => this.#see(owner, snapshot));
+          const watcher = { origins: this.options.origins, project: this.project };
+          await this.#hosted.follow(watcher, (snapshot) => this.#see(owner, snapshot));
         } else await this.#watch(await this.#greet(secret));
       } catch (error) {
         // Anything but an obstacle means that the owner went away under us.
@@ -195,7 +207,10 @@ export class Bridge {
   }
 
   #post(name: string, body: unknown, signal?: AbortSignal): Promise<IncomingMessage> {
-    const headers = { "authorization": `Bearer ${this.#credential}` };
+    const headers = {
+      "authorization": `Bearer ${this.#credential}`,
+      [PROJECT_HEADER]: this.project ?? "",
+    };
     const path = `/control/${name}`;
     return this.#request({ method: "POST", path, headers, signal }, JSON.stringify(body));
   }

@@ -1,6 +1,6 @@
-import { isLoopbackHost, PROTOCOL_VERSION } from "../../protocol/mod.ts";
+import { type Hello, isLoopbackHost, PROTOCOL_VERSION, SERVED_HEADER } from "../../protocol/mod.ts";
 import { VERSION } from "../version.ts";
-import { type Call, type Hello, HOSTNAME, type Outcome, type Snapshot } from "./control.ts";
+import { type Call, HOSTNAME, type Outcome, PROJECT_HEADER, type Snapshot } from "./control.ts";
 import { PageSocket } from "./page_socket.ts";
 import { sameSecret, type Secret } from "./secret.ts";
 
@@ -11,6 +11,7 @@ const REFUSAL_LIFETIME_MS = 30_000;
 /** An MCP process that follows the list of tabs. */
 interface Watcher {
   origins: readonly string[];
+  project?: string;
   wake(): void;
 }
 
@@ -64,11 +65,14 @@ export class Listener {
   }
 
   /** Follows the list of tabs from inside the hosting process. Resolves when the listener closes. */
-  follow(origins: readonly string[], changed: (snapshot: Snapshot) => void): Promise<void> {
+  follow(
+    { origins, project }: Omit<Watcher, "wake">,
+    changed: (snapshot: Snapshot) => void,
+  ): Promise<void> {
     return new Promise((resolve) => {
       const wake = () => this.#stop.signal.aborted ? resolve() : changed(this.#snapshot(origins));
-      this.#watchers.add({ origins, wake });
-      wake();
+      this.#watchers.add({ origins, project, wake });
+      this.#changed();
     });
   }
 
@@ -87,6 +91,7 @@ export class Listener {
       pid: Deno.pid,
       instance: this.#instance,
       proof: this.secret.proof(this.port, this.#instance, nonce),
+      secretFile: this.secret.file,
     };
   }
 
@@ -126,12 +131,16 @@ export class Listener {
       );
       return refuse(403, "This origin is not allowed.");
     }
+    const served = request.headers.get(SERVED_HEADER);
+    const root = served ? decodeURIComponent(served) : undefined;
+    // Other pages must not be able to crowd out a dev server's own.
+    if (root && this.#pages.size >= MAX_TABS) [...this.#pages].findLast((it) => !it.root)?.close();
     if (this.#pages.size >= MAX_TABS) {
       this.#refused(`More than ${MAX_TABS} tabs tried to connect. Close some.`);
       return refuse(503, "Too many tabs.");
     }
     const { socket, response } = Deno.upgradeWebSocket(request, { idleTimeout: this.idleSeconds });
-    const page: PageSocket = new PageSocket(socket, origin, {
+    const page: PageSocket = new PageSocket(socket, origin, root, {
       changed: () => {
         this.#settleName(page);
         this.#changed();
@@ -165,7 +174,7 @@ export class Listener {
     if (request.method !== "POST") return refuse(405, "Use POST.");
     switch (path) {
       case "/control/watch":
-        return this.#watch(await request.json());
+        return this.#watch(await request.json(), request.headers.get(PROJECT_HEADER) || undefined);
       case "/control/call":
         return Response.json(await this.relay(await request.json()));
       case "/control/step-down":
@@ -177,11 +186,11 @@ export class Listener {
   }
 
   /** Streams a snapshot on each change. A slow reader skips to the latest, so nothing queues. */
-  #watch(origins: string[]): Response {
+  #watch(origins: string[], project?: string): Response {
     let change = Promise.withResolvers<void>();
-    const watcher: Watcher = { origins, wake: () => change.resolve() };
+    const watcher: Watcher = { origins, project, wake: () => change.resolve() };
     this.#watchers.add(watcher);
-    watcher.wake();
+    this.#changed();
     const body = new ReadableStream<Uint8Array>({
       pull: async (controller) => {
         await change.promise;
@@ -191,7 +200,10 @@ export class Listener {
           new TextEncoder().encode(`${JSON.stringify(this.#snapshot(origins))}\n`),
         );
       },
-      cancel: () => void this.#watchers.delete(watcher),
+      cancel: () => {
+        this.#watchers.delete(watcher);
+        this.#changed();
+      },
     });
     return new Response(body);
   }
@@ -203,6 +215,7 @@ export class Listener {
       refusals: [...this.#refusals].filter(([, at]) => now - at < REFUSAL_LIFETIME_MS)
         .map(([reason]) => reason),
       uptimeMs: now - this.#startedAt,
+      projects: new Set([...this.#watchers].flatMap(({ project }) => project ?? [])).size,
     };
   }
 

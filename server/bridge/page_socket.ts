@@ -31,9 +31,11 @@ export class PageSocket {
   #closed = false;
   #introduction = setTimeout(() => this.close(), INTRODUCTION_TIMEOUT_MS);
 
+  /** @param root The folder of the dev server that served the page, by its relay's word. */
   constructor(
     private readonly socket: WebSocket,
     private readonly origin: string,
+    readonly root: string | undefined,
     private readonly events: PageEvents,
   ) {
     socket.onmessage = ({ data }) => this.#receive(data);
@@ -41,13 +43,13 @@ export class PageSocket {
   }
 
   /** Asks the page. Always ends: on the reply, the timeout, or the socket's closing. */
-  call({ method, params, showSecrets }: Call): Promise<Outcome> {
+  call({ method, params, showSecrets, project }: Call): Promise<Outcome> {
     if (this.socket.readyState !== WebSocket.OPEN) return Promise.resolve({ lost: "absent" });
     const busy = this.#pending.size >= MAX_PENDING || this.socket.bufferedAmount > MAX_UNSENT_BYTES;
     if (busy) return Promise.resolve({ lost: "busy" });
     const id = ++this.#lastId;
     const expires = Date.now() + ANSWER_TIMEOUT_MS;
-    const request: PageRequest = { id, method, params, showSecrets, expires };
+    const request: PageRequest = { id, method, params, showSecrets, project, expires };
     return new Promise((resolve) => {
       const end = (outcome: Outcome) => {
         clearTimeout(timer);
@@ -94,7 +96,8 @@ export class PageSocket {
           "Install the same vuesonde version for the plugin and the server, then reload it",
       );
     }
-    const { id, load, url, title, root, file } = about;
+    const { id, load, url, title, file, project } = about;
+    const root = this.root ?? about.root;
     if (![id, load].every((name) => /^[a-z0-9]{1,16}$/.test(name.toString()))) throw new Error();
     clearTimeout(this.#introduction);
     this.tab = {
@@ -102,12 +105,14 @@ export class PageSocket {
       id: this.tab?.id ?? String(id),
       load: String(load),
       origin: this.origin,
+      isServed: this.root !== undefined,
       url: String(url).slice(0, 200),
       title: String(title).slice(0, 60),
       framed: about.framed === true,
       focusedAt: Math.min(Number(about.focusedAt) || 0, Date.now()),
       root: typeof root === "string" ? root.slice(0, 1024) : undefined,
       file: typeof file === "string" ? file.slice(0, 1024) : undefined,
+      project: typeof project === "string" ? project.slice(0, 64) : undefined,
     };
     this.events.changed();
   }

@@ -16,6 +16,8 @@ export class Roster {
   refusals: readonly string[] = [];
   /** Until this time the bridge is new, and more tabs may be on their way. */
   gatheringUntil = 0;
+  /** How many projects have a process on the bridge. */
+  projects = 1;
   #tabs: KnownTab[] = [];
   #waiting = new Set<() => void>();
 
@@ -36,6 +38,7 @@ export class Roster {
     this.#tabs = [...present, ...away.slice(0, 64)];
     if (snapshot) {
       this.refusals = snapshot.refusals;
+      this.projects = snapshot.projects ?? 1;
       this.gatheringUntil = now - snapshot.uptimeMs + GATHERING_MS;
     }
     for (const wake of this.#waiting) wake();

@@ -1,12 +1,13 @@
 import { createHash, createHmac, timingSafeEqual } from "node:crypto";
 import { join } from "node:path";
+import { proofText } from "../../protocol/mod.ts";
 
 /** The per-user secret that tells our own processes from anything else on the machine. */
 export class Secret {
   #key: string;
 
   /** @param unshared Why no other process knows this secret, when none does. */
-  private constructor(text: string, readonly unshared?: string) {
+  private constructor(text: string, readonly unshared?: string, readonly file?: string) {
     this.#key = text;
   }
 
@@ -21,7 +22,7 @@ export class Secret {
       return new Secret(fresh, `it needs --allow-read=${folder} and --allow-write=${folder}`);
     }
     try {
-      return new Secret(readOrCreate(folder, fresh));
+      return new Secret(readOrCreate(folder, fresh), undefined, join(folder, "token"));
     } catch (error) {
       return new Secret(fresh, (error as Error).message);
     }
@@ -29,16 +30,16 @@ export class Secret {
 
   /** Shows a caller that a listener knows the secret. */
   proof(port: number, instance: string, nonce: string): string {
-    return this.#sign(["proof", port, instance, nonce]);
+    return this.#sign(proofText(port, instance, nonce));
   }
 
   /** Shows one listener that a caller knows the secret, which itself is never sent. */
   credential(instance: string): string {
-    return this.#sign(["credential", instance]);
+    return this.#sign(JSON.stringify(["credential", instance]));
   }
 
-  #sign(parts: unknown[]): string {
-    return createHmac("sha256", this.#key).update(JSON.stringify(parts)).digest("hex");
+  #sign(text: string): string {
+    return createHmac("sha256", this.#key).update(text).digest("hex");
   }
 }
 

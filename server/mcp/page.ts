@@ -105,7 +105,8 @@ export class Page {
     for (let attempt = 1;; attempt++) {
       const { id, load } = this.tab;
       try {
-        const reply = await bridge.call({ tab: id, load, method, params, showSecrets }, signal);
+        const call = { tab: id, load, method, params, showSecrets, project: bridge.project };
+        const reply = await bridge.call(call, signal);
         this.tab = { ...this.tab, url: String(reply.url).slice(0, 200) };
         this.context.masking?.learnFingerprints(reply.fingerprints);
         if (reply.error !== undefined) throw new Error(String(reply.error));
@@ -144,7 +145,7 @@ async function pick(choice: TabChoice, context: ToolContext, only?: string): Pro
     const candidates = choose(tabs, choice, context);
     const [best] = candidates;
     const rivals = choice.changes ? candidates : candidates.slice(0, 1);
-    const sure = best && (choice.tab || only || !choice.changes);
+    const sure = best && (choice.tab || only || (!choice.changes && !isUnowned(best, context)));
     const until = Math.min(
       deadline,
       Math.max(sure ? 0 : bridge.roster.gatheringUntil, ...rivals.map((tab) => tab.awayUntil ?? 0)),
@@ -157,6 +158,12 @@ async function pick(choice: TabChoice, context: ToolContext, only?: string): Pro
     else if (unknown) {
       if (Date.now() > deadline) throw new Error(lostAdvice(new TabLost("absent"), false));
       if (await identify(unknown, context)) asked.add(unknown.id + unknown.load);
+    } else if (!choice.tab && !only && isDisputed(best, context)) {
+      throw new Error(
+        "No tab shows that it is this project's, and another project's server uses this port " +
+          "too. If one of these is this project, pass it as tab once.\n" +
+          candidates.slice(0, 10).map(tabLine).join("\n"),
+      );
     } else if (rivals.length === 1) return best;
     else {
       const list = rivals.map(tabLine).join("\n");
@@ -194,10 +201,24 @@ export function tabLine({ id, url }: KnownTab): string {
 }
 
 /** Whether a tab shows this project; `undefined` when it gives no sign either way. */
-export function isOurs(tab: KnownTab, { config, workspace }: ToolContext): boolean | undefined {
+export function isOurs(
+  tab: KnownTab,
+  { bridge, config, workspace }: ToolContext,
+): boolean | undefined {
+  if (!projectFolders(config).length) return undefined;
   const sign = tab.root ?? tab.file;
-  if (!sign || !projectFolders(config).length) return undefined;
-  return new PageFiles(config, workspace).touchesProject(sign);
+  const shown = sign ? new PageFiles(config, workspace).touchesProject(sign) : undefined;
+  return shown ?? (tab.project ? tab.project === bridge.project : undefined);
+}
+
+function isUnowned(tab: KnownTab, context: ToolContext): boolean {
+  return projectFolders(context.config).length > 0 && isOurs(tab, context) === undefined;
+}
+
+/** Whether a tab that shows no project could as well be that of another process on the bridge. */
+export function isDisputed(tab: KnownTab, context: ToolContext): boolean {
+  return context.bridge.roster.projects > 1 && tab.id !== context.runs?.tab &&
+    isUnowned(tab, context);
 }
 
 /** The tabs that a call could mean, best first. */
@@ -208,6 +229,8 @@ export function choose(tabs: KnownTab[], choice: TabChoice, context: ToolContext
     (tab: KnownTab) => Boolean(handle?.startsWith(tab.load)),
     (tab: KnownTab) => tab.id === context.runs?.tab,
     (tab: KnownTab) => isOurs(tab, context) === true,
+    // Any page can name a folder, but only a dev server can say that it served the page.
+    (tab: KnownTab) => tab.isServed === true,
     (tab: KnownTab) => !tab.framed,
   ];
   return preferences.reduce(
@@ -218,7 +241,7 @@ export function choose(tabs: KnownTab[], choice: TabChoice, context: ToolContext
 
 /** Why there is no tab to ask, and what to do about it. */
 function noTabAdvice(context: ToolContext, wanted?: string): string {
-  const { config, bridge: { roster } } = context;
+  const { config, bridge: { roster, unproven } } = context;
   const tabs = roster.tabs.filter((tab) => !tab.awayUntil).slice(0, 10);
   if (wanted) {
     const next = tabs.length ? "Pass one of these, or leave tab out:" : "Open the app again.";
@@ -231,13 +254,16 @@ function noTabAdvice(context: ToolContext, wanted?: string): string {
     `The app needs the vuesonde plugin (import { vuesonde } from "${pluginSpecifier("vite")}"; ` +
     `also rsbuild, webpack, nuxt) on port ${config.bridgePort}, or ` +
     `<script src="http://127.0.0.1:${config.bridgePort}/client.js" crossorigin></script>.`,
+    ...unproven
+      ? [`The plugin connects no page to this server until it can use ~/.vuesonde: ${unproven}.`]
+      : [],
     ...roster.refusals,
     ...tabs.length
       ? [
         "These tabs show other projects. If one is this project, pass it as tab, or fix --root or --path-map:",
       ]
       : [],
-    ...tabs.map((tab) => `${tabLine(tab)} (${tab.root ?? tab.file})`),
+    ...tabs.map((tab) => `${tabLine(tab)} (${tab.root ?? (tab.file || "in use by another")})`),
   ].join("\n");
 }
 

@@ -2,7 +2,7 @@ import { DEFAULT_PORT } from "../../protocol/mod.ts";
 import { Environment, namesPort, projectFolders } from "../config.ts";
 import { installation } from "../installation.ts";
 import { messageOf } from "../log.ts";
-import { choose, Page, tabLine } from "../mcp/page.ts";
+import { choose, isDisputed, Page, tabLine } from "../mcp/page.ts";
 import type { Services, ToolContext } from "../mcp/tool.ts";
 import { commandContext } from "../shell/context.ts";
 import { UsageLog } from "../usage.ts";
@@ -172,14 +172,15 @@ async function tabs(context: ToolContext): Promise<Finding[]> {
   while (Date.now() < roster.gatheringUntil) {
     await roster.changed(roster.gatheringUntil, context.signal);
   }
-  const ours = choose(roster.tabs, { changes: false }, context);
+  const ours = choose(roster.tabs, { changes: false }, context)
+    .filter((tab) => !isDisputed(tab, context));
   if (!ours.length) {
     const fix = [
       "Start the dev server, open the app in a browser, and run doctor again.",
       ...roster.refusals,
       ...roster.tabs.map((tab) =>
         `${tabLine(tab)} shows ${
-          tab.root ?? tab.file
+          tab.root ?? (tab.file || "no project")
         }. If that is this project, fix --root or --path-map.`
       ),
     ];

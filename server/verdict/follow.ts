@@ -4,7 +4,7 @@ import type { KnownTab } from "../bridge/mod.ts";
 import { judge, reloadReason, type Verdict } from "./judge.ts";
 import { bytes } from "../mcp/budget.ts";
 import { messageOf } from "../log.ts";
-import { choose, Page } from "../mcp/page.ts";
+import { choose, isDisputed, Page } from "../mcp/page.ts";
 import type { Result, Save } from "../../protocol/mod.ts";
 import { PageFiles } from "../source/files.ts";
 import type { ToolContext } from "../mcp/tool.ts";
@@ -148,7 +148,8 @@ export async function verdictOnSave(
 }
 
 function ourTabs(context: ToolContext): KnownTab[] {
-  return choose(context.bridge.roster.tabs, { changes: false }, context).slice(0, MAX_TABS);
+  return choose(context.bridge.roster.tabs, { changes: false }, context)
+    .filter((tab) => !isDisputed(tab, context)).slice(0, MAX_TABS);
 }
 
 /** The latest save that any of the tabs' dev servers knows of. One tab speaks for each. */
