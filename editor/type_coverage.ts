@@ -95,7 +95,7 @@ async function whyInDoubt(
   projects: Project[],
 ): Promise<string | undefined> {
   const name = workspace.shorten(project.config);
-  if (project.stoppers.length > 0) {
+  if (project.stoppers.some(({ code }) => code !== NOT_BUILT)) {
     return `an error in syntax or in the config stopped the check of ${name}. Mend it first`;
   }
   const unbuilt = (what: string) =>

@@ -86,7 +86,9 @@ function namePattern(name: string): string {
     );
   const literal = name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   try {
-    return [...new Set([literal, new RegExp(name).source])].map(eitherWay).join("|");
+    const either = [...new Set([literal, new RegExp(name).source])].map(eitherWay);
+    // Vitest 1 starts a full name with a space.
+    return either.map((pattern) => pattern.replace(/^\^/, "^ ?")).join("|");
   } catch {
     return eitherWay(literal);
   }

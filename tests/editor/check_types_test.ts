@@ -215,10 +215,14 @@ Deno.test("check_types passes a project only when the compiler checked it", asyn
 });
 
 Deno.test("check_types follows references, and trusts no old declarations", async (t) => {
-  for (const [name, output] of [["in a folder", { outDir: "dist" }], ["beside the source", {}]]) {
+  const layouts = [
+    ["in a folder", { outDir: "dist" }, ["src"]],
+    ["beside the source, which is included too", {}, ["src", "lib"]],
+  ];
+  for (const [name, output, include] of layouts) {
     await t.step(name, async () => {
       await using app = await native({
-        "tsconfig.json": config({ include: ["src"], references: [{ path: "lib" }] }),
+        "tsconfig.json": config({ include, references: [{ path: "lib" }] }),
         "src/main.ts": 'import { a } from "../lib/a";\nexport const b: number = a;\n',
         "lib/tsconfig.json": config({}, { composite: true, ...output }),
         "lib/a.ts": GOOD,
