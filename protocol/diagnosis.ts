@@ -1,5 +1,6 @@
 /** What the page has seen that may be a fault. The rules in `server/diagnose` judge and word it. */
 import type { Component, Shown } from "./components.ts";
+import type { NoReplay } from "./evidence.ts";
 import type { Place } from "./history.ts";
 
 /** What every sighting has. Texts of the page's are masked. */
@@ -27,10 +28,10 @@ export interface Happening {
 
 /** Each kind of sighting. */
 export interface Sightings {
-  /** The screen, or a computed's cache, differs from what its code gives now. */
-  stale: Sighting & { computed: boolean; shown: Shown; fresh: Shown; untracked: Untracked[] };
-  /** A render or a computed tried to change something. */
-  sideEffects: Sighting & { effect: string };
+  /** The screen differs from what its render gives now. */
+  stale: Sighting & { shown: Shown; fresh: Shown; untracked: Untracked[] };
+  /** A render or a computed that changes something. */
+  sideEffects: Sighting & { by: "render" | "computed"; effect: string };
   /** A binding that was copied once, and whose source has another value now. */
   copies: Sighting & { source: string; value: Shown; now: Shown; byPosition: boolean };
   /** A call or a binding of `setup`, by `name`, that has not followed a change of what it read. */
@@ -115,5 +116,12 @@ export interface DiagnosisMethods {
     explained?: boolean;
     /** False under `--read-only`, which runs no render. */
     replay: boolean;
-  }): { sighted: Sighted; components: number; events: number; notes: string[] };
+  }): {
+    sighted: Sighted;
+    components: number;
+    events: number;
+    notes: string[];
+    /** Why no render was run, if none was. */
+    refusal?: NoReplay;
+  };
 }

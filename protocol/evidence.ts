@@ -65,6 +65,7 @@ export type Reason =
   | "unstable"
   | "threw"
   | "side effect"
+  | "starts work"
   | "outside Vue"
   | "default"
   | "absent Boolean"
@@ -73,7 +74,8 @@ export type Reason =
   | "not reactive"
   | "not run"
   | "Vapor"
-  | "no carrier"
+  | "undecided"
+  | "unnamed"
   | "no replay"
   | "not asked"
   | "out of time"
@@ -94,19 +96,25 @@ export interface Link {
     | "sameObject"
     | "sameContents";
   basis: "observed" | "compiled" | "inferred";
-  /** The value follows this input: it is the same object, or it changed when this was altered. */
+  /** The value is this input, handed on: the same object, or by inference, an equal value. */
   carries?: boolean;
   /** The app's code that was running at the read, innermost first. */
   frames?: Site[];
 }
+
+/**
+ * Why a question runs none of the app's code: `--read-only`, the plugin's `replay` option, a
+ * production build, a page that has frozen what we must patch, or a start after Vue's.
+ */
+export type NoReplay = "read-only" | "option" | "production" | "frozen" | "late";
 
 /** All that one question found. */
 export interface Evidence {
   roots: FactId[];
   facts: Fact[];
   links: Link[];
-  /** Whether renders could be run again. If not, a binding reads only the `paths` sent for it. */
-  replayed: boolean;
+  /** Why no render was run, if none was. A binding then reads only the `paths` sent for it. */
+  refusal?: NoReplay;
 }
 
 /** One vnode, as far as it shows in a template. */

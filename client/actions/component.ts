@@ -41,12 +41,20 @@ function componentLookup(label: string, otherwise: Lookup): Lookup {
   return (keys) => {
     if (keys[0] !== label) return otherwise(keys);
     try {
-      const { binding } = locateState(findInstance(label), formatPath([keys[1]]));
-      return tryFollow(binding.read(), keys.slice(2) as Key[]);
+      const instance = findInstance(label);
+      const { binding } = locateState(instance, formatPath([keys[1]]));
+      return tryFollow(valueOf(instance, binding), keys.slice(2) as Key[]);
     } catch {
       return ABSENT;
     }
   };
+}
+
+/** A binding as the app reads it before it writes. Unlike a question, that may run a getter. */
+function valueOf(instance: Instance, { name, kind, source, read }: Binding): unknown {
+  // Options data is reactive only through its proxy.
+  if (kind === "data") return instance.data![name];
+  return isRef(source) ? source.value : kind.endsWith("computed") ? instance.proxy![name] : read();
 }
 
 function componentRoots(instance: Instance): [Key[], object][] {
@@ -110,8 +118,7 @@ function planState(
   if (kind === "store" && keys.length === 2) {
     throw new Error(`${name} is a store: call vue_patch_store.`);
   }
-  // Options data is reactive only through its proxy.
-  const current = kind === "data" ? instance.data![name] : binding.read();
+  const current = valueOf(instance, binding);
   if (keys.length > 2) {
     const parent = follow(current, keys.slice(0, -1), 2);
     if (!isObject(parent)) throw missingKey(parent, keys);

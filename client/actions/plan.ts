@@ -4,8 +4,7 @@ import { ABSENT, childOf, mapKey, missingKey } from "../values/path.ts";
 import { MASK } from "../../protocol/secrets/text.ts";
 import { isDate, isMap, isPlain, isSet, machineryName, tagOf } from "../values/shape.ts";
 import { isKeptInClosure, isStore } from "../adapters/pinia.ts";
-import { peek } from "../vue/aside.ts";
-import { isObject, isReactive, toRaw } from "../vue/reactivity.ts";
+import { isObject, isReactive, toRaw, unref } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
 import { CONTENTS, type Slot, slotAt } from "./slot.ts";
 
@@ -49,7 +48,7 @@ export function planSet(parent: object, keys: Key[], json: unknown, add?: boolea
   if (Array.isArray(parent) && !/^\d+$/.test(String(keys.at(-1)))) {
     throw new Error(`${formatPath(keys.slice(0, -1))} is an array: set an index, or all of it.`);
   }
-  return { keys, slot: slotAt(parent, keys), value: conform(peek(child), json, keys) };
+  return { keys, slot: slotAt(parent, keys), value: conform(unref(child), json, keys) };
 }
 
 /** Plans replacing the contents of a reactive object that must stay the same object. */
@@ -65,7 +64,7 @@ export function planRefill(holder: object, keys: Key[], json: unknown): Planned 
 export function planMerge(target: object, keys: Key[], patch: Bag, add?: boolean): Planned[] {
   return Object.entries(patch).flatMap(([name, json]) => {
     const path = [...keys, Array.isArray(target) && /^\d+$/.test(name) ? Number(name) : name];
-    const current = peek(childOf(target, name));
+    const current = unref(childOf(target, name));
     const merges = isPlain(json) && isObject(current) &&
       /^(Object|Array|Map)$/.test(tagOf(current));
     if (!merges) return planSet(target, path, json, add);
@@ -110,7 +109,7 @@ function takesNewKey(parent: object, key: Key): boolean {
 
 /** Gives JSON the type of the value that it replaces. Throws when it cannot have it. */
 export function conform(reactive: unknown, json: unknown, keys: Key[], strict = true): unknown {
-  const current = toRaw(peek(reactive));
+  const current = toRaw(unref(reactive));
   const keep = (wanted: string) => {
     if (!strict) return json;
     throw new Error(`${formatPath(keys)} is ${wanted}. To change its type, set it to null first.`);

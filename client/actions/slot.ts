@@ -3,7 +3,6 @@ import { asAgent } from "../record/writes.ts";
 import { formatPath, type Key } from "../../protocol/paths.ts";
 import { ABSENT, childOf, mapKey } from "../values/path.ts";
 import { isDate, isMap, isSet, isVast } from "../values/shape.ts";
-import { peek } from "../vue/aside.ts";
 import { isReactive, isReadonly, isRef, toRaw } from "../vue/reactivity.ts";
 import type { Bag, Ref } from "../vue/types.ts";
 
@@ -21,7 +20,7 @@ export interface Slot {
 export function readSlot({ holder, key }: Slot): unknown {
   const raw = toRaw(holder);
   if (key === CONTENTS) return shallowCopy(raw);
-  if (isRef(raw)) return toRaw(peek(raw));
+  if (isRef(raw)) return toRaw(raw.value);
   if (isMap(raw)) return raw.has(key) ? toRaw(raw.get(key)) : ABSENT;
   return Object.hasOwn(raw, key as Key) ? toRaw((raw as Bag)[key as Key]) : ABSENT;
 }

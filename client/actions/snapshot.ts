@@ -1,5 +1,5 @@
 import { eachMember, isData, isDate, isMap, isSet, isVast } from "../values/shape.ts";
-import { peek } from "../vue/aside.ts";
+import { tryPeek } from "../replay/peek.ts";
 import { isRef, toRaw } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
 import { ABSENT } from "../values/path.ts";
@@ -31,7 +31,7 @@ export class Snapshot {
   constructor(private readonly roots: readonly [keys: unknown[], root: object][]) {
     for (const visit of this.#walk()) {
       const { raw } = visit;
-      this.#before.set(raw, [visit, isRef(raw) ? toRaw(peek(raw)) : shallowCopy(raw)]);
+      this.#before.set(raw, [visit, isRef(raw) ? toRaw(tryPeek(raw)) : shallowCopy(raw)]);
     }
   }
 
@@ -94,7 +94,7 @@ export class Snapshot {
 }
 
 function changedKeys(raw: object, before: unknown): unknown[] {
-  if (isRef(raw)) return Object.is(toRaw(peek(raw)), before) ? [] : ["value"];
+  if (isRef(raw)) return Object.is(toRaw(tryPeek(raw)), before) ? [] : ["value"];
   const old = before as object;
   if (Array.isArray(raw) || isSet(raw) || isDate(raw)) {
     return sameReading({ holder: raw, key: CONTENTS }, old, raw) ? [] : [CONTENTS];

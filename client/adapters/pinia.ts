@@ -1,5 +1,6 @@
 import type { Binding } from "../vue/bindings.ts";
-import { intercept, learn, peek } from "../vue/aside.ts";
+import { cover } from "../replay/guard.ts";
+import { computedBehind, peek } from "../replay/peek.ts";
 import {
   getterOf,
   isComputed,
@@ -90,15 +91,17 @@ export function getterBehind(source: unknown): Computed | undefined {
   if (!isComputed(source)) return undefined;
   const read = getterOf(source);
   if (!/^\(\) => store\S*\[key\S*\]$/.test(String(read))) return undefined;
-  learn(source);
-  const behind = intercept((computed) => computed, read);
-  return isComputed(behind) ? behind : undefined;
+  cover(source);
+  return computedBehind(read);
 }
 
 /** A binding with its true kind: a store is reactive, and `storeToRefs` gives any getter a setter. */
 export function withTrueKind(binding: Binding): Binding {
   if (binding.kind === "reactive" && isStore(binding.source)) return { ...binding, kind: "store" };
-  return isReadonly(getterBehind(binding.source)) ? { ...binding, kind: "computed" } : binding;
+  const getter = getterBehind(binding.source);
+  if (!getter) return binding;
+  const kind = isReadonly(getter) ? "computed" : binding.kind;
+  return { ...binding, kind, read: () => peek(getter) };
 }
 
 function isAction(store: Store, name: string, member: unknown): boolean {

@@ -1,5 +1,5 @@
 /** vee-validate 4.11 and later: `useForm` and `<Form>`, and a `useField` that has no form. */
-import { peek } from "../vue/aside.ts";
+import { peek, tryPeek } from "../replay/peek.ts";
 import { isObject, storedValue, toRaw } from "../vue/reactivity.ts";
 import { descendants } from "../vue/tree.ts";
 import type { Bag, Computed, Instance, Ref } from "../vue/types.ts";
@@ -36,7 +36,7 @@ function rulesOfTags(instances: Instance[]): Map<unknown, unknown[]> {
   return new Map(instances.flatMap((instance) => {
     const field = provided<FieldContext>(instance, FIELD);
     const { rules } = toRaw(instance.props);
-    return field && rules ? [[peek(field.name), [rules].flat()]] : [];
+    return field && rules ? [[tryPeek(field.name), [rules].flat()]] : [];
   }));
 }
 
@@ -44,15 +44,17 @@ export function veeForm(instance: Instance): Form | undefined {
   const form = provided<FormContext>(instance, FORM);
   if (!form) return loneField(instance);
   const tagged = rulesOfTags(descendants([instance]));
-  const errors = peek(form.errorBag) as Record<string, string[] | undefined>;
+  // Only this has the errors of fields that are not mounted, and only if the app has read it.
+  const errors = (tryPeek(form.errorBag) ?? {}) as Record<string, string[] | undefined>;
   const field = (name: string) => ({
     name,
     value: () => entryFor(form.values, name),
     error: errors[name]?.[0],
-    rules: form.schema ? rulesIn(peek(form.schema), name) : tagged.get(name) ?? [],
+    rules: form.schema ? rulesIn(tryPeek(form.schema), name) : tagged.get(name) ?? [],
   });
   const fields = toRaw(form.getAllPathStates()).map(toRaw).map((state): Field => ({
-    ...field(String(peek(state.path))),
+    ...field(String(tryPeek(state.path))),
+    error: (tryPeek(state.errors) as string[] | undefined)?.[0],
     valid: state.valid,
     mounted: true,
     sources: [state.errors],
@@ -69,12 +71,12 @@ function loneField(instance: Instance): Form | undefined {
   const context = provided<FieldContext>(instance, FIELD);
   // Within a form, a field's `meta` is the form's record of it, which has a path.
   if (!context || "path" in toRaw(context.meta)) return undefined;
-  const name = String(peek(context.name));
+  const name = String(tryPeek(context.name));
   const field: Field = {
     name,
     value: () => peek(context.value),
     error: (storedValue(context.errors) as string[])[0],
-    valid: peek(toRaw(context.meta).valid) as boolean,
+    valid: tryPeek(toRaw(context.meta).valid) as boolean,
     rules: rulesOfTags([instance]).get(name) ?? [],
     mounted: true,
     sources: [context.errors],

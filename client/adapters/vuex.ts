@@ -1,11 +1,12 @@
 /** Vuex 4. Its state is `$vuex`, as the root state has it, and its getters are `$vuex.getters`. */
 import { bindingsIn } from "../vue/bindings.ts";
-import { aside } from "../vue/aside.ts";
+import { NotRun } from "../replay/guard.ts";
+import { computedBehind, peekBehind } from "../replay/peek.ts";
 import { toRaw } from "../vue/reactivity.ts";
 import type { App } from "../vue/types.ts";
 import type { Root, StateAdapter } from "./adapter.ts";
 import { type VuexModule, vuexOf, type VuexStore } from "./listeners.ts";
-import { computedBehind, targetsOf } from "./probe.ts";
+import { targetsOf } from "./probe.ts";
 
 const cached = new WeakSet<VuexStore>();
 
@@ -66,11 +67,14 @@ export const vuexAdapter: StateAdapter = {
       holder: store,
       contents: () => ({
         state: bindingsIn(store.state, "state"),
-        getters: Object.entries(store._wrappedGetters).map(([name, getter]) => ({
+        getters: Object.keys(store._wrappedGetters).map((name) => ({
           name,
           kind: "getter",
           source: undefined,
-          read: () => aside(() => getter(store)),
+          read() {
+            if (!hasComputeds(store, app)) throw new NotRun("getter");
+            return peekBehind(() => store.getters[name]);
+          },
         })),
       }),
       callable: () => ({

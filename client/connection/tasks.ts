@@ -23,16 +23,3 @@ export function nextTask(): Promise<void> {
 export function delay(ms: number): Promise<void> {
   return new Promise((resolve) => later(resolve, ms));
 }
-
-const SLICE_MS = 15;
-
-/** Visits every item, and lets the page run in between, so that a long list is no long task. */
-export async function inSlices<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void> {
-  let started = performance.now();
-  for (const item of items) {
-    visit(item);
-    if (performance.now() - started < SLICE_MS) continue;
-    await nextTask();
-    started = performance.now();
-  }
-}

@@ -8,7 +8,8 @@ import { mounts } from "../record/mounts.ts";
 import { type WriteEntry, writes } from "../record/writes.ts";
 import { findSites, nameOfSite } from "../timeline/sites.ts";
 import { eachMember, isPlain } from "../values/shape.ts";
-import { aside, peek } from "../vue/aside.ts";
+import { guarded } from "../replay/guard.ts";
+import { peek, peekMember, tryPeek } from "../replay/peek.ts";
 import { bindingOf, stateOf } from "../vue/bindings.ts";
 import { type Code, codeOf, isVariable, setupValue, wordFor } from "../vue/compiled.ts";
 import { ownProvides } from "../vue/provides.ts";
@@ -66,10 +67,15 @@ export function follow(
   const binding = bindingOf(instance, root);
   let holder: unknown = binding?.kind === "data" ? instance.data : undefined;
   let value = /^_*props$/.test(root) ? instance.props : binding?.source;
-  if (value === undefined) [holder, value] = [instance.props, instance.proxy?.[root]];
+  if (value === undefined) {
+    [holder, value] = [
+      instance.props,
+      guarded(() => instance.proxy?.[root]),
+    ];
+  }
   for (const key of keys) {
     holder = value;
-    value = isRef(value) && key === "value" ? peek(value) : (value as Bag)[key];
+    value = isRef(value) && key === "value" ? peek(value) : peekMember(value as object, key);
   }
   return [value, holder];
 }
@@ -94,11 +100,11 @@ export async function* copies(scope: Scope): AsyncGenerator<Sightings["copies"]>
         : isRef(binding.source)
         ? scope.writesTo(binding.source)
         : [];
-      const value = binding.read();
+      const value = tryPeek(binding.source);
       if (own.length || (isObject(value) && !call && scope.writesTo(toRaw(value)).length)) continue;
       const store = call && storeBehind(instance, call);
       const moved = store
-        ? movedAt(scope, value, () => [store[from[0]], store])
+        ? movedAt(scope, value, () => [peekMember(store, from[0]), store])
         : call
         ? await movedInLog(instance, call, from[0], value)
         : movedAt(scope, value, () => follow(instance, from));
@@ -128,7 +134,7 @@ type Taken = [name: string, value: unknown, from: string[]];
 function fieldCopies(instance: Instance, scope: Scope): Taken[] {
   const { setup } = codeOf(instance);
   return [...setup.matchAll(FORM)].flatMap(([, name, body]) => {
-    const form = toRaw(bindingOf(instance, name)?.read());
+    const form = toRaw(tryPeek(bindingOf(instance, name)?.source));
     if (
       !isPlain(form) || SNAPSHOT.test(name) || /\b(watch|onUpdated|defineExpose)\w*\(/.test(setup)
     ) return [];
@@ -169,7 +175,7 @@ interface Moved {
 
 function movedAt(scope: Scope, value: unknown, read: () => unknown[]): Moved | undefined {
   try {
-    const [now, holder] = aside(read);
+    const [now, holder] = read();
     const same = Object.is(toRaw(now), toRaw(value)) || isRef(now) || typeof now === "function" ||
       (isObject(now) && isObject(value) && sameContents(now, value));
     if (same || !isObject(holder)) return undefined;

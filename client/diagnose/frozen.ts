@@ -4,10 +4,10 @@ import { camelize } from "../../protocol/names.ts";
 import { mounts } from "../record/mounts.ts";
 import { kindFor } from "../record/owner.ts";
 import { requests } from "../record/requests.ts";
-import { aside } from "../vue/aside.ts";
 import { bindingOf } from "../vue/bindings.ts";
 import { callsIn, type Code, codeOf, isVariable, wordFor } from "../vue/compiled.ts";
-import { sourcesRead } from "../vue/effects.ts";
+import { tryPeek } from "../replay/peek.ts";
+import { sourcesRead } from "../replay/tracking.ts";
 import { isObject, isReactive, isRef, toRaw } from "../vue/reactivity.ts";
 import type { Instance } from "../vue/types.ts";
 import { COPY, follow, SNAPSHOT } from "./copies.ts";
@@ -103,7 +103,7 @@ function isLeftBehind(instance: Instance, [how, name]: Once, read: string, last:
     .test(setup.replace(new RegExp(`const ${wordFor(name)}`), "") + render);
   return kind === "plain"
     ? typeof source !== "function" && (!isObject(source) || Array.isArray(source))
-    : kind === "ref" && !isAssigned && isRef(source) && !isObject(aside(() => source.value));
+    : kind === "ref" && !isAssigned && isRef(source) && !isObject(tryPeek(source));
 }
 
 /** The changes, since `setup` ran, of a prop, a ref's value, or a key of a reactive or a store. */
@@ -128,7 +128,15 @@ function changesOf(instance: Instance, root: string, key: string, scope: Scope):
     isLater(write) && (write.site.identity.ref || write.site.key === key)
   );
   if (own.length) return own;
-  const [list] = aside(() => follow(instance, [root, key]));
+  const list = tryFollow(instance, [root, key]);
   const last = Array.isArray(list) ? scope.writesTo(toRaw(list)).findLast(isLater) : undefined;
   return last ? [{ before: undefined, after: list, seq: last.seq }] : [];
+}
+
+function tryFollow(instance: Instance, path: string[]): unknown {
+  try {
+    return follow(instance, path)[0];
+  } catch {
+    return undefined; // It is behind a getter.
+  }
 }

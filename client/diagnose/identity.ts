@@ -2,6 +2,7 @@
 import type { Sightings } from "../../protocol/mod.ts";
 import { routerOf } from "../adapters/router.ts";
 import type { Entry } from "../record/log.ts";
+import { tryPeek } from "../replay/peek.ts";
 import { mounts } from "../record/mounts.ts";
 import { requests } from "../record/requests.ts";
 import { navigations } from "../record/routes.ts";
@@ -14,7 +15,7 @@ import { stateOf } from "../vue/bindings.ts";
 import { cacheOf, codeOf, keptName, wordFor } from "../vue/compiled.ts";
 import { fileOf } from "../vue/component.ts";
 import { childrenOfVNode, isList, lineageOf, spotOfInstance } from "../vue/lineage.ts";
-import { isObject, isRef, toRaw } from "../vue/reactivity.ts";
+import { isObject, toRaw } from "../vue/reactivity.ts";
 import { appOf } from "../vue/roots.ts";
 import { authorOf, childrenOf, isVNode } from "../vue/tree.ts";
 import type { Instance } from "../vue/types.ts";
@@ -193,9 +194,7 @@ export function* keepAlives(scope: Scope): Generator<Sightings["keepAlives"]> {
   for (const keeper of scope.instances) {
     const cache = cacheOf(keeper);
     const given = cache && toRaw(keeper.props).include;
-    const include = typeof given === "string"
-      ? given.split(",")
-      : toRaw(isRef(given) ? given.value : given);
+    const include = typeof given === "string" ? given.split(",") : toRaw(tryPeek(given));
     if (!cache || !Array.isArray(include) || !include.every((name) => typeof name === "string")) {
       continue;
     }

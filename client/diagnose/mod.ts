@@ -2,6 +2,7 @@
 import type { Params, Result, Sighted, Sighting, Sightings } from "../../protocol/mod.ts";
 import { nextTask } from "../connection/tasks.ts";
 import { appReady } from "../queries/ready.ts";
+import { guarded } from "../replay/guard.ts";
 import type { View } from "../values/view.ts";
 import { copies } from "./copies.ts";
 import { heardTwice, unheard } from "./events.ts";
@@ -13,6 +14,7 @@ import { replayed } from "./replay.ts";
 import { mismatches, problems, unmatchedRoutes } from "./reports.ts";
 import { Scope } from "./scope.ts";
 import { shared } from "./shared.ts";
+import { sideEffects } from "./side_effects.ts";
 import { deafWatchers } from "./watchers.ts";
 import { failures, leaks, loops, overtaken, races } from "./time.ts";
 
@@ -22,11 +24,11 @@ type Look<K extends keyof Sightings> = (
 
 const LOOKS: { [K in keyof Sightings]: Look<K> } = {
   async *stale(scope) {
-    yield* (await replayed(scope)).stale;
+    const { stale, refusal } = await replayed(scope);
+    scope.refusal = refusal;
+    yield* stale;
   },
-  async *sideEffects(scope) {
-    yield* (await replayed(scope)).sideEffects();
-  },
+  sideEffects,
   copies,
   frozen,
   deafWatchers,
@@ -81,7 +83,7 @@ export async function sightings(
       }
       // On a large page each look is a task of its own, so that the page stays alive.
       if (left && scope.instances.length > LARGE_PAGE) await nextTask();
-      for await (const each of left ? look(scope) : []) {
+      for await (const each of left ? stepsGuarded<Sighting>(look(scope)) : []) {
         const key = `${each.component?.name} ${each.subject}`;
         const first = folded.get(key);
         if (first) first.count = (first.count ?? 1) + 1;
@@ -103,5 +105,13 @@ export async function sightings(
     components: scope.own.filter((instance) => scope.covers(instance)).length,
     events: scope.entries.filter(({ seq }) => seq > scope.since).length,
     notes: scope.notes,
+    refusal: scope.refusal,
   };
+}
+
+/** A look reads much of the app's state. One that awaits has to guard its own reads. */
+function stepsGuarded<T>(look: Iterable<T> | AsyncIterable<T>): Iterable<T> | AsyncIterable<T> {
+  if (Symbol.asyncIterator in look) return look;
+  const steps = look[Symbol.iterator]();
+  return Iterator.from({ next: () => guarded(() => steps.next()) });
 }

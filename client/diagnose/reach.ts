@@ -8,7 +8,8 @@ import { describeObstacle, hiddenBy, type Obstacle, obstacleTo } from "../dom/re
 import { CONTROLS } from "../dom/text.ts";
 import { problemsSince } from "../record/problems.ts";
 import { navigations } from "../record/routes.ts";
-import { aside } from "../vue/aside.ts";
+import { renderAside } from "../replay/render.ts";
+import { outlastingOf, refusalOf, replay } from "../replay/replay.ts";
 import { codeOf, scopeIdOf, wordFor } from "../vue/compiled.ts";
 import { isLibrary, nameOf, typeName } from "../vue/component.ts";
 import { kindOfVNode, rootSpot } from "../vue/lineage.ts";
@@ -191,7 +192,7 @@ export async function* transitions(scope: Scope): AsyncGenerator<Sightings["tran
       )
     );
   const before = new Map(stalled().map(([element, done]) => [done, element.getAttribute("style")]));
-  const blank = scope.instances.filter(awaitsView);
+  const blank = scope.instances.filter((each) => awaitsView(each, scope));
   if (!before.size && !blank.length) return;
   await delay(STALLED_MS);
   const renderingOf = renderings();
@@ -208,7 +209,7 @@ export async function* transitions(scope: Scope): AsyncGenerator<Sightings["tran
   }
   const warning = problemsSince(0).findLast(({ key }) => key.includes("non-element root node"));
   for (const transition of pendingTransitions().length ? [] : blank) {
-    const view = !transition.isUnmounted && awaitsView(transition);
+    const view = !transition.isUnmounted && awaitsView(transition, scope);
     if (!view || !scope.covers(transition, [...navigations.entries].at(-1)?.seq)) continue;
     const name = typeof view.type === "string" ? view.type : typeName(view.type as ComponentType);
     yield {
@@ -228,16 +229,15 @@ function pendingTransitions(): [Element, done: object][] {
 }
 
 /** The child that an out-in Transition has been given, if it renders nothing in its place. */
-function awaitsView(instance: Instance): VNode | undefined {
+function awaitsView(instance: Instance, scope: Scope): VNode | undefined {
   if (instance.props.mode !== "out-in" || nameOf(instance) !== "BaseTransition") return undefined;
   const shown = rootSpot(instance)?.vnode;
   if (!shown || kindOfVNode(shown) !== "comment" || descendants([instance]).length > 1) {
     return undefined;
   }
-  try {
-    return (aside(() => instance.slots?.default?.()) as VNode[] | undefined)
-      ?.find((child) => /element|component/.test(kindOfVNode(child)));
-  } catch {
-    return undefined;
-  }
+  if (refusalOf(instance, scope.params.replay) || outlastingOf(instance)) return undefined;
+  const slot = () => renderAside(instance, [], () => instance.slots?.default?.());
+  const how = { deadline: performance.now() + STALLED_MS, authors: [instance] };
+  return (replay(instance, slot, how).result as VNode[] | undefined)
+    ?.find((child) => /element|component/.test(kindOfVNode(child)));
 }

@@ -1,5 +1,5 @@
 /** Which part of the page, and of its past, one diagnosis is about. */
-import type { Happening, Params, Place, Sighting } from "../../protocol/mod.ts";
+import type { Happening, NoReplay, Params, Place, Sighting } from "../../protocol/mod.ts";
 import { isElement } from "../dom/elements.ts";
 import { tagOf } from "../evidence/tags.ts";
 import { spotOfElement } from "../vue/lineage.ts";
@@ -32,6 +32,8 @@ export function noteActedOn(element: Element, seq: number): void {
 
 export class Scope {
   readonly notes: string[] = [];
+  /** Why a stale screen could not be looked for. */
+  refusal?: NoReplay;
   /** The instances to look at: those of the page, or those on the way to what was asked about. */
   readonly instances: Instance[];
   /** Those of them that the app has written. */

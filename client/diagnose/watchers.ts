@@ -7,13 +7,15 @@ import { identities, type Site, siteOf } from "../record/identity.ts";
 import { kindFor } from "../record/owner.ts";
 import type { Following } from "../record/watchers.ts";
 import type { WriteEntry } from "../record/writes.ts";
+import { readRef } from "../replay/peek.ts";
+import { depsBehind } from "../replay/tracking.ts";
 import { causesOf } from "../timeline/causes.ts";
 import { isCalledByApp, placesIn } from "../timeline/places.ts";
 import { findSites, nameOfSite, pathOfSite } from "../timeline/sites.ts";
 import { eachMember, isData } from "../values/shape.ts";
 import { bindingOf } from "../vue/bindings.ts";
 import { callsIn, codeOf } from "../vue/compiled.ts";
-import { depsBehind, depsOf, effectsIn, effectsOf, hasCallback } from "../vue/effects.ts";
+import { depsOf, effectsIn, effectsOf, hasCallback } from "../vue/effects.ts";
 import { isObject, isReactive, isRef, toRaw } from "../vue/reactivity.ts";
 import { findApps } from "../vue/roots.ts";
 import type { Instance, Subscriber } from "../vue/types.ts";
@@ -98,7 +100,7 @@ function readTooLate(
     const ref = bindingOf(instance, name)?.source;
     const write = isRef(ref) ? scope.writesTo(ref).at(-1) : undefined;
     if (!isRef(ref) || !write || write.start < ranAt || isObject(write.after)) continue;
-    const isHeard = depsBehind(instance, () => ref.value).some((dep) =>
+    const isHeard = depsBehind(instance, () => readRef(ref)).some((dep) =>
       depsOf(effect).includes(dep)
     );
     if (!isHeard && causesOf(write, 1)[0]?.kind === "input") return ["late", write.site, write];

@@ -2,12 +2,12 @@
 import { camelize } from "../../protocol/names.ts";
 import { isLibrary } from "../vue/component.ts";
 import { kindOfVNode, lineageOf, type Spot, spotOfInstance, writerOf } from "../vue/lineage.ts";
-import { peek } from "../vue/aside.ts";
+import { tryPeek } from "../replay/peek.ts";
 import { isObject, isRef, toRaw } from "../vue/reactivity.ts";
 import { isVNode } from "../vue/tree.ts";
 import type { Instance, VNode } from "../vue/types.ts";
 import { isScalar } from "./inputs.ts";
-import type { Read } from "./reads.ts";
+import type { Read } from "../replay/reads.ts";
 
 /** The binding that is a vnode's own text. */
 export const TEXT = "#text";
@@ -111,7 +111,7 @@ export function valueBelow(value: unknown, keys: readonly unknown[]): unknown {
     const member = isObject(raw)
       ? Object.getOwnPropertyDescriptor(raw, key as string)?.value
       : undefined;
-    return isRef(member) ? peek(member) : member;
+    return isRef(member) ? tryPeek(member) : member;
   }, value);
 }
 

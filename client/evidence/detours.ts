@@ -15,7 +15,7 @@ import { modelAbove } from "./lookalikes.ts";
 const MAX_AROUND = 3;
 const CHOSEN_BY = { kind: "guardedBy", basis: "observed" } as const;
 
-/** A select shows the label of what its model holds, and most keep that label out of a trial's reach. */
+/** A select shows the label of what its model holds, and most copy that label in a watcher. */
 export function linkModel(tracer: Tracer, root: Fact, element: Element, text: Spot): void {
   const [tag, name] = !isWrittenByApp(text) && modelAbove(text.instance) || [];
   if (!tag || element.closest("[role=option], [role=listbox], label")) return;
@@ -23,7 +23,7 @@ export function linkModel(tracer: Tracer, root: Fact, element: Element, text: Sp
   tracer.session.graph.link(root, tracer.binding(tag, name!), CHOSEN_BY);
 }
 
-/** A class that leads to nothing of the app's may mark a chosen item, or its element be there because of a prop. */
+/** A class that leads to nothing of the app's may mark a chosen item, or its component be made by the app's `h()`. */
 export function linkFixedClass(tracer: Tracer, root: Fact, element: Element, spot: Spot): void {
   const { graph } = tracer.session;
   if (!graph.leadsToApp(root) && keyGiven(spot.vnode, "class")) {
@@ -41,23 +41,17 @@ export function linkFixedClass(tracer: Tracer, root: Fact, element: Element, spo
   }
 }
 
-/** What makes a library render a vnode at all, such as a column's `ellipsis`, if anything does. */
-function presence({ session, sources }: Tracer, spot: Spot): Fact | undefined {
+/** The call of the app's that has made a library's vnode, if there is one. */
+function presence({ session }: Tracer, spot: Spot): Fact | undefined {
   const run = session.hasTime() ? session.render(spot) : undefined;
-  if (!run || run.seen.threw) return undefined;
   const route = routeOf(spot);
-  const pick = (tree: unknown) => isSameKind(vnodeAt(tree, route), spot);
-  if (!pick(run.seen.result)) return undefined;
-  const { made, end } = run.spanOf(spot, "last");
+  if (!run || run.seen.threw || !isSameKind(vnodeAt(run.seen.result, route), spot)) return;
+  const { made } = run.spanOf(spot, "last");
+  if (!isForApp({ error: made })) return undefined;
   const id = `${uidOf(spot.instance)}/${route}/presence`;
   const owner = describe(spot.vnode.component ?? spot.instance);
-  const fact = session.graph.add({ id, kind: "binding", owner, path: [PRESENCE] }, (fact) => {
-    if (isForApp({ error: made })) return session.graph.locate(fact, made);
-    const context = { instance: spot.instance, reads: [run.seen.reads] };
-    const outcome = { run, span: { reads: [], end }, pick, value: true, whole: true, context };
-    sources.explain(fact, { ...outcome, part: WHOLE, name: PRESENCE, isTemplate: false });
-  });
-  return isForApp({ error: made }) || session.graph.leadsOn(fact) ? fact : undefined;
+  const fact: Fact = { id, kind: "binding", owner, path: [PRESENCE] };
+  return session.graph.add(fact, () => session.graph.locate(fact, made));
 }
 
 /** A slot may show what its writer read before it was called. */
@@ -103,15 +97,14 @@ export function followKitSlot(
   session.enter(writer);
   const { reads, result: value } = run.seen;
   sources.explain(fact, {
-    run,
-    span: { reads: [], end: reads.length },
-    pick: (result) => result,
+    reads,
+    earlier: [],
     value,
     whole: value,
     part: WHOLE,
     context: { instance: writer, reads: [reads] },
     name: TEXT,
-    isTemplate: false,
+    maker: "library",
   });
 }
 

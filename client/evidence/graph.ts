@@ -1,6 +1,7 @@
 /** Gathers the facts and links of one question. Their lines are looked up after the capture. */
-import type { Evidence, Fact, FactId, Link, Reason, Site } from "../../protocol/mod.ts";
+import type { Evidence, Fact, FactId, Link, NoReplay, Reason, Site } from "../../protocol/mod.ts";
 import type { Key } from "../../protocol/paths.ts";
+import type { Stacked } from "../replay/reads.ts";
 import type { View } from "../values/view.ts";
 import { isObject } from "../vue/reactivity.ts";
 import { appFrames, locateFrame, locateFunction, namesAt } from "./source_maps.ts";
@@ -44,12 +45,12 @@ export class Graph {
   }
 
   /** Links two facts. `error` has the code that made the link on its stack. */
-  link(from: Fact, to: Fact, how: Omit<Link, "from" | "to">, error?: Error): void {
+  link(from: Fact, to: Fact, how: Omit<Link, "from" | "to">, error?: Stacked): void {
     if (from !== to) this.#addLink({ from: from.id, to: to.id, ...how }, error);
   }
 
   /** Says why the trail does not go on from a fact, or cannot be trusted there. */
-  unknown(from: Fact, unknown: Reason, detail?: string, error?: Error): void {
+  unknown(from: Fact, unknown: Reason, detail?: string, error?: Stacked): void {
     const to = { unknown, detail };
     this.#addLink({ from: from.id, to, kind: "reads", basis: "observed" }, error);
   }
@@ -78,13 +79,13 @@ export class Graph {
     return this.behind(start).values().some(({ tag, owner }) => tag || typeof owner === "string");
   }
 
-  #addLink(link: Link, error?: Error): void {
+  #addLink(link: Link, error?: Stacked): void {
     this.#links.push(link);
     if (error) this.#lookups.push(async () => void (link.frames = await this.#sites(error.stack)));
   }
 
   /** Gives a fact the place of the app's code in a stack. */
-  locate(fact: Fact, stack: Error | string | undefined, which?: "outermost"): void {
+  locate(fact: Fact, stack: Stacked | string | undefined, which?: "outermost"): void {
     if (!stack) return;
     this.#lookups.push(async () => {
       const text = typeof stack === "string" ? stack : stack.stack;
@@ -115,10 +116,10 @@ export class Graph {
   }
 
   /** Looks up every place, and gives the evidence. */
-  async finish(roots: Fact[], replayed: boolean): Promise<Evidence> {
+  async finish(roots: Fact[], refusal?: NoReplay): Promise<Evidence> {
     await Promise.all(this.#lookups.map((lookup) => lookup()));
     const facts = [...this.#facts.values()];
-    return { roots: roots.map(({ id }) => id), facts, links: this.#links, replayed };
+    return { roots: roots.map(({ id }) => id), facts, links: this.#links, refusal };
   }
 
   async #sites(stack: string | undefined, most = MAX_FRAMES): Promise<Site[]> {

@@ -55,7 +55,7 @@ const NOT_A_LOOK = /^(class|style|id|to|href|label|title|value|model-?value)$/i;
 
 /**
  * Links a library's classes to the props that they spell, as `text-error` does `color="error"`.
- * No trial shows a prop that gets there through a watcher.
+ * No read shows a prop that gets there through a watcher.
  */
 export function guessClasses(tracer: Tracer, fact: Fact, classes: unknown, spot: Spot): void {
   const { graph } = tracer.session;

@@ -2,15 +2,15 @@
  * A library may call a slot in one component's render, and hand the vnodes down to another, as a
  * dropdown does with its trigger. The render that shows them then reads nothing of the app's.
  */
-import { during, swap } from "../patches/lend.ts";
+import { withPatches } from "../replay/patches.ts";
 import { isLibrary } from "../vue/component.ts";
 import { childrenOfVNode, lineageOf, routeOf, type Spot, writerOf } from "../vue/lineage.ts";
 import { toRaw } from "../vue/reactivity.ts";
-import { canRender, renderAside } from "../vue/render_aside.ts";
+import { cachedVNodes, renderAside } from "../replay/render.ts";
 import { isVNode } from "../vue/tree.ts";
 import type { Instance, VNode } from "../vue/types.ts";
 import { MERGED } from "./bindings.ts";
-import { signature } from "./carriers.ts";
+import { signature } from "./matches.ts";
 import { isForApp, isScalar } from "./inputs.ts";
 import { type Run, vnodeAt } from "./run.ts";
 import type { Session } from "./session.ts";
@@ -25,20 +25,35 @@ export function isHandedDown({ seen: { reads, marks } }: Run, { vnode, instance 
     [...reads, ...marks].every((each) => each.error && !isForApp(each));
 }
 
+/** Whether a run has taken a vnode from its cache, as `v-once` and `v-memo` ask, and so read nothing for it. */
+export function isCached({ seen: { result } }: Run, spot: Spot): boolean {
+  const cached = new Set([spot.instance, writerOf(spot)].flatMap(cachedVNodes));
+  const route = routeOf(spot);
+  return cached.size > 0 &&
+    [...route.keys(), route.length].some((depth) =>
+      cached.has(vnodeAt(result, route.slice(0, depth)) as VNode)
+    );
+}
+
 /** The run of the one call of a slot that makes a vnode, and the vnode's place in what it gives. */
 export function slotRunOf(session: Session, spot: Spot): [Run, Spot] | undefined {
   const top = topOf(spot);
   const lineage = [...new Set(lineageOf(spot).map(({ instance }) => instance))];
   const above = lineage.slice(1, lineage.indexOf(writerOf(spot))).slice(0, MAX_ABOVE);
-  for (const instance of above.filter(canRender)) {
-    if (!session.hasTime()) return undefined;
+  for (const instance of above) {
+    if (!session.hasTime() || !session.mayRender(instance)) return undefined;
     const [found, other] = slotCalls(session, instance, lineage).flatMap(([slot, args, made]) =>
       routesTo(top.vnode, made).map((route) => ({ slot, args, route }))
     );
     if (other) return undefined;
-    if (!found) continue;
+    if (!found || !session.mayRender(instance)) continue;
     const call = () => vnodeAt(found.slot(...found.args), found.route);
-    const run = session.slot(spot, () => renderAside(instance, lineage, call), found.args);
+    const run = session.slot(
+      spot,
+      instance,
+      () => renderAside(instance, lineage, call),
+      found.args,
+    );
     if (!isHandedDown(run, spot)) return [run, within(top, spot)];
   }
 }
@@ -68,8 +83,12 @@ function slotCalls(session: Session, instance: Instance, writers: Instance[]) {
     }),
   ]);
   if (!heard.length) return calls;
-  const render = () => renderAside(instance, writers);
-  session.run(() => during([swap(instance.slots!, Object.fromEntries(heard))], render));
+  const render = () =>
+    withPatches((patches) => {
+      patches.assign(instance.slots!, Object.fromEntries(heard));
+      return renderAside(instance, writers);
+    });
+  session.run(render, [], { authors: [instance, ...writers.filter((each) => !isLibrary(each))] });
   // A library may call a slot once to look, and once to render.
   return Map.groupBy(calls, ([slot]) => slot).values().flatMap((own) =>
     new Map(own.map((call) => [signature(call[1][0] ?? {}), call])).values()
@@ -103,14 +122,14 @@ export function closureRunOf(session: Session, spot: Spot, text: unknown): Run |
   const home = lineageOf(spot).find(({ instance, vnode }) =>
     instance === writer && vnode.component
   );
-  if (!home || !canRender(writer) || !session.hasTime()) return undefined;
+  if (!home || !session.mayRender(writer) || !session.hasTime()) return undefined;
   const route = routeOf(home);
   const shown = () => {
     const tag = vnodeAt(renderAside(writer, []), route);
     const slot = isVNode(tag) && (tag.children as { default?: Slot } | null)?.default;
     return slot && textIn(renderAside(writer, [], () => slot({})));
   };
-  const run = session.slot(spot, shown, [toRaw(writer.props)]);
+  const run = session.slot(spot, writer, shown, [toRaw(writer.props)]);
   return run.seen.result === String(text).trim() ? run : undefined;
 }
 

@@ -1,8 +1,8 @@
 /** From all that some code read, the values that a person would call its inputs. */
 import { isSet, machineryName } from "../values/shape.ts";
-import { peek } from "../vue/aside.ts";
+import { tryPeek } from "../replay/peek.ts";
 import { isComputed, isCustomRef, isObject, isRef, toRaw } from "../vue/reactivity.ts";
-import { INDIRECT, type Read, WALKED } from "./reads.ts";
+import { INDIRECT, type Read, WALKED } from "../replay/reads.ts";
 import { depthOfApp } from "./source_maps.ts";
 
 /** A read, or the same key of several items of a list. */
@@ -44,7 +44,8 @@ export function spreadReads(reads: Read[]): Set<Read> {
       : [];
   }));
 }
-/** Whether a value is one that can be altered and compared by itself. */
+
+/** Whether a value is one that can be compared by itself. */
 export function isScalar(value: unknown): value is string | number | boolean {
   return /^(string|number|boolean)$/.test(typeof value);
 }
@@ -92,7 +93,7 @@ export function inputsAmong(all: Read[], isUsed: (read: Read) => boolean = () =>
 /** A read without the aliases and the machinery. */
 function plainRead(read: Read): Read[] {
   const { target, value, error } = read;
-  if (isCustomRef(value)) return [{ target: toRaw(value), value: peek(value), error }];
+  if (isCustomRef(value)) return [{ target: toRaw(value), value: tryPeek(value), error }];
   const isCode = value === INDIRECT || typeof value === "function" && !isComputed(target);
   if (isCode || isRef(value) || read.key === "" || (!read.isPlain && machineryName(target))) {
     return [];

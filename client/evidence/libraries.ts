@@ -10,7 +10,7 @@ import { isRef, toRaw } from "../vue/reactivity.ts";
 import { type Graph, idOf } from "./graph.ts";
 import { isForApp } from "./inputs.ts";
 import type { Name } from "./names.ts";
-import type { Read } from "./reads.ts";
+import type { Read } from "../replay/reads.ts";
 import { locateFunction } from "./source_maps.ts";
 
 /** A read, and one thing that a library says of it. */

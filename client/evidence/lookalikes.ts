@@ -9,7 +9,7 @@ import { isRef, storedValue, toRaw } from "../vue/reactivity.ts";
 import type { Instance } from "../vue/types.ts";
 import { entrancesAbove, isWrittenByApp, keyGiven, propsGiven } from "./bindings.ts";
 import type { Names } from "./names.ts";
-import type { Read } from "./reads.ts";
+import type { Read } from "../replay/reads.ts";
 import { waysFrom } from "./ways.ts";
 
 /** A value that the app gives a tag, or one in its state. */

@@ -1,11 +1,12 @@
 /** The one registry of names: what an object or a ref is called by the code that owns it. */
 import { allRoots } from "../adapters/mod.ts";
 import { withTrueKind } from "../adapters/pinia.ts";
-import { inSlices } from "../connection/tasks.ts";
+import { inSlices } from "../replay/guard.ts";
+import { computedBehind } from "../replay/peek.ts";
 import { eachMember, isData } from "../values/shape.ts";
 import { kindOf, stateOf } from "../vue/bindings.ts";
 import { isLibrary } from "../vue/component.ts";
-import { introduce, sourcesRead } from "../vue/effects.ts";
+import { introduce, sourcesRead } from "../replay/tracking.ts";
 import { providedBy } from "../vue/provides.ts";
 import { aliasedBy, isComputed, isObject, isRef, toRaw } from "../vue/reactivity.ts";
 import { appOf } from "../vue/roots.ts";
@@ -74,9 +75,7 @@ export class Names {
     for (const binding of [...stateOf(instance).map(withTrueKind), ...providedBy(instance)]) {
       const { name, kind } = binding;
       const isOption = typeof binding.source === "function" && kind.endsWith("computed");
-      const source = isOption && instance.effect
-        ? sourcesRead(instance, () => instance.proxy![name])[0]
-        : binding.source;
+      const source = isOption ? computedBehind(() => instance.proxy![name]) : binding.source;
       // What a prop holds is named by the component that passes it.
       const isProp = isRef(source) && toRaw(aliasedBy(source)) === toRaw(instance.props);
       if (kind !== "store" && !isProp) {

@@ -1,14 +1,14 @@
 /** Follows a value down to the computeds, watchers and renders that read it. */
 import type { Fact } from "../../protocol/mod.ts";
-import { peek } from "../vue/aside.ts";
+import { peek } from "../replay/peek.ts";
 import { isLibrary, nameOf } from "../vue/component.ts";
 import { effectsOf, readersOfComputed } from "../vue/effects.ts";
 import { getterOf, isComputed } from "../vue/reactivity.ts";
 import { eachVNode } from "../vue/tree.ts";
 import type { Computed, Instance } from "../vue/types.ts";
 import { describe, ownerOf } from "./components.ts";
+import { stackInGetter } from "./dependencies.ts";
 import { idOf } from "./graph.ts";
-import { isForApp } from "./inputs.ts";
 import type { Tracer } from "./trace.ts";
 import { rootSpot } from "../vue/lineage.ts";
 
@@ -38,12 +38,7 @@ export class Readers {
       const [first] = like;
       const made = isComputed(first) ? this.#computed(first) : this.#effect(first);
       const fact = graph.add({ ...made, id: `${made.id}/reader`, count: like.length }, (fact) => {
-        if (!isComputed(first) || fact.owner) return;
-        graph.locate(
-          fact,
-          this.tracer.session.getter(first).seen.reads.find(isForApp)?.error,
-          "outermost",
-        );
+        if (isComputed(first) && !fact.owner) graph.locate(fact, stackInGetter(first), "outermost");
       });
       graph.link(from, fact, { kind: "readBy", basis: "observed" });
       if (!isComputed(first) || this.#followed.has(fact)) continue;

@@ -1,5 +1,4 @@
-/** One run of a render or a getter on the side, and which of its reads went into which vnode. */
-import { type Interceptor, withoutFirstRuns } from "../vue/aside.ts";
+/** One run of a render on the side, and which of its reads went into which vnode. */
 import {
   childrenOfVNode,
   isList,
@@ -18,7 +17,8 @@ import {
   observe,
   type Read,
   type Watch,
-} from "./reads.ts";
+} from "../replay/reads.ts";
+import { isOutlasting, replay } from "../replay/replay.ts";
 import { inputsAmong, isForApp } from "./inputs.ts";
 
 /** The part of a run that made one thing. */
@@ -54,24 +54,21 @@ export class Run {
   }
 
   #observe(): Observation {
-    return this.#again({ ...this.watch, stacks: this.#stacks });
-  }
-
-  #again(watch: Watch): Observation {
-    const seen = observe(this.host, this.produce, watch);
+    const seen = observe(this.host, this.produce, { ...this.watch, stacks: this.#stacks });
     this.latest = seen.result;
     return seen;
   }
 
-  /** Runs it again without listening. `answer` speaks for each computed. */
-  trial(answer: Interceptor): Observation {
-    // An altered value may lead the code where the app has never been.
-    return withoutFirstRuns(() => this.#again({ deadline: this.watch.deadline, trial: answer }));
+  /** What it gives when it is run once more, on the same values. */
+  repeat(): unknown {
+    const { deadline, authors } = this.watch;
+    if (!this.#mayRepeat) return this.latest;
+    return this.latest = replay(this.host, this.produce, { deadline, authors }).result;
   }
 
-  /** The whole run. */
-  get whole(): Span {
-    return { reads: this.seen.reads, end: this.seen.reads.length };
+  /** What a run has set going goes on after it, so such a run is the last. */
+  get #mayRepeat(): boolean {
+    return !this.seen.effects.some(isOutlasting);
   }
 
   /**
@@ -86,7 +83,8 @@ export class Run {
     const isForeseen = this.watch.marksBefore !== undefined && made &&
       this.seen.reads.slice(from, to).every(({ error }) => error);
     if (
-      !isForeseen && to > FIRST_STACKS && (from < first || Math.min(to, from + MAX_SPAN) >= last)
+      this.#mayRepeat && !isForeseen && to > FIRST_STACKS &&
+      (from < first || Math.min(to, from + MAX_SPAN) >= last)
     ) {
       this.#stacks = [
         Math.max(0, from - this.#margin),

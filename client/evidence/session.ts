@@ -1,10 +1,9 @@
 /** What one question knows while it is captured: its graph, its names, its runs and its clock. */
-import type { Capture } from "../../protocol/mod.ts";
-import { options } from "../connection/options.ts";
+import type { Capture, NoReplay } from "../../protocol/mod.ts";
 import type { Origins } from "../origin/facts.ts";
 import type { View } from "../values/view.ts";
-import { callGetter, hasFreshCache } from "../vue/aside.ts";
 import { isLibrary } from "../vue/component.ts";
+import { cacheOf } from "../vue/computed.ts";
 import {
   childrenOfVNode,
   isLoop,
@@ -16,13 +15,13 @@ import {
   writerOf,
 } from "../vue/lineage.ts";
 import { isComputed, storedValue, toRaw } from "../vue/reactivity.ts";
-import { adoptElements, canRender, renderAside } from "../vue/render_aside.ts";
-import { onDevRuntime } from "../vue/roots.ts";
+import { adoptElements, canRender, renderAside } from "../replay/render.ts";
+import { outlastingOf, refusalOf } from "../replay/replay.ts";
 import type { Bag, Computed, Instance } from "../vue/types.ts";
 import { Graph } from "./graph.ts";
 import { Names } from "./names.ts";
 import { countBefore, Run } from "./run.ts";
-import type { Read, Watch } from "./reads.ts";
+import type { Read, Watch } from "../replay/reads.ts";
 import { scopesOf, stateOf } from "../vue/bindings.ts";
 import { writtenBy } from "./tags.ts";
 
@@ -33,13 +32,14 @@ const MAX_HOMES = 4, LONG_LIST = 200;
 /** One question's capture. It is used within one synchronous step. */
 export class Session {
   readonly graph: Graph;
-  /** Whether renders may be run again, and state altered for a trial. */
-  readonly replays: boolean;
+  /** Why no render may be run, if none may. */
+  readonly refusal?: NoReplay;
   /** Present when trails are to go on past the state. */
   origins?: Origins;
   #start = performance.now();
+  /** When a run that is under way is ended. */
+  readonly deadline: number = this.#start + 2 * BUDGET_MS;
   #renders = new Map<Instance, Run>();
-  #getters = new Map<Computed, Run>();
   /** Whose each `props`, `attrs` and setup object is. */
   #holders = new Map<unknown, Instance>();
   #rows = new Set<number>([0]);
@@ -52,7 +52,7 @@ export class Session {
     readonly names: Names = new Names(),
   ) {
     this.graph = new Graph(view);
-    this.replays = request.replay && options.replay && onDevRuntime(host);
+    this.refusal = refusalOf(host, request.replay);
     this.enter(host);
   }
 
@@ -84,30 +84,22 @@ export class Session {
   run(
     produce: () => unknown,
     plain: Iterable<object> = [],
-    more?: Pick<Watch, "marks" | "near" | "marksBefore">,
+    more?: Pick<Watch, "authors" | "marks" | "near" | "marksBefore">,
   ): Run {
-    const deadline = this.#start + 2 * BUDGET_MS;
+    const { deadline } = this;
     return new Run(this.host, produce, { deadline, plain, rows: [...this.#rows], ...more });
   }
 
-  /** The run of a computed's getter. */
-  getter(computed: Computed, owner?: Instance): Run {
-    if (!this.#getters.has(computed)) {
-      this.#getters.set(
-        computed,
-        this.run(() => callGetter(computed), owner ? this.bindingsOf(owner) : [], {
-          near: owner ? constantsOf(owner) : [],
-        }),
-      );
-    }
-    return this.#getters.get(computed)!;
+  /** Whether a component's render may be run on the side. */
+  mayRender(instance: Instance): boolean {
+    return !this.refusal && canRender(instance) && !outlastingOf(instance);
   }
 
   /** The run of the render that makes a vnode, if one may be had. */
   render(spot: Spot): Run | undefined {
     const { instance } = spot;
-    if (!this.replays || !canRender(instance)) return undefined;
     if (this.#renders.has(instance)) return this.#renders.get(instance);
+    if (!this.mayRender(instance)) return undefined;
     this.enter(instance);
     const lineage = lineageOf(spot);
     for (const { parent, index } of lineage) {
@@ -134,6 +126,7 @@ export class Session {
       () => renderAside(instance, writers),
       plain,
       {
+        authors: [...new Set([instance, writer])],
         marksBefore: isLong ? countBefore(rootSpot(instance)?.vnode, routeOf(spot)) : undefined,
         marks: unkeyed ? "blocks" : "vnodes",
         near: [
@@ -148,12 +141,16 @@ export class Session {
     return run;
   }
 
-  /** The run of a slot by itself, which is called with `args`. */
-  slot(spot: Spot, call: () => unknown, args: unknown[]): Run {
+  /** The run of a slot by itself, which `caller` calls with `args`. */
+  slot(spot: Spot, caller: Instance, call: () => unknown, args: unknown[]): Run {
     const writer = writerOf(spot);
     const given = args.flatMap((arg) => Object.values(arg ?? {}));
     const near = [...given, ...constantsOf(writer), ...resultsOf(writer).map(({ value }) => value)];
-    return this.run(call, this.bindingsOf(writer), { marks: "vnodes", near });
+    return this.run(call, this.bindingsOf(writer), {
+      authors: [caller, writer],
+      marks: "vnodes",
+      near,
+    });
   }
 
   /** The run that a component's render has had, if any. */
@@ -177,7 +174,7 @@ export class Session {
 /** The lists that a component's computeds hold, as if it had read them. Their rows may be plain. */
 export function resultsOf(instance: Instance): Read[] {
   return (isLibrary(instance) ? [] : stateOf(instance)).flatMap(({ source }) => {
-    const value = isComputed(source) && hasFreshCache(source) && storedValue(source);
+    const value = isComputed(source) && cacheOf(source) === "fresh" && storedValue(source);
     return Array.isArray(value) ? [{ target: source as Computed, value }] : [];
   });
 }

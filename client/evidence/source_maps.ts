@@ -17,6 +17,7 @@ import {
   served,
   textAt,
 } from "../record/scripts.ts";
+import type { Stacked } from "../replay/reads.ts";
 
 /** A position in a script, counted from 1. */
 export interface StackFrame {
@@ -45,14 +46,14 @@ export function appFrames(stack = ""): StackFrame[] {
   );
 }
 
-const depths = new WeakMap<Error, number>();
+const depths = new WeakMap<Stacked, number>();
 
 /** The functions by which Vue gets from a read to its tracking, in any version. */
 const ACCESSOR =
   /(^|[. ])(track\w*|onTrack|get\d*|has\d*|ownKeys|value|unref|toValue)( \[as \w+\])?$/;
 
 /** How many calls in packages lie between a read and the app's own code. `Infinity` without any. */
-export function depthOfApp(error: Error | undefined): number {
+export function depthOfApp(error: Stacked | undefined): number {
   if (!error) return Infinity;
   if (!depths.has(error)) {
     const urls = parseStack(error.stack ?? "").flatMap(({ file: url = "", function: name = "" }) =>

@@ -17,7 +17,7 @@ import { guess, guessInState } from "./guesses.ts";
 import { type Input, isByApp, isPlainOfLibrary, isScalar } from "./inputs.ts";
 import { linkOrigin, originFact, originOfName } from "./libraries.ts";
 import type { Name } from "./names.ts";
-import type { Read } from "./reads.ts";
+import type { Read } from "../replay/reads.ts";
 import type { Session } from "./session.ts";
 import type { Context } from "./sources.ts";
 import { depthOfApp } from "./source_maps.ts";
@@ -72,10 +72,9 @@ export class States {
     }
     const keys = key === undefined ? [] : [key];
     const name = this.#nameOf(read, way);
-    if (name?.kind === "route" && key === "matched") {
-      return graph.add(
-        this.named(target, "state", ["fullPath"], () => Reflect.get(target, "fullPath")),
-      );
+    if (name?.kind === "route" && !name.keys.length && (key ?? "matched") === "matched") {
+      const fullPath = () => Reflect.get(isRef(target) ? value as object : target, "fullPath");
+      return graph.add(this.named(target, "state", ["fullPath"], fullPath));
     }
     const origin = originOfName(name, keys);
     if (origin?.kind === "field") return originFact(graph, origin);

@@ -1,5 +1,6 @@
 /** Reads names and paths as a template does, so that Vue tracks them, but calls no function. */
 import type { ValuePath } from "../../protocol/mod.ts";
+import { peekMember, readRef } from "../replay/peek.ts";
 import { isMap, machineryName } from "../values/shape.ts";
 import { readName } from "../vue/bindings.ts";
 import { isObject, isRef, toRaw } from "../vue/reactivity.ts";
@@ -8,11 +9,11 @@ import { findInstance } from "./components.ts";
 
 /** What a value holds under a key. Nothing is looked for in a missing holder, a text or machinery. */
 export function stepInto(holder: unknown, key: unknown): unknown {
-  if (isRef(holder)) return key === "value" ? holder.value : undefined;
+  if (isRef(holder)) return key === "value" ? readRef(holder) : undefined;
   // One character at a time, a masked text could be spelled out.
   if (typeof holder === "string") return key === "length" ? holder.length : undefined;
   if (!isObject(holder) || machineryName(toRaw(holder))) return undefined;
-  return isMap(holder) && key !== "size" ? holder.get(key) : holder[key as string];
+  return isMap(holder) && key !== "size" ? holder.get(key) : peekMember(holder, key as string);
 }
 
 /** Reads a path. */

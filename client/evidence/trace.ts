@@ -1,11 +1,12 @@
 /**
- * Follows a value from a vnode back to state, one function at a time: a render, then a getter or
- * the parent's render, and so on. Each hop runs only that function.
+ * Follows a value from a vnode back to state, one function at a time: a render, then a computed or
+ * the parent's render, and so on. A render is run on the side, and a computed is not.
  */
 import type { Fact, Link } from "../../protocol/mod.ts";
 import { camelize } from "../../protocol/names.ts";
 import { callThatMounted } from "../record/mounts.ts";
-import { NeverRun, withoutFirstRuns } from "../vue/aside.ts";
+import { NotRun } from "../replay/guard.ts";
+import { outlastingOf, OutOfTime } from "../replay/replay.ts";
 import { isLibrary } from "../vue/component.ts";
 import {
   childrenOfVNode,
@@ -37,24 +38,26 @@ import {
   valueGiven,
   WHOLE,
 } from "./bindings.ts";
-import { LOST, signature } from "./carriers.ts";
 import { describe, uidOf } from "./components.ts";
 import { followClosure, followKitSlot } from "./detours.ts";
 import { idOf } from "./graph.ts";
 import { guess, guessClasses } from "./guesses.ts";
-import { isHandedDown, slotRunOf } from "./handed_down.ts";
+import { isCached, isHandedDown, slotRunOf } from "./handed_down.ts";
 import { inputsAmong, isByApp, isForApp, isScalar } from "./inputs.ts";
-import type { Read } from "./reads.ts";
+import { signature } from "./matches.ts";
+import type { Read } from "../replay/reads.ts";
 import { type Run, vnodeAt } from "./run.ts";
 import { resultsOf, type Session } from "./session.ts";
 import { type Context, Sources } from "./sources.ts";
 import { tagOf, writtenBy } from "./tags.ts";
 import { readValuePath } from "./template_paths.ts";
 import { isPlain } from "../values/shape.ts";
-import { OutOfTime } from "../patches/side_effects.ts";
 
 const STRUCTURE = /^(v-(if|for|slot)|#tag)$/;
 const MAX_LISTS = 5;
+
+/** Stands for a value that a run no longer gives at all. */
+const LOST = Symbol("lost");
 
 /** Follows bindings and props. What they read is followed by `Sources`. */
 export class Tracer {
@@ -98,7 +101,7 @@ export class Tracer {
 
   /** Links a binding to the loops and the branch that its vnode lies in. */
   surround(fact: Fact, spot: Spot): void {
-    const { graph, replays } = this.session;
+    const { graph } = this.session;
     const guard = (to: Fact) => graph.link(fact, to, { kind: "guardedBy", basis: "compiled" });
     const written = writtenBy(writerOf(spot), spot);
     const lineage = lineageOf(spot);
@@ -112,7 +115,7 @@ export class Tracer {
     );
     if (branch && fact.path?.[0] !== "v-if") guard(this.binding(branch, "v-if"));
     // Without a run, the props of a scoped slot can only be read where its `<slot>` passes them.
-    const outlet = replays
+    const outlet = this.session.mayRender(spot.instance)
       ? undefined
       : lineage.find((each) => isOutlet(each.vnode) && writerOf(each) !== writerOf(spot));
     if (!outlet || !isWrittenByApp(outlet) || fact.path?.[0] === "v-slot") return;
@@ -180,8 +183,11 @@ export class Tracer {
     const own = name === "v-slot" ? undefined : session.render(spot);
     const isMadeAbove = own && fact.tag && isHandedDown(own, spot);
     const [run, place] = isMadeAbove && slotRunOf(session, spot) || [own, spot];
-    const trouble = run && this.troubleWith(fact, run);
-    if (!run || trouble) return this.#followTemplate(fact, spot, name, part, value);
+    const started = !run && !session.refusal && outlastingOf(spot.instance);
+    if (started) graph.unknown(fact, "starts work", started.kind, started);
+    if (!run || this.#troubleWith(fact, run) || isCached(run, place)) {
+      return this.#followTemplate(fact, spot, name, part, value);
+    }
 
     const route = routeOf(place);
     const pick = (tree: unknown) => {
@@ -200,12 +206,10 @@ export class Tracer {
         ? isForApp({ error: last.made })
         : writerOf(spot) === spot.instance && typeof spot.instance.type === "function" &&
           span.reads.some(isForApp));
-    if (!fact.tag) {
-      span = { ...last, reads: isApps ? [...new Set([...span.reads, ...last.reads])] : [] };
-    }
+    if (!fact.tag) span = { ...last, reads: [...new Set([...span.reads, ...last.reads])] };
     if (isApps) graph.locate(fact, span.made);
     const fresh = pick(run.seen.result);
-    const context = this.#contextOf(spot, run, span.reads);
+    const context = this.#contextOf(spot, run, isApps ? span.reads : []);
     if (STRUCTURE.test(name)) {
       if (fresh === LOST) graph.unknown(fact, "stale", "another branch");
       // A condition is read before anything else of its tag, and may be an object as a whole.
@@ -225,7 +229,7 @@ export class Tracer {
     if (
       fresh === LOST || (!merged && !isAddedTo && isScalar(fresh) && !isSame(fresh, value, name))
     ) {
-      const again = pick(run.trial((computed, evaluate) => evaluate(computed)).result);
+      const again = pick(run.repeat());
       const isStable = signature(again) === signature(fresh);
       const shown = fresh === LOST ? "another branch" : graph.show(fresh, [name, ...part.keys]);
       graph.unknown(fact, isStable ? "stale" : "unstable", shown);
@@ -235,15 +239,14 @@ export class Tracer {
     this.#linkAbsent(fact, context);
     const whole = valueGiven(vnodeAt(run.seen.result, route), name);
     sources.explain(fact, {
-      run,
-      span,
-      pick,
+      reads: span.reads,
+      earlier: run.seen.reads.slice(0, span.end),
       value: fresh,
       whole,
       part,
       context,
       name,
-      isTemplate,
+      maker: isTemplate ? "template" : isApps ? "function" : "library",
     });
     if (name === "class" && !isApps && !merged) guessClasses(this, fact, value, spot);
     if (isTemplate && spot.instance === writerOf(spot) || graph.leadsOn(fact)) return;
@@ -260,11 +263,8 @@ export class Tracer {
   #linkAbsent(fact: Fact, context: Context): void {
     for (const { code, path: { uid, steps } } of this.session.request.paths?.[fact.id] ?? []) {
       const key = steps.at(-1);
-      const { result } = withoutFirstRuns(() =>
-        this.session.run(() =>
-          readValuePath({ uid, steps: steps.slice(0, -1) })
-        )
-      ).seen;
+      const holder = { uid, steps: steps.slice(0, -1) };
+      const { result } = this.session.run(() => readValuePath(holder)).seen;
       if (
         steps.length < 2 || typeof key !== "string" || !isPlain(result) ||
         key in toRaw(result as object) && !Object.isFrozen(toRaw(result))
@@ -276,7 +276,7 @@ export class Tracer {
   }
 
   /** Reports a run that did not end well, or tried to change something. Returns whether it is of no use. */
-  troubleWith(fact: Fact, { seen: { threw, effects } }: Run): boolean {
+  #troubleWith(fact: Fact, { seen: { threw, effects } }: Run): boolean {
     const { graph, names } = this.session;
     const [effect] = effects;
     if (effect) {
@@ -294,13 +294,11 @@ export class Tracer {
     if (!threw) return false;
     const { error } = threw;
     if (error instanceof OutOfTime) graph.unknown(fact, "out of time");
-    else if (error instanceof NeverRun) graph.unknown(fact, "not run");
-    else {graph.unknown(
-        fact,
-        "threw",
-        graph.show(error, []),
-        error instanceof Error ? error : undefined,
-      );}
+    else if (error instanceof NotRun) graph.unknown(fact, "not run");
+    else {
+      const thrown = error instanceof Error ? error : undefined;
+      graph.unknown(fact, "threw", graph.show(error, []), thrown);
+    }
     return true;
   }
 
@@ -316,17 +314,16 @@ export class Tracer {
       isLibrary(instance) ? [] : session.bindingsOf(instance)
     );
     for (const { code, path } of paths ?? []) {
-      withoutFirstRuns(() => {
-        const { seen: { reads, result } } = session.run(() => readValuePath(path), plain);
-        const context = { instance: spot.instance, reads: [reads] };
-        const own = reads.map((read) => ({ ...read, error: undefined }));
-        if (part.leaf && isObject(result) && sources.passOn(fact, part.leaf, context, code)) return;
-        for (const input of inputsAmong(own)) {
-          sources.link(fact, input, context, { basis: "compiled", code });
-        }
-      });
+      const { seen: { reads, result } } = session.run(() => readValuePath(path), plain);
+      const context = { instance: spot.instance, reads: [reads] };
+      const own = reads.map((read) => ({ ...read, error: undefined }));
+      if (part.leaf && isObject(result) && sources.passOn(fact, part.leaf, context, code)) continue;
+      for (const input of inputsAmong(own)) {
+        sources.link(fact, input, context, { basis: "compiled", code });
+      }
     }
   }
+
   /** The reads that can hold an object, likeliest first: the lists that the vnode is a row of. */
   #contextOf(spot: Spot, run: Run, own: Read[]): Context {
     const writer = writerOf(spot);
@@ -353,8 +350,10 @@ export class Tracer {
     const rows = childrenOfVNode(vnode).length;
     for (const { value, error } of reads) {
       const list = toRaw(value);
-      if (!Array.isArray(list) || list.length !== rows || !(fact.row! in list)) continue;
-      const item = { target: list, key: fact.row, value: list[fact.row!], error };
+      const keys = Array.isArray(list) ? [...list.keys()] : isPlain(list) ? Object.keys(list!) : [];
+      const key = keys[fact.row!];
+      if (keys.length !== rows || key === undefined) continue;
+      const item = { target: list as object, key, value: valueBelow(list, [key]), error };
       this.sources.link(fact, item, context, { basis: "compiled", carries: true });
     }
   }

@@ -3,7 +3,8 @@
  * effect that writes the value is run, and stopped just before it would write.
  */
 import type { Fact, TagStep } from "../../protocol/mod.ts";
-import { during, lend } from "../patches/lend.ts";
+import { type Patches, withPatches } from "../replay/patches.ts";
+import { outlastingOf, replay } from "../replay/replay.ts";
 import { storedMember } from "../values/shape.ts";
 import { nodesOfBlock } from "../vue/tree.ts";
 import type { Instance } from "../vue/types.ts";
@@ -13,7 +14,7 @@ import { describe } from "./components.ts";
 import { idOf } from "./graph.ts";
 import { type Input, inputsAmong, isByApp } from "./inputs.ts";
 import type { Names } from "./names.ts";
-import type { Read } from "./reads.ts";
+import type { Read } from "../replay/reads.ts";
 import { looksOfElement } from "./tags.ts";
 import type { Tracer } from "./trace.ts";
 
@@ -30,8 +31,8 @@ export function explainVapor(
   element: Element,
   what?: string,
 ): void {
-  const { graph, replays } = tracer.session;
-  if (what === "visibility" || !replays) return graph.unknown(root, "Vapor");
+  const { graph, refusal } = tracer.session;
+  if (what === "visibility" || refusal) return graph.unknown(root, "Vapor");
   const nodes = what === "text"
     ? nodesWithin([element])
     : [element, ...what ? [] : element.childNodes];
@@ -77,9 +78,9 @@ function vaporsAbove(owner: Instance): Instance[] {
  * Guards every value that Vapor keeps on some nodes, so that an effect ends before it writes one.
  * @param onOther Told each time that an effect gets to another binding than the one asked about.
  */
-function guard(nodes: Node[], asked: Node, name: string, onOther: () => void): (() => void)[] {
-  return nodes.flatMap((node) =>
-    boundKeys(node).map((key) => {
+function guard(patches: Patches, nodes: Node[], asked: Node, name: string, onOther: () => void) {
+  for (const node of nodes) {
+    for (const key of boundKeys(node)) {
       const value = storedMember(node, key);
       const isAsked = node === asked && nameOfKey(key) === name;
       const get = () => {
@@ -91,9 +92,9 @@ function guard(nodes: Node[], asked: Node, name: string, onOther: () => void): (
         if (isAsked) throw REACHED;
         if (String(next) !== String(value)) throw WOULD_WRITE;
       };
-      return lend(node, key, { get, set });
-    })
-  );
+      patches.define(node, key, { get, set });
+    }
+  }
 }
 
 function binding(tracer: Tracer, owner: Instance, node: Node, name: string): Fact {
@@ -104,13 +105,17 @@ function binding(tracer: Tracer, owner: Instance, node: Node, name: string): Fac
   // A read of this object marks where each earlier binding of the effect ends.
   const marker = { end: true };
   const nodes = nodesWithin(nodesOfBlock((above[1] ?? owner).block));
-  const run = during(guard(nodes, node, name, () => Reflect.get(marker, "end")), () => {
+  const run = withPatches((patches) => {
+    guard(patches, nodes, node, name, () => Reflect.get(marker, "end"));
+    const how = { deadline: session.deadline, authors: above };
+    const reaches = (updater: () => void) => replay(owner, updater, how).threw?.error === REACHED;
     // A root's attributes fall through from an effect of the component above it.
     const updater = above.slice(0, 2).flatMap(updatersOf).find((each) =>
-      session.hasTime() && reaches(each)
+      session.hasTime() && !outlastingOf(owner) && reaches(each)
     );
     const plain = [marker, ...above.map(templateScopeOf)];
-    return updater && { updater, all: session.run(updater, plain).seen.reads };
+    if (!updater || outlastingOf(owner)) return undefined;
+    return { updater, all: session.run(updater, plain, how).seen.reads };
   });
 
   // The content of a slot reads the bindings of the component that wrote it.
@@ -144,13 +149,4 @@ function codeOf({ target, key }: Read, names: Names): string {
   const keys = [...names.of(target)?.keys ?? [], ...key === undefined ? [] : [key]].map(String);
   const index = keys.findIndex((each) => /^\d/.test(each));
   return keys.slice(0, index < 0 ? undefined : index).join(".");
-}
-
-function reaches(updater: () => void): boolean {
-  try {
-    updater();
-    return false;
-  } catch (error) {
-    return error === REACHED;
-  }
 }

@@ -1,7 +1,8 @@
 /** Gets hold of the handlers and prototypes of each Vue in the page, which none of them exports. */
 import { isObject, isReactive, isRef, toRaw } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
-import { onCurrentInstance } from "./devtools_hook.ts";
+import { computedPrototypes, wrapComputeds } from "./computeds.ts";
+import { onCurrentInstance, onHook } from "./devtools_hook.ts";
 import { wrapEffects } from "./effects.ts";
 import { safely } from "./wrap.ts";
 import { type Handler, wrapCollections, wrapDeps, wrapObjects, wrapRefs } from "./writes.ts";
@@ -15,7 +16,7 @@ export const refPrototypes = new Set<object>();
 export const coverage = { objects: false, shallow: false, refs: false, customRefs: false };
 
 /**
- * Watches for Vue's first reactive object, ref and watcher, so that even what a module does before
+ * Watches for Vue's first reactive object, ref, computed and watcher, so that even what a module does before
  * any mount is heard. Each watch ends as soon as it has seen its one.
  * @returns Ends them all.
  */
@@ -28,8 +29,33 @@ export function reachEarly(): () => void {
     stopProxies,
     onFirstAssignment("_rawValue", (ref) => (learnFrom(ref), coverage.refs)),
     onFirstAssignment("onTrack", wrapEffects),
+    watchForComputed(),
   ];
   return () => stops.splice(0).forEach((stop) => stop());
+}
+
+/** The last field that a computed's constructor assigns is one of these: up to 3.4, and from 3.5. */
+function watchForComputed(): () => void {
+  const stops = ["_cacheable", "__v_isReadonly"].map((name) =>
+    onFirstAssignment(name, (made) => wrapComputeds(made) && (stop(), true))
+  );
+  const stop = (): void => stops.forEach((each) => each());
+  return stop;
+}
+
+/**
+ * Watches again, each time for no longer than the current task: at each root, which may be of
+ * another Vue or have taken long to load, and at other setups for as long as something is missing.
+ */
+export function reachLate(): void {
+  let watching = false;
+  onHook("perf:start", (_app, _uid, { parent }, phase) => {
+    if (phase !== "init" || watching) return;
+    if (parent && coverage.refs && coverage.objects && computedPrototypes.size) return;
+    const stop = reachEarly();
+    watching = true;
+    queueMicrotask(() => (stop(), watching = false));
+  });
 }
 
 /**
@@ -65,9 +91,9 @@ function onFirstAssignment(name: string, found: (object: Bag) => boolean): () =>
   return stop;
 }
 
-/** Reaches the Vue that made this value, if it is a ref. */
+/** Reaches the Vue that made this value, if it is a ref or a computed. */
 export function learnFrom(value: unknown): void {
-  if (!isRef(value)) return;
+  if (!isRef(value) || wrapComputeds(toRaw(value))) return;
   const custom = Object.hasOwn(value, "_set") && Object.hasOwn(value, "_get");
   const prototype = Object.getPrototypeOf(value);
   if ((!custom && !Object.hasOwn(value, "_rawValue")) || !firstTime(prototype)) return;

@@ -40,6 +40,17 @@ export type Handler = Required<ProxyHandler<Bag>>;
 let listener: WriteListener;
 let holding: WriteListener["write"] | undefined;
 
+/** A key that no object has. To delete it changes nothing, and shows whether the handler is ours. */
+const PROBE = Symbol();
+let probed = false;
+
+/** Whether the writes to a reactive object pass through us. */
+export function isIntercepted(proxy: object): boolean {
+  probed = false;
+  Reflect.deleteProperty(proxy, PROBE);
+  return probed;
+}
+
 /** Sets the one listener. */
 export function hearWrites(to: WriteListener): void {
   listener = to;
@@ -133,6 +144,7 @@ export function wrapObjects(handler: Handler, shallow: boolean): void {
     }
   };
   handler.deleteProperty = (target, key) => {
+    if (key === PROBE) return probed = true;
     const own = Object.getOwnPropertyDescriptor(target, key);
     if (own && !(shallow && listener.isPassingProps())) tell(target, key, own.value, ABSENT);
     return holding ? true : write(target, key, () => deleteProperty.call(handler, target, key));
@@ -211,7 +223,7 @@ export function wrapCollections(handler: Handler): void {
     const writes = name === "set" || name === "add" || name === "delete" || name === "clear";
     if (!writes || !method) return method;
     if (!methods.has(method)) {
-      methods.set(method, function (...args) {
+      const wrapper: Callable = function (...args) {
         const raw = toRaw(this as object);
         const key = isMap(raw) && name !== "clear" ? toRaw(args[0]) : WHOLE;
         try {
@@ -221,7 +233,9 @@ export function wrapCollections(handler: Handler): void {
           // A WeakMap or a WeakSet, of which nothing can be shown.
         }
         return holding ? this : write(raw, key, () => method.apply(this, args));
-      });
+      };
+      const looks = { name: { value: method.name }, length: { value: method.length } };
+      methods.set(method, Object.defineProperties(wrapper, looks));
     }
     return methods.get(method);
   };

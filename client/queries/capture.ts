@@ -3,7 +3,7 @@ import { isMap, isSet, machineryName } from "../values/shape.ts";
 import type { View } from "../values/view.ts";
 import { type Binding, kindOf } from "../vue/bindings.ts";
 import { membersOf } from "../adapters/pinia.ts";
-import { peek } from "../vue/aside.ts";
+import { peek } from "../replay/peek.ts";
 import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
 import type { Instance } from "../vue/types.ts";
 

@@ -13,7 +13,7 @@ import { Tracer } from "../evidence/trace.ts";
 import { explainVapor } from "../evidence/vapor.ts";
 import { Origins } from "../origin/facts.ts";
 import type { View } from "../values/view.ts";
-import { aside } from "../vue/aside.ts";
+import { guarded } from "../replay/guard.ts";
 import { isLibrary, nameOf } from "../vue/component.ts";
 import {
   isAwaited,
@@ -65,7 +65,7 @@ export async function explain(params: Params<"explain">, view: View): Promise<Re
     text: instance ? labelOf(instance) : view.text(elementLabel(element as Element)),
     value: what && element ? shownOf(element, what, view) : undefined,
   };
-  const session = aside(() => {
+  const session = guarded(() => {
     const tracer = new Tracer(new Session(host, params, view));
     const { graph } = tracer.session;
     tracer.session.origins = new Origins(graph);
@@ -82,7 +82,7 @@ export async function explain(params: Params<"explain">, view: View): Promise<Re
     tracer.session.close();
     return tracer.session;
   });
-  return await session.graph.finish([root], session.replays);
+  return await session.graph.finish([root], session.refusal);
 }
 
 /** What an element shows now. */

@@ -2,7 +2,7 @@ import type { Match, Params, Result } from "../../protocol/mod.ts";
 import { allInstances, describe, foldName, ownerOf } from "../evidence/components.ts";
 import { selectAll, selectByText } from "../dom/select.ts";
 import { suggest } from "../values/suggest.ts";
-import { inSlices } from "../connection/tasks.ts";
+import { inSlices, NotRun } from "../replay/guard.ts";
 import { formatPath, type Key } from "../../protocol/paths.ts";
 import { ABSENT, tryFollow } from "../values/path.ts";
 import type { View } from "../values/view.ts";
@@ -25,6 +25,7 @@ export async function find(params: Params<"find">, view: View): Promise<Result<"
   const nothing = (hint: string) => ({ matches: [], total: 0, hint });
 
   let found: Instance[];
+  let hint: string | undefined;
   if (selector || text) {
     const elements = matchingElements(selector, text);
     if (!elements.length) return nothing("No such element is in the page now.");
@@ -48,11 +49,12 @@ export async function find(params: Params<"find">, view: View): Promise<Result<"
   if (comparison) {
     const { keys, holds } = comparison;
     const candidates = found;
-    let compared = 0;
+    let [compared, notRun] = [0, 0];
     found = [];
     await inSlices(candidates, (instance) => {
       const value = valueAt(instance, keys);
       if (value === ABSENT) return;
+      if (value instanceof NotRun) return void notRun++;
       // Comparisons would give a secret away, a letter at a time.
       if (typeof value === "string" ? holdsSecret(value, keys, view) : view.hides(value, keys)) {
         return;
@@ -60,8 +62,15 @@ export async function find(params: Params<"find">, view: View): Promise<Result<"
       compared++;
       if (holds(value)) found.push(instance);
     });
-    if (!compared) return nothing(noSuchPath(candidates, keys));
-    if (!found.length) return nothing(`${compared} have ${formatPath(keys)}, with other values.`);
+    const path = formatPath(keys);
+    if (notRun) {
+      hint =
+        `${notRun} not compared: ${path} has no current value there, and a question runs no getter.`;
+    }
+    if (!compared) return nothing(hint ?? noSuchPath(candidates, keys));
+    if (!found.length) {
+      return nothing(`${compared} have ${path}, with other values. ${hint ?? ""}`.trim());
+    }
   }
 
   const matches = found.slice(offset, offset + PAGE).map((instance): Match => {
@@ -75,7 +84,7 @@ export async function find(params: Params<"find">, view: View): Promise<Result<"
     const props = view.show(instance.props, { budget: 90, depth: 2 });
     return props === "{}" ? match : { ...match, props };
   });
-  return { matches, total: found.length };
+  return { matches, total: found.length, hint };
 }
 
 function holdsSecret(value: string, keys: Key[], view: View): boolean {
@@ -124,9 +133,8 @@ function valueAt(instance: Instance, keys: Key[]): unknown {
     return binding
       ? tryFollow(binding.read(), keys.slice(1))
       : tryFollow(toRaw(instance.props), keys);
-  } catch {
-    // A getter that throws has no value to compare.
-    return ABSENT;
+  } catch (error) {
+    return error instanceof NotRun ? error : ABSENT;
   }
 }
 

@@ -3,7 +3,8 @@ import type { Fact, Params, Result } from "../../protocol/mod.ts";
 import type { Key } from "../../protocol/paths.ts";
 import { membersOf, type Store, withTrueKind } from "../adapters/pinia.ts";
 import { allStores, findStore } from "../adapters/stores.ts";
-import { inSlices } from "../connection/tasks.ts";
+import { guarded, inSlices } from "../replay/guard.ts";
+import { depsBehind } from "../replay/tracking.ts";
 import { allInstances, findInstance, labelOf } from "../evidence/components.ts";
 import { inputsAmong } from "../evidence/inputs.ts";
 import { type Name, Names } from "../evidence/names.ts";
@@ -15,9 +16,8 @@ import { Tracer } from "../evidence/trace.ts";
 import { follow } from "../values/path.ts";
 import { isMap, isSet } from "../values/shape.ts";
 import type { View } from "../values/view.ts";
-import { aside, withoutFirstRuns } from "../vue/aside.ts";
 import { type Binding, bindingsIn, readName, stateOf } from "../vue/bindings.ts";
-import { depsBehind, depsOf, effectsOf, readersOf } from "../vue/effects.ts";
+import { depsOf, effectsOf, readersOf } from "../vue/effects.ts";
 import { isReactive } from "../vue/reactivity.ts";
 import { findApps, onDevRuntime } from "../vue/roots.ts";
 import type { Dep, Instance } from "../vue/types.ts";
@@ -71,9 +71,8 @@ export async function graph(params: Params<"graph">, view: View): Promise<Result
     tracer.session.close();
     return [tracer.session, roots] as const;
   };
-  // A getter that nothing has read is run only when it is asked for by name, or is a store's.
-  const [session, roots] = aside(() => key || store ? capture() : withoutFirstRuns(capture));
-  const evidence = await session.graph.finish(roots, session.replays);
+  const [session, roots] = guarded(capture);
+  const evidence = await session.graph.finish(roots, session.refusal);
   return { ...evidence, total: starts.length, traced: onDevRuntime(host) };
 }
 
@@ -100,16 +99,25 @@ function depsAt(host: Instance, { kind, keys, touch }: Start): Dep[] {
   const deps: Dep[] = [];
   // Only the last reactive step counts: not all that passes by the way reads this value.
   for (let count = keys.length; count && !deps.length; count--) {
-    const holder = count > 1 && aside(() => touch(count - 1));
+    const holder = count > 1 && attempt(() => touch(count - 1));
     deps.push(...depsBehind(host, () => holder ? stepInto(holder, keys[count - 1]) : touch(1)));
   }
   // Whoever was handed an object reads its members, and never the key that holds it.
-  const held = /computed|getter|prop/.test(kind) ? undefined : aside(touch);
+  const held = /computed|getter|prop/.test(kind) ? undefined : attempt(touch);
   if (!isReactive(held)) return deps;
   const members = depsBehind(host, () => touchMembers(held as object));
   // From 3.5 one dep leads to all of its object's, those of absent keys included.
   const siblings = members[0]?.map?.values().take(MAX_MEMBERS) ?? [];
   return [...new Set([...deps, ...members, ...siblings])];
+}
+
+/** What a read gives, unless it takes a getter. */
+function attempt(read: () => unknown): unknown {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
 }
 
 /** Reads a container in each of the ways that Vue tracks apart. */

@@ -1,7 +1,7 @@
 import type { Params, Timeline, TimelineEvent } from "../../protocol/mod.ts";
 import { formatPath } from "../../protocol/paths.ts";
 import { options } from "../connection/options.ts";
-import { inSlices } from "../connection/tasks.ts";
+import { inSlices } from "../replay/guard.ts";
 import { coverage } from "../patches/reach.ts";
 import { cursorAt, type Entry, lastSeq, logs, readCursor } from "../record/log.ts";
 import { followAllRoots, startedLate } from "../record/mod.ts";

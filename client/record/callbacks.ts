@@ -3,7 +3,7 @@ import type { OnCallback } from "../patches/callbacks.ts";
 import { onBurstEnd } from "./burst.ts";
 import { enter, knownCause, link, running } from "./cause.ts";
 import { type Entry, stamp, traced } from "./log.ts";
-import { isGone, type Owner } from "./owner.ts";
+import { isGone, noteStarted, type Owner } from "./owner.ts";
 import { Ration } from "./ration.ts";
 
 /** A timer or a listener. Its `cause` and `stack` are those of the call that set it up. */
@@ -46,6 +46,7 @@ export const followCallback: OnCallback = (what, detail, code) => {
   const again = parent && current?.[0] === parent && current[1] === code && parent.what === what;
   const callback = again ? parent : describe(what, detail, parent);
   if (again) callback.generation++;
+  if (what !== "addEventListener") noteStarted("timer");
   if (callback.owner || what === "setTimeout") keep(liveCallbacks, callback, MAX_FOLLOWED);
 
   return {

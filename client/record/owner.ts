@@ -1,7 +1,10 @@
 /** Components as the logs know them. An instance leads here, and nothing leads back but weakly. */
 import { fileOf, isLibrary, nameOf } from "../vue/component.ts";
+import { renderingInstance } from "../vue/renders.ts";
 import type { ComponentType, Instance } from "../vue/types.ts";
+import { burst } from "./burst.ts";
 import type { Entry } from "./log.ts";
+import { attachStack } from "./stacks.ts";
 
 /** A component's definition, which outlives its instances. */
 export interface Kind {
@@ -10,6 +13,8 @@ export interface Kind {
   library: boolean;
   /** The entry of the latest instance to be mounted. */
   mount?: Entry;
+  /** The latest timer or request that a render of it has started. */
+  started?: { kind: "timer" | "request"; burst: number; stack?: string };
 }
 
 /** One instance. */
@@ -48,6 +53,15 @@ export function ownerFor(instance: Instance): Owner {
     owners.set(instance, owner = { kind: kindFor(instance), instance: new WeakRef(instance) });
   }
   return owner;
+}
+
+/** Notes a timer or a request on the component whose render is running, if one is. */
+export function noteStarted(what: "timer" | "request"): void {
+  const instance = renderingInstance();
+  const kind = instance && kindFor(instance);
+  if (!kind || kind.started?.burst === burst.number) return;
+  kind.started = { kind: what, burst: burst.number };
+  attachStack(kind.started, 30);
 }
 
 /** Whether a component has been unmounted. */

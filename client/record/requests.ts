@@ -5,6 +5,7 @@ import { Elided, sketch } from "../values/sketch.ts";
 import { extendBurst } from "./burst.ts";
 import { during, enter, knownCause, link, LONG_CHAIN } from "./cause.ts";
 import { type Entry, Log, stamp, traced } from "./log.ts";
+import { noteStarted } from "./owner.ts";
 import { cut, type Payload, receive } from "./payloads.ts";
 import { makeNotable, Ration } from "./ration.ts";
 
@@ -48,6 +49,7 @@ function open(method: string, url: string, mocked = false): [RequestEntry, addre
   if (stacks.take()) traced(request, 24);
   const address = `${method} ${cut(url.split("?", 1)[0], 200).replace(/\d+/g, "")}`;
   requests.add(request, address);
+  noteStarted("request");
   return [request, address];
 }
 

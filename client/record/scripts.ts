@@ -72,3 +72,9 @@ export function textAt(url: string): Promise<string> {
   if (texts.size > MAX_CACHED) texts.delete(texts.keys().next().value!);
   return text;
 }
+
+/** Whether a stack has code of the app's on it. */
+export function hasAppFrame(stack = ""): boolean {
+  return stack.match(/\b(https?|(web|rs)pack[\w-]*):.*/g)?.some((url) => !isThirdParty(url)) ??
+    false;
+}

@@ -1,7 +1,8 @@
 import { formatPath, type Key } from "../../protocol/paths.ts";
 import { ABSENT } from "./absent.ts";
 import { suggest } from "./suggest.ts";
-import { aside, peek } from "../vue/aside.ts";
+import { guarded } from "../replay/guard.ts";
+import { peek, peekMember } from "../replay/peek.ts";
 import { isObject, isRef, toRaw } from "../vue/reactivity.ts";
 import { scrub } from "../../protocol/secrets/text.ts";
 import { isMap, isSet, machineryName, storedMember, tagOf } from "./shape.ts";
@@ -25,7 +26,7 @@ export function mapKey(map: Map<unknown, unknown>, key: Key): unknown {
  * object is reactive.
  */
 export function childOf(parent: unknown, key: Key): unknown {
-  return aside(() => readChild(parent, key));
+  return guarded(() => readChild(parent, key));
 }
 
 function readChild(parent: unknown, key: Key): unknown {
@@ -42,7 +43,7 @@ function readChild(parent: unknown, key: Key): unknown {
   }
   if (!Object.hasOwn(raw, key) && (key in Object.prototype || !(key in raw))) return ABSENT;
   const own = storedMember(raw, key);
-  return isRef(own) ? own : (parent as Record<Key, unknown>)[key];
+  return isRef(own) ? own : peekMember(parent as object, key);
 }
 
 /** Follows keys from a value. Gives `ABSENT` when one is missing. */

@@ -9,7 +9,7 @@ import { learnRecordedSecrets, learnStoredText } from "../timeline/secrets.ts";
 import { stateOf } from "../vue/bindings.ts";
 import { isLibrary } from "../vue/component.ts";
 import { appProvides, ownProvides } from "../vue/provides.ts";
-import { aside } from "../vue/aside.ts";
+import { guarded } from "../replay/guard.ts";
 import { toRaw } from "../vue/reactivity.ts";
 import { descendants } from "../vue/tree.ts";
 import type { Bag, Instance } from "../vue/types.ts";
@@ -38,7 +38,7 @@ let stores = new Map<string, Set<unknown>>();
 /** Brings the known secrets up to date. It does nothing if nothing has happened since the last call. */
 export function surveySecrets(): void {
   if (last.seq === lastSeq() && performance.now() < last.time + FRESH_MS) return;
-  aside(survey);
+  guarded(survey);
   last = { seq: lastSeq(), time: performance.now() };
 }
 

@@ -2,10 +2,10 @@ import type { Shown } from "../../protocol/mod.ts";
 import { MASK } from "../../protocol/secrets/text.ts";
 import { fingerprintOf } from "../../protocol/secrets/values.ts";
 import { isStore, membersOf } from "../adapters/pinia.ts";
-import { aside, peek } from "../vue/aside.ts";
+import { guarded, NotRun } from "../replay/guard.ts";
+import { peek, peekMember } from "../replay/peek.ts";
 import { toRaw } from "../vue/reactivity.ts";
 import { isRoute } from "../adapters/router.ts";
-import type { Bag } from "../vue/types.ts";
 import { type Derived, formsOf } from "./derived.ts";
 import { learnSecret } from "./known_secrets.ts";
 import { Mask, without } from "./mask.ts";
@@ -80,7 +80,7 @@ export class View extends Mask {
     const { budget = 120, depth = 3, offset = 0, keys = [] } = options;
     const place = { budget, depth: Math.min(depth, MAX_DEPTH), offset, keys, ancestors: [] };
     // Even to list its keys, a proxy of the app's may read a computed.
-    return aside(() => this.#guarded(read, place));
+    return guarded(() => this.#guarded(read, place));
   }
 
   override hides(value: unknown, keys: readonly unknown[]): boolean {
@@ -139,6 +139,7 @@ export class View extends Mask {
     try {
       return this.#value(peek(read()), place);
     } catch (error) {
+      if (error instanceof NotRun) return this.#notRun(error, place);
       let reason: string = typeof error;
       try {
         reason = isError(error) ? errorLine(error) : typeof error === "string" ? error : reason;
@@ -147,6 +148,12 @@ export class View extends Mask {
       }
       return `<throws ${this.#label(reason, 160)}>`;
     }
+  }
+
+  #notRun({ state, cached }: NotRun, place: Place): string {
+    if (state === "getter") return "<getter, not run>";
+    if (state === "not computed yet") return `<${state}>`;
+    return `<${state}, was ${this.#guarded(() => cached, place)}>`;
   }
 
   #value(value: unknown, place: Place): string {
@@ -288,7 +295,7 @@ function containerOf(raw: object): Container {
     return { open, close: "]", size: list.length, keyed: false, entry: (i) => [i, () => list[i]] };
   }
   const [name, keys] = recordOf(raw);
-  const read = (key: string) => () => storedMember(raw, key) ?? (raw as Bag)[key];
+  const read = (key: string) => () => storedMember(raw, key) ?? peekMember(raw, key);
   const entry = (i: number) => [keys[i], read(keys[i])] as [unknown, () => unknown];
   return { open: `${name}{`, close: "}", size: keys.length, keyed: true, entry };
 }

@@ -1,5 +1,6 @@
 import { isDefinition } from "./component.ts";
-import { aside, peek } from "./aside.ts";
+import { guarded } from "../replay/guard.ts";
+import { peek, peekBehind, peekMember } from "../replay/peek.ts";
 import {
   isComputed,
   isObject,
@@ -35,15 +36,22 @@ export interface Binding {
   kind: BindingKind;
   /** What the name is bound to, not unwrapped: the ref itself, or an Options computed's getter. */
   source: unknown;
-  /** The current value, read with no effect on the app. Throws what a getter throws. */
+  /** The current value, read with no effect on the app. Throws `NotRun` if that takes a getter. */
   read(): unknown;
 }
 
 /** The values of an object such as `props`, as bindings of one kind. */
 export function bindingsIn(bag: Bag, kind: BindingKind): Binding[] {
   const raw = toRaw(bag);
-  // A Vapor component's prop is its parent's expression, which runs at each read.
-  return aside(() => Object.keys(raw).map((name) => bound(name, kind, raw[name])));
+  const binding = (name: string): Binding => {
+    try {
+      // A Vapor component's prop is its parent's expression, which runs at each read.
+      return bound(name, kind, raw[name]);
+    } catch {
+      return { name, kind, source: undefined, read: () => guarded(() => raw[name]) };
+    }
+  };
+  return guarded(() => Object.keys(raw).map(binding));
 }
 
 function bound(name: string, kind: BindingKind, source: unknown): Binding {
@@ -63,7 +71,10 @@ export function bindingOf(instance: Instance, name: string): Binding | undefined
   const { setupState, data, exposed, props } = instance;
   const setup = setupState && setupBinding(setupState, name);
   if (setup) return toRaw(setup.source) === toRaw(props) ? undefined : setup;
-  if (data && Object.hasOwn(toRaw(data), name)) return bound(name, "data", toRaw(data)[name]);
+  if (data && Object.hasOwn(toRaw(data), name)) {
+    const source = Object.getOwnPropertyDescriptor(toRaw(data), name)!.value;
+    return { name, kind: "data", source, read: () => peek(peekMember(toRaw(data), name)) };
+  }
   const computed = optionsOf(instance)?.computed;
   if (computed && Object.hasOwn(computed, name)) {
     const option = computed[name] as OptionComputed;
@@ -72,7 +83,7 @@ export function bindingOf(instance: Instance, name: string): Binding | undefined
       name,
       kind: writable ? "writable computed" : "computed",
       source: typeof option === "function" ? option : option.get,
-      read: () => aside(() => sideView(instance.proxy!, computed)[name]),
+      read: () => peekBehind(() => instance.proxy![name]),
     };
   }
   return exposed ? setupBinding(exposed, name) : undefined;
@@ -80,17 +91,20 @@ export function bindingOf(instance: Instance, name: string): Binding | undefined
 
 /** What a name stands for in a component's template. Unlike a binding's, this read is tracked. */
 export function readName({ setupState, proxy, props }: Instance, name: string): unknown {
-  return (setupState && name in setupState ? setupState : proxy ?? props)[name];
+  return setupState && name in setupState ? peekMember(setupState, name) : (proxy ?? props)[name];
 }
 
 /** The proxy around `setupState` has no descriptor trap, so a descriptor holds the ref itself. */
 function setupBinding(bindings: Bag, name: string): Binding | undefined {
   const descriptor = Object.getOwnPropertyDescriptor(bindings, name);
   if (!descriptor || name.startsWith("__")) return undefined;
-  let source: unknown;
+  let source: unknown = descriptor.value;
+  if (descriptor.get && !("__isScriptSetup" in bindings)) {
+    return { name, kind: "plain", source, read: () => peek(peekMember(bindings, name)) };
+  }
   try {
-    // A `let` and an import are accessors.
-    source = descriptor.get ? descriptor.get.call(bindings) : descriptor.value;
+    // In `<script setup>`, a `let` and an import are accessors.
+    if (descriptor.get) source = descriptor.get.call(bindings);
   } catch {
     return undefined;
   }
@@ -117,31 +131,16 @@ export function optionsOf({ proxy, vapor }: Instance): PublicInstance["$options"
 }
 
 /** A ref that stands for an Options computed with a setter. */
-export function optionRef({ proxy }: Instance, { name, read }: Binding): Ref {
+export function optionRef({ proxy }: Instance, { name }: Binding): Ref {
   return {
     __v_isRef: true,
     get value() {
-      return read();
+      return proxy![name];
     },
     set value(value) {
       proxy![name] = value;
     },
   };
-}
-
-/** `this`, but with computeds that are evaluated afresh: Vue hides the objects that cache them. */
-function sideView(proxy: PublicInstance, computed: Bag): Bag {
-  const results = new Map<PropertyKey, unknown>();
-  const view: Bag = new Proxy({}, {
-    get(_, key) {
-      if (!Object.hasOwn(computed, key)) return proxy[key];
-      const option = computed[key] as OptionComputed;
-      const getter = typeof option === "function" ? option : option.get;
-      if (!results.has(key)) results.set(key, getter.call(view, view));
-      return results.get(key);
-    },
-  });
-  return view;
 }
 
 /** Whether `<script setup>` was compiled for production, which leaves its variables in a closure. */

@@ -1,5 +1,5 @@
 import { type Binding, optionsOf } from "./bindings.ts";
-import { peek } from "./aside.ts";
+import { peek } from "../replay/peek.ts";
 import { isObject } from "./reactivity.ts";
 import type { App, Bag, Instance } from "./types.ts";
 

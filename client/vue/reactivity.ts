@@ -43,13 +43,6 @@ export function isCustomRef(value: unknown): value is Ref {
   return isRef(value) && "_get" in value && "_set" in value;
 }
 
-/** Makes a ref hold another value, unheard. Returns what puts the true one back. */
-export function disguise(ref: Ref, value: unknown): () => void {
-  const { _value } = ref;
-  ref._value = value;
-  return () => void (ref._value = _value);
-}
-
 export function isReactive(value: unknown): boolean {
   return mark(value, "__v_isReactive") === true;
 }
@@ -65,6 +58,11 @@ export function isShallow(value: unknown): boolean {
 /** Whether the app has asked Vue never to make this object reactive. */
 export function isMarkedRaw(value: unknown): boolean {
   return mark(value, "__v_skip") === true;
+}
+
+/** Unwraps a ref as the app would, which may run its getter. A question uses `peek`. */
+export function unref(value: unknown): unknown {
+  return isRef(value) ? value.value : value;
 }
 
 /** What a ref last stored. Unlike `peek`, it runs nothing, so it is safe inside the app's own work. */

@@ -41,6 +41,13 @@ export function activeInstance(): Instance | undefined {
   return active.at(-1);
 }
 
+let rendering: Instance | undefined;
+
+/** The instance whose render function Vue is running now. */
+export function renderingInstance(): Instance | undefined {
+  return rendering;
+}
+
 let spanEnd: number | undefined;
 /** The watcher that had run last when a span last began or ended. */
 let watcherThen: unknown;
@@ -97,6 +104,7 @@ export function hearRenders<Note>(
     starts.push(time - accounted - renderMs);
     renderMs = 0;
     if (phase !== "render") return;
+    rendering = instance;
     const { vnode } = instance;
     const effect: Watched<Note> | undefined = instance.effect;
     if (!effect) return;
@@ -114,6 +122,7 @@ export function hearRenders<Note>(
 
   onHook("perf:end", (_app, _uid, instance, phase, time) => {
     spanEnd = time;
+    rendering = undefined;
     watcherThen = runningWatcher();
     if (phase === "mount" || !active.length) return;
     active.pop();
@@ -141,6 +150,6 @@ export function hearRenders<Note>(
     if (muted.length) muted = [];
     // A span that an exception left open would keep its instance alive.
     if (active.length) active.length = starts.length = 0;
-    watcherThen = undefined;
+    watcherThen = rendering = undefined;
   };
 }

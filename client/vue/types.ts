@@ -1,6 +1,6 @@
 /**
- * The fields of Vue's objects that we read, on 3.2 to 3.6. Only files in this folder may name the
- * private ones. A field is optional when some version or build lacks it.
+ * The fields of Vue's objects that we read, on 3.2 to 3.6. The lint says which folders may name
+ * the private ones. A field is optional when some version or build lacks it.
  */
 
 /** An object read by key. */
@@ -133,6 +133,8 @@ export interface Subscriber {
   fn?: unknown;
   deps?: Dep[] | Link;
   depsTail?: Link;
+  /** A development build calls it at each read. */
+  onTrack?(event: TriggerEvent): void;
   /** What an effect of a Vapor template runs. */
   render?: () => void;
   /** Up to 3.4, the computed that this effect serves. */
@@ -144,6 +146,8 @@ export interface Dep {
   keys?(): Iterable<Subscriber>;
   subs?: Link;
   computed?: Computed;
+  /** In 3.5, how often its value has changed. */
+  version?: number;
   /** From 3.5, set on the dep of a property. */
   map?: Map<unknown, Dep>;
 }
@@ -152,6 +156,8 @@ export interface Dep {
 export interface Link {
   dep: Dep;
   sub: Subscriber;
+  /** In 3.5, the dep's version when it was read. */
+  version?: number;
   nextDep?: Link;
   prevSub?: Link;
   nextSub?: Link;
@@ -175,6 +181,9 @@ export interface Ref {
   /** With `_key`, the target of a `toRef` alias. */
   _object?: Bag;
   _key?: PropertyKey;
+  /** The getter of a `customRef`, and that of a `toRef`. */
+  _get?(): unknown;
+  _getter?(): unknown;
   dep?: Dep;
 }
 
@@ -186,6 +195,7 @@ export interface Computed extends Ref {
   fn?: Getter;
   getter?: Getter;
   flags?: number;
+  deps?: Link;
   /** Only 3.5 has it. */
   globalVersion?: number;
   _dirty?: boolean;

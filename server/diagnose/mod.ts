@@ -2,6 +2,7 @@
 import type { Workspace } from "../../editor/mod.ts";
 import type { Component, Params, Result, Sighted } from "../../protocol/mod.ts";
 import { winningRule } from "../css/mod.ts";
+import { refusalNote } from "../evidence/refusals.ts";
 import { where } from "../history/lines.ts";
 import type { Page } from "../mcp/page.ts";
 import type { ToolContext } from "../mcp/tool.ts";
@@ -12,7 +13,7 @@ import type { Finding } from "./rule.ts";
 export type Question = Omit<Params<"sightings">, "replay">;
 
 /** Each finding is one text of several lines, which starts with `! `. */
-export type Diagnosis = Omit<Result<"sightings">, "sighted"> & { findings: string[] };
+export type Diagnosis = Omit<Result<"sightings">, "sighted" | "refusal"> & { findings: string[] };
 
 const KEEP_FROM_RENDERING: Question["only"] = [
   "stale",
@@ -35,10 +36,11 @@ export async function diagnose(
   { config, workspace }: ToolContext,
   trail?: string,
 ): Promise<Diagnosis> {
-  const { sighted, ...rest } = await page.read("sightings", {
+  const { sighted, refusal, ...rest } = await page.read("sightings", {
     ...question,
     replay: !config.readOnly,
   });
+  if (refusal) rest.notes.push(refusalNote(refusal, "a stale screen was not looked for"));
   if (trail) sighted.copies = sighted.copies.filter(({ subject }) => trail.includes(subject));
   const anything = Object.values(sighted).some((list) => list.length);
   return { ...rest, findings: anything ? await judge(sighted, page, workspace) : [] };

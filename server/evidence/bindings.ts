@@ -12,7 +12,7 @@ import {
 import { attributesFor, branchAt } from "./attributes.ts";
 import type { Edge } from "./evidence.ts";
 import { expressionStep } from "./expression.ts";
-import { gapSteps } from "./gaps.ts";
+import { gapSteps, withGaps } from "./gaps.ts";
 import { findLiterals, literalAt, spells } from "./literals.ts";
 import { frameIn } from "./operands.ts";
 import { isRowKey } from "./scopes.ts";
@@ -101,9 +101,12 @@ export class Bindings {
       // A render function that spreads its attributes has shown what it is passed.
       const own = await this.#withoutTemplate(fact);
       const told = new Set(flatten(own).map(({ label }) => label));
-      return [...own, ...(await passed()).filter(({ label }) => !told.has(label)), ...gaps];
+      const rest = (await passed()).filter(({ label }) => !told.has(label));
+      return withGaps([...own, ...rest], gaps);
     }
-    if (!others.length) return [...await this.#inTemplate(written), ...await passed(), ...gaps];
+    if (!others.length) {
+      return withGaps([...await this.#inTemplate(written), ...await passed()], gaps);
+    }
     const children = [written, ...others].slice(0, MAX_CANDIDATES).map((each) => ({
       label: excerpt(
         attributesFor(fact, each).map(({ source }) => source).join(" ") || `<${each.element.name}>`,
@@ -136,9 +139,7 @@ export class Bindings {
       : undefined;
     const site = read ?? fact.site ?? frames[0];
     const isClosed = author?.file && !await sources.open(author.file);
-    const children = isClosed
-      ? []
-      : await trail.follow(carrying.length || !site && !isJoined ? carrying : edges, author);
+    const children = isClosed ? [] : await trail.follow(carrying.length ? carrying : edges, author);
     const file = site?.line ? await sources.open(site.file) : undefined;
     if (file) {
       const offset = file.offsetAt(site!.line!, site!.column);

@@ -1,5 +1,5 @@
 /** A captured graph, indexed for walking. */
-import type { Evidence, Fact, FactId, Link, Reason } from "../../protocol/mod.ts";
+import type { Evidence, Fact, FactId, Link, NoReplay, Reason } from "../../protocol/mod.ts";
 
 /** A link, with the fact at its far end. */
 export interface Edge extends Omit<Link, "to"> {
@@ -15,15 +15,15 @@ export interface Gap extends Omit<Link, "to"> {
 /** The facts of one capture by their ids, and the links by the fact that they start from. */
 export class Captured {
   readonly roots: Fact[];
-  readonly replayed: boolean;
+  readonly refusal?: NoReplay;
   #facts: Map<FactId, Fact>;
   #links: Map<FactId, Link[]>;
 
-  constructor({ roots, facts, links, replayed }: Evidence) {
+  constructor({ roots, facts, links, refusal }: Evidence) {
     this.#facts = new Map(facts.map((fact) => [fact.id, fact]));
     this.#links = Map.groupBy(links, ({ from }) => from);
     this.roots = roots.flatMap((id) => this.#facts.get(id) ?? []);
-    this.replayed = replayed;
+    this.refusal = refusal;
   }
 
   /** The links of some kinds from a fact. */

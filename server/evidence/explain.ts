@@ -5,9 +5,10 @@ import { attributesFor } from "./attributes.ts";
 import type { Written } from "./bindings.ts";
 import type { Edge } from "./evidence.ts";
 import { expressionStep } from "./expression.ts";
-import { gapSteps } from "./gaps.ts";
+import { gapSteps, UNDECIDED } from "./gaps.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { frameIn } from "./operands.ts";
+import { refusalNote } from "./refusals.ts";
 import { spellingsOf } from "./spellings.ts";
 import { excerpt, flatten, type Step, withNote } from "./steps.ts";
 import type { Trail } from "./trail.ts";
@@ -27,9 +28,6 @@ const DOM_NAMES = new Map([
   ["htmlFor", "for"],
 ]);
 
-const NO_REPLAY = "No render was run again (--read-only, replay: false or a production build), " +
-  "so calls and library code were not followed.";
-
 /** Explains a value that is in the page. */
 export function explainValue(
   inquiry: Inquiry,
@@ -44,7 +42,10 @@ export function explainValue(
       const children = what === "visibility"
         ? await visibility(inquiry, trail, root)
         : await causes(trail, root, what);
-      if (!trail.captured.replayed) trail.notes.add(NO_REPLAY);
+      const { refusal } = trail.captured;
+      if (refusal) {
+        trail.notes.add(refusalNote(refusal, "calls and library code were not followed"));
+      }
       const value = root.value ?? (what ? trail.captured.inputs(root)[0]?.to.value : undefined);
       return [{ label: [root.text, what].filter(Boolean).join(" "), value, children }];
     },
@@ -102,6 +103,11 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
   const state = [...trail.internals]
     .filter((each) => what === "class" ? each.endsWith(" = true") : !each.startsWith(`${what} = `))
     .slice(0, 2).join(", ");
+  const decided = steps.filter(({ label }) => label !== UNDECIDED);
+  if (decided.length && decided.length < steps.length) {
+    const label = `${name} makes it; it reads these, but cannot tell which decide it`;
+    return [{ label, at: maker?.at, children: decided }, ...remarks];
+  }
   const isSame = steps.length === 1 && !state && !/^(class|style|text)$/.test(what ?? "");
   if (isSame) return [withNote(steps[0], `through ${name.replace(" (library)", "")}`), ...remarks];
   if (steps.length) {
@@ -114,19 +120,19 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
       ...remarks,
     ];
   }
-  if (!captured.replayed && entrance) {
+  if (captured.refusal && entrance) {
     return [{
       label: `${name} makes it; inferred from what it is given`,
       children: await givenTo(trail, entrance),
     }, ...remarks];
   }
-  const reason = await presence(trail, root, name, tag?.at);
+  const reason = madeByCall(trail, root);
   if (reason) return [reason, ...remarks];
-  // A prop may choose what is rendered, or feed a watcher of the library's, and no trial shows either.
+  // A prop may choose what is rendered, or feed a watcher of the library's, and no read shows either.
   const bound = (entrance ? attributesFor(entrance.fact, entrance) : []).filter(({ directive }) =>
     directive
   );
-  // No trial can add a row, so an empty list never shows as a cause.
+  // The text for an empty list is chosen by a branch, whose reads are not this vnode's.
   const empty = bound.length && what === "text" ? await emptyLists(trail, entrance!) : [];
   if (empty.length) {
     return [{
@@ -138,43 +144,24 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
   const note = bound.length
     ? `it is given ${excerpt(bound.map(({ source }) => source).join(" "), 160)}`
     : undefined;
-  const isUntried = inputs.some(({ to }) =>
-    captured.gaps(to).some(({ reason }) => reason === "side effect")
-  );
-  const tried = isUntried
-    ? "; cannot tell from which props, since its render has a side effect"
-    : captured.replayed && !remarks.length
-    ? "; none of its props was seen to change it"
-    : "";
-  // A text may as well be the app's, and have been copied before any trial.
+  // A text may as well be the app's, and have been copied by a watcher.
   const verb = what === "text"
     ? "shows it, as its own text or as a copy that it has made"
     : "makes it";
-  const label = state ? `${name} makes it from its own ${state}` : `${name} ${verb}${tried}`;
+  const label = state
+    ? `${name} makes it from its own ${state}`
+    : `${name} ${verb}${bound.length && !remarks.length ? "; cannot tell from which props" : ""}`;
   return [{ label, note, at: tag?.at }, ...remarks];
 }
 
-/** Why a library's element is there: the app's `h()` that made its component, or a switch that is on. */
-async function presence(
-  trail: Trail,
-  root: Fact,
-  name: string,
-  at?: string,
-): Promise<Step | undefined> {
-  const reasons = trail.captured.edges(root, "guardedBy").filter(({ to }) =>
-    to.path?.[0] === "#presence"
-  );
-  const { site, owner } = reasons.findLast(({ to }) => to.site)?.to ?? {};
-  if (site) {
-    const label = `<${
-      (owner as Component).name
-    }> (library) makes it; none of its props was seen to change it`;
-    return { label, at: trail.sources.files.location(site.file, site.line) };
-  }
-  const children = await trail.follow(reasons);
-  return children.length
-    ? { label: `${name} makes it; the element is there because of`, at, children }
-    : undefined;
+/** The app's `h()` that has made a library's component. */
+function madeByCall({ captured, sources }: Trail, root: Fact): Step | undefined {
+  const { site, owner } = captured.edges(root, "guardedBy")
+    .findLast(({ to }) => to.path?.[0] === "#presence" && to.site)?.to ?? {};
+  return site && {
+    label: `<${(owner as Component).name}> (library) makes it; cannot tell from which props`,
+    at: sources.files.location(site.file, site.line),
+  };
 }
 
 /** Whether a trail holds the very text that a library shows, and not only what it was worked out from. */

@@ -29,7 +29,7 @@ export async function expressionStep(
   if (/^(v-(if|for|slot)|#tag)$/.test(String(fact.path?.[0]))) trail.wanted[fact.id] ??= [];
   const code = directive === "for" ? splitLoop(attribute.value)[1] : attribute.value;
   const scope = directive === "for" ? element.parent : element;
-  const isRead = !trail.captured.replayed || fact.path?.[0] === "v-slot" ||
+  const isRead = trail.captured.refusal !== undefined || fact.path?.[0] === "v-slot" ||
     trail.captured.gaps(fact).some(({ reason }) => reason === "no replay");
   const chains = chainsIn(parseExpression(code));
   const isUnseen = (chain: Chain) =>

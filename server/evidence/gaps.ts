@@ -2,13 +2,18 @@
 import type { Reason } from "../../protocol/mod.ts";
 import type { PageFiles } from "../source/files.ts";
 import type { Gap } from "./evidence.ts";
-import type { Step } from "./steps.ts";
+import { flatten, type Step } from "./steps.ts";
+
+/** Said below the values that some code has read, of which only some may bear on the result. */
+export const UNDECIDED = "cannot tell which of the values that it reads decide it";
 
 const WORDS: Record<Reason, (detail?: string) => string | undefined> = {
   "stale": (fresh) => `the page is stale: a new render gives ${fresh}`,
   "unstable": () => "cannot tell: each render gives another value, as a clock or a counter does",
   "threw": (error) => `it throws when it is run again: ${error}`,
   "side effect": (what) => `running it has a side effect, which was held back: ${what}`,
+  "starts work": (what) =>
+    `calls were not followed: its render starts a ${what}, so it is not run again`,
   "outside Vue": (given) =>
     given
       ? `Vue gave it ${given}; something else has changed the DOM since: a person, a directive or a script`
@@ -19,10 +24,12 @@ const WORDS: Record<Reason, (detail?: string) => string | undefined> = {
   "absent Boolean": () => "not passed: Vue makes an absent Boolean prop false",
   "not set": () => "not passed",
   "not reactive": () => "it reads nothing reactive",
-  "not run": () => "the app has not read it yet, so it was not run",
+  "not run": () =>
+    "not followed: it takes a computed that Vue has not run, and a question runs none",
   "Vapor": () =>
     "cannot tell: in a Vapor component only text and bound attributes are followed, by running their effect again",
-  "no carrier": () => "none of the state that it reads was seen to change this field",
+  "undecided": () => UNDECIDED,
+  "unnamed": (count) => `it also reads ${count} more, which Vue's records do not name`,
   "no replay": () => undefined,
   "not asked": () => undefined,
   "out of time": () => "out of time: the trail may go on from here, so ask about this value by uid",
@@ -36,7 +43,8 @@ const INTERNAL: Reason[] = [
   "not set",
   "not reactive",
   "not run",
-  "no carrier",
+  "unnamed",
+  "starts work",
   "side effect",
 ];
 
@@ -44,7 +52,16 @@ const INTERNAL: Reason[] = [
 export function gapSteps(gaps: Gap[], files: PageFiles, inLibrary = false): Step[] {
   return gaps.flatMap(({ reason, detail, frames: [site] = [] }) => {
     const label = WORDS[reason]?.(detail);
-    if (!label || (inLibrary && !site && INTERNAL.includes(reason))) return [];
+    if (!label || (inLibrary && (!site || reason === "starts work") && INTERNAL.includes(reason))) {
+      return [];
+    }
     return { label, at: site && files.location(site.file, site.line) };
   });
+}
+
+/** Some steps, and then the gaps beside them. Where no value is shown, none is undecided. */
+export function withGaps(steps: Step[], gaps: Step[]): Step[] {
+  const hasValues = flatten(steps).some(({ value, note }) => value && note !== "static");
+  const isSaid = steps.some(({ label }) => label === UNDECIDED);
+  return [...steps, ...gaps.filter(({ label }) => label !== UNDECIDED || (hasValues && !isSaid))];
 }

@@ -5,7 +5,7 @@ import { calleeOf } from "../source/declarations.ts";
 import type { Sources } from "../source/sources.ts";
 import { Bindings } from "./bindings.ts";
 import type { Captured, Edge } from "./evidence.ts";
-import { gapSteps } from "./gaps.ts";
+import { gapSteps, withGaps } from "./gaps.ts";
 import { mapperStep } from "./mappers.ts";
 import { idleInputs } from "./operands.ts";
 import { spellingsOf } from "./spellings.ts";
@@ -44,7 +44,9 @@ export class Trail {
         if (twin >= 0 && (steps[twin].at || !step.at)) continue;
         if (twin >= 0) steps.splice(twin, 1);
         const isInferred = edge.basis === "inferred" && !step.note?.includes("inferred");
-        steps.push(isInferred ? withNote(step, "inferred from an equal value") : step);
+        const isPart = edge.kind === "reads" && !edge.carries;
+        const why = isPart ? "inferred: the text contains it" : "inferred from an equal value";
+        steps.push(isInferred ? withNote(step, why) : step);
       }
     }
     // An object is not printed beside one of its own fields.
@@ -121,7 +123,7 @@ export class Trail {
       ...writes.filter(({ at }) => at),
       ...sources.filter(({ at, note }) => at || !note),
     ];
-    return [...behind, ...written, ...gapSteps(captured.gaps(fact), files, true)];
+    return withGaps([...behind, ...written], gapSteps(captured.gaps(fact), files, true));
   }
 
   /** How state came to hold its value: who wrote it, on what cause, and from where. */
@@ -187,7 +189,9 @@ export class Trail {
       idleInputs(definition ?? "", fact.value, inputs),
     );
     const gaps = captured.gaps(fact).filter(({ reason }) =>
-      reason !== "not reactive" || !(isLiteral || fact.value?.startsWith("ƒ") || !declaration)
+      reason === "not reactive"
+        ? !(isLiteral || fact.value?.startsWith("ƒ") || !declaration)
+        : !/^(undecided|unnamed)$/.test(reason) || !(isLiteral || isConstant)
     );
     // A computed may take a field's text from a plain constant, whose reads cannot be seen.
     const isUnaccounted = fact.kind === "derived" && !isLiteral && !step.children &&

@@ -158,7 +158,7 @@ for (const vue of VUE_LINES) {
       );
       assert.match(
         await why("dd", "text"),
-        /key \(row 0\)[^]*\{\{ error \}\}.*\n.*errors\[2\] = "late"/,
+        /key \(row 0\)[^]*\{\{ error \}\}.*\n.*error \(row 0\).*\n.*errors\[2\] = "late"/,
       );
       assert.match(await why("dt:nth-child(2)", "title"), /id \(row 1\).*\n.*todos\[1\].id = 1 /);
     });
@@ -271,17 +271,17 @@ for (const vue of VUE_LINES) {
       );
     });
 
-    await t.step("a cycle, a chain 1,000 deep and a getter that throws all end", async () => {
+    await t.step("a chain 1,000 deep ends, and a cycle or a throw is not run", async () => {
       assert.match(
         await graph({ uid: "Knots", key: "ping", direction: "up" }),
-        /^Knots.ping = 0 .*\n└ reads\n.*seed = 0 .*\n.*pong = .*Knots.vue:15\n.*ping = 0 \(see above\)$/,
+        /^Knots.ping = <not computed yet> [^]*a question runs none$/,
       );
       assert.match(await why("output", "title"), /deep = 1000 [^]* = 990 [^]*… not followed/);
       const down = await graph({ uid: "Knots", key: "seed" });
       assert.match(down, /link = 12 .*\n.*… not followed/);
       assert.doesNotMatch(down, /watcher/);
       const broken = await app.ask("vue_explain", { uid: "Knots", what: "broken" });
-      assert.match(broken, /broken = <throws Error: no 0>[^]*seed = 0/);
+      assert.match(broken, /broken = <not computed yet>/);
     });
 
     await t.step("asking left no subscriber, patch or change, and used up no error", async () => {
@@ -389,7 +389,7 @@ Deno.test("through Element Plus, the router and the macros of Vue 3.5", async (t
       await why("#send", "disabled"),
       `
       button#send disabled = true
-      └ :disabled="!valid" (through <el-button>)  src/App.vue:19
+      └ :disabled="!valid" (inferred from an equal value, through <el-button>)  src/App.vue:19
         └ valid = false (computed: name.value.length > 0)  src/App.vue:13
           └ name = "" (ref)  src/App.vue:8`,
     );
@@ -449,7 +449,7 @@ Deno.test("through Element Plus, the router and the macros of Vue 3.5", async (t
     "a row is told inside a TransitionGroup, which lifts it out of its list",
     async () => {
       assert.match(await why("#alone i:last-child", "title"), /letters\[1\] = "b"/);
-      assert.match(await why("#after i:first-of-type", "title"), /letters\[0\] = "a"/);
+      assert.match(await why("#after i:first-of-type", "title"), /could not tell which v-for row/);
     },
   );
 

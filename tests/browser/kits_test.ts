@@ -36,7 +36,6 @@ const QUESTIONS = [
     "#prime tbody tr:nth-child(3) td:nth-child(1)",
     "text",
     `orders[1].name = "Bo" (ref)  src/lib/orders.js:3`,
-    `field="name" (static)  src/Prime.vue:20`,
   ],
   [
     "#prime tbody tr:nth-child(2) td:nth-child(2)",
@@ -50,7 +49,7 @@ const QUESTIONS = [
     "{{ money(data.total) }}  src/Prime.vue:22",
     "orders[2].total = 20",
   ],
-  ["#prime th:nth-child(3)", "text", `header="Total" (static)  src/Prime.vue:22`],
+  ["#prime th:nth-child(3)", "text", `header="Total" (static, inferred`, "src/Prime.vue:22"],
   [
     "#menu li:nth-child(2) span",
     "text",
@@ -63,7 +62,7 @@ const QUESTIONS = [
     "<Button> (library) makes it from",
     `severity="danger" (static)  src/Prime.vue:25`,
   ],
-  ["#drop span", "class", "<Button> (library) makes it; none of its props"],
+  ["#drop span", "class", "<Button> (library) makes it  src/Prime.vue:25"],
   [
     "#headless tr:nth-child(2) td:nth-child(1)",
     "text",

@@ -85,7 +85,7 @@ for (const vue of VUE_LINES) {
           "state:",
           "  count (ref) = 1",
           "  double (computed) = 2",
-          "  tens (writable computed) = 10",
+          "  tens (writable computed) = <not computed yet>",
           '  form (reactive) = {name: "Ada", due: Date(1970-01-01T00:00:00.000Z)}',
           "  chart (shallowRef) = {points: 1}",
           "  LIMIT (plain) = 9",
@@ -109,8 +109,8 @@ for (const vue of VUE_LINES) {
           '  first (data) = "Ada"',
           "  nested (data) = {on: false}",
           '  loud (computed) = "ADA"',
-          "  broken (computed) = <throws Error: options boom>",
-          '  initial (writable computed) = "A"',
+          "  broken (computed) = <not computed yet>",
+          "  initial (writable computed) = <not computed yet>",
           "injected:",
           '  base (apiBase from the app) = "/api"',
         ),
@@ -155,10 +155,9 @@ for (const vue of VUE_LINES) {
       );
     });
 
-    await t.step("a throwing computed shows its error, and still throws for the app", async () => {
-      assert.equal(await valueAt("Values", "outer"), "outer (computed) = <throws Error: boom>");
+    await t.step("a computed that would throw is left for the app to run", async () => {
+      assert.equal(await valueAt("Values", "outer"), "outer (computed) = <not computed yet>");
       await assert.rejects(page.evaluate(() => inner.value), /boom/);
-      assert.equal(await valueAt("Values", "inner"), "inner (computed) = <throws Error: boom>");
     });
 
     await t.step("set_state writes with the right type, and restore takes it back", async () => {

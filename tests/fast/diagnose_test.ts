@@ -40,13 +40,6 @@ const FAULTS = {
       /cart, which is shallow.*App.vue:2/,
     ],
   },
-  "a shallow ref behind a computed": {
-    app: sfc(
-      "const rows = «shallowRef|ref»([]);\nconst size = computed(() => rows.value.length);",
-      button("rows.push(1)", "{{ size }}"),
-    ),
-    finds: [/the computed size is 0, and would now be 1 {2}src\/App.vue:3/],
-  },
   "a replaced reactive": {
     app: sfc(
       "let form = reactive({ a: 1 });\nconst reset = () => «form = reactive({ a: 0 })|Object.assign(form, { a: 0 })»;",
@@ -267,7 +260,7 @@ const { data } = useQuery({ queryKey: ["rows"«|, page»], queryFn: () => page.v
       "const rows = ref([2, 1]);\nconst least = computed(() => rows.value«|.slice()».sort()[0]);",
       button("rows.push(0)", "{{ least }}"),
     ),
-    finds: [/The computed App#_.least writes App#_.rows.*App.vue:3/],
+    finds: [/A computed writes App#_.rows as it runs .*App.vue:3/],
   },
   "a listener on a component with two roots": {
     app: {
@@ -366,6 +359,7 @@ const { data } = useQuery({ queryKey: ["rows"«|, page»], queryFn: () => page.v
     finds: [/ref="form" has replaced App#_.form with the element p {2}src\/App.vue:4/],
   },
   "a page that is kept for another param": {
+    oldest: "3.3", // Vue 3.2 does not say whose hook is running.
     app: {
       "main.js": withRouter('[{ path: "/users/:id", component: Child }]'),
       "App.vue": sfc(
@@ -546,7 +540,7 @@ async function drop() {
       "{{ last }}",
     ),
     steps: [],
-    finds: [/The computed App#_.last writes App#_.rows.*App.vue:3/],
+    finds: [/A computed writes App#_.rows as it runs .*App.vue:3/],
   },
   "an interval that outlives its component": {
     app: {

@@ -26,7 +26,11 @@ const sections = [{ key: "a" }, { key: "b" }];
 const data = reactive({ a: ["a0"], b: ["b0", "b1"] });`,
     `<template v-for="s in sections"><h2 /><li v-for="item in data[s.key]">{{ item }}</li></template>`,
   ),
-  asks: [why("li:nth-of-type(2)", "text", `data.b[0] = "b0"`, { not: /data\.a|undefined/ })],
+  asks: [
+    why("li:nth-of-type(2)", "text", /data.b(\[0\] = "b0"| = \["b0", "b1"\])/, {
+      not: /data\.a|undefined/,
+    }),
+  ],
 }, {
   name: "rows without a key or any prop are told apart",
   app: sfc(
@@ -79,10 +83,10 @@ const items = computed(() => all.value.map((o) => ({ label: o.name.toUpperCase()
     ),
   },
   asks: [
-    why("p:first-child", "text", `all[2].name = "Cy" (ref)  src/orders.js:4`, {
+    why("p:first-child", "text", /all\[2\].name = "Cy" \(ref, inferred.* src\/orders.js:4/, {
       not: "total" + " =",
     }),
-    why("p:nth-child(2)", "title", "all[1].total = 10", { not: "name =" }),
+    why("p:nth-child(2)", "title", "all[*].total = [30, 10, 20] (ref)", "cannot tell which"),
   ],
 }, {
   name: "a field that is not there, in a mapped list beside a large one",
@@ -94,7 +98,9 @@ const menu = computed(() => groups.value.map(({ name, links }) => ({ name, shut:
     `<p v-for="{ name, links, shut } in menu" :key="name"><i :class="{ open: !shut }" /></p>`,
   ),
   asks: [
-    why("p:nth-child(4) i", "class", "folded.g3 = undefined", { not: /groups\[|folded.g[^3]/ }),
+    why("p:nth-child(4) i", "class", "menu[3].shut", "cannot tell which", {
+      not: /groups\[|folded.g/,
+    }),
   ],
 }, {
   name: "a class object, one field of which the first child reads",
@@ -483,14 +489,14 @@ const risky = () => { if (window.mode === "throw") throw new Error("boom"); whil
       ]),
   ],
 }, {
-  name: "v-once keeps its vnode, and says that the page is stale",
+  name: "v-once keeps its vnode, and the reply gives the value of now",
   app: sfc(
     `${VUE}\nconst n = ref(1);\nwindow.n = n;`,
     `<div><p v-once>{{ n }}</p><i>{{ n }}</i></div>`,
   ),
   asks: [
     act("n.value = 2"),
-    why("p", "text", "under v-once", "stale"),
+    why("p", "text", "under v-once", "n = 2"),
     act("n.value = 3"),
     ({ window }) => {
       assert.equal(window.document.querySelector("div div").textContent, "13");

@@ -84,7 +84,7 @@ export const Alert = { props: ["closable", "wide"], setup: (props) => () =>
     "const mayClose = ref(true);",
     `<Alert :closable="mayClose" :wide="true" />`,
   ),
-  asks: [whyClass("i", "the element is there because of", "mayClose = true", { not: "wide" })],
+  asks: [whyClass("i", "cannot tell from which props", `:closable="mayClose"`)],
 }, {
   name: "a kit's component that was first shown outside the app",
   app: withKit(
@@ -182,7 +182,7 @@ export const Grid = { props: ["rows"], setup: (props) => () => props.rows.map((r
     "const rows = ref([{ id: 1 }, { id: 2 }]);",
     `<Grid :rows="rows" />`,
   ),
-  asks: [whyText("i:nth-child(2)", "rows[1].id = 2", { not: "inferred" })],
+  asks: [whyText("i:nth-child(2)", "rows[1].id = 2", "inferred")],
 }, {
   name: "a chosen tab leads to the model of its group",
   app: withKit(
@@ -260,14 +260,14 @@ return { odd, label: computed(() => scale * 100) }; }`,
     whyText("i", "Last week", { not: "range" }),
   ],
 }, {
-  name: "no prop is said to have been tried on a render that has a side effect",
+  name: "a kit's render that starts a timer is not run again",
   app: withKit(
     `export const Grid = { props: ["stripe"], setup: (props) => () =>
   (setTimeout(() => {}), h("b", { class: { zebra: props.stripe } })) };`,
     "",
     `<Grid :stripe="true" />`,
   ),
-  asks: [whyClass("b", "cannot tell from which props", { not: "none of its props" })],
+  asks: [whyClass("b", "cannot tell from which props", { not: "makes it from" })],
 }, {
   name: "the second of two tags that a kit wraps one by one is not called missing",
   app: withKit(

@@ -27,14 +27,12 @@ const CAUSES = {
   },
 };
 
-/** The screen, or a computed, differs from what its code would now give. */
+/** The screen differs from what its render would now give. */
 export const staleScreen: Rule = ({ stale, overwrittenRefs }, lines) =>
   stale.flatMap((from) => {
-    const { component, subject, computed, shown, fresh, untracked } = from;
+    const { component, subject, shown, fresh, untracked } = from;
     const label = subject.split(" ").at(-1)!;
-    const declared = computed ? lines.declaration(component, subject) : undefined;
-    const code = declared?.code ??
-      lines.tags(component, isNamed(label)).flatMap(expressionsOf).join(" ");
+    const code = lines.tags(component, isNamed(label)).flatMap(expressionsOf).join(" ");
     const near = untracked.filter(({ name }) => word(name).test(code));
     // That finding names the cause, and this one only its symptom.
     const isOverwritten = overwrittenRefs.some((ref) =>
@@ -48,10 +46,8 @@ export const staleScreen: Rule = ({ stale, overwrittenRefs }, lines) =>
     });
     return {
       from,
-      seen: `${who(from)} is stale: ${
-        computed ? "the computed " : ""
-      }${subject} is ${shown}, and would now be ${fresh}`,
-      at: declared ?? lines.named(component, label),
+      seen: `${who(from)} is stale: ${subject} is ${shown}, and would now be ${fresh}`,
+      at: lines.named(component, label),
       evidence: suspects.map(({ name, place, why }) => ({
         text: `inferred: it reads ${name}, ${why}`,
         place,

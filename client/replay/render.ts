@@ -5,9 +5,10 @@
  * that is rendering. Vue exports no way to say so that a script can reach, so we call the
  * component's own update, with stand-ins for all that an update would change.
  */
-import { during, swap } from "../patches/lend.ts";
-import { typeName } from "./component.ts";
-import type { Bag, Instance, VNode } from "./types.ts";
+import { typeName } from "../vue/component.ts";
+import { isVNode } from "../vue/tree.ts";
+import type { Bag, Instance, VNode } from "../vue/types.ts";
+import { withPatches } from "./patches.ts";
 
 const ELEMENT = 1, STATEFUL = 4;
 
@@ -23,8 +24,8 @@ export function canRender({ isMounted, isUnmounted, effect, subTree }: Instance)
 }
 
 /**
- * What a component would render now. Throws what its render throws.
- * @param writers The components whose slots it may call. Like its own, their caches are set aside.
+ * What a component would render now. Throws what its render throws. Call it within `replay`.
+ * @param writers The components whose slots it may call.
  * @param part What to run in place of the whole render, such as one of its slots.
  */
 export function renderAside(
@@ -32,19 +33,20 @@ export function renderAside(
   writers: readonly Instance[],
   part = () => callRender(instance),
 ): unknown {
-  const caches = [instance, ...writers].flatMap(({ renderCache }) =>
-    renderCache ? [renderCache] : []
-  );
-  // A slot holds on to the very array, so it is emptied in place.
-  const loans = caches.map((cache) => {
-    const kept = cache.slice();
-    cache.fill(undefined);
-    return () => {
-      cache.length = 0;
-      Object.assign(cache, kept);
-    };
+  return withPatches((patches) => {
+    // As in any render, what `v-once` and `v-memo` have cached is not run again. Nothing that this
+    // one adds may stay. A slot holds on to the very array, so that is restored in place.
+    for (const { renderCache } of [instance, ...writers]) {
+      const kept = renderCache?.slice();
+      if (kept) patches.defer(() => (renderCache!.length = 0, Object.assign(renderCache!, kept)));
+    }
+    return whileRendering(instance, part);
   });
-  return during(loans, () => whileRendering(instance, part));
+}
+
+/** The vnodes that a component keeps for `v-once` and `v-memo`. */
+export function cachedVNodes({ renderCache }: Instance): VNode[] {
+  return (renderCache ?? []).flat().filter(isVNode).filter(({ patchFlag }) => patchFlag !== -1);
 }
 
 function callRender(instance: Instance): unknown {
@@ -89,7 +91,7 @@ function whileRendering(instance: Instance, work: () => unknown): unknown {
       // A component that is unmounted emits nothing.
       const real = { render, vnode, subTree, parent, appContext, inheritAttrs, isUnmounted: true };
       try {
-        outcome = { value: during([swap(instance, real)], work) };
+        outcome = { value: withPatches((patches) => (patches.assign(instance, real), work())) };
       } catch (error) {
         outcome = { error };
         throw error;
@@ -97,9 +99,11 @@ function whileRendering(instance: Instance, work: () => unknown): unknown {
       return null;
     },
   };
-  // With `next` undefined and not null, Vue leaves the `el` of the components above alone.
-  const loan = swap(instance, { ...standIns, next: undefined, bu: null, u: null });
-  during([loan], () => (instance.effect as { fn(): void }).fn());
+  withPatches((patches) => {
+    // With `next` undefined and not null, Vue leaves the `el` of the components above alone.
+    patches.assign(instance, { ...standIns, next: undefined, bu: null, u: null });
+    (instance.effect as { fn(): void }).fn();
+  });
   if ("error" in outcome) throw outcome.error;
   return (outcome as { value: unknown }).value;
 }

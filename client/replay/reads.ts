@@ -2,11 +2,7 @@
  * Sees what a function reads, in order. Vue reports the reactive reads. A plain object reports
  * nothing, so for the length of the run its fields are accessors.
  */
-import { during, lend } from "../patches/lend.ts";
-import { OutOfTime, type SideEffect } from "../patches/side_effects.ts";
 import { isData, isMap, isSet } from "../values/shape.ts";
-import { collectSideEffects, intercept, type Interceptor, peek } from "../vue/aside.ts";
-import { trackReads } from "../vue/effects.ts";
 import {
   isComputed,
   isCustomRef,
@@ -20,6 +16,15 @@ import {
 } from "../vue/reactivity.ts";
 import { isVNode } from "../vue/tree.ts";
 import type { Bag, Computed, Instance } from "../vue/types.ts";
+import type { Patches } from "./patches.ts";
+import { tryPeek } from "./peek.ts";
+import { PlainFields } from "./plain_fields.ts";
+import { OutOfTime, type Replay, replay, type ReplayOptions } from "./replay.ts";
+
+/** An error, or the text of its stack. */
+export interface Stacked {
+  stack?: string;
+}
 
 /** One read: of a ref, or of a key of a raw object. */
 export interface Read {
@@ -29,7 +34,7 @@ export interface Read {
   /** Whether Vue does not track it. */
   isPlain?: boolean;
   /** Has the reader on its stack, if stacks were wanted at that point of the run. */
-  error?: Error;
+  error?: Stacked;
 }
 
 /** The making of a vnode, or the opening of a block. */
@@ -42,22 +47,17 @@ export interface Mark {
 }
 
 /** What one run of a function did. */
-export interface Observation {
-  result?: unknown;
-  threw?: { error: unknown };
+export interface Observation extends Replay {
   reads: Read[];
   /** One for each vnode that was made with props, in order. */
   marks: Mark[];
   blocks: Mark[];
-  effects: SideEffect[];
   /** The plain objects that were listened to. */
   plain: Set<object>;
 }
 
 /** How to run. */
-export interface Watch {
-  /** Past this time, by `performance.now()`, the next read throws `OutOfTime`. */
-  deadline: number;
+export interface Watch extends Pick<ReplayOptions, "deadline" | "authors"> {
   /** The range of reads that get a stack. */
   stacks?: [from: number, to: number];
   /** Plain objects that the function may reach through a closure. */
@@ -70,8 +70,6 @@ export interface Watch {
   marksBefore?: number;
   /** Whether to mark vnodes, and the opening of blocks too. */
   marks?: "vnodes" | "blocks";
-  /** Makes it a trial: no read is kept, and this answers for each computed. */
-  trial?: Interceptor;
 }
 
 /** The value of a read that walks over a container, or asks a Set for a member. */
@@ -87,17 +85,17 @@ export const FIRST_STACKS = 20;
 
 const MARKS_AROUND = 2, NEAR_DEPTH = 2, MAX_NEAR = 40;
 
-/** Runs `run` on the side. The computeds that it reads are evaluated, but their reads are not its own. */
+/** Runs `run` on the side. A computed that it reads is one read, of the cached value. */
 export function observe(host: Instance, run: () => unknown, watch: Watch): Observation {
-  const seen: Observation = { reads: [], marks: [], blocks: [], effects: [], plain: new Set() };
-  const { reads, marks, blocks, plain } = seen;
-  const { deadline, stacks: [from, to] = [0, 0], rows = [], marksBefore = NaN } = watch;
-  const loans: (() => void)[] = [];
+  const [reads, marks, blocks]: [Read[], Mark[], Mark[]] = [[], [], []];
+  const plain = new Set<object>();
+  const { deadline, authors, stacks: [from, to] = [0, 0], rows = [], marksBefore = NaN } = watch;
+  const fields = new PlainFields();
   /** Raw objects whose members the app gets as proxies, so that Vue reports on them. */
   const deep = new Set<unknown>();
   /** Objects that cannot be listened to. Each row of a list reads the same component. */
   const deaf = new Set<unknown>();
-  let nesting = watch.trial ? 1 : 0,
+  let nesting = 0,
     calls = 0,
     keysLeft = MAX_LISTENED_KEYS,
     markStacks = MAX_MARK_STACKS;
@@ -106,10 +104,9 @@ export function observe(host: Instance, run: () => unknown, watch: Watch): Obser
     to > 0 && (reads.length <= FIRST_STACKS || (reads.length >= from && reads.length < to) ||
       Math.abs(marks.length - marksBefore) <= MARKS_AROUND);
   const note = (target: object, key: unknown, valueOf: () => unknown) => {
-    if (++calls % 256 === 0 && (performance.now() > deadline || reads.length > MAX_READS)) {
-      throw new OutOfTime();
-    }
     if (nesting) return;
+    const isLate = plain.has(target) && ++calls % 256 === 0 && performance.now() > deadline;
+    if (isLate || reads.length > MAX_READS) throw new OutOfTime();
     const read: Read = {
       target,
       key,
@@ -161,14 +158,7 @@ export function observe(host: Instance, run: () => unknown, watch: Watch): Obser
       if (!own.configurable || typeof own.value === "function" || keysLeft-- <= 0) continue;
       // An accessor of the app's reports its own reads. Vue's, for an import or a `let`, has none.
       if (own.get && !("__isScriptSetup" in object)) continue;
-      const get = () => {
-        const value = own.get ? own.get.call(object) : own.value;
-        if (typeof value !== "function") note(object, key, () => value);
-        return value;
-      };
-      const set = own.get ? own.set : (value: unknown) => void (own.value = value);
-      Object.defineProperty(object, key, { get, set, enumerable: true, configurable: true });
-      loans.push(() => Object.hasOwn(object, key) && Object.defineProperty(object, key, own));
+      fields.listen(object, key, own, (value) => note(object, key, () => value));
     }
   };
 
@@ -179,9 +169,9 @@ export function observe(host: Instance, run: () => unknown, watch: Watch): Obser
     marks.push({ object, at: reads.length, error });
   };
 
-  const onComputed = (computed: Computed, evaluate: (computed: Computed) => unknown) => {
-    if (nesting) return evaluate(computed);
-    note(computed, undefined, () => evaluate(computed));
+  const onComputed = (computed: Computed, read: () => unknown) => {
+    if (nesting) return read();
+    note(computed, undefined, read);
     return reads.at(-1)!.value;
   };
   const isListened = (target: object, key: unknown) =>
@@ -192,37 +182,23 @@ export function observe(host: Instance, run: () => unknown, watch: Watch): Obser
     note(target, isRef(target) ? undefined : key, () => heldBy(target, key));
   };
 
-  during(
-    [lend(Error, "stackTraceLimit", { value: 30, writable: true })],
-    () =>
-      during(loans, () => {
-        nesting++;
-        for (const object of watch.plain ?? []) {
-          if (!plain.has(object) && !Array.isArray(object)) listenTo(object as Bag);
-          plain.add(object);
-        }
-        for (const list of watch.near ?? []) {
-          if (Array.isArray(list) && !isReactive(list)) reached(list, false);
-        }
-        approach(watch.near ?? [], NEAR_DEPTH);
-        nesting--;
-        if (watch.marks) loans.push(...markVNodes(mark, watch.marks === "blocks"));
-        try {
-          collectSideEffects(
-            seen.effects,
-            () =>
-              trackReads(
-                host,
-                onRead,
-                () => seen.result = intercept(watch.trial ?? onComputed, run),
-              ),
-          );
-        } catch (error) {
-          seen.threw = { error };
-        }
-      }),
-  );
-  return seen;
+  const prepare = (patches: Patches) => {
+    patches.define(Error, "stackTraceLimit", { value: 30, writable: true });
+    fields.start(patches);
+    nesting++;
+    for (const object of watch.plain ?? []) {
+      if (!plain.has(object) && !Array.isArray(object)) listenTo(object as Bag);
+      plain.add(object);
+    }
+    for (const list of watch.near ?? []) {
+      if (Array.isArray(list) && !isReactive(list)) reached(list, false);
+    }
+    approach(watch.near ?? [], NEAR_DEPTH);
+    nesting--;
+    if (watch.marks) markVNodes(patches, mark, watch.marks === "blocks");
+  };
+  const done = replay(host, run, { deadline, authors, prepare, onRead, onComputed });
+  return { ...done, reads, marks, blocks, plain };
 }
 
 function isListenable(raw: object): boolean {
@@ -232,8 +208,8 @@ function isListenable(raw: object): boolean {
 }
 
 /** What a raw object or a ref holds under a key. */
-function heldBy(target: object, key: unknown): unknown {
-  if (isRef(target)) return isCustomRef(target) ? peek(target) : storedValue(target);
+export function heldBy(target: object, key: unknown): unknown {
+  if (isRef(target)) return isCustomRef(target) ? tryPeek(target) : storedValue(target);
   if (typeof key === "symbol" || isSet(target)) return WALKED;
   if (isMap(target)) return Map.prototype.get.call(target, key);
   const own = Object.getOwnPropertyDescriptor(target, `${key}`);
@@ -243,30 +219,22 @@ function heldBy(target: object, key: unknown): unknown {
 }
 
 /** Vue looks for `ref_key` in the props of each vnode that it makes, and pushes each block that it opens. */
-function markVNodes(mark: (object: object) => void, blocks: boolean): (() => void)[] {
+function markVNodes(patches: Patches, mark: (object: object) => void, blocks: boolean): void {
   const { push } = Array.prototype;
-  const onProps = lend(Object.prototype, "ref_key", {
+  patches.define(Object.prototype, "ref_key", {
     get(this: object) {
       mark(this);
     },
     set(this: object, value) {
-      Object.defineProperty(this, "ref_key", {
-        value,
-        writable: true,
-        enumerable: true,
-        configurable: true,
-      });
+      const all = { writable: true, enumerable: true, configurable: true };
+      Object.defineProperty(this, "ref_key", { value, ...all });
     },
   });
-  if (!blocks) return [onProps];
-  return [
-    onProps,
-    lend(Array.prototype, "push", {
-      writable: true,
-      value(this: unknown[], ...items: unknown[]) {
-        if (Array.isArray(items[0]) && !items[0].length) mark(items[0]);
-        return push.apply(this, items);
-      },
-    }),
-  ];
+  if (!blocks) return;
+  patches.define(Array.prototype, "push", {
+    value(this: unknown[], ...items: unknown[]) {
+      if (Array.isArray(items[0]) && !items[0].length) mark(items[0]);
+      return push.apply(this, items);
+    },
+  });
 }

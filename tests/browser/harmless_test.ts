@@ -1,0 +1,74 @@
+/** By difference: an app that is asked every read-only question goes on as one that is asked none. */
+import assert from "node:assert/strict";
+import { openApp, scratchFolder, until, VUE_LINES } from "../support/app.ts";
+import { questionsAbout, touchyApp } from "../support/touchy_apps.ts";
+
+/** How many apps each line of Vue gets. */
+const APPS = Number(Deno.env.get("GENERATED_APPS") ?? 2);
+
+/** Writes one folder of pages, in which `?seed=1` opens the first app. */
+function writeApps(root, apps) {
+  for (const [seed, { files }] of apps) {
+    Deno.mkdirSync(`${root}/src/${seed}`, { recursive: true });
+    for (const [name, text] of Object.entries(files)) {
+      Deno.writeTextFileSync(`${root}/src/${seed}/${name}`, text);
+    }
+  }
+  Deno.writeTextFileSync(
+    `${root}/index.html`,
+    `<div id="app"></div><script type="module">
+const seed = new URLSearchParams(location.search).get("seed");
+if (seed) import(/* @vite-ignore */ "/src/" + seed + "/main.js");</script>`,
+  );
+}
+
+/** What a new copy of an app has, and has sent, after each of three steps. */
+async function storyOf({ browser, url, mcp }, seed, questions) {
+  await using page = await browser.newPage();
+  const requests = [];
+  await page.route("**/api/**", (route) => {
+    requests.push(route.request().url());
+    return route.fulfill({ json: {} });
+  });
+  await page.goto(`${url}?seed=${seed}`);
+  await page.waitForSelector("button");
+  await until(() => mcp.ok("vue_page").catch(String), /Step/);
+  const story = [];
+  for (let turn = 0; turn < 3; turn++) {
+    await page.evaluate("probe()");
+    for (const [tool, args] of turn < 2 ? questions : []) {
+      const { text } = await mcp.call(tool, args);
+      assert.doesNotMatch(text, /fault of vuesonde|failed in the page|No tab/);
+    }
+    await page.click("button");
+    story.push({ ...await page.evaluate("probe()"), requests: requests.toSorted() });
+  }
+  return story;
+}
+
+for (const vue of VUE_LINES) {
+  Deno.test(`questions leave generated apps as they were, on Vue ${vue}`, async (t) => {
+    const seeds = Array.from({ length: APPS }, (_, nth) => vue.slice(2) * 1000 + nth);
+    const apps = new Map(seeds.map((seed) => [seed, touchyApp(seed)]));
+    using from = scratchFolder();
+    writeApps(`${from.path}/touchy`, apps);
+    await using app = await openApp("touchy", { vue, from: from.path, deps: ["axios"] });
+    await app.page.close();
+    const { tools } = await app.mcp.client.listTools();
+    const reading = tools.filter(({ name, annotations }) =>
+      name.startsWith("vue_") && annotations.readOnlyHint
+    );
+    for (const [seed, generated] of apps) {
+      await t.step(`${seed}: ${generated.parts.map(({ about }) => about).join("; ")}`, async () => {
+        const questions = questionsAbout(generated);
+        assert.deepEqual(
+          new Set(questions.map(([tool]) => tool)),
+          new Set(reading.map(({ name }) => name)),
+        );
+        const unasked = await storyOf(app, seed, []);
+        assert.notDeepEqual(unasked[0], unasked[2]);
+        assert.deepEqual(await storyOf(app, seed, questions), unasked);
+      });
+    }
+  });
+}
