@@ -86,7 +86,7 @@ export function followClosure(
 
 /** A library's slot may show what the library's render worked out before. */
 export function followKitSlot(
-  { session, sources }: Tracer,
+  { session, outcomes }: Tracer,
   fact: Fact,
   spot: Spot,
   text: unknown,
@@ -96,7 +96,7 @@ export function followKitSlot(
   if (!run) return;
   session.enter(writer);
   const { reads, result: value } = run.seen;
-  sources.explain(fact, {
+  outcomes.explain(fact, {
     reads,
     earlier: [],
     value,

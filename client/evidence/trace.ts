@@ -39,12 +39,14 @@ import {
   WHOLE,
 } from "./bindings.ts";
 import { describe, uidOf } from "./components.ts";
+import { Computeds } from "./computeds.ts";
 import { followClosure, followKitSlot } from "./detours.ts";
 import { idOf } from "./graph.ts";
 import { guess, guessClasses } from "./guesses.ts";
 import { isCached, isHandedDown, slotRunOf } from "./handed_down.ts";
 import { inputsAmong, isByApp, isForApp, isScalar } from "./inputs.ts";
 import { signature } from "./matches.ts";
+import { Outcomes } from "./outcomes.ts";
 import type { Read } from "../replay/reads.ts";
 import { type Run, vnodeAt } from "./run.ts";
 import { resultsOf, type Session } from "./session.ts";
@@ -62,9 +64,12 @@ const LOST = Symbol("lost");
 /** Follows bindings and props. What they read is followed by `Sources`. */
 export class Tracer {
   readonly sources: Sources;
+  readonly outcomes: Outcomes;
+  readonly computeds: Computeds = new Computeds(this);
 
   constructor(readonly session: Session) {
     this.sources = new Sources(this);
+    this.outcomes = new Outcomes(session, this.sources);
   }
 
   /** What a render gave a vnode under a name, and where that came from. */
@@ -238,7 +243,7 @@ export class Tracer {
     const isTemplate = Boolean(fact.tag) && !isRenderFunction(writerOf(spot));
     this.#linkAbsent(fact, context);
     const whole = valueGiven(vnodeAt(run.seen.result, route), name);
-    sources.explain(fact, {
+    this.outcomes.explain(fact, {
       reads: span.reads,
       earlier: run.seen.reads.slice(0, span.end),
       value: fresh,

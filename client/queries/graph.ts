@@ -10,7 +10,7 @@ import { inputsAmong } from "../evidence/inputs.ts";
 import { type Name, Names } from "../evidence/names.ts";
 import { addEffects, type Effects, Readers } from "../evidence/readers.ts";
 import { Session } from "../evidence/session.ts";
-import { MAX_DEPTH } from "../evidence/sources.ts";
+import { MAX_DEPTH } from "../evidence/computeds.ts";
 import { stepInto } from "../evidence/template_paths.ts";
 import { Tracer } from "../evidence/trace.ts";
 import { follow } from "../values/path.ts";

@@ -269,7 +269,7 @@ export const Cell = { props: ["row"], __file: "src/cell.js", setup: (props) => (
     why("b:not(.on)", "class", "groups[0].items[1].hot = undefined"),
   ],
 }, {
-  name: "a trial never shortens a list",
+  name: "a question never shortens a list",
   app: {
     "count.js":
       `import { h } from "vue";\nexport const Count = { props: ["rows"], setup: (props) => () => h("p", { class: props.rows.length > 50 ? "many" : "few" }) };`,
