@@ -10,7 +10,7 @@ import type { PageFiles } from "../source/files.ts";
 import type { Finding } from "./rule.ts";
 
 /** What to diagnose. */
-export type Question = Omit<Params<"sightings">, "replay">;
+export type Question = Omit<Params<"sightings">, "replay"> & { replay?: boolean };
 
 /** Each finding is one text of several lines, which starts with `! `. */
 export type Diagnosis = Omit<Result<"sightings">, "sighted" | "refusal"> & { findings: string[] };
@@ -38,7 +38,7 @@ export async function diagnose(
 ): Promise<Diagnosis> {
   const { sighted, refusal, ...rest } = await page.read("sightings", {
     ...question,
-    replay: !config.readOnly,
+    replay: question.replay !== false && !config.readOnly,
   });
   if (refusal) rest.notes.push(refusalNote(refusal, "a stale screen was not looked for"));
   if (trail) sighted.copies = sighted.copies.filter(({ subject }) => trail.includes(subject));

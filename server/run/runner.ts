@@ -44,6 +44,7 @@ export class Runner {
   #unfinished?: string;
   /** The start of the steps that have not been diagnosed. */
   #begun?: string;
+  #hasFailed = false;
   #findings = new Set<string>();
 
   /** @param waitMs How long a step waits for its target or its expected value. */
@@ -59,7 +60,8 @@ export class Runner {
       // What the page knows ends with it.
       if (step.action === "reload") await this.findings();
       const outcome = await this.#do({ ...step, value: this.#unmasked(step) }, more);
-      const { aftermath, loaded } = outcome;
+      const { aftermath, loaded, failed } = outcome;
+      if (failed) this.#hasFailed = true;
       if (loaded) this.#unfinished = undefined;
       this.#begun ??= aftermath?.since;
       if (more && aftermath?.open.length) this.#unfinished ??= aftermath.since;
@@ -83,7 +85,8 @@ export class Runner {
   async findings(): Promise<string[]> {
     const since = this.#begun;
     this.#begun = undefined;
-    if (since) await this.#diagnose({ since, acted: true });
+    // A step runs no render on the side, unless that may explain its failure.
+    if (since) await this.#diagnose({ since, acted: true, replay: this.#hasFailed });
     return [...this.#findings].filter((finding) => !finding.startsWith("! Uncaught"));
   }
 

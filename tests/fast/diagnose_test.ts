@@ -34,6 +34,7 @@ const toggled = sfc("const on = ref(true);", button("on = false", '<Child v-if="
 
 const FAULTS = {
   "a write inside a shallow ref": {
+    takesRender: true,
     app: sfc("const cart = «shallowRef|ref»({ n: 1 });", button("cart.n++", "<b>{{ cart.n }}</b>")),
     finds: [
       /App#_ is stale: text of b is "1", and would now be "2" {2}src\/App.vue:4/,
@@ -41,6 +42,7 @@ const FAULTS = {
     ],
   },
   "a replaced reactive": {
+    takesRender: true,
     app: sfc(
       "let form = reactive({ a: 1 });\nconst reset = () => «form = reactive({ a: 0 })|Object.assign(form, { a: 0 })»;",
       button("reset", '<i :title="form.a" />'),
@@ -48,6 +50,7 @@ const FAULTS = {
     finds: [/title of i is 1, and would now be 0/, /form, a reactive that was replaced.*App.vue:2/],
   },
   "a plain list, in a slot": {
+    takesRender: true,
     app: {
       "App.vue": sfc(
         "const rows = «[]|reactive([])»;\nconst add = () => rows.push(1);",
@@ -678,13 +681,16 @@ async function examine(app, { steps = [click()], mock, ...options }) {
 const [MAIN = VUE_LINES[0]] = VUE_LINES.filter((line) => line === "3.5");
 const others = VUE_LINES.filter((line) => line !== MAIN);
 
-Object.entries(FAULTS).forEach(([name, { app, finds, oldest = "3.2", ...options }], index) => {
+Object.entries(FAULTS).forEach(([name, fault], index) => {
+  const { app, finds, oldest = "3.2", takesRender, ...options } = fault;
   const lines = others.filter((line) => line >= oldest);
   for (const vue of [MAIN, lines[index % lines.length]].filter(Boolean)) {
     Deno.test(`${name}, on Vue ${vue}`, async () => {
       const [faulty, fixed] = await Promise.all(
         [0, 1].map((side) => examine(version(app, side), { ...options, vue })),
       );
+      // Steps that pass run no render on the side.
+      if (takesRender) fixed.push(faulty.shift());
       for (const reply of faulty) {
         for (const expected of finds) assert.match(reply, expected);
         assert.equal(reply.match(/^! /gm).length, 1, reply);

@@ -68,6 +68,17 @@ const lazy = customRef(() => ({ get: () => ++runs, set() {} }));`,
   ),
   asks: [whyText("p"), clicking("p"), showing(/1abc/)],
 }, {
+  name: "a step that passes runs no render on the side",
+  app: sfc(
+    "window.runs = 0; const rows = []; const count = () => (window.runs++, rows.length);",
+    `<button @click="rows.push(1)">{{ count() }}</button>`,
+  ),
+  asks: [
+    ["vue_run", { steps: [{ action: "click", selector: "button" }] }],
+    holds("runs", 1),
+    diagnose("is stale"),
+  ],
+}, {
   name: "what v-once has run is not run again",
   app: sfc(
     "window.runs = 0; const id = () => ++window.runs;",
