@@ -48,6 +48,8 @@ export type Standing =
 
 /** What only the bundler knows. */
 export interface Bundler {
+  /** Why its saves cannot be followed, if so. */
+  readonly cannotTell?: string;
   /** Every file that the app is built from. */
   files(): Iterable<string>;
   /** The files that a style sheet is built from. A bundle has no `entry`, and is built from all. */
@@ -110,7 +112,7 @@ export class Saves {
       (files.length ? files : [this.#newest(built)])
         .map((file) => this.#follow(file, built.has(file), loadedAt, { ...question, code })),
     );
-    return together(saves);
+    return { ...together(saves), cannotTell: this.#bundler.cannotTell };
   }
 
   async #follow(

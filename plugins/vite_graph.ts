@@ -29,6 +29,7 @@ export interface DevServer extends Environment {
     root: string;
     base: string;
     configFileDependencies: string[];
+    experimental?: { bundledDev?: boolean };
     logger: { error(message: unknown, options?: unknown): void };
   };
   /** From Vite 6. */

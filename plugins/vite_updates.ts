@@ -21,6 +21,7 @@ const MAX_SUSPECTS = 50;
 /** Follows the saves of one run of Vite's dev server. */
 export class ViteUpdates implements Bundler {
   readonly saves: Saves;
+  readonly cannotTell?: string;
   parse?: Parse;
   #compiler: () => SfcCompiler | undefined;
   #server: DevServer;
@@ -39,6 +40,9 @@ export class ViteUpdates implements Bundler {
     this.#server = server;
     const { config: { root, logger }, watcher } = server;
     this.#client = server.environments?.client ?? server;
+    if (server.config.experimental?.bundledDev) {
+      this.cannotTell = "What became of a save cannot be told under Vite's bundledDev.";
+    }
     this.#stamps = new Stamps(root);
     this.saves = new Saves(root, this);
     for (const event of ["change", "add", "unlink"]) {

@@ -121,6 +121,8 @@ export interface Save {
   /** The file's own error if it is `broken`. Otherwise that of another file, which is in its way. */
   error?: CompileError;
   intake?: Intake;
+  /** Why the stage means nothing under this dev server. */
+  cannotTell?: string;
 }
 
 /** A warning or an error, as it stands to a save. */

@@ -63,6 +63,8 @@ interface Subject {
   paths: string[];
   /** We wrote the files, so we may also mend what keeps them from the page. */
   isOurs?: boolean;
+  /** The page before this one had loaded them, so an app that has yet to start is waited for. */
+  wereLoaded?: boolean;
 }
 
 /** The verdict on a file that we have just written. See {@link verdictOnWrites}. */
@@ -119,7 +121,12 @@ async function afterReload(
   } catch {
     return first;
   }
-  const judgement = await awaitVerdict(first.tab, subject, withDeadline(context));
+  const wereLoaded = first.save?.stage !== "skipped";
+  const judgement = await awaitVerdict(
+    first.tab,
+    { ...subject, wereLoaded },
+    withDeadline(context),
+  );
   const { verdict } = judgement;
   verdict.note = `The tab was reloaded, because ${reason}. ${verdict.note ?? ""}`.trim();
   return judgement;
@@ -204,7 +211,7 @@ function withDeadline(context: ToolContext): ToolContext {
  */
 async function awaitVerdict(
   tab: KnownTab,
-  { paths, isOurs }: Subject,
+  { paths, isOurs, wereLoaded }: Subject,
   context: ToolContext,
 ): Promise<Judgement> {
   let save: Save | undefined;
@@ -220,13 +227,18 @@ async function awaitVerdict(
       const answer: Result<"edit"> = await page.read("edit", { files, settle, remind: isOurs });
       if (!answer.plugin) return { verdict: { outcome: "timeout", note: NO_PLUGIN }, tab };
       save = answer.save ?? save;
+      if (save?.cannotTell) {
+        return { verdict: { outcome: "timeout", note: save.cannotTell }, save, tab };
+      }
       note = answer.save
         ? STUCK[answer.save.stage] ?? STILL_AT_WORK
         : "The dev server does not answer.";
       if (answer.save?.stage === "unheard" && answer.save.ageMs > UNHEARD_MS) break;
       const ended = answer.save && !STUCK[answer.save.stage] ? answer.save : undefined;
       // Any end but a compile error may still change while the page loads or renders.
-      const isFinal = ended && (settle || ended.stage === "broken");
+      const isStarting = wereLoaded && answer.mounted === false && ended?.stage === "skipped" &&
+        !ended.error && !answer.symptoms?.some(({ kind, after }) => kind === "error" && after);
+      const isFinal = ended && !isStarting && (settle || ended.stage === "broken");
       if (isFinal && (ended.stage === "unused" || ended.ageMs >= MIN_AGE_MS)) {
         reported = ended.at;
         const verdict = judge(ended, answer, tab.id, page.files);

@@ -265,6 +265,15 @@ Deno.test("with hot updates turned off", async (t) => {
   }
 });
 
+Deno.test("under bundledDev, a verdict says that it cannot tell", async () => {
+  await using browser = await launchBrowser();
+  const extra = "const extra = { experimental: { bundledDev: true } };";
+  await using app = await openProject(browser, "Vite 8", { extra });
+  const { outcome, note } = await app.replace("src/Price.vue", "Buy", "Get");
+  assert.equal(outcome, "timeout");
+  assert.match(note, /cannot be told under Vite's bundledDev/);
+});
+
 Deno.test("Vite's client is known under the path that Vite+ gives it", () => {
   const { handler } = vuesonde().transform;
   for (const path of ["vite/dist/client", "@voidzero-dev/vite-plus-core/dist/vite/client"]) {

@@ -237,7 +237,7 @@ import App from "./App.vue";
 const cases = [\n${loaders.join("\n")}\n];
 if (!location.search) createApp(App).mount("#app");
 else {
-  cases[location.search.slice(1)]().then(([root, install]) => {
+  Promise.resolve(globalThis.start).then(cases[location.search.slice(1)]).then(([root, install]) => {
     const app = createApp(root.default);
     install.default(app);
     app.mount("#app");

@@ -59,6 +59,25 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       assert.equal(await page.textContent("#word"), "new!");
     });
 
+    if (name === "Vite 8") {
+      await t.step("an app that starts late after the reload is waited for", async () => {
+        const folder = await open("a module that an inactive component imports");
+        await page.click("#flip");
+        // Longer than a page that has loaded is otherwise given to mount an app.
+        await page.addInitScript(() => {
+          if (sessionStorage.late) {
+            globalThis.start = new Promise((done) => setTimeout(done, 3000));
+          }
+          sessionStorage.removeItem("late");
+        });
+        await page.evaluate(() => sessionStorage.late = true);
+        assert.equal(
+          (await app.replace(`${folder}/word.js`, "word =", "word  =")).outcome,
+          "reloaded",
+        );
+      });
+    }
+
     await t.step("a module that broke the root is mended", async () => {
       const file = `${await open("a module of the root")}/word.js`;
       const [good, bad] = ["() =>", "(it) => it.nope +"];
