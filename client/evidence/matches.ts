@@ -55,12 +55,10 @@ export function partsOf(text: unknown, reads: Read[], isSole: boolean): Read[] {
   return new Set(keys).size < keys.length ? [] : parts;
 }
 
-/** The read of the text that names a field, as a table column's `prop` does. */
+/** The first read of a text that names a field, as a table column's `prop` does. */
 export function selectorOf({ key }: Read, reads: Read[]): Read | undefined {
   if (typeof key !== "string") return undefined;
-  return reads.findLast(({ value }) =>
-    typeof value === "string" && `.${value}`.endsWith(`.${key}`)
-  );
+  return reads.find(({ value }) => typeof value === "string" && `.${value}`.endsWith(`.${key}`));
 }
 
 /** Whether a value, as `:class` or `:style` takes it, is among the classes or styles of a vnode. */

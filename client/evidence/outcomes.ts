@@ -141,37 +141,48 @@ export class Outcomes {
   /** A library's code reads much that is its own business. Only what may be the app's is followed. */
   #explainLibrary(fact: Fact, outcome: Outcome): void {
     const { value, part, context, name } = outcome;
-    const matters = (read: Read) => !this.#isDefault(read);
-    const [near, far] = [outcome.reads, outcome.earlier.toReversed()].map((all) =>
-      all.filter(matters)
-    );
-    const isJoined = MERGED.test(name) && !part.keys.length;
+    const [near, far] = [outcome.reads, outcome.earlier.toReversed()]
+      .map((reads) => reads.filter((read) => !this.#isDefault(read)));
+    if (MERGED.test(name) && !part.keys.length) {
+      const merged = far.filter((read) => isMergedInto(read.value, value, name));
+      return this.#sources.linkAll(fact, inputsAmong(merged, () => true), context, [], value);
+    }
     const key = part.keys.at(-1) ?? name;
-    const isSole = name === TEXT;
-    const match = !isJoined && matchOf(value, { near, far, key, isSole });
+    const match = matchOf(value, { near, far, key, isSole: name === TEXT });
     if (match) {
       this.#linkMatch(fact, match, outcome);
-      const selector = name === TEXT && selectorOf(match, outcome.earlier.filter(matters));
+      const selector = name === TEXT && selectorOf(match, far);
       return void (selector && this.#linkMatch(fact, selector, outcome));
     }
-    const isPartOfIt = (read: Read) => isMergedInto(read.value, value, name);
-    const joined = isJoined ? inputsAmong(far.filter(isPartOfIt), () => true) : [];
-    const makeAll = joined.length > 0 &&
-      isMergedInto(value, joined.map((read) => read.value), name);
-    if (makeAll) return this.#sources.linkAll(fact, joined, context, [], value);
-    const inputs = inputsAmong(near).filter((read) =>
-      !(name && isObject(read.value) && isComputed(read.target))
-    ).filter((read, index) =>
-      this.mayLeadToApp(read) || (index < MAX_INPUTS && this.#isInProp(read, context))
-    );
-    const shown = name === TEXT ? partsOf(value, inputs, true) : [];
-    const possible = [...joined, ...shown.length ? shown : inputs];
-    if (part.keys.length && possible.length > MAX_UNDECIDED) return;
-    this.#sources.linkAll(fact, possible, context, [], value);
+    // A vnode's reads include those of the app's slot within it.
+    const inputs = inputsAmong(name ? near.filter((read) => !isForApp(read)) : near)
+      .slice(0, 2 * MAX_INPUTS)
+      .filter((read) => this.#mayBearOn(read, outcome));
     // All that a computed has read has gone into its value.
-    if (possible.length && (name || part.keys.length)) {
-      this.#session.graph.unknown(fact, "undecided");
+    if (!name && !part.keys.length) return this.#sources.linkAll(fact, inputs, context, [], value);
+    const equal = inputs.filter((read) => isComputed(read.target) && read.value === value);
+    if (equal.length === 1) return this.#linkMatch(fact, equal[0], outcome);
+    const shown = name === TEXT ? partsOf(value, inputs, true) : [];
+    const possible = [equal, shown, inputs].find(({ length }) => length) ?? [];
+    if (!possible.length || possible.length > MAX_UNDECIDED) return;
+    this.#sources.linkAll(fact, possible, context, [], value);
+    this.#session.graph.unknown(fact, "undecided");
+  }
+
+  /**
+   * Whether a library's read is worth following. An object that another component was given, such as
+   * a kit's settings, is not: Vue keeps no record of which of its plain fields were read.
+   */
+  #mayBearOn(read: Read, { context, name }: Outcome): boolean {
+    const { target, value } = read;
+    if (this.#session.names.of(target)) return true;
+    if (isObject(value) && !Array.isArray(value)) {
+      const isOwnProp = this.#session.ownerOf(target) === context.instance;
+      if (name || !(isComputed(target) || isOwnProp)) return false;
     }
+    if (isRef(target) || this.#session.ownerOf(target)) return this.mayLeadToApp(read);
+    const start = this.#sources.readBehind(target, context)?.start;
+    return start !== undefined && !isRef(start.target) && !this.#isDefault(start);
   }
 
   /** @param isOnly Whether nothing else was read for the value, so that this is no inference. */
@@ -192,11 +203,6 @@ export class Outcomes {
     const session = this.#session;
     if (session.ownerOf(target)) return read.key !== undefined && !this.#isDefault(read);
     return isComputed(target) || session.names.of(target) !== undefined;
-  }
-
-  #isInProp({ target }: Read, context: Context): boolean {
-    const start = isRef(target) ? undefined : this.#sources.readBehind(target, context)?.start;
-    return start !== undefined && !isRef(start.target) && !this.#isDefault(start);
   }
 
   /** Whether a run hands on the very object that was read, and has not made it. */
