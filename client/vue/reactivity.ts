@@ -67,7 +67,8 @@ export function unref(value: unknown): unknown {
 
 /** What a ref last stored. Unlike `peek`, it runs nothing, so it is safe inside the app's own work. */
 export function storedValue(ref: Ref): unknown {
-  return ref._object ? toRaw(ref._object)[ref._key!] : ref._value;
+  if (!ref._object) return ref._value;
+  return Object.getOwnPropertyDescriptor(toRaw(ref._object), ref._key!)?.value;
 }
 
 /** The function that a computed's author wrote. */

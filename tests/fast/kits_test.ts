@@ -66,7 +66,7 @@ export const List = { setup: (_, { slots }) => () =>
   ),
   asks: [whyClass("b", /:color="tone" \(inferred/, `tone = "error"`, { not: /small|id=/ })],
 }, {
-  name: "a class whose prop also leads to a computed that has never run",
+  name: "a class that does not spell the prop behind it",
   app: withKit(
     `export const Tab = { props: ["active"], setup(props) {
   const lit = computed(() => "red"), color = computed(() => props.active ? lit.value : "grey");
@@ -74,7 +74,7 @@ export const List = { setup: (_, { slots }) => () =>
     "const chosen = ref(false);",
     `<Tab :active="chosen" />`,
   ),
-  asks: [whyClass("b", "chosen = false")],
+  asks: [whyClass("b", "cannot tell from which props", `:active="chosen"`)],
 }, {
   name: "an element that is there because of a switch",
   app: withKit(
