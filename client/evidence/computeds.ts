@@ -8,7 +8,7 @@ import { cacheOf } from "../vue/computed.ts";
 import { getterOf, storedValue } from "../vue/reactivity.ts";
 import type { Computed, Instance } from "../vue/types.ts";
 import { type Part, valueBelow } from "./bindings.ts";
-import { constantsNamedIn, dependenciesOf, stackInGetter } from "./dependencies.ts";
+import { attrsNamedIn, constantsNamedIn, dependenciesOf, stackInGetter } from "./dependencies.ts";
 import { inputsAmong } from "./inputs.ts";
 import { type Context, MAX_INPUTS } from "./sources.ts";
 import type { Tracer } from "./trace.ts";
@@ -38,18 +38,18 @@ export class Computeds {
       if (!session.hasTime()) return graph.unknown(fact, "out of time");
       const name = session.names.of(computed);
       const owner = typeof name?.owner === "object" ? name.owner : instance;
+      const getter = name?.getter ?? getterOf(computed);
       const { reads, unknown } = dependenciesOf(computed);
+      reads.push(...attrsNamedIn(getter, owner, reads));
       const stack = stackInGetter(computed);
       const isApps = Boolean(stack || name?.getter || (name && !reads.length)) ||
         isAppsComputed(computed);
       if (stack) graph.locate(fact, stack, "outermost");
-      else if (isApps) {
-        graph.locateCode(fact, name?.getter ?? getterOf(computed));
-      }
+      else if (isApps) graph.locateCode(fact, getter);
       if (cacheOf(computed) === "not computed yet") return graph.unknown(fact, "not run");
       const whole = storedValue(computed);
       const value = valueBelow(whole, part.keys);
-      const earlier = isApps ? constantsNamedIn(name?.getter ?? getterOf(computed), owner) : [];
+      const earlier = isApps ? constantsNamedIn(getter, owner) : [];
       const context = { instance: owner, reads: [reads, earlier] };
       const maker = isApps ? "computed" : "library";
       this.#depth++;

@@ -46,6 +46,17 @@ function forwardedBy(reads: Read[]): Read[] {
   });
 }
 
+/** Vue records that a computed has read `attrs`, but not which. These are those that its text names. */
+export function attrsNamedIn(getter: unknown, instance: Instance, reads: Read[]): Read[] {
+  const { attrs } = instance;
+  const read = reads.find(({ target, key }) =>
+    target === attrs || (target === instance && key === "$attrs")
+  );
+  const words = new Set(String(getter).match(/[\w$-]+/g));
+  return Object.keys(read ? attrs : {}).filter((key) => words.has(key))
+    .map((key) => ({ target: attrs, key, value: attrs[key], isPlain: true, error: read!.error }));
+}
+
 /** The plain bindings of a component that a getter's text names. Vue records no read of those. */
 export function constantsNamedIn(getter: unknown, instance: Instance): Read[] {
   const words = new Set(String(getter).match(/(?<![\w$.])[\w$]+/g));

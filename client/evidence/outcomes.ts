@@ -163,7 +163,9 @@ export class Outcomes {
     const equal = inputs.filter((read) => isComputed(read.target) && read.value === value);
     if (equal.length === 1) return this.#linkMatch(fact, equal[0], outcome);
     const shown = name === TEXT ? partsOf(value, inputs, true) : [];
-    const possible = [equal, shown, inputs].find(({ length }) => length) ?? [];
+    // A text that holds none of several inputs may as well come from elsewhere.
+    const rest = typeof value === "string" && inputs.length > 1 ? [] : inputs;
+    const possible = [equal, shown, rest].find(({ length }) => length) ?? [];
     if (!possible.length || possible.length > MAX_UNDECIDED) return;
     this.#sources.linkAll(fact, possible, context, [], value);
     this.#session.graph.unknown(fact, "undecided");

@@ -5,7 +5,7 @@ import { calleeOf } from "../source/declarations.ts";
 import type { Sources } from "../source/sources.ts";
 import { Bindings } from "./bindings.ts";
 import type { Captured, Edge } from "./evidence.ts";
-import { gapSteps, withGaps } from "./gaps.ts";
+import { gapSteps, UNDECIDED, withGaps } from "./gaps.ts";
 import { mapperStep } from "./mappers.ts";
 import { idleInputs } from "./operands.ts";
 import { spellingsOf } from "./spellings.ts";
@@ -43,7 +43,8 @@ export class Trail {
         );
         if (twin >= 0 && (steps[twin].at || !step.at)) continue;
         if (twin >= 0) steps.splice(twin, 1);
-        const isInferred = edge.basis === "inferred" && !step.note?.includes("inferred");
+        const isInferred = edge.basis === "inferred" && !step.note?.includes("inferred") &&
+          step.label !== UNDECIDED;
         const isPart = edge.kind === "reads" && !edge.carries;
         const why = isPart ? "inferred: the text contains it" : "inferred from an equal value";
         steps.push(isInferred ? withNote(step, why) : step);

@@ -103,6 +103,23 @@ const menu = computed(() => groups.value.map(({ name, links }) => ({ name, shut:
     }),
   ],
 }, {
+  name: "a computed that reads an attribute",
+  app: {
+    "Icon.vue": sfc(
+      `import { computed, useAttrs } from "vue";\nconst attrs = useAttrs();
+const big = computed(() => attrs.size > 10), bound = computed(() => ({ title: attrs.size }));`,
+      `<i :class="{ big }" :lang="bound.title" />`,
+    ),
+    "App.vue": sfc(
+      `${VUE}\nimport Icon from "./Icon.vue";\nconst size = ref(24);`,
+      `<Icon :size="size" />`,
+    ),
+  },
+  asks: [
+    why("i", "class", "size = 24 (ref)"),
+    why("i", "lang", "size = 24 (ref)", { not: "not reactive" }),
+  ],
+}, {
   name: "a class object, one field of which the first child reads",
   app: sfc(
     `${VUE}\nconst open = ref(true);\nconst looks = computed(() => ({ open: open.value, small: false }));`,
