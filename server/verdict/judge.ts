@@ -34,7 +34,7 @@ type Answer = Result<"edit">;
 /** Why only a reload can show what the saved code does, if that is so. */
 export function reloadReason(save: Save, answer: Answer, files: PageFiles): string | undefined {
   const { stage, error, intake } = save;
-  const { keptStore, oldCode, stuck, mounted, fresh } = answer;
+  const { keptStore, stuck, mounted, fresh } = answer;
   // A reload would only take the app down.
   if (error || stage === "failed") return;
   if (mounted === false && !fresh && stage !== "unused") {
@@ -52,13 +52,23 @@ export function reloadReason(save: Save, answer: Answer, files: PageFiles): stri
   }
   if (intake.twice?.direct) return runsTwice(intake.twice.file, files);
   if (stuck) return `an earlier error had left ${stuck} broken`;
+  const oldCode = oldCodeIn(answer);
   if (oldCode) return whatIsKept(oldCode);
+}
+
+/** New code that throws leaves old code too, but then the error is the news, and no reload mends it. */
+function oldCodeIn({ oldCode, symptoms = [] }: Answer): OldCode | undefined {
+  const hasThrown = symptoms.some(({ kind, before, after, place }) =>
+    kind === "error" && after && !before && place?.line
+  );
+  return hasThrown ? undefined : oldCode;
 }
 
 /** Words the end of a save, and the problems that the page has had since, as a verdict. */
 export function judge(save: Save, answer: Answer, tab: string, files: PageFiles): Verdict {
   const { stage, error, at, intake } = save;
-  const { symptoms = [], mounted, stuck, oldCode, changed, remounted = [] } = answer;
+  const { symptoms = [], mounted, stuck, changed, remounted = [] } = answer;
+  const oldCode = oldCodeIn(answer);
   const finding = (message: string, place?: Partial<Place>): Finding => ({
     message,
     location: place?.file && files.location(place.file, place.line),
@@ -76,8 +86,7 @@ export function judge(save: Save, answer: Answer, tab: string, files: PageFiles)
     .sort((a, b) => Number(a.before) - Number(b.before));
   const reason = reloadReason(save, answer, files);
   // Vue often does recover from an earlier error, and a new error shows that the new code has run.
-  const hasThrown = errors.some(({ before }) => !before || !oldCode);
-  if (reason && !stuck && !(intake && hasThrown && mounted)) {
+  if (reason && !stuck && !(intake && errors.length && mounted && !oldCode)) {
     const state = intake?.twice?.direct || (oldCode && mounted)
       ? "still runs old code beside the new"
       : "does not run the new code";
