@@ -1,6 +1,8 @@
 /** By difference: an app that is asked every read-only question goes on as one that is asked none. */
 import assert from "node:assert/strict";
-import { openApp, scratchFolder, until, VUE_LINES } from "../support/app.ts";
+import { launchBrowser } from "../../scripts/toolchain.ts";
+import { openApp, openTab, scratchFolder, servePage, until, VUE_LINES } from "../support/app.ts";
+import { freePort, startServer } from "../support/mcp.ts";
 import { questionsAbout, touchyApp } from "../support/touchy_apps.ts";
 
 /** How many apps each line of Vue gets. */
@@ -72,3 +74,46 @@ for (const vue of VUE_LINES) {
     }
   });
 }
+
+/** Writes a page that counts its renders. */
+function writeCounter(root) {
+  Deno.mkdirSync(root);
+  Deno.writeTextFileSync(
+    `${root}/index.html`,
+    `<div id="app"></div><script type="module" src="/main.js"></script>`,
+  );
+  Deno.writeTextFileSync(
+    `${root}/main.js`,
+    `import { createApp, h, reactive } from "vue";
+const state = reactive({ n: 1 });
+globalThis.renders = 0;
+createApp({ render: () => (renders++, h("p", state.n)) }).mount("#app");`,
+  );
+}
+
+async function assertNoRender({ mcp, page }, reason) {
+  assert.match(await mcp.ok("vue_explain", { selector: "p", what: "text" }), reason);
+  assert.match(await mcp.ok("vue_diagnose"), reason);
+  assert.equal(await page.evaluate("renders"), 1);
+}
+
+Deno.test("no question runs a render of a production build", async () => {
+  using from = scratchFolder();
+  writeCounter(`${from.path}/counter`);
+  await using app = await openApp("counter", { from: from.path, production: true });
+  await assertNoRender(app, /No render was run again, because this is a production build/);
+});
+
+Deno.test("no question runs a render where the client came too late to hold writes", async () => {
+  using from = scratchFolder();
+  writeCounter(`${from.path}/counter`);
+  const port = freePort();
+  await using dev = await servePage("counter", { from: from.path, port, inject: "none" });
+  await using mcp = await startServer({ root: dev.root, port });
+  await using browser = await launchBrowser();
+  const page = await openTab(browser, dev.url);
+  await page.waitForSelector("p");
+  await page.addScriptTag({ url: `http://127.0.0.1:${port}/client.js` });
+  await until(() => mcp.ok("vue_status"), /^tab /);
+  await assertNoRender({ mcp, page }, /No render was run again, because vuesonde started after/);
+});
