@@ -65,6 +65,7 @@ export type Reason =
   | "unstable"
   | "threw"
   | "side effect"
+  | "acted"
   | "starts work"
   | "outside Vue"
   | "default"

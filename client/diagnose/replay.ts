@@ -1,6 +1,7 @@
 /** Runs the app's renders on the side, and compares them with what Vue has. */
 import type { NoReplay, Sightings, Untracked } from "../../protocol/mod.ts";
 import { elementLabel, isElement } from "../dom/elements.ts";
+import { seenStale } from "../evidence/session.ts";
 import { inSlices, type SideEffect } from "../replay/guard.ts";
 import type { Patches } from "../replay/patches.ts";
 import { tryPeek } from "../replay/peek.ts";
@@ -52,7 +53,8 @@ async function replayAll(scope: Scope): Promise<Replayed> {
   // A step can leave stale a component that it has not touched, and that is the very fault.
   const meant = scope.instances.filter((each) => scope.covers(each, Infinity));
   const holder = params.explained && scope.element && renderings()(scope.element)?.instance;
-  const queue = holder ? [holder] : params.explained ? [] : meant;
+  // The explanation has run that render, and a second run is only to find the cause of a fault.
+  const queue = holder && seenStale.has(holder) ? [holder] : params.explained ? [] : meant;
   const deadline = performance.now() + BUDGET_MS;
 
   const examine = (instance: Instance) => {
@@ -140,8 +142,8 @@ function renderCheck(instance: Instance, deadline: number): Check | undefined {
   const render = () => renderAside(instance, [...authors].slice(1));
   return (prepare) => {
     const how = { deadline, authors: [...authors], prepare };
-    const { result: fresh, effects } = replay(instance, render, how);
-    const found = firstDifference(live, fresh, frozen, instance, "");
+    const { result: fresh, effects, threw } = replay(instance, render, how);
+    const found = threw ? undefined : firstDifference(live, fresh, frozen, instance, "");
     adoptElements(fresh, live);
     return { found, effects };
   };

@@ -21,6 +21,7 @@ import {
   toRaw,
 } from "../vue/reactivity.ts";
 import type { Instance } from "../vue/types.ts";
+import { tryPeek } from "../replay/peek.ts";
 import type { Scope } from "./scope.ts";
 
 type Shared = Sightings["shared"];
@@ -157,8 +158,8 @@ async function* spoiltDefaults(scope: Scope): AsyncGenerator<Shared> {
 /** A written object that stands twice in a list, and is no row of another, as a cart's product is. */
 async function* twinRows(scope: Scope): AsyncGenerator<Shared> {
   for (const instance of scope.own) {
-    const lists = stateOf(instance).flatMap(({ name, kind, read }) => {
-      const list = /^(ref|reactive|data)$/.test(kind) && toRaw(read());
+    const lists = stateOf(instance).flatMap(({ name, kind, source }) => {
+      const list = /^(ref|reactive|data)$/.test(kind) && toRaw(tryPeek(source));
       return Array.isArray(list) ? [{ name, rows: list.map(toRaw) }] : [];
     });
     for (const { name, rows } of lists) {
@@ -192,8 +193,8 @@ async function* afterResets(scope: Scope): AsyncGenerator<Shared> {
     const store = stores?.get(action.store);
     const isBuiltIn = action.name === "$patch" && actionName(action) === "$reset";
     if (!store || !isBuiltIn || action.seq <= scope.since) continue;
-    for (const { name, read } of membersOf(store).state) {
-      const raw = toRaw(read());
+    for (const { name, source } of membersOf(store).state) {
+      const raw = toRaw(tryPeek(source));
       const write = isObject(raw)
         ? scope.writesTo(raw).findLast(({ start }) => start < action.start)
         : undefined;

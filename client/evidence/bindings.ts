@@ -9,6 +9,8 @@ import type { Instance, VNode } from "../vue/types.ts";
 import { isScalar } from "./inputs.ts";
 import type { Read } from "../replay/reads.ts";
 
+const TEXT_FLAG = 1, FULL_PROPS = 16;
+
 /** The binding that is a vnode's own text. */
 export const TEXT = "#text";
 
@@ -47,6 +49,12 @@ export function valueGiven(vnode: unknown, name: string): unknown {
   if (name.startsWith("v-")) return vnode.dirs?.find((each) => directiveName(each) === name)?.value;
   const key = keyGiven(vnode, name);
   return key === undefined ? undefined : vnode.props![key];
+}
+
+/** Whether the compiler has marked something of a vnode as changing, but not its text. */
+export function hasFixedText({ patchFlag }: VNode): boolean {
+  // Any vnode that is cloned with more props gets FULL_PROPS.
+  return patchFlag > 0 && patchFlag !== FULL_PROPS && !(patchFlag & TEXT_FLAG);
 }
 
 /** Whether a vnode is the root that takes its component's attributes. */

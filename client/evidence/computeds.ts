@@ -8,7 +8,13 @@ import { cacheOf } from "../vue/computed.ts";
 import { getterOf, storedValue } from "../vue/reactivity.ts";
 import type { Computed, Instance } from "../vue/types.ts";
 import { type Part, valueBelow } from "./bindings.ts";
-import { attrsNamedIn, constantsNamedIn, dependenciesOf, stackInGetter } from "./dependencies.ts";
+import {
+  attrsNamedIn,
+  constantsNamedIn,
+  dependenciesOf,
+  fieldsNamedIn,
+  stackInGetter,
+} from "./dependencies.ts";
 import { inputsAmong } from "./inputs.ts";
 import { type Context, MAX_INPUTS } from "./sources.ts";
 import type { Tracer } from "./trace.ts";
@@ -40,7 +46,8 @@ export class Computeds {
       const owner = typeof name?.owner === "object" ? name.owner : instance;
       const getter = name?.getter ?? getterOf(computed);
       const { reads, unknown } = dependenciesOf(computed);
-      reads.push(...attrsNamedIn(getter, owner, reads));
+      const nameOf = (ref: object) => session.names.of(ref)?.keys.at(-1);
+      reads.push(...attrsNamedIn(getter, owner, reads), ...fieldsNamedIn(getter, reads, nameOf));
       const stack = stackInGetter(computed);
       const isApps = Boolean(stack || name?.getter || (name && !reads.length)) ||
         isAppsComputed(computed);

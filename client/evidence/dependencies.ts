@@ -13,6 +13,8 @@ import { isReactive, isRef, toRaw } from "../vue/reactivity.ts";
 import type { Computed, Instance } from "../vue/types.ts";
 import { isForApp } from "./inputs.ts";
 
+const MAX_OBJECTS = 24;
+
 /** The inputs of one computed. */
 export interface Dependencies {
   /** In the order of their first reads, with the values that they hold now. */
@@ -55,6 +57,44 @@ export function attrsNamedIn(getter: unknown, instance: Instance, reads: Read[])
   const words = new Set(String(getter).match(/[\w$-]+/g));
   return Object.keys(read ? attrs : {}).filter((key) => words.has(key))
     .map((key) => ({ target: attrs, key, value: attrs[key], isPlain: true, error: read!.error }));
+}
+
+/**
+ * Vue records that a computed has read a plain object, but not which of its fields. These are those
+ * that its text names after the object, as in `props.options.scroll`.
+ * @param nameOf What the code calls a ref.
+ */
+export function fieldsNamedIn(
+  getter: unknown,
+  reads: Read[],
+  nameOf: (ref: object) => unknown,
+): Read[] {
+  const plain = reads.filter(({ value }) =>
+    isPlain(value) && !isReactive(value) && !reads.some((read) => read.target === value)
+  );
+  return plain.slice(0, MAX_OBJECTS).flatMap(({ target, key, value, error }) => {
+    const name = isRef(target) ? nameOf(target) : key;
+    if (typeof name !== "string") return [];
+    const start = `(?<![\\w$])${name.replace(/\W/g, "\\$&")}${
+      isRef(target) ? "(?:\\.value)?" : ""
+    }`;
+    const chains = [...String(getter).matchAll(new RegExp(`${start}((?:\\??\\.[\\w$]+)*)`, "g"))]
+      .map(([, chain]) => chain.split(/\??\./).slice(1));
+    // Where the object is used as a whole too, any of its fields may count.
+    if (chains.some(({ length }) => !length)) return [];
+    return chains.flatMap((keys) => readsAlong(value, keys, error));
+  });
+}
+
+function readsAlong(holder: unknown, [key, ...rest]: string[], error?: Stacked): Read[] {
+  if (key === undefined || !isPlain(holder) || isReactive(holder) || key in Object.prototype) {
+    return [];
+  }
+  const value = storedMember(holder as object, key);
+  return [
+    { target: holder as object, key, value, isPlain: true, error },
+    ...readsAlong(value, rest, error),
+  ];
 }
 
 /** The plain bindings of a component that a getter's text names. Vue records no read of those. */

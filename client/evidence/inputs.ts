@@ -12,6 +12,7 @@ export interface Input extends Read {
 
 /** Vue's methods of arrays and collections put up to this many calls between a read and its code. */
 const VUE_FRAMES = 3;
+const MAX_REPEATS = 3;
 
 /** Whether the app's own code made a read, and not a library that it called. */
 export function isByApp({ error }: Read): boolean {
@@ -88,6 +89,16 @@ export function inputsAmong(all: Read[], isUsed: (read: Read) => boolean = () =>
       );}
   }
   return inputs;
+}
+
+/** The reads of the same value as an input that the app's code made at other places. */
+export function repeatsOf({ target, key, error, others }: Input, reads: Read[]): Read[] {
+  const same = (others ? [] : reads).filter((read) =>
+    read.target === target && read.key === key && depthOfApp(read.error) === 0
+  );
+  const byPlace = new Map(same.map((read) => [read.error?.stack, read]));
+  byPlace.delete(error?.stack);
+  return [...byPlace.values()].slice(0, MAX_REPEATS);
 }
 
 /** A read without the aliases and the machinery. */

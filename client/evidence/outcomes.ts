@@ -4,7 +4,15 @@ import { INDIRECT, type Read } from "../replay/reads.ts";
 import { isLibrary } from "../vue/component.ts";
 import { isComputed, isObject, isRef, toRaw } from "../vue/reactivity.ts";
 import { keyGiven, MERGED, type Part, TEXT, valueBelow } from "./bindings.ts";
-import { type Input, inputsAmong, isByApp, isForApp, spreadReads } from "./inputs.ts";
+import {
+  type Input,
+  inputsAmong,
+  isByApp,
+  isForApp,
+  isScalar,
+  repeatsOf,
+  spreadReads,
+} from "./inputs.ts";
 import { isWordOf, knownAmong } from "./libraries.ts";
 import { isMergedInto, isSameName, matchOf, partsOf, resembles, selectorOf } from "./matches.ts";
 import type { Session } from "./session.ts";
@@ -99,7 +107,9 @@ export class Outcomes {
     const rest = lent.filter(({ target, key }) =>
       !match || match.target !== target || match.key !== key
     );
-    this.#sources.linkAll(fact, [...inputs, ...rest], context, reads, value);
+    // Each attribute of a tag that reads a value has its own read of it.
+    const repeats = name ? inputs.flatMap((input) => repeatsOf(input, [...operands])) : [];
+    this.#sources.linkAll(fact, [...inputs, ...repeats, ...rest], context, reads, value);
   }
 
   /** One field of an object, or one value of a render function: its code has read for others too. */
@@ -148,7 +158,12 @@ export class Outcomes {
       return this.#sources.linkAll(fact, inputsAmong(merged, () => true), context, [], value);
     }
     const key = part.keys.at(-1) ?? name;
-    const match = matchOf(value, { near, far, key, isSole: name === TEXT });
+    // A prop that equals a small number may have been read for a class, as a pager's page is.
+    const isSole = name === TEXT && (inputsAmong(near).length === 1 ||
+      !near.some((read) =>
+        this.#session.ownerOf(read.target) && isScalar(read.value) && `${read.value}` === value
+      ));
+    const match = matchOf(value, { near, far, key, isSole });
     if (match) {
       this.#linkMatch(fact, match, outcome);
       const selector = name === TEXT && selectorOf(match, far);
@@ -162,7 +177,8 @@ export class Outcomes {
     if (!name && !part.keys.length) return this.#sources.linkAll(fact, inputs, context, [], value);
     const equal = inputs.filter((read) => isComputed(read.target) && read.value === value);
     if (equal.length === 1) return this.#linkMatch(fact, equal[0], outcome);
-    const shown = name === TEXT ? partsOf(value, inputs, true) : [];
+    const unset = inputs.filter((read) => (read.value ?? "") === "" && !isComputed(read.target));
+    const shown = name !== TEXT ? [] : value === "" ? unset : partsOf(value, inputs, true);
     // A text that holds none of several inputs may as well come from elsewhere.
     const rest = typeof value === "string" && inputs.length > 1 ? [] : inputs;
     const possible = [equal, shown, rest].find(({ length }) => length) ?? [];

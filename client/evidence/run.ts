@@ -18,7 +18,7 @@ import {
   type Read,
   type Watch,
 } from "../replay/reads.ts";
-import { isOutlasting, replay } from "../replay/replay.ts";
+import { replay } from "../replay/replay.ts";
 import { inputsAmong, isForApp } from "./inputs.ts";
 
 /** The part of a run that made one thing. */
@@ -66,9 +66,9 @@ export class Run {
     return this.latest = replay(this.host, this.produce, { deadline, authors }).result;
   }
 
-  /** What a run has set going goes on after it, so such a run is the last. */
+  /** A run whose effects were not held back is the last. */
   get #mayRepeat(): boolean {
-    return !this.seen.effects.some(isOutlasting);
+    return !this.seen.released;
   }
 
   /**

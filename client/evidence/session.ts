@@ -25,6 +25,9 @@ import type { Read, Watch } from "../replay/reads.ts";
 import { scopesOf, stateOf } from "../vue/bindings.ts";
 import { writtenBy } from "./tags.ts";
 
+/** The components whose render an explanation has found to differ from the page. */
+export const seenStale: WeakSet<Instance> = new WeakSet();
+
 /** Past this, no new run is begun. One that is under way is ended at twice this. */
 const BUDGET_MS = 2000;
 const MAX_HOMES = 4, LONG_LIST = 200;

@@ -25,6 +25,7 @@ import { isVNode } from "../vue/tree.ts";
 import type { Instance } from "../vue/types.ts";
 import {
   fallsThrough,
+  hasFixedText,
   isHandedOn,
   isRenderFunction,
   isSameKind,
@@ -49,7 +50,7 @@ import { signature } from "./matches.ts";
 import { Outcomes } from "./outcomes.ts";
 import type { Read } from "../replay/reads.ts";
 import { type Run, vnodeAt } from "./run.ts";
-import { resultsOf, type Session } from "./session.ts";
+import { resultsOf, seenStale, type Session } from "./session.ts";
 import { type Context, Sources } from "./sources.ts";
 import { tagOf, writtenBy } from "./tags.ts";
 import { readValuePath } from "./template_paths.ts";
@@ -184,6 +185,8 @@ export class Tracer {
     const { graph } = session;
     const isStatic = isHoisted(spot.vnode) || kindOfVNode(spot.vnode) === "static";
     if (isStatic && !STRUCTURE.test(name) || name === TAG && !fact.tag) return;
+    // A library's template has this text as a literal, whatever the tag's attributes read.
+    if (name === TEXT && !fact.tag && hasFixedText(spot.vnode)) return;
     // A slot that gives no vnode leaves no place to look for its reads.
     const own = name === "v-slot" ? undefined : session.render(spot);
     const isMadeAbove = own && fact.tag && isHandedDown(own, spot);
@@ -237,6 +240,7 @@ export class Tracer {
       const again = pick(run.repeat());
       const isStable = signature(again) === signature(fresh);
       const shown = fresh === LOST ? "another branch" : graph.show(fresh, [name, ...part.keys]);
+      if (isStable) seenStale.add(spot.instance);
       graph.unknown(fact, isStable ? "stale" : "unstable", shown);
       if (fresh === LOST) return;
     }
@@ -281,9 +285,9 @@ export class Tracer {
   }
 
   /** Reports a run that did not end well, or tried to change something. Returns whether it is of no use. */
-  #troubleWith(fact: Fact, { seen: { threw, effects } }: Run): boolean {
+  #troubleWith(fact: Fact, { seen: { threw, effects, released } }: Run): boolean {
     const { graph, names } = this.session;
-    const [effect] = effects;
+    const effect = released ?? effects[0];
     if (effect) {
       const { kind, target, key, error } = effect;
       const name = target && names.of(target);
@@ -291,7 +295,7 @@ export class Tracer {
         (key === undefined || typeof key === "symbol" ? name.keys : [...name.keys, key]);
       graph.unknown(
         fact,
-        "side effect",
+        released ? "acted" : "side effect",
         keys ? `${kind} of ${graph.path(keys).join(".")}` : kind,
         error,
       );

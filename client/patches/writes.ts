@@ -69,6 +69,13 @@ export function holdWrites<T>(onWrite: (target: object, key: unknown) => void, r
   }
 }
 
+/** Lets writes through, from the one that is being heard of. Returns what holds them again. */
+export function releaseWrites(): () => void {
+  const held = holding;
+  holding = undefined;
+  return () => holding = held;
+}
+
 function tell(target: object, key: unknown, before: unknown, after: unknown): void {
   if (holding) return holding(target, key, before, after);
   try {
@@ -123,7 +130,8 @@ function tellSet(target: Bag, key: PropertyKey, value: unknown, shallow: boolean
 export function wrapObjects(handler: Handler, shallow: boolean): void {
   const { set, deleteProperty } = handler;
   handler.set = (target, key, value, receiver) => {
-    if (holding) return tellSet(target, key, value, shallow), true;
+    if (holding) tellSet(target, key, value, shallow);
+    if (holding) return true;
     if (!recording.on) return set.call(handler, target, key, value, receiver);
     const outerTarget = writing.target, outerKey = writing.key;
     let after;
@@ -180,7 +188,8 @@ export function wrapRefs(prototype: object, custom: boolean): void {
   }
   function setPlain(this: Bag, value: unknown) {
     if (!recording.on) {
-      return holding ? tell(this, WHOLE, this._rawValue, value) : set.call(this, value);
+      if (holding) tell(this, WHOLE, this._rawValue, value);
+      return holding ? undefined : set.call(this, value);
     }
     // This is the cheapest write there is, so even `Object.is` is spared. The listener drops a NaN.
     if (this._rawValue !== value && !listener.count(this, WHOLE, value)) {

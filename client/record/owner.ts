@@ -13,8 +13,8 @@ export interface Kind {
   library: boolean;
   /** The entry of the latest instance to be mounted. */
   mount?: Entry;
-  /** The latest timer or request that a render of it has started. */
-  started?: { kind: "timer" | "request"; burst: number; stack?: string };
+  /** The latest timer, request or change of storage that a render of it has made. */
+  started?: { kind: "timer" | "request" | "storage"; burst: number; stack?: string };
 }
 
 /** One instance. */
@@ -55,8 +55,8 @@ export function ownerFor(instance: Instance): Owner {
   return owner;
 }
 
-/** Notes a timer or a request on the component whose render is running, if one is. */
-export function noteStarted(what: "timer" | "request"): void {
+/** Notes a lasting effect on the component whose render is running, if one is. */
+export function noteStarted(what: "timer" | "request" | "storage"): void {
   const instance = renderingInstance();
   const kind = instance && kindFor(instance);
   if (!kind || kind.started?.burst === burst.number) return;

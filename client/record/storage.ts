@@ -3,6 +3,7 @@ import { Elided } from "../values/sketch.ts";
 import { framed } from "../connection/tab.ts";
 import { safely } from "../patches/wrap.ts";
 import { Log, stamp, traced } from "./log.ts";
+import { noteStarted } from "./owner.ts";
 import { cut, type Payload, receive } from "./payloads.ts";
 import { tidy } from "./stacks.ts";
 
@@ -36,6 +37,7 @@ const setters = new Map<string, Setter>();
 /** Records a call. */
 export function recordStorage({ area, method, key, value, before }: StorageCall): void {
   const address = `${area} ${key = cut(key, 200)}`;
+  if (method !== "getItem" && value !== before) noteStarted("storage");
   const entry = storageCalls.record(`${method} ${address}`, () =>
     traced({
       ...stamp("storage"),

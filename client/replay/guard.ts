@@ -2,13 +2,14 @@
  * The guard around all that a question reads or runs of the app's. Within it a computed gives its
  * cached value and never runs its getter, and a write to reactive state is dropped.
  *
- * It also holds back requests, storage writes, timers and logs. No such list can be complete, so
+ * It also holds back requests, storage writes, timers, changes of the address and logs. No such list can be complete, so
  * safety does not rest on it: the only code that is run is what Vue may run at any time.
  */
 import { nextTask } from "../connection/tasks.ts";
 import { computedPrototypes } from "../patches/computeds.ts";
 import { learnFrom } from "../patches/reach.ts";
-import { holdWrites } from "../patches/writes.ts";
+import { holdWrites, releaseWrites } from "../patches/writes.ts";
+import { deepError } from "../record/stacks.ts";
 import { cacheOf } from "../vue/computed.ts";
 import { storedValue, toRaw } from "../vue/reactivity.ts";
 import type { Computed } from "../vue/types.ts";
@@ -16,7 +17,7 @@ import { type Patches, withPatches } from "./patches.ts";
 
 /** Something that the app's code did, or tried to do, besides giving a result. */
 export interface SideEffect {
-  kind: "write" | "request" | "storage" | "timer" | "log" | "promise";
+  kind: "write" | "request" | "storage" | "timer" | "navigation" | "log" | "promise";
   /** For a write, the raw object or the ref, and the key. */
   target?: object;
   key?: unknown;
@@ -54,15 +55,18 @@ const exits = (): Exit[] => [
   [globalThis.Navigator?.prototype, "request", ["sendBeacon"]],
   [globalThis.Storage?.prototype, "storage", ["setItem", "removeItem", "clear"]],
   [globalThis, "timer", ["setTimeout", "setInterval", "requestAnimationFrame", "queueMicrotask"]],
+  [globalThis.History?.prototype, "navigation", ["pushState", "replaceState"]],
   [console, "log", ["log", "info", "debug", "warn", "error", "table", "trace"]],
 ];
 
-const SLICE_MS = 15;
+const SLICE_MS = 15, FRAMES = 40;
 
 interface Guard {
   patches: Patches;
   /** The computed prototypes that it has patched. */
   covered: Set<object>;
+  /** Whether the app's code goes on as in a render of Vue's own. */
+  isReleased: boolean;
   /** The name of something that the page does not let us patch. */
   unpatched?: string;
 }
@@ -75,11 +79,11 @@ export function guarded<T>(work: () => T): T {
   if (guard) return work();
   return withPatches((patches) => {
     patches.defer(() => guard = undefined);
-    guard = { patches, covered: new Set() };
+    guard = { patches, covered: new Set(), isReleased: false };
     coverComputeds(guard);
     holdExits(guard);
     return holdWrites(
-      (target, key) => listener.effect?.({ kind: "write", target, key, error: new Error() }),
+      (target, key) => listener.effect?.({ kind: "write", target, key, error: deepError(FRAMES) }),
       work,
     );
   });
@@ -108,6 +112,15 @@ export async function inSlices<T>(items: Iterable<T>, visit: (item: T) => void):
   while (!guarded(slice)) await nextTask();
 }
 
+/**
+ * Stops holding anything back, from the effect that is being heard of, until `patches` are undone.
+ * Code that has had one of its effects must have the others too.
+ */
+export function release(patches: Patches): void {
+  patches.assign(guard!, { isReleased: true });
+  patches.defer(releaseWrites());
+}
+
 /** What the guard has to patch and cannot, if anything. */
 export function unpatched(): string | undefined {
   return guarded(() => guard!.unpatched);
@@ -131,8 +144,10 @@ function coverComputeds(guard: Guard): void {
   for (const prototype of computedPrototypes) {
     if (guard.covered.has(prototype)) continue;
     guard.covered.add(prototype);
+    const { get } = Object.getOwnPropertyDescriptor(prototype, "value")!;
     const isPatched = guard.patches.define(prototype, "value", {
       get(this: Computed) {
+        if (guard.isReleased) return get!.call(this);
         return (listener.computed ?? cachedValue)(toRaw(this));
       },
     });
@@ -143,10 +158,13 @@ function coverComputeds(guard: Guard): void {
 function holdExits(guard: Guard): void {
   for (const [owner, kind, names] of exits()) {
     for (const name of names.filter((name) => owner && name in owner)) {
-      const value = (first: unknown) => {
+      const original = Reflect.get(owner!, name);
+      const value = function (this: unknown, ...args: unknown[]) {
+        const [first] = args;
         // Vue repeats its own warnings at every render.
         const isVue = kind === "log" && typeof first === "string" && /^\[\w+( warn)?\]/.test(first);
-        if (!isVue) listener.effect?.({ kind, error: new Error() });
+        if (!isVue && !guard.isReleased) listener.effect?.({ kind, error: deepError(FRAMES) });
+        if (guard.isReleased && kind !== "log") return Reflect.apply(original, this, args);
         return name === "fetch" ? new Promise(() => {}) : 0;
       };
       const isPatched = guard.patches.define(owner!, name, { value, writable: true });

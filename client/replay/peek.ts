@@ -30,11 +30,15 @@ export function readRef(ref: Ref): unknown {
   return isComputed(ref) ? (cover(ref), guarded(() => ref.value)) : peek(ref);
 }
 
-/** What an object holds under a key. Throws `NotRun` at an accessor that may do more than read. */
+/** What an object holds under a key. Throws `NotRun` at an accessor of the app's. */
 export function peekMember(holder: object, key: PropertyKey): unknown {
   const { get, value } = descriptorOf(toRaw(holder), key) ?? {};
-  // A reactive object unwraps the ref that it holds.
-  if (get ? !onlyReads(get) : isRef(value) && !isReadable(toRaw(value))) throw new NotRun("getter");
+  // In `<script setup>` an import or a `let` is an accessor. A reactive object unwraps its refs.
+  const isSafe = get
+    ? onlyReads(get) || "__isScriptSetup" in holder ||
+      Reflect.get(holder, Symbol.toStringTag) === "Module"
+    : !isRef(value) || isReadable(toRaw(value));
+  if (!isSafe) throw new NotRun("getter");
   cover(value);
   return guarded(() => (holder as Bag)[key]);
 }
@@ -68,14 +72,13 @@ function descriptorOf(object: object | null, key: PropertyKey): PropertyDescript
   }
 }
 
-/** Calls that change nothing: Vue's own, in `customRef`, `defineModel` and Vapor's props, and keywords. */
-const HARMLESS =
-  /\b(track|unref|isRef|getProp|getAttr|options\d*\.get|if|return|typeof)[$\d]*\s*\(/g;
-const CALL_OR_ASSIGNMENT =
-  /[\w$)\].]\s*\(|[\w$)\]]`|(?<![=!<>])=(?![=>])|[<>]{2}=|\+\+|--|\b(new|delete|await)\b/;
+/**
+ * The getters that are known only to hand a value on: the browser's, that of a Vapor prop, of
+ * `useRoute()` and of `defineModel`. The text of another cannot tell, since it may reach a third.
+ */
+const HANDS_ON =
+  /\{\s*\[native code\]\s*\}$|^\(\) => (get(Prop|Attr)\S*\([\w.]+, key\)|currentRoute\S*\.value\[key\S*\])$|^get\(\) \{\s*track\S*\(\);\s*return [^;]*\blocalValue;\s*\}$/;
 
-/** Whether a function's text has no call and no assignment. */
 function onlyReads(getter: () => unknown): boolean {
-  const body = String(getter).replace(/^[^]*?(=>|\{)/, "");
-  return !CALL_OR_ASSIGNMENT.test(body.replace(HARMLESS, ";("));
+  return HANDS_ON.test(String(getter)) && !getter.name.startsWith("bound ");
 }

@@ -2,7 +2,7 @@
  * Nothing can intercept a write to an object that is not reactive, as in `rows.reverse()` on a
  * computed's result. So what a render can reach of those is copied first, and put back afterwards.
  */
-import { isData, isPlain, storedMember } from "../values/shape.ts";
+import { isData, isMap, isPlain, isSet, storedMember } from "../values/shape.ts";
 import { isObject, isRef, isShallow, storedValue, toRaw } from "../vue/reactivity.ts";
 import type { Bag, Instance } from "../vue/types.ts";
 
@@ -29,7 +29,7 @@ export class PlainState {
     for (const key of Object.keys(toRaw(props))) this.keep(storedMember(toRaw(props), key));
   }
 
-  /** Remembers the plain arrays and objects in a value. */
+  /** Remembers the plain containers in a value. */
   keep(value: unknown, depth = MAX_DEPTH): void {
     if (!isObject(value) || !depth || this.#membersLeft <= 0 || this.#seen.has(value)) return;
     this.#seen.add(value);
@@ -38,6 +38,8 @@ export class PlainState {
     if ((raw !== value && !isShallow(value)) || !isData(raw)) return;
     const members = Array.isArray(raw)
       ? this.#keepArray(raw)
+      : isMap(raw) || isSet(raw)
+      ? this.#keepCollection(raw)
       : isPlain(raw)
       ? this.#keepObject(raw)
       : [];
@@ -69,14 +71,36 @@ export class PlainState {
     return before.slice(0, MAX_MEMBERS / 10);
   }
 
-  /** A key that is added stays: that is how a cache is filled. */
-  #keepObject(object: Bag): unknown[] {
-    const fields = Object.keys(object).slice(0, this.#membersLeft)
-      .map((key) => [key, storedMember(object, key)] as const);
+  #keepCollection(collection: Map<unknown, unknown> | Set<unknown>): unknown[] {
+    if (collection.size > MAX_MEMBERS) return [];
+    const before = [...collection.entries()];
     this.#restorers.push(() => {
-      const changed = fields.filter(([key, value]) => !Object.is(storedMember(object, key), value));
-      return changed.length ? Object.assign(object, Object.fromEntries(changed)) : undefined;
+      const now = [...collection.entries()].flat();
+      const was = before.flat();
+      if (now.length === was.length && was.every((it, at) => Object.is(it, now[at]))) return;
+      collection.clear();
+      for (const [key, value] of before) {
+        if (isMap(collection)) collection.set(key, value);
+        else collection.add(value);
+      }
+      return collection;
     });
-    return fields.map(([, value]) => value);
+    return before.map(([, value]) => value);
+  }
+
+  #keepObject(object: Bag): unknown[] {
+    const keys = Object.keys(object);
+    if (keys.length > MAX_MEMBERS) return [];
+    const fields = new Map(keys.map((key) => [key, storedMember(object, key)]));
+    this.#restorers.push(() => {
+      const added = Object.keys(object).filter((key) => !fields.has(key));
+      const changed = [...fields].filter(([key, was]) =>
+        !Object.is(storedMember(object, key), was)
+      );
+      for (const key of added) delete object[key];
+      Object.assign(object, Object.fromEntries(changed));
+      return added.length || changed.length ? object : undefined;
+    });
+    return [...fields.values()];
   }
 }

@@ -4,6 +4,7 @@
  */
 import type { NoReplay } from "../../protocol/mod.ts";
 import { options } from "../connection/options.ts";
+import { appFrames, depthOfApp } from "../evidence/source_maps.ts";
 import { isIntercepted } from "../patches/writes.ts";
 import { startedLate } from "../record/mod.ts";
 import { kindFor } from "../record/owner.ts";
@@ -13,7 +14,15 @@ import { withinGetter } from "../vue/computed.ts";
 import { isReactive } from "../vue/reactivity.ts";
 import { onDevRuntime } from "../vue/roots.ts";
 import type { Computed, Instance } from "../vue/types.ts";
-import { cachedValue, listening, type SideEffect, unpatched } from "./guard.ts";
+import {
+  cachedValue,
+  guarded,
+  listening,
+  NotRun,
+  release,
+  type SideEffect,
+  unpatched,
+} from "./guard.ts";
 import { type Patches, withPatches } from "./patches.ts";
 import { PlainState } from "./plain_state.ts";
 import { type OnRead, trackReads } from "./tracking.ts";
@@ -23,6 +32,8 @@ export interface Replay {
   result?: unknown;
   threw?: { error: unknown };
   effects: SideEffect[];
+  /** The first of them that was not held back. From there on it was a render like any other. */
+  released?: SideEffect;
 }
 
 /** How to run. */
@@ -43,7 +54,7 @@ export class OutOfTime extends Error {
   override message = "it did not end in time";
 }
 
-/** What a render has set going that outlasts it, and so can be neither held back nor undone. */
+/** An effect of a render that can be neither held back nor undone. */
 export interface Outlasting {
   kind: SideEffect["kind"];
   stack?: string;
@@ -52,7 +63,9 @@ export interface Outlasting {
 /** A run may patch the clock to hear who reads it. */
 const now = performance.now.bind(performance);
 
-const MAX_EFFECTS = 20, MAX_WRITES = 20_000;
+const MAX_EFFECTS = 20, MAX_HELD = 2000;
+/** Vue's methods of arrays and collections put up to this many calls between a write and its code. */
+const VUE_FRAMES = 3;
 
 /** Those that a run of ours has met, by component definition. */
 const outlasting = new WeakMap<object, Outlasting>();
@@ -74,8 +87,8 @@ export function isReached(instance: Instance | null): boolean {
 }
 
 /**
- * What a component's render is known to set going, whether Vue ran it or we did. Such a render is
- * not run again: to drop a timer or a reply would leave the app waiting for it.
+ * The request, timer or other lasting effect that a component's render is known to have, whether
+ * Vue ran it or we did. Such a render is not run for a question.
  */
 export function outlastingOf(instance: Instance): Outlasting | undefined {
   const { started } = kindFor(instance);
@@ -85,9 +98,18 @@ export function outlastingOf(instance: Instance): Outlasting | undefined {
   return isOwn ? started : outlasting.get(instance.type);
 }
 
-/** Whether a side effect goes on after the run that had it. */
-export function isOutlasting({ kind }: SideEffect): boolean {
-  return kind === "request" || kind === "timer" || kind === "promise";
+/**
+ * Whether an effect of a render can be dropped. The plain variables that go with it must be put
+ * back too, and only those of the component's own file can be reached. A library that is left with
+ * half of its work done, such as a store without its state, stays broken.
+ */
+function canHold({ kind, error }: SideEffect): boolean {
+  if (kind === "log") return true;
+  const depth = depthOfApp(error);
+  // A kit keeps books at every render, and is none the worse without one entry.
+  if (depth === Infinity) return kind === "write";
+  const files = new Set(appFrames(error!.stack).map(({ url }) => url.split("?")[0]));
+  return kind !== "promise" && files.size === 1 && depth <= (kind === "write" ? VUE_FRAMES : 0);
 }
 
 /** Runs `work` within the guard, with its reads tracked and the plain state put back afterwards. */
@@ -95,56 +117,68 @@ export function replay(host: Instance, work: () => unknown, how: ReplayOptions):
   const { deadline, authors = [], prepare, onRead, onComputed } = how;
   const done: Replay = { effects: [] };
   const plain = new PlainState();
-  let [reads, writes] = [0, 0];
+  let [reads, held] = [0, 0];
 
-  const effect = (effect: SideEffect) => {
-    const { kind, error } = effect;
-    if (kind === "write") writes++;
-    if (done.effects.length < MAX_EFFECTS) done.effects.push(effect);
-    if (isOutlasting(effect) && authors.length) {
-      outlasting.set(authors[0].type, { kind, stack: error?.stack });
-    }
-  };
-  // A loop that waits for its own write never ends, since that write is dropped. It is ended at a
-  // read: inside a write, Vue may have begun a batch that an exception would leave open for good.
+  // A loop that waits for its own effect never ends, since that is dropped.
   const checkTime = () => {
-    if (writes > MAX_WRITES || (++reads % 256 === 0 && now() > deadline)) {
-      throw new OutOfTime();
+    if (held > MAX_HELD || (++reads % 256 === 0 && now() > deadline)) throw new OutOfTime();
+  };
+  const hear = (patches: Patches, effect: SideEffect) => {
+    if (done.effects.length < MAX_EFFECTS) done.effects.push(effect);
+    if (done.released) return;
+    if (authors.length && !canHold(effect)) {
+      done.released = effect;
+      outlasting.set(authors[0].type, { kind: effect.kind, stack: effect.error?.stack });
+      return release(patches);
     }
+    if (effect.kind !== "log" && depthOfApp(effect.error) < Infinity) held++;
+    // Inside a write, Vue may have begun a batch that an exception would leave open for good.
+    if (effect.kind !== "write") checkTime();
   };
   const computed = (computed: Computed) => {
     checkTime();
     const read = () => {
-      const value = cachedValue(computed);
-      plain.keep(value);
-      return value;
+      try {
+        const value = cachedValue(computed);
+        return (plain.keep(value), value);
+      } catch (error) {
+        // The app may catch it, and then gives a result that it never would have.
+        if (error instanceof NotRun && authors.length) done.threw = { error };
+        throw error;
+      }
     };
     return onComputed ? onComputed(computed, read) : read();
   };
   const run = (patches: Patches) => {
-    patches.defer(() => plain.restore().forEach((target) => effect({ kind: "write", target })));
+    const effect = (effect: SideEffect) => hear(patches, effect);
+    patches.defer(() => {
+      const changed = done.released ? [] : plain.restore();
+      done.effects.push(...changed.map((target) => ({ kind: "write" as const, target })));
+    });
     for (const author of authors) plain.keepComponent(author);
     if (authors.length) hearPromises(patches, effect);
     prepare?.(patches);
-    trackReads(host, (target, key) => (checkTime(), onRead?.(target, key)), () => {
-      done.result = work();
+    listening({ effect, computed }, () => {
+      trackReads(host, (target, key) => (checkTime(), onRead?.(target, key)), () => {
+        done.result = work();
+      });
     });
   };
 
   try {
-    listening({ effect, computed }, () => withPatches(run));
+    guarded(() => withPatches(run));
   } catch (error) {
     done.threw = { error };
   }
   return done;
 }
 
-/** An HTTP client or a router acts a microtask later. It goes ahead, as after any render. */
+/** An HTTP client or a router acts a microtask later, when nothing can hold it back. */
 function hearPromises(patches: Patches, hear: (effect: SideEffect) => void): void {
   const { then } = Promise.prototype;
   patches.define(Promise.prototype, "then", {
     value(this: Promise<unknown>, ...args: Parameters<typeof then>) {
-      const error = deepError(30);
+      const error = deepError(40);
       // Vue makes promises of its own, to time a render.
       if (hasAppFrame(error.stack)) hear({ kind: "promise", error });
       return then.apply(this, args);

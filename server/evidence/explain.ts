@@ -111,7 +111,9 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
   const isSame = steps.length === 1 && !state && !/^(class|style|text)$/.test(what ?? "");
   if (isSame) return [withNote(steps[0], `through ${name.replace(" (library)", "")}`), ...remarks];
   if (steps.length) {
-    const label = `${name} makes it from${state && ` its own ${state}, and from`}`;
+    // A prop can choose a class that does not spell it, or leave one out.
+    const more = what === "class" ? " these, and perhaps from other props" : "";
+    const label = `${name} makes it from${state && ` its own ${state}, and from`}${more}`;
     return [{ label, at: maker?.at, children: steps }, ...remarks];
   }
   if (spelt.length) {
@@ -133,8 +135,9 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
     directive
   );
   // The text for an empty list is chosen by a branch, whose reads are not this vnode's.
-  const empty = bound.length && what === "text" ? await emptyLists(trail, entrance!) : [];
-  if (empty.length) {
+  const given = bound.length && what === "text" ? await givenTo(trail, entrance!) : [];
+  const empty = given.filter(({ children }) => children?.[0]?.value?.startsWith("["));
+  if (empty.length && empty.every(({ children }) => children![0].value === "[]")) {
     return [{
       label: `${name} makes it; inferred from what it is given`,
       at: tag?.at,

@@ -12,8 +12,9 @@ const WORDS: Record<Reason, (detail?: string) => string | undefined> = {
   "unstable": () => "cannot tell: each render gives another value, as a clock or a counter does",
   "threw": (error) => `it throws when it is run again: ${error}`,
   "side effect": (what) => `running it has a side effect, which was held back: ${what}`,
+  "acted": (what) => `its render was run, with a side effect that could not be held back: ${what}`,
   "starts work": (what) =>
-    `calls were not followed: its render starts a ${what}, so it is not run again`,
+    `calls were not followed: its render has a side effect (${what}), so it is not run again`,
   "outside Vue": (given) =>
     given
       ? `Vue gave it ${given}; something else has changed the DOM since: a person, a directive or a script`
@@ -44,6 +45,7 @@ const INTERNAL: Reason[] = [
   "not reactive",
   "not run",
   "unnamed",
+  "acted",
   "starts work",
   "side effect",
 ];

@@ -46,6 +46,12 @@ export async function explainMissing(
       elements: within ? subtree(within) : file.elements,
     });
   }
+  if (!templates.length) {
+    throw new Error(
+      "No mounted component has a template that can be read, as in a production build, so " +
+        "nothing can be said of what is missing. Search the source with search_files.",
+    );
+  }
   // One search over all, so that a tag in one template comes before mere text in another.
   const all = templates.flatMap(({ elements }) => elements);
   let found = new Set(search(all, missing));

@@ -60,7 +60,7 @@ const QUESTIONS = [
     "#drop",
     "class",
     "<Button> (library) makes it from",
-    `severity="danger" (static)  src/Prime.vue:25`,
+    `severity="danger" (static, inferred from an equal value)  src/Prime.vue:25`,
   ],
   ["#drop span", "class", "<Button> (library) makes it  src/Prime.vue:25"],
   [

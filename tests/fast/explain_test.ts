@@ -120,6 +120,38 @@ const big = computed(() => attrs.size > 10), bound = computed(() => ({ title: at
     why("i", "lang", "size = 24 (ref)", { not: "not reactive" }),
   ],
 }, {
+  name: "a call reads what an attribute of its tag has read too",
+  app: sfc(
+    `${VUE}\nconst user = ref({ name: "Ada" });\nconst greet = () => "Hi " + user.value.name;`,
+    `<p :title="user.name">{{ greet() }}</p>`,
+  ),
+  asks: [why("p", "text", /greet\(\).*\n.*user.name = "Ada"/), why("p", "title", "user.name =")],
+}, {
+  name: "a store's getter behind mapState",
+  app: {
+    "main.js": `import { createApp } from "vue"; import { createPinia } from "pinia";
+import App from "./App.vue"; createApp(App).use(createPinia()).mount("#app");`,
+    "App.vue": `<script>import { defineStore, mapState } from "pinia";
+const useCart = defineStore("cart", { state: () => ({ n: 1 }), getters: { twice: (s) => s.n * 2 } });
+export default { computed: mapState(useCart, ["twice"]) };</script><template><p>{{ twice }}</p></template>`,
+  },
+  only: "3.5",
+  asks: [why("p", "text", "cart.n = 1")],
+}, {
+  name: "a computed reads one field of a plain prop",
+  app: {
+    "Box.vue": sfc(
+      `${VUE}\nconst props = defineProps(["options"]);
+const isTall = computed(() => props.options.scrollY);`,
+      `<i :class="{ tall: isTall }" />`,
+    ),
+    "App.vue": sfc(
+      `${VUE}\nimport Box from "./Box.vue";\nconst isPC = ref(true);`,
+      `<Box :options="{ scrollY: false, click: !isPC }" />`,
+    ),
+  },
+  asks: [why("i", "class", "options.scrollY", { not: "isPC = true" })],
+}, {
   name: "a class object, one field of which the first child reads",
   app: sfc(
     `${VUE}\nconst open = ref(true);\nconst looks = computed(() => ({ open: open.value, small: false }));`,

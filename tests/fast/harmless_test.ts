@@ -46,15 +46,19 @@ cases([{
     holds("runs", 1),
   ],
 }, {
-  name: "a getter that may do more than read is not run",
+  name: "a getter of the app's is not run",
   app: sfc(
     `window.runs = 0;
-const ids = { last: 4, get next() { return ++runs; }, get twice() { return this.last * 2; } };
+const ids = { last: 4, get next() { return ++runs; }, get twice() { return this.next * 2; } };
 const lazy = customRef(() => ({ get: () => ++runs, set() {} }));`,
     "<p>{{ ids.last }}</p>",
   ),
   asks: [
-    inspect("next: <getter, not run>", "twice: 8", "lazy (ref) = <getter, not run>"),
+    inspect(
+      "next: <getter, not run>",
+      "twice: <getter, not run>",
+      "lazy (ref) = <getter, not run>",
+    ),
     ["vue_inspect_component", { uid: "App", path: "ids.next" }, { fails: true }, "runs no getter"],
     ["vue_dependency_graph", { uid: "App" }],
     diagnose(),
@@ -93,7 +97,7 @@ const lazy = customRef(() => ({ get: () => ++runs, set() {} }));`,
   ),
   api: { "/api/seen": {} },
   asks: [
-    whyText("p", "n = 1", "its render starts a request, so it is not run again"),
+    whyText("p", "n = 1", "side effect (request), so it is not run again"),
     diagnose(/The render of App#_ sends a request as it runs {2}src\/App.vue:2/),
     holds("runs", 1),
   ],
@@ -103,7 +107,12 @@ const lazy = customRef(() => ({ get: () => ++runs, set() {} }));`,
     "window.runs = 0; const seen = () => (Promise.resolve().then(() => window.runs++), 'x');",
     "<p>{{ seen() }}</p>",
   ),
-  asks: [whyText("p"), whyText("p", "starts a promise"), diagnose(), holds("runs", 2)],
+  asks: [
+    whyText("p", "could not be held back: promise"),
+    whyText("p", "not run again"),
+    diagnose(),
+    holds("runs", 2),
+  ],
 }, {
   name: "a loop that waits for its own write ends, and Vue goes on working",
   app: sfc(
@@ -118,6 +127,87 @@ const drain = () => { while (window.drains && queue.length) queue.pop(); return 
     clicking("p"),
     showing(/x1/),
   ],
+}, {
+  name: "so does one that waits for storage to shrink",
+  app: sfc(
+    `const trim = () => { while (localStorage.length) localStorage.removeItem("k"); return "x"; };`,
+    "<p>{{ trim() }}</p>",
+  ),
+  asks: [
+    run(`localStorage.setItem("k", "v")`),
+    whyText("p", "out of time"),
+    holds("localStorage.k", "v"),
+  ],
+}, {
+  name: "a store that a question's render is the first to use is made whole",
+  app: {
+    "main.js": `import { createApp } from "vue"; import { createPinia } from "pinia";
+import App from "./App.vue"; createApp(App).use(createPinia()).mount("#app");`,
+    "App.vue": sfc(
+      `import { defineStore } from "pinia";
+const n = ref(0), useCart = defineStore("cart", { state: () => ({ count: 5 }), getters: { twice: (s) => s.count * 2 } });
+const label = () => window.user ? useCart().twice : "guest";`,
+      `<p @click="n++">{{ label() }} {{ n }}</p>`,
+    ),
+  },
+  asks: [run("window.user = 'Ada'"), diagnose(), clicking("p"), showing(/10 1/), quiet],
+}, {
+  name: "a timer that a library starts for it is not lost",
+  app: {
+    "packages/kit.js": `let timer;
+export const soon = (work) => timer ??= setTimeout(() => (timer = undefined, work()));`,
+    "App.vue": sfc(
+      `import { soon } from "kit";
+const saved = ref("no"), label = () => (window.isDirty && soon(() => (window.isDirty = false, saved.value = "yes")), "saved ");`,
+      "<p>{{ label() + saved }}</p>",
+    ),
+  },
+  asks: [
+    run("window.isDirty = true"),
+    whyText("p", "could not be held back: timer"),
+    showing(/yes/),
+  ],
+}, {
+  name: "what goes with an effect that was held back is put back with it",
+  app: sfc(
+    `const n = ref(0), log = ref([]), queue = new Set(), ids = new Map(), cache = {}; window.queue = queue;
+let next = 0;
+const flush = () => {
+  for (const text of queue) {
+    cache.pending ??= fetch("/api/seen");
+    ids.set(text, ++next); log.value.push(text + ids.size + next); queue.delete(text);
+  }
+  return log.value.join();
+};`,
+    `<p @click="n++">{{ flush() }} {{ n }}</p>`,
+  ),
+  api: { "/api/seen": {} },
+  asks: [
+    run(`queue.add("hi")`),
+    whyText("p", "held back"),
+    clicking("p"),
+    showing(/hi11 1/),
+    ["vue_timeline", {}, "GET /api/seen"],
+  ],
+}, {
+  name: "a render that catches the refusal to run a computed is not called stale",
+  app: sfc(
+    `const rate = computed(() => 2);
+const price = () => { try { return window.isEuro ? 10 * rate.value : 10; } catch { return "n/a"; } };`,
+    "<p>{{ price() }}</p>",
+  ),
+  asks: [
+    run("window.isEuro = true"),
+    whyText("p", "a question runs none", { not: "n/a" }),
+    diagnose({ not: "n/a" }),
+  ],
+}, {
+  name: "an explanation of a page that is right runs one render",
+  app: sfc(
+    "window.runs = 0; const n = ref(1), count = () => ++window.runs;",
+    "<p>{{ count() && n }}</p>",
+  ),
+  asks: [whyText("p", "n = 1"), holds("runs", 2)],
 }, {
   name: "an object that a render freezes keeps no undo from running",
   app: sfc(

@@ -95,6 +95,25 @@ export const toast = () => render(h({ render: () => h(Icon) }), document.createE
   ),
   asks: [whyClass("i", "<Icon> (library) makes it")],
 }, {
+  name: "a kit's fixed number is not the prop that equals it",
+  app: withKit(
+    `export const Compiled = { props: ["page"], template: '<b :class="{ on: page === 1 }">1</b>' };
+export const Written = { props: ["page", "size"], setup: (props) => () =>
+  h("i", { class: { on: props.page === 1 }, title: props.size }, "1") };`,
+    "const page = ref(1);",
+    `<Compiled :page="page" /><Written :page="page" size="s" />`,
+  ),
+  asks: [whyText("b", { not: "page = 1" }), whyText("i", /cannot tell/)],
+}, {
+  name: "an empty list is no reason for a cell, where another list has rows",
+  app: withKit(
+    `export const Grid = { props: ["rows", "chosen"], setup: (props) => () =>
+  props.rows.map((_, index) => h("i", { id: "r" + index }, index + 7)) };`,
+    "const rows = ref([{}, {}]), chosen = ref([]);",
+    `<Grid :rows="rows" :chosen="chosen" />`,
+  ),
+  asks: [whyText("#r1", { not: "chosen = []" })],
+}, {
   name: "an initial that a kit takes from a name",
   app: withKit(
     `export const Avatar = { props: ["user"], setup: (props) => () => h("b", props.user.label[0]) };`,
