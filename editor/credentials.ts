@@ -117,6 +117,11 @@ export function credentialsAt(
   return isFolder() ? undefined : kind;
 }
 
+/** Whether a file of this name holds the variables in use, and is no template of them. */
+export function isEnvFile(name: string): boolean {
+  return /env|vars/.test(name) && credentialsAt(name, name, () => false) === ENV;
+}
+
 /** Whether a file's content can make it protected. That of source never does. */
 export function mayHoldCredentials(inside: string): boolean {
   return ![SOURCE_OR_MEDIA, TEMPLATE, TRANSLATION, /(^|\/)package\.json$/]

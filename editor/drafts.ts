@@ -50,7 +50,9 @@ export class Drafts {
     const { file } = loaded;
     const given = lines.map((line) => line.replace(/(\r\n|\r|\n)$/, "")).join("\n");
     const old = file.text(file.line(start).start, file.line(Math.max(start, end)).end);
-    const texts = lines.length ? this.#masking.unmaskEdit(given, old).split(NEWLINE) : [];
+    const texts = lines.length
+      ? this.#masking.unmaskEdit(given, old, () => file.text()).split(NEWLINE)
+      : [];
     // The placeholder has no final newline, but that is nobody's choice to be kept.
     const ended = isPlaceholder(file) && texts.length > 0 ? [...texts, ""] : texts;
     const splice = await replaceLines(file, start, end, ended);
@@ -64,7 +66,7 @@ export class Drafts {
 
   /** Replaces literal text. */
   async ofText(loaded: Loaded, edit: Omit<FileReplacement, "path">): Promise<Draft> {
-    const splices = await splicesOf(loaded, this.#unmasked(edit));
+    const splices = await splicesOf(loaded, this.#unmasked(edit, loaded));
     return this.#finish(loaded, splices, splices.length, curlyQuotes(edit.oldText, edit.newText));
   }
 
@@ -82,7 +84,7 @@ export class Drafts {
         if ((bytes += state.current.bytes.length) > MAX_BATCH_BYTES) {
           throw new EditorError("The edits cover over 64 MB of files. Send fewer at once.");
         }
-        await advance(state, this.#unmasked(edit));
+        await advance(state, this.#unmasked(edit, state.loaded));
       });
     }
     const drafts = [];
@@ -100,9 +102,10 @@ export class Drafts {
     return await checkEdit(paths, empty, [{ start: 0, end: 0, bytes }], this.#policies);
   }
 
-  #unmasked<Edit extends Omit<FileReplacement, "path">>(edit: Edit): Edit {
+  #unmasked<Edit extends Omit<FileReplacement, "path">>(edit: Edit, { file }: Loaded): Edit {
     const oldText = this.#masking.unmask(edit.oldText);
-    return { ...edit, oldText, newText: this.#masking.unmaskEdit(edit.newText, oldText) };
+    const newText = this.#masking.unmaskEdit(edit.newText, oldText, () => file.text());
+    return { ...edit, oldText, newText };
   }
 
   async #finish(loaded: Loaded, splices: Splice[], replacements: number, warning?: string) {

@@ -6,8 +6,11 @@ export interface FileMasking {
   learn(path: string, text: string): void;
   /** A text to look for, as a file would hold it. */
   unmask(text: string): string;
-  /** A text to write in place of `replaced`. It throws if that would lose a secret by mistake. */
-  unmaskEdit(text: string, replaced: string): string;
+  /**
+   * A text to write in place of `replaced`. It throws if that would write a placeholder by mistake.
+   * @param whole Gives the text of the file, if there is one.
+   */
+  unmaskEdit(text: string, replaced: string, whole?: () => string): string;
 }
 
 /** The size of the largest file that is learnt from. */

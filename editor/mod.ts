@@ -18,9 +18,10 @@
  *
  * @module
  */
+export { isEnvFile } from "./credentials.ts";
 export { PLACEHOLDER } from "./drafts.ts";
 export { ConflictError, EditorError, MissingError, UnreadableError } from "./error.ts";
-export type { FileMasking } from "./masking.ts";
+export { type FileMasking, MAX_LEARNT_BYTES } from "./masking.ts";
 export type { Diff, DiffRow } from "./preview.ts";
 export {
   projectFiles,

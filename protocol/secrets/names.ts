@@ -3,13 +3,13 @@ import { isCode, isDistinctive, isRandom, isToken } from "./values.ts";
 
 /** All that lies under one of these is a secret. */
 const SECRET =
-  / (pass(wor[dt]|wd|phrase|code)s?|pwd|secrets?|authorization|cookies?|credentials?|jwt|bearer|ssn|cv[cv]|otp|(api|private|access|signing|encryption) ?keys?|session ?id|(card|cc) ?num(ber)?|(recovery|backup|security|verification|one time) ?codes?|(seed|recovery) phrase|security answers?|(access|auth|refresh|id|api|csrf|xsrf|session) ?tokens?) /;
+  / (pass(wor[dt]|wd|phrase|code)s?|pwd|secrets?|authorization|cookies?|credentials?|jwt|bearer|ssn|cv[cv]|otp|(api|priv(ate)?|access|signing|encryption) ?keys?|session ?id|(card|cc) ?num(ber)?|(recovery|backup|security|verification|one time) ?codes?|(seed|recovery) phrase|security answers?|(access|auth|refresh|id|api|csrf|xsrf|session) ?tokens?) /;
 /** The same in other languages, some of which have no capitals to split words by. */
 const SECRET_ENDINGS =
   /(비밀번호|패스워드|パスワード|密[码碼钥]|口令|пароль|contraseña|\bsenha|kennwort|wachtwoord|mot.?de.?passe)(.?확인|確認|确认)?[\s:：*]*$/i;
 /** A key that ends in one of these describes a secret, and does not hold it. */
 const DESCRIBES =
-  / (label|placeholder|errors?|hint|message|title|rules|length|strength|type|name|url|path|policy|consent|banner|count|at|(?<!(sign|log) )in|status|visible|mode|icon|expiry|timeout) $/;
+  / (label|placeholder|errors?|hint|message|title|rules|length|strength|type|name|url|path|policy|consent|banner|count|at|(?<!(sign|log) )in|status|visible|mode|icon|expiry|timeout|step|tab) $/;
 const ID = /(?<! session) (uu)?ids? $/;
 /** A key that says little without the one above it: `card.number`, `pin.value`. */
 const VAGUE = /^(keys?|codes?|number|id|access|refresh|(value|raw))$/;
@@ -17,8 +17,9 @@ const VAGUE = /^(keys?|codes?|number|id|access|refresh|(value|raw))$/;
 const WORDING = /^(error(s|Bag|Message)?|labels?|placeholders?|hints?|rules?)$/;
 const DESIGN_TOKEN = / (design|theme|colou?r|css|style|spacing|size|font|ui|syntax) tokens? $/;
 const DESIGN_VALUE = /^(--|#[\da-f]{3,8}$|(var|rgba?|hsla?|oklch|calc)\(|[\d.]+(px|r?em|%)$)/i;
-/** The options of `fetch`, and a date. */
-const HARMLESS = /^(include|omit|same-origin)$|^\d{4}-\d\d-\d\dT/;
+/** An option of `fetch`, a date, an icon, a rule of validation, and a sentence about a password. */
+const HARMLESS =
+  /^(include|omit|same-origin|(mdi|fa|i-[a-z]+)[:-][a-z:-]+|required(\|.+)?|[A-Z][a-z]+ ([a-z]+ )*[Pp]assword\b\D*)$|^\d{4}-\d\d-\d\dT/;
 
 /** Names that have other uses, each with the test of its value. The first that fits decides. */
 const AMBIGUOUS: [name: RegExp, isSecret: (value: string) => boolean][] = [
@@ -28,14 +29,17 @@ const AMBIGUOUS: [name: RegExp, isSecret: (value: string) => boolean][] = [
   ],
   [/ (cards? (number|no)|(credit|debit) card) $/, (it) => /^[\d -]{8,}$/.test(it)],
   [/ mnemonic $/, (it) => it.includes(" ")],
-  [/ (pass|pw|token( access| refresh)?) $/, (it) => !/^[\d.]{0,3}$/.test(it)],
+  [
+    / (pass( wd| word)?|pw|token( access| refresh)?) $/,
+    (it) => !/^([\d.]{0,3}|[A-Z]{3,5})$/.test(it),
+  ],
   [/ tokens( access| refresh| id)? $/, isDistinctive],
   [
-    / (auth|session|licen[cs]e|master|app|client|consumer|subscription|service|admin|shared|stream|product|activation|recovery|reset|invite|hmac|aes|ssh) ?keys? $| (auth|access|reset|activation|oob) codes? $/,
+    / (auth|session|licen[cs]e|master|app|client|consumer|subscription|service|role|admin|shared|stream|product|activation|recovery|reset|invite|hmac|aes|ssh) ?keys? $| (auth|access|reset|activation|oob) codes? $/,
     isCode,
   ],
   [
-    / (auth|session|sid|\w*sess(ion)? ?id|sig|signature|hmac|[cx]srf|\w+token|token id|licen[cs]e|code verifier|saml response) $/,
+    / (o?auth( access| refresh)?|session|sid|\w*sess(ion)? ?id|sig|signature|hmac|[cx]srf|\w+token|token id|licen[cs]e|code verifier|saml response) $/,
     isRandom,
   ],
   [/ keys key $/, isToken],

@@ -1,17 +1,24 @@
 /** Masks the text that never passed through a page, and takes its placeholders back in an edit. */
-import { EditorError, type FileMasking } from "../../editor/mod.ts";
+import { EditorError, type FileMasking, type Workspace } from "../../editor/mod.ts";
 import { MASK, scrub } from "../../protocol/secrets/text.ts";
-import { fingerprintOf, isCode, isRandom, isToken } from "../../protocol/secrets/values.ts";
+import { fingerprintOf } from "../../protocol/secrets/values.ts";
+import { EnvFiles } from "./env_files.ts";
+import { hiderOf, isTelling, type Secret } from "./known.ts";
 import { isUnmistakable, secretsIn } from "./literals.ts";
 
 /** Stands for one secret of a file. The page's own placeholders stand for none in particular. */
 const PLACEHOLDER = /<masked:[\da-f]{4,}>/g;
+/** Any placeholder, even one that was copied badly. `<masked-input>` and `<Masked>` are tags. */
+const STRAY =
+  /<masked(>| (string|number|characters)\b[^<>\n]{0,20}>?)|<(masked|Masked|MASKED):\w*>?|<MASKED>/g;
 
+/** An indented line belongs to the key above it, and a private key may have an empty line. */
+const PARAGRAPH_END = /\n\r?\n(?!\s|[\w+/]{60})/;
 const MAX_KEPT = 2000;
 /** The keys of a reply that name a file, which the next call must be able to name too. */
 const PATH_KEYS = /^(file|path|filepath|filenames|current_file_path)$/;
 
-/** What one session has learnt of secrets, from the files that it has read and from its pages. */
+/** What one session has learnt of secrets, from env files, the files that it has read and its pages. */
 export class Masking implements FileMasking {
   /** Each secret under its placeholder. */
   readonly #issued = new Map<string, string>();
@@ -19,16 +26,37 @@ export class Masking implements FileMasking {
   readonly #fingerprints = new Set<unknown>();
   /** The digests of the paragraphs that need not be searched again. */
   readonly #searched = new Set<number>();
-  #index?: { whole: RegExp; joined: string };
+  /** The secrets that are words, each after its lead and a line break. */
+  readonly #led = new Set<string>();
+  readonly #envFiles: EnvFiles;
+  readonly #envSecrets = new Set<string>();
+  #hide?: (text: string) => string;
+  #hideEnv = (text: string) => text;
+
+  constructor(workspace: Workspace) {
+    this.#envFiles = new EnvFiles(workspace);
+  }
+
+  /** Learns what the env files hold now. A page may still hold what they held before. */
+  async learnEnv(): Promise<void> {
+    const fresh = (await this.#envFiles.secrets()).filter((it) => !this.#envSecrets.has(it));
+    if (!fresh.length) return;
+    for (const secret of fresh) this.#envSecrets.add(secret);
+    this.#searched.clear();
+    // This placeholder stands for nothing, so no tool can copy the secret to a file or a page.
+    this.#hideEnv = hiderOf([...this.#envSecrets].map((value) => ({ value })), () => `${MASK}>`);
+  }
 
   /** Learns the secrets of a file that a reply may quote. */
   learn(path: string, text: string): void {
     // After an edit, only the paragraph that changed is new.
-    for (const paragraph of text.split(/\n\r?\n(?![\w+/]{60})/)) {
+    for (const paragraph of /\.[ct]sv$/i.test(path) ? [text] : text.split(PARAGRAPH_END)) {
       const digest = fingerprintOf(path + paragraph);
       if (this.#searched.has(digest)) continue;
       keep(this.#searched, digest);
       for (const secret of secretsIn(path, paragraph, this.#fingerprints)) this.#add(secret);
+      // A line that holds a secret of an env file too must stay open to edits.
+      for (const value of this.#envSecrets) if (paragraph.includes(value)) this.#add({ value });
     }
   }
 
@@ -44,12 +72,9 @@ export class Masking implements FileMasking {
 
   /** A text with a placeholder for each secret. */
   mask(text: string): string {
-    const { whole, joined } = this.#index ??= indexOf([...this.#secrets]);
     const hide = (secret: string) => this.#placeholderOf(secret);
-    // A quotation may be cut in the middle of a secret.
-    const hidePart = (run: string) => joined.includes(run) && isRandom(run) ? hide(run) : run;
-    if (joined) text = text.replace(whole, hide).replace(/[\w-]{8,}/g, hidePart);
-    return scrub(text, (value, standing) => {
+    this.#hide ??= hiderOf(this.#known(), hide);
+    return scrub(this.#hideEnv(this.#hide(text)), (value, standing) => {
       const isSecret = this.#secrets.has(value) || isUnmistakable(value, standing);
       return isSecret && !value.includes(MASK) ? hide(value) : value;
     });
@@ -68,36 +93,47 @@ export class Masking implements FileMasking {
   }
 
   /** As {@linkcode unmask}, for a text that is to be written in place of `replaced`. */
-  unmaskEdit(text: string, replaced: string): string {
+  unmaskEdit(text: string, replaced: string, whole = () => replaced): string {
     const real = this.unmask(text);
-    const strays = (real.match(/<masked\b[^<>\n]{0,30}>?/g) ?? [])
-      .filter((it) => !replaced.includes(it));
     // An app may have such a text of its own, so long as it takes no secret's place.
-    const stray = strays.find((it) => it.match(PLACEHOLDER)) ??
-      (strays.length && this.#losesSecret(replaced, real) ? strays[0] : undefined);
+    const stray = real.match(STRAY)?.find((it) =>
+      real.split(it).length > replaced.split(it).length &&
+      (!whole().includes(it) || this.#losesSecret(replaced, real))
+    );
     if (stray === undefined) return real;
     throw new EditorError(
       `The new text holds ${stray}, which stands for no secret that is known here, so nothing ` +
-        "was written. Read the lines again and copy their placeholder exactly, or leave the " +
-        "secret out of the edit.",
+        "was written. For a secret of a file, read its line again and copy the placeholder " +
+        "exactly. For any other, write a made-up value or read it from a variable.",
     );
   }
 
-  #add(secret: string): void {
+  #add({ value, lead }: Secret): void {
     // A private key is quoted line by line.
-    const parts = secret.includes("PRIVATE KEY") ? secret.match(/[\w+/=]{16,}/g) ?? [] : [secret];
+    const parts = value.includes("PRIVATE KEY") ? value.match(/[\w+/=]{16,}/g) ?? [] : [value];
     for (const part of parts) {
-      if (this.#secrets.has(part)) continue;
-      this.#index = undefined;
+      const isLed = lead && !isTelling(part);
+      const [items, item] = isLed ? [this.#led, `${lead}\n${part}`] : [this.#secrets, part];
+      if (items.has(item)) continue;
+      this.#hide = undefined;
       // What has been forgotten must be found again.
-      if (this.#secrets.size === MAX_KEPT) this.#searched.clear();
-      keep(this.#secrets, part);
+      if (items.size === MAX_KEPT) this.#searched.clear();
+      keep(items, item);
       this.#placeholderOf(part);
     }
   }
 
+  #known(): Secret[] {
+    const everywhere = [...this.#secrets].filter((it) => isTelling(it) || this.#envSecrets.has(it));
+    const led = [...this.#led].map((it) => it.split("\n"));
+    return [
+      ...everywhere.map((value) => ({ value })),
+      ...led.map(([lead, value]) => ({ value, lead })),
+    ];
+  }
+
   #losesSecret(before: string, after: string): boolean {
-    return [...this.#secrets].some((it) => before.includes(it) && !after.includes(it)) ||
+    return [...this.#issued.values()].some((it) => before.includes(it) && !after.includes(it)) ||
       scrub(before) !== before;
   }
 
@@ -110,16 +146,6 @@ export class Masking implements FileMasking {
     this.#issued.set(`${MASK}:${tag}>`, secret);
     return `${MASK}:${tag}>`;
   }
-}
-
-/** A word or a plain number is masked only beside its name, since it has other uses. */
-function indexOf(secrets: string[]): { whole: RegExp; joined: string } {
-  const telling = secrets.filter((it) => isCode(it) && !/^\d{0,11}$/.test(it) && it.length < 4000)
-    .sort((a, b) => b.length - a.length);
-  const patterns = telling.map((it) =>
-    isToken(it) ? RegExp.escape(it) : `(?<![a-z\\d])${RegExp.escape(it)}(?![a-z\\d])`
-  );
-  return { whole: new RegExp(patterns.join("|"), "g"), joined: telling.join("\n") };
 }
 
 /** Adds to a set that forgets its oldest item when it is full. */

@@ -21,7 +21,7 @@ export function openSession(config: Config, workspace: Workspace, shared = false
   const { maxSelectLines, skimMaxLines, syntax, python, allowTests, http } = config;
   // A failing test may well print its environment.
   const env: Record<string, string> = http?.token ? { VUESONDE_HTTP_TOKEN: "" } : {};
-  const masking = config.showSecrets ? undefined : new Masking();
+  const masking = config.showSecrets ? undefined : new Masking(workspace);
   return {
     editor: new Editor(workspace, { maxSelectLines, skimMaxLines, syntax, shared, masking }),
     masking,

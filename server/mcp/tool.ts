@@ -101,6 +101,7 @@ export function defineTool<Shape extends z.ZodRawShape, Result>(
       let args = given;
       let reply: Reply;
       try {
+        await masking?.learnEnv();
         const read = readArguments(input, this.schema, given, effect !== "read");
         const valid = args = read.args as Arguments<Shape>;
         let text = definition.render(await definition.run(valid, context), valid);

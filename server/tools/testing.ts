@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { EditorError, fitting } from "../../editor/mod.ts";
+import { learnFromOutput } from "../masking/output.ts";
 import { defineEditorTool, truncation } from "../mcp/editor_tool.ts";
 
 const TIMEOUT_SECONDS = 300;
@@ -55,6 +56,7 @@ export const runTests = defineEditorTool({
       // The tests must see the edits that were sent ahead of them.
       await editor.idle();
       const run = await tests.run({ ...request, signal, onProgress: (_, line) => progress(line) });
+      await learnFromOutput(`${run.stdout}\n${run.stderr}`, context);
       const keys = {
         returncode: run.code,
         stdout: run.stdout,
@@ -99,6 +101,7 @@ export const checkTypes = defineEditorTool({
         return { filepath: path, ...error, new: isNew || undefined };
       });
       const errors = fitting(all, TYPE_ERRORS_BYTES);
+      await learnFromOutput(errors.map((it) => `${it.filepath} ${it.message}`).join("\n"), context);
       const unchecked = run.unchecked.map(({ reason, paths }) => {
         const more = paths.length - UNCHECKED_NAMES;
         return {

@@ -27,6 +27,10 @@ const SECRETS = [
   { nonce: "n", codeVerifier: R },
   { url: `/cas?ticket=ST-1-${R}` },
   { passwd: "Zq7" },
+  { passWd: "Zq7wd" },
+  { privKey: R },
+  { oauth: { access: R, refresh: R } },
+  { SUPABASE_SERVICE_ROLE_KEY: R },
   { newPass: "Zq7new" },
   { pass2: "Zq7two" },
   { passwort: "Zq7" },
@@ -80,6 +84,11 @@ const ORDINARY = [
   { session: { id: 12, title: "Opening talk" } },
   { auth: "required" },
   { pin: "top-left" },
+  { password: "mdi-lock" },
+  { password: "required|min:8" },
+  { forgotPassword: "Forgot your password?" },
+  { passwordStep: "confirm" },
+  { token: "USDT" },
   { card: { number: 3, title: "Sales" } },
   { title: "Password", text: "Change it every 90 days" },
   { code: "SUMMER2024", zip: "90210" },
@@ -123,4 +132,42 @@ Deno.test("a secret is told by its name, its shape or its neighbours", async () 
 
 Deno.test("ids, uuids, hashes in asset names and ordinary keys stay readable", async () => {
   assert.deepEqual((await shown(ORDINARY)).filter((it) => it.includes("<masked")), []);
+});
+
+Deno.test("what an env file holds is masked under any name, whole or cut", async () => {
+  const secrets = {
+    VITE_API_SECRET: "Zq7e3n5v1Kp9Wm2R",
+    VITE_MAPS: `Zq7${"m2a4p6s8".repeat(60)}`,
+    VITE_PASSWORD: "Zq7!a+b/c%d&e*f?g^h@i-j.k=l~m!n+o/p%q&r*s?t^u@v-w.x=y~z",
+    SMTP_PASS: "correcthorse",
+  };
+  const plain = {
+    VITE_APP_TITLE: "Shop2024",
+    VITE_URL: "https://api.test/v1",
+    VITE_TOKEN_KEY: "access_token",
+    VITE_COMMIT_SHA: "9fceb02d0ae598e95dc970b74767f19372d61af8",
+    VITE_REFRESH_TOKEN: "refresh_token",
+    DB_PASSWORD: "postgres",
+  };
+  const values = [...Object.values(secrets), "Zq7u2r4l", "Zq7d2e4e6p8", ...Object.values(plain)];
+  await using page = await openPage({
+    "values.js": `export default ${JSON.stringify(values)}`,
+    "App.vue": `<script setup>import { ref } from "vue"; import values from "./values.js";
+      const all = ref(values), k = ref(values[0]);</script><template><p>{{ k }}</p></template>`,
+  });
+  const lines = Object.entries({ ...secrets, ...plain }).map(([name, it]) => `${name}="${it}" # a`);
+  Deno.mkdirSync(`${page.root}/apps/web`, { recursive: true });
+  Deno.writeTextFileSync(`${page.root}/apps/web/.env.local`, "export TOKEN=Zq7d2e4e6p8");
+  Deno.writeTextFileSync(`${page.root}/.env.example`, "TOKEN=Shop2024");
+  Deno.writeTextFileSync(
+    `${page.root}/.env`,
+    `\ufeff${lines.join("\r\n")}\r\nDB=postgres://ada:Zq7u2r4l@db/a`,
+  );
+  const inspect = (more) => page.ask("vue_inspect_component", { uid: "App", ...more });
+  const replies = [await inspect(), await page.ask("vue_explain", { selector: "p", what: "text" })];
+  for (const index of values.keys()) replies.push(await inspect({ path: `all[${index}]` }));
+  replies.push(await inspect({ path: "all[1]", offset: 9 }));
+  replies.push(await inspect({ path: "all[2]", offset: 9 }));
+  assert.doesNotMatch(replies.join("\n"), /Zq7|m2a4|f\?g|horse|<masked:/);
+  for (const value of Object.values(plain)) assert(replies.join().includes(`"${value}"`), value);
 });
