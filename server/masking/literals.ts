@@ -8,10 +8,11 @@ import { loginsIn, type Named, settingsIn } from "./unquoted.ts";
 /** A bracket, or the text between two quotes. Each quote may open one, since a template nests them. */
 const PIECE = /[[\]{}]|(["'`])(?=([^"'`\r\n]{6,4000})\1)/g;
 /** The key or the variable that a value or a bracket is given to. */
-const MEMBER = /(?:^|[{,]|\b(?:const|let|var))\s*["']?([\w$.-]+)["']?\s*[:=]\s*(?:\w+\()?$/;
+const MEMBER =
+  /(?:^|[{,]|\b(?:const|let|var))\s*["']?([\w$.-]+)["']?(?:: ?[\w.]+(?:<[^=]*>)?(?:\[\])? ?=|\s*[:=])\s*(?:[\w.]+\()?$/;
 const ATTRIBUTE = /\s:?([\w-]+)=["']?$/;
 /** A key that leaves it to its neighbours to say what the value is. */
-const NEUTRAL = /^(default|initial|model)?-?(val(ue)?|content)?$/i;
+const NEUTRAL = /^(default|initial|model)?-?(v|val(ue)?|content|text)?$/i;
 /** Files in which every text has quotes. */
 const SOURCE = /\.(vue|[cm]?[jt]sx?|json[c5]?|py|go|rs|rb|php|java|kt|cs|html?|s?css|less|svg)$/i;
 /** Files in which a value needs no quotes. */

@@ -7,9 +7,9 @@ export interface Named {
   index: number;
 }
 
-/** `name = value`, `name := value`, `ENV NAME value`, and a line of just a name and a value. */
+/** `[section]`, or `name = value`, `name := value`, `ENV NAME value` and `name value`. */
 const ASSIGNMENT =
-  /^[ \t]*(?:(?:export|ENV|ARG|set) +)?([\w.-]{1,60})(?:[ \t]*[:?+]?=[ \t]*|[ \t]+)["']?([^\s"']*[^\s"';])["']?;?(?:[ \t]+(?:[#;].*)?)?$/dgm;
+  /^\[([\w.-]+)\]|^[ \t]*(?:(?:export|ENV|ARG|set) +)?([\w.-]{1,60})(?:[ \t]*[:?+]?=[ \t]*|[ \t]+)["']?([^\s"']*[^\s"';])["']?;?(?:[ \t]+(?:[#;].*)?)?$/dgm;
 /** `--token value`. */
 const FLAG = /(?<=\s--)([a-z-]{3,30}) +["']?([^\s"'`-][^\s"'`]*)/dg;
 /** The password in `curl -u ada:…`, `btoa("ada:…")` and `auth: "ada:…"`. */
@@ -21,7 +21,13 @@ const YAML_LINE =
 
 /** What a file of settings, a script or a note names. */
 export function* settingsIn(path: string, text: string): Generator<Named> {
-  for (const match of [...text.matchAll(ASSIGNMENT), ...text.matchAll(FLAG)]) {
+  let section: string[] = [];
+  for (const match of text.matchAll(ASSIGNMENT)) {
+    const [, heading, key, value] = match;
+    if (heading) section = heading.split(".");
+    else yield { keys: [...section, key], value, index: match.indices![3]![0] };
+  }
+  for (const match of text.matchAll(FLAG)) {
     yield { keys: [match[1]], value: match[2], index: match.indices![2]![0] };
   }
   if (/\.ya?ml$/i.test(path)) yield* yamlIn(text);

@@ -22,6 +22,9 @@ const SECRETS = {
 /** Each `S` becomes a secret of its own. */
 const PLACES = {
   "a.ini": "[db]\r\nhost = a\r\npassword = S ; old\r\npasswd = correcthorse\r\nsecret=zqword\r\n",
+  "a.toml": '[secrets]\nstripe = "S"\n[build]\nsha = "6fceb02d0ae5"\n',
+  "c.ts": "const secrets: Record<string, string> = {\n  a: 'S' };\n" +
+    "const apiKeys = Object.freeze({\n  a: 'S' }), b = { name: 'token', v: 'S' };\n",
   "a.conf": "port 1\napi_key = S\nrequire_pass S\n",
   "a.json": '{\n"apiKeys": {\n"maps": "S",\n\n  "mail": { "eu": "S" }\n},\n"tokens": [\n"S"]}\n',
   "a.yml": "secrets:\r\n  mail:\r\n\r\n    eu: S\r\npassword: >-\r\n  S\r\ntoken:\r\n  'S'\r\n",
