@@ -1,3 +1,5 @@
+const FIELDS = "input, textarea, select";
+
 /** The document, and every open shadow root and same-origin iframe within it. */
 export function scopes(visit?: (element: Element) => void): (Document | ShadowRoot)[] {
   const found: (Document | ShadowRoot)[] = [document];
@@ -49,4 +51,22 @@ export function isElement(node: Node | null | undefined): node is Element {
 export function holds(ancestor: Node, node: Node | null): boolean {
   while (node && node !== ancestor) node = parentOf(node);
   return node !== null;
+}
+
+/**
+ * The nearest node with words that comes before this one, or before one of its nearest ancestors.
+ * Links and buttons are passed over. Another field, or a whole section, ends the search.
+ */
+export function captionBefore(start: Node): Node | undefined {
+  let node: Node | null = start;
+  for (let steps = 0; node && steps < 12; steps++) {
+    const before: Node | null = node.previousSibling;
+    node = before ?? node.parentNode;
+    if (!before || before.nodeType === 8 || /^(A|BUTTON)$/.test(before.nodeName)) continue;
+    if (isElement(before)) {
+      if (before.getElementsByTagName("*")[20]) return;
+      if (before.matches(FIELDS) || before.querySelector(FIELDS)) return;
+    }
+    if (/[\p{L}\d]/u.test(before.textContent!)) return before;
+  }
 }

@@ -52,6 +52,8 @@ function select(given: string, isVisible: (element: Element) => boolean): Elemen
   const selector = given.trim();
   if (selector === "$picked") return [pickedElement()];
   if (/^@\d+$/.test(selector)) return [elementOfHandle(selector)];
+  // Each iframe has these too.
+  if (/^(body|html|:root)$/.test(selector)) return [...document.querySelectorAll(selector)];
   const [, form, words] = /^(text|label)\s*=\s*(.*)$/s.exec(selector) ?? [];
   if (form) {
     const wanted = words.replace(/^(["'])(.*)\1$/s, "$2");

@@ -1,6 +1,7 @@
 /** What an element shows, under the names that `what` takes. */
 import type { Shown } from "../../protocol/mod.ts";
 import { camelize } from "../../protocol/names.ts";
+import { learnCaptioned } from "../values/captions.ts";
 import type { View } from "../values/view.ts";
 import { renderings } from "../vue/owners.ts";
 import { toRaw } from "../vue/reactivity.ts";
@@ -42,6 +43,7 @@ export function valueOf(element: Element, what: string): unknown {
 
 /** That value, as a reply writes it. */
 export function shownOf(element: Element, what: string, view: View): Shown {
+  learnCaptioned(element);
   const value = valueOf(element, what);
   if (what === "visibility") return view.text(String(value), 300);
   const disabler = what === "disabled" && disablerOf(element);

@@ -6,6 +6,7 @@ import { describeObstacle, hiddenBy, obstacleTo } from "../dom/reach.ts";
 import { selectOne } from "../dom/select.ts";
 import { CONTROLS, labelsOf, oneLine, visibleText } from "../dom/text.ts";
 import { describe, ownerOf } from "../evidence/components.ts";
+import { learnCaptioned } from "../values/captions.ts";
 import { isSecretField } from "../values/fields.ts";
 import { sizeOf, type View } from "../values/view.ts";
 import { isLibrary } from "../vue/component.ts";
@@ -20,6 +21,8 @@ const ROW_LIMITS = [60, 20, 10, 5, 3];
 const LONG_RUN = 20;
 /** What lies over the page comes last in the document, and matters first. */
 const OVERLAYS = "dialog[open], [role=dialog], [role=alertdialog], [role=alert]";
+/** What these say is the app's wording, even if a password is the same word. */
+const LABELS = "label, legend, dt, th, h1, h2, h3, h4, h5, h6, nav";
 
 /** One thing on screen, the rows that were left out, or the edge of a row. */
 type Item = { element: Element; text?: string } | { list: Element; more: number } | "break";
@@ -206,7 +209,11 @@ function frames(instance: Instance, element: Element): boolean {
 }
 
 function wordsFor(element: Element, text: string | undefined, view: View): string {
-  const quote = (words: string) => view.show(words, { budget: 120 });
+  // The survey leaves out the middle of a long list.
+  learnCaptioned(element);
+  const isLabel = text === undefined || element.closest(LABELS);
+  const quote = (words: string) =>
+    view.show(words, { budget: 120, keys: isLabel ? ["label"] : [] });
   const { localName } = element;
   if (text !== undefined) return (/^h\d$/.test(localName) ? `${localName} ` : "") + quote(text);
   if (localName === "img") return `image ${quote(element.getAttribute("alt")!)}`;
@@ -227,7 +234,7 @@ function wordsFor(element: Element, text: string | undefined, view: View): strin
   const value = localName === "select"
     ? [...(element as HTMLSelectElement).selectedOptions].map(({ label }) => label).join(", ")
     : field.value;
-  const keys = isSecretField(field) ? ["password"] : [];
+  const keys = isSecretField(field) ? ["password"] : name ? ["field"] : [];
   return [
     view.text(role.replace(/\W+/g, "-"), 20),
     name

@@ -1,14 +1,20 @@
 /** Finds the known secrets in the other forms that an app gives them. */
+import { mayNameSecret } from "../../protocol/secrets/names.ts";
 import { MASK, scrub } from "../../protocol/secrets/text.ts";
 import { isCode, isToken } from "../../protocol/secrets/values.ts";
 import { fold, typedSecrets } from "./fields.ts";
-import { without } from "./mask.ts";
+import { isCommon, without } from "./mask.ts";
 
 /** How much of each secret is searched for a part of it. */
 const SEARCHED = 300;
 /** Text that could be a secret's part, or its base64 or hex. */
 const RUN = /[\w+-]{8,}={0,2}/g;
 const BASE64 = /[\w+/-]{8,}={0,2}/g;
+/** A value in a query or in JSON, after its name. */
+const PAIR = /(?<![\w-])([\w-]{1,60})(=|": ?")(\w{3,14})(?=$|[&#"\s])/g;
+/** The keys under which a common word has a meaning of its own, though it is a password too. */
+const ORDINARY_KEY =
+  /(user|login|account|owner|name|role|group|scope|permission|type|kind|label|title|placeholder|mode|env|tab|page|path|route|slug|layout|class|icon|status|autocomplete|^for|^field(?!s)|\bid|_id)s?$/i;
 const UTF8 = new TextDecoder();
 
 let last: [secrets: readonly string[], forms: Derived] | undefined;
@@ -20,19 +26,33 @@ export function formsOf(secrets: readonly string[]): Derived {
   return last![1];
 }
 
+/** Whether a value is a common word under a key such as `role`, where it is nobody's password. */
+export function isOrdinary(value: unknown, keys: readonly unknown[]): boolean {
+  if (!/^(string|number)$/.test(typeof value) || !isCommon(String(value))) return false;
+  const key = String(keys.findLast((it) => !/^(\d+|value)$/.test(String(it))));
+  return (ORDINARY_KEY.test(key) || /[a-z]Ids?$/.test(key)) && !mayNameSecret(key);
+}
+
 /** The forms of one set of secrets. */
 export class Derived {
   readonly #folded: Set<string>;
   readonly #all: string;
+  /** The secrets that are masked only where they are a whole value. */
+  readonly #whole: Set<string>;
   /** Each secret, and in both letter cases those that are not found as one run. */
   readonly #spellings: string[];
 
   constructor(secrets: readonly string[]) {
+    const whole = secrets.filter((it) => it.length < 6 || isCommon(it));
+    this.#whole = new Set(whole.flatMap((it) => [it, it.toUpperCase()]));
     const broken = secrets.filter((it) => it.length < SEARCHED && !/^[\w+-]{8,}$/.test(it));
     const cased = broken.flatMap((it) => [it.toUpperCase(), it.toLowerCase()]);
     this.#spellings = [...new Set([...secrets, ...cased.filter((it) => /[^a-z]/i.test(it))])];
     const folded = secrets.filter((it) => it.length > 3).map(fold);
-    this.#folded = new Set(folded.flatMap((it) => [it, [...it].reverse().join("")]));
+    this.#folded = new Set([
+      ...secrets.filter((it) => it.length > 3 && !isCommon(it)).map(fold),
+      ...folded.map((it) => [...it].reverse().join("")).filter((it) => !whole.includes(it)),
+    ]);
     // An address that is a secret has ordinary parts.
     this.#all = folded.filter((it) => !it.includes("://"))
       .map((it) => it.length > SEARCHED ? it.slice(0, SEARCHED) + it.slice(-SEARCHED) : it)
@@ -41,6 +61,11 @@ export class Derived {
 
   /** Whether a whole value is a secret in another case or spacing, backwards, or a long part of one. */
   has(text: string): boolean {
+    return (text.length > 3 && this.#whole.has(text)) || this.#hasAnywhere(text);
+  }
+
+  /** The same, for a run inside a text. */
+  #hasAnywhere(text: string): boolean {
     if (!this.#all || text.length > 4000) return false;
     const folded = fold(text);
     return this.#folded.has(folded) ||
@@ -66,7 +91,12 @@ export class Derived {
   mask(text: string): string {
     return this.#maskPlain(text)
       .replace(BASE64, (run) => run.includes("/") && this.#encodes(run) ? `${MASK}>` : run)
-      .replace(RUN, (run) => this.has(run) || this.#encodes(run) ? `${MASK}>` : run);
+      .replace(RUN, (run) => this.#hasAnywhere(run) || this.#encodes(run) ? `${MASK}>` : run)
+      .replace(
+        PAIR,
+        (pair, name, sign, value) =>
+          this.#whole.has(value) && !isOrdinary(value, [name]) ? `${name}${sign}${MASK}>` : pair,
+      );
   }
 
   #maskPlain(text: string): string {
@@ -74,7 +104,7 @@ export class Derived {
     for (const secret of typedSecrets) {
       // The start of a password may well be an ordinary word.
       const least = Math.max(6, /^[A-Z]?[a-z]{0,12}/.exec(secret)![0].length + 1);
-      if (secret.length >= least) text = withoutStarts(secret, least, text);
+      if (secret.length >= least && !isCommon(secret)) text = withoutStarts(secret, least, text);
     }
     return text;
   }

@@ -1,9 +1,12 @@
 /** The fields that take a secret, and what is typed into them. */
 import { isSecretKey } from "../../protocol/secrets/names.ts";
+import { captionBefore } from "../dom/elements.ts";
 
 const MAX_TYPED = 50;
 /** Beyond so many filled fields, a page is a grid, and only the type of the others is looked at. */
 const MAX_JUDGED = 200;
+/** What the title of a form or of a list says, and what the field below such a title is called. */
+const TITLE = /^\s*(forgot|reset|recover)|.{40}/is, NO_SECRET = /mail|user|name|search|filter/i;
 
 /** A field that shows its password is of type `text`, and may have nothing else to tell it by. */
 const passwordFields = new WeakSet<Element>();
@@ -21,6 +24,9 @@ export function isSecretField(element: Element): boolean {
   if (typeof value !== "string") return false;
   if (passwordFields.has(element)) return true;
   if (!/^(input|textarea)$|-/.test(localName)) return false;
+  if (/^[cds]/.test(getComputedStyle(element).getPropertyValue("-webkit-text-security"))) {
+    return Boolean(passwordFields.add(element));
+  }
   if (!/^(text|textarea|tel|number|hidden|undefined)$/.test(type)) return false;
   const autocomplete = element.getAttribute("autocomplete") ?? "";
   if (/-password|one-time-code|cc-(number|csc|exp$)/.test(autocomplete)) return true;
@@ -45,10 +51,36 @@ function namesOf(field: HTMLInputElement): (string | null | undefined)[] {
     labels.push(...around.getElementsByTagName("label"));
     around = around.parentElement;
   }
-  return [
-    ...["name", "id", "aria-label", "placeholder", "label"].map((name) => field.getAttribute(name)),
-    ...labels.slice(0, 3).map((label) => label?.textContent),
+  const names = ["name", "id", "aria-label", "placeholder", "label"]
+    .map((name) => field.getAttribute(name));
+  if (labels.length) return [...names, ...labels.slice(0, 3).map((label) => label?.textContent)];
+  if (NO_SECRET.test(names.join())) return names;
+  // A caption that floats over its field is written after it.
+  const next = field.nextElementSibling;
+  const captions = [
+    captionBefore(field),
+    next?.matches(":last-child:not(a, button, :has(*))") ? next : null,
   ];
+  return [
+    ...names,
+    ...captions.map((it) => it?.textContent?.trim()).filter((it) => !TITLE.test(it!)),
+  ];
+}
+
+/** The filled boxes of a code that is typed a character to a box, or else the field alone. */
+function boxesOf(field: HTMLInputElement): HTMLInputElement[] {
+  let around = field.localName === "input" && field.value.length === 1 ? field.parentElement : null;
+  for (let steps = 0; around && steps < 5; steps++, around = around.parentElement) {
+    const inputs = around.getElementsByTagName("input");
+    if (inputs[40]) break;
+    if (!inputs[3]) continue;
+    return [...inputs].filter((it) => it.type === field.type && it.value.length === 1);
+  }
+  return [field];
+}
+
+function textOf(boxes: HTMLInputElement[]): string {
+  return boxes.map(({ value }) => value).join("");
 }
 
 /** What the secret fields of a document or a shadow root hold now, whoever filled them. */
@@ -56,7 +88,7 @@ export function secretsInFields(scope: ParentNode): string[] {
   return [...scope.querySelectorAll<HTMLInputElement>("input, textarea")]
     .filter(({ value, type }) => value && !/^(checkbox|radio)$/.test(type))
     .filter((field, index) => index < MAX_JUDGED ? isSecretField(field) : field.type === "password")
-    .map(({ value }) => value);
+    .flatMap((field) => [field.value, textOf(boxesOf(field))]);
 }
 
 /** Hears of each keystroke in a secret field before the app does, in same-origin iframes too. */
@@ -65,10 +97,13 @@ export function watchFields(window: Window): void {
   const targetOf = (event: Event) => event.composedPath()[0] as HTMLInputElement;
   window.addEventListener("input", (event) => {
     const field = targetOf(event);
+    const boxes = boxesOf(field);
+    // Often only the first box says what it is for.
+    if (field.maxLength === 1 && isSecretField(boxes[0])) passwordFields.add(field);
     if (!isSecretField(field)) return;
-    const [value, before = ""] = [field.value, values.get(field)];
-    values.set(field, value);
-    typing = [value, before].filter(Boolean).map(fold);
+    const [value, before = ""] = [textOf(boxes), values.get(boxes[0])];
+    values.set(boxes[0], value);
+    typing = [value, before, field.value].filter(Boolean).map(fold);
     if (value.startsWith(before)) typedSecrets.delete(before);
     if (value.length > 2 && !(typedSecrets.has(before) && before.startsWith(value))) {
       typedSecrets.add(value);

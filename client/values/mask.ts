@@ -50,12 +50,19 @@ export class Mask {
   }
 }
 
+/**
+ * Whether a secret is a word such as `admin`, or a number such as `123456`. To mask it in labels
+ * and paths would make them unreadable, and would tell what it is.
+ */
+export function isCommon(secret: string): boolean {
+  return /^([A-Z]?[a-z]{1,13}|(\d)\2+)$/.test(secret) || "01234567890".includes(secret);
+}
+
 /** A text with each of these secrets masked, as it is and as a URL, a form or JSON would spell it. */
 export function without(secrets: readonly string[], text: string): string {
   const encoded = /[%+\\]/.test(text);
   for (const secret of secrets) {
-    // A short password, or one such as "password", would match inside ordinary names.
-    if (secret.length < 6 || secret.length > text.length || /^[a-z]{1,8}$/.test(secret)) continue;
+    if (secret.length < 6 || secret.length > text.length || isCommon(secret)) continue;
     text = text.replaceAll(secret, `${MASK}>`);
     if (!encoded) continue;
     const spellings = [

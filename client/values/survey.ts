@@ -13,6 +13,7 @@ import { guarded } from "../replay/guard.ts";
 import { toRaw } from "../vue/reactivity.ts";
 import { descendants } from "../vue/tree.ts";
 import type { Bag, Instance } from "../vue/types.ts";
+import { learnCaptioned } from "./captions.ts";
 import { currentRoots } from "./memo.ts";
 import { secretsInFields } from "./fields.ts";
 import { learnSecret, scrubAndLearn } from "./known_secrets.ts";
@@ -82,6 +83,7 @@ function survey(): void {
   learnStored();
   learnRecordedSecrets();
   learnInnerFields();
+  if (document.body) learnCaptioned(document.body);
 }
 
 /** What is typed is heard at once. This is for what was filled in, and takes a look at every element. */

@@ -1,4 +1,5 @@
 import type { Shown } from "../../protocol/mod.ts";
+import { isSecretPath } from "../../protocol/secrets/names.ts";
 import { MASK } from "../../protocol/secrets/text.ts";
 import { fingerprintOf } from "../../protocol/secrets/values.ts";
 import { isStore, membersOf } from "../adapters/pinia.ts";
@@ -6,9 +7,9 @@ import { guarded, NotRun } from "../replay/guard.ts";
 import { peek, peekMember } from "../replay/peek.ts";
 import { toRaw } from "../vue/reactivity.ts";
 import { isRoute } from "../adapters/router.ts";
-import { type Derived, formsOf } from "./derived.ts";
+import { type Derived, formsOf, isOrdinary } from "./derived.ts";
 import { learnSecret } from "./known_secrets.ts";
-import { Mask, without } from "./mask.ts";
+import { isCommon, Mask, without } from "./mask.ts";
 import { nameBeside } from "./neighbours.ts";
 import { ABSENT } from "./path.ts";
 import { Elided, Password, sketchedSizes } from "./sketch.ts";
@@ -86,6 +87,7 @@ export class View extends Mask {
   override hides(value: unknown, keys: readonly unknown[]): boolean {
     if (this.showSecrets) return false;
     surveySecrets();
+    if (isOrdinary(value, keys)) return isSecretPath(belowStore(keys), value);
     const hidden = super.hides(value, belowStore(keys));
     // A lone key may be only a guess at what a nameless value is.
     if (hidden && keys.length > 1 && typeof value === "string") learnSecret(value);
@@ -111,7 +113,9 @@ export class View extends Mask {
   /** What lets the server find the known secrets in the source that it quotes. */
   fingerprints(): number[] {
     if (this.showSecrets) return [];
-    return this.secrets().filter(({ length }) => length > 5).slice(-200).map(fingerprintOf);
+    return this.secrets().filter((it) => it.length > 5 && !isCommon(it)).slice(-200).map(
+      fingerprintOf,
+    );
   }
 
   protected override secrets(): string[] {
@@ -129,7 +133,7 @@ export class View extends Mask {
 
   /** The text that stands for a value which is not a string: a name, an error, a URL. */
   #label(text: string, budget: number, keys: readonly unknown[] = []): string {
-    if (this.hides(text, keys)) return `${MASK}>`;
+    if (this.hides(text, keys.length ? keys : ["name"])) return `${MASK}>`;
     const [masked] = this.head(text, budget);
     const part = fit(masked, budget);
     return part === masked ? part : `${part}…`;
@@ -192,7 +196,10 @@ export class View extends Mask {
   }
 
   #object(raw: object, place: Place): string {
-    if (raw instanceof Password) return this.#value(raw.value, { ...place, keys: ["password"] });
+    if (raw instanceof Password) {
+      const keys = isOrdinary(raw.value, place.keys) ? place.keys : ["password"];
+      return this.#value(raw.value, { ...place, keys });
+    }
     const name = raw instanceof Elided ? raw.text : machineryName(raw);
     const budget = Math.max(place.budget, 80);
     const tag = tagOf(raw);

@@ -10,6 +10,7 @@ const TYPED = {
   "#c": "5105 1051 0510 5101",
   "#api-token": "Zq7pasted",
   "#e": "90417",
+  "#h": "Zq7dotted",
 };
 
 const READABLE = {
@@ -90,6 +91,8 @@ const callsAt = (url) => [
   ["vue_dependency_graph", { uid: "App" }],
   ["vue_highlight", { selector: "#signed" }],
   ["vue_css_tokens", { selector: "#mode" }],
+  // The iframe has a body too.
+  ["vue_css_tokens"],
   ["vue_explain", { selector: "p", what: "text" }, "fails"],
   ["vue_call_action", { store: "account", action: "reveal" }],
   ["vue_set_state", { uid: "App", path: "form.b", value: '""' }],
