@@ -133,7 +133,8 @@ const big = computed(() => attrs.size > 10), bound = computed(() => ({ title: at
 import App from "./App.vue"; createApp(App).use(createPinia()).mount("#app");`,
     "App.vue": `<script>import { defineStore, mapState } from "pinia";
 const useCart = defineStore("cart", { state: () => ({ n: 1 }), getters: { twice: (s) => s.n * 2 } });
-export default { computed: mapState(useCart, ["twice"]) };</script><template><p>{{ twice }}</p></template>`,
+export default { computed: { ...mapState(useCart, ["twice"]), sum() { return this.twice + 1; } } };
+</script><template><p>{{ sum }}</p></template>`,
   },
   only: "3.5",
   asks: [why("p", "text", "cart.n = 1")],
