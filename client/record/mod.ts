@@ -81,7 +81,11 @@ function followVue(): void {
   });
   hearWatchers(followWatcher);
   hearComputeds((computed) => safely(() => followComputed(computed)));
-  later(stopReaching = reachEarly(), 10_000);
+  stopReaching = reachEarly();
+  // A cold dev server can take longer than this to serve the modules, so it counts from their run.
+  const stopSoon = () => later(stopReaching, 10_000);
+  if (document.readyState === "complete") stopSoon();
+  else addEventListener("load", stopSoon, { once: true });
   reachLate();
   onBurstEnd(hearRenders(renderRecorder, examine));
   onHook("component:emit", (_app, instance, event, args) => recordEmit(instance, event, args));
