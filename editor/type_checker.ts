@@ -76,8 +76,9 @@ export class TypeChecker {
       if (projects.some(({ files, stoppers }) => stoppers.length || files.some(inTarget))) break;
     }
 
+    const [{ script }] = plan;
     const { coverageOf, NOT_BUILT } = await import("./type_coverage.ts");
-    const { checked, unchecked } = await coverageOf(workspace, compiler, projects, target);
+    const { checked, unchecked } = await coverageOf(workspace, compiler, projects, target, script);
     // Configs that share a file repeat its errors.
     const problems = distinct(projects.flatMap(({ problems }) => problems))
       .filter(({ code }) => code !== NOT_BUILT);
@@ -112,7 +113,7 @@ export class TypeChecker {
       checker: compiler.name,
       configs: projects.filter(({ files, problems }) => files.length + problems.length > 0)
         .map(({ config }) => workspace.shorten(config)),
-      script: plan[0].script,
+      script,
       errors,
       total: problems.length,
       fixed,

@@ -13,7 +13,10 @@ export interface Unchecked {
   reason: string;
   /** The files. */
   paths: string[];
-  /** Whether all are declarations, configs of tools, or compiled from a checked file beside them. */
+  /**
+   * Whether all are declarations, configs of tools, compiled from a checked file beside them, served
+   * as they are, or in a folder that the project's script leaves out too.
+   */
   incidental: boolean;
 }
 
@@ -22,13 +25,18 @@ export const NOT_BUILT = "TS6305";
 const NO_MODULE = /^TS(2307|7016)$/;
 const SOURCE = /\.([mc]?[jt]sx?|vue)$/;
 const TOOL_CONFIG = /^\.|\.conf(ig)?\.[mc]?[jt]s$/;
+const AS_IT_IS = "it is in the public folder, whose files are served as they are";
 
-/** Which of the source files in `target` the runs of `projects` have checked. */
+/**
+ * Which of the source files in `target` the runs of `projects` have checked.
+ * @param script The project's script whose configs these are.
+ */
 export async function coverageOf(
   workspace: Workspace,
   compiler: Compiler,
   projects: Project[],
   target: string,
+  script?: string,
 ): Promise<{ checked: Set<string>; unchecked: Unchecked[] }> {
   const outputs = projects.map(outputFolder).filter((folder) => folder !== undefined);
   const isOutput = (file: string) =>
@@ -59,32 +67,53 @@ export async function coverageOf(
   );
   const names = projects.filter(({ files }) => files.length > 0)
     .map(({ config }) => workspace.shorten(config));
+  // End-to-end tests often have a folder of this kind. A package, or a part of the app, is none.
+  const isApart = (folder: string) =>
+    script !== undefined && !isPackage(folder) && packageOf(folder) === packageOf(target) &&
+    !all.some((file) => file.endsWith(".vue") && below(folder, file) !== undefined);
+  const apart = new Set(otherConfigs.keys().filter(isApart));
+  const ownerOf = (file: string) =>
+    upwards(file).find((folder) => folders.has(folder) || otherConfigs.has(folder)) ?? "";
+  const isPublic = (file: string) =>
+    /\.[mc]?js$/.test(file) &&
+    below(resolve(packageOf(file) ?? ownerOf(file), "public"), file) !== undefined;
   for (const file of all) {
-    if (checked.has(file) || reasons.has(file) || isOutput(file)) continue;
+    if (checked.has(file) || isOutput(file)) continue;
+    if (isPublic(file)) reasons.set(file, AS_IT_IS);
+    if (reasons.has(file)) continue;
     if (file !== target && !SOURCE.test(file)) continue;
-    const owner = upwards(file).find((folder) => folders.has(folder) || otherConfigs.has(folder));
+    const owner = ownerOf(file);
+    const too = apart.has(owner) ? `, which the script ${script} does not check either` : "";
     reasons.set(
       file,
       compiler.name === "tsc" && file.endsWith(".vue")
         ? "tsc cannot read .vue files. Install vue-tsc"
-        : owner && otherConfigs.has(owner)
-        ? `it has a config of its own. Pass ${workspace.shorten(owner)} as filepath`
+        : otherConfigs.has(owner)
+        ? `it has a config of its own${too}. Pass ${workspace.shorten(owner)} as filepath`
         : `it is not among the files of ${names.slice(0, 5).join(", ") || "any config"}` +
           (names.length > 5 ? " or the other configs" : ""),
     );
   }
 
   const isIncidental = (file: string) =>
-    DECLARATION.test(file) ||
+    DECLARATION.test(file) || isPublic(file) || apart.has(ownerOf(file)) ||
     checked.has(file.replace(/(?<=\.vue)\.js$/, "").replace(/\.([mc]?)js$/, ".$1ts")) ||
     (TOOL_CONFIG.test(basename(file)) &&
-      (folders.has(dirname(file)) || isFile(resolve(file, "../package.json"))));
+      (folders.has(dirname(file)) || isPackage(dirname(file))));
   const left = reasons.keys().filter((file) => !checked.has(file));
   const unchecked = [...Map.groupBy(left, (file) => reasons.get(file)!)].map(([reason, paths]) => {
     paths.sort((a, b) => Number(isIncidental(a)) - Number(isIncidental(b)));
     return { reason, paths, incidental: paths.every(isIncidental) };
   });
   return { checked, unchecked: unchecked.sort((a, b) => +a.incidental - +b.incidental) };
+}
+
+function isPackage(folder: string): boolean {
+  return isFile(resolve(folder, "package.json"));
+}
+
+function packageOf(path: string): string | undefined {
+  return upwards(path).find(isPackage);
 }
 
 /** Why nothing that the compiler said of a project shows that its types are right. */

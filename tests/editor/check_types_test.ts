@@ -214,6 +214,35 @@ Deno.test("check_types passes a project only when the compiler checked it", asyn
   });
 });
 
+Deno.test("check_types names what is no part of the program, and passes the rest", async () => {
+  const manifest = JSON.stringify({ scripts: { "type-check": "tsc --build" } });
+  await using app = await native({
+    "package.json": manifest,
+    "tsconfig.json": config({ include: ["src"] }),
+    "src/a.ts": GOOD,
+    "e2e/tsconfig.json": config(),
+    "e2e/a.spec.ts": BAD,
+    "public/worker.js": "",
+  });
+  const reply = await app.check();
+  assert.deepEqual([reply.status, reply.total_errors], ["success", 0]);
+  assert.deepEqual(missed(reply), {
+    "e2e/a.spec.ts": "it has a config of its own, which the script type-check does not check " +
+      "either. Pass e2e as filepath",
+    "public/worker.js": "it is in the public folder, whose files are served as they are",
+  });
+  assert.deepEqual(brief(await app.check({ filepath: "e2e" })), ["e2e/a.spec.ts:1 TS2322"]);
+  await app.refuses({ filepath: "public/worker.js" }, /not checked: it is in the public folder/);
+
+  for (const file of ["e2e/package.json", "e2e/A.vue", "src/public/b.js", "public/b.ts"]) {
+    app.files.write(file, "{}");
+    assert.equal((await app.check()).status, "incomplete", file);
+    Deno.removeSync(app.files.path(file));
+  }
+  app.files.write("package.json", "{}");
+  assert.equal((await app.check()).status, "incomplete");
+});
+
 Deno.test("check_types follows references, and trusts no old declarations", async (t) => {
   const layouts = [
     ["in a folder", { outDir: "dist" }, ["src"]],
