@@ -119,13 +119,13 @@ export class Builds implements Bundler {
     const [{ builds = [], files = [], oldSheets = [], shadowedSince = Infinity } = {}] =
       question.code ?? [];
     const version = this.#current(file);
-    if (PAGE.test(file)) {
+    const name = slashed(relative(this.#root, file));
+    const hasRun = files.includes(name);
+    if (PAGE.test(file) && !hasRun) {
       const isLoaded = version && loadedAt > lastWrite(file)!.at;
       return isLoaded ? { is: "current", intake: { from: 0, to: 0, modules: [] } } : { is: "old" };
     }
-    const name = slashed(relative(this.#root, file));
     if (oldSheets.includes(name)) return { is: "old" };
-    const hasRun = files.includes(name);
     const intake = version &&
       builds.find(({ hash }) => (this.#numbers.get(hash) ?? 0) >= version.build);
     // A Sass partial or a file of types is no module, and shows only in what its update replaces.

@@ -208,6 +208,7 @@ function together(saves: Save[]): Save {
       to: Math.max(...intakes.map(({ to }) => to)),
       modules: [...new Set(intakes.flatMap(({ modules }) => modules))],
       twice: intakes.find(({ twice }) => twice?.direct)?.twice ?? worst.intake.twice,
+      accepted: Object.assign({}, ...intakes.map(({ accepted }) => accepted)),
     },
   };
 }

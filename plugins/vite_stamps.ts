@@ -53,6 +53,11 @@ export class Stamps {
     return [...this.#versions.get(id)?.values() ?? []].at(-1);
   }
 
+  /** Whether Vite has ever set out to build a module. */
+  hasBegun(id: string): boolean {
+    return this.#begun.has(id);
+  }
+
   /** The modules whose last build has failed, or is not finished yet. */
   unfinished(): string[] {
     return [...this.#unfinished];

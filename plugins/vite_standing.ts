@@ -3,12 +3,14 @@ import type { Intake, Run } from "../protocol/mod.ts";
 import { contentOf } from "./disk.ts";
 import type { Case, Standing } from "./saves.ts";
 import { blockOf, essenceOf, type Part, type SfcCompiler, textOf } from "./sfc_blocks.ts";
-import { holdersOf, type Module, reach } from "./vite_graph.ts";
+import { holdersOf, isStyle, type Module, reach } from "./vite_graph.ts";
 import type { Stamps } from "./vite_stamps.ts";
 
 /** A statement at the top level of a module that makes something which there must be only one of. */
 const MAKES_STATE =
   /^(?:export default|(?:export )?(?:const|let|var) [^=\n]+=) *(?:shallowRef|ref|shallowReactive|reactive|create(?:Router|Store|Pinia|I18n|GlobalState|Context|InjectionState)|mitt|Symbol)[<(]/m;
+/** Vite knows a call of `accept` by this spelling alone. */
+const ACCEPTS = /\bimport\.meta\.hot[?!]?\s*\.accept/;
 
 /** What one page runs of the modules of one dev server. */
 export class PageModules {
@@ -56,7 +58,24 @@ export class PageModules {
     const path = reach(live, holders);
     const modules = path.map(({ id }) => this.#stamps.nameOf(id!));
     const twice = at ? this.#runningTwice(path, at) : undefined;
-    return { is: "current", intake: { from: at, to: at, modules, twice } };
+    const accepted = at ? this.#acceptedByApp(path, at) : undefined;
+    return { is: "current", intake: { from: at, to: at, modules, twice, accepted } };
+  }
+
+  /** Where the update ended at an `accept` that is in the app's source, and not added by a plugin. */
+  #acceptedByApp(path: Module[], at: number): Intake["accepted"] {
+    const accepts = ({ id }: Module) =>
+      !isStyle(id) && !blockOf(id!) && ACCEPTS.test(this.#stamps.latest(id!)?.source ?? "");
+    return Object.fromEntries(path.flatMap((module) => {
+      const importer = [...module.importers].find((it) =>
+        !isStyle(it.id) && (this.#runOf(it)?.at ?? Infinity) < at &&
+        (it.acceptedHmrDeps.has(module)
+          ? accepts(it)
+          : !holdersOf(module).includes(it) && accepts(module))
+      );
+      if (!importer || isStyle(module.id)) return [];
+      return [[this.#stamps.nameOf(module.id!), { file: module.file!, importer: importer.file! }]];
+    }));
   }
 
   #runOf({ id }: Module): Run | undefined {

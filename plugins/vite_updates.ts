@@ -121,7 +121,7 @@ export class ViteUpdates implements Bundler {
       return savedAt < this.#startedAt && loadedAt > this.#startedAt ? loaded : { is: "awaited" };
     }
     const { own, dependents } = this.#modulesOf(file);
-    if (file.endsWith(".html") && !own.some(({ id }) => /[?&]raw\b/.test(id!))) {
+    if (isPage(file, own)) {
       const path = slashed(relative(this.#server.config.root, file));
       const shown = decodeURI(question.path ?? "").replace(/\/$/, "/index.html");
       if (path !== "index.html" && !shown.endsWith(`/${path}`)) return { is: "unused" };
@@ -140,8 +140,8 @@ export class ViteUpdates implements Bundler {
         ? compileError(message, file, Number(line) || undefined)
         : undefined;
     }
-    if (file.endsWith(".html")) return;
     const { own, dependents } = this.#modulesOf(file);
+    if (isPage(file, own)) return;
     const source = contentOf(file);
     const missing = source === undefined && await stillImported(this.#client, file, own);
     if (missing) return missing;
@@ -197,7 +197,9 @@ export class ViteUpdates implements Bundler {
   #modulesOf(file: string): { own: Module[]; dependents: Module[] } {
     const { moduleGraph } = this.#client;
     const all = [...moduleGraph.fileToModulesMap.get(file) ?? []];
-    const own = all.filter(({ id }) => id);
+    // Vue's plugin also watches the `src` of a block, which gives it a module that is never built.
+    const isSrc = all.some(({ id }) => /\?vue&type=.*&src=/.test(id ?? ""));
+    const own = all.filter(({ id }) => id && (!isSrc || this.#stamps.hasBegun(id)));
     const named = this.#affected.get(file)?.flatMap((id) => moduleGraph.getModuleById(id) ?? []);
     const readers = [...all.flatMap((it) => it.id ? [] : [...it.importers]), ...named ?? []];
     // Tailwind reads every source file for class names, which does not make one part of the app.
@@ -206,4 +208,11 @@ export class ViteUpdates implements Bundler {
     const dependents = readers.filter(({ id }) => id && !isModule && !(isScanned && isStyle(id)));
     return { own, dependents };
   }
+}
+
+/** Whether a file is HTML that no script imports, as text or as a template. */
+function isPage(file: string, own: Module[]): boolean {
+  const isImported = ({ importers }: Module) =>
+    [...importers].some((it) => it.file !== file && !isStyle(it.id));
+  return file.endsWith(".html") && !own.some(isImported);
 }

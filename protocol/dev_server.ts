@@ -92,6 +92,14 @@ export interface Intake {
   modules: string[];
   /** A module with state that now runs twice. It is `direct` if the changed code imports it. */
   twice?: { file: string; direct: boolean };
+  /** Vite: each module at which the app's own `hot.accept` ended the update, and an importer left out. */
+  accepted?: Record<string, Accepted>;
+}
+
+/** A file whose update a call of `hot.accept` has taken, and an importer that has not run again. */
+export interface Accepted {
+  file: string;
+  importer: string;
 }
 
 /** What has become of a save. Of several files, it tells of the one that has fared worst. */
@@ -173,6 +181,8 @@ export interface EditMethods {
     stuck?: string;
     keptStore?: KeptStore;
     oldCode?: OldCode;
+    /** Only the app's own handler could have brought the new code any further. */
+    accepted?: Accepted;
     /** The outermost components that the update mounted anew. */
     remounted?: string[];
     /** What differs on screen since the save, folded. */

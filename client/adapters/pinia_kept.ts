@@ -30,10 +30,15 @@ export async function keptStoreIn(module: Module, since: number): Promise<KeptSt
   }
 }
 
+/** Whether a value is what `defineStore` returns. */
+export function isStoreDefinition(value: unknown): value is { $id: string } {
+  return typeof value === "function" && "$id" in value;
+}
+
 /** The stores that a module exports, and those that its calls of `defineStore` may have made. */
 async function storeIdsOf({ exports, code }: Module): Promise<string[]> {
   const exported = Object.values(isObject(exports) ? exports : {})
-    .flatMap((it) => (typeof it === "function" && (it as { $id?: string }).$id) || []);
+    .filter(isStoreDefinition).map(({ $id }) => $id);
   const calls = [...(await code()).matchAll(DEFINES)];
   if (calls.length <= exported.length) return exported;
   const made = [...definitions.keys()].filter((id) =>

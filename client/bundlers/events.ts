@@ -2,14 +2,16 @@
  * How the script that a plugin puts beside the bundler's run time talks to the client. The two are
  * bundled apart and load in either order, so they share nothing but events on the window.
  */
-import type { Intake, PageCode } from "../../protocol/mod.ts";
+import type { Accepted, Intake, PageCode } from "../../protocol/mod.ts";
 
 /** A module that a hot update has run again. */
 export interface Rerun {
   /** Whether it ran again because of these files, and not for another of the same update. */
   isPartOf(intake: Intake): boolean;
-  /** Whether an importer has taken its exports from a run that was neither the first nor the last. */
-  isCopied(): boolean;
+  /** Whether that update ended here, at a call of `hot.accept` that may be the app's own. */
+  accepted(intake: Intake): Accepted | undefined;
+  /** The exports that importers have taken from its other runs. Those of the first may be left out. */
+  copies(): unknown[];
   exports(): unknown;
   code(): string | Promise<string>;
 }

@@ -46,7 +46,7 @@ function ran([id, stamp, updated, url, hot]: Stamped): void {
   if (!runs[id]) runs[id] = { stamp, since: 0, at: updateAt };
   else {
     if (!hot) replace(id);
-    if (url) noteRerun(id, url);
+    noteRerun(id, url);
   }
   // A component's new code counts only once Vue is given it, which may be for its template alone.
   hot?.accept((module) => {
@@ -57,15 +57,21 @@ function ran([id, stamp, updated, url, hot]: Stamped): void {
   });
 }
 
-function noteRerun(id: string, url: string): void {
+function noteRerun(id: string, url?: string): void {
   const earlier = addresses.get(id) ?? [];
-  addresses.set(id, [...earlier, url]);
+  if (url) addresses.set(id, [...earlier, url]);
   reruns.set(id, {
     isPartOf: (it) => it.modules.includes(id),
-    isCopied: () =>
-      [...updatedImports.values()].flat().some((it) => earlier.includes(new URL(it, url).href)),
-    exports: () => import(url),
-    code: async () => (await fetchDirect(url)).text(),
+    accepted: (it) => it.accepted?.[id],
+    copies() {
+      const imported = [...updatedImports.values()].flat();
+      return earlier.filter((address) =>
+        imported.some((it) => new URL(it, address).href === address)
+      )
+        .map((address) => import(address));
+    },
+    exports: () => url && import(url),
+    code: async () => url ? (await fetchDirect(url)).text() : "",
   });
 }
 

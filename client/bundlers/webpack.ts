@@ -5,10 +5,12 @@
 import type { AppliedBuild, Intake } from "../../protocol/mod.ts";
 import { announce, hear, type Rerun, watchLeaving } from "./events.ts";
 
-type Modules = Record<
-  string,
-  { exports: unknown; children?: string[]; parents?: string[] } | undefined
->;
+interface Module {
+  exports: unknown;
+  children?: string[];
+  parents?: string[];
+}
+type Modules = Record<string, Module | undefined>;
 
 declare const __webpack_hash__: string;
 declare const __webpack_require__: { c: Modules; m: Record<string, unknown> };
@@ -21,13 +23,16 @@ interface HotMeta {
 const MAX_BUILDS = 30;
 /** Extracted CSS is swapped a moment after its update, by a new `<link>`. */
 const SHEETS_MS = 3000;
+/** Components and their blocks, style sheets and lazy stand-ins, whose loaders accept their updates. */
+const LOADER_ACCEPTS =
+  /\.(vue|css|s[ac]ss|less|styl(us)?|p(ost)?css)(\?|$)|\?vue&type=|lazy-compilation/;
 
 const builds: AppliedBuild[] = [{ hash: __webpack_hash__, at: 0 }];
 const reruns = new Map<string, Rerun>();
 /** The files whose extracted CSS an update has changed, with the clock's time of that update. */
 const extracted = new Map<string, number>();
-/** The modules that the page had before each component's file first ran again. */
-const beforeFirstRerun = new Map<string, Modules>();
+/** For each module that has run again, the exports that each run of an importer took from it. */
+const taken = new Map<string, WeakMap<Module, unknown>>();
 let status = "idle";
 let updateAt = 0;
 /** The clock's time at which the last update was asked for. Its sheets may come before it is applied. */
@@ -48,6 +53,17 @@ function filesBelow(id: string): string[] {
     }
   }
   return filesOf([...ids]);
+}
+
+/** What a module's importers hold of it. One that is not yet known has taken its latest exports. */
+function exportsTaken(id: string, modules: Modules): unknown[] {
+  const known = taken.get(id) ?? new WeakMap<Module, unknown>();
+  taken.set(id, known);
+  const { parents = [], exports } = modules[id] ?? {};
+  return parents.flatMap((parent) => modules[parent] ?? []).map((importer) => {
+    if (!known.has(importer)) known.set(importer, exports);
+    return known.get(importer);
+  });
 }
 
 function follow(next: string): void {
@@ -76,13 +92,18 @@ function follow(next: string): void {
     if (/\bcssReload\b/.test(String(__webpack_require__.m[id]))) {
       extracted.set(filesOf([id])[0], checkedAt);
     }
-    if (id.endsWith(".vue") && !beforeFirstRerun.has(id)) beforeFirstRerun.set(id, old);
-    const first = beforeFirstRerun.get(id);
-    const isCopied = first &&
-      modules[id]?.parents?.some((it) => old[it] !== first[it] && old[it] === modules[it]);
+    exportsTaken(id, old);
+    const at = updateAt;
+    const importers = LOADER_ACCEPTS.test(id) ? [] : old[id]!.parents ?? [];
+    const leftOut = importers.map((it) => [it, old[it]] as const);
     reruns.set(id, {
       isPartOf,
-      isCopied: () => Boolean(isCopied),
+      accepted({ from }) {
+        const [importer] = leftOut.find(([it, run]) => run && modules[it] === run) ?? [];
+        if (!importer || at < from) return;
+        return { file: filesOf([id])[0], importer: filesOf([importer])[0] };
+      },
+      copies: () => exportsTaken(id, modules),
       exports: () => modules[id]?.exports,
       code: () => String(__webpack_require__.m[id]),
     });

@@ -11,7 +11,7 @@ import { settled } from "../record/settle.ts";
 import { remounts, updateStarts } from "../record/updates.ts";
 import type { View } from "../values/view.ts";
 import { findRoots } from "../vue/roots.ts";
-import { type Loaded, oldCodeOf } from "./old_code.ts";
+import { acceptedIn, type Loaded, oldCodeOf } from "./old_code.ts";
 import { appReady } from "./ready.ts";
 import { symptomsOf } from "./symptoms.ts";
 
@@ -64,11 +64,12 @@ export async function edit(
     plugin: true,
     mounted,
     fresh,
-    save: { ...save, intake: intake && { ...intake, modules: [] } },
+    save: { ...save, intake: intake && { ...intake, modules: [], accepted: undefined } },
     changed: screens && screenChanges(...screens, view),
     remounted: intake && !fresh ? remountedWithin(from, next) : undefined,
     keptStore: intake && await keptStore(modules, intake),
     oldCode: isHot ? oldCodeOf(save.file, intake, next ?? Infinity, modules) : undefined,
+    accepted: intake && acceptedIn(modules, intake),
   };
   return { ...result, ...await symptomsOf(save.file, { from, to, next }, view) };
 }
@@ -85,9 +86,14 @@ async function restingApp(): Promise<boolean> {
 /** The modules that have run again for a save. */
 async function modulesOf(accounts: Account[], intake: Intake): Promise<Loaded[]> {
   const reruns = accounts.flatMap(({ reruns }) => reruns).filter((it) => it.isPartOf(intake));
+  const read = async (exports: unknown) => ({ ...await exports as object });
   // A module in a circle of imports may have exports that cannot be read yet.
   const loaded = await Promise.allSettled(
-    reruns.map(async (it) => ({ ...it, exports: { ...await it.exports() as object } })),
+    reruns.map(async (it) => ({
+      ...it,
+      exports: await read(it.exports()),
+      copies: await Promise.all(it.copies().map(read)),
+    })),
   );
   return loaded.flatMap((it) => it.status === "fulfilled" ? it.value : []);
 }

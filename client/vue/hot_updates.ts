@@ -17,7 +17,7 @@ export interface Replacement {
   file?: string;
   /** What Vue was given, unless that was only a render function. */
   definition?: ComponentType;
-  hadInstances: boolean;
+  render: unknown;
   /** The instances that the old script made, or the vnodes and lists that the old template did. */
   outdated: WeakSet<object>;
   /** Why even an instance that is made later will run old code. */
@@ -57,7 +57,7 @@ export function noteReplacement(code: HotCode): () => void {
     name: typeName(type) ?? "a component",
     file: fileOf(type),
     definition,
-    hadInstances: instances.length > 0,
+    render: "render" in code ? code.render : definition!.render,
     outdated: new WeakSet(definition ? instances : all.flatMap((it) => madeBy(id, it))),
   };
   if (replacements.push(replacement) > MAX_REPLACEMENTS) replacements.shift();
@@ -75,6 +75,16 @@ export function noteReplacement(code: HotCode): () => void {
     else if (distinct.some(lacksCode)) replacement.lasting = "copy";
     else if (cached.some((isKept) => isKept())) replacement.lasting = "options";
   };
+}
+
+/** Whether a copy of a component lacks some of the code that Vue has been given for it. */
+export function isOutdated(copy: ComponentType): boolean {
+  const options = optionsOf(copy);
+  const own = replacements.filter(({ id }) => id === options.__hmrId);
+  const { definition } = own.findLast((it) => it.definition) ?? {};
+  const latest = { ...definition, render: own.at(-1)?.render };
+  return Object.entries(latest)
+    .some(([key, value]) => !key.startsWith("_") && (options as Bag)[key] !== value);
 }
 
 /** Finds, among the vnodes of an instance, one that a replaced template made. */

@@ -34,7 +34,7 @@ type Answer = Result<"edit">;
 /** Why only a reload can show what the saved code does, if that is so. */
 export function reloadReason(save: Save, answer: Answer, files: PageFiles): string | undefined {
   const { stage, error, intake } = save;
-  const { keptStore, stuck, mounted, fresh } = answer;
+  const { keptStore, accepted, stuck, mounted, fresh } = answer;
   // A reload would only take the app down.
   if (error || stage === "failed") return;
   if (mounted === false && !fresh && stage !== "unused") {
@@ -54,14 +54,22 @@ export function reloadReason(save: Save, answer: Answer, files: PageFiles): stri
   if (stuck) return `an earlier error had left ${stuck} broken`;
   const oldCode = oldCodeIn(answer);
   if (oldCode) return whatIsKept(oldCode);
+  if (accepted && !hasThrown(answer)) {
+    const [file, importer] = [accepted.file, accepted.importer].map((it) => files.location(it));
+    return `the update of ${file} ended at the app's own hot.accept, and nothing shows that ` +
+      `${importer}, which imports it, has the new code`;
+  }
 }
 
 /** New code that throws leaves old code too, but then the error is the news, and no reload mends it. */
-function oldCodeIn({ oldCode, symptoms = [] }: Answer): OldCode | undefined {
-  const hasThrown = symptoms.some(({ kind, before, after, place }) =>
+function oldCodeIn(answer: Answer): OldCode | undefined {
+  return hasThrown(answer) ? undefined : answer.oldCode;
+}
+
+function hasThrown({ symptoms = [] }: Answer): boolean {
+  return symptoms.some(({ kind, before, after, place }) =>
     kind === "error" && after && !before && place?.line
   );
-  return hasThrown ? undefined : oldCode;
 }
 
 /** Words the end of a save, and the problems that the page has had since, as a verdict. */
@@ -89,6 +97,8 @@ export function judge(save: Save, answer: Answer, tab: string, files: PageFiles)
   if (reason && !stuck && !(intake && errors.length && mounted && !oldCode)) {
     const state = intake?.twice?.direct || (oldCode && mounted)
       ? "still runs old code beside the new"
+      : answer.accepted && mounted && !answer.keptStore
+      ? "may still run old code"
       : "does not run the new code";
     return {
       outcome: "not_loaded",

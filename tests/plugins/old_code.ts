@@ -27,12 +27,24 @@ const WITH_DATA = sfc(
 const kept = (name) => `<KeepAlive><component :is="on ? ${name} : Other" /></KeepAlive>`;
 const LAZY = 'const Word = Vue.defineAsyncComponent(() => import("./Word.vue"));';
 
+const SHOWS_WORD = root('<p id="word">{{ word }}</p>', 'import { word } from "./word.js";');
+/** Vite knows the first spelling, and the others the second. */
+export const accept = (args = "") =>
+  `\nif (import.meta.hot) import.meta.hot.accept(${args});
+else if (import.meta.webpackHot) import.meta.webpackHot.accept(${args});`;
+const PINIA =
+  'import { createPinia } from "pinia";\nexport default (app) => app.use(createPinia());';
+const HOT_STORE = (getter) =>
+  `import { acceptHMRUpdate, defineStore } from "pinia";
+export const use = defineStore("words", { getters: { word: () => ${getter} } });
+if (import.meta.hot) import.meta.hot.accept(acceptHMRUpdate(use, import.meta.hot));`;
+
 const VITE = ["Vite 8"];
 const BOTH = ["Vite 8", "Rsbuild"];
 
 /**
  * Beside its files, a case may have `kept`, the reason for a reload; `earlier`, the files that are
- * edited first; and `always`, the bundlers under which it runs without `ALL_OLD_CODE`.
+ * edited first; `only`, the bundlers that it is for; and `always`, the bundlers under which it runs without `ALL_OLD_CODE`.
  */
 export const CASES = {
   "an inactive component's script": {
@@ -217,8 +229,95 @@ export default (app) => app.use(createRouter({ history: createMemoryHistory(), r
     ),
     "store.js": `import { defineStore } from "pinia";
 export const use = (n = 1) => defineStore("words" + n, { getters: { word: () => "old" } })();`,
-    "install.js":
-      'import { createPinia } from "pinia";\nexport default (app) => app.use(createPinia());',
+    "install.js": PINIA,
+  },
+  "a store that accepts its update": {
+    only: VITE,
+    always: VITE,
+    "Root.vue": root('<p id="word">{{ use().word }}</p>', 'import { use } from "./store.js";'),
+    "store.js": HOT_STORE('"old"'),
+    "install.js": PINIA,
+  },
+  "another export of such a store": {
+    kept: /store.js ended at the app's own hot.accept/,
+    only: VITE,
+    "Root.vue": root('<p id="word">{{ word }}</p>', 'import { word } from "./store.js";'),
+    "store.js": `export const word = "old";\n${HOT_STORE("1")}`,
+  },
+  "a module that accepts itself": {
+    kept: /word.js ended at the app's own hot.accept.*Root.vue, which imports it/,
+    always: BOTH,
+    "Root.vue": SHOWS_WORD,
+    "word.js": `export const word = "old";${accept()}`,
+  },
+  "a module below one that accepts itself": {
+    kept: /word.js ended at the app's own hot.accept/,
+    "Root.vue": SHOWS_WORD,
+    "word.js": `import { inner } from "./inner.js";\nexport const word = inner;${accept()}`,
+    "inner.js": 'export const inner = "old";',
+  },
+  "a module without exports that accepts itself": {
+    kept: /word.js ended at the app's own hot.accept/,
+    "Root.vue": root('<p id="word">{{ word }}</p>', 'import "./word.js";\nconst word = self.word;'),
+    "word.js": `self.word = "old";${accept()}`,
+  },
+  "a module that its importer accepts": {
+    kept: /inner.js ended at the app's own hot.accept.*word.js, which imports it/,
+    always: BOTH,
+    "Root.vue": SHOWS_WORD,
+    "word.js": `import { inner } from "./inner.js";
+export const word = inner;${accept('"./inner.js", () => {}')}`,
+    "inner.js": 'export const inner = "old";',
+  },
+  "a module that a component accepts": {
+    kept: /word.js ended at the app's own hot.accept/,
+    "Root.vue": SHOWS_WORD.replace("</script>", `${accept('"./word.js", () => {}')}</script>`),
+    "word.js": 'export const word = "old";',
+  },
+  "a module that accepts itself, and passes the update on": {
+    only: VITE,
+    "Root.vue": SHOWS_WORD,
+    "word.js": `export const word = "old";${accept("() => import.meta.hot.invalidate()")}`,
+  },
+  "a copy that was never mounted, beside one that is": {
+    kept: /imports Word has a copy/,
+    always: BOTH,
+    "Root.vue": root("<Word /><Holder />", imports("Word", "Holder")),
+    "Holder.vue": sfc('<div><Word v-if="false" /></div>', imports("Word")),
+    "Word.vue": SCRIPTED,
+    earlier: ["Word.vue", "Holder.vue"],
+  },
+  "the template of such a copy": {
+    kept: /imports Word has a copy/,
+    "Root.vue": root("<Word /><Holder />", imports("Word", "Holder")),
+    "Holder.vue": sfc('<div><Word v-if="false" /></div>', imports("Word")),
+    "Word.vue": sfc('<p id="word">old</p>', "Date.now();"),
+    earlier: ["Word.vue", "Holder.vue"],
+  },
+  "a template with src": {
+    // Rsbuild reloads the page for any HTML.
+    only: VITE,
+    always: VITE,
+    "Root.vue": root("<Word />", imports("Word")),
+    "Word.vue": '<template src="./word.html"></template>',
+    "word.html": '<p id="word">old</p>',
+  },
+  "a script with src": {
+    always: VITE,
+    "Root.vue": root("<Word />", imports("Word")),
+    "Word.vue": `<script src="./word.js"></script>${sfc('<p id="word">{{ word }}</p>')}`,
+    "word.js": 'export default { data: () => ({ word: "old" }) };',
+  },
+  "a style with src": {
+    "Root.vue": `${root('<p id="word">old</p>')}<style src="./plain.css"></style>
+<style scoped src="./scoped.css"></style>`,
+    "plain.css": "p { top: 1px }",
+    "scoped.css": "p { left: 1px }",
+  },
+  "HTML that is imported as text": {
+    only: VITE,
+    "Root.vue": root('<p id="word">{{ word }}</p>', 'import word from "./word.html?raw";'),
+    "word.html": "old",
   },
 };
 

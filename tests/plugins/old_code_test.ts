@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { launchBrowser } from "../../scripts/toolchain.ts";
 import { until } from "../support/app.ts";
-import { CASES, filesOf } from "./old_code.ts";
+import { accept, CASES, filesOf } from "./old_code.ts";
 import { openProject } from "./projects.ts";
 
 const EXTRA = {
@@ -27,8 +27,8 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       return `src/${index}`;
     };
 
-    for (const [title, { kept, earlier = [], always, ...files }] of Object.entries(CASES)) {
-      if (!RUNS_ALL && !always?.includes(name)) continue;
+    for (const [title, { kept, earlier = [], only, always, ...files }] of Object.entries(CASES)) {
+      if (!(RUNS_ALL ? only ?? [name] : always)?.includes(name)) continue;
       await t.step(`${title}: ${kept ? "reloaded" : "updated"}`, async () => {
         const folder = await open(title);
         await page.click("#flip");
@@ -59,6 +59,41 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       assert.equal(await page.textContent("#word"), "new!");
     });
 
+    await t.step("another editor's save that the app accepts may have left old code", async () => {
+      const file = `${await open("a module that accepts itself")}/word.js`;
+      const doubt = /^not_loaded: .*\nThe page may still run old code: .*hot.accept.*reload=true/;
+      assert.match(await app.save(file, '"new"', '"newer"'), doubt);
+      assert.equal(await page.textContent("#word"), "new");
+    });
+
+    await t.step("a block with src is judged as one in the component is", async () => {
+      const folder = await open("a template with src");
+      const file = `${folder}/word.html`;
+      const broken = await app.replace(file, "</p>", "{{ a.b.c }}</p>");
+      assert.equal(broken.outcome, "runtime_error");
+      assert.match(broken.error.message, /TypeError/);
+      assert.match(await app.save(file, "a.b.c", "a b"), /^compile_error: /);
+      assert.match(
+        (await app.replace(file, "{{ a b }}", "mended")).outcome,
+        /^(updated|reloaded)$/,
+      );
+      assert.match(await page.textContent("#word"), /mended$/);
+
+      const script = `${await open("a script with src")}/word.js`;
+      assert.equal((await app.replace(script, "word:", "nope, word:")).outcome, "runtime_error");
+      assert.equal((await app.replace(script, "nope, ", "")).error, undefined);
+    });
+
+    await t.step("a style with src is updated", async () => {
+      const folder = await open("a style with src");
+      for (const [file, property] of [["plain.css", "top"], ["scoped.css", "left"]]) {
+        const { outcome, note } = await app.replace(`${folder}/${file}`, "1px", "2px");
+        assert.equal(outcome, "updated", note);
+        const style = await page.$eval("#word", (it, key) => getComputedStyle(it)[key], property);
+        assert.equal(style, "2px");
+      }
+    });
+
     if (name === "Vite 8") {
       await t.step("an app that starts late after the reload is waited for", async () => {
         const folder = await open("a module that an inactive component imports");
@@ -87,6 +122,21 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       assert.equal((await app.replace(file, good, bad)).outcome, "runtime_error");
       assert.equal((await app.replace(file, bad, good)).outcome, "reloaded");
       assert.match(await page.textContent("#word"), /^(old|new)$/);
+    });
+
+    await t.step("an entry that accepts itself is updated", async () => {
+      await open("a template with src");
+      assert.equal(
+        (await app.replace("src/main.js", "const cases", `${accept()}\nconst cases`)).error,
+        undefined,
+      );
+      await until(() => app.mcp.ok("vue_status"), /Vue 3/);
+      const { outcome, note } = await app.replace(
+        "src/main.js",
+        "const cases",
+        'document.title = "new";\nconst cases',
+      );
+      assert.deepEqual([outcome, await page.title()], ["updated", "new"], note);
     });
   });
 }
