@@ -85,7 +85,9 @@ export class Outcomes {
       ...new Set([...wholes, ...inputsAmong(own, (read) => toRaw(read.value) === toRaw(value))]),
     ].filter((input) => !copied.has(toRaw(input.value)));
     // What a library reads when the app calls it counts, if it is the app's or leads on.
-    const lent = inputsAmong(reads.filter((read) => (name ? isForApp(read) : read.error) && !isByApp(read)))
+    const lent = inputsAmong(
+      reads.filter((read) => (name ? isForApp(read) : read.error) && !isByApp(read)),
+    )
       .filter((read) => this.mayLeadToApp(read));
     const isWhole = !part.keys.length || part.keys.at(-1) === "length";
     if (isWhole && maker !== "function") this.#explainExpression(fact, outcome, inputs, lent);

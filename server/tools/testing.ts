@@ -55,7 +55,10 @@ export const runTests = defineEditorTool({
       };
       // The tests must see the edits that were sent ahead of them.
       await editor.idle();
-      const run = await tests.run({ ...request, signal, onProgress: (_, line) => progress(line) });
+      // A line of output could hold a secret that is known only once the run has named its file.
+      const onProgress = (seconds: number) =>
+        progress(`The tests have run for ${Math.round(seconds)} s`);
+      const run = await tests.run({ ...request, signal, onProgress });
       await learnFromOutput(`${run.stdout}\n${run.stderr}`, context);
       const keys = {
         returncode: run.code,
