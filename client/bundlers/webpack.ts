@@ -103,7 +103,8 @@ function follow(next: string): void {
         if (!importer || at < from) return;
         return { file: filesOf([id])[0], importer: filesOf([importer])[0] };
       },
-      copies: () => exportsTaken(id, modules),
+      // A block is imported only by its own component.
+      copies: () => id.includes("?vue&type=") ? [] : exportsTaken(id, modules),
       exports: () => modules[id]?.exports,
       code: () => String(__webpack_require__.m[id]),
     });

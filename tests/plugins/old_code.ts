@@ -294,6 +294,12 @@ export const word = inner;${accept('"./inner.js", () => {}')}`,
     "Word.vue": sfc('<p id="word">old</p>', "Date.now();"),
     earlier: ["Word.vue", "Holder.vue"],
   },
+  "a template, after an update of its script": {
+    always: BOTH,
+    "Root.vue": root("<Word />", imports("Word")),
+    "Word.vue": sfc('<p id="word">old</p>', "Date.now();"),
+    earlier: ["Word.vue", "Word.vue"],
+  },
   "a template with src": {
     // Rsbuild reloads the page for any HTML.
     only: VITE,
