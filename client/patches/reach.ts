@@ -44,14 +44,18 @@ function watchForComputed(): () => void {
 }
 
 /**
- * Watches again, each time for no longer than the current task: at each root, which may be of
- * another Vue or have taken long to load, and at other setups for as long as something is missing.
+ * Watches again, each time for no longer than the current task: at the first root of a further Vue,
+ * and until a computed has been seen, at a setup that may make one.
  */
 export function reachLate(): void {
+  const copies = new Set<object>();
   let watching = false;
-  onHook("perf:start", (_app, _uid, { parent }, phase) => {
+  onHook("perf:start", (_app, _uid, { parent, scope, type }, phase) => {
     if (phase !== "init" || watching) return;
-    if (parent && coverage.refs && coverage.objects && computedPrototypes.size) return;
+    const known = copies.size;
+    const isFurther = !parent && copies.add(Object.getPrototypeOf(scope)).size > Math.max(known, 1);
+    const mayCompute = () => "computed" in type || /computed|\buse[A-Z]/.test(String(type.setup));
+    if (!isFurther && (computedPrototypes.size || !mayCompute())) return;
     const stop = reachEarly();
     watching = true;
     queueMicrotask(() => (stop(), watching = false));
