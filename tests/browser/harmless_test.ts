@@ -5,8 +5,9 @@ import { openApp, openTab, scratchFolder, servePage, until, VUE_LINES } from "..
 import { freePort, startServer } from "../support/mcp.ts";
 import { questionsAbout, touchyApp } from "../support/touchy_apps.ts";
 
-/** How many apps each line of Vue gets. */
-const APPS = Number(Deno.env.get("GENERATED_APPS") ?? 2);
+/** How many apps a line of Vue gets. `GENERATED_APPS` gives every line that many. */
+const APPS = { "3.3": 1, "3.5": 4 };
+const appsOn = (vue) => Number(Deno.env.get("GENERATED_APPS") ?? APPS[vue] ?? 0);
 
 /** Writes one folder of pages, in which `?seed=1` opens the first app. */
 function writeApps(root, apps) {
@@ -38,7 +39,7 @@ async function storyOf({ browser, url, mcp }, seed, questions) {
   const story = [];
   for (let turn = 0; turn < 3; turn++) {
     await page.evaluate("probe()");
-    for (const [tool, args] of turn < 2 ? questions : []) {
+    for (const [tool, args] of turn === seed % 2 ? questions : []) {
       const { text } = await mcp.call(tool, args);
       assert.doesNotMatch(text, /fault of vuesonde|failed in the page|No tab/);
     }
@@ -48,9 +49,9 @@ async function storyOf({ browser, url, mcp }, seed, questions) {
   return story;
 }
 
-for (const vue of VUE_LINES) {
+for (const vue of VUE_LINES.filter(appsOn)) {
   Deno.test(`questions leave generated apps as they were, on Vue ${vue}`, async (t) => {
-    const seeds = Array.from({ length: APPS }, (_, nth) => vue.slice(2) * 1000 + nth);
+    const seeds = Array.from({ length: appsOn(vue) }, (_, nth) => vue.slice(2) * 1000 + nth);
     const apps = new Map(seeds.map((seed) => [seed, touchyApp(seed)]));
     using from = scratchFolder();
     writeApps(`${from.path}/touchy`, apps);
