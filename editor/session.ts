@@ -305,6 +305,8 @@ export class Editor {
         } catch (error) {
           // The text says where the edit belongs, so it can be made again on the other's version.
           if (!(error instanceof ConflictError) || attempt === ATTEMPTS) throw error;
+          // Two writers that keep in step would let the same one lose every time.
+          await new Promise((resolve) => setTimeout(resolve, Math.random() * attempt * 4));
         }
       }
     });

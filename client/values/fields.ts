@@ -85,7 +85,11 @@ function textOf(boxes: HTMLInputElement[]): string {
 
 /** What the secret fields of a document or a shadow root hold now, whoever filled them. */
 export function secretsInFields(scope: ParentNode): string[] {
-  return [...scope.querySelectorAll<HTMLInputElement>("input, textarea")]
+  // The browser keeps a document's collections, so that a request does not scan the page.
+  const fields = scope === document
+    ? ["input", "textarea"].flatMap((tag) => [...document.getElementsByTagName(tag)])
+    : [...scope.querySelectorAll("input, textarea")];
+  return (fields as HTMLInputElement[])
     .filter(({ value, type }) => value && !/^(checkbox|radio)$/.test(type))
     .filter((field, index) => index < MAX_JUDGED ? isSecretField(field) : field.type === "password")
     .flatMap((field) => [field.value, textOf(boxesOf(field))]);

@@ -143,9 +143,9 @@ export class View extends Mask {
     try {
       return this.#value(peek(read()), place);
     } catch (error) {
-      if (error instanceof NotRun) return this.#notRun(error, place);
       let reason: string = typeof error;
       try {
+        if (error instanceof NotRun) return this.#notRun(error, place);
         reason = isError(error) ? errorLine(error) : typeof error === "string" ? error : reason;
       } catch {
         // What was thrown cannot be read either.
