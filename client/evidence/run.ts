@@ -144,9 +144,11 @@ function withinRows(reads: Read[], row: Spot): Read[] {
   const outer = withinRows(reads, parent);
   if (vnode.props || !isLoop(parent) || isList(parent.vnode)) return outer;
   const count = childrenOfVNode(parent.vnode).length;
-  const others = [...Map.groupBy(outer, ({ error }) => error?.stack).values()].flatMap((repeated) =>
-    repeated.length === count ? repeated.toSpliced(index, 1) : []
-  );
+  // The roots of a template lie in a fragment of the same kind, but are made by no loop.
+  const looped = outer.filter(({ error }) => error?.stack?.includes("renderList") ?? true);
+  const others = [...Map.groupBy(looped, ({ error }) => error?.stack).values()].flatMap((
+    repeated,
+  ) => repeated.length === count ? repeated.toSpliced(index, 1) : []);
   return outer.filter((read) => !others.includes(read));
 }
 

@@ -94,3 +94,15 @@ cases(
     asks: [whyText("p", new RegExp(` src/locales/${name}:${line}$`))],
   })),
 );
+
+cases([{
+  name: "the parts of a key are not taken for the rows of a template with several roots",
+  app: {
+    "main.js": `import { createApp } from "vue"; import { createI18n } from "vue-i18n";
+import App from "./App.vue";
+const messages = { en: { page: { title: "Hello" } } };
+createApp(App).use(createI18n({ legacy: false, locale: "en", messages })).mount("#app");`,
+    "App.vue": `<template><h1>{{ $t("page.title") }}</h1><p>{{ $attrs.id }}</p></template>`,
+  },
+  asks: [whyText("h1", `$i18n.en.page.title = "Hello"`)],
+}]);
