@@ -44,7 +44,7 @@ function watchForComputed(): () => void {
 }
 
 /**
- * Watches again, each time for no longer than the current task: at the first root of a further Vue,
+ * Watches again, each time for no longer than the current task: at the first root of each Vue,
  * and until a computed has been seen, at a setup that may make one.
  */
 export function reachLate(): void {
@@ -52,10 +52,10 @@ export function reachLate(): void {
   let watching = false;
   onHook("perf:start", (_app, _uid, { parent, scope, type }, phase) => {
     if (phase !== "init" || watching) return;
-    const known = copies.size;
-    const isFurther = !parent && copies.add(Object.getPrototypeOf(scope)).size > Math.max(known, 1);
+    const copy = parent ? undefined : Object.getPrototypeOf(scope);
+    const isNew = copy && !copies.has(copy) && copies.add(copy);
     const mayCompute = () => "computed" in type || /computed|\buse[A-Z]/.test(String(type.setup));
-    if (!isFurther && (computedPrototypes.size || !mayCompute())) return;
+    if (!isNew && (computedPrototypes.size || !mayCompute())) return;
     const stop = reachEarly();
     watching = true;
     queueMicrotask(() => (stop(), watching = false));
