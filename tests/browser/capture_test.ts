@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { openApp, until, VUE_LINES } from "../support/app.ts";
+import { linesWith, openApp, until } from "../support/app.ts";
 import { startServer } from "../support/mcp.ts";
 
-for (const vue of VUE_LINES) {
+for (const vue of linesWith("3.4")) {
   Deno.test(`capture in a production build of Vue ${vue}`, async (t) => {
     await using app = await openApp("capture", { production: true, vue });
     const { page } = app;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { body, openApp, until, VUE_LINES } from "../support/app.ts";
+import { body, linesWith, openApp, until } from "../support/app.ts";
 import { startServer } from "../support/mcp.ts";
 
 /** Takes the expected reply as an indented block. Components are written without their folder. */
@@ -44,7 +44,7 @@ const PAY = `
         └ auth.isPaid = false (getter: state.user.plan !== "free")  src/stores/auth.ts:12
           └ auth.user.plan = "free" (state)  src/stores/auth.ts:7`;
 
-for (const vue of VUE_LINES) {
+for (const vue of linesWith("3.3", "3.6")) {
   Deno.test(`asking why, on Vue ${vue}`, async (t) => {
     await using app = await openApp("why", { vue });
     const why = (selector, what) => app.ask("vue_explain", { selector, what });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { openApp, VUE_LINES } from "../support/app.ts";
+import { linesWith, openApp } from "../support/app.ts";
 
 /** A reply without what differs from run to run. */
 const steady = (text) =>
@@ -7,7 +7,7 @@ const steady = (text) =>
 const lines = (...all) => all.join("\n");
 const cursorOf = (text) => /since=(\S+)$/.exec(text)[1];
 
-for (const vue of VUE_LINES) {
+for (const vue of linesWith("3.4")) {
   Deno.test(`looking back and acting, on Vue ${vue}`, async (t) => {
     await using app = await openApp("history", { vue });
     const ask = async (tool, args) => steady(await app.ask(tool, args));

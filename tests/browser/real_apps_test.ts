@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { startDevServer } from "../../scripts/dev_server.ts";
 import { launchBrowser } from "../../scripts/toolchain.ts";
-import { body, FIXTURES, openApp, openTab, until, VUE_LINES } from "../support/app.ts";
+import { body, FIXTURES, linesWith, openApp, openTab, until } from "../support/app.ts";
 import { freePort, REPO, startServer } from "../support/mcp.ts";
 
-for (const vue of VUE_LINES) {
+for (const vue of linesWith("3.6")) {
   Deno.test(`every kind of root, on Vue ${vue}`, async () => {
     await using app = await openApp("roots", { vue });
     await app.page.evaluate(() => mountLate());

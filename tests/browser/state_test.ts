@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { openApp, VUE_LINES } from "../support/app.ts";
+import { linesWith, openApp } from "../support/app.ts";
 
 const lines = (...all) => all.join("\n");
 const changeOf = (reply) => /^change (\w+):/m.exec(reply)[1];
 const writesOf = (reply) => reply.replace(/\nchange .*/, "");
 
-for (const vue of VUE_LINES) {
+for (const vue of linesWith("3.2")) {
   Deno.test(`reading and changing an app, on Vue ${vue}`, async (t) => {
     await using app = await openApp("zoo", { vue });
     const { ask, refused, page } = app;

@@ -7,6 +7,12 @@ import { freePort, REPO, startServer } from "./mcp.ts";
 export const FIXTURES = `${REPO}tests/fixtures`;
 export const VUE_LINES = Deno.env.get("VUE_LINES")?.split(",") ??
   ["3.2", "3.3", "3.4", "3.5", "3.6"];
+
+/** The lines of Vue for one slow suite: 3.5, and its share of the others. `VUE_LINES` overrides that. */
+export function linesWith(...others) {
+  return Deno.env.has("VUE_LINES") ? VUE_LINES : ["3.5", ...others];
+}
+
 const VITE = `${FIXTURES}/node_modules/vite/bin/vite.js`;
 
 /** A folder that is removed on disposal. It lies below the fixtures, so their packages resolve. */
