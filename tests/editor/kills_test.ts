@@ -16,6 +16,19 @@ async function kill(server, call, folder, fits = () => true) {
   await Promise.all([gone, reply]);
 }
 
+/** Like `kill`, but it polls one file, since a watcher's event often comes after the last rename. */
+async function killAtChangeOf(server, call, path) {
+  const gone = new Promise((resolve) => server.client.onclose = resolve);
+  const { size } = Deno.statSync(path);
+  let isAnswered = false;
+  const reply = server.call(...call).catch(() => {}).finally(() => isAnswered = true);
+  for (let polls = 1; !isAnswered && Deno.statSync(path).size === size; polls++) {
+    if (polls % 500 === 0) await new Promise(setImmediate);
+  }
+  Deno.kill(server.pid, "SIGKILL");
+  await Promise.all([gone, reply]);
+}
+
 Deno.test("a kill during replace_in_files of 200 files", async (t) => {
   using files = project({ "node_modules/vue/index.js": "" });
   const names = Array.from({ length: 200 }, (_, i) => `src/${i % 7}/${i}.txt`).sort();
@@ -38,9 +51,9 @@ Deno.test("a kill during replace_in_files of 200 files", async (t) => {
 
   /** Leaves some files old and some new. A kill can come too late for that. */
   async function killAmongRenames() {
-    for (let tries = 0; tries < 30; tries++, await restart()) {
+    for (let tries = 0; tries < 60; tries++, await restart()) {
       reset();
-      await kill(server, call, files.path("src"));
+      await killAtChangeOf(server, call, files.path(first));
       if (words() === "newer,old") return;
     }
     assert.fail("No kill fell among the renames.");
