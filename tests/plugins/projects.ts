@@ -233,8 +233,14 @@ export async function openProject(browser, name, options = {}) {
     async save(path, from, to, args = {}) {
       const text = project.read(path);
       assert(text.includes(from), `${path} lacks ${from}`);
-      project.write(path, text.replace(from, () => to));
-      return (await ask("vue_check_edit", args)).replace(/, saved .* ago|\nchanged: .*/g, "");
+      const save = () => {
+        project.write(path, text.replace(from, () => to));
+        return ask("vue_check_edit", args);
+      };
+      const verdict = await save();
+      // A busy watcher can miss a save. The reply then says to save again, as this does.
+      const isMissed = verdict.includes("has not noticed the save");
+      return (isMissed ? await save() : verdict).replace(/, saved .* ago|\nchanged: .*/g, "");
     },
     /** The same through our own tool. Gives the `page` of its reply. */
     async replace(filepath, old_text, new_text) {
