@@ -240,7 +240,8 @@ export async function openProject(browser, name, options = {}) {
       const verdict = await save();
       // A busy watcher can miss a save. The reply then says to save again, as this does.
       const isMissed = verdict.includes("has not noticed the save");
-      return (isMissed ? await save() : verdict).replace(/, saved .* ago|\nchanged: .*/g, "");
+      const again = isMissed && (await save()).replace(" (it occurred before the save too)", "");
+      return (again || verdict).replace(/, saved .* ago|\nchanged: .*/g, "");
     },
     /** The same through our own tool. Gives the `page` of its reply. */
     async replace(filepath, old_text, new_text) {
