@@ -34,12 +34,9 @@ export function matchOf(value: unknown, { near, far, key, isSole }: Candidates):
   const isBlank = value === undefined || value === null || value === "";
   for (const reads of groups) {
     const equal = distinct(reads().filter((read) => isEqual(read.value, value)));
-    const named = equal.filter((read) => hasName(read, key));
-    // A computed that equals one of the other reads is most likely made from that.
-    const only = (found: Read[]) => {
-      const fields = found.filter(({ target }) => !isComputed(target));
-      return fields.length > 1 ? undefined : fields[0] ?? found[0];
-    };
+    const named = equal.filter((read) =>
+      isSameName(read.key, key) || handsOn(read, (input) => isSameName(input.key, key))
+    );
     if (only(named)) return only(named);
     const tells = isTelling(value) || (isSole && reads === groups[0] && !isBlank);
     if (tells && equal.length) return only(equal);
@@ -99,12 +96,28 @@ export function signature(value: unknown, depth = 3): string {
   return `{${members}}`;
 }
 
-/** Whether a read is of a key of some name, or of a computed that hands on such a key's value. */
-function hasName({ target, key, value }: Read, name: unknown, depth = MAX_HANDED_ON): boolean {
-  if (!isComputed(target) || !depth) return isSameName(key, name);
-  return dependenciesOf(target).reads.some((read) =>
-    read.value === value && hasName(read, name, depth - 1)
+/** Whether a read is of a computed that hands on the value of an input which fits. */
+function handsOn(
+  { target, value }: Read,
+  fits: (input: Read) => boolean,
+  depth = MAX_HANDED_ON,
+): boolean {
+  return isComputed(target) && depth > 0 &&
+    dependenciesOf(target).reads.some((input) =>
+      input.value === value && (fits(input) || handsOn(input, fits, depth - 1))
+    );
+}
+
+/** The one source among some equal reads. A computed that hands on another of them is no second. */
+function only(found: Read[]): Read | undefined {
+  const [first, second] = found.filter((read) =>
+    !found.some((other) => other !== read && handsOn(read, (input) => isSameRead(input, other)))
   );
+  return second ? undefined : first;
+}
+
+function isSameRead(a: Read, b: Read): boolean {
+  return a.target === b.target && a.key === b.key;
 }
 
 function isTelling(value: unknown): boolean {

@@ -114,6 +114,18 @@ export const Written = { props: ["page", "size"], setup: (props) => () =>
   ),
   asks: [whyText("#r1", { not: "chosen = []" })],
 }, {
+  name: "a field's value is not its equal placeholder",
+  app: withKit(
+    `export const Field = { props: ["modelValue", "placeholder"], setup(props) {
+  const model = computed(() => props.modelValue);
+  return () => h("input", { value: model.value, placeholder: props.placeholder }); } };`,
+    `const org = ref("Acme");`,
+    `<Field v-model="org" placeholder="Acme" />`,
+  ),
+  asks: [["vue_explain", { selector: "input", what: "value" }, `org = "Acme"`, {
+    not: "placeholder",
+  }]],
+}, {
   name: "an initial that a kit takes from a name",
   app: withKit(
     `export const Avatar = { props: ["user"], setup: (props) => () => h("b", props.user.label[0]) };`,
