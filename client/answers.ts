@@ -8,6 +8,7 @@ import {
   type Result,
 } from "../protocol/mod.ts";
 import { setState } from "./actions/component.ts";
+import { expect } from "./actions/expect.ts";
 import { mock, mockNotes, restore } from "./actions/mock.ts";
 import { callAction, patchStore } from "./actions/store.ts";
 import { learnRemotes } from "./adapters/remotes.ts";
@@ -65,7 +66,7 @@ const handlers: Handlers = {
   renders,
   screen,
   sightings,
-  target,
+  target: (params, view) => (params.action === "expect" ? expect : target)(params, view),
   act,
   aftermath,
   mounted,

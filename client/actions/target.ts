@@ -1,12 +1,10 @@
-/** Waits for the element that a step means to be usable, or to have the expected value. */
+/** Waits for the element that a step means to be usable. */
 import type { Params, Refusal, Result } from "../../protocol/mod.ts";
 import { delay } from "../connection/tasks.ts";
 import { elementLabel } from "../dom/elements.ts";
 import { handleOf } from "../dom/handles.ts";
-import { describeObstacle, hiddenBy, type Obstacle, obstacleTo } from "../dom/reach.ts";
+import { describeObstacle, hiddenBy, type Obstacle } from "../dom/reach.ts";
 import { lastingSelector, NotOneElement, selectOne } from "../dom/select.ts";
-import { shownOf, valueOf } from "../dom/shown.ts";
-import { oneLine, visibleText } from "../dom/text.ts";
 import type { View } from "../values/view.ts";
 import { aim, isDisabled, operatedBy } from "./pointer.ts";
 
@@ -15,7 +13,7 @@ const POLL_MS = 50;
 const AMBIGUOUS_MS = 1000;
 
 export async function target(params: Params<"target">, view: View): Promise<Result<"target">> {
-  const { action, selector, what, value, waitMs } = params;
+  const { selector, waitMs } = params;
   for (const started = performance.now();; await delay(POLL_MS)) {
     const waited = performance.now() - started;
     try {
@@ -24,16 +22,11 @@ export async function target(params: Params<"target">, view: View): Promise<Resu
       if (refusal && waited < waitMs) continue;
       return refusal ?? {
         handle: handleOf(element),
-        label: view.text(
-          elementLabel(action === "expect" ? element : element.closest("button, a") ?? element),
-        ),
+        label: view.text(elementLabel(element.closest("button, a") ?? element)),
         lasting: /^\s*[@$]/.test(selector ?? "") ? view.text(lastingSelector(element)) : undefined,
       };
     } catch (error) {
       if (!(error instanceof NotOneElement)) throw error;
-      if (!error.count && action === "expect" && what === "visibility" && value === "hidden") {
-        return { handle: "", label: view.show(selector) };
-      }
       if (waited < (error.count ? Math.min(waitMs, AMBIGUOUS_MS) : waitMs)) continue;
       const reason = view.text(error.message, 1500);
       if (error.count || error.hidden.length > 1) return { reason };
@@ -47,20 +40,8 @@ export async function target(params: Params<"target">, view: View): Promise<Resu
 }
 
 function refusalOf(element: Element, params: Params<"target">, view: View): Refusal | undefined {
-  const { action, what = "text", value = "" } = params;
-  if (action === "expect") {
-    if (equals(element, what, value)) return undefined;
-    const label = view.text(elementLabel(element));
-    const reason = `${label} has ${view.text(what, 40)} ${shownOf(element, what, view)}, not ${
-      view.show(value, { keys: [element.getAttribute("name"), what] })
-    }.`;
-    const isPart = what === "text" && value.trim() !== "" && element.childElementCount > 0 &&
-      [...element.querySelectorAll("*")].some((inner) => equals(inner, what, value));
-    return isPart
-      ? { reason: `${reason} An element inside it has just that text: expect it of that one.` }
-      : { reason, about: { selector: handleOf(element), what } };
-  }
-  if (action === "wait") {
+  const { action } = params;
+  if (action === "wait" || action === "expect") {
     const hidden = hiddenBy(element);
     return hidden && obstructed(element, hidden, view);
   }
@@ -90,19 +71,4 @@ function obstructed(element: Element, obstacle: Obstacle, view: View): Refusal {
     about: kind === "hidden" ? { selector: handleOf(element), what: "visibility" } : undefined,
     style: property ? { selector: handleOf(by), property } : undefined,
   };
-}
-
-function equals(element: Element, what: string, expected: string): boolean {
-  if (what === "text") {
-    return [element.textContent, visibleText(element)].map(oneLine).includes(oneLine(expected));
-  }
-  if (what === "visibility") {
-    const kind = obstacleTo(element)?.kind ?? "visible";
-    const seen = /^(visible|pointer-events|inert)$/.test(kind);
-    return expected === kind || expected === (seen ? "visible" : "hidden");
-  }
-  const words = (text: string) => oneLine(text).split(" ").sort().join(" ");
-  if (what === "class") return words(element.getAttribute("class") ?? "") === words(expected);
-  const actual = valueOf(element, what);
-  return (typeof actual === "object" ? JSON.stringify(actual) : String(actual)) === expected;
 }
