@@ -12,7 +12,7 @@ import type { Saves } from "./saves.ts";
 /** Our folder on the dev server. It answers below any prefix, so `base` and proxies need no care. */
 export const FOLDER = "__vuesonde";
 
-const ROUTE = new RegExp(`^[^?]*/${FOLDER}/([\\w.]+)(?:\\?(.*))?$`);
+const ROUTE = new RegExp(`^[^?]*/${FOLDER}/((?:libraries/)?[\\w.-]+)(?:\\?(.*))?$`);
 
 /** A question about a save lists the page's modules, at about 100 bytes each. */
 const MAX_QUESTION_BYTES = 2 ** 24;
@@ -67,6 +67,14 @@ export class Routes {
     const address = SCRIPTS.get(name);
     if (address) return send(200, "text/javascript", script(address, this.#options), "*");
     if (name === "answers.js") return send(200, "text/javascript", ANSWERS, "*");
+    if (name.startsWith("libraries/")) {
+      import("../server/bridge/libraries.gen.ts").then(({ LIBRARIES }) => {
+        const code = LIBRARIES.get(name.slice("libraries/".length));
+        if (code) send(200, "text/javascript", code, "*");
+        else send(404, "text/plain", "vuesonde has no such library.");
+      }, next);
+      return;
+    }
     const caller = callerOf(request, this.#hosts);
     if (caller === "stranger") {
       return send(403, "text/plain", "If this host is yours, add it to vuesonde({ hosts }).");

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "@babel/parser";
 import { minify } from "terser";
@@ -52,11 +53,23 @@ export async function bundleClient(): Promise<{ client: string; answers: string 
 }
 
 /** Bundles a script of `client/bundlers/`, which a plugin puts beside the bundler's own run time. */
-export async function bundleCompanion(name: string, format: "iife" | "esm"): Promise<string> {
+export function bundleCompanion(name: string, format: "iife" | "esm"): Promise<string> {
+  return bundleAlone(`client/bundlers/${name}.ts`, format);
+}
+
+/** Bundles each file of `client/libraries/`, under the name by which `loadScript` asks for it. */
+export async function bundleLibraries(): Promise<[name: string, code: string][]> {
+  const files = readdirSync(join(repo, "client/libraries")).sort();
+  return await Promise.all(files.map(async (file): Promise<[string, string]> => [
+    file.replace(/\.ts$/, ".js"),
+    signed(await bundleAlone(`client/libraries/${file}`, "esm")),
+  ]));
+}
+
+async function bundleAlone(entry: string, format: "iife" | "esm"): Promise<string> {
   const output = await Deno.makeTempFile({ suffix: ".js" });
   try {
     const flags = ["--quiet", "--platform=browser", "--minify", `--format=${format}`];
-    const entry = `client/bundlers/${name}.ts`;
     await run(Deno.execPath(), ["bundle", ...flags, `--output=${output}`, entry], repo);
     return Deno.readTextFileSync(output);
   } finally {

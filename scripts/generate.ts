@@ -2,14 +2,16 @@
 import type { Tool } from "../server/mcp/tool.ts";
 import { EDITOR_TOOLS, VUE_TOOLS } from "../server/tools/mod.ts";
 import { packageManifest } from "./manifest.ts";
-import { bundleClient, bundleCompanion } from "./bundle_client.ts";
+import { bundleClient, bundleCompanion, bundleLibraries } from "./bundle_client.ts";
 
 const root = new URL("../", import.meta.url);
 
+const HEADER = `// deno-fmt-ignore-file
+// Generated from client/ by \`deno task generate\`. Do not edit.`;
+
 async function clientModule(): Promise<string> {
   const { client, answers } = await bundleClient();
-  return `// deno-fmt-ignore-file
-// Generated from client/ by \`deno task generate\`. Do not edit.
+  return `${HEADER}
 
 /** The classic script that starts in the page. */
 export const CLIENT: string = ${JSON.stringify(client)};
@@ -22,6 +24,17 @@ export const VITE_SCRIPT: string = ${JSON.stringify(await bundleCompanion("vite"
 
 /** What follows them as the first entry of webpack and Rspack. */
 export const WEBPACK_SCRIPT: string = ${JSON.stringify(await bundleCompanion("webpack", "esm"))};
+`;
+}
+
+async function librariesModule(): Promise<string> {
+  const entries = (await bundleLibraries()).map((entry) => `  ${JSON.stringify(entry)},`);
+  return `${HEADER}
+
+/** The libraries that a page loads on first use, by the name of their script. */
+export const LIBRARIES: ReadonlyMap<string, string> = new Map([
+${entries.join("\n")}
+]);
 `;
 }
 
@@ -77,6 +90,7 @@ ${EDITOR_TOOLS.map(toolSection).join("\n\n")}
 
 const files = {
   "server/bridge/client.gen.ts": await clientModule(),
+  "server/bridge/libraries.gen.ts": await librariesModule(),
   "docs/tools.md": toolReference(),
   "package.json": packageManifest(),
 };

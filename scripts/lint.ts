@@ -5,6 +5,7 @@ const repo = join(import.meta.dirname!, "..");
 
 /** What the files under each path may import. The first match decides. */
 const LAYERS: [from: RegExp, allowed: RegExp, reason: string][] = [
+  [/^client\/libraries\//, /^(?!client\/)/, "it is bundled alone, and would get a second copy"],
   [
     /^client\//,
     /^(client\/|protocol\/|@jridgewell\/trace-mapping$|error-stack-parser-es\/|fastest-levenshtein$)/,
@@ -12,7 +13,7 @@ const LAYERS: [from: RegExp, allowed: RegExp, reason: string][] = [
   ],
   [
     /^plugins\//,
-    /^(node:|plugins\/|protocol\/|server\/bridge\/client\.gen)/,
+    /^(node:|plugins\/|protocol\/|server\/bridge\/\w+\.gen)/,
     "plugins run in the user's Node, with no packages",
   ],
   [

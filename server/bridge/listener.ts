@@ -113,9 +113,11 @@ export class Listener {
         return script((await import("./client.gen.ts")).CLIENT);
       case "/answers.js":
         return script((await import("./client.gen.ts")).ANSWERS);
-      default:
-        return refuse(404, "This is the vuesonde bridge. Pages load /client.js.");
     }
+    const [, name] = /^\/libraries\/(.+)/.exec(pathname) ?? [];
+    const library = name && (await import("./libraries.gen.ts")).LIBRARIES.get(name);
+    if (library) return script(library);
+    return refuse(404, "This is the vuesonde bridge. Pages load /client.js.");
   }
 
   #admit(request: Request): Response {
