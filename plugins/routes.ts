@@ -1,5 +1,6 @@
 import type { EventEmitter } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { env } from "node:process";
 import type { Duplex } from "node:stream";
 import { text } from "node:stream/consumers";
 import { ANSWERS, CLIENT } from "../server/bridge/client.gen.ts";
@@ -128,7 +129,8 @@ export class Routes {
         : this.#saves.sheets(question.entry);
     }
     if (name !== "directions") throw new Error("No such route.");
-    if (caller === "remote") return { route: "none" };
+    // A server that was started for a comparison has no page that an agent should ask.
+    if (caller === "remote" || env.VUESONDE_NO_TABS) return { route: "none" };
     const route = caller === "forwarded" ? "direct" : await this.#relay.isUp() ? "relay" : "wait";
     return { route, port: this.#port, root: this.#saves.root };
   }

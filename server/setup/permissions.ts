@@ -38,11 +38,13 @@ function needsOf(config: Config): Need[] {
   const git = tools === "vue" ? [] : [...new Set(folders.flatMap(gitFilesOutside))];
   const statistics = statsPath ? [statsPath] : [];
   const endpoint = http ? [`${http.host}:${http.port}`] : [];
+  // The base of a comparison is served on whichever port is free.
+  const loopback = browses ? HOSTNAME : `${HOSTNAME}:${config.bridgePort}`;
   const needs: Need[] = [
     // DuckDB looks through the system's libraries and variables to choose its own.
     { name: "read", scope: statsPath ? undefined : [...folders, ...secret, ...venv, ...git] },
     { name: "write", scope: [...edits ? folders : [], ...secret, ...statistics] },
-    { name: "net", scope: [...bridges ? [`${HOSTNAME}:${config.bridgePort}`] : [], ...endpoint] },
+    { name: "net", scope: [...bridges ? [loopback] : [], ...endpoint] },
     // A browser needs the environment that it is started in.
     { name: "env", scope: statsPath || browses ? undefined : VARIABLES },
     // A list of programs would protect nothing: a test runs whatever it likes.

@@ -103,7 +103,7 @@ Deno.test("the flags grant what the features need, and Deno withholds the rest",
   assert.equal(await granted(["--read-only", "--allow-tests"]), "read secret bridge");
   assert.equal(await granted(["--tools=editor"]), "read write");
   assert.equal(await granted(["--allow-tests"]), "read write secret bridge run");
-  assert.equal(await granted(["--allow-browser"]), "read write secret bridge env run");
+  assert.equal(await granted(["--allow-browser"]), "read write secret bridge net env run");
   assert.equal(
     await granted([], { DUCKDB_USAGE_STATS: "1" }),
     "read write secret home bridge env ffi",
