@@ -45,6 +45,7 @@ export interface MockRule {
   url: string;
   method?: string;
   status?: number;
+  statusText?: string;
   body?: string;
   delay?: number;
   fail?: boolean;

@@ -5,6 +5,7 @@ import { later } from "../connection/tasks.ts";
 export interface Mock {
   /** From 200 to 599. It defaults to 200 beside a `body`. */
   status?: number;
+  statusText?: string;
   /** Served as JSON if it begins as JSON does, and else as plain text. */
   body?: string;
   /** In milliseconds. */
@@ -21,9 +22,15 @@ export function replaces({ status, body, fail }: Mock): boolean {
   return Boolean(fail) || status !== undefined || body !== undefined;
 }
 
-/** A mock's body, with its type. */
-export function bodyOf({ body = "" }: Mock): Blob {
-  return new Blob([body], { type: /^\s*[[{"]/.test(body) ? "application/json" : "text/plain" });
+/** What a server would send for a mock. */
+export function replyOf({ status = 200, statusText = "", body = "" }: Mock, method: string) {
+  const isEmpty = [204, 205, 304].includes(status);
+  const bytes = new TextEncoder().encode(isEmpty ? "" : body);
+  const headers = new Headers({
+    "content-length": `${bytes.length}`,
+    "content-type": /^\s*[[{"]/.test(body) ? "application/json" : "text/plain",
+  });
+  return { status, statusText, headers, bytes: isEmpty || method === "HEAD" ? null : bytes };
 }
 
 /** Answers a `fetch` as a mock says. */
@@ -42,9 +49,15 @@ export async function mockFetch(
   });
   if (!replaces(mock)) return send(request);
   if (mock.fail) throw new TypeError("Failed to fetch");
-  const { status = 200 } = mock;
-  const response = new Response([204, 205, 304].includes(status) ? null : bodyOf(mock), { status });
-  return Object.defineProperty(response, "url", { value: url });
+  const reply = replyOf(mock, request.method);
+  const type = new URL(url).origin === origin ? "basic" : "cors";
+  const received = (response: Response): Response =>
+    Object.defineProperties(response, {
+      url: { value: url.split("#")[0] },
+      type: { value: type },
+      clone: { value: () => received(Response.prototype.clone.call(response)), writable: true },
+    });
+  return received(new Response(reply.bytes, reply));
 }
 
 /** An XHR's body as it is now. The app may fill the same form or buffer again during a delay. */

@@ -117,11 +117,12 @@ export const mockRequest = definePageTool({
     delay: z.int().min(0).max(600_000).optional(),
     fail: z.boolean().optional(),
   },
-  run({ method, ...rule }, page) {
+  async run({ method, ...rule }, page) {
     const answers = rule.status !== undefined || rule.body !== undefined;
     if (rule.fail && answers) throw new Error("A request that fails has no status or body.");
     if (!rule.fail && !answers && !rule.delay) throw new Error("Pass status, body, delay or fail.");
-    return page.change("mock", { ...rule, method: method?.toUpperCase() });
+    const statusText = (await import("node:http")).STATUS_CODES[rule.status ?? 200];
+    return await page.change("mock", { ...rule, statusText, method: method?.toUpperCase() });
   },
   render: (
     { id, text },

@@ -107,9 +107,10 @@ Deno.test("a page behaves the same with vuesonde and without", async (t) => {
   const broken = { status: 500, body: { message: "No such table" } };
   await app.ask("vue_mock_request", { url: "/echo", delay: 20 });
   await app.ask("vue_mock_request", { url: "/broken", ...broken });
+  await app.ask("vue_mock_request", { url: "/lost", fail: true });
   await compare("mockedProbes", "under a mock: ");
   await t.step("each of those requests met its mock", async () => {
-    assert.match(await app.ask("vue_status"), /met 3 times.*\/echo[^]*met 3 times.*\/broken/);
+    assert.match(await app.ask("vue_status"), /met 3 times.*\/echo[^]*met 17 times.*\/broken/);
   });
 
   await t.step("DevTools is told to pass over our frames", async () => {
