@@ -66,7 +66,7 @@ const handlers: Handlers = {
   renders,
   screen,
   sightings,
-  target: (params, view) => (params.action === "expect" ? expect : target)(params, view),
+  target: (params, view) => (/^(expect|wait)$/.test(params.action) ? expect : target)(params, view),
   act,
   aftermath,
   mounted,

@@ -1,72 +1,114 @@
 /** Waits for the page to be as a step expects. */
 import type { Params, Refusal, Result } from "../../protocol/mod.ts";
+import { routerOf } from "../adapters/router.ts";
 import { delay } from "../connection/tasks.ts";
 import { elementLabel } from "../dom/elements.ts";
-import { handleOf } from "../dom/handles.ts";
-import { obstacleTo } from "../dom/reach.ts";
-import { lastingSelector, NotOneElement, selectOne } from "../dom/select.ts";
-import { shownOf, valueOf } from "../dom/shown.ts";
-import { oneLine, visibleText } from "../dom/text.ts";
+import { handleOf, hasLeft } from "../dom/handles.ts";
+import { unseenBy } from "../dom/seen.ts";
+import { lastingSelector, NotOneElement, selectAll, selectOne } from "../dom/select.ts";
 import type { View } from "../values/view.ts";
+import { findApps } from "../vue/roots.ts";
+import { mismatchOf } from "./mismatch.ts";
+
+type Outcome = Result<"target">;
 
 const POLL_MS = 50;
 /** Two matches last only as long as a transition between two views. */
 const AMBIGUOUS_MS = 1000;
 
-export async function expect(params: Params<"target">, view: View): Promise<Result<"target">> {
-  const { selector = "", what = "text", value = "", waitMs } = params;
+export async function expect(params: Params<"target">, view: View): Promise<Outcome> {
+  const { action, selector = "", waitMs } = params;
+  const { what = "text", value = "" } = action === "wait"
+    ? { what: "visibility", value: "visible" }
+    : params;
   for (const started = performance.now();; await delay(POLL_MS)) {
     const waited = performance.now() - started;
     try {
-      const element = selectOne(selector);
-      const refusal = refusalOf(element, what, value, view);
-      if (refusal && waited < waitMs) continue;
-      return refusal ?? {
-        handle: handleOf(element),
-        label: view.text(elementLabel(element)),
-        lasting: /^\s*[@$]/.test(selector) ? view.text(lastingSelector(element)) : undefined,
-      };
+      const outcome = judge(selector.trim(), what, value, view);
+      if (!("reason" in outcome) || waited >= waitMs) return outcome;
     } catch (error) {
       if (!(error instanceof NotOneElement)) throw error;
-      if (!error.count && what === "visibility" && value === "hidden") {
-        return { handle: "", label: view.show(selector) };
+      if (waited >= (error.count ? Math.min(waitMs, AMBIGUOUS_MS) : waitMs)) {
+        return notOne(error, view);
       }
-      if (waited < (error.count ? Math.min(waitMs, AMBIGUOUS_MS) : waitMs)) continue;
-      const reason = view.text(error.message, 1500);
-      if (error.count || error.hidden.length > 1) return { reason };
-      const [hidden] = error.hidden;
-      return {
-        reason,
-        about: hidden ? { selector: handleOf(hidden), what: "visibility" } : "missing",
-      };
     }
   }
 }
 
-function refusalOf(element: Element, what: string, value: string, view: View): Refusal | undefined {
-  if (equals(element, what, value)) return undefined;
-  const label = view.text(elementLabel(element));
-  const reason = `${label} has ${view.text(what, 40)} ${shownOf(element, what, view)}, not ${
-    view.show(value, { keys: [element.getAttribute("name"), what] })
-  }.`;
-  const isPart = what === "text" && value.trim() !== "" && element.childElementCount > 0 &&
-    [...element.querySelectorAll("*")].some((inner) => equals(inner, what, value));
-  return isPart
-    ? { reason: `${reason} An element inside it has just that text: expect it of that one.` }
-    : { reason, about: { selector: handleOf(element), what } };
+function judge(selector: string, what: string, value: string, view: View): Outcome {
+  if (what === "url") return judgeUrl(value, view);
+  if (what === "count") return judgeCount(selector, Number(value), view);
+  if (what === "visibility" && value === "hidden") return judgeHidden(selector, view);
+  const element = selectOne(selector);
+  return mismatchOf(element, what, value, view) ?? found(element, selector, view);
 }
 
-function equals(element: Element, what: string, expected: string): boolean {
-  if (what === "text") {
-    return [element.textContent, visibleText(element)].map(oneLine).includes(oneLine(expected));
+function found(element: Element, selector: string, view: View): Outcome {
+  return {
+    handle: handleOf(element),
+    label: view.text(elementLabel(element)),
+    lasting: /^[@$]/.test(selector) ? view.text(lastingSelector(element)) : undefined,
+  };
+}
+
+function notOne({ message, count, hidden }: NotOneElement, view: View): Refusal {
+  const reason = view.text(message, 1500);
+  if (count || hidden.length > 1) return { reason };
+  return {
+    reason,
+    about: hidden.length ? { selector: handleOf(hidden[0]), what: "visibility" } : "missing",
+  };
+}
+
+function matchesOf(selector: string): Element[] {
+  return hasLeft(selector) ? [] : selectAll(selector);
+}
+
+function judgeHidden(selector: string, view: View): Outcome {
+  const matches = matchesOf(selector);
+  const seen = matches.find((element) => !unseenBy(element));
+  if (seen) {
+    return {
+      reason: `${view.text(elementLabel(seen))} can be seen, and is not hidden.`,
+      about: { selector: handleOf(seen), what: "visibility" },
+    };
   }
-  if (what === "visibility") {
-    const kind = obstacleTo(element)?.kind ?? "visible";
-    const seen = /^(visible|pointer-events|inert)$/.test(kind);
-    return expected === kind || expected === (seen ? "visible" : "hidden");
+  if (matches.length === 1) return found(matches[0], selector, view);
+  return { handle: "", label: view.show(selector) + (matches.length ? "" : " (no match)") };
+}
+
+function judgeCount(selector: string, expected: number, view: View): Outcome {
+  const matches = matchesOf(selector);
+  const count = matches.filter((element) => !unseenBy(element)).length;
+  const label = view.show(selector);
+  if (count === expected) return { handle: "", label };
+  const others = matches.length > count ? ` ${matches.length - count} more cannot be seen.` : "";
+  return {
+    reason: `${label} has count ${count}, not ${expected}.${others}`,
+    about: matches.length ? undefined : "missing",
+  };
+}
+
+/** An address may be given whole, from its path on, or as the app's router has it. */
+function judgeUrl(expected: string, view: View): Outcome {
+  const { href, pathname, search, hash } = location;
+  const address = pathname + search + hash;
+  const bases = findApps().flatMap((app) => routerOf(app)?.options?.history?.base || []);
+  const forms = [
+    href,
+    address,
+    ...hash ? [hash] : [],
+    ...hash.startsWith("#/") ? [hash.slice(1), `/${hash}`] : [],
+    ...bases.flatMap((base) => address.startsWith(`${base}/`) ? address.slice(base.length) : []),
+  ];
+  if (forms.map(decoded).includes(decoded(expected))) return { handle: "", label: "The page" };
+  return { reason: `The page has url ${view.show(address)}, not ${view.show(expected)}.` };
+}
+
+function decoded(url: string): string {
+  try {
+    return decodeURI(url.replace(/\?[^#]*/, (query) => query.replaceAll("+", " ")));
+  } catch {
+    return url;
   }
-  const words = (text: string) => oneLine(text).split(" ").sort().join(" ");
-  if (what === "class") return words(element.getAttribute("class") ?? "") === words(expected);
-  const actual = valueOf(element, what);
-  return (typeof actual === "object" ? JSON.stringify(actual) : String(actual)) === expected;
 }

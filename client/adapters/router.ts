@@ -36,7 +36,7 @@ type Failure = { type: keyof typeof FAILURES } | undefined;
 /** The router's public interface, as far as we use it. */
 export interface Router {
   currentRoute: { value: Route };
-  options?: { routes?: Declared[] };
+  options?: { routes?: Declared[]; history?: { base?: string } };
   getRoutes(): RouteDefinition[];
   resolve(to: string): Route & { href: string };
   isReady(): Promise<void>;

@@ -70,3 +70,13 @@ export function captionBefore(start: Node): Node | undefined {
     if (/[\p{L}\d]/u.test(before.textContent!)) return before;
   }
 }
+
+/** The element that has the focus, within shadow roots and same-origin iframes too. */
+export function focusedElement(): Element {
+  let element = document.activeElement ?? document.body;
+  for (;;) {
+    const scope = element.shadowRoot ?? (element as HTMLIFrameElement).contentDocument;
+    if (!scope?.activeElement) return element;
+    element = scope.activeElement;
+  }
+}

@@ -23,9 +23,13 @@ export function handleOf(element: Element): string {
 export function elementOfHandle(handle: string): Element {
   const element = elements.get(handle)?.deref();
   if (element?.isConnected) return element;
-  const number = Number(handle.slice(PREFIX.length));
-  const cause = handle.startsWith(PREFIX) && number > 0 && number <= issued
-    ? "has left the page"
-    : "is not a handle of this page load";
+  const cause = hasLeft(handle) ? "has left the page" : "is not a handle of this page load";
   throw new Error(`${handle} ${cause}. vue_page gives the present handles.`);
+}
+
+/** Whether this page load gave out a handle, and its element is gone. */
+export function hasLeft(handle: string): boolean {
+  const number = Number(handle.slice(PREFIX.length));
+  return handle.startsWith(PREFIX) && number > 0 && number <= issued &&
+    !elements.get(handle)?.deref()?.isConnected;
 }

@@ -73,13 +73,23 @@ export function reachFor(element: Element): Landing | Obstacle {
   return "kind" in found ? found : land(element, found.area);
 }
 
-function* lineage(element: Element): Generator<Element> {
+/**
+ * What keeps a rectangle of an element from view, however a person scrolls; or else its part that
+ * shows. It may be the element's box, or a line of its text, which that box clips too.
+ */
+export function viewOf(element: Element, rect: DOMRect, isText: boolean): Approach | Obstacle {
+  return approach(element, false, [[rect.left, rect.right], [rect.top, rect.bottom]], isText);
+}
+
+/** An element and its ancestors, as they are drawn: through slots and shadow roots. */
+export function* lineage(element: Element): Generator<Element> {
   for (let at: Node | null = element; at; at = (at as Element).assignedSlot ?? parentOf(at)) {
     if (isElement(at)) yield at;
   }
 }
 
-function styled(kind: Obstacle["kind"], by: Element, property: string): Obstacle {
+/** The obstacle that a style of `by` is. */
+export function styled(kind: Obstacle["kind"], by: Element, property: string): Obstacle {
   return { kind, by, property, value: getComputedStyle(by).getPropertyValue(property) };
 }
 
@@ -155,16 +165,21 @@ function trapOf(element: Element, { scrolls }: Approach): Obstacle | undefined {
 }
 
 /** Follows an element out through the boxes that clip it, scrolling those that a person can. */
-function approach(element: Element, centre = false): Approach | Obstacle {
+function approach(
+  element: Element,
+  centre = false,
+  area = areaOf(element),
+  isInside = false,
+): Approach | Obstacle {
   const { documentElement: root, body, scrollingElement } = element.ownerDocument;
-  const found: Approach = { area: areaOf(element), scrolls: [] };
+  const found: Approach = { area, scrolls: [] };
   // The viewport takes its overflow from the root, or if the root sets none, from the body.
   const page = getComputedStyle(root).overflow === "visible" && body ? body : root;
   let inner = element;
-  let { position } = getComputedStyle(element);
+  let position = isInside ? "static" : getComputedStyle(element).position;
   for (const box of lineage(element)) {
-    if (box === element || box === page || box === root) continue;
-    if (inner.matches(":modal, :popover-open")) break;
+    if ((box === element && !isInside) || box === page || box === root) continue;
+    if (box !== inner && inner.matches(":modal, :popover-open")) break;
     const style = getComputedStyle(box);
     const escapes = position === "fixed" ||
       (position === "absolute" && style.position === "static");

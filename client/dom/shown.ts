@@ -8,7 +8,8 @@ import { toRaw } from "../vue/reactivity.ts";
 import { elementsOf } from "../vue/tree.ts";
 import type { Bag, Instance } from "../vue/types.ts";
 import { elementLabel } from "./elements.ts";
-import { describeObstacle, obstacleTo } from "./reach.ts";
+import { describeObstacle } from "./reach.ts";
+import { visibilityOf } from "./seen.ts";
 
 /** The fieldset that disables a control which is not disabled itself. */
 export function disablerOf(element: Element): Element | null | undefined {
@@ -23,7 +24,7 @@ export function disablerOf(element: Element): Element | null | undefined {
 export function valueOf(element: Element, what: string): unknown {
   if (what === "text") return element.textContent.replace(/\s+/g, " ").trim();
   if (what === "visibility") {
-    const obstacle = obstacleTo(element);
+    const obstacle = visibilityOf(element);
     return obstacle ? describeObstacle(obstacle, element) : "visible";
   }
   if (what === "disabled" && disablerOf(element)) return true;

@@ -377,7 +377,7 @@ onMounted(async () => user.value = await (await fetch("/api/" + route.params.id)
     },
     path: "/users/1",
     api: { "/api/1": "Ann", "/api/2": "Bo" },
-    steps: [{ action: "wait", selector: "text=Ann" }, click()],
+    steps: [{ action: "expect", selector: "text=Ann", what: "class", value: "" }, click()],
     finds: [
       /Child#_ was kept, not mounted anew, when its route param id went from "1" to "2".*Child.vue:3/,
     ],
@@ -394,7 +394,7 @@ const load = async () => user.value = await (await fetch("/api/" + props.userId)
       ),
     },
     api: { "/api/1": "Ann", "/api/2": "Bo" },
-    steps: [{ action: "wait", selector: "text=Ann" }, click()],
+    steps: [{ action: "expect", selector: "text=Ann", what: "class", value: "" }, click()],
     finds: [/its prop user-id went from 1 to 2/, /GET \/api\/1/],
   },
   "rows that are keyed by index": {

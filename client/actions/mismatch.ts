@@ -1,0 +1,160 @@
+/** Holds one element to what a step expects of it, and says what it has instead. */
+import type { Refusal } from "../../protocol/mod.ts";
+import { hasStyle } from "../dom/css_equal.ts";
+import { elementLabel, focusedElement, holds } from "../dom/elements.ts";
+import { handleOf } from "../dom/handles.ts";
+import { describeObstacle } from "../dom/reach.ts";
+import {
+  firstUnseenText,
+  isPaintedOver,
+  type SeenText,
+  seenTexts,
+  unseenBy,
+  visibilityOf,
+} from "../dom/seen.ts";
+import { shownOf, valueOf } from "../dom/shown.ts";
+import { oneLine } from "../dom/text.ts";
+import { learnCaptioned } from "../values/captions.ts";
+import { nearest } from "../values/suggest.ts";
+import type { View } from "../values/view.ts";
+
+const WHATS = ["text", "contains", "count", "visibility", "focus", "url", "value", "class"];
+/** The states that a kit's widget tells by an `aria-` attribute. */
+const STATES = /^(disabled|checked|selected|expanded|pressed|readonly|required)$/;
+
+/** How an element's `what` differs from the expected value. Nothing, if it does not. */
+export function mismatchOf(
+  element: Element,
+  what: string,
+  expected: string,
+  view: View,
+): Refusal | undefined {
+  const mismatch = what === "text" || what === "contains"
+    ? ofText(element, what, oneLine(expected), view)
+    : what === "focus"
+    ? ofFocus(element, expected !== "false", view)
+    : what.startsWith("style.")
+    ? ofStyle(element, what.slice("style.".length), expected, view)
+    : ofValue(element, what, expected, view);
+  return mismatch &&
+    { ...mismatch, reason: `${view.text(elementLabel(element))} ${mismatch.reason}` };
+}
+
+function ofText(element: Element, what: string, expected: string, view: View): Refusal | undefined {
+  const texts = seenTexts(element);
+  const fits = (text: string) => what === "text" ? text === expected : text.includes(expected);
+  if (readings(texts, what === "text").some(fits)) return undefined;
+
+  learnCaptioned(element);
+  const isField = element.matches("input, textarea, select");
+  const show = (text: string) =>
+    view.show(text, { budget: 200, keys: [element.getAttribute("name"), "text"] });
+  // What a field holds is masked by the field's own name, so it is shown for that field alone.
+  const [seen] = readings(texts.filter((text) => isField || !text.isField), false);
+  const reason = `has text ${show(seen)}, ${what === "text" ? "not" : "without"} ${
+    show(expected)
+  }.`;
+  const holder = holderOf(element, expected);
+  const [owner, obstacle] = holder && firstUnseenText(holder) || [];
+  if (owner && obstacle) {
+    const cause = `${elementLabel(owner)} is ${describeObstacle(obstacle, owner)}`;
+    return {
+      reason: `${reason} That text cannot be seen: ${view.text(cause, 300)}.`,
+      about: { selector: handleOf(owner), what: "visibility" },
+    };
+  }
+  const about = { selector: handleOf(element), what: isField ? "value" : "text" };
+  return expected && seen.includes(expected)
+    ? { reason: `${reason} For a part of the text, pass what: "contains".`, about }
+    : { reason, about };
+}
+
+/**
+ * The ways in which texts may be written down: in either letter case, with or without what the
+ * fields hold, and with spaces where the page has them or between all. A whole text may also be
+ * run together, as `textContent` has it.
+ */
+function readings(texts: SeenText[], isWhole: boolean): string[] {
+  const gaps = [({ isApart }: SeenText) => isApart, () => true, ...isWhole ? [() => false] : []];
+  const words = texts.filter(({ isField }) => !isField);
+  return (words.length ? [texts, words] : [texts]).flatMap((some) =>
+    (["written", "drawn"] as const).flatMap((form) =>
+      gaps.map((gap) => oneLine(some.map((text) => (gap(text) ? " " : "") + text[form]).join("")))
+    )
+  );
+}
+
+/** The innermost element that has a text in its markup. */
+function holderOf(element: Element, text: string): Element | undefined {
+  const has = (each: Element) => oneLine(each.textContent).includes(text);
+  if (!text || !has(element)) return undefined;
+  const child = [...element.children].find(has);
+  return child ? holderOf(child, text) : element;
+}
+
+function ofFocus(element: Element, expected: boolean, view: View): Refusal | undefined {
+  const focused = focusedElement();
+  const control = element.closest("label")?.control ?? element.closest("button, a") ?? element;
+  const has = control === control.ownerDocument.body
+    ? focused === control
+    : holds(control, focused) || holds(element, focused);
+  if (has === expected) return undefined;
+  const other = focused === document.body ? "Nothing" : view.text(elementLabel(focused));
+  return { reason: has ? "has the focus." : `does not have the focus. ${other} has it.` };
+}
+
+function ofStyle(
+  element: Element,
+  name: string,
+  expected: string,
+  view: View,
+): Refusal | undefined {
+  const property = name.startsWith("--")
+    ? name
+    : name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  const style = getComputedStyle(element);
+  if (!CSS.supports(property, "inherit")) {
+    const near = nearest(property, [...style]);
+    throw new Error(
+      `${JSON.stringify(name)} is no CSS property.${near ? ` Did you mean style.${near}?` : ""}`,
+    );
+  }
+  if (hasStyle(element, property, expected)) return undefined;
+  const actual = view.show(style.getPropertyValue(property));
+  return {
+    reason: `has ${view.text(property, 60)} ${actual}, not ${view.show(expected)}.`,
+    style: { selector: handleOf(element), property },
+  };
+}
+
+function ofValue(
+  element: Element,
+  what: string,
+  expected: string,
+  view: View,
+): Refusal | undefined {
+  const aria = STATES.test(what) && element.getAttribute(`aria-${what}`);
+  const isByAria = aria && (valueOf(element, what) === undefined || what === "disabled") &&
+    !element.matches(":disabled");
+  const name = isByAria ? `aria-${what}` : what;
+  if (equals(element, name, expected)) return undefined;
+  const wanted = view.show(expected, { keys: [element.getAttribute("name"), what] });
+  const reason = `has ${view.text(name, 40)} ${shownOf(element, name, view)}, not ${wanted}.`;
+  const near = valueOf(element, name) === undefined && !WHATS.includes(name) &&
+    nearest(name, [...WHATS, ...element.getAttributeNames()]);
+  return near
+    ? { reason: `${reason} Did you mean what: ${view.show(near)}?` }
+    : { reason, about: { selector: handleOf(element), what: name } };
+}
+
+function equals(element: Element, what: string, expected: string): boolean {
+  if (what === "visibility") {
+    if (expected === "visible") return !unseenBy(element) && !isPaintedOver(element);
+    return visibilityOf(element)?.kind === expected;
+  }
+  const words = (text: string) => oneLine(text).split(" ").sort().join(" ");
+  if (what === "class") return words(element.getAttribute("class") ?? "") === words(expected);
+  const actual = valueOf(element, what);
+  if (actual === undefined) return false;
+  return (typeof actual === "object" ? JSON.stringify(actual) : String(actual)) === expected;
+}
