@@ -1,7 +1,7 @@
 /** Installs what the tests need. It does nothing when all is in place. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { aptInstall, ensureBrowser, ensureFirefox, installPackages } from "./toolchain.ts";
+import { aptInstall, ensureBrowserAndShell, ensureFirefox, installPackages } from "./toolchain.ts";
 
 const repo = join(import.meta.dirname!, "..");
 const fixtures = join(repo, "tests", "fixtures");
@@ -12,7 +12,7 @@ const projects = [
 ].filter((folder) => existsSync(join(folder, "package-lock.json")));
 
 async function systemPackages(): Promise<void> {
-  await ensureBrowser();
+  await ensureBrowserAndShell();
   await ensureFirefox();
   const pytest = new Deno.Command("/usr/bin/python3", { args: ["-c", "import pytest"] });
   if (!existsSync("/usr/bin/python3") || !pytest.outputSync().success) {

@@ -2,8 +2,10 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { type Browser, chromium } from "playwright-core";
+import type { Browser } from "playwright-core";
 import { run } from "./run.ts";
+
+const SHELL = "chromium-headless-shell";
 
 /** Installs a folder's npm packages, unless its lock file is the one that was installed last. */
 export async function installPackages(folder: string): Promise<void> {
@@ -42,22 +44,29 @@ export async function aptInstall(...packages: string[]): Promise<boolean> {
   }
 }
 
-function findBrowser(): string | undefined {
+async function findBrowser(): Promise<string | undefined> {
   return Deno.env.get("CHROME_PATH") ||
     findProgram("chromium", "chromium-browser", "google-chrome", "google-chrome-stable") ||
     [
       "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
       "C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe",
-      chromium.executablePath(),
+      (await import("playwright-core")).chromium.executablePath(),
     ].find(existsSync);
 }
 
 /** The path of a Chromium, which is installed if there is none. */
 export async function ensureBrowser(): Promise<string> {
-  if (!findBrowser()) await aptInstall("chromium");
-  const path = findBrowser();
+  if (!await findBrowser()) await aptInstall("chromium");
+  const path = await findBrowser();
   if (path) return path;
   throw new Error("No Chromium or Chrome was found. Install one, or set CHROME_PATH to it.");
+}
+
+/** Installs a Chromium and its headless shell, in one go. The tests are only slower without the shell. */
+export async function ensureBrowserAndShell(): Promise<void> {
+  const wanted = !Deno.env.get("CHROME_PATH") && !findProgram(SHELL);
+  if (wanted) await aptInstall(SHELL, ...await findBrowser() ? [] : ["chromium"]);
+  await ensureBrowser();
 }
 
 /** The path of a Firefox, which is installed if there is none. */
@@ -69,13 +78,21 @@ export async function ensureFirefox(): Promise<string> {
   throw new Error("No Firefox was found. Install one, or set FIREFOX_PATH to it.");
 }
 
-/** Starts Chromium, with none of its background traffic. */
-export async function launchBrowser(headless = true, args: string[] = []): Promise<Browser> {
+/**
+ * Starts Chromium, with none of its background traffic. The shell is the same engine without the
+ * browser's own interface, which costs more than a test's page even where no window is shown.
+ */
+export async function launchBrowser(
+  headless: boolean | "shell" = "shell",
+  args: string[] = [],
+): Promise<Browser> {
+  const { chromium } = await import("playwright-core");
+  const shell = headless === "shell" && !Deno.env.get("CHROME_PATH") && findProgram(SHELL);
   return await chromium.launch({
-    executablePath: await ensureBrowser(),
+    executablePath: shell || await ensureBrowser(),
     // Playwright would exit on Ctrl+C before the caller has cleaned up.
     handleSIGINT: false,
-    headless,
+    headless: Boolean(headless),
     args: ["--disable-gpu", "--disable-quic", ...args],
   });
 }

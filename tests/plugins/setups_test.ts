@@ -30,7 +30,7 @@ function backend(scripts) {
 }
 
 Deno.test("awkward set-ups", async (t) => {
-  await using browser = await launchBrowser(true, [
+  await using browser = await launchBrowser("shell", [
     "--host-resolver-rules=MAP shop.test 127.0.0.1",
     "--ignore-certificate-errors",
     "--no-proxy-server",
