@@ -21,6 +21,8 @@ import { inspect } from "./queries/inspect.ts";
 import { act, aftermath, load, mounted, position } from "./actions/act.ts";
 import { target } from "./actions/target.ts";
 import { sightings } from "./diagnose/mod.ts";
+import { box, tagPlace } from "./layout/measures.ts";
+import { layout } from "./layout/mod.ts";
 import { screen } from "./queries/screen.ts";
 import { navigate, reload } from "./actions/navigate.ts";
 import { renders } from "./queries/renders.ts";
@@ -78,6 +80,9 @@ const handlers: Handlers = {
   css,
   cssCheck,
   cssFiles,
+  layout,
+  box,
+  tagPlace,
 };
 
 /** The methods that have an answer even when no app is mounted. */
@@ -88,6 +93,7 @@ const WITHOUT_APP: readonly string[] = [
   "reload",
   "restore",
   "sightings",
+  "layout",
   "target",
   "act",
   "aftermath",

@@ -10,6 +10,7 @@ import type { DiagnosisMethods } from "./diagnosis.ts";
 import type { EditMethods } from "./dev_server.ts";
 import type { EvidenceMethods } from "./evidence.ts";
 import type { HistoryMethods } from "./history.ts";
+import type { LayoutMethods } from "./layout.ts";
 import type { StateMethods } from "./state.ts";
 import type { StepMethods } from "./steps.ts";
 import type { StyleMethods } from "./styles.ts";
@@ -19,6 +20,7 @@ export type * from "./dev_server.ts";
 export type * from "./diagnosis.ts";
 export type * from "./evidence.ts";
 export type * from "./history.ts";
+export type * from "./layout.ts";
 export type * from "./state.ts";
 export type * from "./steps.ts";
 export type * from "./styles.ts";
@@ -40,6 +42,7 @@ export interface Methods
     EditMethods,
     EvidenceMethods,
     HistoryMethods,
+    LayoutMethods,
     StateMethods,
     StepMethods,
     StyleMethods {}

@@ -78,7 +78,7 @@ function operable(scope: Scope): Element[] {
 }
 
 /** Pages cover, clip and park things all the time. These are the ways that no design asks for. */
-function isUnmeant(
+export function isUnmeant(
   element: Element,
   { kind, by, property, trapped }: Obstacle,
   isModal: boolean,

@@ -147,7 +147,7 @@ function areaOf(element: Element): Area {
 }
 
 /** The property that makes a box the containing block of the fixed elements within it, if any does. */
-function holdsFixed(style: CSSStyleDeclaration): string | undefined {
+export function holdsFixed(style: CSSStyleDeclaration): string | undefined {
   if (/transform/.test(style.willChange)) return "will-change";
   if (/paint|layout|strict|content/.test(style.contain)) return "contain";
   return ["transform", "translate", "scale", "rotate", "filter", "backdrop-filter", "perspective"]

@@ -1,11 +1,12 @@
 /** From what was asked about, an element or a component, to the first facts of its trail. */
-import type { Fact } from "../../protocol/mod.ts";
+import type { Fact, Tag } from "../../protocol/mod.ts";
 import { camelize } from "../../protocol/names.ts";
 import { parsePath } from "../../protocol/paths.ts";
 import { isElement, parentOf } from "../dom/elements.ts";
 import { handleOf } from "../dom/handles.ts";
 import { obstacleTo } from "../dom/reach.ts";
 import { disablerOf, valueOf } from "../dom/shown.ts";
+import type { Mask } from "../values/mask.ts";
 import { readName, scopesOf } from "../vue/bindings.ts";
 import { isLibrary } from "../vue/component.ts";
 import {
@@ -219,26 +220,17 @@ export class Subject {
       }
       return;
     }
-    const [spot, top] = block;
-    const { author, steps: [own, ...outer] } = tagOf(spot, view);
-    const steps = [];
-    for (let at = element; at !== top.parentElement; at = at.parentElement!) {
-      steps.push(looksOfElement(at, view));
-    }
-    const before = staticNodes(spot.vnode).filter(isElement).indexOf(top);
-    steps.at(-1)!.position = own.position && before >= 0
-      ? [own.position[0] + before, own.position[1]]
-      : undefined;
+    const [spot] = block;
     const inner = name === TEXT
       ? [...element.children].filter(({ textContent }) => textContent.trim())
       : [];
-    const tag = isLibrary(writerOf(spot)) ? undefined : { author, steps: [...steps, ...outer] };
+    const tag = staticTagOf(element, view);
     if (!inner.length || ownText(element)) {
       this.#from(
         this.#graph.add({
           id: idOf(element, name),
           kind: "binding",
-          owner: author,
+          owner: describe(writerOf(spot)),
           path: [camelize(name)],
           tag,
         }),
@@ -319,7 +311,7 @@ function ownText({ childNodes }: Element): boolean {
 }
 
 /** The tags of the components whose root a vnode is, innermost first. */
-function rootsAbove(spot: Spot): Spot[] {
+export function rootsAbove(spot: Spot): Spot[] {
   const above = isRoot(spot) && spotOfInstance(spot.instance);
   return above ? [above, ...rootsAbove(above)] : [];
 }
@@ -357,6 +349,23 @@ function staticBlockOf(element: Element, above: Spot): [Spot, Element] | undefin
   const block = all.find(({ vnode }) => staticNodes(vnode).includes(top)) ??
     all.find(({ vnode }) => !vnode.el);
   return block && [block, top];
+}
+
+/** Where an element of the app's static markup stands in its template. */
+export function staticTagOf(element: Element, mask: Mask): Tag | undefined {
+  const above = nearestSpot(element);
+  const [spot, top] = (above && staticBlockOf(element, above)) ?? [];
+  if (!spot || !top || isLibrary(writerOf(spot))) return undefined;
+  const { author, steps: [own, ...outer] } = tagOf(spot, mask);
+  const steps = [];
+  for (let at = element; at !== top.parentElement; at = at.parentElement!) {
+    steps.push(looksOfElement(at, mask));
+  }
+  const before = staticNodes(spot.vnode).filter(isElement).indexOf(top);
+  steps.at(-1)!.position = own.position && before >= 0
+    ? [own.position[0] + before, own.position[1]]
+    : undefined;
+  return { author, steps: [...steps, ...outer] };
 }
 
 /** Whether an element still shows what its vnode was given. */

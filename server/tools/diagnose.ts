@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { diagnose as examine } from "../diagnose/mod.ts";
+import { faultLines } from "../layout/mod.ts";
 import { definePageTool, offset, paged } from "../mcp/page_tool.ts";
 
 const text = z.string().optional();
@@ -7,7 +8,7 @@ const text = z.string().optional();
 const CHECKED =
   "lost reactivity, unheard events, slots, inject, routes, v-model, kept components, " +
   "shared objects, races, loops, leaks, hidden failures, covers, scoped styles, transitions, " +
-  "hydration and errors";
+  "hydration, errors, and what is wrong to the eye in the viewport";
 
 export const diagnose = definePageTool({
   name: "vue_diagnose",
@@ -16,9 +17,16 @@ export const diagnose = definePageTool({
     "leaks, covered elements. In the whole page, or on the way to selector or uid.",
   effect: "read",
   input: { selector: text, uid: text, since: text, offset },
-  run({ offset: _, ...question }, page, context) {
+  async run({ offset: _, ...question }, page, context) {
     if (question.selector && question.uid) throw new Error("Pass selector or uid, not both.");
-    return examine(question, page, context);
+    const diagnosis = await examine(question, page, context);
+    if (question.uid) return diagnosis;
+    const told = diagnosis.findings.join("\n");
+    const { faults } = await page.read("layout", { selector: question.selector })
+      .catch(() => ({ faults: [] }));
+    const fresh = faults.filter(({ element }) => !told.includes(`${element.handle} `));
+    diagnosis.findings.push(...await faultLines(fresh, page, context));
+    return diagnosis;
   },
   render: ({ findings, components, events, notes }, { offset }) => [
     ...findings.length ? paged(findings.slice(offset), findings.length, offset, 800) : [

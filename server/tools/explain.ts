@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { questionAbout } from "../diagnose/mod.ts";
+import { explainBox } from "../layout/mod.ts";
 import { definePageTool } from "../mcp/page_tool.ts";
 
 const text = z.string().optional();
@@ -13,7 +14,7 @@ export const explain = definePageTool({
   input: {
     selector: text,
     uid: text,
-    what: text.describe("An attribute or prop, class, text or visibility"),
+    what: text.describe("An attribute or prop, class, text, visibility or box"),
     missing: text.describe("A tag, #id or text of a template"),
   },
   async run(args, page, context) {
@@ -22,6 +23,7 @@ export const explain = definePageTool({
     if (!args.selector && !args.uid && !args.missing?.trim()) {
       throw new Error("Pass selector or uid for what is in the page, or missing for what is not.");
     }
+    if (args.what?.trim() === "box") return await explainBox(args, page, context);
     return await (await import("../evidence/mod.ts")).explain(args, page, context);
   },
   findings: questionAbout,

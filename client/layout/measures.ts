@@ -1,0 +1,74 @@
+/** Where one element is: on the screen, and in a template. */
+import type { Measures, Named, Params, Place, Result } from "../../protocol/mod.ts";
+import { chainOf } from "../dom/css_match.ts";
+import { elementLabel } from "../dom/elements.ts";
+import { handleOf } from "../dom/handles.ts";
+import { describeObstacle, obstacleTo } from "../dom/reach.ts";
+import { selectOne } from "../dom/select.ts";
+import { isWrittenByApp } from "../evidence/bindings.ts";
+import { findInstance, labelOf } from "../evidence/components.ts";
+import { nearestSpot, rootsAbove, staticTagOf } from "../evidence/subjects.ts";
+import { tagOf } from "../evidence/tags.ts";
+import type { View } from "../values/view.ts";
+import { lineageOf, type Spot, spotOfElement } from "../vue/lineage.ts";
+import { elementsOf } from "../vue/tree.ts";
+import { type Box, Boxes, screenRect } from "./box.ts";
+
+export function box({ selector, uid }: Params<"box">, view: View): Result<"box"> {
+  const instance = uid ? findInstance(uid) : undefined;
+  const element = instance ? elementsOf(instance)[0] : selectOne(selector!);
+  if (!element) {
+    throw new Error(`${labelOf(instance!)} renders no element. Ask with missing for the reason.`);
+  }
+  const measures = ({ element, rect: { x, y, width, height }, style }: Box): Measures => ({
+    ...named(element, view),
+    rect: [x, y, width, height].map((it) => Math.round(it * 10) / 10) as Measures["rect"],
+    display: style.display,
+  });
+  const own = new Boxes().of(element);
+  const parent = own.container?.closest(({ style }) => style.display !== "contents");
+  const { scrollWidth, scrollHeight, clientWidth, clientHeight } = element;
+  const overflows = own.style.display !== "inline" &&
+    (scrollWidth > clientWidth + 1 || scrollHeight > clientHeight + 1);
+  const obstacle = obstacleTo(element);
+  const { width, height } = screenRect();
+  return {
+    ...measures(own),
+    parent: parent && measures(parent),
+    viewport: [width, height],
+    content: overflows ? [scrollWidth, scrollHeight] : undefined,
+    obstacle: obstacle && view.text(describeObstacle(obstacle, element)),
+    place: placeOf(element, view),
+    flow: [own.style.writingMode, own.style.direction],
+  };
+}
+
+export function tagPlace(
+  { selector, level, className }: Params<"tagPlace">,
+  view: View,
+): Result<"tagPlace"> {
+  const gives = ({ vnode: { props } }: Spot) =>
+    className ? String(props?.class).split(/\s+/).includes(className) : props?.style;
+  return { place: placeOf(chainOf(selector)[level].element, view, gives) };
+}
+
+export function named(element: Element, view: View): Named {
+  return { label: view.text(elementLabel(element)), handle: handleOf(element) };
+}
+
+/**
+ * The app's tag that wrote an element, or that of the library's component around it.
+ * @param prefers Chooses among the tags of components whose root it is.
+ */
+export function placeOf(
+  element: Element,
+  view: View,
+  prefers?: (spot: Spot) => unknown,
+): Place | undefined {
+  const own = spotOfElement(element);
+  const roots = own && prefers ? [own, ...rootsAbove(own)].filter(isWrittenByApp) : [];
+  const spot = roots.findLast((each) => prefers!(each)) ??
+    lineageOf(own ?? nearestSpot(element)).find(isWrittenByApp);
+  const tag = (!own && staticTagOf(element, view)) || (spot && tagOf(spot, view));
+  return tag?.author.file ? { file: tag.author.file, tag: tag.steps } : undefined;
+}

@@ -1,0 +1,111 @@
+/** One bounded walk over what is drawn, for every check to share. */
+import type { Flaw, Named } from "../../protocol/mod.ts";
+import { isElement } from "../dom/elements.ts";
+import { hiddenBy } from "../dom/reach.ts";
+import { CONTROLS } from "../dom/text.ts";
+import { type Box, Boxes, drawnIn, screenRect } from "./box.ts";
+
+const MAX_BOXES = 5000;
+/** After this many siblings in a row that lie below the picture, the rest are taken to as well. */
+const MAX_BELOW = 30;
+/** What the browser draws by itself, whatever is written in it. */
+const OPAQUE = /^(svg|math|select|textarea|canvas|video|audio|iframe|object|progress|meter)$/;
+const DISABLED = ":disabled, [aria-disabled=true], [inert], [class*=disabled i]:not([class*=':'])";
+
+/** A text node that has letters or digits. */
+export interface Words {
+  box: Box;
+  node: Text;
+  rect: DOMRect;
+}
+
+/** A flaw where a check has found it. */
+export interface Found {
+  flaw: Flaw;
+  box: Box;
+  text?: string;
+  /** It is the same for the same fault in another row. */
+  key: string;
+  /** Is called only for a fault that is sent. */
+  suspects(): Suspected[];
+}
+
+export type Suspected = [box: Box, property: string];
+
+export type Name = (box: Box) => Named;
+
+export class Scene {
+  readonly boxes: Boxes = new Boxes();
+  readonly screen: DOMRect = screenRect();
+  readonly drawn: Box[] = [];
+  readonly words: Words[] = [];
+  readonly controls: Box[] = [];
+  partial = false;
+  #range = document.createRange();
+  #band: [top: number, bottom: number];
+
+  /** @param target The one element to look in. Otherwise it is the viewport, or the full page. */
+  constructor(readonly target: Element | undefined, fullPage: boolean) {
+    const { top, bottom } = target?.getBoundingClientRect() ?? this.screen;
+    this.#band = fullPage && !target ? [-Infinity, Infinity] : [top, bottom];
+    // What is painted beneath an element may be written anywhere, so the walk starts at the top.
+    if (document.body) this.#visit(this.boxes.of(document.body), false);
+  }
+
+  /** The boxes of a text's lines. */
+  linesOf({ node }: Words): DOMRect[] {
+    this.#range.selectNodeContents(node);
+    return [...this.#range.getClientRects()].filter(({ width }) => width > 0);
+  }
+
+  /**
+   * @param pinned No scrolling moves it, so it belongs to the picture even if it lies outside.
+   * @returns Whether it lies below the picture.
+   */
+  #visit(box: Box, pinned: boolean): boolean {
+    const { element, rect: { top, bottom, width, height } } = box;
+    const [from, to] = this.#band;
+    const isTarget = this.target &&
+      (this.target.contains(element) || element.contains(this.target));
+    if (height && !pinned && !isTarget && (top >= to || bottom <= from)) {
+      // A box as high as the screen may hold a page that is far longer.
+      if (top >= to || top + element.scrollHeight <= from) return top >= to;
+    }
+    this.partial ||= this.drawn.length >= MAX_BOXES;
+    if (this.partial) return true;
+    const { style } = box;
+    if ((!width && style.display === "none") || Number(style.opacity) < 0.1) return false;
+    const { x, y } = box.overflow;
+    if ((x !== "visible" && width < 3) || (y !== "visible" && height < 3)) return false;
+    if (box.isOutOfFlow && style.clip !== "auto") return false;
+    this.drawn.push(box);
+    if (element.matches(CONTROLS)) this.controls.push(box);
+    if (OPAQUE.test(element.localName)) return false;
+
+    pinned = (pinned || box.position === "fixed") && (y === "visible" || height < to - from) &&
+      !/auto|scroll/.test(y);
+    let below = 0;
+    for (const node of drawnIn(element)) {
+      if (isElement(node)) below = this.#visit(this.boxes.of(node), pinned) ? below + 1 : 0;
+      else if (node.nodeType === 3 && /[\p{L}\p{N}]/u.test(node.nodeValue!)) {
+        this.#range.selectNodeContents(node);
+        const rect = this.#range.getBoundingClientRect();
+        if (rect.width) this.words.push({ box, node: node as Text, rect });
+      }
+      if (below > MAX_BELOW) break;
+    }
+    return false;
+  }
+}
+
+/** Whether an element is shown, and meant to be read or used. */
+export function isInUse(box: Box): boolean {
+  const control = box.element.closest("label")?.control;
+  return !box.element.closest(DISABLED) && !control?.matches(DISABLED) && !hiddenBy(box.element) &&
+    !box.closest(({ style }) => style.clipPath !== "none");
+}
+
+/** What the elements of one tag have in common, in whichever row. */
+export function likeness(box: Box | undefined): string {
+  return box ? `${box.element.localName}.${box.element.classList[0]}` : "";
+}
