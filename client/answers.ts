@@ -18,7 +18,16 @@ import { find } from "./queries/find.ts";
 import { graph } from "./queries/graph.ts";
 import { highlight } from "./actions/highlight.ts";
 import { inspect } from "./queries/inspect.ts";
-import { act, aftermath, load, mounted, position } from "./actions/act.ts";
+import { go, load, mounted, position } from "./actions/address.ts";
+import { aftermath } from "./actions/aftermath.ts";
+import { aim, focus } from "./actions/aim.ts";
+import { option, took } from "./actions/choices.ts";
+import { evaluated } from "./actions/evaluated.ts";
+import { control } from "./actions/fields.ts";
+import { input } from "./actions/input.ts";
+import { begin, end } from "./actions/step.ts";
+import { exposed } from "./connection/exposed.ts";
+import { elementOfHandle } from "./dom/handles.ts";
 import { target } from "./actions/target.ts";
 import { sightings } from "./diagnose/mod.ts";
 import { box, tagPlace } from "./layout/measures.ts";
@@ -69,7 +78,16 @@ const handlers: Handlers = {
   screen,
   sightings,
   target: (params, view) => (/^(expect|wait)$/.test(params.action) ? expect : target)(params, view),
-  act,
+  begin,
+  end,
+  input,
+  aim,
+  focus,
+  control,
+  option,
+  took,
+  evaluated,
+  go,
   aftermath,
   mounted,
   position,
@@ -95,13 +113,24 @@ const WITHOUT_APP: readonly string[] = [
   "sightings",
   "layout",
   "target",
-  "act",
+  "begin",
+  "end",
+  "input",
+  "aim",
+  "focus",
+  "control",
+  "option",
+  "took",
+  "evaluated",
+  "go",
   "aftermath",
   "mounted",
   "position",
   "load",
   "mock",
 ] satisfies Method[];
+
+exposed.element = elementOfHandle;
 
 /** Answers one request, or gives the reason why not. */
 export async function answer({ id, method, params, showSecrets }: PageRequest): Promise<PageReply> {

@@ -3,6 +3,7 @@
  * answers questions is as large again, and waits in `answers.ts` until there is one.
  */
 import { type Answer, Connection } from "./connection/connection.ts";
+import { exposed } from "./connection/exposed.ts";
 import { loadScript, locateBridge } from "./connection/endpoint.ts";
 import { watchRemotes } from "./adapters/federation.ts";
 import { lastSeq, running } from "./record/cause.ts";
@@ -46,6 +47,6 @@ function start(): void {
 // A page may get the script twice, from a plugin and from a tag.
 const STARTED = Symbol.for("vuesonde");
 if (!(STARTED in globalThis)) {
-  Object.defineProperty(globalThis, STARTED, { value: true });
+  Object.defineProperty(globalThis, STARTED, { value: exposed });
   start();
 }

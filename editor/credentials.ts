@@ -136,6 +136,22 @@ export function credentialsIn(bytes: Uint8Array): string | undefined {
   return SHAPES.find(([, ...patterns]) => patterns.every((pattern) => pattern.test(head)))?.[0];
 }
 
+/** Whether a file starts as a saved browser session does. */
+export function isSession(bytes: Uint8Array): boolean {
+  return /^\s*\{\s*"(cookies|origins)"\s*:\s*\[/.test(new TextDecoder().decode(bytes));
+}
+
+/** Why a session may not be saved under a name: it would be readable, or taken for another file. */
+export function sessionFault(inside: string): string | undefined {
+  if (!inside.endsWith(".json") || !mayHoldCredentials(inside)) {
+    return "name a .json file that is no template or translation, so that it is protected";
+  }
+  // Playwright's users keep their sessions in a folder named `.auth`.
+  const path = inside.replace(/(^|\/)\.auth\//, "$1");
+  const kind = credentialsAt(path, path, () => false);
+  return kind === SESSION ? undefined : kind && `that is the name of ${kind}`;
+}
+
 /** A path, and those of the files that it may be a backup of: `.env` for `#.env#` or `.env.swp`. */
 function originalsOf(path: string): string[] {
   const start = path.lastIndexOf("/") + 1;

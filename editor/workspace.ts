@@ -1,7 +1,7 @@
 /** The one gate between a path that someone names and the disk. */
 import { Buffer } from "node:buffer";
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
-import { HEAD_BYTES } from "./credentials.ts";
+import { HEAD_BYTES, isSession, sessionFault } from "./credentials.ts";
 import * as disk from "./disk.ts";
 import { EditorError, reasonOf } from "./error.ts";
 import { HardLinks } from "./hard_links.ts";
@@ -102,6 +102,29 @@ export class Workspace {
   async readCredentials(path: string): Promise<string> {
     const real = this.#resolveName(path, "read", this.#namedProtection);
     return (await TextFile.of(path, await disk.read(real, path))).text();
+  }
+
+  /**
+   * The real path at which a browser's session may be saved: one where no tool can read it back,
+   * and where nothing but an older session is lost.
+   */
+  resolveSession(path: string): string {
+    const real = this.#resolveName(path, "write", this.#namedProtection);
+    const fault = sessionFault(this.shorten(real).toLowerCase());
+    if (fault) throw new EditorError(`A session cannot be saved as '${path}': ${fault}.`);
+    if (disk.exists(real) && !isSession(disk.readStart(real, new Uint8Array(HEAD_BYTES)))) {
+      throw new EditorError(`'${path}' exists, and is not a saved session. Name another file.`);
+    }
+    return real;
+  }
+
+  /** Saves a browser's session, for its owner alone to read. */
+  async writeSession(path: string, text: string): Promise<void> {
+    const real = this.resolveSession(path);
+    await Deno.mkdir(dirname(real), { recursive: true });
+    using scratch = Scratch.open(await this.#scratchFor(real), real);
+    if (disk.exists(real)) await Deno.remove(real);
+    await disk.create(real, scratch.path("new"), { bytes: Buffer.from(text), mode: 0o600 });
   }
 
   #resolveName(path: string, access: Access, rules: Protection): string {

@@ -65,6 +65,8 @@ export interface About {
   title: string;
   /** True inside an iframe. */
   framed: boolean;
+  /** True until the page's load event. */
+  loading?: boolean;
   /** When the tab was opened or last focused, in epoch milliseconds. */
   focusedAt: number;
   /** The project's folder, as a plugin saw it. */

@@ -1,11 +1,52 @@
 import type { Component } from "./components.ts";
 import type { Renders, Timeline } from "./history.ts";
 
-/** What a person does to one element. */
-export const GESTURES = ["click", "fill", "press", "select", "check", "hover"] as const;
+/** What is done to one element. */
+export const GESTURES = [
+  "click",
+  "fill",
+  "type",
+  "press",
+  "select",
+  "check",
+  "hover",
+  "dblclick",
+  "rightclick",
+  "drag",
+  "scroll",
+  "upload",
+  "evaluate",
+] as const;
 
 /** One of {@link GESTURES}. */
 export type Gesture = typeof GESTURES[number];
+
+/** One thing that a mouse or a keyboard does, really or by script. `select` and `check` are made of these. */
+export interface Input {
+  /** `choose` picks the option of a native select whose index is `value`. */
+  action: Exclude<Gesture, "select" | "check" | "upload" | "evaluate"> | "choose";
+  /** A handle. So is the `value` of a drag, unless it is `dx,dy`. */
+  selector?: string;
+  value?: string;
+}
+
+/** The time that `type` takes for each key, which is a quick typist's. */
+export const KEY_PAUSE_MS = 50;
+
+/** A place in the viewport, or a distance. */
+export interface Point {
+  x: number;
+  y: number;
+}
+
+/** The distance that `dx,dy` stands for. */
+export function offsetOf(value: string): Point | undefined {
+  const [, x, y] = /^\s*([-+]?\d+(?:\.\d+)?)\s*,\s*([-+]?\d+(?:\.\d+)?)\s*$/.exec(value) ?? [];
+  return x ? { x: Number(x), y: Number(y) } : undefined;
+}
+
+/** What kind of step follows, where one does. */
+export type Next = "gesture" | "expect";
 
 /** The session-storage key under which a tab hands its name and load count to its next page. */
 export const TAB_KEY = "vuesonde:tab";
@@ -62,22 +103,48 @@ export interface StepMethods {
     value?: string;
     waitMs: number;
   }): Target | Refusal;
-  /** Makes a gesture, or moves within the app. With no aftermath, the page is unloading. */
-  act(params: {
-    action: Gesture | "goto" | "back";
+  /** Marks the start of a step. Until its `end`, the page answers its own dialogs. */
+  begin(params: {
+    action: string;
     selector?: string;
     value?: string;
-    /** Whether other steps follow. */
-    more: boolean;
-  }): {
+    /** `accept`, `dismiss`, or the answer to a prompt. */
+    dialog?: string;
+    /** Whether the input that follows is the browser's own. */
+    real: boolean;
+  }): null;
+  /** Waits for the page to settle after a step. With no aftermath, the page is unloading. */
+  end(params: { since?: string; next?: Next }): {
     aftermath?: Aftermath;
     /** What else the caller should know of the action. */
     notes: string[];
+    /** The addresses at which a new tab was asked for. */
+    opened: string[];
     /** Set when it was begun and did not do what it should. */
     failure?: string;
   };
+  /** Input by script. What a script cannot do rightly is refused. */
+  input(params: Input): null;
+  /** Where a real pointer meets an element. Without one, where a wheel scrolls the largest box. */
+  aim(params: { selector?: string; dragging?: boolean }): Point;
+  /** Gives the keys to an element. */
+  focus(params: { selector: string }): null;
+  /** How an element takes a value. */
+  control(params: { selector: string }): "field" | "editor" | "select" | "file" | "other";
+  /** The option that `select` means: by its index, by what to click, or not until the list is open. */
+  option(
+    params: { selector: string; value: string; clicked?: boolean },
+  ): { index: number } | { handle: string } | { closed: true };
+  /** Whether a control has the state that a step is to give it. */
+  took(
+    params: { action: "select" | "check"; selector: string; value: string },
+  ): { failure?: string };
+  /** Shows the result that the browser has left in the page, after calling or awaiting it. */
+  evaluated(params: { code: string; selector?: string }): { shown: string; threw?: boolean };
+  /** Goes to an address of this app, or without one back. */
+  go(params: { address?: string }): null;
   /** What followed a cursor, once all that began after it, or after `begun`, has settled. */
-  aftermath(params: { since: string; begun?: string; more?: boolean }): Aftermath;
+  aftermath(params: { since: string; begun?: string; next?: Next }): Aftermath;
   /** Whether an app has mounted, after waiting for one that may be on its way. */
   mounted(params: Record<string, never>): boolean;
   /** Where the page is, from the path on, and the present cursor. */

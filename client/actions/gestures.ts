@@ -1,16 +1,11 @@
 /** Types, chooses and ticks as a person would, with the events that a browser would send. */
-import { delay, nextTask } from "../connection/tasks.ts";
-import { elementLabel } from "../dom/elements.ts";
 import { hiddenBy } from "../dom/reach.ts";
-import { oneLine, visibleText } from "../dom/text.ts";
 import { suggest } from "../values/suggest.ts";
-import { aim, click, fire, focus, isDisabled } from "./pointer.ts";
+import { fire, focus } from "./pointer.ts";
 
 type Field = HTMLInputElement | HTMLTextAreaElement;
 
 const NOT_TEXT = /^(checkbox|radio|button|submit|reset|image|file)$/;
-/** How long the list of a custom select may take to open. */
-const OPENING_MS = 2000;
 const KEY_CODES: Record<string, number> = {
   Backspace: 8,
   Tab: 9,
@@ -33,79 +28,19 @@ function isTextField(element: Element): element is Field {
 }
 
 export function fill(element: Element, text: string): void {
-  const label = elementLabel(element);
-  if (element.localName === "select") return choose(element as HTMLSelectElement, text);
+  focus(element);
   if (isTextField(element)) {
-    if (element.readOnly) throw new Error(`${label} is read-only, so nothing was done.`);
-    const trial = element.cloneNode() as Field;
-    trial.value = text;
-    if (text && !trial.value) {
-      throw new Error(`${label} (type ${element.type}) does not take that value.`);
-    }
-    focus(element);
     element.value = element.maxLength < 0 ? text : text.slice(0, element.maxLength);
-  } else if ((element as HTMLElement).isContentEditable) {
-    focus(element);
-    element.textContent = text;
-  } else {
-    throw new Error(
-      `${label} takes no text. Fill an input or textarea; select, check or click the rest.`,
-    );
-  }
+  } else element.textContent = text;
   fire(element, InputEvent, "input", { inputType: "insertText", data: text });
   fire(element, Event, "change");
 }
 
-/** Picks an option by its value or its words: in a select, or in the list that a click opens. */
-export async function select(element: Element, text: string): Promise<void> {
-  if (element.localName === "select") return choose(element as HTMLSelectElement, text);
-  const listed = () =>
-    [...element.ownerDocument.querySelectorAll("[role=option]")].filter((each) => !hiddenBy(each));
-  const wordsOf = (option: Element) => oneLine(visibleText(option));
-  if (element.getAttribute("aria-expanded") !== "true") click(element);
-  for (const until = performance.now() + OPENING_MS; performance.now() < until; await delay(50)) {
-    const option = listed().findLast((each) => wordsOf(each) === oneLine(text));
-    if (option && !isDisabled(option) && !("kind" in aim(option))) return click(option);
-  }
-  const words = listed().filter((option) => !isDisabled(option)).map(wordsOf);
-  throw new Error(
-    `${elementLabel(element)} was clicked, and ` +
-      (words.length
-        ? `shows no option ${JSON.stringify(text)} that can be picked. ${
-          suggest(text, words, "options")
-        }`
-        : "nothing with role=option appeared. Click the option, such as by text=."),
-  );
-}
-
-function choose(select: HTMLSelectElement, text: string): void {
-  const options = [...select.options].filter((option) => !option.matches(":disabled"));
-  const option = options.find(({ value }) => value === text) ??
-    options.find(({ label }) => label === text);
-  if (!option) {
-    const advice = suggest(text, options.map(({ label }) => label), "options");
-    throw new Error(`${elementLabel(select)} has no option ${JSON.stringify(text)}. ${advice}`);
-  }
+export function choose(select: Element, index: string): void {
   focus(select);
-  option.selected = true;
+  (select as HTMLSelectElement).options[Number(index)].selected = true;
   fire(select, Event, "input");
   fire(select, Event, "change");
-}
-
-/** Ticks a box, or clears it for the value `false`. Returns what went wrong, if it did not stay so. */
-export async function check(element: Element, value = "true"): Promise<string | undefined> {
-  const label = elementLabel(element);
-  if (!element.matches("input[type=checkbox], input[type=radio], [aria-checked]")) {
-    throw new Error(`${label} is not a checkbox, radio button or switch. Click it instead.`);
-  }
-  const state = () =>
-    String((element as HTMLInputElement).checked ?? element.getAttribute("aria-checked"));
-  if (state() === value) return;
-  click(element);
-  await nextTask();
-  if (element.isConnected && state() !== value) {
-    return `${label} was clicked, and is still ${value === "true" ? "not " : ""}checked.`;
-  }
 }
 
 export function press(element: Element, chord: string): void {

@@ -29,7 +29,13 @@ export function focus(element: Element): void {
 
 /** The control that a gesture on a label or a wrapper is meant for. */
 export function operatedBy(element: Element, gesture: Gesture): Element {
-  const wanted = { fill: FIELDS, select: "select", check: CHECKABLE }[gesture as string];
+  const wanted = {
+    fill: FIELDS,
+    type: FIELDS,
+    select: "select",
+    check: CHECKABLE,
+    upload: "input[type=file]",
+  }[gesture as string];
   if (!wanted || element.matches(wanted)) return element;
   const inside = element.querySelectorAll(wanted);
   const control = element.closest("label")?.control ??

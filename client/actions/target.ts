@@ -1,5 +1,5 @@
 /** Waits for the element that a step means to be usable. */
-import type { Params, Refusal, Result } from "../../protocol/mod.ts";
+import type { Gesture, Params, Refusal, Result } from "../../protocol/mod.ts";
 import { delay } from "../connection/tasks.ts";
 import { elementLabel } from "../dom/elements.ts";
 import { handleOf } from "../dom/handles.ts";
@@ -21,7 +21,7 @@ export async function target(params: Params<"target">, view: View): Promise<Resu
       const refusal = selector ? refusalOf(element, params, view) : undefined;
       if (refusal && waited < waitMs) continue;
       return refusal ?? {
-        handle: handleOf(element),
+        handle: handleOf(operatedBy(element, params.action as Gesture)),
         label: view.text(elementLabel(element.closest("button, a") ?? element)),
         lasting: /^\s*[@$]/.test(selector ?? "") ? view.text(lastingSelector(element)) : undefined,
       };
@@ -45,8 +45,9 @@ function refusalOf(element: Element, params: Params<"target">, view: View): Refu
     const hidden = hiddenBy(element);
     return hidden && obstructed(element, hidden, view);
   }
+  if (action === "evaluate") return undefined;
   const control = operatedBy(element, action);
-  if (action !== "hover" && isDisabled(control)) {
+  if (!/^(hover|scroll)$/.test(action) && isDisabled(control)) {
     const disabled = control.closest(":disabled, [aria-disabled=true]") ?? control;
     return {
       reason: `${view.text(elementLabel(disabled))} is disabled, so nothing was done.`,
@@ -56,6 +57,8 @@ function refusalOf(element: Element, params: Params<"target">, view: View): Refu
       },
     };
   }
+  // A file input is often hidden behind the button that opens it.
+  if (action === "upload" && control.matches("[type=file]")) return undefined;
   const landing = aim(control);
   return "kind" in landing ? obstructed(control, landing, view) : undefined;
 }

@@ -130,6 +130,7 @@ export class Connection {
       url: mask.text(location.href, 200),
       title: mask.text(document.title, 60),
       framed,
+      loading: document.readyState !== "complete",
       focusedAt: this.#focusedAt,
       root: this.#root,
       file: this.#file,

@@ -46,6 +46,8 @@ interface Running {
   /** How many of an agent's requests the page is answering, and the position at the first. */
   answering: number;
   askedAt: number;
+  /** Whether the real mouse and keyboard are ours at this moment. */
+  driven?: boolean;
 }
 
 export const running: Running = {

@@ -14,6 +14,7 @@ import { navigatingSince } from "./routes.ts";
 import { tidy } from "./stacks.ts";
 
 const QUIET_MS = 60;
+const FRAME_MS = 20;
 /** An animation that the action has started may never end. */
 const NOISY_MS = 600;
 /** A debounce is waited for. A timer that hides a toast is not. */
@@ -30,14 +31,20 @@ const stuck = new WeakSet<object>();
  * A clock or a poll that was running before is not waited for.
  * @param seq `lastSeq()`, taken just before acting.
  * @param view Words what is still open. Without it, `open` is empty.
+ * @param quietMs How long that moment is, where nothing had to be waited for.
  */
-export async function settled(seq: number, view?: View, limitMs = 3000): Promise<Settling> {
+export async function settled(
+  seq: number,
+  view?: View,
+  limitMs = 3000,
+  quietMs = QUIET_MS,
+): Promise<Settling> {
   const started = performance.now();
   let waitedUntil = started;
   await nextTask();
-  for (;;) {
+  for (let pause = quietMs;; pause = Math.max(pause, FRAME_MS)) {
     const before = lastSeq();
-    await delay(QUIET_MS);
+    await (pause ? delay(pause) : nextTask());
     const now = performance.now();
     const noisy = entriesSince(before).some((entry) => beganAfter(entry, seq));
     const [work, onScreen] = [openWork(seq, view), noisy ? [] : unfinished()];

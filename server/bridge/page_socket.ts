@@ -109,6 +109,7 @@ export class PageSocket {
       url: String(url).slice(0, 200),
       title: String(title).slice(0, 60),
       framed: about.framed === true,
+      loading: about.loading === true,
       focusedAt: Math.min(Number(about.focusedAt) || 0, Date.now()),
       root: typeof root === "string" ? root.slice(0, 1024) : undefined,
       file: typeof file === "string" ? file.slice(0, 1024) : undefined,

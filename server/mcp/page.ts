@@ -8,6 +8,8 @@ import type { ToolContext } from "./tool.ts";
 const MAX_ATTEMPTS = 5;
 /** A tool that asks many questions stops here, however the page strings it along. */
 const CONVERSATION_MS = 30_000;
+/** A dev server that is rebuilding may take this long to serve the page again. */
+const RELOADING_MS = 25_000;
 
 /** Which tab a call means. */
 export interface TabChoice {
@@ -35,8 +37,11 @@ export class Page {
   }
 
   /** Picks the tab, waiting out a reload or a take-over. Throws what to do when there is none. */
-  static async open(choice: TabChoice, context: ToolContext): Promise<Page> {
-    const startedAt = Date.now();
+  static async open(
+    choice: TabChoice,
+    context: ToolContext,
+    startedAt: number = Date.now(),
+  ): Promise<Page> {
     return new Page(await pick(choice, context), choice, context, startedAt);
   }
 
@@ -54,6 +59,12 @@ export class Page {
   get files(): PageFiles {
     const { config, workspace, masking } = this.context;
     return this.#files ??= new PageFiles(config, workspace, this.tab.root, masking);
+  }
+
+  /** Whether the page's load event is still to come. */
+  get isLoading(): boolean {
+    const { id } = this.tab;
+    return this.context.bridge.roster.tabs.some((tab) => tab.id === id && tab.loading);
   }
 
   /** Asks a question, again if the tab reloads or the bridge changes hands meanwhile. */
@@ -74,10 +85,10 @@ export class Page {
 
   /** Resolves once a tab that was told to reload has connected again. */
   async reloaded(): Promise<void> {
-    if (await this.nextLoad(ANSWER_TIMEOUT_MS)) return;
+    if (await this.nextLoad(RELOADING_MS)) return;
     throw new Error(
       "The tab was told to reload, and has not come back: the page may be asking the user to " +
-        "stay, or the dev server may be down. See vue_status.",
+        "stay, or the dev server may be down or still at work. See vue_status.",
     );
   }
 
@@ -117,9 +128,13 @@ export class Page {
         return reply.result as Result<M>;
       } catch (error) {
         if (!(error instanceof TabLost)) throw error;
-        const retry = error.reason === "absent" || (error.reason === "closed" && !once);
+        // The script that answers may be queued behind the app's own modules.
+        const isSlow = error.reason === "timeout" && this.isLoading && !once;
+        const retry = error.reason === "absent" || (error.reason === "closed" && !once) || isSlow;
         if (!retry || attempt === MAX_ATTEMPTS || Date.now() > this.#deadline) {
-          throw new Error(lostAdvice(error, once));
+          throw new Error(
+            isSlow ? "The page is still loading. Call again." : lostAdvice(error, once),
+          );
         }
         // The roster hears of the loss a moment after we do.
         await bridge.roster.changed(Date.now() + 100, signal);

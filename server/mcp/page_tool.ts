@@ -19,6 +19,8 @@ export interface PageToolDefinition<Shape extends z.ZodRawShape, Result> {
   effect: "read" | "page";
   harmless?: boolean;
   input: Shape;
+  /** Opens the tab to ask, where the arguments say to, and gives its name. */
+  open?(args: Arguments<Shape>, context: ToolContext): Promise<string | undefined>;
   run(args: Arguments<Shape>, page: Page, context: ToolContext): Promise<Result>;
   render(result: Result, args: Arguments<Shape>, files: PageFiles): string[];
   /** What to diagnose beside the answer, for the findings on its own path. */
@@ -27,17 +29,19 @@ export interface PageToolDefinition<Shape extends z.ZodRawShape, Result> {
 
 /** Adds what all Vue tools share: the `tab` argument, the choice of tab, and the first line. */
 export function definePageTool<Shape extends z.ZodRawShape, Result>(
-  { input, run, render, findings, ...tool }: PageToolDefinition<Shape, Result>,
+  { input, open, run, render, findings, ...tool }: PageToolDefinition<Shape, Result>,
 ): Tool {
   return defineTool({
     ...tool,
     limit: PAGE_REPLY_LIMIT,
     input: { ...input, tab: tabArgument },
     async run(given, context) {
-      const { tab, ...rest } = given as Record<string, string | undefined>;
+      const startedAt = Date.now();
+      const { tab: named, ...rest } = given as Record<string, string | undefined>;
       const args = rest as Arguments<Shape>;
+      const tab = await open?.(args, context) ?? named;
       const choice = { tab, handle: rest.uid ?? rest.change, changes: tool.effect === "page" };
-      const page = await Page.open(choice, context);
+      const page = await Page.open(choice, context, startedAt);
       try {
         const lines = render(await run(args, page, context), args, page.files);
         const question = findings?.(args);

@@ -1,26 +1,41 @@
 /** Does steps in a tab, through the reloads and navigations that they cause. */
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Aftermath, Params, Refusal, Target } from "../../protocol/mod.ts";
+import type { Aftermath, Next, Params, Refusal, Target } from "../../protocol/mod.ts";
 import { MASK } from "../../protocol/secrets/text.ts";
+import { offsetOf } from "../../protocol/steps.ts";
+import { ownTab, ownTabs } from "../browser/own.ts";
 import { winningRule } from "../css/mod.ts";
 import { findingsOn, type Question, questionAbout } from "../diagnose/mod.ts";
 import { messageOf } from "../log.ts";
 import type { Page } from "../mcp/page.ts";
 import type { ToolContext } from "../mcp/tool.ts";
-import type { Step } from "./steps.ts";
+import { Driver, Frozen } from "./driver.ts";
+import { newTabs } from "./new_tabs.ts";
+import { hasTarget, NEEDS_OWN_BROWSER, type Step } from "./steps.ts";
 
 /** How long a page that began to unload has to go. After a download or a mailto: link it stays. */
 const LEAVING_MS = 5000;
 /** A dev server that has just started may take this long to serve an app's modules. */
 const MOUNTING_MS = 25_000;
 
-const DONE = {
+/** What a step has done: before its target's name, or by itself. */
+const DONE: Partial<Record<Step["action"], string>> = {
   click: "Clicked",
+  dblclick: "Double-clicked",
+  rightclick: "Right-clicked",
+  hover: "Hovered over",
+  drag: "Dragged",
+  scroll: "Scrolled",
   fill: "Filled",
+  type: "Typed in",
   press: "Pressed the key on",
   select: "Selected in",
   check: "Set",
-  hover: "Hovered over",
+  upload: "Gave the file to",
+  goto: "Navigated",
+  back: "Went back",
+  resize: "Resized to",
+  emulate: "Emulating",
 };
 
 /** What came of one step. */
@@ -34,43 +49,70 @@ export interface Outcome {
   /** The aftermath is of a new page load. */
   loaded?: boolean;
   target?: Target;
+  /** Where a drag was to end. */
+  destination?: Target;
 }
 
 /** Does one step at a time in one tab. */
 export class Runner {
   /** Up to where the timeline has been reported. */
   #cursor?: string;
-  /** The start of the first step that ended with work still open. */
+  /** The start of the first step that was not waited for to its end. */
   #unfinished?: string;
   /** The start of the steps that have not been diagnosed. */
   #begun?: string;
   #hasFailed = false;
   #findings = new Set<string>();
 
-  /** @param waitMs How long a step waits for its target or its expected value. */
-  constructor(
+  private constructor(
     private readonly page: Page,
+    readonly driver: Driver,
     private readonly context: ToolContext,
     private readonly waitMs: number,
   ) {}
 
-  /** Never rejects: a failure is an outcome. `more` says that other steps follow. */
-  async do(step: Step, more: boolean): Promise<Outcome> {
+  /** @param waitMs How long a step waits for its target or its expected value. */
+  static async on(page: Page, context: ToolContext, waitMs: number): Promise<Runner> {
+    const driver = new Driver(page, await ownTab(page.tab.id), context);
+    return new Runner(page, driver, context, waitMs);
+  }
+
+  /** Why this tab cannot do a step, if it cannot. */
+  refusalOf({ action }: Step): string | undefined {
+    if (this.driver.own || !NEEDS_OWN_BROWSER.test(action)) return undefined;
+    return `${action} needs our own browser, and this tab is not in it. Call vue_open.`;
+  }
+
+  /** Never rejects: a failure is an outcome. `rest` are the steps that follow. */
+  async do(step: Step, rest: readonly Step[] = []): Promise<Outcome> {
+    const { own } = this.driver;
+    let outcome: Outcome;
     try {
       // What the page knows ends with it.
       if (step.action === "reload") await this.findings();
-      const outcome = await this.#do({ ...step, value: this.#unmasked(step) }, more);
+      const next = rest[0] && (/^(expect|evaluate)$/.test(rest[0].action) ? "expect" : "gesture");
+      outcome = await this.#do({ ...step, value: this.#unmasked(step) }, next);
       const { aftermath, loaded, failed } = outcome;
       if (failed) this.#hasFailed = true;
       if (loaded) this.#unfinished = undefined;
       this.#begun ??= aftermath?.since;
-      if (more && aftermath?.open.length) this.#unfinished ??= aftermath.since;
+      if (aftermath && next) this.#unfinished ??= aftermath.since;
+      else if (aftermath && !aftermath.open.length) this.#unfinished = undefined;
       this.#cursor = aftermath?.timeline.cursor ?? this.#cursor;
-      return outcome;
     } catch (error) {
       const { aborted, reason } = this.page.signal;
-      return { summary: messageOf(aborted ? reason : error), failed: true };
+      // The bridge may hear of a crash before the browser tells of it.
+      if (own && !aborted) await own.learnId();
+      const fate = own?.fate && `The tab ${own.fate}. vue_open opens a new one.`;
+      outcome = { summary: fate ?? messageOf(aborted ? reason : error), failed: true };
+      if (fate || error instanceof Frozen) this.#begun = undefined;
     }
+    return { ...outcome, summary: [outcome.summary, ...this.news()].join(" ") };
+  }
+
+  /** What our browser has done since it was last asked. */
+  news(): string[] {
+    return this.driver.own?.news.splice(0) ?? [];
   }
 
   /** What came late of steps that did not wait for it. */
@@ -93,7 +135,7 @@ export class Runner {
   /** A step may type a password that a file has shown as a placeholder, but never a placeholder. */
   #unmasked({ action, value }: Step): string | undefined {
     const { masking } = this.context;
-    if (!masking || value === undefined || action !== "fill") return value;
+    if (!masking || value === undefined || !/^(fill|type)$/.test(action)) return value;
     const real = masking.unmask(value);
     if (!real.includes(MASK)) return real;
     throw new Error("value holds the placeholder of a masked secret, so nothing was typed.");
@@ -109,78 +151,137 @@ export class Runner {
   async load(address: string): Promise<Outcome> {
     await this.page.change("load", { address });
     await this.page.reloaded();
-    return await this.arrive(`Loaded ${address}.`, true);
+    return await this.arrive(`Loaded ${address}.`, "gesture");
   }
 
   /** Waits for a page that has just connected to mount its app, and to settle. */
-  async arrive(summary: string, more = false): Promise<Outcome> {
+  async arrive(summary: string, next?: Next): Promise<Outcome> {
     const until = Date.now() + MOUNTING_MS;
     let mounted;
     // The page itself gives up 2 s after its load event, which lazy modules may outlast.
-    for (let tries = 0; tries < 6 && Date.now() < until; tries++) {
+    for (let tries = 0; (tries < 6 || this.page.isLoading) && Date.now() < until; tries++) {
       if ((mounted = await this.page.read("mounted", {}))) break;
       await sleep(500, undefined, { signal: this.page.signal });
     }
-    const aftermath = await this.page.read("aftermath", { since: "0", more });
+    const aftermath = await this.page.read("aftermath", { since: "0", next: next && "expect" });
     this.#begun = aftermath.since;
-    return {
-      summary: mounted ? summary : `${summary} No Vue app has mounted.`,
-      aftermath,
-      loaded: true,
-    };
+    this.#cursor = aftermath.timeline.cursor;
+    const state = this.page.isLoading ? "The page is still loading." : "No Vue app has mounted.";
+    return { summary: mounted ? summary : `${summary} ${state}`, aftermath, loaded: true };
   }
 
-  async #do({ action, selector, value, what }: Step, more: boolean): Promise<Outcome> {
-    const { page, waitMs } = this;
+  async #do(step: Step, next?: Next): Promise<Outcome> {
+    const { action, selector, value, what } = step;
+    const { page } = this;
     if (action === "reload") {
       await page.reload();
-      return await this.arrive("Reloaded.", more);
-    }
-    if (action === "goto" || action === "back") {
-      return await this.#act(
-        { action, value, more },
-        action === "back" ? "Went back." : "Navigated.",
-      );
+      return await this.arrive("Reloaded.", next);
     }
     const since = action === "wait" && (this.#cursor ?? (await page.read("position", {})).cursor);
     if (since && !selector) {
       await sleep(Number(value), undefined, { signal: page.signal });
       return { summary: `Waited ${value} ms.`, aftermath: await page.read("aftermath", { since }) };
     }
-    const target = await page.read("target", { action, selector, what, value, waitMs });
-    if ("reason" in target) {
-      return {
-        summary: target.reason,
-        failed: true,
-        details: await this.#explain(target, selector!),
-      };
-    }
+    if (!hasTarget(step)) return await this.#act(step, next);
+    const target = await this.#find({ action, selector, what, value } as Params<"target">);
+    if ("summary" in target) return target;
     if (action === "expect") {
       return { summary: `${target.label} has the expected ${what ?? "text"}.`, target };
     }
-    if (action === "wait") {
-      const aftermath = await page.read("aftermath", { since: since as string });
+    if (since) {
+      const aftermath = await page.read("aftermath", { since, next });
       return { summary: `${target.label} is there.`, aftermath, target };
     }
-    const done = `${DONE[action]} ${target.label}.`;
-    return { ...await this.#act({ action, selector: target.handle, value, more }, done), target };
+    const destination = action === "drag" && !offsetOf(value!)
+      ? await this.#find({ action: "wait", selector: value })
+      : undefined;
+    if (destination && "summary" in destination) return destination;
+    const gesture = { ...step, selector: target.handle, value: destination?.handle ?? value };
+    const label = destination ? `${target.label} to ${destination.label}` : target.label;
+    return { ...await this.#act(gesture, next, label), target, destination };
   }
 
-  async #act(params: Params<"act">, done: string): Promise<Outcome> {
-    const { aftermath, notes, failure } = await this.page.change("act", params);
-    const summary = [done, ...notes, failure ?? []].flat().join(" ");
-    if (aftermath || failure) return { summary, aftermath, failed: Boolean(failure) };
-    if (await this.page.nextLoad(LEAVING_MS)) {
-      return await this.arrive(`${summary} The page was loaded anew.`, params.more);
+  async #find(params: Omit<Params<"target">, "waitMs">): Promise<Target | Outcome> {
+    const target = await this.page.read("target", { ...params, waitMs: this.waitMs });
+    if (!("reason" in target)) return target;
+    const details = await this.#explain(target, params.selector ?? "");
+    return { summary: target.reason, failed: true, details };
+  }
+
+  /** The page marks the start, the driver acts, and the page settles and reports. */
+  async #act(step: Step, next?: Next, label?: string): Promise<Outcome> {
+    const { page, driver } = this;
+    const { action } = step;
+    const selector = label && step.selector;
+    const value = step.value ?? (action === "check" ? "true" : undefined);
+    const dialog = step.dialog ?? (action === "click" && value === "accept" ? value : undefined);
+    const tabsBefore = ownTabs();
+    await page.change("begin", { action, selector, value, dialog, real: Boolean(driver.own) });
+    const { load } = page.tab;
+    const made = await driver.make({ action, selector, value }).then(
+      (said) => ({ said, refusal: undefined }),
+      (error) => {
+        if (error instanceof Frozen || page.signal.aborted) throw error;
+        return { said: undefined, refusal: messageOf(error) };
+      },
+    );
+    // What the browser itself goes on to do takes some frames.
+    const isSlow = /^(scroll|resize|emulate|drag|upload|back)$/.test(action);
+    const ended = await page.read("end", {
+      since: this.#cursor,
+      next: isSlow ? next && "expect" : next,
+    });
+    const { aftermath, opened } = ended;
+    const failure = made.refusal ? undefined : ended.failure ??
+      (aftermath && (action === "select" || action === "check")
+        // A choice may well remove its own control.
+        ? await page.read("took", { action, selector: selector!, value: value! })
+          .then(({ failure }) => failure, () => undefined)
+        : undefined);
+    const object = label ?? (/^(resize|emulate)$/.test(action) ? value : undefined);
+    const done = action === "evaluate"
+      ? `Evaluated: ${made.said}`
+      : made.said ?? `${[DONE[action], object].filter(Boolean).join(" ")}.`;
+    const summary = [
+      ...made.refusal ? [made.refusal] : [done, ...ended.notes, ...failure ? [failure] : []],
+      ...await newTabs(opened, driver.own && tabsBefore, page, this.context),
+    ].join(" ");
+    if (made.refusal || failure) {
+      const happened = aftermath?.timeline.events.length || failure;
+      return { summary, aftermath: happened ? aftermath : undefined, failed: true };
     }
-    return await this.page.read("position", {}).then(
-      () => ({ summary: `${summary} The page began to leave, and is still there.` }),
-      (error) => ({
+    if (!aftermath) return await this.#follow(summary, load, next);
+    // What needs no target has said all that there is to say, unless something followed.
+    const isQuiet = /^(evaluate|save_session|scroll|resize|emulate)$/.test(action) &&
+      !aftermath.timeline.events.some(({ kind }) => kind !== "input");
+    if (!isQuiet || aftermath.open.length) return { summary, aftermath };
+    this.#cursor = aftermath.timeline.cursor;
+    return { summary };
+  }
+
+  /** Follows a page that began to unload while it had the load named `load`. */
+  async #follow(summary: string, load: string, next?: Next): Promise<Outcome> {
+    const { page, driver: { own } } = this;
+    // A download, or a page that may not be visited, is news that the page stays.
+    const stays = () => own?.news.some((line) => /^(A download|The page was kept)/.test(line));
+    for (const until = Date.now() + LEAVING_MS; Date.now() < until && !stays();) {
+      if (page.tab.load !== load || await page.nextLoad(100)) {
+        return await this.arrive(`${summary} The page was loaded anew.`, next);
+      }
+    }
+    if (stays()) return { summary };
+    try {
+      await page.read("position", {});
+    } catch (error) {
+      return {
         summary: `${summary} The page began to leave, for one without vuesonde or behind a dialog.`,
         details: [messageOf(error)],
         failed: true,
-      }),
-    );
+      };
+    }
+    return page.tab.load === load
+      ? { summary: `${summary} The page began to leave, and is still there.` }
+      : await this.arrive(`${summary} The page was loaded anew.`, next);
   }
 
   async #explain({ about, style }: Refusal, selector: string): Promise<string[]> {

@@ -1,16 +1,26 @@
 /** What a run is made of, and the checks that need no page. */
 import { z } from "zod";
-import { GESTURES } from "../../protocol/steps.ts";
+import { GESTURES, offsetOf } from "../../protocol/steps.ts";
+import type { OwnTab } from "../browser/tab.ts";
 
 /** The longest `wait`. A whole run has 50 s. */
 const MAX_WAIT_MS = 30_000;
+/** A person's tab has 10 s to answer. */
+const MAX_TYPED = 120;
+
+/** A viewport, such as `390x844`. */
+export const SIZE = /^[1-9]\d{1,3}x[1-9]\d{1,3}$/;
 
 /** One step of `vue_run`. */
 export const STEP = z.object({
-  action: z.enum([...GESTURES, "goto", "reload", "back", "wait", "expect"]),
+  action: z.enum([
+    ...GESTURES,
+    ...["goto", "reload", "back", "wait", "expect", "resize", "emulate", "save_session"] as const,
+  ]),
   selector: z.string().optional(),
   value: z.string().optional(),
   what: z.string().optional(),
+  dialog: z.string().optional(),
 });
 
 /** One step of `vue_run`. */
@@ -21,15 +31,39 @@ export interface KeptRun {
   /** Where it began, from the path on. */
   address: string;
   steps: Step[];
+  /** Gives our own tab the size and the emulation that the run began with. */
+  restore?(tab: OwnTab): Promise<void>;
 }
 
-const VALUES: Partial<Record<Step["action"], string>> = {
-  goto: "a path, such as /cart",
-  fill: "the text",
-  press: 'a key, such as "Enter"',
-  select: "an option's text or value",
-  expect: "what the element should have",
+/** The actions that no script can do. */
+export const NEEDS_OWN_BROWSER = /^(upload|resize|emulate|evaluate|save_session)$/;
+
+const WITHOUT_TARGET = /^(goto|reload|back|resize|emulate|save_session)$/;
+const OPTIONAL_TARGET = /^(press|type|scroll|evaluate)$/;
+
+/** What an action's value must be, and where that can be told without the page, its form. */
+const VALUES: Partial<Record<Step["action"], [meaning: string, form?: RegExp]>> = {
+  goto: ["a path, such as /cart"],
+  fill: ["the text"],
+  type: [`up to ${MAX_TYPED} characters. fill takes more`, new RegExp(`^[^]{1,${MAX_TYPED}}$`)],
+  press: ['a key, such as "Enter"', /./s],
+  select: ["an option's text or value"],
+  drag: ["the target's selector, or dx,dy", /\S/],
+  upload: ["a file of the project, or one on each line", /\S/],
+  resize: ["a size, such as 390x844", SIZE],
+  emulate: [
+    "dark or light, reduced-motion or motion, print or screen, offline or online",
+    /^(dark|light|reduced-motion|motion|print|screen|offline|online)$/,
+  ],
+  evaluate: ["the code to run in the page", /\S/],
+  save_session: ["a file that git ignores", /\S/],
+  expect: ["what the element should have"],
 };
+
+/** Whether a step acts on an element, or asks about one. */
+export function hasTarget({ action, selector }: Step): boolean {
+  return !WITHOUT_TARGET.test(action) && (Boolean(selector) || /^(press|type)$/.test(action));
+}
 
 /** What is wrong with a step, if anything. */
 export function faultOf({ action, selector, value }: Step): string | undefined {
@@ -37,9 +71,16 @@ export function faultOf({ action, selector, value }: Step): string | undefined {
     const valid = selector || (/^\d+$/.test(value ?? "") && Number(value) <= MAX_WAIT_MS);
     return valid ? undefined : `wait needs selector, or value: up to ${MAX_WAIT_MS} ms.`;
   }
-  if (!selector && !/^(goto|reload|back|press)$/.test(action)) return `${action} needs selector.`;
-  if (value === undefined && VALUES[action]) return `${action} needs value: ${VALUES[action]}.`;
+  if (!selector && !WITHOUT_TARGET.test(action) && !OPTIONAL_TARGET.test(action)) {
+    return `${action} needs selector.`;
+  }
+  const [meaning, form] = VALUES[action] ?? [];
+  if (meaning && (value === undefined || form?.test(value) === false)) {
+    return `${action} needs value: ${meaning}.`;
+  }
   if (action === "check" && !/^(true|false)$/.test(value ?? "true")) {
     return 'check takes the value "true" or "false".';
   }
+  const scrolls = value ? /^(top|bottom)$/.test(value) || offsetOf(value) : selector;
+  if (action === "scroll" && !scrolls) return "scroll needs value: dx,dy, top or bottom.";
 }

@@ -18,7 +18,7 @@ const NEEDS_SERVER: Readonly<Record<string, string>> = {
   undo: "Make the opposite edit",
   delete_file: "Nothing could undo it here: delete the file with the shell",
   set_python_path: "Set PYTHON_VENV",
-  vue_open: "Open the app in a browser yourself",
+  vue_open: "Pass url to vue_run",
 };
 
 /**
@@ -64,7 +64,7 @@ export async function call(
 }
 
 function serverNeed(name: string, args: Args): string | undefined {
-  if (name === "vue_run" && args.steps == null) return "Pass the steps again";
+  if (name === "vue_run" && args.steps == null && args.url == null) return "Pass the steps again";
   return NEEDS_SERVER[name];
 }
 

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { GESTURES } from "../../protocol/steps.ts";
+import { keepEmulation } from "../browser/emulate.ts";
+import { checkBrowserAllowed, checkProject, devServerUrl, visit } from "../browser/open.ts";
 import { componentLine, definePageTool, offset } from "../mcp/page_tool.ts";
 import { type Entry, reportLines } from "../run/report.ts";
 import { Runner } from "../run/runner.ts";
-import { faultOf, STEP } from "../run/steps.ts";
+import { faultOf, STEP, type Step } from "../run/steps.ts";
 
 /** Some clients give up on a call after 60 s. */
 const RUN_MS = 48_000;
@@ -33,20 +35,15 @@ export const screen = definePageTool({
 
 export const interact = definePageTool({
   name: "vue_interact",
-  description:
-    "Acts on one element as a person would. Reports what followed, or what is in the way.",
+  description: "Does one step of vue_run, and reports all that followed or what is in the way.",
   effect: "page",
-  input: {
-    selector: z.string(),
-    action: z.enum(GESTURES),
-    value: text.describe("The text, option, or a key such as Enter"),
-  },
+  input: { selector: text, action: z.enum(GESTURES), value: text, dialog: text },
   async run(step, page, context) {
-    const fault = faultOf(step);
-    if (fault) throw new Error(fault);
     page.endWithin(RUN_MS);
-    const runner = new Runner(page, context, GESTURE_WAIT_MS);
-    const outcome = await runner.do(step, false);
+    const runner = await Runner.on(page, context, GESTURE_WAIT_MS);
+    const fault = faultOf(step) ?? runner.refusalOf(step);
+    if (fault) throw new Error(fault);
+    const outcome = await runner.do(step);
     const lines = reportLines([outcome], await runner.findings(), page.files);
     if (outcome.failed) throw new Error(lines.join("\n"));
     return lines;
@@ -56,38 +53,53 @@ export const interact = definePageTool({
 
 export const run = definePageTool({
   name: "vue_run",
-  description:
-    "Reproduces a bug: does steps, reports what followed each, and names causes. value " +
-    "is goto's path, the text, key or option, wait's ms, or what expect's `what` must equal " +
-    "(default text). Without steps, reloads and repeats the last run, to prove a fix.",
+  description: "Acts as a person and checks: to reproduce a bug or prove a fix. url opens our " +
+    "browser there first. value: the text, key, option, path, file, ms or code; drag: a selector " +
+    "or dx,dy; scroll: dx,dy, top, bottom; resize: 390x844; emulate: dark, print, offline…; " +
+    "expect: what `what` must equal (text, contains, count, value, visibility, focus, url, " +
+    "style.NAME, an attribute). dialog: accept. Without steps, reloads and repeats the last run.",
   effect: "page",
-  input: { steps: z.array(STEP).min(1).max(MAX_STEPS).optional() },
-  async run({ steps: given }, page, context) {
+  input: { url: text, steps: z.array(STEP).min(1).max(MAX_STEPS).optional() },
+  async open({ url, steps }, context) {
+    checkSteps(steps, faultOf);
+    if (!url) return undefined;
+    checkBrowserAllowed(context, "url");
+    return await visit(devServerUrl(url), context);
+  },
+  async run({ url, steps: given }, page, context) {
     const { runs, progress } = context;
-    given?.forEach((step, index) => {
-      const fault = faultOf(step);
-      if (fault) throw new Error(`Step ${index + 1}: ${fault} Nothing was done.`);
-    });
-    if (!given && !runs.last) throw new Error("There is no run to repeat yet. Pass steps.");
+    const repeats = !given && !url;
+    if (repeats && !runs.last) throw new Error("There is no run to repeat yet. Pass steps.");
     page.endWithin(RUN_MS);
-    const runner = new Runner(page, context, STEP_WAIT_MS);
+    const runner = await Runner.on(page, context, STEP_WAIT_MS);
+    const { own } = runner.driver;
+    const steps = repeats ? runs.last!.steps : given ?? [];
+    checkSteps(steps, (step) => runner.refusalOf(step));
     const entries: Entry[] = [];
     const report = async () => reportLines(entries, await runner.findings(), page.files, true);
-    if (given) runs.last = { address: (await page.read("position", {})).address, steps: given };
-    const { address, steps } = runs.last!;
-    if (!given) {
+    if (url) {
+      entries.push(await runner.arrive("Opened.", given && "gesture"));
+      await checkProject(page.tab.id, context);
+    }
+    if (repeats) {
+      const { address, restore } = runs.last!;
       if (address.includes("<masked")) {
         throw new Error(
           "The last run began at a URL with a secret, which is not kept. Pass steps.",
         );
       }
+      if (own) await restore?.(own);
       entries.push(await runner.load(address));
+    } else if (given) {
+      const { address } = await page.read("position", {});
+      runs.last = { address, steps, restore: own && keepEmulation(own) };
     }
     for (const [index, step] of steps.entries()) {
       progress(`Step ${index + 1} of ${steps.length}: ${step.action}`);
-      const outcome = await runner.do(step, index + 1 < steps.length);
+      const outcome = await runner.do(step, steps.slice(index + 1));
       // A handle ends with its page load, and the run is to outlast that.
       step.selector = outcome.target?.lasting ?? step.selector;
+      step.value = outcome.destination?.lasting ?? step.value;
       const failed = outcome.failed
         ? `${step.action} failed (step ${index + 1} of ${steps.length}): `
         : "";
@@ -98,11 +110,19 @@ export const run = definePageTool({
     if (late?.timeline.events.length || late?.open.length) {
       entries.push({ summary: "Afterwards:", aftermath: late });
     }
-    entries.push({ summary: `Done: ${steps.length} of ${steps.length} steps.` });
+    entries.push(...runner.news().map((summary) => ({ summary })));
+    if (steps.length) entries.push({ summary: `Done: ${steps.length} of ${steps.length} steps.` });
     return await report();
   },
   render: (lines) => lines,
 });
+
+function checkSteps(steps: Step[] = [], faultOf: (step: Step) => string | undefined): void {
+  for (const [index, step] of steps.entries()) {
+    const fault = faultOf(step);
+    if (fault) throw new Error(`Step ${index + 1}: ${fault} Nothing was done.`);
+  }
+}
 
 export const mockRequest = definePageTool({
   name: "vue_mock_request",

@@ -1,0 +1,86 @@
+/** Tells a real mouse and keyboard where to go. */
+import type { Params, Result } from "../../protocol/mod.ts";
+import { elementLabel, holds, isElement, parentOf } from "../dom/elements.ts";
+import { elementOfHandle } from "../dom/handles.ts";
+import { describeObstacle } from "../dom/reach.ts";
+import { aim as landingOn } from "./pointer.ts";
+
+const FOCUSABLE =
+  "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]";
+
+/** Scrolls to an element, and gives its point in the top frame. With none: where a wheel scrolls most. */
+export function aim({ selector, dragging }: Params<"aim">): Result<"aim"> {
+  if (!selector) return wheelPoint();
+  const element = elementOfHandle(selector);
+  const landing = landingOn(element);
+  if (!("kind" in landing)) return inTopFrame(element, landing.x, landing.y);
+  if (!dragging || landing.kind === "hidden") {
+    throw new Error(`${elementLabel(element)} is ${describeObstacle(landing, element)}.`);
+  }
+  // What is being dragged may well cover the place where it is to be dropped.
+  const { left, top, width, height } = element.getBoundingClientRect();
+  return inTopFrame(element, left + width / 2, top + height / 2);
+}
+
+function inTopFrame(element: Element, x: number, y: number): Result<"aim"> {
+  const frame = element.ownerDocument !== document &&
+    element.ownerDocument.defaultView!.frameElement;
+  if (!frame) return { x, y };
+  const inFrame = () => {
+    const { left, top } = frame.getBoundingClientRect();
+    const { paddingLeft, paddingTop } = getComputedStyle(frame);
+    return [
+      x + left + frame.clientLeft + parseFloat(paddingLeft),
+      y + top + frame.clientTop + parseFloat(paddingTop),
+    ] as const;
+  };
+  if (frame.ownerDocument.elementFromPoint(...inFrame()) !== frame) {
+    frame.scrollIntoView({ block: "center", behavior: "instant" });
+  }
+  if (frame.ownerDocument.elementFromPoint(...inFrame()) === frame) {
+    return inTopFrame(frame, ...inFrame());
+  }
+  throw new Error(`${elementLabel(frame)} is covered or off screen at that point.`);
+}
+
+/** An app's main area often scrolls in place of the page, and a table in it by itself. */
+function wheelPoint(): Result<"aim"> {
+  const parts = [0.5, 0.25, 0.75, 0.03, 0.97];
+  const points = parts.flatMap((x) =>
+    parts.map((y) => ({ x: x * innerWidth, y: y * innerHeight }))
+  );
+  const areas = points.map(({ x, y }) => {
+    const box = scrollerOf(document.elementFromPoint(x, y));
+    return box ? box.clientWidth * box.clientHeight : 0;
+  });
+  return points[areas.indexOf(Math.max(...areas))];
+}
+
+/** The nearest box around an element, or the element itself, that a person can scroll. */
+export function scrollerOf(element: Element | null): Element | undefined {
+  for (let at: Node | null = element; at; at = parentOf(at)) {
+    if (!isElement(at)) continue;
+    const { overflowX, overflowY } = getComputedStyle(at);
+    const scrolls = at === at.ownerDocument.scrollingElement
+      ? /visible|auto|scroll/
+      : /auto|scroll/;
+    const hasRoom = (at.scrollHeight > at.clientHeight + 1 && scrolls.test(overflowY)) ||
+      (at.scrollWidth > at.clientWidth + 1 && scrolls.test(overflowX));
+    if (hasRoom) return at;
+  }
+}
+
+/** Gives the keys to an element, with the caret at its end unless it has them already. */
+export function focus({ selector }: Params<"focus">): Result<"focus"> {
+  const element = elementOfHandle(selector);
+  const control = element.closest<HTMLElement>(FOCUSABLE);
+  const { activeElement } = element.getRootNode() as Document;
+  if (holds(control ?? element, activeElement)) return null;
+  if (!control) (element.ownerDocument.activeElement as HTMLElement | null)?.blur();
+  // A plain `focus()` would scroll boxes that a person cannot.
+  control?.focus({ preventScroll: true });
+  if (control?.matches(":read-write")) {
+    element.ownerDocument.getSelection()?.modify("move", "forward", "documentboundary");
+  }
+  return null;
+}

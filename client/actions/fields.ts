@@ -1,0 +1,85 @@
+/** What kind of field an element is, and whether it took the text that it was given. */
+import type { Params, Result } from "../../protocol/mod.ts";
+import { elementLabel } from "../dom/elements.ts";
+import { elementOfHandle } from "../dom/handles.ts";
+import { shownOf } from "../dom/shown.ts";
+import type { View } from "../values/view.ts";
+
+type Field = HTMLInputElement | HTMLTextAreaElement;
+
+const NOT_TEXT = /^(checkbox|radio|button|submit|reset|image|file)$/;
+
+export function control({ selector }: Params<"control">): Result<"control"> {
+  return kindOf(elementOfHandle(selector));
+}
+
+function kindOf(element: Element): Result<"control"> {
+  if (element.matches("select")) return "select";
+  if (element.matches("input[type=file]")) return "file";
+  if (element.matches("input, textarea") && !NOT_TEXT.test((element as Field).type)) return "field";
+  return (element as HTMLElement).isContentEditable ? "editor" : "other";
+}
+
+/** The text of a field or an editor. Nothing else has one. */
+export function textIn(element: Element): string | undefined {
+  const kind = kindOf(element);
+  if (kind === "editor") return (element as HTMLElement).innerText;
+  return kind === "field" ? (element as Field).value : undefined;
+}
+
+/** Throws why an element cannot be filled with `text`. */
+export function checkFillable(element: Element, text: string): void {
+  const [label, kind] = [elementLabel(element), kindOf(element)];
+  if (kind === "editor" || kind === "select") return;
+  if (kind !== "field") {
+    throw new Error(
+      `${label} takes no text. Fill an input or textarea; select, check, upload or click the rest.`,
+    );
+  }
+  const field = element as Field;
+  if (field.readOnly) throw new Error(`${label} is read-only, so nothing was done.`);
+  const trial = field.cloneNode() as Field;
+  trial.value = text;
+  if (text && !trial.value) {
+    throw new Error(`${label} (type ${field.type}) does not take that value.`);
+  }
+}
+
+/**
+ * What to say of a field after `given` was filled or typed into it. An app may format what it is
+ * given, which is told. One that drops or changes a part of it has not taken it.
+ */
+export function afterTyping(
+  element: Element,
+  { action, value: given = "" }: Pick<Params<"begin">, "action" | "value">,
+  before: string,
+  view: View,
+): { note?: string; failure?: string } {
+  const now = element.isConnected ? textIn(element) : undefined;
+  const isEditor = kindOf(element) === "editor";
+  const same = (a: string, b: string) =>
+    isEditor ? a.replace(/\s/g, "") === b.replace(/\s/g, "") : a === b.replace(/\r\n?/g, "\n");
+  if (now === undefined || same(now, action === "fill" ? given : before + given)) return {};
+  const reads = shownOf(element, isEditor ? "text" : "value", view);
+  if (now === before && action === "fill" && !isFormOf(given, now)) {
+    return { failure: `It did not take the text, and still reads ${reads}.` };
+  }
+  // Enter may send a text and clear its field.
+  if (now === before && action === "type" && !/[\n\t]/.test(given)) {
+    return { failure: `It reads ${reads}, as it did before.` };
+  }
+  // An editor may draw only a part of a long text, or show a placeholder for none.
+  return action === "type" || isEditor || isFormOf(given, now)
+    ? { note: `It reads ${reads}.` }
+    : { failure: `It did not take all of the text, and reads ${reads}.` };
+}
+
+/** Whether `shown` is `given` in a format: `1,000.00` for `1000`, or `(555) 010` for `555010`. */
+function isFormOf(given: string, shown: string): boolean {
+  const numberIn = (text: string) => parseFloat(text.replace(/[^\d.-]/g, ""));
+  if (/^-?\d*\.?\d+$/.test(given) && numberIn(shown) === Number(given)) return true;
+  const bare = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
+  // A field that drops a sign or a decimal point holds another number.
+  const isWhole = !/^-\d|^\d*\.\d+$/.test(given) || shown.replace(",", ".").includes(given);
+  return isWhole && bare(shown) === bare(given);
+}

@@ -1,0 +1,179 @@
+/** The page's part in a step: it marks the start, watches while a driver acts, and reports the end. */
+import type { Params, Result } from "../../protocol/mod.ts";
+import { cancel, later } from "../connection/tasks.ts";
+import { noteActedOn } from "../diagnose/scope.ts";
+import { elementLabel, isElement, scopes } from "../dom/elements.ts";
+import { elementOfHandle } from "../dom/handles.ts";
+import { endBurst } from "../record/burst.ts";
+import { running } from "../record/cause.ts";
+import { lastSeq, readCursor } from "../record/log.ts";
+import type { View } from "../values/view.ts";
+import { awaitRest, delayedRequests, report } from "./aftermath.ts";
+import { scrollerOf } from "./aim.ts";
+import { afterTyping, checkFillable, textIn } from "./fields.ts";
+
+/** A server that was killed ends no step, and the page must get its dialogs back. */
+const ABANDONED_MS = 60_000;
+
+interface Step {
+  params: Params<"begin">;
+  element?: Element;
+  /** The text of the field that is typed in. */
+  before?: string;
+  seq: number;
+  delayed: number;
+  result: Result<"end">;
+  scrolled?: Element;
+  /** A link or a form may take the page away, and an answer has to leave before it does. */
+  unloading: Promise<undefined>;
+  over: AbortController;
+}
+
+let current: Step | undefined;
+
+export function begin(params: Params<"begin">, view: View): Result<"begin"> {
+  current?.over.abort();
+  const { action, selector, value = "", real } = params;
+  const element = selector ? elementOfHandle(selector) : undefined;
+  if (action === "fill") checkFillable(element!, value);
+  endBurst();
+  const over = new AbortController();
+  const { signal } = over;
+  const step: Step = current = {
+    params,
+    element,
+    before: element && /^(fill|type)$/.test(action) ? textIn(element) : undefined,
+    seq: lastSeq(),
+    delayed: delayedRequests(),
+    result: { notes: [], opened: [] },
+    unloading: new Promise((resolve) =>
+      addEventListener("beforeunload", () => resolve(undefined), { signal })
+    ),
+    over,
+  };
+  if (element) noteActedOn(element, step.seq);
+  running.driven = real;
+  const timer = later(() => over.abort(), ABANDONED_MS);
+  signal.addEventListener("abort", () => {
+    cancel(timer);
+    running.driven = false;
+    current = undefined;
+  });
+  answerDialogs(step, view);
+  watchNewTabs(step, view);
+  if (action === "scroll") watchScrolling(step);
+  return null;
+}
+
+/** Resolves with what `work` gives, or with nothing as soon as the page begins to unload. */
+export function unlessUnloading<T>(work: Promise<T>): Promise<T | undefined> {
+  return current ? Promise.race([current.unloading, work]) : work;
+}
+
+export async function end({ since, next }: Params<"end">, view: View): Promise<Result<"end">> {
+  // The step began in an earlier load of this page.
+  if (!current) return { notes: [], opened: [] };
+  const step = current;
+  const { seq, result } = step;
+  try {
+    const open = await unlessUnloading(awaitRest(seq, next, step.delayed, view));
+    if (!open) return result;
+    const { note, failure } = verdictOn(step, view);
+    if (note) result.notes.push(note);
+    result.failure ??= failure;
+    const from = since ? Math.min(seq, readCursor(since, []) || seq) : seq;
+    result.aftermath = await unlessUnloading(report(from, open, view));
+    return result;
+  } finally {
+    step.over.abort();
+  }
+}
+
+function verdictOn(step: Step, view: View): { note?: string; failure?: string } {
+  const { params, element, before, scrolled } = step;
+  if (before !== undefined) return afterTyping(element!, params, before, view);
+  if (params.action !== "scroll" || !params.value) return {};
+  const box = scrolled ??
+    scrollerOf(element ?? document.elementFromPoint(innerWidth / 2, innerHeight / 2));
+  if (!box) return { failure: "Nothing there scrolls." };
+  const [y, x] = [box.scrollHeight - box.clientHeight, box.scrollWidth - box.clientWidth];
+  const place = [
+    ...y > 0 ? [`y = ${Math.round(box.scrollTop)} of ${y}`] : [],
+    ...x > 0 ? [`x = ${Math.round(box.scrollLeft)} of ${x}`] : [],
+  ].join(", ");
+  const name = box === document.scrollingElement ? "The page" : view.text(elementLabel(box));
+  if (scrolled) return { note: `${name} is at ${place}.` };
+  const isThere = { top: box.scrollTop < 1, bottom: box.scrollTop > y - 1 }[params.value];
+  return isThere
+    ? { note: `${name} was there already.` }
+    : { failure: `Nothing moved. ${name} is at ${place}.` };
+}
+
+function watchScrolling(step: Step): void {
+  const hear = ({ target }: Event) => {
+    const node = target as Node;
+    step.scrolled = isElement(node) ? node : (node as Document).scrollingElement ?? undefined;
+  };
+  for (const scope of scopes()) {
+    scope.addEventListener("scroll", hear, { capture: true, signal: step.over.signal });
+  }
+}
+
+/** Replaces globals until the step is over. */
+function replace(step: Step, replacements: Record<string, unknown>): void {
+  const globals = globalThis as Record<string, unknown>;
+  for (const [name, replacement] of Object.entries(replacements)) {
+    const original = globals[name];
+    globals[name] = replacement;
+    step.over.signal.addEventListener("abort", () => {
+      if (globals[name] === replacement) globals[name] = original;
+    });
+  }
+}
+
+/**
+ * A native dialog would stop the page, and us with it, until a person answered. So each is answered
+ * at once. A question that the step did not foresee is dismissed, and fails it.
+ */
+function answerDialogs(step: Step, view: View): void {
+  const { params: { dialog }, result } = step;
+  const accept = dialog !== undefined && dialog !== "dismiss";
+  const answering =
+    <T>(name: string, answer: (preset: string) => T) => (text = "", preset = "") => {
+      const words = `a blocking dialog, ${name}(${view.show(String(text))})`;
+      if (dialog === undefined && name !== "alert") {
+        result.failure =
+          `It opened ${words}, which was dismissed. Pass dialog: "accept" or "dismiss".`;
+      } else if (result.notes.length < 3) {
+        result.notes.push(`${dialog === "dismiss" ? "Dismissed" : "Accepted"} ${words}.`);
+      }
+      return answer(preset);
+    };
+  replace(step, {
+    alert: answering("alert", () => {}),
+    confirm: answering("confirm", () => accept),
+    prompt: answering("prompt", (preset) => !accept ? null : dialog === "accept" ? preset : dialog),
+  });
+}
+
+function watchNewTabs(step: Step, view: View): void {
+  const { result, over: { signal } } = step;
+  const isNew = (name: string) =>
+    !/^_(self|top|parent)$/.test(name) && !document.getElementsByName(name).length;
+  const asked = (url: string) =>
+    result.opened.length < 3 && result.opened.push(view.text(url, 200));
+  const { open } = globalThis;
+  replace(step, {
+    open(...args: Parameters<typeof open>) {
+      if (isNew(args[1] || "_blank")) asked(String(args[0] || "about:blank"));
+      return open(...args);
+    },
+  });
+  const hear = (event: MouseEvent) => {
+    const link = event.composedPath().find((at) => at instanceof HTMLAnchorElement);
+    if (!link?.href || !link.target || link.hasAttribute("download") || !isNew(link.target)) return;
+    // Only when all listeners have run is it known whether one has prevented it.
+    later(() => event.defaultPrevented || asked(link.href));
+  };
+  addEventListener("click", hear, { capture: true, signal });
+}

@@ -1,0 +1,10 @@
+import { tabId } from "./tab.ts";
+
+/** What the client shows under `Symbol.for("vuesonde")`. A browser that we drive reads it. */
+export const exposed: {
+  tab: string;
+  /** The element of a handle. It is there once the page has been asked something. */
+  element?(handle: string): Element;
+  /** The result of an `evaluate` step, until the page has shown it. */
+  evaluated?: unknown;
+} = { tab: tabId };

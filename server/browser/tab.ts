@@ -1,0 +1,79 @@
+/** One tab of our own browser: its name at the bridge, its elements, and what the browser did. */
+import { setTimeout as sleep } from "node:timers/promises";
+import type { CDPSession, ElementHandle, Page } from "playwright-core";
+import { isLoopbackHost } from "../../protocol/mod.ts";
+import { quoted } from "./errors.ts";
+
+/** An expression for what the client shows of itself in the page: `client/connection/exposed.ts`. */
+export const EXPOSED = 'globalThis[Symbol.for("vuesonde")]';
+
+/** A page that is busy or loading may not answer at all. */
+const ASKING_MS = 1000;
+
+export class OwnTab {
+  /** Its name at the bridge, once that is known. */
+  id?: string;
+  /** Why it can no longer be used. */
+  fate?: "has crashed" | "was closed";
+  /** What `emulate` has set. */
+  readonly emulated: Map<string, string> = new Map();
+  /** The modules and style sheets that it has loaded. The client fetches them for their maps. */
+  readonly sources: Set<string> = new Set();
+  #devtools?: Promise<CDPSession>;
+
+  /** @param news What the browser has done and no reply has told yet. All tabs share it. */
+  constructor(readonly page: Page, readonly news: string[]) {
+    const tell = (line: string) => news.length < 5 && !news.includes(line) && news.push(line);
+    page.on("crash", () => this.fate = "has crashed");
+    page.on("close", () => this.fate ??= "was closed");
+    page.on("download", (download) => {
+      tell(`A download of ${quoted(download.suggestedFilename())} began. It is not kept.`);
+    });
+    page.on("filechooser", () => {
+      if (!this.expectsFileChooser) tell("A file chooser opened: the action upload answers one.");
+    });
+    // A step answers its own dialogs in the page. Nobody could answer one of these.
+    page.on("dialog", (dialog) => {
+      const leaving = dialog.type() === "beforeunload";
+      tell(
+        leaving
+          ? "The page asked whether to leave, and was told yes."
+          : `A dialog, ${dialog.type()}(${quoted(dialog.message())}), was dismissed.`,
+      );
+      (leaving ? dialog.accept() : dialog.dismiss()).catch(() => {});
+    });
+    page.on("request", (request) => {
+      const url = new URL(request.url());
+      if (/script|stylesheet/.test(request.resourceType())) this.sources.add(url.pathname);
+      const isTop = request.isNavigationRequest() && request.frame() === page.mainFrame();
+      if (isTop && url.host && !isLoopbackHost(url.hostname)) {
+        tell(`The page was kept from leaving this machine for ${quoted(url.origin)}.`);
+      }
+    });
+  }
+
+  /** Set while `upload` waits for one. */
+  expectsFileChooser = false;
+
+  /** Asks the page for its name, which changes when it goes to another origin. */
+  async learnId(): Promise<string | undefined> {
+    const asked = this.page.evaluate(`${EXPOSED}?.tab`).catch(() => undefined);
+    const id = await Promise.race([asked, sleep(ASKING_MS, undefined, { ref: false })]);
+    return typeof id === "string" ? this.id = id : undefined;
+  }
+
+  /** The element of a handle that the page has just given. Dispose of it after use. */
+  async element(handle: string): Promise<ElementHandle> {
+    const found = await this.page.evaluateHandle(`${EXPOSED}.element(${JSON.stringify(handle)})`);
+    const element = found.asElement()!;
+    // Playwright acts on an element through the frame that it was found in.
+    const frame = this.page.frames().length > 1 ? await element.ownerFrame() : null;
+    if (!frame || frame === this.page.mainFrame()) return element;
+    return (await frame.evaluateHandle((same) => same, element)).asElement()!;
+  }
+
+  /** The DevTools protocol, for what Playwright has no call for. */
+  devtools(): Promise<CDPSession> {
+    return this.#devtools ??= this.page.context().newCDPSession(this.page);
+  }
+}

@@ -1,0 +1,101 @@
+/** Makes the gesture of a step, with real input in our own browser and by script in any other. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Input, KEY_PAUSE_MS } from "../../protocol/steps.ts";
+import { emulate, resize } from "../browser/emulate.ts";
+import { plainMessage } from "../browser/errors.ts";
+import { evaluate } from "../browser/evaluate.ts";
+import { RealInput } from "../browser/input.ts";
+import type { OwnTab } from "../browser/tab.ts";
+import type { Page } from "../mcp/page.ts";
+import type { ToolContext } from "../mcp/tool.ts";
+import type { Step } from "./steps.ts";
+
+/** The browser answers input once the page has handled it, which a frozen page never does. */
+const FROZEN_MS = 15_000;
+
+/** A step whose selectors have become handles. */
+export type Gesture = Pick<Step, "action" | "selector" | "value">;
+
+/** Acts in one tab. */
+export class Driver {
+  /** @param own The same tab as our browser has it, unless it is a person's. */
+  constructor(
+    private readonly page: Page,
+    readonly own: OwnTab | undefined,
+    private readonly context: ToolContext,
+  ) {}
+
+  /** Gives what the reply should add, if anything. Rejects with the reason, in words for a reply. */
+  async make(gesture: Gesture): Promise<string | void> {
+    if (!this.own) return await this.#make(gesture);
+    const keys = gesture.action === "type" ? gesture.value!.length : 0;
+    const done = new AbortController();
+    const signal = AbortSignal.any([this.page.signal, done.signal]);
+    const frozen = sleep(FROZEN_MS + 2 * keys * KEY_PAUSE_MS, undefined, { signal }).then(() => {
+      throw new Frozen(
+        "The tab has stopped answering: it may be in an endless loop. Call vue_open.",
+      );
+    });
+    try {
+      return await Promise.race([this.#make(gesture), frozen]);
+    } catch (error) {
+      throw error instanceof Frozen ? error : new Error(plainMessage(error));
+    } finally {
+      done.abort();
+    }
+  }
+
+  async #make({ action, selector, value = "" }: Gesture): Promise<string | void> {
+    const { page, own, context: { workspace } } = this;
+    switch (action) {
+      case "goto":
+      case "back":
+        return void await page.change("go", { address: action === "goto" ? value : undefined });
+      case "select":
+        return await this.#select(selector!, value);
+      case "check": {
+        const { failure } = await page.read("took", { action, selector: selector!, value });
+        return failure ? await this.#input({ action: "click", selector }) : undefined;
+      }
+      case "fill":
+        return await page.read("control", { selector: selector! }) === "select"
+          ? await this.#select(selector!, value)
+          : await this.#input({ action, selector, value });
+      case "upload":
+        return await new RealInput(own!, page).upload(selector!, value.split("\n"), workspace);
+      case "resize":
+        return await resize(own!, value);
+      case "emulate":
+        return await emulate(own!, value);
+      case "evaluate":
+        return await evaluate(own!, page, value, selector);
+      case "save_session":
+        return await (await import("../browser/session_file.ts")).saveSession(
+          own!,
+          value,
+          workspace,
+        );
+      default:
+        return await this.#input({ action: action as Input["action"], selector, value });
+    }
+  }
+
+  async #select(selector: string, value: string): Promise<void> {
+    let option = await this.page.read("option", { selector, value });
+    if ("closed" in option) {
+      await this.#input({ action: "click", selector });
+      option = await this.page.read("option", { selector, value, clicked: true });
+    }
+    if ("index" in option) {
+      await this.#input({ action: "choose", selector, value: String(option.index) });
+    } else if ("handle" in option) await this.#input({ action: "click", selector: option.handle });
+  }
+
+  async #input(input: Input): Promise<void> {
+    if (this.own) await new RealInput(this.own, this.page).perform(input);
+    else await this.page.change("input", input);
+  }
+}
+
+/** The tab is of no more use, so nothing else is asked of it. */
+export class Frozen extends Error {}
