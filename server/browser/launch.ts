@@ -1,9 +1,9 @@
 /** Starts the headless browser that is installed, and keeps its tabs on this machine. */
-import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Browser, LaunchOptions } from "playwright-core";
 import { isLoopbackHost } from "../../protocol/mod.ts";
 import { plainMessage } from "./errors.ts";
+import { exists, loadPlaywright } from "./playwright.ts";
 
 const OPTIONS: LaunchOptions = {
   // The server ends itself, and the browser ends when its pipe closes.
@@ -45,12 +45,12 @@ export function isSandboxed(browser: Browser): boolean {
 function candidates(): LaunchOptions[] {
   const onPath = (Deno.env.get("PATH") ?? "").split(delimiter)
     .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
-    .filter((path) => existsSync(path)).map((executablePath) => ({ executablePath }));
+    .filter(exists).map((executablePath) => ({ executablePath }));
   return [...onPath.slice(0, 1), { channel: "chrome" }, { channel: "msedge" }, {}];
 }
 
 async function start(which: LaunchOptions): Promise<Browser> {
-  const { chromium } = await import("playwright-core");
+  const { chromium } = await loadPlaywright();
   try {
     return await chromium.launch({ ...OPTIONS, ...which, chromiumSandbox: true });
   } catch (error) {

@@ -61,8 +61,8 @@ export const run = definePageTool({
   effect: "page",
   input: { url: text, steps: z.array(STEP).min(1).max(MAX_STEPS).optional() },
   async open({ url, steps }, context) {
-    checkSteps(steps, faultOf);
     if (!url) return undefined;
+    checkSteps(steps, faultOf);
     checkBrowserAllowed(context, "url");
     return await visit(devServerUrl(url), context);
   },
@@ -74,7 +74,7 @@ export const run = definePageTool({
     const runner = await Runner.on(page, context, STEP_WAIT_MS);
     const { own } = runner.driver;
     const steps = repeats ? runs.last!.steps : given ?? [];
-    checkSteps(steps, (step) => runner.refusalOf(step));
+    checkSteps(steps, (step) => faultOf(step) ?? runner.refusalOf(step));
     const entries: Entry[] = [];
     const report = async () => reportLines(entries, await runner.findings(), page.files, true);
     if (url) {

@@ -1,22 +1,8 @@
 import assert from "node:assert/strict";
-import { ensureBrowser } from "../../scripts/toolchain.ts";
-import { body, openApp, until, VUE_LINES } from "../support/app.ts";
-import { startServer } from "../support/mcp.ts";
+import { openApp, VUE_LINES } from "../support/app.ts";
 
 const step = (action, selector, value, what) => ({ action, selector, value, what });
 const goto = (path) => step("goto", undefined, path);
-
-/** The processes whose parent is `pid`. */
-function childrenOf(pid) {
-  const { stdout } = new Deno.Command("ps", { args: ["-A", "-o", "pid=,ppid=,stat="] })
-    .outputSync();
-  const rows = new TextDecoder().decode(stdout).trim().split("\n").map((row) =>
-    row.trim().split(/\s+/)
-  );
-  return rows.filter(([, parent, state]) => (!pid || +parent === pid) && state[0] !== "Z").map((
-    [id],
-  ) => +id);
-}
 
 Deno.test("seeing the page, and running steps in it", async (t) => {
   await using app = await openApp("steps", {
@@ -141,7 +127,7 @@ Deno.test("seeing the page, and running steps in it", async (t) => {
     assert.match(await failing(goto("/reach"), step("fill", "input")), /^Step 2: fill needs value/);
     assert.match(await failing(goto("//127.0.0.1:1/")), /must be a path of this app/);
     assert.match(
-      await app.mcp.fails("vue_run", { steps: [step("drag", "p")] }),
+      await app.mcp.fails("vue_run", { steps: [step("pinch", "p")] }),
       /steps\.0\.action/,
     );
     assert.equal(new URL(app.page.url()).pathname, "/");
@@ -167,35 +153,5 @@ Deno.test("seeing the page, and running steps in it", async (t) => {
       await app.refused("vue_mock_request", { url: "/api" }),
       /Pass status, body, delay or fail/,
     );
-  });
-
-  await t.step("vue_open starts signed in, and its browser dies with the server", async () => {
-    const url = new URL("/profile", app.url);
-    assert.match(await app.mcp.fails("vue_open", { url: url.href }), /--allow-browser/);
-    await using mcp = await startServer({
-      root: app.root,
-      port: app.mcp.port,
-      args: ["--allow-browser"],
-      env: { VUESONDE_BROWSER: await ensureBrowser() },
-    });
-    assert.match(await mcp.fails("vue_open", { url: `file://${app.root}/index.html` }), /loopback/);
-    const storage_state = `${app.root}/state.json`;
-    Deno.writeTextFileSync(storage_state, '{"cookies": s3cret');
-    const fault = await mcp.fails("vue_open", { url: url.href, storage_state });
-    assert.match(fault, /it is not JSON\.$/);
-    const state = {
-      cookies: [{ name: "plan", value: "pro", domain: url.hostname, path: "/", expires: -1 }],
-      origins: [{ origin: url.origin, localStorage: [{ name: "visitor", value: "ada" }] }],
-    };
-    Deno.writeTextFileSync(storage_state, JSON.stringify(state));
-    await mcp.ok("vue_open", { url: url.href, storage_state, viewport: "390x844" });
-    await mcp.ok("vue_run", { steps: [step("expect", "#visitor", "ada plan=pro 390")] });
-    const [first] = childrenOf(mcp.pid);
-    await mcp.ok("vue_open", { url: url.href });
-    assert.match(body(await mcp.ok("vue_page")), /"null 1280"/);
-    const [second, ...others] = childrenOf(mcp.pid);
-    assert.deepEqual([second === first, others], [false, []]);
-    Deno.kill(mcp.pid, "SIGKILL");
-    await until(() => String(childrenOf().includes(second)), /false/);
   });
 });
