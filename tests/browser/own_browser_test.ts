@@ -9,7 +9,9 @@ const alone = (action, value) => ({ action, value });
 
 /** The processes that descend from `pid`, each with its command line. */
 function descendantsOf(pid) {
-  const rows = execFileSync("ps", ["-A", "-ww", "-o", "pid=,ppid=,stat=,args="], { encoding: "utf8" })
+  const rows = execFileSync("ps", ["-A", "-ww", "-o", "pid=,ppid=,stat=,args="], {
+    encoding: "utf8",
+  })
     .trim().split("\n").map((row) => row.trim().split(/\s+/)).filter((row) => row[2][0] !== "Z");
   const below = (id) =>
     rows.filter(([, parent]) => +parent === id)
@@ -132,29 +134,35 @@ Deno.test("our own browser", async (t) => {
     assert.match(await failing(alone("evaluate", "nope.x")), /threw .*nope is not defined/);
   });
 
-  await t.step("size, media and network are emulated, and a repeat starts as the run did", async () => {
-    await mcp.ok("vue_run", { url: "/browser" });
-    const has = (property, value) => step("expect", "#media", value, `style.${property}`);
-    await run(
-      has("z-index", "auto"),
-      step("hover", "#media"),
-      has("order", "1"),
-      alone("emulate", "dark"),
-      has("z-index", "2"),
-      alone("resize", "390x844"),
-      has("flex-grow", "3"),
-      alone("emulate", "offline"),
-      step("click", "text=Load"),
-      step("expect", "#me", "online: false"),
-      alone("emulate", "online"),
-      step("click", "text=Load"),
-      step("expect", "#me", "Ada"),
-    );
-    await mcp.ok("vue_run");
-  });
+  await t.step(
+    "size, media and network are emulated, and a repeat starts as the run did",
+    async () => {
+      await mcp.ok("vue_run", { url: "/browser" });
+      const has = (property, value) => step("expect", "#media", value, `style.${property}`);
+      await run(
+        has("z-index", "auto"),
+        step("hover", "#media"),
+        has("order", "1"),
+        alone("emulate", "dark"),
+        has("z-index", "2"),
+        alone("resize", "390x844"),
+        has("flex-grow", "3"),
+        alone("emulate", "offline"),
+        step("click", "text=Load"),
+        step("expect", "#me", "online: false"),
+        alone("emulate", "online"),
+        step("click", "text=Load"),
+        step("expect", "#me", "Ada"),
+      );
+      await mcp.ok("vue_run");
+    },
+  );
 
   await t.step("dialogs, downloads and new tabs are told", async () => {
-    assert.match(await failing(step("click", "text=Ask")), /prompt\("Name\?"\), which was dismissed/);
+    assert.match(
+      await failing(step("click", "text=Ask")),
+      /prompt\("Name\?"\), which was dismissed/,
+    );
     await run({ ...step("click", "text=Ask"), dialog: "Cy" }, step("expect", "#answer", "Cy"));
     assert.match(await run(step("click", "text=Export")), /A download of "me.json" began/);
     assert.match(await run(step("click", "text=Away")), /kept from leaving this machine/);
@@ -166,40 +174,49 @@ Deno.test("our own browser", async (t) => {
     assert.match(await mcp.ok("vue_run", { tab, steps }), /Evaluated: "\/other"/);
   });
 
-  await t.step("a session is saved where git and the tools do not see it, and opens again", async () => {
-    const save = (path) => alone("save_session", path);
-    execFileSync("git", ["init", "--quiet", dev.root]);
-    Deno.writeTextFileSync(`${dev.root}/.gitignore`, "kept/\n");
-    await run(step("click", "text=Sign in"), step("expect", "#visitor", "signed in"));
-    assert.match(await failing(save("ada.json")), /git would track ada\.json/);
-    assert.match(await failing(save("kept/ada.md")), /name a \.json file/);
-    assert.match(await failing(save("kept/.mcp.json")), /name of an agent's config/);
-    assert.match(await failing(save("public/me.json")), /is not a saved session/);
-    await run(save("kept/ada.json"), save("kept/ada.json"));
-    assert.equal(Deno.statSync(`${dev.root}/kept/ada.json`).mode & 0o777, 0o600);
-    assert.match(await mcp.fails("skim", { filepath: "kept/ada.json" }), /saved browser session/);
-    await mcp.ok("vue_open", { url: at("/browser") });
-    await run(step("expect", "#visitor", "undefined undefined"));
-    await mcp.ok("vue_open", { url: at("/browser"), storage_state: "kept/ada.json" });
-    await run(step("expect", "#visitor", "ada plan=pro admin"));
-    Deno.writeTextFileSync(`${dev.root}/kept/bad.json`, '{"cookies": s3cret');
-    const fault = await mcp.fails("vue_open", { url: dev.url, storage_state: "kept/bad.json" });
-    assert.match(fault, /it is not JSON\.$/);
-  });
+  await t.step(
+    "a session is saved where git and the tools do not see it, and opens again",
+    async () => {
+      const save = (path) => alone("save_session", path);
+      execFileSync("git", ["init", "--quiet", dev.root]);
+      Deno.writeTextFileSync(`${dev.root}/.gitignore`, "kept/\n");
+      await run(step("click", "text=Sign in"), step("expect", "#visitor", "signed in"));
+      assert.match(await failing(save("ada.json")), /git would track ada\.json/);
+      assert.match(await failing(save("kept/ada.md")), /name a \.json file/);
+      assert.match(await failing(save("kept/.mcp.json")), /name of an agent's config/);
+      assert.match(await failing(save("public/me.json")), /is not a saved session/);
+      await run(save("kept/ada.json"), save("kept/ada.json"));
+      assert.equal(Deno.statSync(`${dev.root}/kept/ada.json`).mode & 0o777, 0o600);
+      assert.match(await mcp.fails("skim", { filepath: "kept/ada.json" }), /saved browser session/);
+      await mcp.ok("vue_open", { url: at("/browser") });
+      await run(step("expect", "#visitor", "undefined undefined"));
+      await mcp.ok("vue_open", { url: at("/browser"), storage_state: "kept/ada.json" });
+      await run(step("expect", "#visitor", "ada plan=pro admin"));
+      Deno.writeTextFileSync(`${dev.root}/kept/bad.json`, '{"cookies": s3cret');
+      const fault = await mcp.fails("vue_open", { url: dev.url, storage_state: "kept/bad.json" });
+      assert.match(fault, /it is not JSON\.$/);
+    },
+  );
 
-  await t.step("after a crash or a close the next vue_open works, and all ends with us", async () => {
-    assert.match(await mcp.fails("vue_open", { url: `file://${dev.root}/index.html` }), /loopback/);
-    const crashing = failing(step("click", "text=Load"), step("wait", "#never"));
-    await until(() => mcp.ok("vue_page"), /"Ada"/);
-    for (const { pid, args } of descendantsOf(mcp.pid)) {
-      if (args.includes("--type=renderer")) Deno.kill(pid, "SIGKILL");
-    }
-    assert.match(await crashing, /The tab has crashed\. vue_open opens a new one/);
-    await mcp.ok("vue_open", { url: dev.url });
-    assert.equal(await mcp.ok("vue_open", { close: true }), "The browser is closed.");
-    await mcp.ok("vue_open", { url: dev.url });
-    const [{ pid }] = descendantsOf(mcp.pid);
-    Deno.kill(mcp.pid, "SIGKILL");
-    await until(() => String(descendantsOf(0).some((each) => each.pid === pid)), /false/);
-  });
+  await t.step(
+    "after a crash or a close the next vue_open works, and all ends with us",
+    async () => {
+      assert.match(
+        await mcp.fails("vue_open", { url: `file://${dev.root}/index.html` }),
+        /loopback/,
+      );
+      const crashing = failing(step("click", "text=Load"), step("wait", "#never"));
+      await until(() => mcp.ok("vue_page"), /"Ada"/);
+      for (const { pid, args } of descendantsOf(mcp.pid)) {
+        if (args.includes("--type=renderer")) Deno.kill(pid, "SIGKILL");
+      }
+      assert.match(await crashing, /The tab has crashed\. vue_open opens a new one/);
+      await mcp.ok("vue_open", { url: dev.url });
+      assert.equal(await mcp.ok("vue_open", { close: true }), "The browser is closed.");
+      await mcp.ok("vue_open", { url: dev.url });
+      const [{ pid }] = descendantsOf(mcp.pid);
+      Deno.kill(mcp.pid, "SIGKILL");
+      await until(() => String(descendantsOf(0).some((each) => each.pid === pid)), /false/);
+    },
+  );
 });
