@@ -11,6 +11,7 @@ import { setState } from "./actions/component.ts";
 import { expect } from "./actions/expect.ts";
 import { mock, mockNotes, restore } from "./actions/mock.ts";
 import { callAction, patchStore } from "./actions/store.ts";
+import { knownPaths, routeFiles } from "./diff/routes.ts";
 import { learnRemotes } from "./adapters/remotes.ts";
 import { authors, explain, loadedFiles, messageKeys, rendered, shown } from "./queries/explain.ts";
 import { edit } from "./queries/edit.ts";
@@ -63,6 +64,8 @@ const handlers: Handlers = {
   callAction,
   restore,
   route,
+  routeFiles,
+  knownPaths,
   navigate,
   reload,
   highlight,

@@ -74,6 +74,17 @@ export interface PageStatus {
   notes: string[];
 }
 
+/** A route, and where its components and those of its parents come from. */
+export interface RouteFiles {
+  pattern: string;
+  /** A path that leads to it, unless it needs params. */
+  path?: string;
+  /** A file for each component that is loaded, and an address for each that is not. */
+  files: string[];
+  /** It has a component that names neither. */
+  unsure: boolean;
+}
+
 /** A route that the router is at, or would go to. */
 export interface RouteMatch {
   fullPath: string;
@@ -113,6 +124,10 @@ export interface ComponentMethods {
     /** No navigation has arrived yet, so there is no current route. */
     pending?: boolean;
   };
+  /** The routes that show a page. None without a router. */
+  routeFiles(params: Record<string, never>): RouteFiles[];
+  /** For each pattern, a path that this page has been to or links to. */
+  knownPaths(params: { patterns: string[] }): (string | null)[];
   highlight(params: { uid?: string; selector?: string }): {
     label: string;
     elements: number;

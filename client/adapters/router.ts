@@ -9,6 +9,8 @@ export interface RouteDefinition {
   name?: string | symbol;
   meta?: Bag;
   redirect?: unknown;
+  aliasOf?: unknown;
+  children?: unknown[];
   beforeEnter?: unknown;
   leaveGuards?: Iterable<unknown>;
   updateGuards?: Iterable<unknown>;

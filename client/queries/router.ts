@@ -36,7 +36,7 @@ export function route({ path, offset = 0 }: Params<"route">, view: View): Result
 }
 
 /** The router warns of a path that matches nothing, and our question is no fault of the app's. */
-function quietly<T>(ask: () => T): T {
+export function quietly<T>(ask: () => T): T {
   const { warn } = console;
   console.warn = () => {};
   try {

@@ -159,11 +159,20 @@ function checkOut(top: string, commit: string, copy: string, node: Node): string
   fs.writeFileSync(own("packed-refs"), tags);
   if (fs.existsSync(users("shallow"))) fs.copyFileSync(users("shallow"), own("shallow"));
   const settings = ["splitIndex", "sparseCheckout", "fsmonitor"].map((it) => `core.${it}=false`);
-  git(top, [
-    ...[...settings, `core.hooksPath=${own("hooks")}`].flatMap((setting) => ["-c", setting]),
-    `--work-tree=${copy}`,
-    ...["read-tree", "-u", "--reset", "--no-recurse-submodules", commit],
-  ], { ...process.env, GIT_INDEX_FILE: own("index") });
+  const flags = [...settings, `core.hooksPath=${own("hooks")}`].flatMap((it) => ["-c", it]);
+  const write = (...args: string[]) =>
+    git(top, [...flags, `--work-tree=${copy}`, ...args], {
+      ...process.env,
+      GIT_INDEX_FILE: own("index"),
+    });
+  write("read-tree", "--no-recurse-submodules", commit);
+  try {
+    write("checkout-index", "--all");
+  } catch (error) {
+    // A partial clone may be unable to get a file. That is no matter if the working tree lacks it too.
+    const missing = git(copy, ["ls-files", "-dz"]).split("\0").slice(0, -1);
+    if (missing.some((name) => fs.existsSync(path.join(top, name)))) throw error;
+  }
 
   return git(copy, ["ls-files", "-sz"]).split("\0").slice(0, -1).flatMap((row) => {
     const [, mode, id, name] = /^(\d+) (\w+) \d\t(.*)$/s.exec(row)!;
