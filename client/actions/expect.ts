@@ -39,7 +39,7 @@ function judge(selector: string, what: string, value: string, view: View): Outco
   if (what === "url") return judgeUrl(value, view);
   if (what === "count") return judgeCount(selector, Number(value), view);
   if (what === "visibility" && value === "hidden") return judgeHidden(selector, view);
-  const element = selectOne(selector);
+  const element = selectOne(selector, what);
   return mismatchOf(element, what, value, view) ?? found(element, selector, view);
 }
 

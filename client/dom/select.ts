@@ -1,10 +1,19 @@
-/** Turns a `selector` argument into elements: CSS, `text=`, `label=`, a handle or `$picked`. */
+/** Turns a `selector` argument into elements. Of several, what a person can reach wins. */
+import { comboboxAt, faceOf, meantFor } from "./controls.ts";
 import { elementLabel, holds, pickedElement, scopes } from "./elements.ts";
 import { elementOfHandle, handleOf } from "./handles.ts";
+import { isField, labelsOf, namesOf } from "./labels.ts";
+import { byLabel, byPlaceholder, byRole, byText, closest, type Match, rankOf } from "./matches.ts";
+import { behindModal } from "./modal.ts";
 import { hiddenBy } from "./reach.ts";
-import { CONTROLS, labelsOf, oneLine, textAround, visibleText } from "./text.ts";
+import { isControl, roleOf } from "./roles.ts";
+import { FORMS, parseSelector, type Part } from "./selector.ts";
+import { textAround, textsIn, visibleText } from "./text.ts";
+import { kitOf } from "../vue/widgets.ts";
 
 const MAX_CANDIDATES = 8;
+
+type Visibility = (element: Element) => boolean;
 
 /** A selector matches no element, or several. A page that is still changing may yet mend that. */
 export class NotOneElement extends Error {
@@ -16,116 +25,155 @@ export class NotOneElement extends Error {
 
 /** The elements that a selector matches, in every scope. */
 export function selectAll(selector: string): Element[] {
-  return select(selector, (element) => !hiddenBy(element));
+  return select(parseSelector(selector), isShown).map(({ element }) => element);
 }
 
-/** The one element that a selector matches. Throws when there is none, or several. */
-export function selectOne(selector: string): Element {
-  const elements = selectAll(selector);
+/**
+ * The one element that a selector means. Throws when there is none, or several.
+ * @param purpose An action, or a `what`. If it is a control's, a text or a label gives its control.
+ */
+export function selectOne(selector: string, purpose = ""): Element {
+  const parts = parseSelector(selector);
+  const matches = closest(reachable(select(parts, isShown))).map(({ element }) => element);
+  const meant = matches.flatMap((element) => meantFor(element, purpose) ?? []);
+  // A heading may repeat a button's words, but of two elements that CSS matches, neither is wrong.
+  const isWorded = matches.length === 1 || parts.at(-1)!.form !== "css";
+  const elements = meant.length && isWorded ? [...new Set(meant)] : matches;
   if (elements.length === 1) return elements[0];
   const quoted = JSON.stringify(selector);
   if (elements.length) {
     const message = `${quoted} matches ${elements.length} elements. Pass one by its handle:`;
     throw new NotOneElement(message + candidates(elements), elements.length);
   }
-  const hidden = select(selector, () => true);
+  const hidden = select(parts, () => true).map(({ element }) => element);
   throw new NotOneElement(
     hidden.length
       ? `No visible element matches ${quoted}. Hidden, as vue_explain with what="visibility" ` +
         `can explain:${candidates(hidden)}`
-      : `No element matches ${quoted}. vue_page shows what is on screen, and vue_explain with ` +
-        "missing says why something is not rendered.",
+      : `No element matches ${quoted}. ${nearMiss(parts)}vue_page shows what is on screen, and ` +
+        "vue_explain with missing says why something is not rendered.",
     0,
     hidden,
   );
 }
 
 function candidates(elements: Element[]): string {
-  const lines = elements.slice(0, MAX_CANDIDATES).map((element) =>
-    ` ${handleOf(element)} ${elementLabel(element)} ${JSON.stringify(textAround(element))}`
-  );
+  const lines = elements.slice(0, MAX_CANDIDATES).map((element) => {
+    const words = (isField(element) && labelsOf(element)[0]) || textAround(element) ||
+      (labelsOf(element)[0] ?? "");
+    return ` ${handleOf(element)} ${elementLabel(element)} ${JSON.stringify(words)}`;
+  });
   const more = elements.length - lines.length;
   return lines.join(";") + (more ? `; and ${more} more` : "");
 }
 
-function select(given: string, isVisible: (element: Element) => boolean): Element[] {
-  const selector = given.trim();
-  if (selector === "$picked") return [pickedElement()];
-  if (/^@\d+$/.test(selector)) return [elementOfHandle(selector)];
-  // Each iframe has these too.
-  if (/^(body|html|:root)$/.test(selector)) return [...document.querySelectorAll(selector)];
-  const [, form, words] = /^(text|label)\s*=\s*(.*)$/s.exec(selector) ?? [];
-  if (form) {
-    const wanted = words.replace(/^(["'])(.*)\1$/s, "$2");
-    if (!wanted.trim()) throw new Error(`${form}= needs the words to look for: ${form}=Save.`);
-    return (form === "text" ? byText : byLabel)(wanted, isVisible);
+/** Says which part of a selector found nothing, or what has the name under another role. */
+function nearMiss(parts: Part[]): string {
+  const failed = parts.findIndex((_, index) => !select(parts.slice(0, index + 1), isShown).length);
+  const [part, before] = [parts[failed], parts.slice(0, failed)];
+  if (part.form === "role" && part.name) {
+    const named = select([...before, { ...part, role: "*", states: [] }], isShown)[0]?.element;
+    const role = named && roleOf(named);
+    if (named) return `${handleOf(named)} has that name, and role=${role}. `;
+    const worded = select([...before, { form: "text", words: part.name }], isShown)[0]?.element;
+    if (worded) return `${handleOf(worded)} has that text, and no such role: use text=. `;
   }
-  try {
-    return scopes().flatMap((scope) => [...scope.querySelectorAll(selector)]);
-  } catch {
-    throw new Error(
-      `${JSON.stringify(selector)} is not a valid CSS selector. ` +
-        "The other forms are text=Save, label=Email and a handle from vue_page.",
-    );
-  }
+  if (!failed) return parts.length > 1 ? "Its first part matches nothing. " : "";
+  const found = select(before, isShown);
+  const count = (part.form === "nth" ? reachable(found) : found).length;
+  return `What comes before its ${part.form.replace(/^(css|is)$/, "CSS")} part matches ${count}. `;
 }
 
-/** Markup decides where white space falls, and CSS may change the case, so neither is compared. */
-function fold(words: string): string {
-  return words.replace(/\s+/g, "").toLowerCase();
+function isShown(element: Element): boolean {
+  return !element.matches("option[hidden]") && !hiddenBy(faceOf(element));
 }
 
-/** The best kind of match there is: the same words, the same in another case, or a part. */
-function closest(wanted: string, found: [Element, texts: string[]][]): Element[] {
-  const squeeze = (words: string) => words.replace(/\s+/g, "");
-  const tests = [
-    (text: string) => squeeze(text) === squeeze(wanted),
-    (text: string) => fold(text) === fold(wanted),
-    (text: string) => fold(text).includes(fold(wanted)),
-  ];
-  for (const test of tests) {
-    const matches = found.filter(([, texts]) => texts.some(test));
-    if (matches.length) return matches.map(([element]) => element);
+/** Those that pass a test, or all of them if none does. */
+function preferring(matches: Match[], test: (element: Element) => boolean): Match[] {
+  const passed = matches.length > 1 ? matches.filter(({ element }) => test(element)) : [];
+  return passed.length ? passed : matches;
+}
+
+/** What is shown before what is hidden, and what is in a modal before what is behind it. */
+function reachable(matches: Match[]): Match[] {
+  if (matches.length < 2) return matches;
+  const isBehind = behindModal();
+  const inFront = preferring(preferring(matches, isShown), (each) => !isBehind(faceOf(each)));
+  // Words that are there only for a screen reader, and the options of a closed select.
+  return preferring(inFront, (each) => {
+    const face = each.localName === "option" ? each : faceOf(each);
+    return face.getBoundingClientRect().width > 1 || getComputedStyle(face).display === "contents";
+  });
+}
+
+function select(parts: Part[], isVisible: Visibility): Match[] {
+  let found: Match[] | undefined;
+  for (const part of parts) {
+    // To look inside, the row of "Order 2" comes before that of "Order 20".
+    const narrows = /^(is|visible|nth|has-text)$/.test(part.form);
+    found = apply(part, found && !narrows ? closest(found) : found, isVisible);
   }
-  return [];
+  return found!;
 }
 
-function byText(wanted: string, isVisible: (element: Element) => boolean): Element[] {
-  const part = fold(wanted);
-  const found: [Element, string[]][] = [];
-  const search = (parent: ParentNode): boolean => {
-    const before = found.length;
-    for (let child = parent.firstElementChild; child; child = child.nextElementSibling) {
-      if (/^(head|script|style|noscript)$/.test(child.localName)) continue;
-      if (!fold(child.textContent).includes(part) || search(child) || !isVisible(child)) continue;
-      const text = visibleText(child);
-      if (fold(text).includes(part)) found.push([child, [text]]);
-    }
-    return found.length > before;
+/** @param found What the parts before this one found. Absent for the first. */
+function apply(part: Part, found: Match[] | undefined, isVisible: Visibility): Match[] {
+  const outer = found?.map(({ element }) => element);
+  const keeping = (test: Visibility) => found?.filter(({ element }) => test(element)) ?? [];
+  const best = (matches: Match[]) => {
+    const distinct = new Map(matches.map((match) => [match.element, match]));
+    return closest(reachable([...distinct.values()].filter(({ element }) => isVisible(element))));
   };
-  for (const scope of scopes()) {
-    search(scope);
-    const buttons = "input[type=submit], input[type=button], input[type=reset]";
-    for (const button of scope.querySelectorAll<HTMLInputElement>(buttons)) {
-      if (isVisible(button)) found.push([button, [button.value]]);
+  switch (part.form) {
+    case "handle": {
+      const element = part.source === "$picked" ? pickedElement() : elementOfHandle(part.source);
+      return !outer || outer.some((each) => holds(each, element)) ? [{ element, rank: 0 }] : [];
     }
+    case "css": {
+      // Each iframe has these too.
+      const roots = !outer && /^(body|html|:root)$/.test(part.source) ? [document] : rootsIn(outer);
+      const all = asCss(part.source, (css) => roots.flatMap((at) => [...at.querySelectorAll(css)]));
+      return [...new Set(all)].map((element) => ({ element, rank: 0 }));
+    }
+    case "is":
+      return asCss(part.source, (css) => keeping((element) => element.matches(css)));
+    case "visible":
+      return keeping(isVisible);
+    case "nth":
+      return reachable(found!).slice(part.index, part.index + 1 || undefined);
+    case "has-text":
+      return outer!.map((element) => ({
+        element,
+        rank: rankOf(part.words, [visibleText(element)]),
+      })).filter(({ rank }) => rank < Infinity);
+    case "text":
+      return best(byText(part.words, rootsIn(outer), isVisible));
+    case "label":
+      return best(byLabel(part.words, rootsIn(outer)));
+    case "placeholder":
+      return best(byPlaceholder(part.words, rootsIn(outer)));
+    case "role":
+      return best(byRole(part, rootsIn(outer)));
   }
-  return closest(wanted, found);
 }
 
-function byLabel(wanted: string, isVisible: (element: Element) => boolean): Element[] {
-  const labelled = scopes()
-    .flatMap((scope) => [...scope.querySelectorAll(`${CONTROLS}, [aria-label], [aria-labelledby]`)])
-    .map((element): [Element, string[]] => [element, labelsOf(element)])
-    .filter(([, labels]) => labels.some((label) => fold(label).includes(fold(wanted))));
-  // A styled checkbox hides its input, and shows the label or a box in its place.
-  const shown = labelled.filter(([element]) =>
-    [element, ...(element as HTMLInputElement).labels ?? []].some(isVisible) ||
-    (element.matches("[type=checkbox], [type=radio]") && isVisible(element.parentElement!))
-  );
-  const matches = closest(wanted, shown);
-  const controls = matches.filter((element) => element.matches(CONTROLS));
-  return controls.length ? controls : matches;
+/** Where to look: these elements and the shadow roots and iframes in them, or else everywhere. */
+function rootsIn(outer: Element[] | undefined): ParentNode[] {
+  if (!outer) return scopes();
+  const inner = scopes().slice(1).filter((scope) => {
+    const host = (scope as ShadowRoot).host ?? (scope as Document).defaultView?.frameElement;
+    return outer.some((each) => holds(each, host));
+  });
+  return [...outer, ...inner];
+}
+
+function asCss<T>(source: string, use: (css: string) => T): T {
+  try {
+    document.createDocumentFragment().querySelector(source);
+    return use(source);
+  } catch {
+    throw new Error(`${JSON.stringify(source)} is not a valid CSS selector. ${FORMS}`);
+  }
 }
 
 /** The innermost elements whose text contains `text`, in any letter case. */
@@ -149,16 +197,22 @@ export function selectByText(text: string): Element[] {
 
 /** A selector that should find an element again after a reload. Words outlast generated ids. */
 export function lastingSelector(element: Element): string {
-  const [label = ""] = labelsOf(element);
   // The text of anything but a control is likely to be the very value that a fix will change.
-  const text = element.matches(CONTROLS) ? oneLine(visibleText(element)) : "";
+  const control = isControl(element) ? element : comboboxAt(element);
   const finds = (selector: string) => {
     const [first, second] = selectAll(selector);
-    return !second && first !== undefined && holds(element, first);
+    return !second && (first === element || (first !== undefined && first === control));
   };
-  const forms = [label && `label=${label}`, !element.id && text && `text=${text}`];
-  return forms.find((form): form is string => Boolean(form) && finds(form as string)) ??
-    uniqueSelector(element);
+  const [label] = control ? labelsOf(control) : [];
+  const name = control && (isField(control) && label || namesOf(control)[0]);
+  const role = control && roleOf(control);
+  const own = name &&
+    (role ? `role=${role}[name=${JSON.stringify(name)}]` : `label=${JSON.stringify(name)}`);
+  const id = element.id && !kitOf(element) && `#${CSS.escape(element.id)}`;
+  const row = element.parentElement?.closest("tr, li");
+  const [title] = row ? textsIn(row) : [];
+  const inRow = own && title && `${row!.localName}:has-text(${JSON.stringify(title)}) >> ${own}`;
+  return [own, id, inRow].find((form) => form && finds(form)) || uniqueSelector(element);
 }
 
 /** A selector for this element that its siblings and cousins do not match. */

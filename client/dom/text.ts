@@ -29,31 +29,14 @@ export function visibleText(element: Element): string {
   return text;
 }
 
-/** All that labels a control, the most telling first. */
-export function labelsOf(element: Element): string[] {
-  const scope = element.getRootNode() as Document;
-  const named = (element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [])
-    .map((id) => scope.getElementById?.(id)?.textContent ?? "").join(" ");
-  return [
-    named,
-    element.getAttribute("aria-label"),
-    ...[...(element as HTMLInputElement).labels ?? []].map(visibleText),
-    looseLabelOf(element),
-    element.getAttribute("placeholder"),
-    element.getAttribute("title"),
-  ].map((label) => oneLine(label ?? "")).filter(Boolean);
-}
-
-/** A label that is tied to no control, and stands beside this one alone: a person reads it as its. */
-function looseLabelOf(element: Element): string | undefined {
-  let around = element.parentElement;
-  for (let steps = 0; around && steps < 4; around = around.parentElement, steps++) {
-    if (around.childElementCount > 4 || around.querySelectorAll(CONTROLS).length > 1) {
-      return undefined;
-    }
-    const label = [...around.children].find((child) => child.localName === "label");
-    if (label) return (label as HTMLLabelElement).control ? undefined : visibleText(label);
-  }
+/** The visible texts in an element, each text node by itself. */
+export function textsIn(element: Element, except = "select"): string[] {
+  return [...element.childNodes].flatMap((child) => {
+    if (child.nodeType === 3) return oneLine(child.nodeValue!) || [];
+    if (child.nodeType !== 1 || (child as Element).matches(`script, style, ${except}`)) return [];
+    const { display, visibility } = getComputedStyle(child as Element);
+    return display === "none" || visibility === "hidden" ? [] : textsIn(child as Element, except);
+  });
 }
 
 /** What tells an element from its like: the text of the nearest ancestor that says more. */
@@ -67,6 +50,5 @@ export function textAround(element: Element): string {
     [...around.children].filter(({ localName }) => localName === element.localName).length > 2;
   const text = small && !(inList && own) ? oneLine(visibleText(around)) : own;
   // Whole words only, since half of a secret would no longer be known as one.
-  const head = text.length > 100 ? `${text.slice(0, 100).replace(/\S*$/, "")}…` : text;
-  return head || (labelsOf(element)[0] ?? "");
+  return text.length > 100 ? `${text.slice(0, 100).replace(/\S*$/, "")}…` : text;
 }

@@ -1,5 +1,6 @@
 /** Text and controls that a box cuts off, where no scrolling brings them back. */
-import { CONTROLS, labelsOf } from "../dom/text.ts";
+import { labelsOf } from "../dom/labels.ts";
+import { CONTROLS } from "../dom/text.ts";
 import { type Axis, type Box, centreOf, contains, span } from "./box.ts";
 import { type Found, likeness, type Name, type Scene, type Suspected } from "./scene.ts";
 import { widener } from "./widths.ts";

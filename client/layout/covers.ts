@@ -1,7 +1,8 @@
 /** Controls that something else keeps the pointer from. */
 import { isUnmeant } from "../diagnose/reach.ts";
 import { describeObstacle, obstacleTo } from "../dom/reach.ts";
-import { CONTROLS, labelsOf } from "../dom/text.ts";
+import { labelsOf } from "../dom/labels.ts";
+import { CONTROLS } from "../dom/text.ts";
 import { type Axis, type Box, centreOf, contains, span } from "./box.ts";
 import { colourOf } from "./colours.ts";
 import { type Found, isInUse, likeness, type Scene } from "./scene.ts";

@@ -52,7 +52,7 @@ export async function explain(params: Params<"explain">, view: View): Promise<Re
   const instance = uid ? findInstance(uid) : undefined;
   const isOfElement = instance && !at && /^(text|visibility|class)$/.test(what ?? "") &&
     !(camelize(what!) in instance.props);
-  const element = instance ? isOfElement && elementsOf(instance)[0] : selectOne(selector!);
+  const element = instance ? isOfElement && elementsOf(instance)[0] : selectOne(selector!, what);
   const vapor = element ? vaporOwners()(element) : undefined;
   if (instance?.vapor && !element) throw new Error(VAPOR_COMPONENT);
   const host = vapor ?? instance ?? (element && nearestSpot(element)?.instance) ??
@@ -87,7 +87,7 @@ export async function explain(params: Params<"explain">, view: View): Promise<Re
 
 /** What an element shows now. */
 export function shown({ selector, what }: Params<"shown">, view: View): Result<"shown"> {
-  const element = selectOne(selector);
+  const element = selectOne(selector, what);
   return { label: view.text(elementLabel(element)), value: what && shownOf(element, what, view) };
 }
 

@@ -1,10 +1,14 @@
 /** What is on screen, as lines: text and controls under the components that wrote them. */
 import type { Params, Result, ScreenLine } from "../../protocol/mod.ts";
+import { chosenIn, comboboxAt, controlOf, faceOf, wordsOfOption } from "../dom/controls.ts";
 import { elementLabel } from "../dom/elements.ts";
 import { handleOf } from "../dom/handles.ts";
+import { fieldLabelledBy, labelsOf, placeholderOf, withoutMarks } from "../dom/labels.ts";
 import { describeObstacle, hiddenBy, obstacleTo } from "../dom/reach.ts";
+import { isControl, isDisabled, roleOf } from "../dom/roles.ts";
 import { selectOne } from "../dom/select.ts";
-import { CONTROLS, labelsOf, oneLine, visibleText } from "../dom/text.ts";
+import { CONTROLS, oneLine, visibleText } from "../dom/text.ts";
+import { clickHandlerOf } from "../vue/widgets.ts";
 import { describe, ownerOf } from "../evidence/components.ts";
 import { learnCaptioned } from "../values/captions.ts";
 import { isSecretField } from "../values/fields.ts";
@@ -19,6 +23,7 @@ const LINE_LENGTH = 200;
 /** How many of a list's rows are shown: the first of these with which the whole page fits. */
 const ROW_LIMITS = [60, 20, 10, 5, 3];
 const LONG_RUN = 20;
+const MAX_OPTIONS = 8;
 /** What lies over the page comes last in the document, and matters first. */
 const OVERLAYS = "dialog[open], [role=dialog], [role=alertdialog], [role=alert]";
 /** What these say is the app's wording, even if a password is the same word. */
@@ -56,16 +61,24 @@ function* itemsOf(root: Element, { rows, unfolded }: Walk): Generator<Item> {
     if (element.matches("script, style, noscript, template, vuesonde-outline")) return;
     if (overlays.has(element) && seen.size === seen.add(element).size) return;
     const { display, visibility, opacity } = getComputedStyle(element);
-    const control = element.matches(CONTROLS);
+    // A kit keeps a copy of a field for the sake of the form.
+    if (element.matches(":is(input, select)[aria-hidden=true]")) return;
     // A styled checkbox is a transparent input over a picture of one.
-    // A select that takes no typing keeps its combobox out of sight, behind the chosen text.
-    const combobox = opacity === "0" && element.querySelector(":scope > [role=combobox]");
-    if (combobox && display !== "none" && element.checkVisibility()) yield { element: combobox };
     if (display === "none" || (opacity === "0" && !element.matches("input"))) return;
     if (display !== "contents" && !element.checkVisibility()) return;
     const shown = visibility !== "hidden";
+    const combobox = comboboxAt(element);
+    if (combobox && faceOf(combobox) === element) {
+      if (shown) yield { element: combobox };
+      const parts = ":is(button, [role=button], [role=option]):not([aria-hidden=true])";
+      for (const part of element.querySelectorAll(parts)) yield* visit(part);
+      return;
+    }
     const composite = element.localName !== "select" && element.querySelector(CONTROLS);
-    if (control || element.matches("img[alt]:not([alt=''])")) {
+    if (
+      isControl(element) || (!composite && isClickableIcon(element)) ||
+      element.matches("img[alt]:not([alt=''])")
+    ) {
       if (shown) yield { element };
       if (!composite) return;
     } else if (!composite && isParagraph(element)) {
@@ -97,6 +110,14 @@ function* itemsOf(root: Element, { rows, unfolded }: Walk): Generator<Item> {
   }
 }
 
+/** Whether an element takes a click, and says nothing of itself: a calendar's arrow, say. */
+function isClickableIcon(element: Element): boolean {
+  return Boolean(clickHandlerOf(element)) && getComputedStyle(element).cursor === "pointer" &&
+    !element.textContent.trim() && !element.closest("[aria-hidden=true], label") &&
+    !element.parentElement?.closest(CONTROLS) &&
+    !controlOf(element)?.matches("[type=checkbox], [type=radio]");
+}
+
 /** Whether an element has words of its own, and nothing in it but inline markup. */
 function isParagraph(element: Element): boolean {
   return [...element.childNodes].some((node) => node.nodeType === 3 && node.nodeValue!.trim()) &&
@@ -120,12 +141,16 @@ function isOneThing(row: Element): boolean {
     (!row.childElementCount || control?.textContent === row.textContent);
 }
 
-/** A label's words are shown with its control. */
+/** The words of a label, and of a placeholder that a kit draws, are shown with their control. */
 function labelsControl(element: Element): boolean {
   const label = element.closest("label");
-  const control = label && (label.control ?? label.parentElement?.querySelector(CONTROLS));
-  return Boolean(control?.checkVisibility()) &&
-    labelsOf(control!)[0] === oneLine(visibleText(label!));
+  if (!label) {
+    const field = getComputedStyle(element).pointerEvents === "none" && controlOf(element);
+    return field ? placeholderOf(field) === oneLine(visibleText(element)) : false;
+  }
+  const control = fieldLabelledBy(label);
+  return control !== undefined && isControl(control) && control.checkVisibility() &&
+    labelsOf(control)[0] === withoutMarks(visibleText(label));
 }
 
 function childrenOf(element: Element): Element[] {
@@ -227,13 +252,16 @@ function wordsFor(element: Element, text: string | undefined, view: View): strin
       ? "button"
       : localName === "input" && field.type !== "text"
       ? field.type
-      : localName);
-  const own = isButton ? field.value : isField ? "" : oneLine(visibleText(element));
+      : element.matches(CONTROLS)
+      ? localName
+      : isControl(element)
+      ? roleOf(element)!
+      : "clickable");
+  const chooses = localName === "select" || role === "combobox";
+  const own = isButton ? field.value : isField || chooses ? "" : oneLine(visibleText(element));
   const name = own || labelsOf(element)[0];
-  const holdsText = isField && !isButton && !/^(checkbox|radio)$/.test(field.type);
-  const value = localName === "select"
-    ? [...(element as HTMLSelectElement).selectedOptions].map(({ label }) => label).join(", ")
-    : field.value;
+  const holdsText = chooses || (isField && !isButton && !/^(checkbox|radio)$/.test(field.type));
+  const value = chooses ? chosenIn(element).join(", ") : field.value;
   const keys = isSecretField(field) ? ["password"] : name ? ["field"] : [];
   return [
     view.text(role.replace(/\W+/g, "-"), 20),
@@ -241,8 +269,21 @@ function wordsFor(element: Element, text: string | undefined, view: View): strin
       ? quote(name)
       : view.text(iconOf(element) ?? elementLabel(element).slice(localName.length)),
     holdsText && `= ${view.show(value, { budget: 80, keys })}`,
+    localName === "select" && !keys.includes("password") && optionsOf(element, view),
     stateOf(element, view),
   ].filter(Boolean).join(" ");
+}
+
+/** The options of a native select that can be picked. */
+function optionsOf(select: Element, view: View): string {
+  const options = [...(select as HTMLSelectElement).options].filter((each) =>
+    !each.matches(":disabled, [hidden]") && getComputedStyle(each).display !== "none"
+  );
+  const words = options.slice(0, MAX_OPTIONS).map((option) =>
+    view.show(wordsOfOption(option), { budget: 40 })
+  );
+  const more = options.length - words.length;
+  return words.length ? `of ${words.join(", ")}${more ? ` and ${more} more` : ""}` : "";
 }
 
 /** The class of a control's icon, which is all that an icon button says of itself. */
@@ -257,12 +298,12 @@ function iconOf(element: Element): string | undefined {
 function stateOf(element: Element, view: View): string {
   const aria = (name: string) => element.getAttribute(`aria-${name}`) === "true";
   const { checked, readOnly } = element as HTMLInputElement;
-  const disabled = element.matches(":disabled") || aria("disabled");
-  const obstacle = disabled ? undefined : obstacleTo(element);
+  const disabled = isDisabled(element);
+  const obstacle = disabled ? undefined : obstacleTo(faceOf(element));
   const states = [
     disabled && "disabled",
     (checked || aria("checked")) && "checked",
-    readOnly && "read-only",
+    readOnly && roleOf(element) !== "combobox" && "read-only",
     ...["selected", "expanded", "pressed", "invalid", "busy"].filter(aria),
     /^(page|step|true)$/.test(element.getAttribute("aria-current") ?? "") && "current",
     obstacle && obstacle.kind !== "hidden" &&

@@ -34,7 +34,7 @@ Deno.test("seeing the page, and running steps in it", async (t) => {
     assert.match(page, /^Form#_ src\/Form\.vue\n {2}@\d+ h1 "Sign up"/m);
     assert.match(page, /input "Email" = "ada@example.test"/);
     assert.match(page, /select "Size" = "Large"/);
-    assert.match(page, /combobox "York"/);
+    assert.match(page, /combobox "City" = "York"/);
     assert.doesNotMatch(page, /Wipe/);
   });
 

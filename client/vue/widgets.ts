@@ -1,0 +1,64 @@
+/** What the component behind an element says of it, where its markup says too little. */
+import { forOneTask } from "../values/memo.ts";
+import { isLibrary, nameOf } from "./component.ts";
+import { type Rendering, renderings } from "./owners.ts";
+import { toRaw } from "./reactivity.ts";
+import { elementsOf } from "./tree.ts";
+import type { Bag, Instance } from "./types.ts";
+
+/** A UI kit's select. Its list is usually teleported out of `root`. */
+export interface KitSelect {
+  instance: Instance;
+  root: Element;
+  props: Bag;
+  /** Its model is bound and holds nothing, so any words that it shows are a placeholder. */
+  isEmpty: boolean;
+}
+
+const lookup = forOneTask(renderings);
+
+function renderingOf(element: Element): Rendering | undefined {
+  return lookup()(element);
+}
+
+/** The library's component that wrote an element. Nothing, if the app wrote it. */
+export function kitOf(element: Element): Instance | undefined {
+  const author = renderingOf(element)?.vnode.ctx;
+  return author && isLibrary(author) ? author : undefined;
+}
+
+/** The libraries' components whose root an element is, from the innermost. */
+export function componentsAt(element: Element): Instance[] {
+  const found: Instance[] = [];
+  let at: Instance | null | undefined = renderingOf(element)?.instance;
+  for (; at?.subTree?.el === element && isLibrary(at); at = at.parent) found.push(at);
+  return found;
+}
+
+/** The kit's select that rendered an element, as a part of its field or of its list. */
+export function selectAround(element: Element): KitSelect | undefined {
+  for (let at: Instance | null | undefined = renderingOf(element)?.instance; at; at = at.parent) {
+    const props = toRaw(at.props);
+    const lists = "placeholder" in props && ("options" in props || "items" in props);
+    if (!(lists || /Select$/.test(nameOf(at))) || !isLibrary(at)) continue;
+    const [root] = elementsOf(at);
+    const bound = at.vnode?.props ?? {};
+    const isEmpty = ["modelValue", "value"].some((name) =>
+      name in bound && [toRaw(bound[name]) ?? []].flat().length === 0
+    );
+    return root && { instance: at, root, props, isEmpty };
+  }
+}
+
+/** The kit's select in whose field an element lies. */
+export function selectAt(element: Element): KitSelect | undefined {
+  const select = selectAround(element);
+  const isInField = select?.root.contains(element) && !element.closest("[role=listbox]");
+  return isInField ? select : undefined;
+}
+
+/** What a template has bound to an element's click. */
+export function clickHandlerOf(element: Element): unknown {
+  const vnode = renderingOf(element)?.vnode;
+  return vnode?.el === element ? [vnode.props?.onClick].flat()[0] : undefined;
+}
