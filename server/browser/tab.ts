@@ -1,6 +1,6 @@
 /** One tab of our own browser: its name at the bridge, its elements, and what the browser did. */
 import { setTimeout as sleep } from "node:timers/promises";
-import type { CDPSession, ElementHandle, Page } from "playwright-core";
+import type { CDPSession, ElementHandle, Page, Request } from "playwright-core";
 import { isLoopbackHost } from "../../protocol/mod.ts";
 import { quoted } from "./errors.ts";
 
@@ -19,6 +19,14 @@ export class OwnTab {
   readonly emulated: Map<string, string> = new Map();
   /** The modules and style sheets that it has loaded. The client fetches them for their maps. */
   readonly sources: Set<string> = new Set();
+  /** Set while `upload` waits for one. */
+  expectsFileChooser = false;
+  /** Set when a navigation has turned out to be a download, or was refused. */
+  hasStayed = false;
+  /** The first module or style sheet of this page load that the dev server did not give. */
+  refusedSource?: [path: string, status: number];
+  #loading = new Set<Request>();
+  #loadedAt = 0;
   #devtools?: Promise<CDPSession>;
 
   /** @param news What the browser has done and no reply has told yet. All tabs share it. */
@@ -27,6 +35,7 @@ export class OwnTab {
     page.on("crash", () => this.fate = "has crashed");
     page.on("close", () => this.fate ??= "was closed");
     page.on("download", (download) => {
+      this.hasStayed = true;
       tell(`A download of ${quoted(download.suggestedFilename())} began. It is not kept.`);
     });
     page.on("filechooser", () => {
@@ -42,18 +51,35 @@ export class OwnTab {
       );
       (leaving ? dialog.accept() : dialog.dismiss()).catch(() => {});
     });
+    const loaded = (request: Request) =>
+      this.#loading.delete(request) && (this.#loadedAt = Date.now());
+    page.on("requestfinished", loaded).on("requestfailed", loaded);
+    page.on("response", (response) => {
+      if (response.status() < 400 || !this.#loading.has(response.request())) return;
+      this.refusedSource ??= [new URL(response.url()).pathname, response.status()];
+    });
     page.on("request", (request) => {
       const url = new URL(request.url());
-      if (/script|stylesheet/.test(request.resourceType())) this.sources.add(url.pathname);
+      if (/script|stylesheet/.test(request.resourceType()) && isLoopbackHost(url.hostname)) {
+        this.sources.add(url.pathname);
+        this.#loading.add(request);
+      }
       const isTop = request.isNavigationRequest() && request.frame() === page.mainFrame();
+      if (isTop) {
+        this.#loading.clear();
+        this.refusedSource = undefined;
+      }
       if (isTop && url.host && !isLoopbackHost(url.hostname)) {
+        this.hasStayed = true;
         tell(`The page was kept from leaving this machine for ${quoted(url.origin)}.`);
       }
     });
   }
 
-  /** Set while `upload` waits for one. */
-  expectsFileChooser = false;
+  /** Whether the dev server is still sending code, as it does for long on a route's first visit. */
+  get isLoadingCode(): boolean {
+    return this.#loading.size > 0 || Date.now() - this.#loadedAt < 1000;
+  }
 
   /** Asks the page for its name, which changes when it goes to another origin. */
   async learnId(): Promise<string | undefined> {

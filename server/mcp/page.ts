@@ -24,6 +24,8 @@ export interface TabChoice {
 export class Page {
   /** Aborted when the call is cancelled, or has used the time that `endWithin` gave it. */
   signal: AbortSignal;
+  /** Until this time the app is known to be starting, so a tab that does not answer is asked again. */
+  startingUntil = 0;
   #deadline = Date.now() + CONVERSATION_MS;
   #files?: PageFiles;
 
@@ -128,8 +130,9 @@ export class Page {
         return reply.result as Result<M>;
       } catch (error) {
         if (!(error instanceof TabLost)) throw error;
-        // The script that answers may be queued behind the app's own modules.
-        const isSlow = error.reason === "timeout" && this.isLoading && !once;
+        // The script that answers may be queued behind the app's own modules, or its first render.
+        const isSlow = error.reason === "timeout" && !once &&
+          (this.isLoading || Date.now() < this.startingUntil);
         const retry = error.reason === "absent" || (error.reason === "closed" && !once) || isSlow;
         if (!retry || attempt === MAX_ATTEMPTS || Date.now() > this.#deadline) {
           throw new Error(

@@ -50,7 +50,12 @@ export function effectLines(
 }
 
 function eventsAt(detail: Detail, events: TimelineEvent[]): TimelineEvent[] {
-  if (detail === "trouble") return events.filter(({ weight }) => weight === WEIGHTS.trouble);
+  if (detail === "trouble") {
+    // The line of a reply repeats its request, and names its own cause.
+    return events.filter(({ kind, weight }) =>
+      weight === WEIGHTS.trouble && !/timer|request/.test(kind)
+    );
+  }
   const effects = events.filter(({ kind }) => kind !== "input");
   if (detail === "all") return effects.length ? events : [];
   // The step's summary has told of the input, and a reply's line repeats all of its GET.

@@ -9,14 +9,13 @@ import { findingsOn, type Question, questionAbout } from "../diagnose/mod.ts";
 import { messageOf } from "../log.ts";
 import type { Page } from "../mcp/page.ts";
 import type { ToolContext } from "../mcp/tool.ts";
+import { awaitApp, COMPILING_MS, isLoading, whyNoApp } from "./arrival.ts";
 import { Driver, Frozen } from "./driver.ts";
 import { newTabs } from "./new_tabs.ts";
-import { hasTarget, NEEDS_OWN_BROWSER, type Step } from "./steps.ts";
+import { hasTarget, type KeptRun, NEEDS_OWN_BROWSER, type Step } from "./steps.ts";
 
 /** How long a page that began to unload has to go. After a download or a mailto: link it stays. */
 const LEAVING_MS = 5000;
-/** A dev server that has just started may take this long to serve an app's modules. */
-const MOUNTING_MS = 25_000;
 
 /** What a step has done: before its target's name, or by itself. */
 const DONE: Partial<Record<Step["action"], string>> = {
@@ -147,8 +146,12 @@ export class Runner {
     }
   }
 
-  /** Loads an address anew, and waits for its app. */
-  async load(address: string): Promise<Outcome> {
+  /** Loads the page at which a run began anew, and waits for its app. */
+  async startAgain({ address, restore }: KeptRun): Promise<Outcome> {
+    if (address.includes("<masked")) {
+      throw new Error("The last run began at a URL with a secret, which is not kept. Pass steps.");
+    }
+    if (this.driver.own) await restore?.(this.driver.own);
     await this.page.change("load", { address });
     await this.page.reloaded();
     return await this.arrive(`Loaded ${address}.`, "gesture");
@@ -156,18 +159,14 @@ export class Runner {
 
   /** Waits for a page that has just connected to mount its app, and to settle. */
   async arrive(summary: string, next?: Next): Promise<Outcome> {
-    const until = Date.now() + MOUNTING_MS;
-    let mounted;
-    // The page itself gives up 2 s after its load event, which lazy modules may outlast.
-    for (let tries = 0; (tries < 6 || this.page.isLoading) && Date.now() < until; tries++) {
-      if ((mounted = await this.page.read("mounted", {}))) break;
-      await sleep(500, undefined, { signal: this.page.signal });
-    }
-    const aftermath = await this.page.read("aftermath", { since: "0", next: next && "expect" });
+    const { page, driver: { own } } = this;
+    const mounted = await awaitApp(page, own);
+    const aftermath = await page.read("aftermath", { since: "0", next: next && "expect" });
     this.#begun = aftermath.since;
     this.#cursor = aftermath.timeline.cursor;
-    const state = this.page.isLoading ? "The page is still loading." : "No Vue app has mounted.";
-    return { summary: mounted ? summary : `${summary} ${state}`, aftermath, loaded: true };
+    if (mounted) return { summary, aftermath, loaded: true };
+    const { reason, failed } = await whyNoApp(page, own);
+    return { summary: `${summary} ${reason}`, failed, aftermath, loaded: true };
   }
 
   async #do(step: Step, next?: Next): Promise<Outcome> {
@@ -202,7 +201,13 @@ export class Runner {
   }
 
   async #find(params: Omit<Params<"target">, "waitMs">): Promise<Target | Outcome> {
-    const target = await this.page.read("target", { ...params, waitMs: this.waitMs });
+    const ask = () => this.page.read("target", { ...params, waitMs: this.waitMs });
+    let target = await ask();
+    for (const until = Date.now() + COMPILING_MS; "reason" in target && Date.now() < until;) {
+      if (!target.about || !isLoading(this.page, this.driver.own)) break;
+      await sleep(100, undefined, { signal: this.page.signal });
+      target = await ask();
+    }
     if (!("reason" in target)) return target;
     const details = await this.#explain(target, params.selector ?? "");
     return { summary: target.reason, failed: true, details };
@@ -216,6 +221,7 @@ export class Runner {
     const value = step.value ?? (action === "check" ? "true" : undefined);
     const dialog = step.dialog ?? (action === "click" && value === "accept" ? value : undefined);
     const tabsBefore = ownTabs();
+    if (driver.own) driver.own.hasStayed = false;
     await page.change("begin", { action, selector, value, dialog, real: Boolean(driver.own) });
     const { load } = page.tab;
     const made = await driver.make({ action, selector, value }).then(
@@ -262,8 +268,7 @@ export class Runner {
   /** Follows a page that began to unload while it had the load named `load`. */
   async #follow(summary: string, load: string, next?: Next): Promise<Outcome> {
     const { page, driver: { own } } = this;
-    // A download, or a page that may not be visited, is news that the page stays.
-    const stays = () => own?.news.some((line) => /^(A download|The page was kept)/.test(line));
+    const stays = () => own?.hasStayed;
     for (const until = Date.now() + LEAVING_MS; Date.now() < until && !stays();) {
       if (page.tab.load !== load || await page.nextLoad(100)) {
         return await this.arrive(`${summary} The page was loaded anew.`, next);

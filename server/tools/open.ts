@@ -44,12 +44,13 @@ export const open = defineTool({
     const runner = await Runner.on(page, context, 0);
     const outcome = await runner.arrive(`Opened, at ${viewport}.`);
     await checkProject(tab, context);
+    if (outcome.failed) throw new Error(`${tabLine(page.tab)}\n${outcome.summary}`);
     const { isSandboxed } = await import("../browser/launch.ts");
     const browser = runner.driver.own?.page.context().browser();
     const origins = storageState?.origins.map(({ origin }) => origin) ?? [];
     return [
       tabLine(page.tab),
-      ...reportLines([outcome], [], page.files),
+      ...reportLines([outcome], [], page.files, true),
       ...runner.news(),
       ...origins.length && !origins.includes(url.origin)
         ? [`storage_state has storage for ${origins.join(", ")}, and none for ${url.origin}.`]

@@ -80,20 +80,15 @@ export const run = definePageTool({
     if (url) {
       entries.push(await runner.arrive("Opened.", given && "gesture"));
       await checkProject(page.tab.id, context);
-    }
-    if (repeats) {
-      const { address, restore } = runs.last!;
-      if (address.includes("<masked")) {
-        throw new Error(
-          "The last run began at a URL with a secret, which is not kept. Pass steps.",
-        );
-      }
-      if (own) await restore?.(own);
-      entries.push(await runner.load(address));
-    } else if (given) {
-      const { address } = await page.read("position", {});
+    } else if (repeats) entries.push(await runner.startAgain(runs.last!));
+    if (given) {
+      const opened = url && devServerUrl(url);
+      const address = opened
+        ? opened.pathname + opened.search + opened.hash
+        : (await page.read("position", {})).address;
       runs.last = { address, steps, restore: own && keepEmulation(own) };
     }
+    if (entries[0]?.failed) throw new Error((await report()).join("\n"));
     for (const [index, step] of steps.entries()) {
       progress(`Step ${index + 1} of ${steps.length}: ${step.action}`);
       const outcome = await runner.do(step, steps.slice(index + 1));

@@ -198,6 +198,19 @@ Deno.test("our own browser", async (t) => {
     },
   );
 
+  await t.step("an app that does not compile says why", async () => {
+    Deno.writeTextFileSync(
+      `${dev.root}/broken.html`,
+      '<script type="module" src="/broken.js"></script>',
+    );
+    Deno.writeTextFileSync(`${dev.root}/broken.js`, '\nimport "no-such-package";');
+    const reply = await mcp.fails("vue_open", { url: at("/broken.html") });
+    assert.match(
+      reply,
+      /does not compile: Failed to resolve import "no-such-package".* broken\.js:2/,
+    );
+  });
+
   await t.step(
     "after a crash or a close the next vue_open works, and all ends with us",
     async () => {
