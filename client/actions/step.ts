@@ -92,6 +92,15 @@ export async function end({ since, next }: Params<"end">, view: View): Promise<R
 function verdictOn(step: Step, view: View): { note?: string; failure?: string } {
   const { params, element, before, scrolled } = step;
   if (before !== undefined) return afterTyping(element!, params, before, view);
+  if (params.action === "goto") {
+    const { pathname, search, hash } = location;
+    const address = pathname + search + hash;
+    const [wanted] = params.value!.replace(location.origin, "").replace(/^\/#\//, "/").split(
+      /[?#]/,
+    );
+    const isThere = [pathname, hash.split("?")[0]].some((it) => it.endsWith(encodeURI(wanted)));
+    return isThere ? {} : { note: `The page is at ${view.text(address, 200)}.` };
+  }
   if (params.action !== "scroll" || !params.value) return {};
   const box = scrolled ??
     scrollerOf(element ?? document.elementFromPoint(innerWidth / 2, innerHeight / 2));

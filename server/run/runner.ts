@@ -85,6 +85,7 @@ export class Runner {
   /** Never rejects: a failure is an outcome. `rest` are the steps that follow. */
   async do(step: Step, rest: readonly Step[] = []): Promise<Outcome> {
     const { own } = this.driver;
+    const { load } = this.page.tab;
     let outcome: Outcome;
     try {
       // What the page knows ends with it.
@@ -93,7 +94,8 @@ export class Runner {
       outcome = await this.#do({ ...step, value: this.#unmasked(step) }, next);
       const { aftermath, loaded, failed } = outcome;
       if (failed) this.#hasFailed = true;
-      if (loaded) this.#unfinished = undefined;
+      if (this.page.tab.load !== load) this.#unfinished = undefined;
+      if (this.page.tab.load !== load && !loaded) outcome.summary += " The page had reloaded.";
       this.#begun ??= aftermath?.since;
       if (aftermath && next) this.#unfinished ??= aftermath.since;
       else if (aftermath && !aftermath.open.length) this.#unfinished = undefined;
