@@ -31,6 +31,7 @@ export async function evaluated(
 /** The browser's own objects keep their fields behind getters, which a view does not call. */
 function plain(value: unknown): unknown {
   if (value instanceof DOMRectReadOnly) return value.toJSON();
+  if (value instanceof Location) return value.href;
   if (value instanceof Storage) return { ...value };
   const isList = [NodeList, HTMLCollection, DOMTokenList].some((kind) => value instanceof kind);
   return isList ? [...value as Iterable<unknown>] : value;

@@ -60,7 +60,7 @@ export function afterTyping(
   const same = (a: string, b: string) =>
     isEditor ? a.replace(/\s/g, "") === b.replace(/\s/g, "") : a === b.replace(/\r\n?/g, "\n");
   if (now === undefined || same(now, action === "fill" ? given : before + given)) return {};
-  const reads = shownOf(element, isEditor ? "text" : "value", view);
+  const reads = isEditor ? view.show(now) : shownOf(element, "value", view);
   if (now === before && action === "fill" && !isFormOf(given, now)) {
     return { failure: `It did not take the text, and still reads ${reads}.` };
   }
@@ -69,7 +69,7 @@ export function afterTyping(
     return { failure: `It reads ${reads}, as it did before.` };
   }
   // An editor may draw only a part of a long text, or show a placeholder for none.
-  return action === "type" || isEditor || isFormOf(given, now)
+  return action === "type" || isEditor || isFormOf(given, now) || isFramed(given, now, before)
     ? { note: `It reads ${reads}.` }
     : { failure: `It did not take all of the text, and reads ${reads}.` };
 }
@@ -78,8 +78,18 @@ export function afterTyping(
 function isFormOf(given: string, shown: string): boolean {
   const numberIn = (text: string) => parseFloat(text.replace(/[^\d.-]/g, ""));
   if (/^-?\d*\.?\d+$/.test(given) && numberIn(shown) === Number(given)) return true;
-  const bare = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
   // A field that drops a sign or a decimal point holds another number.
   const isWhole = !/^-\d|^\d*\.\d+$/.test(given) || shown.replace(",", ".").includes(given);
   return isWhole && bare(shown) === bare(given);
+}
+
+/** Whether a mask has put its own fixed text around `given`, as in `+1 555`, and kept none of the old. */
+function isFramed(given: string, shown: string, before: string): boolean {
+  const [typed, now, old] = [given, shown, before].map(bare);
+  return !/^-|\./.test(given) && typed !== "" && now.includes(typed) &&
+    !(old && now.replace(typed, "").includes(old));
+}
+
+function bare(text: string): string {
+  return text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
 }

@@ -17,13 +17,23 @@ export async function evaluate(
   // As in the console, what looks like an object is one, and not a block.
   const source = /^\s*(\{[^]*\}|(async\s+)?function\b[^]*\})\s*$/.test(code) ? `(${code}\n)` : code;
   const objectGroup = "vuesonde";
-  try {
-    const { result, exceptionDetails } = await devtools.send("Runtime.evaluate", {
+  const startedAt = Date.now();
+  const run = (source: string) =>
+    devtools.send("Runtime.evaluate", {
       expression: `{ const element = ${element};\n${source}\n}`,
       replMode: true,
       timeout: RUNNING_MS,
       objectGroup,
+    }).catch((error) => {
+      if (Date.now() - startedAt < RUNNING_MS) throw error;
+      throw new Error(`The code had not returned after ${RUNNING_MS / 1000} s, and was stopped.`);
     });
+  try {
+    let { result, exceptionDetails } = await run(source);
+    // Code that does not parse has not run.
+    if (exceptionDetails?.exception?.description === "SyntaxError: Illegal return statement") {
+      ({ result, exceptionDetails } = await run(`(async () => {${code}\n})()`));
+    }
     const { objectId, value, unserializableValue } = exceptionDetails?.exception ?? result;
     const exposed = await devtools.send("Runtime.evaluate", { expression: EXPOSED, objectGroup });
     await devtools.send("Runtime.callFunctionOn", {
@@ -34,9 +44,6 @@ export async function evaluate(
     const { shown, threw } = await page.change("evaluated", { code, selector: handle });
     if (threw || exceptionDetails) throw new Error(`The code threw ${shown}`);
     return shown;
-  } catch (error) {
-    if (!/Execution was terminated/.test(String(error))) throw error;
-    throw new Error(`The code had not returned after ${RUNNING_MS / 1000} s, and was stopped.`);
   } finally {
     devtools.send("Runtime.releaseObjectGroup", { objectGroup }).catch(() => {});
   }

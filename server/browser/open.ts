@@ -4,7 +4,7 @@ import { isLoopbackHost } from "../../protocol/mod.ts";
 import { isOurs, Page } from "../mcp/page.ts";
 import type { ToolContext } from "../mcp/tool.ts";
 import { plainMessage } from "./errors.ts";
-import { closeBrowser, newSession, ownTabs } from "./own.ts";
+import { closeBrowser, keptTab, newSession, ownTabs } from "./own.ts";
 import type { OwnTab } from "./tab.ts";
 
 /** A dev server that has just started may take this long to serve its first page. */
@@ -46,7 +46,7 @@ export async function visit(
   const { bridge, config, signal, runs } = context;
   const until = Date.now() + LOADING_MS;
   await bridge.ready(signal);
-  const tab = (fresh ? undefined : ownTabs()[0]) ??
+  const tab = (fresh ? undefined : await keptTab()) ??
     await newSession({ viewport: { width: 1280, height: 800 }, ...fresh }, config.browser);
   const before = bridge.roster.tabs.find(({ id }) => id === tab.id)?.load;
   await navigate(tab, url, until);
@@ -75,7 +75,7 @@ async function navigate({ page }: OwnTab, url: URL, until: number): Promise<void
     const advice = /ABORTED|Download/.test(message)
       ? "It leads off this machine, or is not a page."
       : /Timeout/.test(message)
-      ? "The dev server is still at work, or the tab is frozen: call vue_open."
+      ? "The dev server has not answered yet. Call again."
       : "Is the dev server running there?";
     throw new Error(
       `${url.origin}${url.pathname} did not load${code ? ` (${code})` : ""}. ${advice}`,

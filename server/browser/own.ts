@@ -30,6 +30,18 @@ export function newSession(options: BrowserContextOptions, program?: string): Pr
   });
 }
 
+/** The first tab, or a new one with the same cookies and storage in place of one that has died or frozen. */
+export function keptTab(): Promise<OwnTab | undefined> {
+  return inTurn(async () => {
+    if (!session || !browser?.isConnected()) return undefined;
+    const [tab] = ownTabs();
+    if (tab && await tab.answers()) return tab;
+    await tab?.page.close();
+    await session.context.newPage();
+    return session.tabs.at(-1);
+  });
+}
+
 /** Ends the browser. Returns whether there was one. */
 export function closeBrowser(): Promise<boolean> {
   return inTurn(async () => {

@@ -9,6 +9,7 @@ export const EXPOSED = 'globalThis[Symbol.for("vuesonde")]';
 
 /** A page that is busy or loading may not answer at all. */
 const ASKING_MS = 1000;
+const FROZEN_MS = 8000;
 
 export class OwnTab {
   /** Its name at the bridge, once that is known. */
@@ -86,6 +87,12 @@ export class OwnTab {
     const asked = this.page.evaluate(`${EXPOSED}?.tab`).catch(() => undefined);
     const id = await Promise.race([asked, sleep(ASKING_MS, undefined, { ref: false })]);
     return typeof id === "string" ? this.id = id : undefined;
+  }
+
+  /** Whether its scripts still get a turn. */
+  answers(): Promise<boolean> {
+    const asked = this.page.evaluate("true").then(() => true, () => !this.fate);
+    return Promise.race([asked, sleep(FROZEN_MS, false, { ref: false })]);
   }
 
   /** The element of a handle that the page has just given. Dispose of it after use. */

@@ -102,7 +102,7 @@ export const run = definePageTool({
       if (failed) throw new Error((await report()).join("\n"));
     }
     const late = await runner.finish();
-    if (late?.timeline.events.length || late?.open.length) {
+    if (late?.timeline.events.some(({ kind }) => kind !== "input") || late?.open.length) {
       entries.push({ summary: "Afterwards:", aftermath: late });
     }
     entries.push(...runner.news().map((summary) => ({ summary })));

@@ -119,6 +119,7 @@ Deno.test("our own browser", async (t) => {
       ]
     ) assert.match(await failing(bad), expected);
     assert.match(await run(step("fill", "#price", "1200")), /It reads "1,200"\./);
+    assert.match(await run(step("fill", "#phone", "555")), /It reads "\+1 555"\./);
     // Control was released, and the caret is at the end.
     await run(step("type", "#lazy", "c"), step("expect", "#lazy", "abc", "value"));
   });
@@ -126,6 +127,7 @@ Deno.test("our own browser", async (t) => {
   await t.step("evaluate runs code in the page, and masks its result", async () => {
     assert.match(await evaluate("element.id", "#many"), /Evaluated: "many"/);
     assert.match(await evaluate("(it) => it.id", "#many"), /Evaluated: "many"/);
+    assert.match(await evaluate("if (element) return 1; return 2"), /Evaluated: 2/);
     assert.match(await evaluate("const n = await 2; n * 2"), /Evaluated: 4/);
     assert.match(await evaluate("{ a: Promise.resolve(1) instanceof Promise }"), /\{a: true\}/);
     assert.match(await evaluate("fetch('/me.json').then((it) => it.json())"), /\{name: "Ada"\}/);
