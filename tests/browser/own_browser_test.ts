@@ -220,6 +220,7 @@ Deno.test("our own browser", async (t) => {
         await mcp.fails("vue_open", { url: `file://${dev.root}/index.html` }),
         /loopback/,
       );
+      await mcp.ok("vue_run", { url: "/browser" });
       const crashing = failing(step("click", "text=Load"), step("wait", "#never"));
       await until(() => mcp.ok("vue_page"), /"Ada"/);
       for (const { pid, args } of descendantsOf(mcp.pid)) {
