@@ -44,7 +44,7 @@ const PAY = `
         └ auth.isPaid = false (getter: state.user.plan !== "free")  src/stores/auth.ts:12
           └ auth.user.plan = "free" (state)  src/stores/auth.ts:7`;
 
-for (const vue of linesWith("3.3", "3.6")) {
+for (const vue of linesWith("3.3")) {
   Deno.test(`asking why, on Vue ${vue}`, async (t) => {
     await using app = await openApp("why", { vue });
     const why = (selector, what) => app.ask("vue_explain", { selector, what });

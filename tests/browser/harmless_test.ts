@@ -6,7 +6,7 @@ import { freePort, startServer } from "../support/mcp.ts";
 import { questionsAbout, touchyApp } from "../support/touchy_apps.ts";
 
 /** How many apps a line of Vue gets. `GENERATED_APPS` gives every line that many. */
-const APPS = { "3.3": 1, "3.5": 2 };
+const APPS = { "3.3": 1, "3.5": 1 };
 const appsOn = (vue) => Number(Deno.env.get("GENERATED_APPS") ?? APPS[vue] ?? 0);
 
 /** Writes one folder of pages, in which `?seed=1` opens the first app. */

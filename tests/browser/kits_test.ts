@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { openApp } from "../support/app.ts";
+import { WIDE } from "../support/wide.ts";
 
 const PRIME = ["config", "tooltip", "button", "column", "datatable", "menu"];
 const deps = [
@@ -140,7 +141,7 @@ Deno.test("explaining through three UI kits, JSX and calls", async (t) => {
 
   await t.step("after many questions all is as before, and the next update is right", async () => {
     const before = await app.page.evaluate(residue);
-    const count = Number(Deno.env.get("QUESTIONS") ?? 60);
+    const count = Number(Deno.env.get("QUESTIONS") ?? (WIDE ? 60 : QUESTIONS.length));
     for (let i = 0; i < count; i++) await why(...QUESTIONS[i % QUESTIONS.length]);
     assert.deepEqual(await app.page.evaluate(residue), before);
     await app.page.evaluate(() => void (orders.value[1].total = 99));
@@ -178,16 +179,16 @@ Deno.test("explaining through three UI kits, JSX and calls", async (t) => {
 });
 
 Deno.test("with replay: false, a question runs no render", async () => {
-  await using app = await openApp("kits", { deps, options: { replay: false } });
-  await app.page.waitForSelector("#element tbody i");
+  await using app = await openApp("edits", { options: { replay: false } });
+  await app.page.waitForSelector("#buy");
   await app.page.evaluate(() => {
-    const instance = document.querySelector("#notify").__vueParentComponent;
+    const instance = document.querySelector("#buy").__vueParentComponent;
     const { render } = instance;
     globalThis.renders = 0;
     instance.render = (...args) => (globalThis.renders++, render(...args));
   });
-  const reply = await app.ask("vue_explain", { selector: "#remark", what: "value" });
-  holds(reply, [`v-model="remark"`, "remark = undefined", "No render was run again"]);
+  const reply = await app.ask("vue_explain", { selector: "#buy", what: "disabled" });
+  holds(reply, ["amount < 10", "No render was run again"]);
   await app.ask("vue_diagnose");
   assert.equal(await app.page.evaluate(() => renders), 0);
 });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { linesWith, openApp } from "../support/app.ts";
+import { WIDE } from "../support/wide.ts";
 
 const lines = (...all) => all.join("\n");
 const changeOf = (reply) => /^change (\w+):/m.exec(reply)[1];
@@ -353,7 +354,9 @@ for (const vue of linesWith("3.2")) {
     });
   });
 
-  Deno.test(`a production build, on Vue ${vue}`, async () => {
+  // Other suites have a production build of 3.5.
+  const ignore = !WIDE && vue === "3.5";
+  Deno.test(`a production build, on Vue ${vue}`, { ignore }, async () => {
     await using app = await openApp("zoo", { vue, production: true });
     await app.page.waitForSelector("#slow");
     assert.match(await app.ask("vue_status"), /production build/);

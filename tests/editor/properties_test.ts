@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import iconv from "iconv-lite";
 import { editorOn, project, seeded } from "../support/editor.ts";
+import { WIDE } from "../support/wide.ts";
 
 const ENCODINGS = [
   { name: "utf-8", mark: "", letters: ["한", "😀", "\u2028", "é"] },
@@ -32,7 +33,7 @@ function patch(before, rows) {
 
 Deno.test("bytes outside an edit never change, and undo gives back each version", async () => {
   using files = project();
-  for (let seed = 1; seed <= 160; seed++) {
+  for (let seed = 1; seed <= (WIDE ? 160 : 48); seed++) {
     const { int, pick, list } = seeded(seed);
     const { name, mark, letters } = ENCODINGS[seed % ENCODINGS.length];
     const endings = pick([["\n"], ["\r\n"], ["\r"], ["\n", "\r\n", "\r"]]);

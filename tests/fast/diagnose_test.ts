@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { VUE_LINES } from "../support/app.ts";
 import { check, openPage } from "../support/fast.ts";
+import { WIDE } from "../support/wide.ts";
 
 const VUE =
   "computed, inject, onMounted, onUnmounted, provide, reactive, ref, shallowRef, toRefs, watch, watchEffect";
@@ -677,14 +678,15 @@ async function examine(app, { steps = [click()], mock, ...options }) {
   return [run, await check(page, "vue_diagnose", {}, { not: "fault of vuesonde" })].filter(Boolean);
 }
 
-// Every fault is shown on one line of Vue, and each of the other lines takes its share of them.
+// Every fault is shown on one line of Vue, and the other lines share every second one.
 const [MAIN = VUE_LINES[0]] = VUE_LINES.filter((line) => line === "3.5");
 const others = VUE_LINES.filter((line) => line !== MAIN);
 
 Object.entries(FAULTS).forEach(([name, fault], index) => {
   const { app, finds, oldest = "3.2", takesRender, ...options } = fault;
   const lines = others.filter((line) => line >= oldest);
-  for (const vue of [MAIN, lines[index % lines.length]].filter(Boolean)) {
+  const share = WIDE ? lines : index % 2 ? [] : [lines[index / 2 % lines.length]];
+  for (const vue of [MAIN, ...share].filter(Boolean)) {
     Deno.test(`${name}, on Vue ${vue}`, async () => {
       const [faulty, fixed] = await Promise.all(
         [0, 1].map((side) => examine(version(app, side), { ...options, vue })),

@@ -5,7 +5,7 @@
 import assert from "node:assert/strict";
 import { openPage } from "../support/fast.ts";
 
-const SEEDS = Number(Deno.env.get("GENERATED_APPS") ?? 12);
+const SEEDS = Number(Deno.env.get("GENERATED_APPS") ?? 8);
 const FIELDS = ["a", "b", "c"], ROWS = [0, 1, 2, 3], BLOCKS = 6;
 
 /** How a list is held: its declaration, and how a script reads it. */

@@ -5,7 +5,8 @@ import { cases, openPage } from "../support/fast.ts";
 /** Every secret has this in it, and no other text of the page does. */
 const MARK = "Zq7";
 
-const vault = {
+/** An app whose store has so many rows before its secret. */
+const vault = (rows = 1) => ({
   "main.js": `import { createApp, h } from "vue";
     import { createPinia } from "pinia";
     import { createRouter, createWebHistory } from "vue-router";
@@ -17,7 +18,7 @@ const vault = {
   "store.js": `import { defineStore } from "pinia";
     export const useConfig = defineStore("config", {
       state: () => ({
-        rows: Array.from({ length: 20000 }, (_, id) => ({ id, name: "row" })),
+        rows: Array.from({ length: ${rows} }, (_, id) => ({ id, name: "row" })),
         a: { b: { c: { d: { e: { secret: "Zq7deep1" } } } } },
         note: "",
       }),
@@ -55,7 +56,7 @@ const vault = {
     const kept = localStorage.getItem("accessToken");
     </script>
     <template><a :href="href">{{ href }} {{ far }} {{ given }} {{ fromApp }} {{ kept }}</a></template>`,
-};
+});
 const path = "/in?user[password]=Zq7query&auth%5Btoken%5D=Zq7coded&code=Zq7code";
 
 /** For each tool, calls whose reply would hold a secret. Any other is called with no arguments. */
@@ -86,7 +87,7 @@ const CALLS = {
 for (const { name } of VUE_TOOLS) {
   Deno.test(`${name} gives no secret away when it is the first to be called`, async () => {
     for (const args of CALLS[name] ?? [{}]) {
-      await using page = await openPage(vault, { path });
+      await using page = await openPage(vault(/store|action/.test(name) ? 20_000 : 1), { path });
       page.window.document.querySelector("button").click();
       const { text, isError } = await page.call(name, args);
       assert(!text.includes(MARK), text);
@@ -149,7 +150,7 @@ cases([
   },
   {
     name: "--show-secrets shows them",
-    app: vault,
+    app: vault(),
     args: ["--show-secrets"],
     asks: [["vue_inspect_component", { uid: "App" }, '"/dl/Zq7first"']],
   },

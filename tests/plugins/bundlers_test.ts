@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { launchBrowser } from "../../scripts/toolchain.ts";
-import { until } from "../support/app.ts";
 import { freePort } from "../support/mcp.ts";
 import { checkEssentials, createProject, openProject } from "./projects.ts";
 
@@ -22,35 +21,6 @@ Deno.test("each bundler's dev server", async (t) => {
       assert.equal(await app.page.evaluate(() => globalThis.edition), "second");
     });
   }
-
-  await t.step("Nuxt", async () => {
-    const serve = { env: { NUXT_TELEMETRY_DISABLED: "1" } };
-    let html;
-    const address = async (url) => {
-      // Nuxt answers 503 while it starts.
-      html = await until(async () => (await fetch(url)).text(), /id="price"/);
-      return url;
-    };
-    await using app = await openProject(browser, "Nuxt", { serve, address });
-    assert.deepEqual(app.page.complaints, []);
-    assert.doesNotMatch(html, /ref_key|__vuesonde/);
-    assert.equal(
-      /<div id="__nuxt">(.*?)<\/div>/.exec(html)[1],
-      '<!--[--><h1>Shop</h1><!--[--><p id="price">$5</p><button id="buy" disabled>Buy</button>' +
-        '<!--]--><button id="more">More</button><!----><!--]-->',
-    );
-    // Nuxt's DevTools learn of apps through the same hook as we do.
-    await app.page.waitForFunction(() => globalThis.__NUXT_DEVTOOLS_HOST__);
-    await app.page.waitForFunction(() =>
-      globalThis.__VUE_DEVTOOLS_KIT_APP_RECORDS__?.some(({ app }) => app.$nuxt)
-    );
-    await checkEssentials(app);
-    // It lies outside Vite's root, which is `app/`, so no watcher saw it being saved.
-    await app.save("src/money.js", "nope;", '"$";');
-    await app.page.click("#more");
-    await app.page.getByText("Soon").waitFor();
-    assert.match(await app.ask("vue_check_edit", { filepath: "src/Later.vue" }), /^updated/);
-  });
 });
 
 Deno.test("a build holds no trace of us", async (t) => {

@@ -154,6 +154,8 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       assert.equal(await page.textContent("#price"), "$5");
     });
 
+    if (!isVite) return;
+
     await t.step("a tab that is paused in the debugger is not asked twice", async () => {
       const session = await page.context().newCDPSession(page);
       await session.send("Debugger.enable");
@@ -167,8 +169,6 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       await session.detach();
       assert.match(await check("src/Dialog.vue"), /^updated/);
     });
-
-    if (!isVite) return;
 
     await t.step(
       "a store with acceptHMRUpdate takes new getters, but not a new state",

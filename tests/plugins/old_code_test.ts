@@ -2,13 +2,14 @@
 import assert from "node:assert/strict";
 import { launchBrowser } from "../../scripts/toolchain.ts";
 import { until } from "../support/app.ts";
+import { WIDE } from "../support/wide.ts";
 import { accept, CASES, filesOf } from "./old_code.ts";
 import { openProject } from "./projects.ts";
 
 const EXTRA = {
   "Vite 8": 'const extra = { optimizeDeps: { include: ["pinia", "vue-router"] } };',
 };
-const RUNS_ALL = Deno.env.has("ALL_OLD_CODE");
+const RUNS_ALL = WIDE || Deno.env.has("ALL_OLD_CODE");
 
 for (const name of ["Vite 8", "Rsbuild"]) {
   Deno.test(`old code under ${name}`, async (t) => {

@@ -5,6 +5,7 @@
 import assert from "node:assert/strict";
 import { launchBrowser } from "../../scripts/toolchain.ts";
 import { body, until } from "../support/app.ts";
+import { WIDE } from "../support/wide.ts";
 import { openProject } from "./projects.ts";
 
 const VERDICTS = Number(Deno.env.get("RANDOM_VERDICTS") ?? 12);
@@ -83,7 +84,7 @@ function randomFrom(seed) {
   };
 }
 
-for (const name of ["Vite 8", "Rsbuild"]) {
+for (const name of ["Vite 8", ...WIDE || Deno.env.has("RANDOM_VERDICTS") ? ["Rsbuild"] : []]) {
   Deno.test(`no false verdict on random saves under ${name}`, async () => {
     const random = randomFrom(SEED);
     const pick = (items) => items[random(items.length)];

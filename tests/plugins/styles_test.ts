@@ -1,6 +1,7 @@
 /** Where a rule is written, when a preprocessor or a bundler stands between the file and the page. */
 import assert from "node:assert/strict";
 import { launchBrowser } from "../../scripts/toolchain.ts";
+import { WIDE } from "../support/wide.ts";
 import { openProject } from "./projects.ts";
 
 const CSS = {
@@ -46,7 +47,7 @@ const SCSS_PLACES = [
 
 Deno.test("a rule's file and line", async (t) => {
   await using browser = await launchBrowser();
-  for (const name of ["Vite 8", "Rsbuild", "Vue CLI"]) {
+  for (const name of ["Vite 8", "Rsbuild", ...WIDE ? ["Vue CLI"] : []]) {
     await t.step(name, async () => {
       const hasSass = name !== "Vue CLI";
       const main = `import { createApp } from "vue";\nimport App from "./App.vue";

@@ -10,6 +10,7 @@ import { FIXTURES, openTab, until } from "../support/app.ts";
 import { execute } from "../support/cli.ts";
 import { project } from "../support/editor.ts";
 import { freePort, REPO, serverEnv } from "../support/mcp.ts";
+import { WIDE } from "../support/wide.ts";
 import { assertReleasedEntryWorks, connect, NO_DENO_PATH, withoutDeno } from "./support.ts";
 
 const { exports, publish } = JSON.parse(Deno.readTextFileSync(`${REPO}deno.json`));
@@ -42,7 +43,9 @@ Deno.test("the tarball, in a fresh pnpm project", async (t) => {
       vuesonde({ port: "1" });`,
   });
   const cwd = files.root;
-  const packages = [TARBALL, "typescript@5.9.3", "@types/node@24"];
+  const packages = [TARBALL, "@types/node@24", ...WIDE ? ["typescript@5.9.3"] : []];
+  // TypeScript 7 takes a tenth of the time.
+  const tsc = ["node", `${WIDE ? cwd : `${FIXTURES}/newest`}/node_modules/typescript/bin/tsc`];
   await withoutDeno([...PNPM, "add", "-D", "--prefer-offline", ...packages], cwd);
 
   await t.step("brings no package but Deno, and fits beside any DuckDB", () => {
@@ -70,15 +73,8 @@ Deno.test("the tarball, in a fresh pnpm project", async (t) => {
     }`;
     const loaded = await execute(["node", "-e", script], { cwd });
     assert.equal(loaded.stdout, "function true\n".repeat(4), loaded.stderr);
-    const tsc = [
-      "node",
-      "node_modules/typescript/bin/tsc",
-      "--noEmit",
-      "--strict",
-      "--lib",
-      "es2022",
-    ];
-    const typed = await execute([...tsc, "--module", "nodenext", "types.mts"], { cwd });
+    const flags = "--noEmit --strict --lib es2022 --types node --module nodenext".split(" ");
+    const typed = await execute([...tsc, ...flags, "types.mts"], { cwd });
     assert.deepEqual([typed.code, typed.stdout], [0, ""]);
   });
 
@@ -100,8 +96,7 @@ Deno.test("the tarball, in a fresh pnpm project", async (t) => {
       noFallthroughCasesInSwitch: true,
     };
     files.write("source.json", JSON.stringify({ compilerOptions, include: [`${REPO}plugins`] }));
-    const tsc = ["node", "node_modules/typescript/bin/tsc", "--project", "source.json"];
-    const typed = await execute(tsc, { cwd });
+    const typed = await execute([...tsc, "--project", "source.json"], { cwd });
     assert.deepEqual([typed.code, typed.stdout], [0, ""]);
   });
 
@@ -220,7 +215,9 @@ const HOISTING = {
 };
 
 for (const [name, options] of Object.entries(HOISTING)) {
-  Deno.test(`added to an app that uses Babel 7, under ${name}`, async (t) => {
+  // node_only_test.ts installs with npm, and the next test with Yarn.
+  const ignore = !WIDE && !name.startsWith("pnpm");
+  Deno.test(`added to an app that uses Babel 7, under ${name}`, { ignore }, async (t) => {
     using app = await installApp(options);
     const before = hoisted(app);
     await app.manager("add", "-D", TARBALL);
