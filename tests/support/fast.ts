@@ -134,7 +134,7 @@ export async function openPage(
   addEventListener("unhandledrejection", passOn);
   stack.defer(() => removeEventListener("unhandledrejection", passOn));
   const { crypto, MessageChannel, structuredClone } = globalThis;
-  Object.assign(window, { crypto, MessageChannel, structuredClone });
+  Object.assign(window, { crypto, MessageChannel, structuredClone, origin: ORIGIN });
   window.document.body.innerHTML = '<div id="app"></div>';
 
   const bridge = joinBridge(window, root);
