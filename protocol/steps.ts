@@ -33,6 +33,27 @@ export interface Input {
 /** The time that `type` takes for each key, which is a quick typist's. */
 export const KEY_PAUSE_MS = 50;
 
+const KEY_NAMES: Record<string, string> = {
+  ctrl: "Control",
+  cmd: "Meta",
+  command: "Meta",
+  option: "Alt",
+  esc: "Escape",
+  return: "Enter",
+  del: "Delete",
+  up: "ArrowUp",
+  down: "ArrowDown",
+  left: "ArrowLeft",
+  right: "ArrowRight",
+};
+
+/** The keys of a chord such as `ctrl+enter`, by the names that browsers give them. */
+export function keysOf(chord: string): string[] {
+  return chord.split(/(?<=[^+])\+/).map((name) =>
+    name.length < 2 ? name : KEY_NAMES[name.toLowerCase()] ?? name[0].toUpperCase() + name.slice(1)
+  );
+}
+
 /** A place in the viewport, or a distance. */
 export interface Point {
   x: number;

@@ -5,7 +5,8 @@ import { elementOfHandle } from "../dom/handles.ts";
 import { describeObstacle } from "../dom/reach.ts";
 import { aim as landingOn } from "./pointer.ts";
 
-const FOCUSABLE =
+/** Selects what can take the focus. */
+export const FOCUSABLE =
   "a[href], button, input, select, textarea, summary, [tabindex], [contenteditable]";
 
 /** Scrolls to an element, and gives its point in the top frame. With none: where a wheel scrolls most. */

@@ -1,18 +1,30 @@
 /** Input by script, for a tab of a person's own browser. */
 import type { Params, Result } from "../../protocol/mod.ts";
 import { elementOfHandle } from "../dom/handles.ts";
-import { choose, fill, press } from "./gestures.ts";
-import { click, hover } from "./pointer.ts";
+import { beyondScript } from "../input/events.ts";
+import { choose, fill, press, type } from "../input/keyboard.ts";
+import { click, hover, rightclick, scroll } from "../input/mouse.ts";
 import { unlessUnloading } from "./step.ts";
 
 export async function input(params: Params<"input">): Promise<Result<"input">> {
-  await unlessUnloading(Promise.resolve(perform(params)));
+  await unlessUnloading(perform(params));
   return null;
 }
 
-function perform({ action, selector, value = "" }: Params<"input">): void {
-  const element = selector ? elementOfHandle(selector) : document.activeElement ?? document.body;
-  const gesture = { click, hover, fill, press, choose }[action as string];
-  if (!gesture) throw new Error(`A script cannot ${action} as a person would. Call vue_open.`);
-  gesture(element, value);
+function perform({ action, selector, value = "" }: Params<"input">): Promise<void> {
+  const element = selector ? elementOfHandle(selector) : undefined;
+  switch (action) {
+    case "click":
+      return click(element!);
+    case "dblclick":
+      return click(element!, 2);
+    case "drag":
+      throw beyondScript("drag", element!);
+    case "press":
+    case "type":
+    case "scroll":
+      return { press, type, scroll }[action](element, value);
+    default:
+      return { hover, rightclick, fill, choose }[action](element!, value);
+  }
 }

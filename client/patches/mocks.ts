@@ -50,7 +50,7 @@ export async function mockFetch(
   if (!replaces(mock)) return send(request);
   if (mock.fail) throw new TypeError("Failed to fetch");
   const reply = replyOf(mock, request.method);
-  const type = new URL(url).origin === origin ? "basic" : "cors";
+  const type = new URL(url).origin === location.origin ? "basic" : "cors";
   const received = (response: Response): Response =>
     Object.defineProperties(response, {
       url: { value: url.split("#")[0] },

@@ -48,6 +48,8 @@ interface Running {
   askedAt: number;
   /** Whether the real mouse and keyboard are ours at this moment. */
   driven?: boolean;
+  /** Whether our script is acting, so that even the browser's own events are its. */
+  scripted?: boolean;
 }
 
 export const running: Running = {
@@ -77,7 +79,7 @@ export function during(event: Event, entry: Entry): void {
   running.ofEvent = entry;
   tidySoon();
   // The microtasks of an event that a script has dispatched run only after it.
-  if (!event.isTrusted) enter(entry, LONG_CHAIN);
+  if (!event.isTrusted || running.scripted) enter(entry, LONG_CHAIN);
 }
 
 /** The listener that is running, or else what began this task, if it has an entry already. */

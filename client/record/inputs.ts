@@ -67,7 +67,7 @@ function record(event: Event, minor: boolean): InputEntry | undefined {
     target: element ? elementLabel(element) : event.target === document ? "document" : "window",
     caption: element?.matches("button, a") ? cut(element.textContent!.trim(), 200) : undefined,
     element: element && new WeakRef(element),
-    byAgent: event.isTrusted ? running.driven === true : running.answering > 0,
+    byAgent: event.isTrusted ? Boolean(running.driven || running.scripted) : running.answering > 0,
     minor,
   });
   const entry = minor ? inputs.record(event.type, make) : make();

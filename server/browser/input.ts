@@ -4,7 +4,7 @@ import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ElementHandle } from "playwright-core";
 import type { Workspace } from "../../editor/mod.ts";
-import { type Input, KEY_PAUSE_MS, offsetOf, type Point } from "../../protocol/steps.ts";
+import { type Input, KEY_PAUSE_MS, keysOf, offsetOf, type Point } from "../../protocol/steps.ts";
 import type { Page } from "../mcp/page.ts";
 import type { OwnTab } from "./tab.ts";
 
@@ -17,20 +17,6 @@ const MAX_UPLOAD_BYTES = 50 * 1024 * 1024;
 const CHOOSER_MS = 2000;
 /** The page has checked that the element can be reached. */
 const AT_ONCE = { force: true, timeout: 3000 };
-
-const KEY_NAMES: Record<string, string> = {
-  ctrl: "Control",
-  cmd: "Meta",
-  command: "Meta",
-  option: "Alt",
-  esc: "Escape",
-  return: "Enter",
-  del: "Delete",
-  up: "ArrowUp",
-  down: "ArrowDown",
-  left: "ArrowLeft",
-  right: "ArrowRight",
-};
 
 /** The mouse and the keyboard of one tab of our own browser. */
 export class RealInput {
@@ -162,10 +148,7 @@ export class RealInput {
     const { keyboard } = this.tab.page;
     const held: string[] = [];
     try {
-      for (const name of chord.split(/(?<=[^+])\+/)) {
-        const key = name.length < 2
-          ? name
-          : KEY_NAMES[name.toLowerCase()] ?? name[0].toUpperCase() + name.slice(1);
+      for (const key of keysOf(chord)) {
         await keyboard.down(key).catch((error) => {
           if (!/Unknown key/.test(String(error))) throw error;
           throw new Error(

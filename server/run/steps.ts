@@ -60,16 +60,33 @@ const VALUES: Partial<Record<Step["action"], [meaning: string, form?: RegExp]>> 
   expect: ["what the element should have"],
 };
 
+/** The same for each `what` of an `expect` that does not take every value. */
+const EXPECTED = new Map<string | undefined, [meaning: string, form: RegExp]>([
+  ["count", ["a whole number", /^\d+$/]],
+  ["contains", ["a part of the text", /\S/]],
+  ["focus", ['"true" or "false"', /^(true|false|)$/]],
+  ["url", ["an address, such as /cart", /\S/]],
+  ["visibility", [
+    '"visible" or "hidden"',
+    /^(visible|hidden|off screen|clipped|covered|pointer-events|inert)$/,
+  ]],
+]);
+
 /** Whether a step acts on an element, or asks about one. */
 export function hasTarget({ action, selector }: Step): boolean {
-  return !WITHOUT_TARGET.test(action) && (Boolean(selector) || /^(press|type)$/.test(action));
+  return !WITHOUT_TARGET.test(action) &&
+    (Boolean(selector) || /^(press|type|expect)$/.test(action));
 }
 
 /** What is wrong with a step, if anything. */
-export function faultOf({ action, selector, value }: Step): string | undefined {
+export function faultOf({ action, selector, value, what }: Step): string | undefined {
   if (action === "wait") {
     const valid = selector || (/^\d+$/.test(value ?? "") && Number(value) <= MAX_WAIT_MS);
     return valid ? undefined : `wait needs selector, or value: up to ${MAX_WAIT_MS} ms.`;
+  }
+  const expected = action === "expect" && EXPECTED.get(what);
+  if (expected && (selector || what === "url")) {
+    return expected[1].test(value ?? "") ? undefined : `${what} needs value: ${expected[0]}.`;
   }
   if (!selector && !WITHOUT_TARGET.test(action) && !OPTIONAL_TARGET.test(action)) {
     return `${action} needs selector.`;

@@ -51,7 +51,7 @@ function joinBridge(window, root) {
 
 /** A context of `node:vm` has no module loader, so the client's one `import()` is answered here. */
 function startClient(window, webkit) {
-  const answers = ANSWERS.replace(/export\{(.+?)\};?\s*(?=\/\/#)/, (_, names) => {
+  const answers = ANSWERS.replace(/export\{(.+?)\};?\s*(?=\/\/#|\/\*!)/, (_, names) => {
     return `;return {${names.replace(/([\w$]+) as ([\w$]+)/g, "$2:$1")}};\n`;
   });
   const run = (code, name) =>
@@ -136,6 +136,11 @@ export async function openPage(
   const { crypto, MessageChannel, structuredClone } = globalThis;
   Object.assign(window, { crypto, MessageChannel, structuredClone, origin: ORIGIN });
   window.document.body.innerHTML = '<div id="app"></div>';
+  // happy-dom has no editing commands, and `fill` needs this one.
+  window.document.execCommand = (_insertText, _, text) => {
+    const field = Object.assign(window.document.activeElement, { value: text });
+    return field.dispatchEvent(new window.InputEvent("input", { bubbles: true }));
+  };
 
   const bridge = joinBridge(window, root);
   startClient(window, webkit);
