@@ -60,6 +60,7 @@ export class Runner {
   #unfinished?: string;
   /** The start of the steps that have not been diagnosed. */
   #begun?: string;
+  #hasLeftOpen = false;
   #hasFailed = false;
   #findings = new Set<string>();
 
@@ -97,8 +98,9 @@ export class Runner {
       if (this.page.tab.load !== load) this.#unfinished = undefined;
       if (this.page.tab.load !== load && !loaded) outcome.summary += " The page had reloaded.";
       this.#begun ??= aftermath?.since;
+      if (aftermath?.open.length) this.#hasLeftOpen = true;
       if (aftermath && next) this.#unfinished ??= aftermath.since;
-      else if (aftermath && !aftermath.open.length) this.#unfinished = undefined;
+      else if (aftermath && !this.#hasLeftOpen) this.#unfinished = undefined;
       this.#cursor = aftermath?.timeline.cursor ?? this.#cursor;
     } catch (error) {
       const { aborted, reason } = this.page.signal;
