@@ -22,7 +22,7 @@ import { inspect } from "./queries/inspect.ts";
 import { go, load, mounted, position } from "./actions/address.ts";
 import { aftermath } from "./actions/aftermath.ts";
 import { aim, focus } from "./actions/aim.ts";
-import { option, took } from "./actions/choices.ts";
+import { move } from "./actions/choices.ts";
 import { evaluated } from "./actions/evaluated.ts";
 import { control } from "./actions/fields.ts";
 import { input } from "./actions/input.ts";
@@ -87,8 +87,7 @@ const handlers: Handlers = {
   aim,
   focus,
   control,
-  option,
-  took,
+  move,
   evaluated,
   go,
   aftermath,
@@ -122,8 +121,7 @@ const WITHOUT_APP: readonly string[] = [
   "aim",
   "focus",
   "control",
-  "option",
-  "took",
+  "move",
   "evaluated",
   "go",
   "aftermath",

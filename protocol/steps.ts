@@ -152,14 +152,10 @@ export interface StepMethods {
   focus(params: { selector: string }): null;
   /** How an element takes a value. */
   control(params: { selector: string }): "field" | "editor" | "select" | "file" | "other";
-  /** The option that `select` means: by its index, by what to click, or not until the list is open. */
-  option(
-    params: { selector: string; value: string; clicked?: boolean },
-  ): { index: number } | { handle: string } | { closed: true };
-  /** Whether a control has the state that a step is to give it. */
-  took(
-    params: { action: "select" | "check"; selector: string; value: string },
-  ): { failure?: string };
+  /** The next move of a `select` or a `check`. Whether the choice took is told by `end`. */
+  move(
+    params: { action: "select" | "check"; selector: string; value: string; first: boolean },
+  ): { input?: Input; last: boolean };
   /** Shows the result that the browser has left in the page, after calling or awaiting it. */
   evaluated(params: { code: string; selector?: string }): { shown: string; threw?: boolean };
   /** Goes to an address of this app, or without one back. */

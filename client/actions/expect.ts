@@ -2,6 +2,7 @@
 import type { Params, Refusal, Result } from "../../protocol/mod.ts";
 import { routerOf } from "../adapters/router.ts";
 import { delay } from "../connection/tasks.ts";
+import { faceOf } from "../dom/controls.ts";
 import { elementLabel } from "../dom/elements.ts";
 import { handleOf, hasLeft } from "../dom/handles.ts";
 import { unseenBy } from "../dom/seen.ts";
@@ -47,7 +48,7 @@ function found(element: Element, selector: string, view: View): Outcome {
   return {
     handle: handleOf(element),
     label: view.text(elementLabel(element)),
-    lasting: /^[@$]/.test(selector) ? view.text(lastingSelector(element)) : undefined,
+    lasting: /(^|>>\s*)[@$]/.test(selector) ? view.text(lastingSelector(element)) : undefined,
   };
 }
 
@@ -61,7 +62,7 @@ function notOne({ message, count, hidden }: NotOneElement, view: View): Refusal 
 }
 
 function matchesOf(selector: string): Element[] {
-  return hasLeft(selector) ? [] : selectAll(selector);
+  return hasLeft(selector) ? [] : selectAll(selector).map(faceOf);
 }
 
 function judgeHidden(selector: string, view: View): Outcome {

@@ -1,9 +1,11 @@
 /** Holds one element to what a step expects of it, and says what it has instead. */
 import type { Refusal } from "../../protocol/mod.ts";
+import { chosenIn, comboboxAt, faceOf } from "../dom/controls.ts";
 import { hasStyle } from "../dom/css_equal.ts";
 import { elementLabel, focusedElement, holds } from "../dom/elements.ts";
 import { handleOf } from "../dom/handles.ts";
 import { describeObstacle } from "../dom/reach.ts";
+import { checkedOf, isControl, isDisabled } from "../dom/roles.ts";
 import {
   firstUnseenText,
   isPaintedOver,
@@ -17,6 +19,7 @@ import { oneLine } from "../dom/text.ts";
 import { learnCaptioned } from "../values/captions.ts";
 import { nearest } from "../values/suggest.ts";
 import type { View } from "../values/view.ts";
+import { selectAt } from "../vue/widgets.ts";
 
 const WHATS = ["text", "contains", "count", "visibility", "focus", "url", "value", "class"];
 /** The states that a kit's widget tells by an `aria-` attribute. */
@@ -29,7 +32,10 @@ export function mismatchOf(
   expected: string,
   view: View,
 ): Refusal | undefined {
-  const mismatch = what === "text" || what === "contains"
+  const isOfChoice = /^(text|contains|value)$/.test(what) && comboboxAt(element) === element;
+  const mismatch = isOfChoice
+    ? ofChoice(element, what, oneLine(expected), view)
+    : what === "text" || what === "contains"
     ? ofText(element, what, oneLine(expected), view)
     : what === "focus"
     ? ofFocus(element, expected !== "false", view)
@@ -38,6 +44,17 @@ export function mismatchOf(
     : ofValue(element, what, expected, view);
   return mismatch &&
     { ...mismatch, reason: `${view.text(elementLabel(element))} ${mismatch.reason}` };
+}
+
+/** A kit's select shows its choice beside its combobox, and keeps the value in its model. */
+function ofChoice(field: Element, what: string, expected: string, view: View): Refusal | undefined {
+  const face = faceOf(field);
+  const shown = unseenBy(face) ? "" : chosenIn(field).join(", ");
+  const { modelValue, value = modelValue } = selectAt(field)!.props;
+  const isModel = what === "value" && typeof value !== "object" && String(value) === expected;
+  if (isModel || (what === "contains" ? shown.includes(expected) : shown === expected)) return;
+  const [has, wanted] = [shown, expected].map((text) => view.show(text, { budget: 200 }));
+  return { reason: `shows ${has}, ${what === "contains" ? "without" : "not"} ${wanted}.` };
 }
 
 function ofText(element: Element, what: string, expected: string, view: View): Refusal | undefined {
@@ -133,6 +150,14 @@ function ofValue(
   expected: string,
   view: View,
 ): Refusal | undefined {
+  const isDrawn = what === "disabled"
+    ? isControl(element)
+    : what === "checked" && element.matches("input");
+  const state = isDrawn && (what === "checked" ? checkedOf(element) : String(isDisabled(element)));
+  if (state === expected) return undefined;
+  if (state && equals(element, what, expected)) {
+    return { reason: `has ${what} ${state}, not ${view.show(expected)}.` };
+  }
   const aria = STATES.test(what) && element.getAttribute(`aria-${what}`);
   const isByAria = aria && (valueOf(element, what) === undefined || what === "disabled") &&
     !element.matches(":disabled");
@@ -149,7 +174,9 @@ function ofValue(
 
 function equals(element: Element, what: string, expected: string): boolean {
   if (what === "visibility") {
-    if (expected === "visible") return !unseenBy(element) && !isPaintedOver(element);
+    if (expected === "visible") {
+      return !unseenBy(faceOf(element)) && !isPaintedOver(faceOf(element));
+    }
     return visibilityOf(element)?.kind === expected;
   }
   const words = (text: string) => oneLine(text).split(" ").sort().join(" ");

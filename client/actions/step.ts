@@ -10,6 +10,7 @@ import { lastSeq, readCursor } from "../record/log.ts";
 import type { View } from "../values/view.ts";
 import { awaitRest, delayedRequests, report } from "./aftermath.ts";
 import { scrollerOf } from "./aim.ts";
+import { choiceFailure, forgetChoice } from "./choices.ts";
 import { afterTyping, checkFillable, textIn } from "./fields.ts";
 
 /** A server that was killed ends no step, and the page must get its dialogs back. */
@@ -37,6 +38,7 @@ export function begin(params: Params<"begin">, view: View): Result<"begin"> {
   const element = selector ? elementOfHandle(selector) : undefined;
   if (action === "fill") checkFillable(element!, value);
   endBurst();
+  forgetChoice();
   const over = new AbortController();
   const { signal } = over;
   const step: Step = current = {
@@ -80,7 +82,8 @@ export async function end({ since, next }: Params<"end">, view: View): Promise<R
     if (!open) return result;
     const { note, failure } = verdictOn(step, view);
     if (note) result.notes.push(note);
-    result.failure ??= failure;
+    const untaken = await unlessUnloading(choiceFailure());
+    result.failure ??= failure ?? untaken;
     const from = since ? Math.min(seq, readCursor(since, []) || seq) : seq;
     result.aftermath = await unlessUnloading(report(from, open, view));
     return result;

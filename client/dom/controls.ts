@@ -83,6 +83,7 @@ export function chosenIn(field: Element): string[] {
 export function meantFor(element: Element, purpose: string): Element | undefined {
   if (/^(fill|type)$/.test(purpose)) return fieldAt(element, TYPABLE);
   if (purpose === "check") return fieldAt(element, CHECKABLE);
+  if (purpose === "upload") return fieldAt(element, "input[type=file]");
   if (purpose === "select") {
     const list = element.closest("select") ?? onlyOne(element, "select:not([aria-hidden=true])");
     return list ?? comboboxAt(element) ?? onlyOne(element, "[role=combobox]") ??
@@ -92,6 +93,7 @@ export function meantFor(element: Element, purpose: string): Element | undefined
   }
   if (purpose === "press") return fieldAt(element, TYPABLE) ?? controlOf(element);
   if (/^(click|dblclick|rightclick)$/.test(purpose)) {
+    if (element.localName === "option") return element;
     const control = controlOf(element);
     if (!control) return isClickable(element) ? element : undefined;
     const passesOn = getComputedStyle(element).pointerEvents === "none";

@@ -1,7 +1,7 @@
 /** Finds elements by the words that a person knows them by, and says how closely each matches. */
 import { comboboxAt } from "./controls.ts";
 import { isField, labelsOf, namesOf, placeholderOf, withoutMarks } from "./labels.ts";
-import { isChecked, isDisabled, roleOf } from "./roles.ts";
+import { checkedOf, isDisabled, roleOf } from "./roles.ts";
 import type { Part, Words } from "./selector.ts";
 import { CONTROLS, oneLine, visibleText } from "./text.ts";
 
@@ -124,7 +124,7 @@ export function byRole(
 }
 
 function stateOf(element: Element, state: string): string {
-  if (state === "checked") return String(isChecked(element));
+  if (state === "checked") return checkedOf(element);
   if (state === "disabled") return String(isDisabled(element));
   const native = state === "level"
     ? /^h(\d)$/.exec(element.localName)?.[1]

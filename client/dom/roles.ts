@@ -3,7 +3,14 @@ import { getRole } from "dom-accessibility-api";
 import { nameOf } from "../vue/component.ts";
 import { toRaw } from "../vue/reactivity.ts";
 import { CONTROLS } from "./text.ts";
-import { clickHandlerOf, componentsAt, selectAround, selectAt } from "../vue/widgets.ts";
+import {
+  boundChecked,
+  clickHandlerOf,
+  componentsAt,
+  kitOf,
+  selectAround,
+  selectAt,
+} from "../vue/widgets.ts";
 
 /** The roles that a component has by its name, as `NRadioGroup` does. */
 const NAMED = /(?:^|[a-zA-Z])(RadioGroup|Option|Tab|Tree)$/;
@@ -42,11 +49,11 @@ export function isControl(element: Element): boolean {
   return element.matches(CONTROLS) || /^(combobox|option|tab)$/.test(roleOf(element) ?? "");
 }
 
-/** Whether a box, a radio button or a switch is on. */
-export function isChecked(element: Element): boolean {
-  return element.localName === "input"
-    ? (element as HTMLInputElement).checked
-    : element.getAttribute("aria-checked") === "true";
+/** The state of a box, a radio button or a switch: `true`, `false` or `mixed`. */
+export function checkedOf(element: Element): string {
+  if (element.localName !== "input") return element.getAttribute("aria-checked") ?? "false";
+  const { checked, indeterminate } = element as HTMLInputElement;
+  return indeterminate ? "mixed" : String(boundChecked(element) ?? checked);
 }
 
 /** Whether an element is disabled, or is a part of a control that is. */
@@ -58,7 +65,7 @@ export function isDisabled(element: Element): boolean {
   // A kit that builds a control from a `div` may tell only the eye.
   const owner = roleOf(element) === "combobox" ? selectAt(element)?.instance : undefined;
   const drawn = [element, ...owner ? element.querySelectorAll("[tabindex], :scope > * > *") : []];
-  const props = (owner ?? componentsAt(element)[0])?.props;
+  const props = (owner ?? componentsAt(element).find((each) => each === kitOf(element)))?.props;
   return (props && toRaw(props).disabled === true) ||
     drawn.some((each) => getComputedStyle(each).cursor === "not-allowed");
 }

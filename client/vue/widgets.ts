@@ -2,7 +2,7 @@
 import { forOneTask } from "../values/memo.ts";
 import { isLibrary, nameOf } from "./component.ts";
 import { type Rendering, renderings } from "./owners.ts";
-import { toRaw } from "./reactivity.ts";
+import { isObject, toRaw } from "./reactivity.ts";
 import { elementsOf } from "./tree.ts";
 import type { Bag, Instance } from "./types.ts";
 
@@ -61,4 +61,33 @@ export function selectAt(element: Element): KitSelect | undefined {
 export function clickHandlerOf(element: Element): unknown {
   const vnode = renderingOf(element)?.vnode;
   return vnode?.el === element ? [vnode.props?.onClick].flat()[0] : undefined;
+}
+
+/** What a kit has bound to an input's `checked`. It draws its box from that, and hides the input. */
+export function boundChecked(input: Element): boolean | undefined {
+  const vnode = kitOf(input) && renderingOf(input)?.vnode;
+  if (vnode?.el !== input) return undefined;
+  // Of Vue's directives, only `v-model` on a checkbox or a select is `deep`.
+  const model = toRaw(vnode.dirs?.find(({ dir }) => dir.deep)?.value);
+  const { checked = model, value } = vnode.props ?? {};
+  if (Array.isArray(checked) && !isObject(value)) {
+    return checked.map(String).includes(String(value));
+  }
+  return typeof checked === "boolean" ? checked : undefined;
+}
+
+/** What a select was given to list, as far as that is plain to read. */
+export function entriesOf(select?: KitSelect): { words: string; value: string }[] {
+  const props = select?.props ?? {};
+  const list = toRaw(props.options ?? props.items);
+  const named = [props.labelField, props.itemTitle, props.optionLabel, "label", "title"];
+  return !Array.isArray(list) ? [] : list.map((entry) => {
+    const fields: Bag = isObject(entry) ? toRaw(entry) : { label: entry };
+    const words = named.map((key) => typeof key === "string" ? fields[key] : undefined);
+    return { words: textOf(words.find(textOf)), value: textOf(fields.value) };
+  });
+}
+
+function textOf(value: unknown): string {
+  return typeof value === "string" || typeof value === "number" ? String(value) : "";
 }

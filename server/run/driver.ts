@@ -52,14 +52,11 @@ export class Driver {
       case "back":
         return void await page.change("go", { address: action === "goto" ? value : undefined });
       case "select":
-        return await this.#select(selector!, value);
-      case "check": {
-        const { failure } = await page.read("took", { action, selector: selector!, value });
-        return failure ? await this.#input({ action: "click", selector }) : undefined;
-      }
+      case "check":
+        return await this.#choose(action, selector!, value);
       case "fill":
         return await page.read("control", { selector: selector! }) === "select"
-          ? await this.#select(selector!, value)
+          ? await this.#choose("select", selector!, value)
           : await this.#input({ action, selector, value });
       case "upload":
         return await new RealInput(own!, page).upload(selector!, value.split("\n"), workspace);
@@ -80,15 +77,13 @@ export class Driver {
     }
   }
 
-  async #select(selector: string, value: string): Promise<void> {
-    let option = await this.page.read("option", { selector, value });
-    if ("closed" in option) {
-      await this.#input({ action: "click", selector });
-      option = await this.page.read("option", { selector, value, clicked: true });
+  /** The page sees the list, so it says what to do next. */
+  async #choose(action: "select" | "check", selector: string, value: string): Promise<void> {
+    for (let first = true;; first = false) {
+      const { input, last } = await this.page.read("move", { action, selector, value, first });
+      if (input) await this.#input(input);
+      if (last) return;
     }
-    if ("index" in option) {
-      await this.#input({ action: "choose", selector, value: String(option.index) });
-    } else if ("handle" in option) await this.#input({ action: "click", selector: option.handle });
   }
 
   async #input(input: Input): Promise<void> {

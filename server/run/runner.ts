@@ -242,12 +242,7 @@ export class Runner {
       next: isSlow ? next && "expect" : next,
     });
     const { aftermath, opened } = ended;
-    const failure = made.refusal ? undefined : ended.failure ??
-      (aftermath && (action === "select" || action === "check")
-        // A choice may well remove its own control.
-        ? await page.read("took", { action, selector: selector!, value: value! })
-          .then(({ failure }) => failure, () => undefined)
-        : undefined);
+    const failure = made.refusal ? undefined : ended.failure;
     const object = label ?? (/^(resize|emulate)$/.test(action) ? value : undefined);
     const done = action === "evaluate"
       ? `Evaluated: ${made.said}`

@@ -20,7 +20,7 @@ const text = z.string().optional();
 export const screen = definePageTool({
   name: "vue_page",
   description: "What is on screen: text and controls by component. Any tool's selector takes its " +
-    "@handles, CSS, text=Save or label=Email.",
+    "@handles, CSS, text=Save, label=Email, role=button[name=Save], A >> B, A >> nth=0.",
   effect: "read",
   input: { selector: text, offset },
   run: (args, page) => page.read("screen", args),
