@@ -1,6 +1,8 @@
-/** The npm packages that go into the server's bundle, and the notices that must go with them. */
+/** The npm packages that go into ours, and the notices that must go with them. */
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+
+const repo = join(import.meta.dirname!, "..");
 
 /** A package in Deno's cache. */
 export interface NpmPackage {
@@ -16,17 +18,27 @@ interface Graph {
   npmPackages: Record<string, NpmPackage>;
 }
 
-/** The packages that the server imports, and all that they depend on. */
-export async function serverPackages(): Promise<NpmPackage[]> {
+/** The packages that the server and the page's scripts import, and all that they depend on. */
+export async function shippedPackages(): Promise<NpmPackage[]> {
+  const libraries = readdirSync(join(repo, "client/libraries")).map((it) =>
+    `client/libraries/${it}`
+  );
+  const graphs = await Promise.all(["mod.ts", "client/answers.ts", ...libraries].map(graphOf));
+  const all: Graph["npmPackages"] = Object.assign({}, ...graphs.map((it) => it.npmPackages));
+  const ids = new Set(
+    graphs.flatMap(({ modules }) => modules.flatMap((it) => it.npmPackage ?? [])),
+  );
+  for (const id of ids) all[id].dependencies.forEach((id) => ids.add(id));
+  return [...ids].sort().map((id) => all[id]);
+}
+
+async function graphOf(entry: string): Promise<Graph> {
   const { stdout } = await new Deno.Command(Deno.execPath(), {
-    args: ["info", "--json", "mod.ts"],
-    cwd: join(import.meta.dirname!, ".."),
+    args: ["info", "--json", entry],
+    cwd: repo,
     stderr: "inherit",
   }).output();
-  const { modules, npmPackages }: Graph = JSON.parse(new TextDecoder().decode(stdout));
-  const ids = new Set(modules.flatMap(({ npmPackage }) => npmPackage ?? []));
-  for (const id of ids) npmPackages[id].dependencies.forEach((id) => ids.add(id));
-  return [...ids].sort().map((id) => npmPackages[id]);
+  return JSON.parse(new TextDecoder().decode(stdout));
 }
 
 /** Each package's licence, as it ships it. Throws if one has none. */

@@ -6,7 +6,7 @@
 import { cpSync, readdirSync, realpathSync, rmSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import config from "../deno.json" with { type: "json" };
-import { licenseText, type NpmPackage, serverPackages } from "./licenses.ts";
+import { licenseText, type NpmPackage, shippedPackages } from "./licenses.ts";
 import { BUILT, isPlugin } from "./manifest.ts";
 import { run } from "./run.ts";
 
@@ -20,6 +20,9 @@ await main(Deno.args);
 
 /** The bundler cannot parse `import.source()`, so it is shown a call of this name. */
 const IMPORT_SOURCE = "__importSource";
+
+/** It reads its own files as it loads, so it is copied and not bundled. */
+const PLAYWRIGHT = "playwright-core";
 
 /** Writes the built files into a folder. */
 export async function buildPackage(folder: string): Promise<void> {
@@ -53,18 +56,41 @@ async function bundle(modules: string, built: string): Promise<void> {
   rmSync(join(modules, "package.json"));
   editScripts(modules, (code) => code.replaceAll("import.source(", `${IMPORT_SOURCE}(`));
   const entries = Object.values(config.exports).map((source) => source.replace(/\.ts$/, ".js"));
-  const flags = ["--quiet", `--config=${join(repo, "deno.json")}`, "--code-splitting"];
+  const flags = [
+    "--quiet",
+    `--config=${join(repo, "deno.json")}`,
+    "--code-splitting",
+    `--external=${PLAYWRIGHT}`,
+  ];
   await run(Deno.execPath(), ["bundle", ...flags, `--outdir=${built}`, ...entries], modules);
 
-  const packages = await serverPackages();
+  const packages = await shippedPackages();
   editScripts(built, (code, file) => {
     // The bundler names each module by its path, which leads into the builder's own cache.
     for (const { name, localPath } of packages) {
       code = code.replaceAll(relative(modules, localPath).replaceAll("\\", "/"), name);
     }
+    const copy = relative(dirname(file), join(built, PLAYWRIGHT, "index.mjs")).replaceAll(
+      "\\",
+      "/",
+    );
+    code = code.replaceAll(`import("${PLAYWRIGHT}")`, `import("./${copy}")`);
     return withWasm(code, dirname(file), packages);
   });
+  copyPlaywright(packages, built);
   await Deno.writeTextFile(join(built, "LICENSES.txt"), licenseText(packages));
+}
+
+/** Copies Playwright without its types, its viewers, its installers and its own agent tools. */
+function copyPlaywright(packages: readonly NpmPackage[], built: string): void {
+  const { localPath } = packages.find(({ name }) => name === PLAYWRIGHT)!;
+  const left = /^(bin|types|cli\.js|index\.d\.ts|README\.md|lib.(entry|tools|vite))$/;
+  const copy = join(built, PLAYWRIGHT);
+  cpSync(localPath, copy, { recursive: true, filter: (it) => !left.test(relative(localPath, it)) });
+  // Outside node_modules, as in a linked package, Deno takes a script for a module unless it is told.
+  const { name, version } = JSON.parse(Deno.readTextFileSync(join(copy, "package.json")));
+  const manifest = JSON.stringify({ name, version, type: "commonjs" });
+  Deno.writeTextFileSync(join(copy, "package.json"), manifest);
 }
 
 /** Copies the WebAssembly that a script imports into its folder, and has it import the copy. */

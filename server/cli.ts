@@ -10,11 +10,12 @@ const HELP = `\
 vuesonde ${VERSION}: an MCP server that asks a live Vue 3 app and edits its source safely.
 
 Usage: vuesonde [flags]    Serves MCP on stdio. An editor starts it from its MCP config.
-       vuesonde init [CLIENT] [--write] [--skill] [--hook] [flags]
+       vuesonde init [CLIENT] [--write] [--skill] [--hook] [--no-browser] [flags]
                            Prints that config and the plugin's lines; --write adds both. --skill
                            writes a skill, and --hook has Claude Code's own edits checked. CLIENT is
                            found, or one of claude-code, claude-desktop, cursor, vscode, codex,
-                           gemini, antigravity, opencode, devin, windsurf and zed.
+                           gemini, antigravity, opencode, devin, windsurf and zed. A new entry gets
+                           --allow-browser, unless --no-browser is given.
        vuesonde call [TOOL] [JSON] [flags]
                            Prints one tool's reply, or lists the tools. JSON "-" is read from stdin.
        vuesonde doctor [flags]

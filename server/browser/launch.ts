@@ -1,9 +1,9 @@
 /** Starts the headless browser that is installed, and keeps its tabs on this machine. */
-import { delimiter, join } from "node:path";
 import type { Browser, LaunchOptions } from "playwright-core";
 import { isLoopbackHost } from "../../protocol/mod.ts";
 import { plainMessage } from "./errors.ts";
-import { exists, loadPlaywright } from "./playwright.ts";
+import { launchChromium } from "./playwright.ts";
+import { browserPrograms } from "./programs.ts";
 
 const OPTIONS: LaunchOptions = {
   // The server ends itself, and the browser ends when its pipe closes.
@@ -17,22 +17,32 @@ const OPTIONS: LaunchOptions = {
 
 const NOT_INSTALLED = /is not found|doesn't exist|is not supported on/;
 
+const RENEW = "run `vuesonde init --write --allow-browser`, and restart the server";
+
 const unsandboxed = new WeakSet<Browser>();
 
 /** Starts `program`, or else the first Chrome, Chromium or Edge that is installed. */
 export async function launch(program?: string): Promise<Browser> {
-  for (const which of program ? [{ executablePath: program }] : candidates()) {
+  // Without a path, Playwright starts the Chromium that it has downloaded itself.
+  for (const executablePath of [...browserPrograms(program), ...program ? [] : [undefined]]) {
     try {
-      return await confine(await start(which));
+      return await confine(await start({ executablePath }));
     } catch (error) {
+      if (/Requires \w+ access/.test(String(error))) {
+        throw new Error(
+          `Deno withholds what a browser needs (${plainMessage(error)}). Ask the user to ${RENEW}.`,
+        );
+      }
       if (NOT_INSTALLED.test(String(error))) continue;
       throw new Error(`${program ?? "The browser"} did not start: ${plainMessage(error)}`);
     }
   }
+  const seesAll = Deno.permissions.querySync({ name: "read" }).state === "granted";
   throw new Error(
-    program
+    (program
       ? `VUESONDE_BROWSER, ${program}, was not found. Set it to the path of a Chrome, Chromium or Edge.`
-      : "No Chrome, Chromium or Edge is installed. `npx playwright-core install chrome` installs one.",
+      : "No Chrome, Chromium or Edge is installed. `npx playwright-core install chrome` installs one.") +
+      (seesAll ? "" : ` If there is one, Deno does not let us see it: ${RENEW}.`),
   );
 }
 
@@ -41,23 +51,14 @@ export function isSandboxed(browser: Browser): boolean {
   return !unsandboxed.has(browser);
 }
 
-/** Playwright knows where Chrome and Edge are installed, but not where Linux keeps Chromium. */
-function candidates(): LaunchOptions[] {
-  const onPath = (Deno.env.get("PATH") ?? "").split(delimiter)
-    .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
-    .filter(exists).map((executablePath) => ({ executablePath }));
-  return [...onPath.slice(0, 1), { channel: "chrome" }, { channel: "msedge" }, {}];
-}
-
 async function start(which: LaunchOptions): Promise<Browser> {
-  const { chromium } = await loadPlaywright();
   try {
-    return await chromium.launch({ ...OPTIONS, ...which, chromiumSandbox: true });
+    return await launchChromium({ ...OPTIONS, ...which, chromiumSandbox: true });
   } catch (error) {
     if (!/sandboxing failed|No usable sandbox|without --no-sandbox/i.test(String(error))) {
       throw error;
     }
-    const browser = await chromium.launch({ ...OPTIONS, ...which });
+    const browser = await launchChromium({ ...OPTIONS, ...which });
     unsandboxed.add(browser);
     return browser;
   }

@@ -70,6 +70,7 @@ export async function doctor(
   if (config.statsPath) report("statistics", [await statistics(config.statsPath)]);
   if (config.tools === "editor") return sound;
   report("editor", entries(servers, project, config.bridgePort));
+  report("browser", [await browser(context, servers)]);
   report("port", [await port(context)]);
   const unlinked = { text: "They cannot be seen without the port.", skipped: true };
   report("tabs", bridge.owner ? await tabs(context) : [unlinked]);
@@ -149,13 +150,36 @@ function entries(servers: readonly ServerEntry[], project: string, checked: numb
   });
 }
 
+/** Starts the browser, since a program that is installed may still fail to. */
+async function browser({ config }: ToolContext, servers: readonly ServerEntry[]): Promise<Finding> {
+  const isWanted = config.allowBrowser ||
+    servers.some(({ words }) => words.includes("--allow-browser"));
+  if (!isWanted) {
+    return { text: "vue_open is off. init --write --allow-browser turns it on.", skipped: true };
+  }
+  const program = new Environment().get("VUESONDE_BROWSER", true) ??
+    servers.find(({ browser }) => browser)?.browser;
+  try {
+    const started = await (await import("../browser/launch.ts")).launch(program);
+    const text = `Version ${started.version()} starts.`;
+    await started.close();
+    return { text };
+  } catch (error) {
+    return finding(error);
+  }
+}
+
+/** An error of ours words an obstacle as a fact, and then its remedy. */
+function finding(error: unknown): Finding {
+  const [text, ...fix] = messageOf(error).split(/(?<=\.) (?=[A-Z`])/);
+  return { text, fix };
+}
+
 async function port({ bridge, config: { bridgePort }, signal }: ToolContext): Promise<Finding> {
   try {
     await bridge.ready(signal);
   } catch (error) {
-    // The bridge words each obstacle as a fact, and then its remedy.
-    const [text, ...fix] = messageOf(error).split(/(?<=\.) (?=[A-Z])/);
-    return { text, fix };
+    return finding(error);
   }
   const { pid, version } = bridge.owner!;
   if (pid === Deno.pid) {

@@ -46,11 +46,12 @@ export function entrySettings(
 export function readEntry(
   { key, oneList }: McpClient,
   document: unknown,
-): { words: string[]; port: number } | undefined {
+): { words: string[]; port: number; browser?: string } | undefined {
   const field = (...path: string[]) => at(document, [key, "vuesonde", ...path]);
   if (field("command") === undefined) return undefined;
   const words = [field("command"), field("args") ?? []].flat().map(String);
   const flag = /(?:^|\0)--bridge-port[=\0](\d+)/.exec(words.join("\0"))?.[1];
-  const port = flag ?? field(oneList ? "environment" : "env", "VUESONDE_PORT") ?? DEFAULT_PORT;
-  return { words, port: Number(port) };
+  const variable = (name: string) => field(oneList ? "environment" : "env", name)?.toString();
+  const port = flag ?? variable("VUESONDE_PORT") ?? DEFAULT_PORT;
+  return { words, port: Number(port), browser: variable("VUESONDE_BROWSER") };
 }

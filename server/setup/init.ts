@@ -11,23 +11,29 @@ import {
   rewrite,
   type Setting,
 } from "./config_file.ts";
-import { entrySettings } from "./entry.ts";
+import { entrySettings, readEntry } from "./entry.ts";
 import { hookSettings, PROJECT_VARIABLE } from "./hook_settings.ts";
 import { type Holder, type Launch, machineLaunch, portableLaunch } from "./launch.ts";
 import { ownPackage } from "./own_package.ts";
-import { nameable } from "./permissions.ts";
+import { mayBrowse, nameable } from "./permissions.ts";
 import { pluginSteps } from "./plugin_steps.ts";
 import { skill } from "./skill.ts";
 
-const OWN_FLAGS = ["--write", "--skill", "--hook"];
+const OWN_FLAGS = ["--write", "--skill", "--hook", "--no-browser"];
 const SAID = { created: "Created", updated: "Updated", unchanged: "Nothing to change in" };
+const BROWSER = {
+  on: "The entry has --allow-browser: the agent may start a headless browser on the dev server, " +
+    "and vue_diff the project's dev command. init --no-browser leaves that out.",
+  off: "The entry stays without --allow-browser. With it, the agent gets a browser of its own, " +
+    "with real input: run init --write --allow-browser.",
+};
 
 /** Where npx, `pnpm dlx` and `yarn dlx` keep what they fetched. They clear it when they like. */
 const PASSING_CACHE = /[\\/](_npx|dlx|dlx-\d+)[\\/]/;
 
 /**
- * `init [CLIENT] [--write] [--skill] [--hook] [flags]`. Only the MCP config goes to stdout, so that
- * it can be piped.
+ * `init [CLIENT] [--write] [--skill] [--hook] [--no-browser] [flags]`. Only the MCP config goes to
+ * stdout, so that it can be piped.
  * @param open Reads the flags that are the server's.
  */
 export async function init(
@@ -40,10 +46,9 @@ export async function init(
     throw new Error(`init knows ${Object.keys(CLIENTS).join(", ")}, and not "${named}".`);
   }
   const services = open(words);
-  const { config } = services;
-  const [project] = projectFolders(config);
+  const [project] = projectFolders(services.config);
   if (!project) throw new Error("Run init in the project's folder, or pass --root DIR.");
-  if (config.http) {
+  if (services.config.http) {
     throw new Error("init sets up stdio. For http, give the editor the server's URL.");
   }
   const installed = installation();
@@ -51,16 +56,26 @@ export async function init(
   if (!own && installed.form === "npm" && PASSING_CACHE.test(installed.base.pathname)) {
     throw new Error("this copy lies in a cache. Add it to the project with npm install -D first.");
   }
-  const [write, withSkill, withHook] = OWN_FLAGS.map((flag) => args.includes(flag));
+  const [write, withSkill, withHook, noBrowser] = OWN_FLAGS.map((flag) => args.includes(flag));
   if (withHook && named !== undefined && named !== "claude-code") {
     throw new Error(`--hook is for claude-code, and not for ${named}.`);
+  }
+  if (noBrowser && services.config.allowBrowser) {
+    throw new Error("init takes --allow-browser or --no-browser, and not both.");
   }
 
   const places = placesOf(project);
   const names = named ? [named] : withHook ? ["claude-code"] : guessClients(places);
   const clients = names.map((name) => CLIENTS[name]);
-  const launch = (holder: Holder = {}) =>
-    own ? portableLaunch(config, own, holder) : machineLaunch(config, installed);
+  const browsing = open([...words, "--allow-browser"]).config;
+  // An entry that is there already gets no more rights than it has, unless they are asked for.
+  const wasWithheld = clients.some((client) =>
+    readEntry(client, readConfigFile(client.file(places)))?.words.includes("--allow-browser") ===
+      false
+  );
+  const config = mayBrowse(browsing) && !noBrowser && !wasWithheld ? browsing : services.config;
+  const launch = (holder: Holder = {}, settings = config) =>
+    own ? portableLaunch(settings, own, holder) : machineLaunch(settings, installed);
   for (const client of clients) {
     const file = client.file(places);
     const start = client.personal
@@ -82,8 +97,11 @@ export async function init(
   }
   if (withHook) {
     const file = join(project, ".claude", "settings.json");
-    const start = launch({ file, variable: PROJECT_VARIABLE });
+    const start = launch({ file, variable: PROJECT_VARIABLE }, { ...config, allowBrowser: false });
     await merge(file, hookSettings(start, readConfigFile(file)), true);
+  }
+  if (mayBrowse(browsing) && !noBrowser) {
+    console.error(`\n${config.allowBrowser ? BROWSER.on : BROWSER.off}`);
   }
   warnOfCommas(config);
   if (config.tools !== "editor") {

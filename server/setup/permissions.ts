@@ -1,17 +1,26 @@
-import { dirname, isAbsolute } from "node:path";
+import { dirname, isAbsolute, resolve } from "node:path";
 import { gitFilesOutside } from "../../editor/mod.ts";
 import { HOSTNAME } from "../bridge/control.ts";
-import { type Config, projectFolders, VARIABLES } from "../config.ts";
+import { browserPrograms } from "../browser/programs.ts";
+import { type Config, Environment, projectFolders, VARIABLES } from "../config.ts";
 
 /** One of Deno's permissions, as far as a configuration needs it. */
 interface Need {
-  name: "read" | "write" | "net" | "env" | "run" | "ffi";
+  name: "read" | "write" | "net" | "env" | "run" | "sys" | "ffi";
   /** Absent when all of it is needed. */
   scope?: readonly string[];
 }
 
 /** PostCSS asks for `CI`, `TERM` and others. With this flag they read as unset, and do not throw. */
 const IGNORE_ENV = "--ignore-env";
+
+/** What Playwright asks of the system as it loads. */
+const PLAYWRIGHT_ASKS = ["homedir", "osRelease", ...Deno.build.os === "darwin" ? ["cpus"] : []];
+
+/** Whether a configuration has a tool that starts our browser. */
+export function mayBrowse({ allowBrowser, tools, readOnly }: Config): boolean {
+  return allowBrowser && tools !== "editor" && !readOnly;
+}
 
 /** The narrowest flags that the features which are on can run with. */
 export function permissionFlags(config: Config): string[] {
@@ -32,7 +41,9 @@ function needsOf(config: Config): Need[] {
   const folders = projectFolders(config);
   const bridges = tools !== "editor";
   const edits = tools !== "vue" && !readOnly;
-  const browses = bridges && !readOnly && config.allowBrowser;
+  const browses = mayBrowse(config);
+  const programs = browses ? browserPrograms(config.browser) : [];
+  const profile = browses ? temporaryFolders() : [];
   const secret = bridges && secretFolder ? [secretFolder] : [];
   const venv = edits && python && isAbsolute(python) ? [python] : [];
   const git = tools === "vue" ? [] : [...new Set(folders.flatMap(gitFilesOutside))];
@@ -42,16 +53,30 @@ function needsOf(config: Config): Need[] {
   const loopback = browses ? HOSTNAME : `${HOSTNAME}:${config.bridgePort}`;
   const needs: Need[] = [
     // DuckDB looks through the system's libraries and variables to choose its own.
-    { name: "read", scope: statsPath ? undefined : [...folders, ...secret, ...venv, ...git] },
-    { name: "write", scope: [...edits ? folders : [], ...secret, ...statistics] },
+    {
+      name: "read",
+      scope: statsPath
+        ? undefined
+        : [...folders, ...secret, ...venv, ...git, ...profile, ...programs],
+    },
+    { name: "write", scope: [...edits ? folders : [], ...secret, ...statistics, ...profile] },
     { name: "net", scope: [...bridges ? [loopback] : [], ...endpoint] },
     // A browser needs the environment that it is started in.
     { name: "env", scope: statsPath || browses ? undefined : VARIABLES },
     // A list of programs would protect nothing: a test runs whatever it likes.
     { name: "run", scope: browses || (edits && (config.allowTests || python)) ? undefined : [] },
+    { name: "sys", scope: browses ? PLAYWRIGHT_ASKS : [] },
     { name: "ffi", scope: statsPath ? undefined : [] },
   ];
   return needs.filter(({ scope }) => scope?.length !== 0);
+}
+
+/** An editor may start the server without the variable that names the user's own. */
+function temporaryFolders(): string[] {
+  const environment = new Environment();
+  const named = ["TMPDIR", "TMP", "TEMP"].map((name) => environment.get(name)).find(Boolean);
+  const usual = Deno.build.os === "windows" ? [] : ["/tmp"];
+  return [...new Set([...named ? [resolve(named)] : [], ...usual])];
 }
 
 /** The flag that grants a need. */
@@ -67,7 +92,7 @@ export function nameable(path: string): string {
 
 /** The part of a need that this process lacks. */
 function unmet({ name, scope }: Need): Need | undefined {
-  const key = name === "net" ? "host" : name === "env" ? "variable" : "path";
+  const key = { net: "host", env: "variable", sys: "kind" }[name as string] ?? "path";
   const lacks = (item?: string) =>
     Deno.permissions.querySync({ name, [key]: item }).state !== "granted";
   if (!scope) return lacks() ? { name } : undefined;

@@ -15,6 +15,8 @@ export interface PortUse {
 export interface ServerEntry extends PortUse {
   client: string;
   words: string[];
+  /** Its VUESONDE_BROWSER. */
+  browser?: string;
 }
 
 /** The MCP configs that start a server for this project. */

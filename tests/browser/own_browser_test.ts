@@ -230,7 +230,7 @@ Deno.test("our own browser", async (t) => {
       await mcp.ok("vue_open", { url: dev.url });
       assert.equal(await mcp.ok("vue_open", { close: true }), "The browser is closed.");
       await mcp.ok("vue_open", { url: dev.url });
-      const [{ pid }] = descendantsOf(mcp.pid);
+      const { pid } = descendantsOf(mcp.pid).find(({ args }) => args.includes("--headless"));
       Deno.kill(mcp.pid, "SIGKILL");
       await until(() => String(descendantsOf(0).some((each) => each.pid === pid)), /false/);
     },

@@ -9,6 +9,7 @@ import { FIXTURES, openTab, scratchFolder, until } from "../support/app.ts";
 import { execute, vuesonde } from "../support/cli.ts";
 import { project } from "../support/editor.ts";
 import { freePort, HOME, MOD, REPO } from "../support/mcp.ts";
+import { assertEntryBrowses } from "./support.ts";
 
 Deno.test("from init to a first answer, in a folder with a space, a comma and Korean", async (t) => {
   await using stack = new AsyncDisposableStack();
@@ -66,6 +67,8 @@ Deno.test("from init to a first answer, in a folder with a space, a comma and Ko
     assert.doesNotMatch(dev.output(), /CommonJS|\(!\)/);
   });
 
+  await t.step("they are enough for our browser", () => assertEntryBrowses(entry, "/", dev.url));
+
   await t.step("doctor finds all well, with no more permissions than the server", async () => {
     const words = entry.args.toSpliced(entry.args.indexOf(MOD) + 1, 0, "doctor");
     const { code, stdout } = await execute([entry.command, ...words]);
@@ -74,6 +77,7 @@ Deno.test("from init to a first answer, in a folder with a space, a comma and Ko
       new RegExp(`^ok +port +${port} is held by vuesonde .*pid ${transport.pid}`, "m"),
     );
     assert.match(stdout, /^ok +tabs +tab \w+ http.*checkout: Vue 3\.5\.\d+, dev\w* build/m);
+    assert.match(stdout, /^ok +browser +Version \d+/m);
     assert(stdout.includes(`It serves ${root}.`), stdout);
     assert.equal(code, 0, stdout);
   });
@@ -93,11 +97,13 @@ Deno.test("doctor names each obstacle with its fix", async (t) => {
     "node_modules/vuesonde/package.json": '{ "version": "0.0.1" }',
   });
 
-  await t.step("a stranger on the port, and versions that do not fit", async () => {
+  await t.step("a stranger on the port, no browser, and versions that do not fit", async () => {
     const address = { hostname: "127.0.0.1", port: freePort(), onListen() {} };
     await using _stranger = Deno.serve(address, () => new Response("hello"));
-    const args = ["doctor", `--bridge-port=${address.port}`];
-    const { code, stdout } = await vuesonde(args, { cwd: files.root });
+    const args = ["doctor", `--bridge-port=${address.port}`, "--allow-browser"];
+    const env = { VUESONDE_BROWSER: "no-such-browser" };
+    const { code, stdout } = await vuesonde(args, { cwd: files.root, env });
+    assert.match(stdout, /^FAIL browser .*no-such-browser, was not found\.\n +Set it to/m);
     assert.match(stdout, /^FAIL port .*does not answer as vuesonde\.\n +Stop it, or/m);
     assert.match(stdout, /^skip tabs/m);
     assert.match(stdout, /^FAIL versions +Vue 2\.7\.16.*\n +It needs Vue 3\.2/m);

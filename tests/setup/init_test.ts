@@ -87,7 +87,7 @@ Deno.test("the flags grant what the features need, and Deno withholds the rest",
     read: { name: "read", path: files.path("app/a.txt") },
     write: { name: "write", path: files.path("app/a.txt") },
     secret: { name: "write", path: files.path("home/.vuesonde/token") },
-    home: { name: "read", path: files.path("home/.keep") },
+    other: { name: "read", path: "/usr/other" },
     bridge: { name: "net", host: "127.0.0.1:9123" },
     net: { name: "net", host: "127.0.0.1:9124" },
     env: { name: "env", variable: "PATH" },
@@ -99,15 +99,33 @@ Deno.test("the flags grant what the features need, and Deno withholds the rest",
     const runtime = args.slice(0, args.indexOf(MOD));
     return (await execute([command, ...runtime, files.path("probe.js"), needs])).stdout.trim();
   };
-  assert.equal(await granted([]), "read write secret bridge");
+  assert.equal(await granted(["--no-browser"]), "read write secret bridge");
   assert.equal(await granted(["--read-only", "--allow-tests"]), "read secret bridge");
   assert.equal(await granted(["--tools=editor"]), "read write");
-  assert.equal(await granted(["--allow-tests"]), "read write secret bridge run");
-  assert.equal(await granted(["--allow-browser"]), "read write secret bridge net env run");
+  assert.equal(await granted(["--no-browser", "--allow-tests"]), "read write secret bridge run");
+  assert.equal(await granted([]), "read write secret bridge net env run");
   assert.equal(
-    await granted([], { DUCKDB_USAGE_STATS: "1" }),
-    "read write secret home bridge env ffi",
+    await granted(["--no-browser"], { DUCKDB_USAGE_STATS: "1" }),
+    "read write secret other bridge env ffi",
   );
+});
+
+Deno.test("a new entry gets our browser, and one that lacks it only when that is asked for", async () => {
+  using files = user();
+  const browses = async (...flags) => {
+    const { stderr } = await files.init(["cursor", "--write", ...flags]);
+    const has = files.text("app/.cursor/mcp.json").includes("--allow-browser");
+    assert.equal(stderr.includes("The entry has --allow-browser"), has);
+    return has;
+  };
+  const turns = [[], [], ["--no-browser"], [], ["--allow-browser"]];
+  assert.deepEqual(await Array.fromAsync(turns, (it) => browses(...it)), [
+    true,
+    true,
+    false,
+    false,
+    true,
+  ]);
 });
 
 Deno.test("flags and variables are carried over, with absolute paths", async () => {

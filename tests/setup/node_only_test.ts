@@ -53,7 +53,7 @@ Deno.test("from create-vite to a first answer in two commands", async (t) => {
   await t.step("the written config gives a true answer, inside Deno's scopes", async () => {
     assert.match(await server.ask("vue_explain", QUESTION), ANSWER);
     const { stdout } = await shell(`ps -o args= -p ${server.pid} --ppid ${server.pid}`);
-    assert(stdout.includes(` --allow-net=127.0.0.1:${port} `) && !stdout.includes(" -A "), stdout);
+    assert(stdout.includes(` --allow-net=127.0.0.1 `) && !stdout.includes(" -A "), stdout);
     assert.equal(server.stderr(), "");
   });
 
@@ -74,6 +74,7 @@ Deno.test("from create-vite to a first answer in two commands", async (t) => {
       "${workspaceFolder}/node_modules/vuesonde/bin.js",
       "--sandbox",
       "--root=${workspaceFolder}",
+      "--allow-browser",
     ]);
   });
 

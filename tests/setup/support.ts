@@ -4,6 +4,8 @@ import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { run } from "../../scripts/run.ts";
+import { until } from "../support/app.ts";
+import { project } from "../support/editor.ts";
 import { freePort, HOME, REPO, serverEnv } from "../support/mcp.ts";
 
 /** The PATH of a machine that has Node and no Deno. */
@@ -54,6 +56,22 @@ export async function connect({ command, args, env }, cwd) {
     close: () => client.close(),
     [Symbol.asyncDispose]: () => client.close(),
   };
+}
+
+/** Has an entry open our browser, click and take a picture. Then kills it, which must leave no file. */
+export async function assertEntryBrowses(entry, cwd, url) {
+  using temporary = project();
+  await using server = await connect(
+    { ...entry, env: { ...entry.env, TMPDIR: temporary.root } },
+    cwd,
+  );
+  const steps = [{ action: "click", selector: "p >> nth=0" }];
+  const reply = await server.ask("vue_run", { url, steps, screenshot: true });
+  assert.match(reply, /^Done: 1 of 1 steps\.\nThe viewport 1280x800\.$(?!\nDrawn)/m);
+  assert.equal(server.stderr(), "");
+  assert.notDeepEqual(temporary.names(), []);
+  Deno.kill(server.pid, "SIGKILL");
+  await until(() => temporary.names().join(), /^$/);
 }
 
 /** The entry that the first release's `init` wrote, which is still in people's configs. */

@@ -11,7 +11,13 @@ import { execute } from "../support/cli.ts";
 import { project } from "../support/editor.ts";
 import { freePort, REPO, serverEnv } from "../support/mcp.ts";
 import { WIDE } from "../support/wide.ts";
-import { assertReleasedEntryWorks, connect, NO_DENO_PATH, withoutDeno } from "./support.ts";
+import {
+  assertEntryBrowses,
+  assertReleasedEntryWorks,
+  connect,
+  NO_DENO_PATH,
+  withoutDeno,
+} from "./support.ts";
 
 const { exports, publish } = JSON.parse(Deno.readTextFileSync(`${REPO}deno.json`));
 const { dependencies: pinned } = JSON.parse(Deno.readTextFileSync(`${FIXTURES}/package.json`));
@@ -63,6 +69,7 @@ Deno.test("the tarball, in a fresh pnpm project", async (t) => {
       .difference(new Set(publish.include));
     assert(bundled.has("zod") && bundled.has("@babel/parser"), [...bundled].join());
     const licenses = files.text(`${built}/LICENSES.txt`);
+    bundled.add("playwright-core").add("@zumer/snapdom");
     assert.deepEqual([...bundled].filter((name) => !licenses.includes(`=\n${name} `)), []);
   });
 
@@ -185,7 +192,7 @@ function hoisted(app) {
 }
 
 /** Starts the dev server, and Claude Code's entry in `src/`. Resolves once they have answered. */
-async function assertFirstAnswer(app, node = []) {
+async function assertFirstAnswer(app, node = [], browses = false) {
   await using stack = new AsyncDisposableStack();
   const args = [...node, "dev.js", String(freePort())];
   const dev = stack.use(await startDevServer({ args, cwd: app.root }));
@@ -200,6 +207,7 @@ async function assertFirstAnswer(app, node = []) {
   const color = await server.ask("vue_css_tokens", { selector: "p", property: "color" });
   assert.match(color, / src\/App\.vue:7/);
   assert.equal(server.stderr(), "");
+  if (browses) await assertEntryBrowses(entry, app.root, dev.url);
 }
 
 const HOISTING = {
@@ -231,7 +239,7 @@ for (const [name, options] of Object.entries(HOISTING)) {
     await t.step("the dev server starts, and a first question is answered", async () => {
       const init = ["init", "claude-code", "--write", `--bridge-port=${freePort()}`];
       await withoutDeno([app.path("node_modules/.bin/vuesonde"), ...init], app.root);
-      await assertFirstAnswer(app);
+      await assertFirstAnswer(app, [], name === "npm");
     });
   });
 }
