@@ -35,6 +35,7 @@ import { box, tagPlace } from "./layout/measures.ts";
 import { layout } from "./layout/mod.ts";
 import { screen } from "./queries/screen.ts";
 import { navigate, reload } from "./actions/navigate.ts";
+import { checkPicture, framePicture, picture } from "./picture/mod.ts";
 import { renders } from "./queries/renders.ts";
 import { route } from "./queries/router.ts";
 import { status } from "./queries/status.ts";
@@ -96,6 +97,9 @@ const handlers: Handlers = {
   load,
   mock,
   edit,
+  framePicture,
+  checkPicture,
+  picture,
   cssNames,
   css,
   cssCheck,
@@ -110,6 +114,9 @@ const WITHOUT_APP: readonly string[] = [
   "status",
   "timeline",
   "edit",
+  "framePicture",
+  "checkPicture",
+  "picture",
   "reload",
   "restore",
   "sightings",

@@ -11,6 +11,7 @@ import type { EditMethods } from "./dev_server.ts";
 import type { EvidenceMethods } from "./evidence.ts";
 import type { HistoryMethods } from "./history.ts";
 import type { LayoutMethods } from "./layout.ts";
+import type { PictureMethods } from "./picture.ts";
 import type { StateMethods } from "./state.ts";
 import type { StepMethods } from "./steps.ts";
 import type { StyleMethods } from "./styles.ts";
@@ -21,6 +22,7 @@ export type * from "./diagnosis.ts";
 export type * from "./evidence.ts";
 export type * from "./history.ts";
 export type * from "./layout.ts";
+export type * from "./picture.ts";
 export type * from "./state.ts";
 export type * from "./steps.ts";
 export type * from "./styles.ts";
@@ -43,6 +45,7 @@ export interface Methods
     EvidenceMethods,
     HistoryMethods,
     LayoutMethods,
+    PictureMethods,
     StateMethods,
     StepMethods,
     StyleMethods {}

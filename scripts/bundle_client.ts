@@ -62,9 +62,22 @@ export async function bundleLibraries(): Promise<[name: string, code: string][]>
   const files = readdirSync(join(repo, "client/libraries")).sort();
   return await Promise.all(files.map(async (file): Promise<[string, string]> => [
     file.replace(/\.ts$/, ".js"),
-    signed(await bundleAlone(`client/libraries/${file}`, "esm")),
+    signed((CHANGES[file] ?? String)(await bundleAlone(`client/libraries/${file}`, "esm"))),
   ]));
 }
+
+/** What is changed in a library's bundle. */
+const CHANGES: Partial<Record<string, (code: string) => string>> = {
+  // It finds where an ellipsis falls by writing to the page's own text, and has no option against
+  // that. It also gets globals of its own, which `client/picture/draw.ts` sets.
+  "snapdom.ts"(code) {
+    const start = /if\(![\w$]+\)(?=return\(\)=>\{\};let [\w$]+=\[\],[\w$]+=200;)/g;
+    if (code.match(start)?.length !== 1) throw new Error("snapdom's ellipsis pass has changed.");
+    const globals = "{console,fetch,MutationObserver}";
+    return `let ${globals}=globalThis;export function useGlobals(own){(${globals}=own)}` +
+      code.replace(start, "if(1)");
+  },
+};
 
 async function bundleAlone(entry: string, format: "iife" | "esm"): Promise<string> {
   const output = await Deno.makeTempFile({ suffix: ".js" });

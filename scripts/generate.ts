@@ -62,7 +62,7 @@ function toolReference(): string {
 
 # Tools
 
-Every reply is one block of text. A failure sets \`isError\` and says what to call next. An argument
+Every reply is one block of text, and then an image if one was asked for. A failure sets \`isError\` and says what to call next. An argument
 that arrives as text is coerced to its declared type, \`null\` means absent, and an argument that a
 client adds for itself, such as \`wait_for_previous\`, is ignored. A tool that changes nothing also
 ignores other unknown arguments, and says so; a near miss of a real name is always refused.

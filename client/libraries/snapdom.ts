@@ -1,1 +1,1 @@
-export { snapdom } from "@zumer/snapdom";
+export { type CaptureContext, snapdom } from "@zumer/snapdom";

@@ -68,7 +68,7 @@ function namesOf(field: HTMLInputElement): (string | null | undefined)[] {
 }
 
 /** The filled boxes of a code that is typed a character to a box, or else the field alone. */
-function boxesOf(field: HTMLInputElement): HTMLInputElement[] {
+export function boxesOf(field: HTMLInputElement): HTMLInputElement[] {
   let around = field.localName === "input" && field.value.length === 1 ? field.parentElement : null;
   for (let steps = 0; around && steps < 5; steps++, around = around.parentElement) {
     const inputs = around.getElementsByTagName("input");

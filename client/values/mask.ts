@@ -7,7 +7,7 @@ import { knownSecrets, scrubAndLearn } from "./known_secrets.ts";
 export class Mask {
   #inFields?: string[];
 
-  constructor(protected readonly showSecrets: boolean) {}
+  constructor(readonly showSecrets: boolean) {}
 
   /** Free text, such as a URL or a message, with the secrets in it masked. */
   text(text: string, length = 300): string {

@@ -3,12 +3,12 @@ import { toolsFor } from "../tools/mod.ts";
 
 /** What is said of a tool, when it is listed. Codex shows only the first line up front. */
 const ADVICE: Readonly<Record<string, string>> = {
-  vue_explain: "says why the running Vue app shows or lacks something, down to the line. " +
-    "Ask it before reading source.",
-  vue_run: "reproduces steps.",
-  vue_diagnose: "lists what looks wrong.",
-  vue_check_edit: "judges a file saved by other tools.",
-  replace_text: "edits a file; undo takes it back.",
+  vue_run: "opens the Vue app (url), acts and checks. Run it again after an edit, as proof.",
+  vue_screenshot: "shows it, and the CSS line of what looks wrong.",
+  vue_explain: "says why it shows or lacks something.",
+  replace_text: "edits a file.",
+  vue_check_edit: "judges other tools' saves.",
+  vue_diff: "says what else changed.",
 };
 
 /** The prompt that a person can pick to have the model edit with care. */

@@ -5,7 +5,7 @@ import { messageOf } from "../log.ts";
 import { Page, tabLine } from "./page.ts";
 import type { Component } from "../../protocol/mod.ts";
 import type { PageFiles } from "../source/files.ts";
-import { type Arguments, defineTool, type Tool, type ToolContext } from "./tool.ts";
+import { type Arguments, defineTool, type Image, type Tool, type ToolContext } from "./tool.ts";
 
 /** The most bytes in a Vue tool's reply. */
 export const PAGE_REPLY_LIMIT = 4000;
@@ -23,13 +23,15 @@ export interface PageToolDefinition<Shape extends z.ZodRawShape, Result> {
   open?(args: Arguments<Shape>, context: ToolContext): Promise<string | undefined>;
   run(args: Arguments<Shape>, page: Page, context: ToolContext): Promise<Result>;
   render(result: Result, args: Arguments<Shape>, files: PageFiles): string[];
+  /** The image that follows the text, where one was asked for. */
+  image?(result: Result): Image | undefined;
   /** What to diagnose beside the answer, for the findings on its own path. */
   findings?(args: Arguments<Shape>): Question | undefined;
 }
 
 /** Adds what all Vue tools share: the `tab` argument, the choice of tab, and the first line. */
 export function definePageTool<Shape extends z.ZodRawShape, Result>(
-  { input, open, run, render, findings, ...tool }: PageToolDefinition<Shape, Result>,
+  { input, open, run, render, image, findings, ...tool }: PageToolDefinition<Shape, Result>,
 ): Tool {
   return defineTool({
     ...tool,
@@ -43,10 +45,14 @@ export function definePageTool<Shape extends z.ZodRawShape, Result>(
       const choice = { tab, handle: rest.uid ?? rest.change, changes: tool.effect === "page" };
       const page = await Page.open(choice, context, startedAt);
       try {
-        const lines = render(await run(args, page, context), args, page.files);
+        const result = await run(args, page, context);
+        const lines = render(result, args, page.files);
         const question = findings?.(args);
         const found = question ? await findingsOn(question, page, context, lines.join("\n")) : [];
-        return [tabLine(page.tab), ...withFindings(lines, found)];
+        return {
+          lines: [tabLine(page.tab), ...withFindings(lines, found)],
+          image: image?.(result),
+        };
       } catch (error) {
         // What we mean to say is a plain error. These two are a slip, or a reply of the wrong shape.
         const reason = error instanceof TypeError || error instanceof RangeError
@@ -55,7 +61,8 @@ export function definePageTool<Shape extends z.ZodRawShape, Result>(
         throw new Error(`${tabLine(page.tab)}\n${reason}`);
       }
     },
-    render: (lines) => lines.join("\n"),
+    render: ({ lines }) => lines.join("\n"),
+    image: ({ image }) => image,
   });
 }
 

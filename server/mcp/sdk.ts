@@ -145,10 +145,11 @@ function createServer(tools: readonly Tool[], services: Services, session: Sessi
       progress: (latest) => message = latest,
     });
     running.add(call);
-    const { text, isError } = await call;
+    const { text, image, isError } = await call;
     running.delete(call);
     clearInterval(heartbeat);
-    return { content: [{ type: "text", text }], isError };
+    const images = image ? [{ type: "image" as const, ...image }] : [];
+    return { content: [{ type: "text", text }, ...images], isError };
   });
   if (tools.some(({ effect }) => effect === "disk")) {
     const { name, description, text } = EDITING_PROMPT;

@@ -49,6 +49,8 @@ export interface ToolDefinition<Shape extends z.ZodRawShape, Result> {
   limit?: number;
   run(args: Arguments<Shape>, context: ToolContext): Result | Promise<Result>;
   render(result: Result, args: Arguments<Shape>): string;
+  /** The image that follows the text, where one was asked for. */
+  image?(result: Result): Image | undefined;
   /** The text of a failure, where that is not just its message. */
   renderError?(error: unknown): string;
   /** Adds a remark to a reply, where that is not just one more line. */
@@ -57,9 +59,16 @@ export interface ToolDefinition<Shape extends z.ZodRawShape, Result> {
   mask?(text: string, masking: Masking): string;
 }
 
-/** The one text block that answers a call. */
+/** A picture, in base64. */
+export interface Image {
+  data: string;
+  mimeType: "image/png" | "image/jpeg";
+}
+
+/** The one text block that answers a call. A failure has no image. */
 export interface Reply {
   text: string;
+  image?: Image;
   isError: boolean;
 }
 
@@ -104,11 +113,12 @@ export function defineTool<Shape extends z.ZodRawShape, Result>(
         await masking?.learnEnv();
         const read = readArguments(input, this.schema, given, effect !== "read");
         const valid = args = read.args as Arguments<Shape>;
-        let text = definition.render(await definition.run(valid, context), valid);
+        const result = await definition.run(valid, context);
+        let text = definition.render(result, valid);
         if (read.ignored.length) {
           text = remark(text, `Ignored unknown arguments: ${read.ignored.slice(0, 5).join(", ")}.`);
         }
-        reply = { text: shown(text), isError: false };
+        reply = { text: shown(text), image: definition.image?.(result), isError: false };
       } catch (error) {
         reply = { text: shown(renderError(error)), isError: true };
       }

@@ -18,15 +18,17 @@ export interface Entry extends Outcome {
 /**
  * Every summary, then findings and the cause of a failure, and as many of the effects as still fit.
  * @param brief For a run: leaves out the times and the renders, and gives each step only its share.
+ * @param after The lines that will follow in the same reply.
  */
 export function reportLines(
   entries: Entry[],
   findings: string[],
   files: PageFiles,
   brief = false,
+  after: string[] = [],
 ): string[] {
   const heads = entries.map(({ prefix = "", summary }) => prefix + summary);
-  let room = BUDGET - bytes(heads.join("\n"));
+  let room = BUDGET - bytes([...heads, ...after].join("\n"));
   const take = (lines: string[], share: number) => {
     const taken = lines.slice(0, countFitting(lines, share));
     room -= taken.reduce((sum, line) => sum + bytes(line) + 1, 0);
@@ -55,5 +57,6 @@ export function reportLines(
     ...entries.flatMap((entry, index) => [heads[index], ...effects.get(entry) ?? []]),
     ...details,
     ...found,
+    ...after,
   ];
 }

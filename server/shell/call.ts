@@ -1,7 +1,9 @@
 /** `vuesonde call TOOL [JSON]`: one tool call from a shell. */
+import { Buffer } from "node:buffer";
 import { text as readAll } from "node:stream/consumers";
+import type { Config } from "../config.ts";
 import { messageOf } from "../log.ts";
-import type { Services, Tool, ToolContext } from "../mcp/tool.ts";
+import type { Image, Services, Tool, ToolContext } from "../mcp/tool.ts";
 import { commandContext } from "./context.ts";
 
 type Args = Record<string, unknown>;
@@ -55,12 +57,25 @@ export async function call(
   const context = commandContext(services, "call", cancellation.signal);
   const previews = "apply" in tool.schema.properties && String(args.apply) !== "true";
   if (tool.effect === "disk" && !previews) await meetTabs(context);
-  const { text, isError } = await tool.call(args, context);
+  const { text, image, isError } = await tool.call(args, context);
   console.log(text);
+  if (image) console.log(`image ${await saved(image, services.config)}`);
   if (previews && !isError) {
     console.error('Nothing was written. To write it, call again with "apply": true.');
   }
   return Number(isError);
+}
+
+/** Writes an image to a new file, which only the user can read. Returns its path. */
+async function saved({ data, mimeType }: Image, { secretFolder }: Config): Promise<string> {
+  const name = { prefix: "vuesonde-", suffix: mimeType === "image/png" ? ".png" : ".jpg" };
+  // Under the permissions that `init` writes, our own folder may be the only one to be had.
+  const path = await Deno.makeTempFile(name).catch((error) => {
+    if (!secretFolder) throw error;
+    return Deno.makeTempFile({ ...name, dir: secretFolder });
+  });
+  await Deno.writeFile(path, Buffer.from(data, "base64"));
+  return path;
 }
 
 function serverNeed(name: string, args: Args): string | undefined {

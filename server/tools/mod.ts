@@ -19,6 +19,7 @@ import {
   skim,
 } from "./reading.ts";
 import { route } from "./router.ts";
+import { screenshot } from "./screenshot.ts";
 import { inspectComponent, storeState } from "./state.ts";
 import { status } from "./status.ts";
 import { cssTokens } from "./styles.ts";
@@ -38,6 +39,7 @@ import {
 export const VUE_TOOLS: readonly Tool[] = [
   status,
   screen,
+  screenshot,
   run,
   diagnose,
   explain,

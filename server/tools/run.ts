@@ -2,6 +2,7 @@ import { z } from "zod";
 import { GESTURES } from "../../protocol/steps.ts";
 import { keepEmulation } from "../browser/emulate.ts";
 import { checkBrowserAllowed, checkProject, devServerUrl, visit } from "../browser/open.ts";
+import { messageOf } from "../log.ts";
 import { componentLine, definePageTool, offset } from "../mcp/page_tool.ts";
 import { type Entry, reportLines } from "../run/report.ts";
 import { Runner } from "../run/runner.ts";
@@ -59,14 +60,18 @@ export const run = definePageTool({
     "expect: what `what` must equal (text, contains, count, value, visibility, focus, url, " +
     "style.NAME, an attribute). dialog: accept. Without steps, reloads and repeats the last run.",
   effect: "page",
-  input: { url: text, steps: z.array(STEP).min(1).max(MAX_STEPS).optional() },
+  input: {
+    url: text,
+    steps: z.array(STEP).min(1).max(MAX_STEPS).optional(),
+    screenshot: z.boolean().optional(),
+  },
   async open({ url, steps }, context) {
     if (!url) return undefined;
     checkSteps(steps, faultOf);
     checkBrowserAllowed(context, "url");
     return await visit(devServerUrl(url), context);
   },
-  async run({ url, steps: given }, page, context) {
+  async run({ url, steps: given, screenshot }, page, context) {
     const { runs, progress } = context;
     const repeats = !given && !url;
     if (repeats && !runs.last) throw new Error("There is no run to repeat yet. Pass steps.");
@@ -76,7 +81,8 @@ export const run = definePageTool({
     const steps = repeats ? runs.last!.steps : given ?? [];
     checkSteps(steps, (step) => faultOf(step) ?? runner.refusalOf(step));
     const entries: Entry[] = [];
-    const report = async () => reportLines(entries, await runner.findings(), page.files, true);
+    const report = async (after?: string[]) =>
+      reportLines(entries, await runner.findings(), page.files, true, after);
     if (url) {
       entries.push(await runner.arrive("Opened.", given && "gesture"));
       await checkProject(page.tab.id, context);
@@ -107,9 +113,15 @@ export const run = definePageTool({
     }
     entries.push(...runner.news().map((summary) => ({ summary })));
     if (steps.length) entries.push({ summary: `Done: ${steps.length} of ${steps.length} steps.` });
-    return await report();
+    if (!screenshot) return { lines: await report() };
+    const { lines, image } = await (await import("../picture/mod.ts")).screenshot({}, page, context)
+      .catch(async (error) => {
+        throw new Error((await report([`No picture: ${messageOf(error)}`])).join("\n"));
+      });
+    return { lines: await report(lines), image };
   },
-  render: (lines) => lines,
+  render: ({ lines }) => lines,
+  image: ({ image }) => image,
 });
 
 function checkSteps(steps: Step[] = [], faultOf: (step: Step) => string | undefined): void {

@@ -78,7 +78,7 @@ async function tryAgent(name, browser) {
 
   const request = await converse(name, steps, home, project);
   assert(
-    /Asks the running Vue app why|vuesonde\/SKILL/.test(request),
+    /Opens the Vue app in a browser|vuesonde\/SKILL/.test(request),
     "The model was not told of the skill.",
   );
   if (hooked) assert.match(request, /vuesonde: what the open page made.*runtime_error/);

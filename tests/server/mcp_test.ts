@@ -21,9 +21,9 @@ Deno.test("the old handshake: a list that every editor accepts, and one wrapper"
 
   await t.step("the list and the instructions stay within their budgets", () => {
     const size = (text) => new TextEncoder().encode(text).length;
-    assert(size(JSON.stringify({ tools })) <= 20_000, `${size(JSON.stringify({ tools }))} bytes`);
+    assert(size(JSON.stringify({ tools })) <= 22_000, `${size(JSON.stringify({ tools }))} bytes`);
     assert(size(server.client.getInstructions()) <= 400);
-    assert.match(server.client.getInstructions(), /^vue_explain /);
+    assert.match(server.client.getInstructions(), /^vue_run /);
   });
 
   await t.step("the instructions name only tools that exist", () => {

@@ -63,9 +63,14 @@ export async function startServer(
   /** Calls a tool, and holds the reply to the shape that all tools share. */
   async function call(name, args = {}, options = undefined) {
     const result = await client.callTool({ name, arguments: args }, undefined, options);
-    assert.equal(result.content.length, 1);
+    const wantsImage = !result.isError && (name === "vue_screenshot" || args?.screenshot);
+    assert.deepEqual(
+      result.content.map(({ type }) => type),
+      wantsImage ? ["text", "image"] : ["text"],
+    );
     assert.equal(result.structuredContent, undefined);
-    return { text: result.content[0].text, isError: result.isError === true };
+    const [{ text }, image] = result.content;
+    return { text, isError: result.isError === true, ...image && { image } };
   }
   const expecting = (failure) => async (name, args) => {
     const { text, isError } = await call(name, args);

@@ -1,0 +1,98 @@
+/** A picture of a tab, with what it shows and what is wrong with it in words. */
+import type { Area, Framing, PicturePart } from "../../protocol/mod.ts";
+import { MAX_PNG_LENGTH } from "../../protocol/picture.ts";
+import { plainMessage } from "../browser/errors.ts";
+import { ownTab } from "../browser/own.ts";
+import { layoutFindings } from "../layout/mod.ts";
+import { messageOf } from "../log.ts";
+import type { Page } from "../mcp/page.ts";
+import type { Image, ToolContext } from "../mcp/tool.ts";
+import { pictureLines } from "./words.ts";
+
+const CAPTURE_MS = 15_000;
+/** Model APIs refuse an image whose base64 is over 5 MB. */
+const MAX_LENGTH = 5_000_000;
+
+/** What to take a picture of. Without a selector it is the viewport, or the full page. */
+export interface Subject {
+  selector?: string;
+  fullPage?: boolean;
+  annotate?: boolean;
+}
+
+/** An image, and what was done to it. */
+export interface Picture extends Pick<PicturePart, "masked" | "handles"> {
+  image: Image;
+  /** Why it was drawn from the DOM, if it was. */
+  drawn?: "not our tab" | "scrolled out" | "unmeasured secret";
+}
+
+/** The lines that go before a picture, and the picture. */
+export async function screenshot(
+  subject: Subject,
+  page: Page,
+  context: ToolContext,
+): Promise<{ lines: string[]; image: Image }> {
+  const own = (await ownTab(page.tab.id))?.page;
+  const framing = await page.read("framePicture", { ...subject, byBrowser: Boolean(own) });
+  const finding = layoutFindings(subject, page, context).catch((error) => {
+    page.signal.throwIfAborted();
+    return [`The layout was not checked: ${messageOf(error)}`];
+  });
+  const take = async (): Promise<Picture> => {
+    if (!own || framing.hiddenIn) {
+      const drawn = framing.hiddenIn ? "scrolled out" : "not our tab";
+      return { ...await fromPage(framing, page), drawn };
+    }
+    const { id, shown, viewport, left } = framing;
+    const fullPage = !holds(viewport, shown);
+    // The browser may resize the page for a moment, to see beyond the viewport.
+    if (fullPage) await finding;
+    const png = (await own.screenshot({
+      fullPage,
+      clip: fullPage
+        ? { ...shown, x: shown.x - left }
+        : { ...shown, x: shown.x - viewport.x, y: shown.y - viewport.y },
+      // To hide it, Playwright would write to the style of each field.
+      caret: "initial",
+      scale: "css",
+      timeout: CAPTURE_MS,
+    }).catch((error) => {
+      throw new Error(
+        `The browser took no picture (${plainMessage(error)}). Call again, or call vue_open.`,
+      );
+    })).toString("base64");
+    const need = await page.read("checkPicture", { id });
+    if (need === "draw") return { ...await fromPage(framing, page), drawn: "unmeasured secret" };
+    if (need === "paint" || png.length > MAX_PNG_LENGTH) return await fromPage(framing, page, png);
+    return { image: { data: png, mimeType: "image/png" }, masked: false, handles: 0 };
+  };
+  const [picture, findings] = await Promise.all([take(), finding]);
+  return { lines: [...pictureLines(framing, picture, subject), ...findings], image: picture.image };
+}
+
+function holds(outer: Area, { x, y, width, height }: Area): boolean {
+  return x >= outer.x && y >= outer.y && x + width <= outer.x + outer.width &&
+    y + height <= outer.y + outer.height;
+}
+
+/** Has the page draw its picture, or paint over the browser's, and fetches it piece by piece. */
+async function fromPage({ id }: Framing, page: Page, png?: string): Promise<Picture> {
+  for (let data = "";; png = undefined) {
+    const part = await page.read("picture", { id, png, offset: data.length });
+    if (!part) continue;
+    data += part.data;
+    if (!part.data || data.length > MAX_LENGTH) throw new RangeError("a picture of the wrong size");
+    if (data.length < part.length) continue;
+    return { image: imageOf(data), masked: Boolean(part.masked), handles: Number(part.handles) };
+  }
+}
+
+/** A page may send anything, and a model's API refuses the whole conversation for a broken image. */
+function imageOf(data: string): Image {
+  const isPng = data.startsWith("iVBORw0KGgo");
+  if (!(isPng || data.startsWith("/9j/")) || data.length % 4 || /[^\w+/=]|_|=[^=]/.test(data)) {
+    throw new TypeError("no PNG or JPEG");
+  }
+  return { data, mimeType: isPng ? "image/png" : "image/jpeg" };
+}
