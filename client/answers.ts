@@ -10,6 +10,7 @@ import {
 import { setState } from "./actions/component.ts";
 import { expect } from "./actions/expect.ts";
 import { mock, mockNotes, restore } from "./actions/mock.ts";
+import { masked, setting } from "./actions/saving.ts";
 import { callAction, patchStore } from "./actions/store.ts";
 import { knownPaths, routeFiles } from "./diff/routes.ts";
 import { learnRemotes } from "./adapters/remotes.ts";
@@ -96,6 +97,8 @@ const handlers: Handlers = {
   position,
   load,
   mock,
+  setting,
+  masked,
   edit,
   framePicture,
   checkPicture,
@@ -136,6 +139,8 @@ const WITHOUT_APP: readonly string[] = [
   "position",
   "load",
   "mock",
+  "setting",
+  "masked",
 ] satisfies Method[];
 
 exposed.element = elementOfHandle;

@@ -1,6 +1,7 @@
-/** Runs a project's tests with pytest or Vitest. That runs arbitrary code, so both are opt-in. */
+/** Runs a project's tests with pytest, Vitest or Playwright. That runs arbitrary code, so it is opt-in. */
 import { resolve } from "node:path";
 import { EditorError } from "./error.ts";
+import { isPlaywrights, playwrightCommand } from "./playwright.ts";
 import { type Command, execute, isFile } from "./program.ts";
 import { TestOutput } from "./test_output.ts";
 import { NO_TEST, TestSummary } from "./test_summary.ts";
@@ -10,7 +11,7 @@ import type { Workspace } from "./workspace.ts";
 export interface TestRunnerOptions {
   /** A Python interpreter that has pytest, or the folder of its virtual environment. */
   python?: string;
-  /** Whether the project's own Vitest may be started. */
+  /** Whether the project's own Vitest and Playwright may be started. */
   vitest?: boolean;
   /** Variables to set for the tests, over those of this process. */
   env?: Record<string, string>;
@@ -26,8 +27,8 @@ export interface TestRequest {
   verbose?: boolean;
   /** Lists the tests without running them. */
   collectOnly?: boolean;
-  /** Needed only when both are on and `path` does not tell. */
-  runner?: "pytest" | "vitest";
+  /** Needed only when `path` does not tell. */
+  runner?: "pytest" | "vitest" | "playwright";
   /** PYTHONPATH for this run. */
   pythonPath?: string;
   /** Defaults to 300. */
@@ -80,7 +81,7 @@ export class TestRunner {
    */
   async run(request: TestRequest = {}): Promise<TestResult> {
     const { python, vitest } = this.#options;
-    const runner = request.runner ??
+    let runner = request.runner ??
       (/\.py($|::)/i.test(request.path ?? "")
         ? "pytest"
         : /\.([mc]?[jt]sx?|vue)$/i.test(request.path ?? "") || (vitest && !python)
@@ -89,7 +90,7 @@ export class TestRunner {
     if (runner === "pytest" ? !python : !vitest) {
       const switches = [
         !python && "set PYTHON_VENV to an interpreter that has pytest",
-        !vitest && "start the server with --allow-tests for Vitest",
+        !vitest && "start the server with --allow-tests for Vitest and Playwright",
       ];
       throw new EditorError(
         `Running ${python || vitest ? runner : "tests"} is off, because tests run arbitrary code ` +
@@ -101,8 +102,15 @@ export class TestRunner {
     if (runner === "pytest" && /^[-@]/.test(request.name ?? "")) {
       throw new EditorError("test_name cannot start with - or @, which would make it an option.");
     }
+    if (
+      !request.runner && runner === "vitest" && await isPlaywrights(this.#workspace, request.path)
+    ) {
+      runner = "playwright";
+    }
     const command = runner === "pytest"
       ? this.#pytest(python!, request)
+      : runner === "playwright"
+      ? playwrightCommand(this.#workspace, request)
       : await (await import("./vitest.ts")).vitestCommand(this.#workspace, request);
     command.env = { NO_COLOR: "1", ...this.#options.env, ...command.env };
 

@@ -1,4 +1,4 @@
-/** Both runners can exit with 0 when no test ran or some failed. Only their own summary tells. */
+/** Each runner can exit with 0 when no test ran or some failed. Only its own summary tells. */
 import { stripVTControlCharacters } from "node:util";
 
 export const NO_TEST = "No test ran: none matched, or all were skipped. Check test_path and " +
@@ -16,6 +16,11 @@ const LINES = {
     failing: /^ +Errors {2}\d/,
     none: /^No test files found/,
     listed: /^(\[.*\] )?\S.*\.\w+ > /,
+  },
+  playwright: {
+    tests: /^ {2}\d+ passed \(/,
+    none: /^ {2}\d+ skipped$/,
+    listed: /^Total: [1-9]/,
   },
   pytest: {
     tests: /^(=+ )?(\d+ [a-z]+.*|no tests ran) in \d[\d.]* ?s(econds)?\b/,

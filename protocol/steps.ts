@@ -168,5 +168,11 @@ export interface StepMethods {
   position(params: Record<string, never>): { address: string; cursor: string };
   /** Loads an address of this origin anew. It answers before it goes. */
   load(params: { address: string }): null;
+  /** What a saved test must set up, and whether the page has state that it will lack. */
+  setting(
+    params: Record<string, never>,
+  ): { mocks: MockRule[]; isUsed: boolean; hasStorage: boolean };
+  /** A text with its secrets masked. All that goes into a secret field is one. */
+  masked(params: { text: string; selector?: string }): string;
   mock(params: MockRule): { id: string; text: string };
 }

@@ -78,6 +78,11 @@ export async function ensureFirefox(): Promise<string> {
   throw new Error("No Firefox was found. Install one, or set FIREFOX_PATH to it.");
 }
 
+/** The path of the headless shell, or else of a Chromium. */
+export async function ensureShell(): Promise<string> {
+  return !Deno.env.get("CHROME_PATH") && findProgram(SHELL) || await ensureBrowser();
+}
+
 /**
  * Starts Chromium, with none of its background traffic. The shell is the same engine without the
  * browser's own interface, which costs more than a test's page even where no window is shown.
@@ -87,9 +92,8 @@ export async function launchBrowser(
   args: string[] = [],
 ): Promise<Browser> {
   const { chromium } = await import("playwright-core");
-  const shell = headless === "shell" && !Deno.env.get("CHROME_PATH") && findProgram(SHELL);
   return await chromium.launch({
-    executablePath: shell || await ensureBrowser(),
+    executablePath: await (headless === "shell" ? ensureShell() : ensureBrowser()),
     // Playwright would exit on Ctrl+C before the caller has cleaned up.
     handleSIGINT: false,
     headless: Boolean(headless),

@@ -32,8 +32,8 @@ Usage: vuesonde [flags]    Serves MCP on stdio. An editor starts it from its MCP
   --path-map FROM=TO       Maps the paths of a dev server in a container. Repeatable
   --show-secrets           Stops masking passwords and tokens in replies
   --no-default-protection  Drops the built-in protected paths (.env, .git, keys)
-  --allow-tests            Lets run_tests and check_types start the project's Vitest and tsc,
-                           which run arbitrary code
+  --allow-tests            Lets run_tests and check_types start the project's Vitest, Playwright
+                           and tsc, which run arbitrary code
   --allow-browser          Lets vue_open start a headless Chromium (VUESONDE_BROWSER names it)
   --transport stdio|http   With http: --host (127.0.0.1), --port (8001) and --path (/mcp)
   --help, --version

@@ -3,7 +3,8 @@ import type { Route } from "playwright-core";
 import { isLoopbackHost } from "../../protocol/mod.ts";
 import type { OwnTab } from "./tab.ts";
 
-const MEDIA = {
+/** What each value of `emulate` is to Playwright. */
+export const MEDIA = {
   "dark": { colorScheme: "dark" },
   "light": { colorScheme: "light" },
   "reduced-motion": { reducedMotion: "reduce" },

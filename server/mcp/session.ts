@@ -11,7 +11,14 @@ export interface Session {
   masking?: Masking;
   tests: TestRunner;
   /** The run that `vue_run` repeats, and the tab that `vue_open` opened. */
-  runs: { last?: KeptRun; tab?: string };
+  runs: {
+    last?: KeptRun;
+    tab?: string;
+    /** The storage-state file that our browser began with, or was last saved to. */
+    session?: string;
+    /** The tests that `save` has written, and so may replace, by their real paths. */
+    saved?: Map<string, Uint8Array>;
+  };
   types: TypeChecker;
   long: Record<"tests" | "types", LongCall>;
 }

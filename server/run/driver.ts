@@ -18,6 +18,9 @@ export type Gesture = Pick<Step, "action" | "selector" | "value">;
 
 /** Acts in one tab. */
 export class Driver {
+  /** Is awaited before each thing that is done to an element, and before an `evaluate`. */
+  beforeMove?: (move: Input | Gesture) => Promise<void>;
+
   /** @param own The same tab as our browser has it, unless it is a person's. */
   constructor(
     private readonly page: Page,
@@ -59,12 +62,14 @@ export class Driver {
           ? await this.#choose("select", selector!, value)
           : await this.#input({ action, selector, value });
       case "upload":
+        await this.beforeMove?.({ action, selector, value });
         return await new RealInput(own!, page).upload(selector!, value.split("\n"), workspace);
       case "resize":
         return await resize(own!, value);
       case "emulate":
         return await emulate(own!, value);
       case "evaluate":
+        await this.beforeMove?.({ action, selector, value });
         return await evaluate(own!, page, value, selector);
       case "save_session":
         return await (await import("../browser/session_file.ts")).saveSession(
@@ -87,6 +92,7 @@ export class Driver {
   }
 
   async #input(input: Input): Promise<void> {
+    await this.beforeMove?.(input);
     if (this.own) await new RealInput(this.own, this.page).perform(input);
     else await this.page.change("input", input);
   }

@@ -26,7 +26,7 @@ export const open = defineTool({
     const startedAt = Date.now();
     if (Boolean(close) === Boolean(given)) throw new Error("Pass either url or close: true.");
     if (!given) {
-      context.runs.tab = undefined;
+      context.runs.tab = context.runs.session = undefined;
       return [await closeBrowser() ? "The browser is closed." : "No browser of ours was open."];
     }
     checkBrowserAllowed(context, "vue_open");
@@ -39,6 +39,7 @@ export const open = defineTool({
       : undefined;
     const [width, height] = viewport.split("x").map(Number);
     const tab = await visit(url, context, { viewport: { width, height }, storageState });
+    context.runs.session = storage_state;
     const page = await Page.open({ tab, changes: false }, context, startedAt);
     page.endWithin(OPEN_MS);
     const runner = await Runner.on(page, context, 0);

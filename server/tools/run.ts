@@ -6,6 +6,7 @@ import { messageOf } from "../log.ts";
 import { componentLine, definePageTool, offset } from "../mcp/page_tool.ts";
 import { type Entry, reportLines } from "../run/report.ts";
 import { Runner } from "../run/runner.ts";
+import { startRecorder, testPath } from "../run/saving/mod.ts";
 import { faultOf, STEP, type Step } from "../run/steps.ts";
 
 /** Some clients give up on a call after 60 s. */
@@ -58,20 +59,23 @@ export const run = definePageTool({
     "browser there first. value: the text, key, option, path, file, ms or code; drag: a selector " +
     "or dx,dy; scroll: dx,dy, top, bottom; resize: 390x844; emulate: dark, print, offline…; " +
     "expect: what `what` must equal (text, contains, count, value, visibility, focus, url, " +
-    "style.NAME, an attribute). dialog: accept. Without steps, reloads and repeats the last run.",
+    "style.NAME, an attribute). dialog: accept. Without steps, reloads and repeats the last run. " +
+    "save: writes it as a Playwright test, x.spec.ts.",
   effect: "page",
   input: {
     url: text,
     steps: z.array(STEP).min(1).max(MAX_STEPS).optional(),
     screenshot: z.boolean().optional(),
+    save: text,
   },
-  async open({ url, steps }, context) {
+  async open({ url, steps, save }, context) {
+    if (save !== undefined) await testPath(save, context);
     if (!url) return undefined;
     checkSteps(steps, faultOf);
     checkBrowserAllowed(context, "url");
     return await visit(devServerUrl(url), context);
   },
-  async run({ url, steps: given, screenshot }, page, context) {
+  async run({ url, steps: given, screenshot, save }, page, context) {
     const { runs, progress } = context;
     const repeats = !given && !url;
     if (repeats && !runs.last) throw new Error("There is no run to repeat yet. Pass steps.");
@@ -80,6 +84,10 @@ export const run = definePageTool({
     const { own } = runner.driver;
     const steps = repeats ? runs.last!.steps : given ?? [];
     checkSteps(steps, (step) => faultOf(step) ?? runner.refusalOf(step));
+    if (save && !own) throw new Error("save needs our own browser, to try its locators. Pass url.");
+    if (save && !steps.length) {
+      throw new Error("save needs steps. Without url, it takes the last run's.");
+    }
     const entries: Entry[] = [];
     const report = async (after?: string[]) =>
       reportLines(entries, await runner.findings(), page.files, true, after);
@@ -95,9 +103,14 @@ export const run = definePageTool({
       runs.last = { address, steps, restore: own && keepEmulation(own) };
     }
     if (entries[0]?.failed) throw new Error((await report()).join("\n"));
+    const recorder = save
+      ? await startRecorder(save, runs.last!, runner, page, context)
+      : undefined;
     for (const [index, step] of steps.entries()) {
       progress(`Step ${index + 1} of ${steps.length}: ${step.action}`);
-      const outcome = await runner.do(step, steps.slice(index + 1));
+      const work = () => runner.do(step, steps.slice(index + 1));
+      const outcome = await (recorder?.record(step, work) ?? work());
+      if (step.action === "save_session" && !outcome.failed) runs.session = step.value;
       // A handle ends with its page load, and the run is to outlast that.
       step.selector = outcome.target?.lasting ?? step.selector;
       step.value = outcome.destination?.lasting ?? step.value;
@@ -105,7 +118,9 @@ export const run = definePageTool({
         ? `${step.action} failed (step ${index + 1} of ${steps.length}): `
         : "";
       entries.push({ ...outcome, prefix: `${index + 1}. ${failed}` });
-      if (failed) throw new Error((await report()).join("\n"));
+      if (failed) {
+        throw new Error((await report(save ? ["Nothing was saved."] : [])).join("\n"));
+      }
     }
     const late = await runner.finish();
     if (late?.timeline.events.some(({ kind }) => kind !== "input") || late?.open.length) {
@@ -113,12 +128,15 @@ export const run = definePageTool({
     }
     entries.push(...runner.news().map((summary) => ({ summary })));
     if (steps.length) entries.push({ summary: `Done: ${steps.length} of ${steps.length} steps.` });
-    if (!screenshot) return { lines: await report() };
+    const saved = await recorder?.save().catch(async (error) => {
+      throw new Error((await report([messageOf(error)])).join("\n"));
+    }) ?? [];
+    if (!screenshot) return { lines: await report(saved) };
     const { lines, image } = await (await import("../picture/mod.ts")).screenshot({}, page, context)
       .catch(async (error) => {
-        throw new Error((await report([`No picture: ${messageOf(error)}`])).join("\n"));
+        throw new Error((await report([...saved, `No picture: ${messageOf(error)}`])).join("\n"));
       });
-    return { lines: await report(lines), image };
+    return { lines: await report([...saved, ...lines]), image };
   },
   render: ({ lines }) => lines,
   image: ({ image }) => image,

@@ -30,14 +30,14 @@ export const setPythonPath = defineEditorTool({
 
 export const runTests = defineEditorTool({
   name: "run_tests",
-  description: "Runs pytest or Vitest, if the user has turned that on.",
+  description: "Runs pytest, Vitest or Playwright, if the user has turned that on.",
   effect: "exec",
   input: {
     test_path: z.string().optional(),
     test_name: z.string().optional().describe("Name filter"),
     verbose: z.boolean().default(false),
     collect_only: z.boolean().default(false),
-    runner: z.enum(["pytest", "vitest"]).optional(),
+    runner: z.enum(["pytest", "vitest", "playwright"]).optional(),
     python_path: z.string().optional(),
     timeout,
   },

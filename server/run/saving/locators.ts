@@ -1,0 +1,64 @@
+/** Playwright's locators for the elements of a run. Each is tried before it is written down. */
+import type { ElementHandle, Frame, Locator, Page as Tab } from "playwright-core";
+
+/** What a selector may mean to Playwright, the plainest first. Ours rank matches, and its do not. */
+export function readingsOf(selector: string, tab: Tab): Locator[] {
+  if (/(^|>>)\s*[@$]/.test(selector)) return [];
+  const parts = selector.match(/(?:"(?:\\.|[^"\\])*"|(?!>>)[^])+/g)!.map((part, i) =>
+    part.slice(i && 1).trim()
+  );
+  const [loose, exact] = [false, true].map((exact) =>
+    parts.reduce((within: Tab | Locator, part) => narrow(within, part, exact), tab) as Locator
+  );
+  return [loose, exact, loose.visible(), exact.visible()];
+}
+
+function narrow(within: Tab | Locator, part: string, exact: boolean): Locator {
+  const unquoted = (text: string) =>
+    /^(["'])(.*)\1$/s.exec(text)?.[2].replace(/\\(.)/g, "$1") ?? text;
+  const [, form, words] = /^(text|label|placeholder)=(?!\/)(.+)$/s.exec(part) ?? [];
+  const [, role, name] = /^role=(\w+)(?:\[name=("(?:\\.|[^"\\])*"|[^\]"/]+)\])?$/.exec(part) ?? [];
+  if (form === "text") return within.getByText(unquoted(words), { exact });
+  if (form === "label") return within.getByLabel(unquoted(words), { exact });
+  if (form === "placeholder") return within.getByPlaceholder(unquoted(words), { exact });
+  if (role) return within.getByRole(role as "button", name ? { name: unquoted(name), exact } : {});
+  return within.locator(part);
+}
+
+/** Whether a locator finds this element, and no other. */
+export function findsOnly(locator: Locator, element: ElementHandle): Promise<boolean> {
+  return locator.evaluateAll((all, one) => all.length === 1 && all[0] === one, element)
+    .catch(() => false);
+}
+
+/** The locator that Playwright's own recorder would write for an element. */
+export async function generatedFor(element: ElementHandle): Promise<Locator> {
+  return await (await byPosition(element)).normalize();
+}
+
+async function byPosition(element: ElementHandle): Promise<Locator> {
+  const frame = await element.ownerFrame() as Frame;
+  const index = await frame.locator("*").evaluateAll(
+    (all, one) => all.indexOf(one as never),
+    element,
+  );
+  const around = frame.parentFrame() &&
+    (await byPosition(await frame.frameElement())).contentFrame();
+  return (around ?? frame).locator("*").nth(index);
+}
+
+/** A locator as code, which the project's own, older Playwright can run too. */
+export function codeOf(locator: Locator): string {
+  return `page.${locator}`.replace(
+    /('(?:\\.|[^'\\])*')|\.visible\(\)/g,
+    (_, text) => text ?? ".filter({ visible: true })",
+  );
+}
+
+/** A text as code. */
+export function literal(text: string): string {
+  return JSON.stringify(text).replace(
+    /[\u2028\u2029]/g,
+    (it) => `\\u${it.charCodeAt(0).toString(16)}`,
+  );
+}
