@@ -34,6 +34,8 @@ import { target } from "./actions/target.ts";
 import { sightings } from "./diagnose/mod.ts";
 import { box, tagPlace } from "./layout/measures.ts";
 import { layout } from "./layout/mod.ts";
+import * as looks from "./diff/look.ts";
+import { rest, routerBase, visit } from "./diff/visit.ts";
 import { screen } from "./queries/screen.ts";
 import { navigate, reload } from "./actions/navigate.ts";
 import { checkPicture, framePicture, picture } from "./picture/mod.ts";
@@ -110,6 +112,10 @@ const handlers: Handlers = {
   layout,
   box,
   tagPlace,
+  routerBase,
+  visit,
+  rest,
+  ...looks,
 };
 
 /** The methods that have an answer even when no app is mounted. */
@@ -141,6 +147,11 @@ const WITHOUT_APP: readonly string[] = [
   "mock",
   "setting",
   "masked",
+  "routerBase",
+  "rest",
+  "look",
+  "describe",
+  "matching",
 ] satisfies Method[];
 
 exposed.element = elementOfHandle;
@@ -166,6 +177,8 @@ async function resultOf(method: string, params: unknown, view: View): Promise<un
   await learnRemotes();
   try {
     const result = view.reviewed(await handlers[method as Method](params as never, view));
+    // These go through no socket.
+    if (method === "look" || method === "describe") return result;
     if (JSON.stringify(result).length < MAX_MESSAGE_LENGTH - 4000) return result;
     throw new Error("The answer is too large to send. Narrow the question.");
   } catch (error) {

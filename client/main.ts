@@ -27,6 +27,7 @@ const answer: Answer = async (request) => {
 };
 
 function start(): void {
+  exposed.answer = answer;
   const connection = new Connection(locateBridge, answer);
   keepTabName();
   keepMocks();

@@ -112,6 +112,8 @@ export interface DiagnosisMethods {
     acted?: boolean;
     /** Looks only for these. */
     only?: (keyof Sightings)[];
+    /** Does not look for these. */
+    except?: (keyof Sightings)[];
     /** The caller itself says what is in the way of `selector`, and has run the renders above it. */
     explained?: boolean;
     /** False under `--read-only`, which runs no render. */

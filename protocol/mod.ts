@@ -7,6 +7,7 @@
  */
 import type { ComponentMethods } from "./components.ts";
 import type { DiagnosisMethods } from "./diagnosis.ts";
+import type { DiffMethods } from "./diff.ts";
 import type { EditMethods } from "./dev_server.ts";
 import type { EvidenceMethods } from "./evidence.ts";
 import type { HistoryMethods } from "./history.ts";
@@ -19,6 +20,7 @@ import type { StyleMethods } from "./styles.ts";
 export type * from "./components.ts";
 export type * from "./dev_server.ts";
 export type * from "./diagnosis.ts";
+export type * from "./diff.ts";
 export type * from "./evidence.ts";
 export type * from "./history.ts";
 export type * from "./layout.ts";
@@ -41,6 +43,7 @@ export interface Methods
   extends
     ComponentMethods,
     DiagnosisMethods,
+    DiffMethods,
     EditMethods,
     EvidenceMethods,
     HistoryMethods,

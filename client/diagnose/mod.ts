@@ -77,6 +77,7 @@ export async function sightings(
     const folded = new Map<string, Sighting>();
     try {
       let left = params.only?.includes(kind as keyof Sightings) === false ? 0 : MAX_COUNTED;
+      if (params.except?.includes(kind as keyof Sightings)) left = 0;
       if (left && performance.now() > deadline) {
         unchecked.push(kind);
         left = 0;

@@ -74,11 +74,15 @@ export function requestName({ method, url, mocked }: RequestEntry, view: View): 
   return `${view.text(method, 20)} ${view.text(address, 120)}${mocked ? " (mocked)" : ""}`;
 }
 
+/** A request's body, after a space. */
+export function sentWords({ sent, url }: RequestEntry, view: View): string {
+  return sent === undefined ? "" : ` ${showText(sent, view, [url.split(/[?#]/)[0]])}`;
+}
+
 function requestWords(request: RequestEntry, view: View): string {
-  const { sent, reply, method, url } = request;
-  const body = sent === undefined ? "" : ` ${showText(sent, view, [url.split(/[?#]/)[0]])}`;
+  const { reply, method } = request;
   const waiting = !reply && method === method.toUpperCase() ? " (no reply yet)" : "";
-  return requestName(request, view) + body + waiting;
+  return requestName(request, view) + sentWords(request, view) + waiting;
 }
 
 /** What a reply was, and how long it took. A failure always shows its body, if the app read one. */

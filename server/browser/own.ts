@@ -1,9 +1,10 @@
 /** The one browser that this process keeps, and its tabs. It loads nothing until one is opened. */
 import type { Browser, BrowserContext, BrowserContextOptions } from "playwright-core";
+import { Replies } from "./replies.ts";
 import { OwnTab } from "./tab.ts";
 
 let browser: Browser | undefined;
-let session: { context: BrowserContext; tabs: OwnTab[] } | undefined;
+let session: { context: BrowserContext; tabs: OwnTab[]; replies: Replies } | undefined;
 /** Calls take turns, so that no browser is left without an owner. */
 let turn: Promise<unknown> = Promise.resolve();
 
@@ -24,7 +25,7 @@ export function newSession(options: BrowserContextOptions, program?: string): Pr
     const tabs: OwnTab[] = [];
     const news: string[] = [];
     context.on("page", (page) => tabs.push(new OwnTab(page, news)));
-    session = { context, tabs };
+    session = { context, tabs, replies: new Replies(context) };
     await context.newPage();
     return tabs[0];
   });
@@ -62,6 +63,11 @@ export async function ownTab(id: string): Promise<OwnTab | undefined> {
   const find = () => ownTabs().find((tab) => tab.id === id);
   if (!find()) await Promise.all(ownTabs().map((tab) => tab.learnId()));
   return find();
+}
+
+/** The replies that our browser has had in this session. */
+export function ownReplies(): Replies | undefined {
+  return session?.replies;
 }
 
 /** The cookies and storage of our browser, if it is open. They are full of secrets. */

@@ -10,6 +10,8 @@ export interface ChangedFile {
   status: "added" | "modified" | "deleted";
   /** The lines that are new or changed, numbered as in the working tree. */
   lines: number[];
+  /** The lines that are gone or changed, numbered as in the commit, each with the line in its place. */
+  removed: [line: number, now: number | undefined][];
   /** The lines after which others were only removed. 0 is the start of the file. */
   cuts: number[];
   /** The lines that git removed and added, each after its `-` or `+`. None if it is untracked. */
@@ -70,9 +72,20 @@ async function trackedChanges(top: string, commit: string): Promise<ChangedFile[
     const has = (start: string) => rows.some((row) => row.startsWith(start));
     const status = has("new file") ? "added" : has("deleted file") ? "deleted" : "modified";
     if (status === "modified" && !has("@@") && !has("Binary")) return [];
-    const file: ChangedFile = { path: unquote(name), status, lines: [], cuts: [], patch: [] };
+    const file: ChangedFile = {
+      path: unquote(name),
+      status,
+      lines: [],
+      removed: [],
+      cuts: [],
+      patch: [],
+    };
     for (const row of rows) {
-      const [hunk, start, count = 1] = /^@@ \S+ \+(\d+)(?:,(\d+))?/.exec(row) ?? [];
+      const [hunk, from, taken = 1, start, count = 1] =
+        /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))?/.exec(row) ?? [];
+      for (const [i, line] of range(Number(from), hunk ? Number(taken) : 0).entries()) {
+        file.removed.push([line, i < Number(count) ? Number(start) + i : undefined]);
+      }
       if (count === "0") file.cuts.push(Number(start));
       else if (hunk) file.lines = file.lines.concat(range(Number(start), Number(count)));
       else if (/^[-+]/.test(row) && file.lines.length + file.cuts.length) file.patch.push(row);
@@ -93,7 +106,14 @@ async function untrackedFiles(top: string): Promise<ChangedFile[]> {
     for (const [, path, count] of rows.matchAll(/([^\0]+)\0(\d+)\n/g)) counts.set(path, +count);
   }
   return paths.map((path) => {
-    return { path, status: "added", lines: range(1, counts.get(path) ?? 0), cuts: [], patch: [] };
+    return {
+      path,
+      status: "added",
+      lines: range(1, counts.get(path) ?? 0),
+      removed: [],
+      cuts: [],
+      patch: [],
+    };
   });
 }
 

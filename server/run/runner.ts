@@ -4,6 +4,7 @@ import type { Aftermath, Next, Params, Refusal, Target } from "../../protocol/mo
 import { MASK } from "../../protocol/secrets/text.ts";
 import { offsetOf } from "../../protocol/steps.ts";
 import { ownTab, ownTabs } from "../browser/own.ts";
+import type { OwnTab } from "../browser/tab.ts";
 import { winningRule } from "../css/mod.ts";
 import { findingsOn, type Question, questionAbout } from "../diagnose/mod.ts";
 import { messageOf } from "../log.ts";
@@ -72,8 +73,8 @@ export class Runner {
   ) {}
 
   /** @param waitMs How long a step waits for its target or its expected value. */
-  static async on(page: Page, context: ToolContext, waitMs: number): Promise<Runner> {
-    const driver = new Driver(page, await ownTab(page.tab.id), context);
+  static async on(page: Page, context: ToolContext, waitMs: number, own?: OwnTab): Promise<Runner> {
+    const driver = new Driver(page, own ?? await ownTab(page.tab.id), context);
     return new Runner(page, driver, context, waitMs);
   }
 

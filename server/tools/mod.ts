@@ -6,6 +6,7 @@ import { componentTree, findComponents, highlight } from "./components.ts";
 import { dependencyGraph, explain } from "./explain.ts";
 import { navigate, renders, timeline } from "./history.ts";
 import { diagnose } from "./diagnose.ts";
+import { diff } from "./diff.ts";
 import { open } from "./open.ts";
 import { interact, mockRequest, run, screen } from "./run.ts";
 import {
@@ -41,6 +42,7 @@ export const VUE_TOOLS: readonly Tool[] = [
   screen,
   screenshot,
   run,
+  diff,
   diagnose,
   explain,
   componentTree,

@@ -1,0 +1,117 @@
+/** Which lines of the app's source have run, from V8's block coverage and the source maps. */
+import { Buffer } from "node:buffer";
+import { AnyMap, decodedMappings } from "@jridgewell/trace-mapping";
+import type { CDPSession, Page } from "playwright-core";
+
+/** How much of a line's code has run. */
+export type Ran = "all" | "part" | "none";
+
+/** A place in a script that comes from a line of the source. */
+interface Spot {
+  offset: number;
+  file: string;
+  line: number;
+}
+
+const PACKAGE = /node_modules|\/@vite\/|\/@id\/|\/deps\/[^?]*\?v=|\/__vuesonde\//;
+
+/** What has run in the pages that it follows, added up. */
+export class Coverage {
+  #session?: CDPSession;
+  #scripts = new Map<string, Promise<Spot[]>>();
+  /** For each file and line, whether each place that comes from it has run. */
+  #files = new Map<string, Map<number, Map<string, boolean>>>();
+
+  /** @param isWanted Tells by its URL whether a script is worth reading. */
+  constructor(private readonly isWanted: (url: string) => boolean = () => true) {}
+
+  /** Follows a page in place of the last. Call it before the load, or V8 counts no blocks. */
+  async follow(page: Page): Promise<void> {
+    this.#session = await page.context().newCDPSession(page);
+    await this.#session.send("Profiler.enable");
+    await this.#session.send("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
+  }
+
+  /** Forgets what has run since the last `take`. */
+  async skip(): Promise<void> {
+    await this.#session?.send("Profiler.takePreciseCoverage");
+  }
+
+  /** Adds what has run since the last `take` or `skip`. */
+  async take(): Promise<void> {
+    const { result = [] } = await this.#session?.send("Profiler.takePreciseCoverage") ?? {};
+    await Promise.all(result.map(async ({ url, functions }) => {
+      if (!url.startsWith("http") || PACKAGE.test(url) || !this.isWanted(url)) return;
+      if (!this.#scripts.has(url)) this.#scripts.set(url, this.#read(url).catch(() => []));
+      // Ranges nest, and the innermost has the count.
+      const ranges = functions.flatMap(({ ranges }) => ranges)
+        .sort((a, b) => b.startOffset - a.startOffset || a.endOffset - b.endOffset);
+      for (const { offset, file, line } of await this.#scripts.get(url)!) {
+        const range = ranges.find((it) => it.startOffset <= offset && offset < it.endOffset);
+        const lines = this.#files.get(file) ?? new Map<number, Map<string, boolean>>();
+        const places = lines.get(line) ?? new Map<string, boolean>();
+        const place = `${url} ${offset}`;
+        places.set(place, places.get(place) || Boolean(range?.count));
+        this.#files.set(file, lines.set(line, places));
+      }
+    }));
+  }
+
+  /** The files that have been loaded, as their maps name them: by a path on disk, or that of a URL. */
+  get files(): string[] {
+    return [...this.#files.keys()];
+  }
+
+  /** The lines of one of `files` that have code. */
+  linesOf(file: string): Map<number, Ran> {
+    const ranOf = (places: boolean[]): Ran =>
+      !places.includes(false) ? "all" : places.includes(true) ? "part" : "none";
+    const lines = [...this.#files.get(file) ?? []];
+    return new Map(lines.map(([line, places]) => [line, ranOf([...places.values()])]));
+  }
+
+  /** The page fetches it, since the server asks no URL that a page names; but unseen by the app. */
+  async #textAt(url: string): Promise<string> {
+    const session = this.#session!;
+    const { frameTree: { frame } } = await session.send("Page.getFrameTree");
+    const world = await session.send("Page.createIsolatedWorld", {
+      frameId: frame.id,
+      worldName: "vuesonde",
+    });
+    const { result } = await session.send("Runtime.evaluate", {
+      expression: `fetch(${JSON.stringify(url)}).then((reply) => reply.text())`,
+      contextId: world.executionContextId,
+      awaitPromise: true,
+    });
+    return String(result.value);
+  }
+
+  async #read(url: string): Promise<Spot[]> {
+    const code = await this.#textAt(url);
+    const link = [...code.matchAll(/^\/\/# sourceMappingURL=(\S+)/gm)].at(-1)?.[1];
+    if (!link) return [];
+    const isInline = link.startsWith("data:");
+    const mapUrl = isInline ? url : new URL(link, url).href;
+    const map = new AnyMap(
+      isInline ? Buffer.from(link.split(",")[1], "base64").toString() : await this.#textAt(mapUrl),
+    );
+    const files = map.sources.map((source) => fileOf(source ?? "", mapUrl));
+    const rows = code.split("\n");
+    let start = 0;
+    return decodedMappings(map).flatMap((segments, index) => {
+      const [row = "", offset] = [rows[index], start];
+      start += row.length + 1;
+      return segments.flatMap(([column, source, line]) =>
+        // A bracket that ends a block lies in no branch, and a comment is no code.
+        line === undefined || !/^[\w$"'`]/.test(row[column] ?? "") || /^\s*(\/[/*]|\*)/.test(row)
+          ? []
+          : { offset: offset + column, file: files[source!], line: line + 1 }
+      );
+    });
+  }
+}
+
+function fileOf(source: string, mapUrl: string): string {
+  if (/^(\/|[a-z]:[\\/])/i.test(source)) return source.replaceAll("\\", "/");
+  return decodeURIComponent(new URL(source, mapUrl).pathname);
+}

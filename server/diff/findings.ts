@@ -1,0 +1,45 @@
+/** What `vue_diagnose` would say of a side's page, in a form that two sides can share. */
+import { findingsOn } from "../diagnose/mod.ts";
+import { faultLines } from "../layout/mod.ts";
+import type { Side } from "./side.ts";
+
+/** Finds its words, which may take a search of the page's rules. */
+export type Finding = () => Promise<string>;
+
+/** Errors are compared by themselves, and the order of replies is of our making. */
+const LEFT_OUT = ["problems", "races", "overtaken"] as const;
+
+/** The findings of a side's present move, each under what it is the same as on another side. */
+export async function findingsOf(
+  { page, context, since, failed }: Side,
+): Promise<Map<string, Finding>> {
+  const found = new Map<string, Finding>();
+  for (const path of failed) {
+    found.set(path, () => Promise.resolve(`The dev server cannot compile ${path}`));
+  }
+  for (
+    const finding of await findingsOn(
+      { since, replay: false, except: [...LEFT_OUT] },
+      page,
+      context,
+    )
+  ) {
+    const line = plain(finding);
+    found.set(line.replace(/\d+|"[^"]*"/g, ""), () => Promise.resolve(line));
+  }
+  const { faults } = await page.read("layout", { fullPage: true }).catch(() => ({ faults: [] }));
+  for (const fault of faults) {
+    const key = [
+      fault.kind,
+      fault.place?.file && page.files.location(fault.place.file),
+      fault.element.label.split(/[.#]/)[0],
+    ];
+    found.set(key.join(), async () => plain((await faultLines([fault], page, context))[0]));
+  }
+  return found;
+}
+
+/** The first line of a finding, without the ids and handles of a tab that will be gone. */
+function plain(finding: string): string {
+  return finding.split("\n")[0].replace(/^! |#\d[a-z]{2}[a-z\d]+| @\d{4,}/g, "");
+}

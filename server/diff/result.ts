@@ -1,0 +1,76 @@
+/** What a comparison has found. Its texts have been masked in the page, but are still page text. */
+import type { Rect } from "../../protocol/mod.ts";
+import type { Changes } from "./changes.ts";
+
+/** One thing that differs, on however many pages. Places are written as replies write them. */
+export interface Difference {
+  /** An `error` or a `finding` is new, and is a fault by itself. */
+  kind: "error" | "finding" | "warning" | "address" | "content" | "request" | "style";
+  /** What differs, such as `span.price text "$5" → "$50"`. */
+  subject: string;
+  /** For a style, each property with its two values. */
+  changes: string[];
+  /** The binding or the tag, or the code that threw or asked. */
+  at?: string;
+  /** Where `at` is in an edited file: the tag, in a file that is not, which uses that component. */
+  usedAt?: string;
+  /** The rule that sets the style now. */
+  rule?: string;
+  /** The changed line behind it, in words. */
+  cause?: string;
+  /** Whether it lies in a file that was not edited, is only used by one, or neither. */
+  reach: "outside" | "used outside" | "inside";
+  /** Each page that has it, with the boxes of its elements on each side. */
+  pages: { path: string; count: number; before: Rect[]; after: Rect[] }[];
+}
+
+/** A masked picture of a whole page, from its top left. */
+export interface PagePicture {
+  /** In base64. */
+  data: string;
+  mimeType: string;
+  /** Pixels of the picture for each CSS pixel of a `Rect`. */
+  scale: number;
+}
+
+/** A page, or a step of the run. */
+export interface ComparedPage {
+  /** The route, or `step 2`. */
+  path: string;
+  /** Where both sides went instead. */
+  landed?: string;
+  /** The requests that were not sent. */
+  held: string[];
+  /** Why some or all of it could not be compared. */
+  gap?: string;
+  /** How many differences were left out, since the base has them against itself. */
+  noise: number;
+  /** How many elements only changed size along with the differences. */
+  pushed: number;
+  ms: number;
+  /** Only where they were asked for, and the page has a difference. */
+  pictures?: { before: PagePicture; after: PagePicture };
+}
+
+/** Changed lines of which the comparison proves nothing. */
+export interface Unproven {
+  file: string;
+  why: "not loaded" | "not run" | "run in part" | "matches nothing" | "unknown";
+  lines: number[];
+}
+
+/** All that is known so far. */
+export interface Comparison {
+  changes: Changes;
+  /** What it is doing. Absent once it is done. */
+  doing?: string;
+  pages: ComparedPage[];
+  /** How many pages and steps there are in all. */
+  planned: number;
+  /** What matters most comes first. */
+  differences: Difference[];
+  /** Known once it is done. */
+  unproven: Unproven[];
+  /** Sentences on what was skipped or cannot be shown. */
+  notes: string[];
+}

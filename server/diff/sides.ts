@@ -1,0 +1,145 @@
+/** Keeps the two versions in step, and holds a second run of the base against the first. */
+import { randomInt } from "node:crypto";
+import type { Seen } from "./account.ts";
+import {
+  type Delta,
+  deltasOf,
+  type IncidentDelta,
+  incidentDeltasOf,
+  withoutNoise,
+} from "./deltas.ts";
+import { type Finding, findingsOf } from "./findings.ts";
+import type { Move } from "./moves.ts";
+import { type Chance, Side, type Stage, type Version } from "./side.ts";
+
+/** A side after a move. */
+export interface Arrived extends Seen {
+  failure: string | void;
+  /** What the app is still at work on. */
+  open: string[];
+}
+
+/** What differs after a move. */
+export interface Contrast {
+  old: Arrived;
+  fresh: Arrived;
+  deltas: Delta[];
+  incidents: IncidentDelta[];
+  findings: Map<string, Finding>;
+  noise: number;
+}
+
+/** The control's clock is ahead by a second and by a minute, so that a time on screen differs. */
+const CONTROL_AHEAD_MS = 61_000;
+const MAX_LOOKS = 4;
+
+/** Both versions, from one load on. */
+export class Sides {
+  /** The moves so far. The control repeats them only once something differs. */
+  readonly history: { move: Move; chance: Chance }[] = [];
+  #control?: { side: Side; done: number };
+  /** The findings that the base is known to have. */
+  #known = new Set<string>();
+
+  private constructor(
+    readonly base: Side,
+    readonly current: Side,
+    private readonly openControl: (chance: Chance) => Promise<Side>,
+    private readonly start: Chance,
+  ) {}
+
+  static async open(stage: Stage, old: Version, fresh: Version): Promise<Sides> {
+    const chance = { time: Date.now(), seed: randomInt(2 ** 31) };
+    const [base, current] = await Promise.all([
+      Side.open("base", stage, old, chance),
+      Side.open("current", stage, fresh, chance),
+    ]);
+    return new Sides(base, current, (chance) => Side.open("control", stage, old, chance), chance);
+  }
+
+  /** Whether either has been loaded anew since its first load, as a dev server may make it. */
+  get reloaded(): boolean {
+    return this.base.loads > 1 || this.current.loads > 1;
+  }
+
+  /** Makes a move on both sides. */
+  make(move: Move): Promise<[old: Arrived, fresh: Arrived]> {
+    const { history, start } = this;
+    const chance = history.length ? { time: Date.now(), seed: start.seed + history.length } : start;
+    history.push({ move, chance });
+    return Promise.all([arrive(this.base, move, chance), arrive(this.current, move, chance)]);
+  }
+
+  /** What differs after the last move, for good and not by chance. */
+  async contrast(old: Arrived, fresh: Arrived): Promise<Contrast> {
+    let deltas = deltasOf(old.look, fresh.look);
+    let incidents = incidentDeltasOf(old.look, fresh.look);
+    // One side may only be late, or in the midst of an animation that a script drives.
+    for (let looks = 1; looks < MAX_LOOKS && (deltas.length || incidents.length); looks++) {
+      const last = summaryOf(deltas, incidents);
+      [old, fresh] = await Promise.all([lookAgain(old), lookAgain(fresh)]);
+      deltas = deltasOf(old.look, fresh.look);
+      incidents = incidentDeltasOf(old.look, fresh.look);
+      if (summaryOf(deltas, incidents) === last) break;
+    }
+    const findings = await findingsOf(this.current);
+    await this.#dropKnown(findings, this.base);
+    const found = deltas.length + incidents.length + findings.size;
+    if (!found) return { old, fresh, deltas, incidents, findings, noise: 0 };
+
+    const control = await this.#catchUp();
+    await this.#dropKnown(findings, control.side);
+    const unsteady = [
+      ...incidentDeltasOf(old.look, control.look),
+      ...incidentDeltasOf(control.look, old.look),
+    ];
+    incidents = incidents.filter(({ site }) => !unsteady.some((it) => it.site === site));
+    deltas = withoutNoise(deltas, deltasOf(old.look, control.look));
+    const noise = found - deltas.length - incidents.length - findings.size;
+    return { old, fresh, deltas, incidents, findings, noise };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.base, this.current, this.#control?.side].map((side) => side?.close()));
+  }
+
+  async #dropKnown(findings: Map<string, Finding>, side: Side): Promise<void> {
+    if (findings.keys().some((key) => !this.#known.has(key))) {
+      for (const key of (await findingsOf(side)).keys()) this.#known.add(key);
+    }
+    for (const key of this.#known) findings.delete(key);
+  }
+
+  /** Brings the control to where the base is, by the same way, since an app remembers its way. */
+  async #catchUp(): Promise<Seen> {
+    const otherwise = ({ time, seed }: Chance) => ({ time: time + CONTROL_AHEAD_MS, seed: ~seed });
+    const control = this.#control ??= {
+      side: await this.openControl(otherwise(this.start)),
+      done: 0,
+    };
+    const { side } = control;
+    for (const { move, chance } of this.history.slice(control.done)) {
+      await side.begin(move.path, otherwise(chance));
+      await move.make(side);
+      await side.rest();
+      control.done++;
+    }
+    return { side, look: await side.look() };
+  }
+}
+
+async function arrive(side: Side, move: Move, chance: Chance): Promise<Arrived> {
+  await side.begin(move.path, chance);
+  return await lookAgain({ side, failure: await move.make(side) });
+}
+
+async function lookAgain({ side, failure }: Pick<Arrived, "side" | "failure">): Promise<Arrived> {
+  return { side, failure, open: await side.rest(), look: await side.look() };
+}
+
+function summaryOf(deltas: Delta[], incidents: IncidentDelta[]): string {
+  const values = deltas.map((
+    { site, name = "", from, to, before, after },
+  ) => [site, from, to, before?.values[name], after?.values[name]]);
+  return JSON.stringify([values, incidents]);
+}

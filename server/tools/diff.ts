@@ -1,0 +1,63 @@
+import { z } from "zod";
+import { checkBrowserAllowed, devServerUrl } from "../browser/open.ts";
+import { ownTab } from "../browser/own.ts";
+import { differenceText, headLines, limitLines } from "../diff/words.ts";
+import { bytes } from "../mcp/budget.ts";
+import { Page } from "../mcp/page.ts";
+import { offset, PAGE_REPLY_LIMIT, paged } from "../mcp/page_tool.ts";
+import { defineTool } from "../mcp/tool.ts";
+
+/** Some clients give up on a call after 60 s, and git is asked once more after the wait. */
+const WAIT_MS = 45_000;
+
+export const diff = defineTool({
+  name: "vue_diff",
+  description: "What else did my edits change? Compares the running app with git's base (default " +
+    "HEAD) on each page that they reach. Needs --allow-browser.",
+  effect: "exec",
+  limit: PAGE_REPLY_LIMIT,
+  input: {
+    base: z.string().optional(),
+    routes: z.array(z.string().regex(/^\/(?![/\\])/, "expected a path such as /cart")).optional(),
+    run: z.boolean().optional().describe("Also the last vue_run"),
+    allow_requests: z.array(z.string().min(1)).optional().describe("URL parts of non-GETs to send"),
+    offset,
+  },
+  async run({ base, routes, run, allow_requests: allowRequests, offset }, context) {
+    const until = Date.now() + WAIT_MS;
+    checkBrowserAllowed(context, "vue_diff");
+    const last = run ? context.runs.last : undefined;
+    if (run && !last) throw new Error("There is no run to compare yet. Call vue_run first.");
+    if (last?.address.includes("<masked")) {
+      throw new Error("The last run began at a URL with a secret, which is not kept.");
+    }
+    const page = await Page.open({ changes: false }, context);
+    // Its links are read while the comparison goes on.
+    page.endWithin(3600_000);
+    const own = await ownTab(page.tab.id);
+    const root = page.files.base;
+    if (!root) {
+      throw new Error("vue_diff needs the project's folder. Start the server with --root.");
+    }
+    const url = devServerUrl(own?.page.url() ?? page.tab.url.replace(/[?#].*<masked.*/, "")).href;
+    const { compare } = await import("../diff/mod.ts");
+    const asked = { base, routes, run: last, allowRequests };
+    const result = await compare({ url, root, tab: page, own }, asked, context, {
+      until,
+      again: Boolean(offset),
+    });
+    return { result, isSignedIn: own !== undefined };
+  },
+  render({ result, isSignedIn }, { offset = 0 }) {
+    const head = headLines(result);
+    const limits = limitLines(result);
+    if (!isSignedIn && result.pages.some(({ landed }) => landed)) {
+      limits.push("Neither side is signed in. For that, call vue_open and sign in there first.");
+    }
+    const entries = [...result.differences.map(differenceText), ...limits];
+    const next = result.doing ? [`Not done: now ${result.doing}. Make the same call again.`] : [];
+    const reserved = bytes([...head, ...next].join("\n")) + 200;
+    return [...head, ...paged(entries.slice(offset), entries.length, offset, reserved), ...next]
+      .join("\n");
+  },
+});
