@@ -72,6 +72,9 @@ export type Next = "gesture" | "expect";
 /** The session-storage key under which a tab hands its name and load count to its next page. */
 export const TAB_KEY = "vuesonde:tab";
 
+/** The one under which it hands on its mocks. */
+export const MOCKS_KEY = "vuesonde:mocks";
+
 /** A line of what is on screen, or the component that wrote the lines below. */
 export type ScreenLine = { text: string } | { component: Component };
 

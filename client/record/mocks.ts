@@ -1,9 +1,8 @@
 import type { MockRule } from "../../protocol/mod.ts";
+import { MOCKS_KEY } from "../../protocol/steps.ts";
 import { framed } from "../connection/tab.ts";
 import { mocking } from "../patches/mocks.ts";
 import { unrecorded } from "../patches/unrecorded.ts";
-
-const KEY = "vuesonde:mocks";
 
 /** The mocks in effect, oldest first, each with how many requests of this page load it has met. */
 export const mocks: (MockRule & { id: string; hits?: number })[] = [];
@@ -23,14 +22,14 @@ export function keepMocks(): void {
   if (framed) return;
   const inherit = () =>
     withStorage((storage) => {
-      mocks.splice(0, Infinity, ...JSON.parse(storage.getItem(KEY) ?? "[]"));
-      storage.removeItem(KEY);
+      mocks.splice(0, Infinity, ...JSON.parse(storage.getItem(MOCKS_KEY) ?? "[]"));
+      storage.removeItem(MOCKS_KEY);
     });
   inherit();
   addEventListener("pageshow", ({ persisted }) => persisted && inherit());
   addEventListener("pagehide", () => {
     const kept = mocks.map((mock) => ({ ...mock, hits: 0 }));
-    if (kept.length) withStorage((storage) => storage.setItem(KEY, JSON.stringify(kept)));
+    if (kept.length) withStorage((storage) => storage.setItem(MOCKS_KEY, JSON.stringify(kept)));
   });
 }
 

@@ -251,6 +251,8 @@ export class Comparing {
       page.pushed = deltas.length - told.length;
       if (untold) page.gap = `${untold} more differences were not looked into`;
     }
+    const differs = account.differences.some(({ pages }) => pages.some((it) => it.path === path));
+    if (this.asked.pictures && differs) page.pictures = await this.#sides!.pictures();
     // An explanation runs renders on the side.
     await this.#proof.coverage.skip();
     return page;

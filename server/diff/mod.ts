@@ -102,7 +102,7 @@ async function within({ comparing }: Job, until: number, signal: AbortSignal): P
   await Promise.race([comparing.done, late]).finally(() => over.abort());
 }
 
-/** Git's account has no text of an untracked or a binary file, so the times of saving count too. */
+/** Git's account has no text of an untracked or a binary file, so the time of its saving counts. */
 function stampOf({ commit, files }: Changes, root: string): string {
   const savedAt = (path: string) => {
     try {
@@ -111,5 +111,10 @@ function stampOf({ commit, files }: Changes, root: string): string {
       return 0; // It is gone, or lies outside the folders that we may read.
     }
   };
-  return JSON.stringify([commit, files.map(({ path, patch }) => [path, patch, savedAt(path)])]);
+  // A plugin may rewrite its declarations of types as our own visits make it compile more.
+  const running = files.filter(({ path }) => !path.endsWith(".d.ts"));
+  return JSON.stringify([
+    commit,
+    running.map(({ path, lines, patch }) => [path, patch[0] ? [lines, patch] : savedAt(path)]),
+  ]);
 }

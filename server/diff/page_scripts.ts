@@ -1,5 +1,7 @@
 /** What runs in a side's page ahead of the app. */
-import { CLIENT } from "../bridge/client.gen.ts";
+import type { MockRule } from "../../protocol/mod.ts";
+import { MOCKS_KEY } from "../../protocol/steps.ts";
+import { ANSWERS, CLIENT } from "../bridge/client.gen.ts";
 
 /** Where the page finds its clock's and its dice's reset. */
 const RESET = 'globalThis[Symbol.for("vuesonde:reset")]';
@@ -14,6 +16,15 @@ export function clientScript(origin: string): string {
     const VUESONDE_PLUGIN_URL = ${address};
     ${CLIENT}
   }`;
+}
+
+/** What the client gets for a name in the plugin's folder. The plugin's own copy of it is empty. */
+export async function served(name: string): Promise<string> {
+  if (name === "answers.js") return ANSWERS;
+  if (name === "directions") return JSON.stringify({ route: "none" });
+  if (!name.startsWith("libraries/")) return "";
+  const { LIBRARIES } = await import("../bridge/libraries.gen.ts");
+  return LIBRARIES.get(name.slice("libraries/".length)) ?? "";
 }
 
 /** Sets the page's clock, which runs on from there, and begins a run of random numbers. */
@@ -96,9 +107,15 @@ export function hotSocketScript(host: string): string {
   });`;
 }
 
-/** Fills the session storage of an origin, at a tab's first load. */
-export function sessionScript(origin: string, items: [string, string][]): string {
-  return `if (location.origin === ${JSON.stringify(origin)} && !sessionStorage.length) {
-    for (const [key, value] of ${JSON.stringify(items)}) sessionStorage.setItem(key, value);
+/** Fills the session storage of an origin at a tab's first load, and hands each load its mocks. */
+export function sessionScript(
+  origin: string,
+  items: [string, string][],
+  mocks: MockRule[],
+): string {
+  return `if (location.origin === ${JSON.stringify(origin)} && self === top) {
+    const items = sessionStorage.length ? [] : ${JSON.stringify(items)};
+    for (const [key, value] of items) sessionStorage.setItem(key, value);
+    sessionStorage.setItem("${MOCKS_KEY}", JSON.stringify(${JSON.stringify(mocks)}));
   }`;
 }

@@ -5,8 +5,7 @@
  */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, BrowserContextOptions, Page as Tab, Request, Route } from "playwright-core";
-import { type Look, type PageReply, PROTOCOL_VERSION } from "../../protocol/mod.ts";
-import { ANSWERS } from "../bridge/client.gen.ts";
+import { type Look, type MockRule, type PageReply, PROTOCOL_VERSION } from "../../protocol/mod.ts";
 import type { Call } from "../bridge/control.ts";
 import { type Bridge, TabLost } from "../bridge/mod.ts";
 import { Roster } from "../bridge/roster.ts";
@@ -28,6 +27,8 @@ export interface Stage {
   /** The sign-in, the viewport and the like. */
   options: BrowserContextOptions;
   sessionStorage: [string, string][];
+  /** Those of `vue_mock_request`. */
+  mocks: MockRule[];
   traffic: Traffic;
   defines: Defines;
 }
@@ -88,7 +89,7 @@ export class Side implements Asker {
 
   /** Opens a tab that has loaded nothing yet. */
   static async open(name: Asker["name"], stage: Stage, version: Version, chance: Chance) {
-    const { browser, origin, options, sessionStorage, traffic } = stage;
+    const { browser, origin, options, sessionStorage, mocks, traffic } = stage;
     const context = await browser.newContext({
       ...options,
       bypassCSP: true,
@@ -111,7 +112,7 @@ export class Side implements Asker {
       socket.onMessage((message) => message.includes("vite:invalidate") || dev.send(message));
     });
     await context.addInitScript([
-      scripts.sessionScript(origin, sessionStorage),
+      scripts.sessionScript(origin, sessionStorage, mocks),
       scripts.clientScript(origin),
       scripts.CHANCE_SCRIPT,
       scripts.resetScript(chance.time, chance.seed),
@@ -197,9 +198,9 @@ export class Side implements Asker {
     const { stage: { origin, traffic, defines }, version: { server } } = this;
     const request = route.request();
     const url = new URL(request.url());
-    const [, ours] = /\/__vuesonde\/([\w.]+)$/.exec(url.pathname) ?? [];
+    const [, ours] = /\/__vuesonde\/([\w./-]+)$/.exec(url.pathname) ?? [];
     if (ours && ours !== "sheets") {
-      const body = { "answers.js": ANSWERS, "directions": '{"route":"none"}' }[ours] ?? "";
+      const body = await scripts.served(ours);
       const headers = { "access-control-allow-origin": "*" };
       return await route.fulfill({ body, headers, contentType: "text/javascript" });
     }

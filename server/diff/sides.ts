@@ -1,5 +1,6 @@
 /** Keeps the two versions in step, and holds a second run of the base against the first. */
 import { randomInt } from "node:crypto";
+import { screenshot } from "../picture/mod.ts";
 import type { Seen } from "./account.ts";
 import {
   type Delta,
@@ -10,6 +11,7 @@ import {
 } from "./deltas.ts";
 import { type Finding, findingsOf } from "./findings.ts";
 import type { Move } from "./moves.ts";
+import type { ComparedPage } from "./result.ts";
 import { type Chance, Side, type Stage, type Version } from "./side.ts";
 
 /** A side after a move. */
@@ -97,6 +99,16 @@ export class Sides {
     deltas = withoutNoise(deltas, deltasOf(old.look, control.look));
     const noise = found - deltas.length - incidents.length - findings.size;
     return { old, fresh, deltas, incidents, findings, noise };
+  }
+
+  /** Masked pictures of both, unless one cannot be taken. */
+  async pictures(): Promise<ComparedPage["pictures"]> {
+    const take = async ({ page, context, own }: Side) => {
+      const { image, scale } = await screenshot({ fullPage: true }, page, context, own);
+      return { ...image, scale };
+    };
+    return await Promise.all([take(this.base), take(this.current)])
+      .then(([before, after]) => ({ before, after }), () => undefined);
   }
 
   async close(): Promise<void> {

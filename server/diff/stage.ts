@@ -27,12 +27,13 @@ export interface App {
 
 /** Starts a browser of its own, so that the agent's can be closed and opened meanwhile. */
 export async function setStage(
-  { url, root, own }: App,
+  { url, root, tab, own }: App,
   changes: Changes,
   allowed: string[],
   { config }: ToolContext,
 ): Promise<Stage> {
   const [storageState, stored] = own ? await signInOf(own) : [];
+  const { mocks = [] } = await tab?.read("setting", {}) ?? {};
   return {
     browser: await launch(config.browser),
     origin: new URL(url).origin,
@@ -43,6 +44,7 @@ export async function setStage(
       colorScheme: own?.emulated.get("colorScheme") === "dark" ? "dark" : "light",
     },
     sessionStorage: stored ?? [],
+    mocks,
     defines: new Defines(changes),
     traffic: new Traffic(allowed, own && ownReplies()),
   };

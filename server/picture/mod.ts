@@ -3,6 +3,7 @@ import type { Area, Framing, PicturePart } from "../../protocol/mod.ts";
 import { MAX_PNG_LENGTH } from "../../protocol/picture.ts";
 import { plainMessage } from "../browser/errors.ts";
 import { ownTab } from "../browser/own.ts";
+import type { OwnTab } from "../browser/tab.ts";
 import { layoutFindings } from "../layout/mod.ts";
 import { messageOf } from "../log.ts";
 import type { Page } from "../mcp/page.ts";
@@ -27,13 +28,17 @@ export interface Picture extends Pick<PicturePart, "masked" | "handles"> {
   drawn?: "not our tab" | "scrolled out" | "unmeasured secret";
 }
 
-/** The lines that go before a picture, and the picture. */
+/**
+ * The lines that go before a picture, the picture, and its pixels for each CSS pixel.
+ * @param tab The same tab as our browser has it, where the bridge does not know it.
+ */
 export async function screenshot(
   subject: Subject,
   page: Page,
   context: ToolContext,
-): Promise<{ lines: string[]; image: Image }> {
-  const own = (await ownTab(page.tab.id))?.page;
+  tab?: OwnTab,
+): Promise<{ lines: string[]; image: Image; scale: number }> {
+  const own = (tab ?? await ownTab(page.tab.id))?.page;
   const framing = await page.read("framePicture", { ...subject, byBrowser: Boolean(own) });
   const finding = layoutFindings(subject, page, context).catch((error) => {
     page.signal.throwIfAborted();
@@ -68,7 +73,8 @@ export async function screenshot(
     return { image: { data: png, mimeType: "image/png" }, masked: false, handles: 0 };
   };
   const [picture, findings] = await Promise.all([take(), finding]);
-  return { lines: [...pictureLines(framing, picture, subject), ...findings], image: picture.image };
+  const lines = [...pictureLines(framing, picture, subject), ...findings];
+  return { lines, image: picture.image, scale: framing.scale };
 }
 
 function holds(outer: Area, { x, y, width, height }: Area): boolean {
