@@ -2,9 +2,10 @@
  * Runs the shop example and asks it questions through a real MCP client, printing every call and
  * reply. It works on a copy, so the edits leave the example as it is. `--open` keeps it running.
  */
+import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import { cpSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import type { Page } from "playwright-core";
@@ -25,11 +26,18 @@ function copyShop(): string {
 }
 
 async function tour(client: Client, page: Page): Promise<void> {
+  let pictures = 0;
   const call = async (name: string, args: Record<string, unknown>, mustFail = false) => {
     const { content, isError = false } = await client.callTool({ name, arguments: args });
-    const [{ text }] = content as { text: string }[];
+    const [{ text }, image] = content as [{ text: string }, { data: string }?];
     console.log(`\n> ${name} ${JSON.stringify(args)}\n${text}`);
+    if (image) {
+      const file = join(shop, ".cache", `picture-${++pictures}.png`);
+      await Deno.writeFile(file, Buffer.from(image.data, "base64"));
+      console.log(`(The picture is in ${relative(".", file)}.)`);
+    }
     if (isError !== mustFail) throw new Error(`${name} ${mustFail ? "did not fail" : "failed"}.`);
+    return text;
   };
   const say = (text: string) => console.log(`\n%c## ${text}`, "font-weight: bold");
   const expectButton = async (state: "enabled" | "disabled") => {
@@ -66,9 +74,26 @@ async function tour(client: Client, page: Page): Promise<void> {
   say("Where does a cell of a library's table come from?");
   await call("vue_navigate", { to: "/orders" });
   await call("vue_explain", { selector: "tbody tr:first-child td:last-child", what: "text" });
+
+  say("How does it look on a phone? Open, look, edit, and look again");
+  const url = new URL("/checkout", page.url()).href;
+  const narrow = [{ action: "resize", value: "390x844" }];
+  const fault = /^! The page is \d+ px wide/m;
+  const before = await call("vue_run", { url, steps: narrow, screenshot: true });
+  await call("replace_text", {
+    filepath: "src/style.css",
+    old_text: "min-width: 440px",
+    new_text: "min-width: 0",
+    apply: true,
+  });
+  const after = await call("vue_screenshot", {});
+  if (!fault.test(before) || /^! /m.test(after)) {
+    throw new Error("The fault was not seen and mended.");
+  }
+  await call("vue_open", { close: true });
 }
 
-await Promise.all([installPackages(shop), ensureBrowser()]);
+const [program] = await Promise.all([ensureBrowser(), installPackages(shop)]);
 // From here on there is something to clean up, so a signal must not end the process by itself.
 const interruption = new AbortController();
 const interrupted = once(interruption.signal, "abort");
@@ -94,10 +119,22 @@ const dev = stack.use(
 );
 const server = {
   command: Deno.execPath(),
-  args: ["run", "-A", join(repo, "mod.ts"), "--root", root, "--bridge-port", port],
+  args: [
+    "run",
+    "-A",
+    join(repo, "mod.ts"),
+    "--root",
+    root,
+    "--bridge-port",
+    port,
+    "--allow-browser",
+  ],
+  env: { VUESONDE_BROWSER: program },
 };
 const client = new Client({ name: "demo", version: "0" });
-await client.connect(new StdioClientTransport({ ...server, env: Deno.env.toObject() }));
+await client.connect(
+  new StdioClientTransport({ ...server, env: { ...Deno.env.toObject(), ...server.env } }),
+);
 stack.defer(() => client.close());
 
 const hasDisplay = Deno.build.os !== "linux" ||

@@ -14,11 +14,17 @@ Deno.test("the demo runs to its end", async () => {
     out,
     /\{\{ money\(data.total\) \}\}[^]*orders\[2\].total = 58.5 \(ref\) {2}src\/views\/Orders.vue:10\n/,
   );
-  assert.equal(out.match(/"outcome":"updated"/g).length, 2);
+  assert.equal(out.match(/"outcome":"updated"/g).length, 3);
+  assert.match(
+    out,
+    /^! The page is \d+ px wide on a screen of 390.*min-width: 440px } src\/style.css:\d+/m,
+  );
 });
 
 Deno.test("the demo removes its copy of the shop when it is interrupted half-way", async () => {
-  const copies = () => [...Deno.readDirSync(`${REPO}examples/shop/.cache`)].map(({ name }) => name);
+  const copies = () =>
+    [...Deno.readDirSync(`${REPO}examples/shop/.cache`)].filter(({ isDirectory }) => isDirectory)
+      .map(({ name }) => name);
   Deno.mkdirSync(`${REPO}examples/shop/.cache`, { recursive: true });
   const before = copies();
   const demo = new Deno.Command(Deno.execPath(), {
