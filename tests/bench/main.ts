@@ -1,6 +1,7 @@
 /** `deno task bench [name…]`: runs us and the peers in turn, and prints a Markdown table. */
 import { cpus, loadavg, totalmem } from "node:os";
 import { installPackages } from "../../scripts/toolchain.ts";
+import { calls, flow, screenshot } from "./browser.ts";
 import { checked, edit, huge, read } from "./files.ts";
 import { libraries } from "./libraries.ts";
 import type { Benchmark } from "./measure.ts";
@@ -16,6 +17,9 @@ const BENCHMARKS: Record<string, Benchmark> = {
   spawn,
   idle,
   shell,
+  flow,
+  calls,
+  screenshot,
   tree,
   scaling,
   tables,

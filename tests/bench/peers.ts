@@ -59,6 +59,16 @@ export function startChromeDevtools(port) {
   );
 }
 
+/** It starts a Chromium of its own, and writes each step's snapshot into a folder. */
+export function startPlaywrightMcp(program, output) {
+  const flags = ["--headless", "--isolated", "--no-sandbox", "--viewport-size=1280x800"];
+  return onNode("@playwright/mcp/cli.js", [
+    ...flags,
+    `--executable-path=${program}`,
+    `--output-dir=${output}`,
+  ]);
+}
+
 /** vite-plugin-vue-mcp, which lives in the dev server. */
 export function connectVueMcp(url) {
   return connect(new SSEClientTransport(new URL("/__mcp/sse", url)));

@@ -7,17 +7,23 @@ import { until } from "../support/app.ts";
 import { freePort, startServer } from "../support/mcp.ts";
 import { PROJECT } from "./peers.ts";
 
+/** Starts the app's dev server, with one tool's plugin. */
+export function serve(tool, bridgePort = 0) {
+  const args = [join(PROJECT, "node_modules/vite/bin/vite.js"), `--port=${freePort()}`];
+  return startDevServer({
+    args,
+    cwd: PROJECT,
+    env: { TOOL: tool, BRIDGE_PORT: String(bridgePort) },
+  });
+}
+
 /** Starts Chromium, our server, and a dev server for each of `tools`. */
 export async function openStage(tools, browserArgs = []) {
   await using stack = new AsyncDisposableStack();
   const mcp = stack.use(await startServer({ root: PROJECT }));
   const browser = stack.use(await launchBrowser(true, browserArgs));
   const urls = {};
-  for (const tool of tools) {
-    const args = [join(PROJECT, "node_modules/vite/bin/vite.js"), `--port=${freePort()}`];
-    const env = { TOOL: tool, BRIDGE_PORT: String(mcp.port) };
-    urls[tool] = stack.use(await startDevServer({ args, cwd: PROJECT, env })).url;
-  }
+  for (const tool of tools) urls[tool] = stack.use(await serve(tool, mcp.port)).url;
   let opened = 0;
 
   /** A tab in a renderer process of its own. */
