@@ -98,7 +98,7 @@ export class OwnTab {
   /** The element of a handle that the page has just given. Dispose of it after use. */
   async element(handle: string): Promise<ElementHandle> {
     const found = await this.page.evaluateHandle(`${EXPOSED}.element(${JSON.stringify(handle)})`);
-    const element = found.asElement()!;
+    const element = found as ElementHandle;
     // Playwright acts on an element through the frame that it was found in.
     const frame = this.page.frames().length > 1 ? await element.ownerFrame() : null;
     if (!frame || frame === this.page.mainFrame()) return element;

@@ -239,7 +239,7 @@ for (const [name, options] of Object.entries(HOISTING)) {
     await t.step("the dev server starts, and a first question is answered", async () => {
       const init = ["init", "claude-code", "--write", `--bridge-port=${freePort()}`];
       await withoutDeno([app.path("node_modules/.bin/vuesonde"), ...init], app.root);
-      await assertFirstAnswer(app, [], name === "npm");
+      await assertFirstAnswer(app, [], name.startsWith("pnpm"));
     });
   });
 }
