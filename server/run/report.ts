@@ -3,12 +3,15 @@ import { bytes, countFitting } from "../mcp/budget.ts";
 import { PAGE_REPLY_LIMIT } from "../mcp/page_tool.ts";
 import type { PageFiles } from "../source/files.ts";
 import { CUT_NOTE, effectLines } from "./effects.ts";
-import type { Outcome } from "./runner.ts";
+import type { Outcome } from "./outcome.ts";
 
 /** What is left of a reply after its first line. */
 const BUDGET = PAGE_REPLY_LIMIT - 300;
 /** The bytes for what followed the last step of a run that did anything, the one before, and any other. */
 const SHARES = [1100, 650], LEAST_SHARE = 400;
+/** The bytes that summaries leave for the cause of a failure. */
+const CAUSE_SHARE = 600;
+const SHORTEST_HEAD = 30;
 
 /** An outcome, with what precedes its summary: `3. `. */
 export interface Entry extends Outcome {
@@ -27,7 +30,7 @@ export function reportLines(
   brief = false,
   after: string[] = [],
 ): string[] {
-  const heads = entries.map(({ prefix = "", summary }) => prefix + summary);
+  const heads = headsOf(entries, BUDGET - bytes(after.join("\n")));
   let room = BUDGET - bytes([...heads, ...after].join("\n"));
   const take = (lines: string[], share: number) => {
     const taken = lines.slice(0, countFitting(lines, share));
@@ -59,4 +62,17 @@ export function reportLines(
     ...found,
     ...after,
   ];
+}
+
+/** The summaries. Where they are too long, the longest of the steps that passed give way. */
+function headsOf(entries: Entry[], budget: number): string[] {
+  const room = budget - (entries.at(-1)?.details?.length ? CAUSE_SHARE : 0);
+  for (let most = room;; most = Math.floor(most * 0.9)) {
+    const heads = entries.map(({ prefix = "", summary, failed }) => {
+      if (failed || summary.length <= most) return prefix + summary;
+      // Whole words only, since half of a secret would no longer be known as one.
+      return `${prefix}${summary.slice(0, most).replace(/\w*$/, "")}… (cut: do it alone)`;
+    });
+    if (bytes(heads.join("\n")) <= room || most < SHORTEST_HEAD) return heads;
+  }
 }

@@ -3,55 +3,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Aftermath, Next, Params, Refusal, Target } from "../../protocol/mod.ts";
 import { MASK } from "../../protocol/secrets/text.ts";
 import { offsetOf } from "../../protocol/steps.ts";
-import { ownTab, ownTabs } from "../browser/own.ts";
+import { ownTab } from "../browser/own.ts";
 import type { OwnTab } from "../browser/tab.ts";
 import { winningRule } from "../css/mod.ts";
 import { findingsOn, type Question, questionAbout } from "../diagnose/mod.ts";
 import { messageOf } from "../log.ts";
 import type { Page } from "../mcp/page.ts";
 import type { ToolContext } from "../mcp/tool.ts";
+import { act } from "./action.ts";
 import { awaitApp, COMPILING_MS, isLoading, whyNoApp } from "./arrival.ts";
 import { Driver, Frozen } from "./driver.ts";
-import { newTabs } from "./new_tabs.ts";
+import type { Outcome } from "./outcome.ts";
 import { hasTarget, type KeptRun, NEEDS_OWN_BROWSER, type Step } from "./steps.ts";
-
-/** How long a page that began to unload has to go. After a download or a mailto: link it stays. */
-const LEAVING_MS = 5000;
-
-/** What a step has done: before its target's name, or by itself. */
-const DONE: Partial<Record<Step["action"], string>> = {
-  click: "Clicked",
-  dblclick: "Double-clicked",
-  rightclick: "Right-clicked",
-  hover: "Hovered over",
-  drag: "Dragged",
-  scroll: "Scrolled",
-  fill: "Filled",
-  type: "Typed in",
-  press: "Pressed the key on",
-  select: "Selected in",
-  check: "Set",
-  upload: "Gave the file to",
-  goto: "Navigated",
-  back: "Went back",
-  resize: "Resized to",
-  emulate: "Emulating",
-};
-
-/** What came of one step. */
-export interface Outcome {
-  /** What was done, or why it was not. */
-  summary: string;
-  failed?: boolean;
-  /** The cause of a failure. */
-  details?: string[];
-  aftermath?: Aftermath;
-  /** The aftermath is of a new page load. */
-  loaded?: boolean;
-  target?: Target;
-  /** Where a drag was to end. */
-  destination?: Target;
-}
 
 /** Does one step at a time in one tab. */
 export class Runner {
@@ -218,75 +181,18 @@ export class Runner {
     return { summary: target.reason, failed: true, details };
   }
 
-  /** The page marks the start, the driver acts, and the page settles and reports. */
   async #act(step: Step, next?: Next, label?: string): Promise<Outcome> {
-    const { page, driver } = this;
-    const { action } = step;
-    const selector = label && step.selector;
-    const value = step.value ?? (action === "check" ? "true" : undefined);
-    const dialog = step.dialog ?? (action === "click" && value === "accept" ? value : undefined);
-    const tabsBefore = ownTabs();
-    if (driver.own) driver.own.hasStayed = false;
-    await page.change("begin", { action, selector, value, dialog, real: Boolean(driver.own) });
-    const { load } = page.tab;
-    const made = await driver.make({ action, selector, value }).then(
-      (said) => ({ said, refusal: undefined }),
-      (error) => {
-        if (error instanceof Frozen || page.signal.aborted) throw error;
-        return { said: undefined, refusal: messageOf(error) };
-      },
-    );
-    // What the browser itself goes on to do takes some frames.
-    const isSlow = /^(scroll|resize|emulate|drag|upload|back)$/.test(action);
-    const ended = await page.read("end", {
+    const { page, driver, context } = this;
+    const { cursor, isNewLoad, ...outcome } = await act(step, {
+      label,
+      next,
       since: this.#cursor,
-      next: isSlow ? next && "expect" : next,
+      page,
+      driver,
+      context,
     });
-    const { aftermath, opened } = ended;
-    const failure = made.refusal ? undefined : ended.failure;
-    const object = label ?? (/^(resize|emulate)$/.test(action) ? value : undefined);
-    const done = action === "evaluate"
-      ? `Evaluated: ${made.said}`
-      : made.said ?? `${[DONE[action], object].filter(Boolean).join(" ")}.`;
-    const summary = [
-      ...made.refusal ? [made.refusal] : [done, ...ended.notes, ...failure ? [failure] : []],
-      ...await newTabs(opened, driver.own && tabsBefore, page, this.context),
-    ].join(" ");
-    if (made.refusal || failure) {
-      const happened = aftermath?.timeline.events.length || failure;
-      return { summary, aftermath: happened ? aftermath : undefined, failed: true };
-    }
-    if (!aftermath) return await this.#follow(summary, load, next);
-    // What needs no target has said all that there is to say, unless something followed.
-    const isQuiet = /^(evaluate|save_session|scroll|resize|emulate)$/.test(action) &&
-      !aftermath.timeline.events.some(({ kind }) => kind !== "input");
-    if (!isQuiet || aftermath.open.length) return { summary, aftermath };
-    this.#cursor = aftermath.timeline.cursor;
-    return { summary };
-  }
-
-  /** Follows a page that began to unload while it had the load named `load`. */
-  async #follow(summary: string, load: string, next?: Next): Promise<Outcome> {
-    const { page, driver: { own } } = this;
-    const stays = () => own?.hasStayed;
-    for (const until = Date.now() + LEAVING_MS; Date.now() < until && !stays();) {
-      if (page.tab.load !== load || await page.nextLoad(100)) {
-        return await this.arrive(`${summary} The page was loaded anew.`, next);
-      }
-    }
-    if (stays()) return { summary };
-    try {
-      await page.read("position", {});
-    } catch (error) {
-      return {
-        summary: `${summary} The page began to leave, for one without vuesonde or behind a dialog.`,
-        details: [messageOf(error)],
-        failed: true,
-      };
-    }
-    return page.tab.load === load
-      ? { summary: `${summary} The page began to leave, and is still there.` }
-      : await this.arrive(`${summary} The page was loaded anew.`, next);
+    this.#cursor = cursor ?? this.#cursor;
+    return isNewLoad ? await this.arrive(outcome.summary, next) : outcome;
   }
 
   async #explain({ about, style }: Refusal, selector: string): Promise<string[]> {

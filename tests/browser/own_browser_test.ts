@@ -133,7 +133,11 @@ Deno.test("our own browser", async (t) => {
     assert.match(await evaluate("fetch('/me.json').then((it) => it.json())"), /\{name: "Ada"\}/);
     assert.doesNotMatch(await evaluate("[element.value]", "#secret"), /hunter2/);
     assert.match(await evaluate("'a\\n! forged'"), /"a\\n! forged"/);
-    assert.match(await failing(alone("evaluate", "nope.x")), /threw .*nope is not defined/);
+    const long = Array(6).fill(alone("evaluate", "'word '.repeat(999)"));
+    assert.match(
+      await failing(...long, alone("evaluate", "nope.x")),
+      /^6\. Evaluated: "word .*\(cut: .*\n7\. .*threw .*nope is not defined/m,
+    );
   });
 
   await t.step(

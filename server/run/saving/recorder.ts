@@ -8,7 +8,7 @@ import { plainMessage } from "../../browser/errors.ts";
 import type { OwnTab } from "../../browser/tab.ts";
 import type { Page } from "../../mcp/page.ts";
 import type { ToolContext } from "../../mcp/tool.ts";
-import type { Outcome } from "../runner.ts";
+import type { Outcome } from "../outcome.ts";
 import type { KeptRun, Step } from "../steps.ts";
 import { assertionsOn } from "./expectations.ts";
 import { codeOf, findsOnly, generatedFor, literal, readingsOf } from "./locators.ts";
