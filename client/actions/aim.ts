@@ -80,7 +80,9 @@ export function focus({ selector }: Params<"focus">): Result<"focus"> {
   if (!control) (element.ownerDocument.activeElement as HTMLElement | null)?.blur();
   // A plain `focus()` would scroll boxes that a person cannot.
   control?.focus({ preventScroll: true });
-  if (control?.matches(":read-write")) {
+  const field = control as HTMLInputElement | null;
+  if (typeof field?.selectionStart === "number") field.selectionStart = field.value.length;
+  else if (control?.matches(":read-write")) {
     element.ownerDocument.getSelection()?.modify("move", "forward", "documentboundary");
   }
   return null;

@@ -6,7 +6,15 @@ import type { Key } from "./keys.ts";
 import { closeTopLayer, topModal } from "./layers.ts";
 import { pointedElement } from "./mouse.ts";
 import { scrollFrom } from "./scroll.ts";
-import { commit, type Edit, edit, hasCaret, hasSelection, moveCaret } from "./text.ts";
+import {
+  canMoveCaret,
+  commit,
+  type Edit,
+  edit,
+  hasCaret,
+  hasSelection,
+  moveCaret,
+} from "./text.ts";
 
 type Effect = (() => unknown) | undefined;
 
@@ -80,6 +88,10 @@ function inText(field: HTMLInputElement, { key, ctrlKey, metaKey, shiftKey }: Ke
     if (field.step === "any") throw beyondScript("press that key on", field, "use fill");
     return () => field.readOnly || setBy(field, () => field.stepDown(down));
   }
+  const movesCaret = ARROWS[key]?.[1]
+    ? field.localName !== "input"
+    : CARET_MOVES[key] || (isCommand && /^(Backspace|Delete)$/.test(key));
+  if (movesCaret && !canMoveCaret(field)) throw beyondScript("move the caret in", field);
   if (CARET_MOVES[key]) {
     const [direction, unit, withControl] = CARET_MOVES[key];
     return () => moveCaret(field, direction, isCommand ? withControl : unit, shiftKey);

@@ -9,7 +9,7 @@ import { beyondScript, fire, perform } from "./events.ts";
 import { followHover, startHover } from "./hover.ts";
 import { openPopovers } from "./layers.ts";
 import { scrollFrom } from "./scroll.ts";
-import { placeCaret } from "./text.ts";
+import { canMoveCaret, hasCaret, placeCaret } from "./text.ts";
 
 /** What answers a click with a part of the browser itself, each with the step that does its job. */
 const OF_THE_BROWSER = {
@@ -39,6 +39,9 @@ export async function click(element: Element, clicks = 1): Promise<void> {
     // A label only gives the focus, unless its control opens a chooser.
     const opener = control.matches("[type=file], [type=color]") ? control : element;
     if (opener.matches(selector)) throw beyondScript("click", opener, otherwise);
+  }
+  if (clicks > 1 && hasCaret(element) && !canMoveCaret(element)) {
+    throw beyondScript("select a word in", element);
   }
   const landing = await moveOnto(element);
   for (let detail = 1; detail <= clicks; detail++) {

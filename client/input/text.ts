@@ -43,6 +43,11 @@ export async function edit(element: Element, inputType: Edit, data?: string): Pr
   await perform(element, () => page.execCommand(COMMANDS[inputType], false, data));
 }
 
+/** Whether `moveCaret` works in an element. Firefox keeps a field's selection out of its reach. */
+export function canMoveCaret(element: Element): boolean {
+  return (element as HTMLElement).isContentEditable || !navigator.userAgent.includes("Firefox/");
+}
+
 /** Moves the caret, or with `extend` one end of the selection. */
 export function moveCaret(element: Element, direction: string, unit: string, extend = false): void {
   element.ownerDocument.getSelection()?.modify(extend ? "extend" : "move", direction, unit);

@@ -31,7 +31,7 @@ export function withFlushes<T>(element: Element, type: string | undefined, act: 
   };
   const follow = (event: Event) => {
     // One that the app's own code sends has no microtasks between its listeners either.
-    if (outermost?.eventPhase) return;
+    if (outermost?.currentTarget) return;
     outermost = event;
     for (const target of event.composedPath()) {
       for (const capture of [true, false]) listen(target, event.type, (it) => flush(it), capture);
@@ -40,7 +40,7 @@ export function withFlushes<T>(element: Element, type: string | undefined, act: 
     let stamp: unknown;
     Object.defineProperty(event, "_vts", {
       configurable: true,
-      get: () => (event.eventPhase && flush(event), stamp),
+      get: () => (event.currentTarget && flush(event), stamp),
       set: (value) => stamp = value,
     });
   };
