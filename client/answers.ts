@@ -8,7 +8,6 @@ import {
   type Result,
 } from "../protocol/mod.ts";
 import { setState } from "./actions/component.ts";
-import { expect } from "./actions/expect.ts";
 import { mock, mockNotes, restore } from "./actions/mock.ts";
 import { masked, setting } from "./actions/saving.ts";
 import { callAction, patchStore } from "./actions/store.ts";
@@ -84,7 +83,7 @@ const handlers: Handlers = {
   renders,
   screen,
   sightings,
-  target: (params, view) => (/^(expect|wait)$/.test(params.action) ? expect : target)(params, view),
+  target,
   begin,
   end,
   input,

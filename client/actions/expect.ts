@@ -1,39 +1,24 @@
 /** Waits for the page to be as a step expects. */
-import type { Params, Refusal, Result } from "../../protocol/mod.ts";
+import type { Params, Result } from "../../protocol/mod.ts";
 import { routerOf } from "../adapters/router.ts";
-import { delay } from "../connection/tasks.ts";
 import { faceOf } from "../dom/controls.ts";
 import { elementLabel } from "../dom/elements.ts";
 import { handleOf, hasLeft } from "../dom/handles.ts";
 import { unseenBy } from "../dom/seen.ts";
-import { lastingSelector, NotOneElement, selectAll, selectOne } from "../dom/select.ts";
+import { selectAll, selectOne } from "../dom/select.ts";
 import type { View } from "../values/view.ts";
 import { findApps } from "../vue/roots.ts";
 import { mismatchOf } from "./mismatch.ts";
+import { found, waitFor } from "./waiting.ts";
 
 type Outcome = Result<"target">;
 
-const POLL_MS = 50;
-/** Two matches last only as long as a transition between two views. */
-const AMBIGUOUS_MS = 1000;
-
-export async function expect(params: Params<"target">, view: View): Promise<Outcome> {
+export function expect(params: Params<"target">, view: View): Promise<Outcome> {
   const { action, selector = "", waitMs } = params;
   const { what = "text", value = "" } = action === "wait"
     ? { what: "visibility", value: "visible" }
     : params;
-  for (const started = performance.now();; await delay(POLL_MS)) {
-    const waited = performance.now() - started;
-    try {
-      const outcome = judge(selector.trim(), what, value, view);
-      if (!("reason" in outcome) || waited >= waitMs) return outcome;
-    } catch (error) {
-      if (!(error instanceof NotOneElement)) throw error;
-      if (waited >= (error.count ? Math.min(waitMs, AMBIGUOUS_MS) : waitMs)) {
-        return notOne(error, view);
-      }
-    }
-  }
+  return waitFor(() => judge(selector.trim(), what, value, view), waitMs, view);
 }
 
 function judge(selector: string, what: string, value: string, view: View): Outcome {
@@ -42,23 +27,6 @@ function judge(selector: string, what: string, value: string, view: View): Outco
   if (what === "visibility" && value === "hidden") return judgeHidden(selector, view);
   const element = selectOne(selector, what);
   return mismatchOf(element, what, value, view) ?? found(element, selector, view);
-}
-
-function found(element: Element, selector: string, view: View): Outcome {
-  return {
-    handle: handleOf(element),
-    label: view.text(elementLabel(element)),
-    lasting: /(^|>>\s*)[@$]/.test(selector) ? view.text(lastingSelector(element)) : undefined,
-  };
-}
-
-function notOne({ message, count, hidden }: NotOneElement, view: View): Refusal {
-  const reason = view.text(message, 1500);
-  if (count || hidden.length > 1) return { reason };
-  return {
-    reason,
-    about: hidden.length ? { selector: handleOf(hidden[0]), what: "visibility" } : "missing",
-  };
 }
 
 function matchesOf(selector: string): Element[] {
@@ -75,7 +43,10 @@ function judgeHidden(selector: string, view: View): Outcome {
     };
   }
   if (matches.length === 1) return found(matches[0], selector, view);
-  return { handle: "", label: view.show(selector) + (matches.length ? "" : " (no match)") };
+  return {
+    handle: "",
+    label: view.show(selector) + (matches.length ? "" : ", which matches nothing,"),
+  };
 }
 
 function judgeCount(selector: string, expected: number, view: View): Outcome {

@@ -158,9 +158,8 @@ function ofValue(
   if (state && equals(element, what, expected)) {
     return { reason: `has ${what} ${state}, not ${view.show(expected)}.` };
   }
-  const aria = STATES.test(what) && element.getAttribute(`aria-${what}`);
-  const isByAria = aria && (valueOf(element, what) === undefined || what === "disabled") &&
-    !element.matches(":disabled");
+  const isByAria = STATES.test(what) && element.hasAttribute(`aria-${what}`) &&
+    valueOf(element, what) === undefined;
   const name = isByAria ? `aria-${what}` : what;
   if (equals(element, name, expected)) return undefined;
   const wanted = view.show(expected, { keys: [element.getAttribute("name"), what] });

@@ -1,56 +1,29 @@
 /** Waits for the element that a step means to be usable. */
-import type { Params, Refusal, Result } from "../../protocol/mod.ts";
-import { delay } from "../connection/tasks.ts";
+import type { Gesture, Params, Refusal, Result } from "../../protocol/mod.ts";
 import { controlOf, wordsOfOption } from "../dom/controls.ts";
+import { focusedElement } from "../dom/elements.ts";
 import { handleOf } from "../dom/handles.ts";
-import { describeObstacle, hiddenBy, type Obstacle } from "../dom/reach.ts";
+import { describeObstacle, type Obstacle } from "../dom/reach.ts";
 import { isDisabled, roleOf } from "../dom/roles.ts";
-import { lastingSelector, NotOneElement, selectOne } from "../dom/select.ts";
+import { selectOne } from "../dom/select.ts";
 import type { View } from "../values/view.ts";
+import { expect } from "./expect.ts";
 import { nameFor } from "./name.ts";
 import { aim } from "./pointer.ts";
+import { found, waitFor } from "./waiting.ts";
 
-const POLL_MS = 50;
-/** Two matches last only as long as a transition between two views. */
-const AMBIGUOUS_MS = 1000;
-
-export async function target(params: Params<"target">, view: View): Promise<Result<"target">> {
+export function target(params: Params<"target">, view: View): Promise<Result<"target">> {
   const { action, selector, waitMs } = params;
-  for (const started = performance.now();; await delay(POLL_MS)) {
-    const waited = performance.now() - started;
-    try {
-      const element = selector
-        ? selectOne(selector, action)
-        : document.activeElement ?? document.body;
-      const refusal = selector ? refusalOf(element, params, view) : undefined;
-      if (refusal && waited < waitMs) continue;
-      return refusal ?? {
-        handle: handleOf(element),
-        label: nameFor(element, view),
-        lasting: /(^|>>)\s*[@$]/.test(selector ?? "")
-          ? view.text(lastingSelector(element))
-          : undefined,
-      };
-    } catch (error) {
-      if (!(error instanceof NotOneElement)) throw error;
-      if (waited < (error.count ? Math.min(waitMs, AMBIGUOUS_MS) : waitMs)) continue;
-      const reason = view.text(error.message, 1500);
-      if (error.count || error.hidden.length > 1) return { reason };
-      const [hidden] = error.hidden;
-      return {
-        reason,
-        about: hidden ? { selector: handleOf(hidden), what: "visibility" } : "missing",
-      };
-    }
-  }
+  if (action === "expect" || action === "wait") return expect(params, view);
+  const look = () => {
+    if (!selector) return found(focusedElement(), "", view);
+    const element = selectOne(selector, action);
+    return refusalOf(element, action, view) ?? found(element, selector, view);
+  };
+  return waitFor(look, waitMs, view);
 }
 
-function refusalOf(element: Element, params: Params<"target">, view: View): Refusal | undefined {
-  const { action } = params;
-  if (action === "wait" || action === "expect") {
-    const hidden = hiddenBy(element);
-    return hidden && obstructed(element, hidden, view);
-  }
+function refusalOf(element: Element, action: Gesture, view: View): Refusal | undefined {
   if (action === "evaluate") return undefined;
   const control = controlOf(element) ?? element;
   if (element.localName === "option" && /click$/.test(action)) {

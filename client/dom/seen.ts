@@ -60,7 +60,9 @@ export function seenTexts(element: Element): SeenText[] {
       if (isElement(child)) visit(child);
       else if (isWords(child) && !textUnseenBy(child, parent)) {
         const lines = linesOf(child);
-        if (lines.some((line) => !isBehind(parent, line))) add(child.data, parent, lines, false);
+        if (lines.every((line) => isBehind(parent, line))) continue;
+        const parts = partsOf(child, parent).map((part) => typeof part === "string" ? part : " ");
+        add(parts.join(""), parent, lines, false);
       }
     }
   };
@@ -76,9 +78,27 @@ export function firstUnseenText(parent: Element): [Element, Obstacle] | undefine
     if (found) return found;
     if (!isWords(child)) continue;
     const obstacle = textUnseenBy(child, parent) ??
+      partsOf(child, parent).find((part) => typeof part !== "string") ??
       (linesOf(child).every((line) => isBehind(parent, line)) ? obstacleTo(parent) : undefined);
     if (obstacle) return [parent, obstacle];
   }
+}
+
+/** A text in the pieces that show, and in place of each other piece, what cuts it off. */
+function partsOf(text: Text, parent: Element, from = 0, to = text.length): (string | Obstacle)[] {
+  const words = text.data.slice(from, to);
+  const lines = linesOf(text, from, to).filter(({ width }) => width >= LEAST_PX);
+  const isWhole = (line: DOMRect) => {
+    const view = viewOf(parent, line, true);
+    if ("kind" in view) return false;
+    const [width, height] = view.area.map(([start, end]) => end - start);
+    return width > line.width - LEAST_PX && height > Math.min(line.height / 3, 10);
+  };
+  if (!words.trim() || lines.every(isWhole)) return [words];
+  const obstacle = outOfView(parent, lines, true);
+  if (obstacle || [...words.slice(0, 3)].length === 1) return [obstacle ?? words];
+  const middle = (from + to) >> 1;
+  return [...partsOf(text, parent, from, middle), ...partsOf(text, parent, middle, to)];
 }
 
 /** An element may be seen by what it holds, or by what is drawn in its place. */
@@ -117,6 +137,10 @@ function textUnseenBy(text: Text, parent: Element): Obstacle | undefined {
 function erasedBy(element: Element): Obstacle | undefined {
   const hidden = hiddenBy(element);
   if (hidden) return hidden;
+  const frame = element.ownerDocument !== document &&
+    element.ownerDocument.defaultView?.frameElement;
+  const framed = frame && boxUnseenBy(frame);
+  if (framed) return framed;
   let opacity = 1;
   for (const at of lineage(element)) {
     const [own, eraser] = effectsOf(at);
@@ -198,9 +222,10 @@ function isWords(node: Node): node is Text {
   return node.nodeType === 3 && /\S/.test(node.nodeValue!);
 }
 
-function linesOf(text: Text): DOMRect[] {
+function linesOf(text: Text, from = 0, to = text.length): DOMRect[] {
   const range = text.ownerDocument.createRange();
-  range.selectNodeContents(text);
+  range.setStart(text, from);
+  range.setEnd(text, to);
   return [...range.getClientRects()];
 }
 

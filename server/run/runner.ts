@@ -153,7 +153,9 @@ export class Runner {
     const target = await this.#find({ action, selector, what, value } as Params<"target">);
     if ("summary" in target) return target;
     if (action === "expect") {
-      return { summary: `${target.label} has the expected ${what ?? "text"}.`, target };
+      const name = what === "contains" ? "text in it" : what ?? "text";
+      const state = what === "visibility" ? `is ${value}` : `has the expected ${name}`;
+      return { summary: `${target.label} ${state}.`, target };
     }
     if (since) {
       const aftermath = await page.read("aftermath", { since, next });

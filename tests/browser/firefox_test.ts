@@ -46,6 +46,10 @@ Deno.test("in Firefox, whose stacks are written differently, lines and actions a
   );
   await ask("vue_interact", { selector: "#query", action: "fill", value: "tea" });
   assert.match(
+    await mcp.fails("vue_interact", { selector: "#query", action: "press", value: "Home" }),
+    /cannot move the caret in input#query/,
+  );
+  assert.match(
     await ask("vue_explain", { selector: "#echo", what: "text" }),
     /loud = "TEA".* src\/App.vue:13\n.*query = "tea".* src\/App.vue:9/,
   );
