@@ -21,6 +21,8 @@ import { nearest } from "../values/suggest.ts";
 import type { View } from "../values/view.ts";
 import { selectAt } from "../vue/widgets.ts";
 
+/** Each text takes measuring. Beyond so many letters, only those that may match are read. */
+const MAX_READ = 2000;
 const WHATS = ["text", "contains", "count", "visibility", "focus", "url", "value", "class"];
 /** The states that a kit's widget tells by an `aria-` attribute. */
 const STATES = /^(disabled|checked|selected|expanded|pressed|readonly|required)$/;
@@ -58,9 +60,13 @@ function ofChoice(field: Element, what: string, expected: string, view: View): R
 }
 
 function ofText(element: Element, what: string, expected: string, view: View): Refusal | undefined {
-  const texts = seenTexts(element);
+  const read = (each: Element) => seenTexts(each, expected.length + MAX_READ);
+  const texts = read(element);
   const fits = (text: string) => what === "text" ? text === expected : text.includes(expected);
   if (readings(texts, what === "text").some(fits)) return undefined;
+  const holders = holdersOf(element, expected);
+  const shows = (holder: Element) => readings(read(holder), false).some(fits);
+  if (what === "contains" && holders.some(shows)) return undefined;
 
   learnCaptioned(element);
   const isField = element.matches("input, textarea, select");
@@ -71,8 +77,7 @@ function ofText(element: Element, what: string, expected: string, view: View): R
   const reason = `has text ${show(seen)}, ${what === "text" ? "not" : "without"} ${
     show(expected)
   }.`;
-  const holder = holderOf(element, expected);
-  const [owner, obstacle] = holder && firstUnseenText(holder) || [];
+  const [owner, obstacle] = holders[0] && !shows(holders[0]) && firstUnseenText(holders[0]) || [];
   if (owner && obstacle) {
     const cause = `${elementLabel(owner)} is ${describeObstacle(obstacle, owner)}`;
     return {
@@ -101,12 +106,13 @@ function readings(texts: SeenText[], isWhole: boolean): string[] {
   );
 }
 
-/** The innermost element that has a text in its markup. */
-function holderOf(element: Element, text: string): Element | undefined {
-  const has = (each: Element) => oneLine(each.textContent).includes(text);
-  if (!text || !has(element)) return undefined;
-  const child = [...element.children].find(has);
-  return child ? holderOf(child, text) : element;
+/** The innermost elements that have a text in their markup, however it is spaced or cased. */
+function holdersOf(element: Element, text: string): Element[] {
+  const bare = (words: string) => words.replace(/\s/g, "").toLowerCase();
+  if (!text || !bare(element.textContent).includes(bare(text))) return [];
+  if (element.localName === "select") return [element];
+  const inner = [...element.children].flatMap((child) => holdersOf(child, text));
+  return inner.length ? inner : [element];
 }
 
 function ofFocus(element: Element, expected: boolean, view: View): Refusal | undefined {

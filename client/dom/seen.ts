@@ -39,8 +39,8 @@ export function isPaintedOver(element: Element): boolean {
   return isBehind(element, element.getBoundingClientRect());
 }
 
-/** The texts within an element that can be read, in order. */
-export function seenTexts(element: Element): SeenText[] {
+/** The texts within an element that can be read, in order, until they have more than `limit` letters. */
+export function seenTexts(element: Element, limit: number): SeenText[] {
   const texts: SeenText[] = [];
   let last: DOMRect | undefined;
   const add = (written: string, parent: Element, rects: DOMRect[], isField: boolean) => {
@@ -49,6 +49,7 @@ export function seenTexts(element: Element): SeenText[] {
       Math.min(bottom, last.bottom) <= Math.max(top, last.top);
     texts.push({ written, drawn: transformed(written, parent), isApart, isField });
     last = rects.at(-1);
+    if (!isField) limit -= written.replace(/\s/g, "").length;
   };
   const visit = (parent: Element) => {
     if (getComputedStyle(parent).display === "none") return;
@@ -57,6 +58,7 @@ export function seenTexts(element: Element): SeenText[] {
       return add(wordsOfField(parent), parent, [parent.getBoundingClientRect()], true);
     }
     for (const child of childrenOf(parent)) {
+      if (limit < 0) return;
       if (isElement(child)) visit(child);
       else if (isWords(child) && !textUnseenBy(child, parent)) {
         const lines = linesOf(child);
