@@ -75,8 +75,11 @@ export async function really(page, { action, selector, value }) {
   // Playwright's own click would wait for an element that its press has taken away.
   const { x, y, width, height } = await element.boundingBox();
   await mouse.move(x + width / 2, y + height / 2);
-  if (action === "scroll") await mouse.wheel(...value.split(",").map(Number));
-  else if (action !== "hover") {
+  if (action === "scroll") {
+    // The wheel goes by the last frame that was drawn.
+    await page.screenshot();
+    await mouse.wheel(...value.split(",").map(Number));
+  } else if (action !== "hover") {
     const button = action === "rightclick" ? "right" : "left";
     await mouse[action === "dblclick" ? action : "click"](x + width / 2, y + height / 2, {
       button,

@@ -36,7 +36,7 @@ Deno.test("steps in a person's tab", async (t) => {
     ]);
     const state = await app.page.evaluate(stateOf);
     // A debounce or a wheel has yet to end.
-    await until(async () => String(await real.evaluate(stateOf) === state), /true/, 3).catch(
+    await until(async () => String(await real.evaluate(stateOf) === state), /true/, 15).catch(
       () => {},
     );
     assert.deepEqual(JSON.parse(state), JSON.parse(await real.evaluate(stateOf)));
