@@ -165,8 +165,13 @@ async function* pick(field: Element, value: string, view: View): Moves {
     if (search) yield typing("");
     return list.isOpen() && list.opens() ? ESCAPE : undefined;
   }
-  const hasTaken = list.watch(option, before, search);
-  fault = () => field.isConnected && !hasTaken() ? stillShows(field, view) : undefined;
+  const lacking = list.watch(option, before, search);
+  fault = () => {
+    const lack = field.isConnected ? lacking() : undefined;
+    return lack === "model"
+      ? "The choice did not take: it is shown, but the select's v-model is as it was."
+      : lack && stillShows(field, view);
+  };
   if (!list.takesSeveral(option) || !list.opens()) return click(option);
   yield click(option);
   await nextTask();

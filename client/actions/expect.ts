@@ -1,7 +1,7 @@
 /** Waits for the page to be as a step expects. */
 import type { Params, Result } from "../../protocol/mod.ts";
 import { routerOf } from "../adapters/router.ts";
-import { faceOf } from "../dom/controls.ts";
+import { drawnAs } from "../dom/controls.ts";
 import { elementLabel } from "../dom/elements.ts";
 import { handleOf, hasLeft } from "../dom/handles.ts";
 import { unseenBy } from "../dom/seen.ts";
@@ -30,7 +30,7 @@ function judge(selector: string, what: string, value: string, view: View): Outco
 }
 
 function matchesOf(selector: string): Element[] {
-  return hasLeft(selector) ? [] : selectAll(selector).map(faceOf);
+  return hasLeft(selector) ? [] : selectAll(selector).map(drawnAs);
 }
 
 function judgeHidden(selector: string, view: View): Outcome {

@@ -6,7 +6,14 @@ import { closest, rankOf } from "../dom/matches.ts";
 import { describeObstacle, hiddenBy } from "../dom/reach.ts";
 import { isDisabled, roleOf } from "../dom/roles.ts";
 import { oneLine, visibleText } from "../dom/text.ts";
-import { entriesOf, type KitSelect, selectAround, selectAt } from "../vue/widgets.ts";
+import {
+  entriesOf,
+  type KitSelect,
+  modelOf,
+  selectAround,
+  selectAt,
+  takesSeveral,
+} from "../vue/widgets.ts";
 import { aim } from "./pointer.ts";
 
 const POLL_MS = 20;
@@ -38,12 +45,17 @@ export class List {
   /** The options that are drawn now. */
   options(): Element[] {
     const roots = new Set([this.field.getRootNode(), this.field.ownerDocument] as ParentNode[]);
-    const drawn = [...roots].flatMap((root) => [...root.querySelectorAll("*")])
-      .filter((each) => OPTION.test(roleOf(each) ?? "") && each.localName !== "option")
-      .filter((each) => !hiddenBy(each, true) && !each.closest(LEAVING))
-      // A virtual list may keep a few options of no width, for screen readers.
-      .filter((each) => each.clientWidth > 0 || getComputedStyle(each).display === "inline");
-    const own = drawn.filter((option) => this.#owns(option));
+    const drawnAmong = (selector: string) =>
+      [...roots].flatMap((root) => [...root.querySelectorAll(selector)])
+        .filter((each) => OPTION.test(roleOf(each) ?? "") && each.localName !== "option")
+        .filter((each) => each.checkVisibility() && !hiddenBy(each, true) && !each.closest(LEAVING))
+        // A virtual list may keep a few options of no width, for screen readers.
+        .filter((each) => each.clientWidth > 0 || getComputedStyle(each).display === "inline");
+    const drawn = drawnAmong("[role]");
+    const marked = drawn.filter((option) => this.#owns(option));
+    const own = marked.length || !this.#select
+      ? marked
+      : drawnAmong(":not([role])").filter((option) => this.#owns(option));
     const options = own.length || this.#select
       ? own
       : drawn.filter((each) => !this.#foreign.has(each) && !selectAround(each));
@@ -63,9 +75,7 @@ export class List {
   }
 
   takesSeveral(option: Element): boolean {
-    const { multiple, mode } = this.#select?.props ?? {};
-    return multiple === true || mode === "multiple" || mode === "tags" ||
-      option.closest("[aria-multiselectable=true]") !== null;
+    return takesSeveral(this.field) || option.closest("[aria-multiselectable=true]") !== null;
   }
 
   isDisabled(option: Element): boolean {
@@ -121,24 +131,27 @@ export class List {
     }
   }
 
-  /** Makes a function that tells whether a click on an option has chosen it. */
-  watch(option: Element, before: string[], search?: Element): () => boolean {
+  /** Makes a function that says what has not followed a click on an option: nothing, once it is chosen. */
+  watch(option: Element, before: string[], search?: Element): () => "shown" | "model" | undefined {
     const words = wordsOf(option);
-    const wasMarked = isMarked(option);
+    const wasChosen = before.includes(words) || isMarked(option);
+    const held = modelOf(this.#select);
     return () => {
-      const now = chosenIn(this.field);
+      const [now, model] = [chosenIn(this.field), modelOf(this.#select)];
+      const isSame = held?.length === model?.length && held?.every((it, i) => it === model![i]);
       // What was typed to find it is no choice yet.
       const isTyped = search && this.isOpen() && !this.takesSeveral(option) &&
         now.join() === (search as HTMLInputElement).value;
-      if (isTyped) return false;
-      if (now.includes(words)) return true;
-      if (isMarked(option) && (!wasMarked || !this.opens()) && wordsOf(option) === words) {
-        return true;
-      }
-      // A field may show its choice in other words than the list does, or as a count.
+      // A kit may show a choice that the app has turned down.
+      if (now.includes(words) && !isTyped) return isSame && !wasChosen ? "model" : undefined;
+      // A field may show its choice in other words than the list does, as an icon or as a count.
       const added = now.filter((text) => !before.includes(text));
-      return added.length > 0 && !added.some((text) => this.seen.has(text)) ||
-        (wasMarked && !now.some((text) => this.seen.has(text)));
+      const others = this.takesSeveral(option) ? added : now;
+      if (others.some((text) => text !== words && this.seen.has(text))) return "shown";
+      const hasChanged = model
+        ? !isSame
+        : (added.length > 0 && !isTyped) || (!this.#select && isMarked(option));
+      return hasChanged || wasChosen ? undefined : "shown";
     };
   }
 

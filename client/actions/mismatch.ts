@@ -1,6 +1,6 @@
 /** Holds one element to what a step expects of it, and says what it has instead. */
 import type { Refusal } from "../../protocol/mod.ts";
-import { chosenIn, comboboxAt, faceOf } from "../dom/controls.ts";
+import { chosenIn, comboboxAt, drawnAs, faceOf } from "../dom/controls.ts";
 import { hasStyle } from "../dom/css_equal.ts";
 import { elementLabel, focusedElement, holds } from "../dom/elements.ts";
 import { handleOf } from "../dom/handles.ts";
@@ -34,7 +34,9 @@ export function mismatchOf(
   expected: string,
   view: View,
 ): Refusal | undefined {
-  const isOfChoice = /^(text|contains|value)$/.test(what) && comboboxAt(element) === element;
+  const isOfChoice = /^(text|contains|value)$/.test(what) &&
+    (comboboxAt(element) === element ||
+      (what === "value" && element.matches("[role=combobox]:not(input, textarea)")));
   const mismatch = isOfChoice
     ? ofChoice(element, what, oneLine(expected), view)
     : what === "text" || what === "contains"
@@ -52,8 +54,9 @@ export function mismatchOf(
 function ofChoice(field: Element, what: string, expected: string, view: View): Refusal | undefined {
   const face = faceOf(field);
   const shown = unseenBy(face) ? "" : chosenIn(field).join(", ");
-  const { modelValue, value = modelValue } = selectAt(field)!.props;
-  const isModel = what === "value" && typeof value !== "object" && String(value) === expected;
+  const { modelValue, value = modelValue } = selectAt(field)?.props ?? {};
+  const isModel = what === "value" && /string|number|boolean/.test(typeof value) &&
+    String(value) === expected;
   if (isModel || (what === "contains" ? shown.includes(expected) : shown === expected)) return;
   const [has, wanted] = [shown, expected].map((text) => view.show(text, { budget: 200 }));
   return { reason: `shows ${has}, ${what === "contains" ? "without" : "not"} ${wanted}.` };
@@ -180,7 +183,7 @@ function ofValue(
 function equals(element: Element, what: string, expected: string): boolean {
   if (what === "visibility") {
     if (expected === "visible") {
-      return !unseenBy(faceOf(element)) && !isPaintedOver(faceOf(element));
+      return !unseenBy(drawnAs(element)) && !isPaintedOver(drawnAs(element));
     }
     return visibilityOf(element)?.kind === expected;
   }

@@ -2,7 +2,7 @@
 import { fieldLabelledBy, FIELDS, placeholderOf } from "./labels.ts";
 import { hiddenBy } from "./reach.ts";
 import { isControl, roleOf } from "./roles.ts";
-import { oneLine, textsIn } from "./text.ts";
+import { CONTROLS, oneLine, textsIn } from "./text.ts";
 import { clickHandlerOf, kitOf, selectAt } from "../vue/widgets.ts";
 
 /** Selects what is either on or off. */
@@ -55,6 +55,11 @@ export function faceOf(control: Element): Element {
     .find((each) => !hiddenBy(each)) ?? control;
 }
 
+/** What is seen of an element. A kit hides its input on purpose, where an app may mean to hide the field. */
+export function drawnAs(element: Element): Element {
+  return kitOf(element) ? faceOf(element) : element;
+}
+
 /** The words of a native option. */
 export function wordsOfOption(option: HTMLOptionElement): string {
   return oneLine(option.getAttribute("label") || option.textContent);
@@ -91,7 +96,10 @@ export function meantFor(element: Element, purpose: string): Element | undefined
         (each, _, all) => each && all.every((other) => !other || other === each),
       );
   }
-  if (purpose === "press") return fieldAt(element, TYPABLE) ?? controlOf(element);
+  if (purpose === "press") {
+    const control = controlOf(element);
+    return control?.matches(CONTROLS) ? control : control?.querySelector("[tabindex]") ?? control;
+  }
   if (/^(click|dblclick|rightclick)$/.test(purpose)) {
     if (element.localName === "option") return element;
     const control = controlOf(element);

@@ -51,7 +51,8 @@ export function isControl(element: Element): boolean {
 
 /** The state of a box, a radio button or a switch: `true`, `false` or `mixed`. */
 export function checkedOf(element: Element): string {
-  if (element.localName !== "input") return element.getAttribute("aria-checked") ?? "false";
+  const aria = element.getAttribute("aria-checked");
+  if (element.localName !== "input" || (aria && kitOf(element))) return aria ?? "false";
   const { checked, indeterminate } = element as HTMLInputElement;
   return indeterminate ? "mixed" : String(boundChecked(element) ?? checked);
 }

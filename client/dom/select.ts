@@ -35,10 +35,10 @@ export function selectAll(selector: string): Element[] {
 export function selectOne(selector: string, purpose = ""): Element {
   const parts = parseSelector(selector);
   const matches = closest(reachable(select(parts, isShown))).map(({ element }) => element);
-  const meant = matches.flatMap((element) => meantFor(element, purpose) ?? []);
   // A heading may repeat a button's words, but of two elements that CSS matches, neither is wrong.
   const isWorded = matches.length === 1 || parts.at(-1)!.form !== "css";
-  const elements = meant.length && isWorded ? [...new Set(meant)] : matches;
+  const meant = isWorded ? matches.flatMap((element) => meantFor(element, purpose) ?? []) : [];
+  const elements = meant.length ? [...new Set(meant)] : matches;
   if (elements.length === 1) return elements[0];
   const quoted = JSON.stringify(selector);
   if (elements.length) {
@@ -85,7 +85,10 @@ function nearMiss(parts: Part[]): string {
 }
 
 function isShown(element: Element): boolean {
-  return !element.matches("option[hidden]") && !hiddenBy(faceOf(element));
+  if (element.matches("option[hidden]")) return false;
+  // A file input is often hidden behind its label.
+  const labels = element.matches("input") && (element as HTMLInputElement).labels || [];
+  return [faceOf(element), ...labels].some((each) => !hiddenBy(each));
 }
 
 /** Those that pass a test, or all of them if none does. */

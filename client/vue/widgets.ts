@@ -76,6 +76,25 @@ export function boundChecked(input: Element): boolean | undefined {
   return typeof checked === "boolean" ? checked : undefined;
 }
 
+/** Whether a kit's field takes several choices. */
+export function takesSeveral(field: Element): boolean {
+  let at: Instance | null | undefined = renderingOf(field)?.instance;
+  for (; at && isLibrary(at); at = at.parent) {
+    const { multiple, mode } = toRaw(at.props);
+    if (multiple === true || mode === "multiple" || mode === "tags") return true;
+    if (multiple === false) break;
+  }
+  return false;
+}
+
+/** The choices that `v-model` holds for a select. Nothing, where there is no `v-model`. */
+export function modelOf(select?: KitSelect): unknown[] | undefined {
+  const bound = select?.instance.vnode?.props ?? {};
+  const name = ["modelValue", "value"].find((each) => `onUpdate:${each}` in bound);
+  const isBound = name && (name in bound || "model-value" in bound);
+  return isBound ? [toRaw(select!.props[name]) ?? []].flat() : undefined;
+}
+
 /** What a select was given to list, as far as that is plain to read. */
 export function entriesOf(select?: KitSelect): { words: string; value: string }[] {
   const props = select?.props ?? {};

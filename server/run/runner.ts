@@ -16,6 +16,9 @@ import { Driver, Frozen } from "./driver.ts";
 import type { Outcome } from "./outcome.ts";
 import { hasTarget, type KeptRun, NEEDS_OWN_BROWSER, type Step } from "./steps.ts";
 
+/** A selector that is only some words, or an id. */
+const NAMED = /^(?:text|label)=["']?(.+?)["']?$|^role=\w+\[name=["']?([^\]]+?)["']?\]$|^(#[\w-]+)$/;
+
 /** Does one step at a time in one tab. */
 export class Runner {
   /** Up to where the timeline has been reported. */
@@ -199,8 +202,10 @@ export class Runner {
 
   async #explain({ about, style }: Refusal, selector: string): Promise<string[]> {
     const { page, context } = this;
-    const missing = /^(?:text=|label=)["']?(.+?)["']?$|^(#[\w-]+)$/.exec(selector.trim());
-    const question = about !== "missing" ? about : missing && { missing: missing[1] ?? missing[2] };
+    const missing = selector.includes(">>") ? null : NAMED.exec(selector.trim());
+    const question = about !== "missing"
+      ? about
+      : missing && { missing: missing.slice(1).find(Boolean)! };
     const asked = Promise.allSettled([
       style && winningRule(page, context.workspace, style.selector, style.property),
       question &&
