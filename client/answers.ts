@@ -42,7 +42,7 @@ import { renders } from "./queries/renders.ts";
 import { route } from "./queries/router.ts";
 import { status } from "./queries/status.ts";
 import { store, stores } from "./queries/stores.ts";
-import { css, cssCheck, cssFiles, cssNames } from "./queries/styles.ts";
+import { css, cssCheck, cssFiles, cssNames, cssOfEach } from "./queries/styles.ts";
 import { timeline } from "./queries/timeline.ts";
 import { tree } from "./queries/tree.ts";
 import { appReady } from "./queries/ready.ts";
@@ -106,6 +106,7 @@ const handlers: Handlers = {
   picture,
   cssNames,
   css,
+  cssOfEach,
   cssCheck,
   cssFiles,
   layout,

@@ -88,7 +88,10 @@ export interface StyleMethods {
     /** The element's `writing-mode` and `direction`. */
     flow: [string, string];
   };
-  css(params: { selector: string; names: string[] }): CssFacts;
+  /** With `alone`, the facts leave out all that the element inherits from. */
+  css(params: { selector: string; names: string[]; alone?: boolean }): CssFacts;
+  /** Several such questions, for one reading of the sheets. */
+  cssOfEach(params: { questions: Parameters<StyleMethods["css"]>[0][] }): CssFacts[];
   /** Claims that each have an `other` value need no `selector`. */
   cssCheck(params: { selector?: string; level?: number; claims: CssClaim[] }): CssAgreement[];
   /** The files that the dev server has built a sheet from; without `entry`, those of a bundle. */

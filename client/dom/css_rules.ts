@@ -56,13 +56,16 @@ const FETCH_TIMEOUT_MS = 3000;
 /** Copies of cross-origin sheets. A failure is kept too, since each one is logged in the console. */
 const copies = new WeakMap<CSSStyleSheet, { rules?: CSSRuleList; whole?: boolean }>();
 
-/** Reads the sheets of some trees, and fetches those that the browser will not show. */
-export async function readRules(trees: Tree[]): Promise<Rules> {
+/**
+ * Reads the sheets of some trees, and fetches those that the browser will not show.
+ * @param names Leaves out the rules that set none of these, which saves most of the time.
+ */
+export async function readRules(trees: Tree[], names?: ReadonlySet<string>): Promise<Rules> {
   const hidden: CSSStyleSheet[] = [];
-  const rules = walk(trees, hidden);
+  const rules = walk(trees, hidden, names);
   if (!hidden.length) return rules;
   await Promise.all(hidden.map(copy));
-  return walk(trees, []);
+  return walk(trees, [], names);
 }
 
 async function copy(sheet: CSSStyleSheet): Promise<void> {
@@ -77,7 +80,7 @@ async function copy(sheet: CSSStyleSheet): Promise<void> {
   }
 }
 
-function walk(trees: Tree[], hidden: CSSStyleSheet[]): Rules {
+function walk(trees: Tree[], hidden: CSSStyleSheet[], names?: ReadonlySet<string>): Rules {
   const found: Rules = { blocks: [], registered: [], layers: [], unread: [] };
 
   function enter(place: Place, prelude: string, holds = true): Place {
@@ -128,6 +131,7 @@ function walk(trees: Tree[], hidden: CSSStyleSheet[]): Rules {
   }
 
   function visit(rule: AnyRule, place: Place): void {
+    if (names && rule.style && !setsAny(rule.style, names) && !rule.cssRules?.length) return;
     const { style, styleSheet, layerName, conditionText, name } = rule;
     const kind = rule.constructor.name.slice(3, -4);
     if (kind === "Style") {
@@ -157,6 +161,11 @@ function walk(trees: Tree[], hidden: CSSStyleSheet[]): Rules {
     for (const sheet of [...tree.styleSheets, ...tree.adoptedStyleSheets]) visitSheet(sheet, top);
   });
   return found;
+}
+
+function setsAny(style: CSSStyleDeclaration, names: ReadonlySet<string>): boolean {
+  for (let i = style.length; i--;) if (names.has(style.item(i))) return true;
+  return false;
 }
 
 /** Splits a selector list, and makes each selector whole: it no longer depends on the rules around it. */

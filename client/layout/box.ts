@@ -18,7 +18,7 @@ export function contains(rect: DOMRectReadOnly, [x, y]: [number, number]): boole
 }
 
 /** The viewport, without its scroll bars. */
-export function screenRect(): DOMRect {
+function screenRect(): DOMRect {
   const { clientWidth, clientHeight } = document.scrollingElement ?? document.documentElement;
   return new DOMRect(0, 0, clientWidth, clientHeight);
 }
@@ -32,6 +32,7 @@ export function drawnIn(element: Element): Iterable<Node> {
 /** The boxes of one look at the page. They are stale once it has changed. */
 export class Boxes {
   #known = new Map<Element, Box>();
+  readonly screen: DOMRect = screenRect();
   readonly root: Box = this.of(document.documentElement);
   /** The viewport takes its overflow from the root, or if the root sets none, from the body. */
   readonly page: Box = this.root.style.overflow === "visible" && document.body
@@ -46,6 +47,11 @@ export class Boxes {
       this.#known.set(element, box = new Box(element, above ? this.of(above) : undefined, this));
     }
     return box;
+  }
+
+  /** Whether a person is kept from scrolling the page. */
+  isLocked(axis: Axis): boolean {
+    return /hidden|clip/.test(this.page.style.getPropertyValue(`overflow-${axis}`));
   }
 }
 
@@ -131,10 +137,15 @@ export class Box {
     return other.closest((box) => box === this) !== undefined;
   }
 
-  /** The part of a rectangle within it that its containers let through, if any. */
+  /** The part of a rectangle within it that its containers and the sides of the screen let through, if any. */
   shown(rect: DOMRectReadOnly = this.rect): DOMRect | undefined {
     let { left, right, top, bottom } = rect;
-    for (const box of this.containers) {
+    const { containers, boxes: { screen, root } } = this;
+    [left, right] = [Math.max(left, 0), Math.min(right, screen.right)];
+    if (!containers.includes(root)) {
+      [top, bottom] = [Math.max(top, 0), Math.min(bottom, screen.bottom)];
+    }
+    for (const box of containers) {
       if (box.overflow.x !== "visible") {
         [left, right] = [Math.max(left, box.rect.left), Math.min(right, box.rect.right)];
       }

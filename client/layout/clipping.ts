@@ -49,8 +49,7 @@ export function* cutOff(scene: Scene, name: Name): Generator<Found> {
       yield found(box, cut, box.element.textContent.trim() || labelsOf(box.element)[0]);
     }
   }
-  for (const words of scene.words) {
-    const { box, node, rect } = words;
+  for (const { box, node, rect } of scene.words) {
     for (const axis of ["x", "y"] as const) {
       const cut = cutOf(scene, box, rect, axis, true);
       if (!cut) continue;
@@ -59,7 +58,7 @@ export function* cutOff(scene: Scene, name: Name): Generator<Found> {
       if (cut.hidden < em * (axis === "x" ? 0.5 : 0.45) || cut.shown < em * 0.4) continue;
       // Spaces that are kept hang over the end of a line.
       if (axis === "x" && box.style.whiteSpace === "pre-wrap") continue;
-      if (isMeant(cut, scene) || (axis === "y" && !isSliced(scene.linesOf(words), cut))) continue;
+      if (isMeant(cut, scene) || (axis === "y" && holdsWholeLines(box, cut, rect))) continue;
       yield found(box, cut, node.data);
     }
   }
@@ -91,21 +90,29 @@ function cutOf(
     const cut = overflow !== "visible" && within(at.rect, at);
     if (cut) return cut;
   }
-  // A page is locked while something is open above it, and its scripts may scroll it.
-  const isLocked = axis === "x" && /hidden|clip/.test(boxes.page.style.overflowX);
-  return last !== boxes.root || isLocked ? within(screen) : undefined;
+  return last !== boxes.root || boxes.isLocked(axis) ? within(screen) : undefined;
 }
 
-/** Whether the edge runs through a line of letters, rather than between two. */
-function isSliced(lines: DOMRect[], { frame: { top, bottom } }: Cut): boolean {
-  return lines.some((line) =>
-    [top, bottom].some((edge) => Math.abs(edge - centreOf(line)[1]) < line.height * 0.3)
+/** Whether a box has room for a whole number of lines, as a line clamp that is made by hand has. */
+function holdsWholeLines({ style }: Box, { frame }: Cut, rect: DOMRect): boolean {
+  const [line, room] = [parseFloat(style.lineHeight), frame.bottom - rect.top];
+  const leading = (line - parseFloat(style.fontSize) * 1.2) / 2;
+  const rest = (room + leading) % line;
+  return Math.min(rest, line - rest) < 2.5;
+}
+
+/** The outermost box that has a place of its own. One that stays within its container has not. */
+function floaterOf({ path }: Cut): Box | undefined {
+  return path.findLast(({ isOutOfFlow, container, rect }) =>
+    isOutOfFlow &&
+    !(container && path.includes(container) && contains(container.rect, centreOf(rect)))
   );
 }
 
 /** Whether the box that is cut is one that was opened above the rest, and shows in part. */
-function isPopup({ path, axis, frame }: Cut): boolean {
-  const popup = path.findLast(({ isOutOfFlow }) => isOutOfFlow);
+function isPopup(cut: Cut): boolean {
+  const { axis, frame } = cut;
+  const popup = floaterOf(cut);
   const [from, to] = span(frame, axis);
   const [start, end] = popup ? span(popup.rect, axis) : [to, from];
   return Math.min(end, to) - Math.max(start, from) > 4;
@@ -114,9 +121,12 @@ function isPopup({ path, axis, frame }: Cut): boolean {
 /** Pages clip on purpose all the time. These are the signs of it. */
 function isMeant(cut: Cut, scene: Scene): boolean {
   const { by, path, axis, shown, atStart } = cut;
-  const isParked = path.some(({ isOutOfFlow }) => isOutOfFlow) ? !isPopup(cut) : atStart && !shown;
+  const isParked = floaterOf(cut) ? !isPopup(cut) : atStart && !shown;
   if (isParked || path.some((box) => isSlid(box, cut, scene))) return true;
-  if (!by) return false;
+  // A page is locked where it stands while something is open above it.
+  if (!by) return path.at(-1) === scene.boxes.root && (scene.hasPopup || atStart);
+  // What cuts is itself out of sight.
+  if (!by.shown()) return true;
   const { style, element } = by;
   if (axis === "x" ? style.textOverflow !== "clip" : style.webkitLineClamp !== "none") return true;
   return style.maskImage !== "none" || /width|height|grid|flex/.test(style.transitionProperty) ||
@@ -186,10 +196,10 @@ function hasHandle(by: Box, axis: Axis): boolean {
 function suspectsOf({ by, axis, path, frame }: Cut, { boxes }: Scene): Suspected[] {
   const outer = by ?? path.at(-1)!;
   const hides: Suspected = outer === boxes.root
-    ? [boxes.page, "overflow-x"]
+    ? [boxes.page, `overflow-${axis}`]
     : [outer, by ? `overflow-${axis}` : "position"];
   const size = axis === "x" ? "width" : "height";
-  const limit = [`max-${size}`, size].find((it) => Math.abs(outer.given(it)) > 0);
+  const limit = [`max-${size}`, size].find((it) => outer.given(it));
   const cause = axis === "x" ? widener(by ? [...path, by] : path, frame) : [];
   return [...limit ? [[outer, limit] as Suspected] : cause, hides];
 }

@@ -16,7 +16,6 @@ const POPUP = "dialog, [popover], [aria-modal=true], [aria-busy=true], [aria-liv
 
 export function* coveredControls(scene: Scene): Generator<Found> {
   let tested = 0;
-  let isModal: boolean | undefined;
   for (const box of scene.controls) {
     const { element, rect } = box;
     const shown = rect.width >= 8 && rect.height >= 8 && box.shown();
@@ -29,7 +28,7 @@ export function* coveredControls(scene: Scene): Generator<Found> {
     const obstacle = isInUse(box) && obstacleTo(element);
     if (!obstacle || !/covered|pointer-events/.test(obstacle.kind)) continue;
     const by = scene.boxes.of(obstacle.by);
-    const isFault = isUnmeant(element, obstacle, isModal ??= isPopupOpen(scene)) ||
+    const isFault = isUnmeant(element, obstacle, scene.hasPopup) ||
       (obstacle.kind === "covered" && isInTheWay(by, hit, box) && !isVeiled(scene, box));
     if (!isFault) continue;
     yield {
@@ -52,15 +51,7 @@ function hitAt({ screen, boxes }: Scene, point: [number, number]): Box | undefin
   return hit ? boxes.of(hit) : undefined;
 }
 
-function isPopupOpen({ drawn, screen }: Scene): boolean {
-  return drawn.some((box) =>
-    box.element.matches("dialog, [role$=dialog], [role=menu], [role=listbox]") &&
-    contains(screen, centreOf(box.rect)) &&
-    box.closest(({ isOutOfFlow }) => isOutOfFlow) && isInUse(box)
-  );
-}
-
-/** Whether a cover that can be seen lies on a control by accident, and for good. */
+/** Whether a cover lies on a control by accident, and for good. */
 function isInTheWay(cover: Box, hit: Box, control: Box): boolean {
   const { element, rect } = cover;
   if (cover.holds(control) || hit.closest((box) => !box.holds(control) && isOpened(box))) {
@@ -69,15 +60,19 @@ function isInTheWay(cover: Box, hit: Box, control: Box): boolean {
   if (element.querySelector(POPUP) || element.getAnimations({ subtree: true }).length) return false;
   const around = control.closest((box) => box.holds(cover))!;
   const area = ({ rect }: Box) => rect.width * rect.height;
-  // The layers of one widget, a stack of slides, or a mask that is cut to what it masks.
-  const isLayer = area(around) < 4 * area(control) &&
-    control.element.matches("input, select, textarea");
-  const isFitted = control.closest((box) =>
+  // A field is drawn in layers, and a control may lie unseen on the one that stands for it.
+  const isField = control.element.matches("input, select, textarea");
+  if ((isField && area(around) < 4 * area(control)) || !isInUse(hit)) return false;
+  const fitted = control.closest((box) =>
     (["left", "right", "top", "bottom"] as const).every((side) =>
       Math.abs(box.rect[side] - rect[side]) < 3
     )
   );
-  if (isLayer || isFitted || !draws(hit, cover)) return false;
+  // What is cut to the size of another box is a mask, a poster, or the next slide of a stack.
+  const isSolid = colourOf(cover.style.backgroundColor)[3] === 1 && cover.style.opacity === "1";
+  if (fitted && (!isSolid || fitted.parent === cover.parent || cover.style.cursor === "pointer")) {
+    return false;
+  }
   return !(["x", "y"] as const).some((axis) => scrollsFree(control, cover, axis));
 }
 
@@ -91,14 +86,6 @@ function isOpened(box: Box): boolean {
   const items = element.querySelectorAll(`${CONTROLS}, li`).length;
   return rect.height > innerHeight * 0.8 || items > 1 ||
     (!element.matches(CONTROLS) && style.boxShadow !== "none");
-}
-
-/** Whether a cover paints anything where it was hit. */
-function draws(hit: Box, cover: Box): boolean {
-  const paints = ({ style }: Box) =>
-    colourOf(style.backgroundColor)[3] > 0.9 || style.backgroundImage !== "none";
-  const last = hit.closest((box) => paints(box) || box === cover);
-  return isInUse(hit) && (hit.element.matches("img") || (last !== undefined && paints(last)));
 }
 
 /** Whether scrolling can bring a control out from under a cover that stays. */

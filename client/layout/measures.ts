@@ -12,7 +12,7 @@ import { tagOf } from "../evidence/tags.ts";
 import type { View } from "../values/view.ts";
 import { lineageOf, type Spot, spotOfElement } from "../vue/lineage.ts";
 import { elementsOf } from "../vue/tree.ts";
-import { type Box, Boxes, screenRect } from "./box.ts";
+import { type Box, Boxes } from "./box.ts";
 
 export function box({ selector, uid }: Params<"box">, view: View): Result<"box"> {
   const instance = uid ? findInstance(uid) : undefined;
@@ -31,7 +31,7 @@ export function box({ selector, uid }: Params<"box">, view: View): Result<"box">
   const overflows = own.style.display !== "inline" &&
     (scrollWidth > clientWidth + 1 || scrollHeight > clientHeight + 1);
   const obstacle = obstacleTo(element);
-  const { width, height } = screenRect();
+  const { width, height } = own.boxes.screen;
   return {
     ...measures(own),
     parent: parent && measures(parent),
@@ -58,17 +58,17 @@ export function named(element: Element, view: View): Named {
 
 /**
  * The app's tag that wrote an element, or that of the library's component around it.
- * @param prefers Chooses among the tags of components whose root it is.
+ * @param gives Chooses among its own tag and those of the components whose root it is.
  */
 export function placeOf(
   element: Element,
   view: View,
-  prefers?: (spot: Spot) => unknown,
+  gives?: (spot: Spot) => unknown,
 ): Place | undefined {
   const own = spotOfElement(element);
-  const roots = own && prefers ? [own, ...rootsAbove(own)].filter(isWrittenByApp) : [];
-  const spot = roots.findLast((each) => prefers!(each)) ??
-    lineageOf(own ?? nearestSpot(element)).find(isWrittenByApp);
+  const spot = own && gives
+    ? [own, ...rootsAbove(own)].filter(isWrittenByApp).findLast(gives)
+    : lineageOf(own ?? nearestSpot(element)).find(isWrittenByApp);
   const tag = (!own && staticTagOf(element, view)) || (spot && tagOf(spot, view));
   return tag?.author.file ? { file: tag.author.file, tag: tag.steps } : undefined;
 }

@@ -1,6 +1,5 @@
 /** What is wrong to the eye. Where a check cannot tell a fault from a design, it says nothing. */
 import type { LayoutFault, Params, Result } from "../../protocol/mod.ts";
-import { delay } from "../connection/tasks.ts";
 import { selectOne } from "../dom/select.ts";
 import { oneLine } from "../dom/text.ts";
 import type { View } from "../values/view.ts";
@@ -16,22 +15,16 @@ import { squeezedTexts, widePage } from "./widths.ts";
 const MAX_FAULTS = 20;
 /** A fault in more rows than this is counted, but no longer checked in each. */
 const MAX_CHECKED = 50;
-/** How long a transition gets to end. What still moves then is not judged. */
-const TRANSITION_MS = 500;
 
-export async function layout(
+export function layout(
   { selector, fullPage = false }: Params<"layout">,
   view: View,
-): Promise<Result<"layout">> {
-  const ending = running().filter(({ effect, currentTime }) =>
-    Number(effect?.getComputedTiming().endTime) - Number(currentTime) < TRANSITION_MS
-  );
-  await Promise.race([Promise.allSettled(ending.map((it) => it.finished)), delay(TRANSITION_MS)]);
-
+): Result<"layout"> {
   const scene = new Scene(selector ? selectOne(selector) : undefined, fullPage);
   const target = scene.target && scene.boxes.of(scene.target);
-  const moving = new Set(running().map(({ effect }) => (effect as KeyframeEffect | null)?.target));
-  const isMoving = ({ element }: Box) => moving.has(element) || transitionOf(element);
+  let moving: Set<Element | null | undefined> | undefined;
+  const isMoving = ({ element }: Box) =>
+    (moving ??= animated()).has(element) || transitionOf(element);
   const counts = ({ box, flaw: { kind } }: Found) =>
     !box.closest(isMoving) && (kind === "wide page" || isInUse(box)) &&
     (kind === "wide page" || kind === "out of reach" || !isVeiled(scene, box));
@@ -66,10 +59,11 @@ export async function layout(
   return { faults, more: same.size - faults.length, partial: scene.partial };
 }
 
-function running(): Animation[] {
-  return document.getAnimations().filter(({ playState, timeline }) =>
+function animated(): Set<Element | null | undefined> {
+  const running = document.getAnimations().filter(({ playState, timeline }) =>
     playState === "running" && timeline === document.timeline
   );
+  return new Set(running.map(({ effect }) => (effect as KeyframeEffect | null)?.target));
 }
 
 function* brokenImages({ drawn }: Scene): Generator<Found> {

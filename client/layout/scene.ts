@@ -3,7 +3,7 @@ import type { Flaw, Named } from "../../protocol/mod.ts";
 import { isElement } from "../dom/elements.ts";
 import { hiddenBy } from "../dom/reach.ts";
 import { CONTROLS } from "../dom/text.ts";
-import { type Box, Boxes, drawnIn, screenRect } from "./box.ts";
+import { type Box, Boxes, drawnIn } from "./box.ts";
 
 const MAX_BOXES = 5000;
 /** After this many siblings in a row that lie below the picture, the rest are taken to as well. */
@@ -36,11 +36,12 @@ export type Name = (box: Box) => Named;
 
 export class Scene {
   readonly boxes: Boxes = new Boxes();
-  readonly screen: DOMRect = screenRect();
+  readonly screen: DOMRect = this.boxes.screen;
   readonly drawn: Box[] = [];
   readonly words: Words[] = [];
   readonly controls: Box[] = [];
   partial = false;
+  #hasPopup?: boolean;
   #range = document.createRange();
   #band: [top: number, bottom: number];
 
@@ -49,7 +50,15 @@ export class Scene {
     const { top, bottom } = target?.getBoundingClientRect() ?? this.screen;
     this.#band = fullPage && !target ? [-Infinity, Infinity] : [top, bottom];
     // What is painted beneath an element may be written anywhere, so the walk starts at the top.
-    if (document.body) this.#visit(this.boxes.of(document.body), false);
+    if (document.body) this.#visit(this.boxes.of(document.body), this.boxes.isLocked("y"));
+  }
+
+  /** Whether a dialog or a menu is open. */
+  get hasPopup(): boolean {
+    return this.#hasPopup ??= this.drawn.some((box) =>
+      box.element.matches("dialog, [role$=dialog], [role=menu], [role=listbox]") && box.shown() &&
+      box.closest(({ isOutOfFlow }) => isOutOfFlow) && isInUse(box)
+    );
   }
 
   /** The boxes of a text's lines. */
@@ -82,8 +91,7 @@ export class Scene {
     if (element.matches(CONTROLS)) this.controls.push(box);
     if (OPAQUE.test(element.localName)) return false;
 
-    pinned = (pinned || box.position === "fixed") && (y === "visible" || height < to - from) &&
-      !/auto|scroll/.test(y);
+    pinned = y === "visible" ? pinned || box.position === "fixed" : !/auto|scroll/.test(y);
     let below = 0;
     for (const node of drawnIn(element)) {
       if (isElement(node)) below = this.#visit(this.boxes.of(node), pinned) ? below + 1 : 0;
@@ -94,7 +102,7 @@ export class Scene {
       }
       if (below > MAX_BELOW) break;
     }
-    return false;
+    return top >= to;
   }
 }
 

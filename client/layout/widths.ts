@@ -12,7 +12,7 @@ type Claim = [pixels: number, ...Suspected];
 /** A page that scrolls sideways, named by the outermost box that sticks out. */
 export function* widePage({ boxes, screen }: Scene): Generator<Found> {
   const { scrollWidth } = document.scrollingElement ?? document.documentElement;
-  if (scrollWidth <= screen.width + 1 || /hidden|clip/.test(boxes.page.style.overflowX)) return;
+  if (scrollWidth <= screen.width + 1 || boxes.isLocked("x")) return;
   const isRtl = boxes.page.style.direction === "rtl";
   const frame = new DOMRect(-scrollX, 0, screen.width, screen.height);
   const excess = ({ rect }: Box, width = rect.width) =>

@@ -3,7 +3,7 @@ import { allInstances } from "../evidence/components.ts";
 import { askPlugin, plugin } from "../connection/endpoint.ts";
 import { chainOf, matchesOf, type Styled } from "../dom/css_match.ts";
 import { agreement, computedStyleOf, isInitial, scratchStyle } from "../dom/css_values.ts";
-import { type Block, readRules, type Tree } from "../dom/css_rules.ts";
+import { type Block, readRules, type Rules, type Tree } from "../dom/css_rules.ts";
 import { elementLabel } from "../dom/elements.ts";
 import type { View } from "../values/view.ts";
 import { fileOfScope } from "../vue/component.ts";
@@ -30,9 +30,24 @@ export async function cssNames(
   return { names: set, unset, flow };
 }
 
-export async function css({ selector, names }: Params<"css">, view: View): Promise<Result<"css">> {
-  const chain = chainOf(selector);
-  const { blocks, registered, layers, unread } = await readRules(treesOf(chain));
+export async function css(question: Params<"css">, view: View): Promise<Result<"css">> {
+  return (await cssOfEach({ questions: [question] }, view))[0];
+}
+
+export async function cssOfEach(
+  { questions }: Params<"cssOfEach">,
+  view: View,
+): Promise<Result<"cssOfEach">> {
+  const chains = questions.map(({ selector, alone }) =>
+    chainOf(selector).slice(0, alone ? 1 : undefined)
+  );
+  const names = new Set(questions.flatMap(({ names }) => names));
+  const rules = await readRules(treesOf(chains.flat()), names);
+  return questions.map(({ names }, index) => factsOf(chains[index], names, rules, view));
+}
+
+function factsOf(chain: Styled[], names: string[], rules: Rules, view: View): Result<"css"> {
+  const { blocks, registered, layers, unread } = rules;
   const wanted = new Set(names);
   const text = (value: string) => view.text(value.replace(/\s+/g, " "), MAX_VALUE_LENGTH);
   const declarations: CssDeclaration[] = [];

@@ -31,12 +31,10 @@ export async function faultLines(
     import("./rules.ts"),
     import("./words.ts"),
   ]);
-  const rules = new Rules(page, workspace);
-  return await Promise.all(faults.map(async (fault) => {
-    // An element may leave the page meanwhile. What was seen is true without its rule.
-    const causes = fault.suspects.map((it) => rules.behind(it).catch(() => undefined));
-    return faultLine(fault, await Promise.all(causes), page.files);
-  }));
+  // An element may leave the page meanwhile. What was seen is true without its rule.
+  const rules = await new Rules(page, workspace).behind(faults.flatMap((it) => it.suspects))
+    .catch(() => undefined);
+  return faults.map((it) => faultLine(it, it.suspects.map((each) => rules?.get(each)), page.files));
 }
 
 /** An element's position and size, the rules that set them, and what is wrong with them. */

@@ -3,13 +3,14 @@ import type { Workspace } from "../../editor/mod.ts";
 import type { CssDeclaration, CssFacts, Suspect } from "../../protocol/mod.ts";
 import { decide, type Decision } from "../css/cascade.ts";
 import { short } from "../css/causes.ts";
-import { type Flow, withTwin } from "../css/properties.ts";
-import { CssSources } from "../css/sources.ts";
+import { isInherited, withTwin } from "../css/properties.ts";
+import { CssSources, type Located } from "../css/sources.ts";
 import type { Page } from "../mcp/page.ts";
 import { at } from "./words.ts";
 
 /** A selector that is one class, with the conditions that a variant such as `dark:` adds. */
 const ONE_CLASS = /^(?:\.dark )?\.((?:\\[\da-f]+ |\\.|[\w-])+)(?::.*)?$/;
+const PACKAGE = /.*node_modules\/((?:@[^/]+\/)?[^/]+)/;
 
 /** Use one for each request: it keeps what it has read. */
 export class Rules {
@@ -19,41 +20,51 @@ export class Rules {
     this.#sources = new CssSources(page, workspace);
   }
 
-  /** The rule that sets a suspect's property, if one is known to. */
-  async behind({ handle, property }: Suspect): Promise<string | undefined> {
-    const names = withTwin(property, ["horizontal-tb", "ltr"] satisfies Flow);
-    const facts = await this.page.read("css", { selector: handle, names });
-    const decision = decide(facts, [property, ...names]);
-    if (typeof decision.by === "string" || decision.rivals.length) return undefined;
-    return await this.describe(handle, facts, decision);
+  /** The rule that sets each suspect's property, where one is known to. */
+  async behind(suspects: Suspect[]): Promise<Map<Suspect, string>> {
+    const questions = suspects.map(({ handle, property }) => ({
+      selector: handle,
+      names: [...new Set([property, ...withTwin(property, ["horizontal-tb", "ltr"])])],
+      alone: !isInherited(property),
+    }));
+    const all = questions.length ? await this.page.read("cssOfEach", { questions }) : [];
+    const found = new Map<Suspect, string>();
+    await Promise.all(questions.map(async ({ selector, names }, index) => {
+      const decision = decide(all[index], names);
+      if (typeof decision.by === "string" || decision.rivals.length) return;
+      found.set(suspects[index], await this.describe(selector, all[index], decision));
+    }));
+    return found;
   }
 
   /** A winning declaration as it is written, and where. */
   async describe(selector: string, facts: CssFacts, { by, level }: Decision): Promise<string> {
     const declaration = by as CssDeclaration;
-    const { place, written } = await this.#sources.locate(declaration);
+    const { within, source } = declaration;
+    // A package's sheet is long to parse, and no place for an edit.
+    const [, library] = PACKAGE.exec(source.file ?? source.url ?? "") ?? [];
+    const { place, written }: Located = library
+      ? { place: `of ${short(library)}` }
+      : await this.#sources.locate(declaration);
     const { name, value } = written ?? { ...declaration, name: declaration.written };
     const body = `{ ${name}: ${short(value, 60)} }`;
     const tag = async (className?: string) =>
       at((await this.page.read("tagPlace", { selector, level, className })).place, this.page.files);
-    const { within } = declaration;
     if (!within.length) return `inline style ${body} on ${facts.levels[level].label}${await tag()}`;
 
-    const rule = within.filter((it) => !it.startsWith("@layer")).join(" ")
-      .replace(/\[data-v-\w+\]/g, "");
-    const isOwn = written && !place.includes("node_modules/");
-    const [, escaped] = ONE_CLASS.exec(within.find((it) => !it.startsWith("@")) ?? "") ?? [];
-    if (isOwn || !escaped) return `${short(rule, 80)} ${body} ${packaged(place)}`;
-    const className = escaped.replace(
-      /\\(?:([\da-f]+) |(.))/g,
-      (_, code, char) => char ?? String.fromCodePoint(parseInt(code, 16)),
-    );
-    return `class ${short(className, 60)} ${body}${await tag(className) || ` ${packaged(place)}`}`;
+    const className = written && !PACKAGE.test(place) ? undefined : classOf(within);
+    const user = className && await tag(className);
+    if (user) return `class ${short(className, 60)} ${body}${user}`;
+    const rule = within.filter((it) => !it.startsWith("@layer")).join(" ");
+    return `${short(rule.replace(/\[data-v-\w+\]/g, ""), 80)} ${body} ${place}`;
   }
 }
 
-/** A place in a package is not to be edited, so the package's name says enough. */
-function packaged(place: string): string {
-  const [, name] = /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(place) ?? [];
-  return name ? `of ${name}` : place;
+/** The class that a rule is for, if it is for one alone. */
+function classOf(within: string[]): string | undefined {
+  const [, escaped] = ONE_CLASS.exec(within.find((it) => !it.startsWith("@")) ?? "") ?? [];
+  return escaped?.replace(
+    /\\(?:([\da-f]+) |(.))/g,
+    (_, code, char) => char ?? String.fromCodePoint(parseInt(code, 16)),
+  );
 }

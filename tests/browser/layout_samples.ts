@@ -30,6 +30,10 @@ export const FAULTS: Record<string, [html: string, said: RegExp]> = {
     `<p style="overflow:hidden;width:120px;line-height:20px;height:30px">${LONG}</p>`,
     /px of its height are hidden.*height: 30px/,
   ],
+  "a button at the end of a wide field": [
+    `<div style="overflow:hidden"><p style="position:relative;width:600px;height:30px"><span style="position:absolute;right:0">${BUTTON}</span></p></div>`,
+    /button#go .* is cut off by div: none of it shows.*width: 600px/,
+  ],
   "a menu in a card": [
     `<div style="position:relative;overflow:hidden;height:50px"><div style="position:absolute;top:30px"><div style="height:40px"></div>${BUTTON}</div></div>`,
     /button#go .* is (clipped|cut off) by div/,
@@ -61,6 +65,18 @@ export const FAULTS: Record<string, [html: string, said: RegExp]> = {
   "a bar that no scrolling clears": [
     `${LOW}<div id=bar style="${BAR}"></div>`,
     /covered by div#bar/,
+  ],
+  "a lid on a box": [
+    `<div style="position:relative">${BUTTON}<div id=lid style="position:absolute;inset:0;background:#eee"></div></div>`,
+    /covered by div#lid/,
+  ],
+  "a page that stays locked": [
+    `<style>body{overflow:hidden}</style><div style="height:900px"></div>${BUTTON}`,
+    /button#go .* is cut off by the screen.*body { overflow/,
+  ],
+  "a shell that does not scroll": [
+    `<div id=shell style="height:100vh;overflow:hidden"><div style="height:900px"></div>${BUTTON}</div>`,
+    /button#go .* is cut off by div#shell/,
   ],
   "a broken image in each row": [
     "<p><img src=/none.png alt=None></p>".repeat(3),
@@ -95,6 +111,10 @@ export const DESIGNS: Record<string, string> = {
   "an ellipsis": `<p style="${CLIP};text-overflow:ellipsis"><b>${LONG}</b> <a href=#>More</a></p>`,
   "a line clamp":
     `<p style="overflow:hidden;width:120px;display:-webkit-box;-webkit-box-orient:vertical;-webkit-line-clamp:2;padding-bottom:8px">${LONG}</p>`,
+  "room for two whole lines":
+    `<p style="overflow:hidden;width:120px;line-height:24px;height:48px">${LONG}</p>`,
+  "a page that is locked under a menu":
+    `<style>body{overflow:hidden}</style><div style="height:900px"></div>${BUTTON}<div role=menu style="position:fixed;top:0">Cut</div>`,
   "a fade": `<p style="${CLIP};mask-image:linear-gradient(90deg,#000,#0000)">${LONG}</p>`,
   "show more":
     `<p style="overflow:hidden;width:120px;line-height:20px;max-height:30px">${LONG}</p><button>More</button>`,
@@ -106,6 +126,8 @@ export const DESIGNS: Record<string, string> = {
     `<div style="overflow:hidden"><div style="transform:translateX(-20px)">${WIDE}</div></div>`,
   "closed drawers":
     `<nav style="position:fixed;left:100%;width:200px">${BUTTON}</nav><nav style="position:fixed;left:0;translate:-100%">${BUTTON}</nav>`,
+  "a fault in a closed drawer":
+    `<nav style="position:fixed;left:100%;${PALE}"><p style="${CLIP}">${LONG}</p></nav>`,
   "a folded panel": `<div style="overflow:hidden;height:0">${WIDE}</div>`,
   "closed details": `<details><summary>More</summary><p style="${PALE}">${LONG}</p></details>`,
   "text for screen readers":
@@ -118,7 +140,7 @@ export const DESIGNS: Record<string, string> = {
     `<div style="position:relative"><input><label style="position:absolute;inset:0;background:#fff">Name</label></div>`,
   "a bar that scrolling clears": `${LOW}<div style="height:200px"></div><div style="${BAR}"></div>`,
   "a loading mask":
-    `<div style="position:relative;height:99px">${BUTTON}<div style="position:absolute;inset:0;background:#fff"></div></div>`,
+    `<div style="position:relative;height:99px">${BUTTON}<div style="position:absolute;inset:0;background:#fffc"></div></div>`,
   "a transition":
     `<style>@keyframes in{to{color:#000}}</style><p style="${PALE};animation:in 999s">Hello</p>`,
   "a column of unspaced text": `<p style="width:1em">出发时间表</p>`,
