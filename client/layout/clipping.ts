@@ -143,10 +143,14 @@ function isSlid(box: Box, { axis, frame, shown }: Cut, { screen }: Scene): boole
   const [[start, end], [from, to]] = [span(rect, axis), span(frame, axis)];
   const isNextSlide = !shown && Math.abs(end - start - (to - from)) < 0.1 * (to - from) &&
     start >= to - 1;
+  // What is left to the layout is negative too, where there is no room.
+  const isPulled = (property: string) =>
+    parseFloat(style.getPropertyValue(property)) < -32 &&
+    String(box.element.computedStyleMap?.().get(property)) !== "auto";
   return isNextSlide || style.transform !== "none" || style.translate !== "none" ||
     style.rotate !== "none" || style.willChange.includes("transform") ||
     sides.some((side) =>
-      parseFloat(style.getPropertyValue(`margin-${side}`)) < -32 ||
+      isPulled(`margin-${side}`) ||
       style.transitionProperty.includes(side) ||
       (position === "relative" && parseFloat(style.getPropertyValue(side)) < -32)
     );

@@ -10,7 +10,8 @@ import { findInstance, labelOf } from "../evidence/components.ts";
 import { nearestSpot, rootsAbove, staticTagOf } from "../evidence/subjects.ts";
 import { tagOf } from "../evidence/tags.ts";
 import type { View } from "../values/view.ts";
-import { lineageOf, type Spot, spotOfElement } from "../vue/lineage.ts";
+import { fileOf } from "../vue/component.ts";
+import { lineageOf, type Spot, spotOfElement, writerOf } from "../vue/lineage.ts";
 import { elementsOf } from "../vue/tree.ts";
 import { type Box, Boxes } from "./box.ts";
 
@@ -67,8 +68,13 @@ export function placeOf(
 ): Place | undefined {
   const own = spotOfElement(element);
   const spot = own && gives
-    ? [own, ...rootsAbove(own)].filter(isWrittenByApp).findLast(gives)
-    : lineageOf(own ?? nearestSpot(element)).find(isWrittenByApp);
+    ? [own, ...rootsAbove(own)].filter(hasSource).findLast(gives)
+    : lineageOf(own ?? nearestSpot(element)).find(hasSource);
   const tag = (!own && staticTagOf(element, view)) || (spot && tagOf(spot, view));
   return tag?.author.file ? { file: tag.author.file, tag: tag.steps } : undefined;
+}
+
+/** A library may be built with the bare names of its files, which lead nowhere. */
+function hasSource(spot: Spot): boolean {
+  return isWrittenByApp(spot) && /[\\/]/.test(fileOf(writerOf(spot).type) ?? "");
 }

@@ -68,7 +68,8 @@ export function widener(path: Box[], frame: DOMRect): Suspected[] {
     return [[row, "display"]];
   }
   const [first] = path;
-  return /^(nowrap|pre)$/.test(first.style.whiteSpace) ? [[first, "text-wrap-mode"]] : [];
+  const isLong = Math.max(first.rect.width, first.element.scrollWidth) > frame.width / 2;
+  return isLong && /^(nowrap|pre)$/.test(first.style.whiteSpace) ? [[first, "text-wrap-mode"]] : [];
 }
 
 /** The given width that a box has in fact got. */
@@ -93,12 +94,12 @@ function isRow({ style: { display, flexFlow } }: Box): boolean {
 export function* squeezedTexts(scene: Scene): Generator<Found> {
   for (const words of scene.words) {
     const { box, node, rect } = words;
-    if (rect.height < rect.width * 1.2) continue;
     const text = node.data.trim();
+    if (rect.height < rect.width * 1.2 || text.length < 2) continue;
     const isUnspaced = UNSPACED.test(text);
     const lines = new Set(scene.linesOf(words).map(({ top }) => Math.round(top))).size;
-    const isBroken = lines >= 3 && lines > text.split(/[\s-]+/).length &&
-      text.replace(/\s/g, "").length / lines <= (isUnspaced ? 1.5 : 4);
+    const isBroken = lines > text.split(/[\s-]+/).length &&
+      text.replace(/\s/g, "").length / lines <= (lines < 3 ? 1 : isUnspaced ? 1.5 : 4);
     if (!isBroken || box.style.writingMode !== "horizontal-tb" || !box.shown(rect)) continue;
     if (
       box.closest(({ style }) =>
@@ -136,7 +137,7 @@ function narrower(start: Box, narrow: number): Suspected[] {
     const claims = rows.flatMap((each) => each.children().flatMap(widthClaims));
     claims.push([row.given("column-gap"), row, "column-gap"]);
     const [pixels, ...most] = claims.sort(([a], [b]) => b - a)[0];
-    return pixels > narrow ? [most] : [];
+    return pixels > narrow ? [most] : row.style.display.endsWith("flex") ? [[row, "display"]] : [];
   }
   return [];
 }

@@ -18,7 +18,7 @@ const OWN = [
   ...["flex-grow", "flex-shrink", "flex-basis", "align-self", "justify-self", "order"],
   ...["grid-column-start", "grid-column-end", "grid-row-start", "grid-row-end", "table-layout"],
   ...["margin-*", "padding-*", "border-*-width"].flatMap(sides),
-  ...["box-sizing", "overflow-x", "overflow-y", "text-wrap-mode"],
+  ...["overflow-x", "overflow-y", "text-wrap-mode"],
 ];
 /** What a box does to those in it. */
 const OF_PARENT = [
@@ -69,6 +69,7 @@ async function ruleLines(
     const value = facts.levels[0].computed[names[0]];
     if (by === "attribute") return `its ${names[0]} attribute`;
     if (typeof by === "string" || NOTHING.test(value)) return undefined;
+    if (by.value === "auto" && !by.name.startsWith("margin")) return undefined;
     const rule = await rules.describe(handle, facts, decision);
     return rivals.length ? `${rule}, unless a rule that no script can test wins` : rule;
   }));

@@ -55,7 +55,12 @@ export class Rules {
     const className = written && !PACKAGE.test(place) ? undefined : classOf(within);
     const user = className && await tag(className);
     if (user) return `class ${short(className, 60)} ${body}${user}`;
-    const rule = within.filter((it) => !it.startsWith("@layer")).join(" ");
+    // Of a list of selectors, the one that matches says enough.
+    const { selector: own } = declaration.matches.find((it) => it.level === level)!;
+    const rule = within.filter((it) => !it.startsWith("@layer"))
+      .map((it) => !it.startsWith("@") && it.includes(",") && it.includes(own) ? own : it).join(
+        " ",
+      );
     return `${short(rule.replace(/\[data-v-\w+\]/g, ""), 80)} ${body} ${place}`;
   }
 }

@@ -31,7 +31,7 @@ export const FAULTS: Record<string, [html: string, said: RegExp]> = {
     /px of its height are hidden.*height: 30px/,
   ],
   "a button at the end of a wide field": [
-    `<div style="overflow:hidden"><p style="position:relative;width:600px;height:30px"><span style="position:absolute;right:0">${BUTTON}</span></p></div>`,
+    `<div style="overflow:hidden"><p style="position:relative;margin:auto;width:600px;height:30px"><span style="position:absolute;right:0">${BUTTON}</span></p></div>`,
     /button#go .* is cut off by div: none of it shows.*width: 600px/,
   ],
   "a menu in a card": [
