@@ -12,6 +12,7 @@ import type { Outcome } from "../outcome.ts";
 import type { KeptRun, Step } from "../steps.ts";
 import { assertionsOn } from "./expectations.ts";
 import { codeOf, findsOnly, generatedFor, literal, readingsOf } from "./locators.ts";
+import { point, pointerCode, scrollingTo } from "./pointer.ts";
 import { pathCode, type TestParts, testText } from "./test_file.ts";
 
 /** What the driver is about to do. Its selectors are handles. */
@@ -22,13 +23,6 @@ interface Move {
 }
 
 const SETTLE = "await settled();";
-const CLICKS: Record<string, string> = {
-  click: "click",
-  dblclick: "dblclick",
-  rightclick: "click",
-  hover: "hover",
-  scroll: "hover",
-};
 
 /** One run on its way into a file. It never stops the run: a step that it cannot write is told last. */
 export class Recorder {
@@ -206,6 +200,7 @@ export class Recorder {
     const pointing = locator
       ? await pointerCode(locator, action, aim)
       : `await page.mouse.move(${Math.round(aim.x)}, ${Math.round(aim.y)});`;
+    if (locator && this.#step.action === "select") return [...await scrollingTo(locator), pointing];
     if (action !== "scroll" || !value) return [pointing];
     const { x, y } = offsetOf(value) ?? { x: 0, y: value === "top" ? -1e7 : 1e7 };
     return [pointing, `await page.mouse.wheel(${x}, ${y});`];
@@ -329,32 +324,6 @@ export class Recorder {
   #pathOf(file: string): string {
     return pathCode(relative(dirname(this.path), resolve(this.context.workspace.base, file)));
   }
-}
-
-/**
- * A kit hides its input under what it draws, and a cover may leave only a corner free. So the
- * pointer goes where ours does, on the nearest element that holds both the target and that place.
- */
-async function pointerCode(locator: Locator, action: string, aim: { x: number; y: number }) {
-  const levels = await locator.evaluate((it, { x, y }) => {
-    const view = it.ownerDocument.defaultView;
-    const hit = view === view.top ? it.getRootNode().elementFromPoint(x, y) : it;
-    let levels = 0;
-    for (; it && !it.contains(hit); it = it.parentElement) levels++;
-    return it ? levels : 0;
-  }, aim);
-  if (levels) locator = locator.locator(Array(levels).fill("..").join("/"));
-  const box = (await locator.boundingBox())!;
-  const [x, y] = [aim.x - box.x, aim.y - box.y];
-  const options = [
-    ...action === "rightclick" ? ['button: "right"'] : [],
-    ...Math.hypot(x - box.width / 2, y - box.height / 2) > 2 ? [`position: ${point(x, y)}`] : [],
-  ].join(", ");
-  return `await ${codeOf(locator)}.${CLICKS[action]}(${options && `{ ${options} }`});`;
-}
-
-function point(x: number, y: number): string {
-  return `{ x: ${Math.round(x)}, y: ${Math.round(y)} }`;
 }
 
 function emulation(value: string): string {

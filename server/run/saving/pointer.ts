@@ -1,0 +1,53 @@
+/** Code that brings Playwright's pointer where ours goes. */
+import type { Locator } from "playwright-core";
+import { codeOf, generatedFor } from "./locators.ts";
+
+const CLICKS: Record<string, string> = {
+  click: "click",
+  dblclick: "dblclick",
+  rightclick: "click",
+  hover: "hover",
+  scroll: "hover",
+};
+
+/**
+ * A kit hides its input under what it draws, and a cover may leave only a corner free. So the
+ * pointer goes where ours does, on the nearest element that holds both the target and that place.
+ */
+export async function pointerCode(locator: Locator, action: string, aim: { x: number; y: number }) {
+  const levels = await locator.evaluate((it, { x, y }) => {
+    const view = it.ownerDocument.defaultView;
+    const hit = view === view.top ? it.getRootNode().elementFromPoint(x, y) : it;
+    let levels = 0;
+    for (; it && !it.contains(hit); it = it.parentElement) levels++;
+    return it ? levels : 0;
+  }, aim);
+  if (levels) locator = locator.locator(Array(levels).fill("..").join("/"));
+  const box = (await locator.boundingBox())!;
+  const [x, y] = [aim.x - box.x, aim.y - box.y];
+  const options = [
+    ...action === "rightclick" ? ['button: "right"'] : [],
+    ...Math.hypot(x - box.width / 2, y - box.height / 2) > 2 ? [`position: ${point(x, y)}`] : [],
+  ].join(", ");
+  return `await ${codeOf(locator)}.${CLICKS[action]}(${options && `{ ${options} }`});`;
+}
+
+/** A place, as code. */
+export function point(x: number, y: number): string {
+  return `{ x: ${Math.round(x)}, y: ${Math.round(y)} }`;
+}
+
+/** A virtual list draws an option only once it is scrolled to it, which Playwright cannot know. */
+export async function scrollingTo(option: Locator): Promise<string[]> {
+  const found = await option.evaluateHandle((it) => {
+    const drawn = it.parentElement.children.length * it.offsetHeight;
+    while (it && !it.scrollTop) it = it.parentElement;
+    return it && it !== it.ownerDocument.scrollingElement && drawn < it.scrollHeight * 0.8 && it;
+  });
+  const list = found.asElement();
+  if (!list) return [];
+  const top = Number(await list.evaluate((it: { scrollTop: number }) => it.scrollTop));
+  return [
+    `await ${codeOf(await generatedFor(list))}.evaluate((list) => list.scrollTo(0, ${top}));`,
+  ];
+}
