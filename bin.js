@@ -26,7 +26,10 @@ function startDeno() {
 
   let permissions = ["-A"];
   if (args.length < given.length) {
-    const flags = args.slice(Math.max(0, args.findIndex((arg) => arg.startsWith("--"))));
+    // `diff` has options of its own, and always needs a browser.
+    const flags = args[0] === "diff"
+      ? args
+      : args.slice(Math.max(0, args.findIndex((arg) => arg.startsWith("--"))));
     const question = [...run, "-A", main, "permissions", ...flags];
     const { status, stdout, stderr } = spawnSync(deno, question, { env, encoding: "utf8" });
     if (status !== 0) {

@@ -18,6 +18,11 @@ Usage: vuesonde [flags]    Serves MCP on stdio. An editor starts it from its MCP
                            --allow-browser, unless --no-browser is given.
        vuesonde call [TOOL] [JSON] [flags]
                            Prints one tool's reply, or lists the tools. JSON "-" is read from stdin.
+       vuesonde diff [--base REV] [--report FILE] [--url URL] [--dev COMMAND] [flags]
+                           Prints what differs in the running app between REV (HEAD) and the working
+                           tree, which it serves itself unless --url does. Exits with 1 on a new
+                           error or finding. Also --storage-state FILE, and any number of
+                           --route PATH and --allow-request PART.
        vuesonde doctor [flags]
                            Checks the set-up from the project to the page, and names each fix.
        vuesonde permissions [flags]
@@ -64,11 +69,16 @@ async function dispatch(args: readonly string[]): Promise<number> {
       return await (await import("./setup/doctor.ts")).doctor(rest, openServices) ? 0 : 1;
     case "permissions": {
       const { permissionFlags } = await import("./setup/permissions.ts");
-      console.log(permissionFlags(readConfig(rest)).join("\n"));
+      const flags = rest[0] === "diff"
+        ? (await import("./shell/diff.ts")).diffArguments(rest.slice(1)).flags
+        : rest;
+      console.log(permissionFlags(readConfig(flags)).join("\n"));
       return 0;
     }
     case "call":
       return await callOnce(rest);
+    case "diff":
+      return await (await import("./shell/diff.ts")).diff(rest, openServices);
     case "hook":
       await (await import("./shell/hook.ts")).hook(() => openServices(rest));
       return 0;

@@ -1,4 +1,5 @@
 /** The base: a commit of the app, served from a temporary copy. */
+import { readdir, readFile } from "node:fs/promises";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { isEnvFile } from "../../editor/mod.ts";
 import {
@@ -75,15 +76,9 @@ async function start(
   signal: AbortSignal,
 ): Promise<Base> {
   const name = `The base (${commit.slice(0, 7)})`;
-  const { cwd, scripts, script } = await projectAt(root, top, commit);
-  if (!command && !script) {
-    throw new Error(
-      `${name} has no dev, serve or start script for ${root}. Commit one, choose another base, ` +
-        "or run `vuesonde diff --dev COMMAND`.",
-    );
-  }
+  const { cwd, scripts, script } = await projectAt(root, top, { name, command, commit });
   const port = await freePort();
-  const { line, vite } = devCommand(command ?? script!, scripts, { port, wrapsVite: true });
+  const { line, vite } = devCommand(script, scripts, { port, wrapsVite: true });
   const files = vite ? { [relative(top, join(cwd, VITE_CONFIG))]: viteConfig(vite, cwd) } : {};
   const copy = { top, commit, borrowed, files };
   const server = await runDevServer({ name, cwd, line, port, copy, signal });
@@ -94,25 +89,46 @@ async function start(
   };
 }
 
-/** The nearest folder, from `root` up, that says in a commit how its dev server is started. */
-export async function projectAt(
+/** Serves the working tree itself, for a command that was given no address. */
+export async function startWorkingTree(root: string, command?: string): Promise<DevServer> {
+  const name = "The working tree";
+  const { cwd, scripts, script } = await projectAt(root, await topOf(root), { name, command });
+  const port = await freePort();
+  const { line } = devCommand(script, scripts, { port, wrapsVite: false });
+  return await runDevServer({ name, cwd, line, port, signal: new AbortController().signal });
+}
+
+/** The nearest folder, from `root` up, that says how its dev server starts: in a commit, or now. */
+async function projectAt(
   root: string,
   top: string,
-  commit: string,
-): Promise<{ cwd: string; scripts: Scripts; script?: string }> {
+  { name, command, commit }: { name: string; command?: string; commit?: string },
+): Promise<{ cwd: string; scripts: Scripts; script: string }> {
   for (let cwd = root;; cwd = dirname(cwd)) {
-    const scripts = scriptsIn(await textAt(cwd, commit, "package.json"));
-    const names = await gitList(cwd, "ls-tree", "--name-only", commit);
-    const [tool] = names.flatMap((name) => CONFIG.exec(name)?.[1] ?? []);
-    const script = devScript(scripts) ?? (tool && `${tool} dev`);
-    if (script) return { cwd, scripts, script };
-    if (cwd === top || cwd === dirname(cwd)) return { cwd: root, scripts: {} };
+    const [manifest, names] = await Promise.all(
+      commit
+        ? [textAt(cwd, commit, "package.json"), gitList(cwd, "ls-tree", "--name-only", commit)]
+        : [
+          readFile(join(cwd, "package.json"), "utf8").catch(() => ""),
+          readdir(cwd).catch(() => []),
+        ],
+    );
+    const scripts = scriptsIn(manifest);
+    const tools = names.flatMap((name) => CONFIG.exec(name)?.[1] ?? []).sort();
+    const script = devScript(scripts) ?? (tools[0] && `${tools[0]} dev`);
+    if (script) return { cwd, scripts, script: command ?? script };
+    if (cwd !== top && cwd !== dirname(cwd)) continue;
+    if (command) return { cwd: root, scripts: {}, script: command };
+    throw new Error(
+      `${name} has no dev, serve or start script for ${root}. Add one, choose another base, ` +
+        "or run `vuesonde diff --dev COMMAND`.",
+    );
   }
 }
 
 function scriptsIn(manifest = ""): Scripts {
   try {
-    return { ...JSON.parse(manifest).scripts };
+    return { ...JSON.parse(manifest.trimStart()).scripts };
   } catch {
     return {};
   }

@@ -26,13 +26,16 @@ export interface Changes {
   notes: string[];
 }
 
+/** What marks a file as a report of ours. */
+export const REPORT_TAG = '<meta name="generator" content="vuesonde diff">';
+
 const LOCK_FILE = /(^|\/)(package-lock\.json|(pnpm-lock\.yaml)|(yarn|bun|deno)\.lock|bun\.lockb)$/;
 /** As many paths as fit on any system's command line. */
 const BATCH = 100;
 
 /**
  * Compares the whole repository that holds `root` with a revision. Untracked files count as added,
- * except env files, which both sides share.
+ * except env files, which both sides share, and our own reports.
  */
 export async function changesSince(root: string, base = "HEAD"): Promise<Changes> {
   const top = await topOf(root);
@@ -96,7 +99,13 @@ async function trackedChanges(top: string, commit: string): Promise<ChangedFile[
 
 async function untrackedFiles(top: string): Promise<ChangedFile[]> {
   const listed = await gitList(top, "ls-files", "-o", "--exclude-standard", "-x", "node_modules");
-  const paths = listed.filter((path) => !isEnvFile(basename(path)) && !path.endsWith("/"));
+  const search = ["--untracked", "--no-color", "-lF", "-e", REPORT_TAG, "--", "*.html", "*.htm"];
+  const reports = listed.some((path) => /\.html?$/.test(path))
+    ? await gitList(top, "grep", ...search).catch((): string[] => [])
+    : [];
+  const paths = listed.filter((path) =>
+    !isEnvFile(basename(path)) && !path.endsWith("/") && !reports.includes(path)
+  );
   const counts = new Map<string, number>();
   for (let i = 0; i < paths.length; i += BATCH) {
     const batch = paths.slice(i, i + BATCH).map((path) => `:(literal)${path}`);

@@ -99,7 +99,7 @@ export class ModuleGraph {
           const [code] = (await textOf(url, "*/*")).split("\n//# sourceMappingURL=");
           // A framework's entry is in its package, and leads to the app through virtual modules.
           const isFramework = /^\/@|\/node_modules\//.test(module.name);
-          if (!isFramework) module.words = module.words.union(wordsIn(code));
+          if (!isFramework) module.words = module.words.union(wordsIn(code.replace(IMPORT, "")));
           for (const [, isLazy, imported] of code.matchAll(IMPORT)) {
             module[isLazy ? "lazyImports" : "imports"].add(add(imported, isFramework));
           }

@@ -1,5 +1,5 @@
 /** What a comparison has found. Its texts have been masked in the page, but are still page text. */
-import type { Rect } from "../../protocol/mod.ts";
+import type { Area, Rect } from "../../protocol/mod.ts";
 import type { Changes } from "./changes.ts";
 
 /** One thing that differs, on however many pages. Places are written as replies write them. */
@@ -24,13 +24,11 @@ export interface Difference {
   pages: { path: string; count: number; before: Rect[]; after: Rect[] }[];
 }
 
-/** A masked picture of a whole page, from its top left. */
-export interface PagePicture {
+/** A masked picture, and the area of the page that it shows. */
+export interface PagePicture extends Area {
   /** In base64. */
   data: string;
   mimeType: string;
-  /** Pixels of the picture for each CSS pixel of a `Rect`. */
-  scale: number;
 }
 
 /** A page, or a step of the run. */

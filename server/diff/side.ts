@@ -137,7 +137,14 @@ export class Side implements Asker {
 
   /** Loads an address, and waits for its app. */
   async load(url: string): Promise<void> {
-    await this.tab.goto(url, { waitUntil: "domcontentloaded", timeout: LOADING_MS });
+    const options = { waitUntil: "domcontentloaded", timeout: LOADING_MS } as const;
+    await this.tab.goto(url, options);
+    // A redirect leaves the base on its own server's origin, which has none of the storage.
+    const { origin, href } = new URL(this.tab.url());
+    if (origin === this.version.server) {
+      await this.tab.goto(this.stage.origin + href.slice(origin.length), options);
+      this.loads--;
+    }
     this.page = await Page.open({ tab: this.name, changes: false }, this.context);
     this.page.endWithin(24 * 3600_000);
     while (!await this.page.read("mounted", {}) && await this.#loaded());

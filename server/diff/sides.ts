@@ -104,8 +104,8 @@ export class Sides {
   /** Masked pictures of both, unless one cannot be taken. */
   async pictures(): Promise<ComparedPage["pictures"]> {
     const take = async ({ page, context, own }: Side) => {
-      const { image, scale } = await screenshot({ fullPage: true }, page, context, own);
-      return { ...image, scale };
+      const { image, shown } = await screenshot({ fullPage: true }, page, context, own);
+      return { ...image, ...shown };
     };
     return await Promise.all([take(this.base), take(this.current)])
       .then(([before, after]) => ({ before, after }), () => undefined);

@@ -1,5 +1,6 @@
 /** What a comparison needs before its first page: a browser with the sign-in, and the two versions. */
 import { join, relative } from "node:path";
+import type { BrowserContextOptions } from "playwright-core";
 import type { Workspace } from "../../editor/mod.ts";
 import { launch } from "../browser/launch.ts";
 import { ownReplies, ownStorageState } from "../browser/own.ts";
@@ -23,16 +24,18 @@ export interface App {
   tab?: Page;
   /** The same as a tab of our own browser, whose sign-in and size the sides take. */
   own?: OwnTab;
+  /** The sign-in, where there is no such tab. */
+  storageState?: BrowserContextOptions["storageState"];
 }
 
 /** Starts a browser of its own, so that the agent's can be closed and opened meanwhile. */
 export async function setStage(
-  { url, root, tab, own }: App,
+  { url, root, tab, own, storageState: given }: App,
   changes: Changes,
   allowed: string[],
   { config }: ToolContext,
 ): Promise<Stage> {
-  const [storageState, stored] = own ? await signInOf(own) : [];
+  const [storageState, stored] = own ? await signInOf(own) : [given];
   const { mocks = [] } = await tab?.read("setting", {}) ?? {};
   return {
     browser: await launch(config.browser),

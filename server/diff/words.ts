@@ -22,7 +22,7 @@ export function headLines({ changes, doing, pages, planned, differences }: Compa
   const files = `${count(changes.files.length, "changed file")} (${
     some(changes.files.map(({ path }) => path))
   })`;
-  const compared = pages.filter(({ gap }) => !gap?.startsWith("not compared"));
+  const compared = pages.filter(isCompared);
   const found = differences.length ? count(differences.length, "difference") : "No difference";
   return [
     `Against ${base}, with ${files}.`,
@@ -35,6 +35,11 @@ export function headLines({ changes, doing, pages, planned, differences }: Compa
       }${count(planned, "page")}` +
         (differences.length ? "." : `: ${some(compared.map(({ path }) => path))}.`),
   ].map(oneLine);
+}
+
+/** Whether any of a page was compared. */
+export function isCompared({ gap }: ComparedPage): boolean {
+  return !gap?.startsWith("not compared");
 }
 
 /** One difference, on one or two lines. */

@@ -37,7 +37,7 @@ export async function screenshot(
   page: Page,
   context: ToolContext,
   tab?: OwnTab,
-): Promise<{ lines: string[]; image: Image; scale: number }> {
+): Promise<{ lines: string[]; image: Image; shown: Area }> {
   const own = (tab ?? await ownTab(page.tab.id))?.page;
   const framing = await page.read("framePicture", { ...subject, byBrowser: Boolean(own) });
   const finding = layoutFindings(subject, page, context).catch((error) => {
@@ -74,7 +74,7 @@ export async function screenshot(
   };
   const [picture, findings] = await Promise.all([take(), finding]);
   const lines = [...pictureLines(framing, picture, subject), ...findings];
-  return { lines, image: picture.image, scale: framing.scale };
+  return { lines, image: picture.image, shown: framing.shown };
 }
 
 function holds(outer: Area, { x, y, width, height }: Area): boolean {

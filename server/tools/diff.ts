@@ -21,11 +21,14 @@ export const diff = defineTool({
     routes: z.array(z.string().regex(/^\/(?![/\\])/, "expected a path such as /cart")).optional(),
     run: z.boolean().optional().describe("Also the last vue_run"),
     allow_requests: z.array(z.string().min(1)).optional().describe("URL parts of non-GETs to send"),
+    report: z.string().optional().describe("HTML file to write"),
     offset,
   },
-  async run({ base, routes, run, allow_requests: allowRequests, offset }, context) {
+  async run({ base, routes, run, allow_requests: allowRequests, report, offset }, context) {
     const until = Date.now() + WAIT_MS;
     checkBrowserAllowed(context, "vue_diff");
+    const { checkReportPath, writeReport } = await import("../diff/report.ts");
+    if (report !== undefined) await checkReportPath(report, context);
     const last = run ? context.runs.last : undefined;
     if (run && !last) throw new Error("There is no run to compare yet. Call vue_run first.");
     if (last?.address.includes("<masked")) {
@@ -41,21 +44,24 @@ export const diff = defineTool({
     }
     const url = devServerUrl(own?.page.url() ?? page.tab.url.replace(/[?#].*<masked.*/, "")).href;
     const { compare } = await import("../diff/mod.ts");
-    const asked = { base, routes, run: last, allowRequests };
+    const asked = { base, routes, run: last, allowRequests, pictures: Boolean(report) };
     const result = await compare({ url, root, tab: page, own }, asked, context, {
       until,
       again: Boolean(offset),
     });
-    return { result, isSignedIn: own !== undefined };
+    const written = report && !result.doing ? [await writeReport(report, result, context)] : [];
+    return { result, written, isSignedIn: own !== undefined };
   },
-  render({ result, isSignedIn }, { offset = 0 }) {
+  render({ result, written, isSignedIn }, { offset = 0 }) {
     const head = headLines(result);
     const limits = limitLines(result);
     if (!isSignedIn && result.pages.some(({ landed }) => landed)) {
       limits.push("Neither side is signed in. For that, call vue_open and sign in there first.");
     }
     const entries = [...result.differences.map(differenceText), ...limits];
-    const next = result.doing ? [`Not done: now ${result.doing}. Make the same call again.`] : [];
+    const next = result.doing
+      ? [`Not done: now ${result.doing}. Make the same call again.`]
+      : written;
     const reserved = bytes([...head, ...next].join("\n")) + 200;
     return [...head, ...paged(entries.slice(offset), entries.length, offset, reserved), ...next]
       .join("\n");

@@ -17,14 +17,22 @@ export async function assertionsOn(
   expected: string,
   quote: Quote,
 ): Promise<string[]> {
-  // A kit's field takes the focus inside the element that stands for it.
+  // A kit's field may be inside the element that stands for it.
   const field = locator.locator("input, textarea").first();
-  if (what === "focus" && await field.count()) locator = field;
-  const matchers = await matchersOf(locator, what, expected, quote);
-  return matchers.map((matcher) => `await expect(${codeOf(locator)}).${matcher};`);
+  const hasField = /^(focus|value|checked|disabled)$/.test(what) && await field.count();
+  for (const each of hasField ? [field, locator] : [locator]) {
+    const matchers = await matchersOf(each, what, expected, quote);
+    if (matchers.length) return matchers.map((it) => `await expect(${codeOf(each)}).${it};`);
+  }
+  return [];
 }
 
-async function matchersOf(locator: Locator, what: string, expected: string, quote: Quote) {
+async function matchersOf(
+  locator: Locator,
+  what: string,
+  expected: string,
+  quote: Quote,
+): Promise<string[]> {
   const isVisible = await locator.isVisible();
   const value = await locator.inputValue(NOW).catch(() => undefined);
   const not = expected === "false" ? "not." : "";
@@ -70,6 +78,10 @@ async function matchersOf(locator: Locator, what: string, expected: string, quot
     return [`toHaveCSS(${literal(name)}, ${await quote(await style(name))})`];
   }
   if (what === "value" && value === expected) return [`toHaveValue(${await quote(value)})`];
+  // A kit's select shows its value as text.
+  if (what === "value" && value === undefined) {
+    return await matchersOf(locator, "contains", expected, quote);
+  }
   const state = what === "disabled"
     ? locator.isDisabled(NOW)
     : what === "checked" && locator.isChecked(NOW).catch(() => undefined);

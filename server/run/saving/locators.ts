@@ -31,6 +31,16 @@ export function findsOnly(locator: Locator, element: ElementHandle): Promise<boo
     .catch(() => false);
 }
 
+/** A locator narrowed to an element, if it finds that among others. */
+export async function nthOf(locator: Locator, element: ElementHandle): Promise<Locator[]> {
+  const index = await indexIn(locator, element).catch(() => -1);
+  return index < 0 ? [] : [locator.nth(index)];
+}
+
+function indexIn(locator: Locator, element: ElementHandle): Promise<number> {
+  return locator.evaluateAll((all, one) => all.indexOf(one as never), element);
+}
+
 /** The locator that Playwright's own recorder would write for an element. */
 export async function generatedFor(element: ElementHandle): Promise<Locator> {
   return await (await byPosition(element)).normalize();
@@ -38,10 +48,7 @@ export async function generatedFor(element: ElementHandle): Promise<Locator> {
 
 async function byPosition(element: ElementHandle): Promise<Locator> {
   const frame = await element.ownerFrame() as Frame;
-  const index = await frame.locator("*").evaluateAll(
-    (all, one) => all.indexOf(one as never),
-    element,
-  );
+  const index = await indexIn(frame.locator("*"), element);
   const around = frame.parentFrame() &&
     (await byPosition(await frame.frameElement())).contentFrame();
   return (around ?? frame).locator("*").nth(index);

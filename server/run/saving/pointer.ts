@@ -15,19 +15,21 @@ const CLICKS: Record<string, string> = {
  * pointer goes where ours does, on the nearest element that holds both the target and that place.
  */
 export async function pointerCode(locator: Locator, action: string, aim: { x: number; y: number }) {
-  const levels = await locator.evaluate((it, { x, y }) => {
+  const [levels, isCentreFree] = await locator.evaluate((it, aim) => {
     const view = it.ownerDocument.defaultView;
-    const hit = view === view.top ? it.getRootNode().elementFromPoint(x, y) : it;
-    let levels = 0;
-    for (; it && !it.contains(hit); it = it.parentElement) levels++;
-    return it ? levels : 0;
+    const at = (x: number, y: number) => it.getRootNode().elementFromPoint(x, y);
+    let [holder, levels] = [it, 0];
+    for (; holder && !holder.contains(at(aim.x, aim.y)); holder = holder.parentElement) levels++;
+    if (!holder || view !== view.top) return [0, true] as const;
+    const { x, y, width, height } = holder.getBoundingClientRect();
+    const centre = at(x + width / 2, y + height / 2);
+    return [levels, levels ? centre === at(aim.x, aim.y) : it.contains(centre)] as const;
   }, aim);
   if (levels) locator = locator.locator(Array(levels).fill("..").join("/"));
   const box = (await locator.boundingBox())!;
-  const [x, y] = [aim.x - box.x, aim.y - box.y];
   const options = [
     ...action === "rightclick" ? ['button: "right"'] : [],
-    ...Math.hypot(x - box.width / 2, y - box.height / 2) > 2 ? [`position: ${point(x, y)}`] : [],
+    ...isCentreFree ? [] : [`position: ${point(aim.x - box.x, aim.y - box.y)}`],
   ].join(", ");
   return `await ${codeOf(locator)}.${CLICKS[action]}(${options && `{ ${options} }`});`;
 }

@@ -11,7 +11,7 @@ import type { ToolContext } from "../../mcp/tool.ts";
 import type { Outcome } from "../outcome.ts";
 import type { KeptRun, Step } from "../steps.ts";
 import { assertionsOn } from "./expectations.ts";
-import { codeOf, findsOnly, generatedFor, literal, readingsOf } from "./locators.ts";
+import { codeOf, findsOnly, generatedFor, literal, nthOf, readingsOf } from "./locators.ts";
 import { point, pointerCode, scrollingTo } from "./pointer.ts";
 import { pathCode, type TestParts, testText } from "./test_file.ts";
 
@@ -285,13 +285,21 @@ export class Recorder {
       }
     };
     try {
-      const given = await first(readings(selector, ...option || [action === "drag" ? value : ""]));
-      if (given) return given;
+      const given = readings(selector, ...option || [action === "drag" ? value : ""]);
+      // Of two alike, ours takes the one in a modal.
+      const plain = await first([...given, ...readings(selector && `role=dialog >> ${selector}`)]);
+      if (plain) return plain;
       const target = await page.read("target", { action: "evaluate", selector: handle, waitMs: 0 });
       const lasting = readings("lasting" in target ? target.lasting : undefined);
       const generated = await generatedFor(element);
       const isWorded = !isChecked && !/locator\(|\.(nth|first)\(/.test(String(generated));
-      const found = await first(isWorded ? [generated, ...lasting] : [...lasting, generated]);
+      const counted = await Promise.all(given.map((locator) => nthOf(locator, element)));
+      const found = await first([
+        ...isWorded ? [generated] : [],
+        ...counted.flat(),
+        ...lasting,
+        generated,
+      ]);
       if (found) return found;
       throw new Error("No locator finds only its element. Give that a data-testid.");
     } finally {
