@@ -168,7 +168,12 @@ export class Comparing {
 
   async #page(move: Move, [old, fresh]: [Arrived, Arrived]): Promise<ComparedPage> {
     const page = await this.#tell(move, old, fresh);
-    const isBroken = [old, fresh].some(({ look }) => look.broken || !look.mounted);
+    // An error in a hook can stop Vue's scheduler, so that this side draws no other page.
+    const [before, after] = [old, fresh].map(({ look }) =>
+      look.incidents.flatMap(({ kind, id }) => kind === "error" ? id : []).join()
+    );
+    const isBroken = before !== after ||
+      [old, fresh].some(({ look }) => look.broken || !look.mounted);
     if (fresh.look.path !== move.path && old.look.path === fresh.look.path) {
       page.landed = fresh.look.path;
     }

@@ -115,9 +115,11 @@ export class Routes implements AsyncIterable<string> {
   #mayLinkTo({ pattern }: RouteFiles): string[] {
     const likeness = (path: string) => {
       const length = [...path].findIndex((letter, i) => letter !== pattern[i]);
-      return length < 0 ? path.length : length - 0.5;
+      return length < 0 ? path.length : length > 3 ? length - 0.5 : 0;
     };
-    return this.all.flatMap(({ path }) => path && !SIGNS_OUT.test(path) ? path : [])
+    return this.all.flatMap(({ path }) =>
+      path && likeness(path) && !SIGNS_OUT.test(path) ? path : []
+    )
       .sort((a, b) => likeness(b) - likeness(a)).slice(0, DETOURS.each);
   }
 

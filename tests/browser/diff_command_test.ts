@@ -93,7 +93,7 @@ Deno.test("an app with lazy routes and params", async (t) => {
         out,
         /Skipped 3 of 6 routes.*\nSkipped \/gifts\/:code, since no link.*\nSkipped \/logout/,
       );
-      assert.match(out, /"Key: <masked/);
+      assert.match(out, /"Key: <masked>" → "Code: <masked>"/);
       assert.deepEqual((await changesSince(repo.top)).files.map(({ path }) => path), [
         "src/parts/Price.vue",
       ]);
