@@ -29,6 +29,14 @@ export function go({ address }: Params<"go">): Result<"go"> {
   return null;
 }
 
+/** Says where the page is, unless that is the path that it was sent to. */
+export function noteIfElsewhere(address: string, view: View): string | undefined {
+  const { origin, pathname, search, hash } = location;
+  const [path] = address.replace(origin, "").replace(/^\/#\//, "/").split(/[?#]/);
+  const isThere = [pathname, hash.split("?")[0]].some((each) => each.endsWith(encodeURI(path)));
+  return isThere ? undefined : `The page is at ${view.text(pathname + search + hash, 200)}.`;
+}
+
 function goTo(address: string): void {
   const url = onThisOrigin(address);
   const [router] = findApps().flatMap((app) => routerOf(app) ?? []);

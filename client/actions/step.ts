@@ -2,16 +2,16 @@
 import type { Params, Result } from "../../protocol/mod.ts";
 import { cancel, later } from "../connection/tasks.ts";
 import { noteActedOn } from "../diagnose/scope.ts";
-import { elementLabel, isElement, scopes } from "../dom/elements.ts";
 import { elementOfHandle } from "../dom/handles.ts";
 import { endBurst } from "../record/burst.ts";
 import { running } from "../record/cause.ts";
 import { lastSeq, readCursor } from "../record/log.ts";
 import type { View } from "../values/view.ts";
+import { noteIfElsewhere } from "./address.ts";
 import { awaitRest, delayedRequests, report } from "./aftermath.ts";
-import { scrollerOf } from "./aim.ts";
 import { choiceFailure, forgetChoice } from "./choices.ts";
 import { afterTyping, checkFillable, textIn } from "./fields.ts";
+import { watchScrolling } from "./scrolling.ts";
 
 /** A server that was killed ends no step, and the page must get its dialogs back. */
 const ABANDONED_MS = 60_000;
@@ -24,7 +24,7 @@ interface Step {
   seq: number;
   delayed: number;
   result: Result<"end">;
-  scrolled?: Element;
+  scrolling?: ReturnType<typeof watchScrolling>;
   /** A link or a form may take the page away, and an answer has to leave before it does. */
   unloading: Promise<undefined>;
   over: AbortController;
@@ -63,7 +63,7 @@ export function begin(params: Params<"begin">, view: View): Result<"begin"> {
   });
   answerDialogs(step, view);
   watchNewTabs(step, view);
-  if (action === "scroll") watchScrolling(step);
+  if (action === "scroll" && value) step.scrolling = watchScrolling(value, signal);
   return null;
 }
 
@@ -78,9 +78,10 @@ export async function end({ since, next }: Params<"end">, view: View): Promise<R
   const step = current;
   const { seq, result } = step;
   try {
+    const scrolled = await step.scrolling?.(view);
     const open = await unlessUnloading(awaitRest(seq, next, step.delayed, view));
     if (!open) return result;
-    const { note, failure } = verdictOn(step, view);
+    const { note, failure } = scrolled ?? verdictOn(step, view);
     if (note) result.notes.push(note);
     const untaken = await unlessUnloading(choiceFailure());
     result.failure ??= failure ?? untaken;
@@ -92,43 +93,12 @@ export async function end({ since, next }: Params<"end">, view: View): Promise<R
   }
 }
 
-function verdictOn(step: Step, view: View): { note?: string; failure?: string } {
-  const { params, element, before, scrolled } = step;
+function verdictOn(
+  { params, element, before }: Step,
+  view: View,
+): { note?: string; failure?: string } {
   if (before !== undefined) return afterTyping(element!, params, before, view);
-  if (params.action === "goto") {
-    const { pathname, search, hash } = location;
-    const address = pathname + search + hash;
-    const [wanted] = params.value!.replace(location.origin, "").replace(/^\/#\//, "/").split(
-      /[?#]/,
-    );
-    const isThere = [pathname, hash.split("?")[0]].some((it) => it.endsWith(encodeURI(wanted)));
-    return isThere ? {} : { note: `The page is at ${view.text(address, 200)}.` };
-  }
-  if (params.action !== "scroll" || !params.value) return {};
-  const box = scrolled ??
-    scrollerOf(element ?? document.elementFromPoint(innerWidth / 2, innerHeight / 2));
-  if (!box) return { failure: "Nothing there scrolls." };
-  const [y, x] = [box.scrollHeight - box.clientHeight, box.scrollWidth - box.clientWidth];
-  const place = [
-    ...y > 0 ? [`y = ${Math.round(box.scrollTop)} of ${y}`] : [],
-    ...x > 0 ? [`x = ${Math.round(box.scrollLeft)} of ${x}`] : [],
-  ].join(", ");
-  const name = box === document.scrollingElement ? "The page" : view.text(elementLabel(box));
-  if (scrolled) return { note: `${name} is at ${place}.` };
-  const isThere = { top: box.scrollTop < 1, bottom: box.scrollTop > y - 1 }[params.value];
-  return isThere
-    ? { note: `${name} was there already.` }
-    : { failure: `Nothing moved. ${name} is at ${place}.` };
-}
-
-function watchScrolling(step: Step): void {
-  const hear = ({ target }: Event) => {
-    const node = target as Node;
-    step.scrolled = isElement(node) ? node : (node as Document).scrollingElement ?? undefined;
-  };
-  for (const scope of scopes()) {
-    scope.addEventListener("scroll", hear, { capture: true, signal: step.over.signal });
-  }
+  return params.action === "goto" ? { note: noteIfElsewhere(params.value!, view) } : {};
 }
 
 /** Replaces globals until the step is over. */

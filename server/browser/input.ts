@@ -14,6 +14,8 @@ const MOVING_MS = 1500;
 const FAR = 10_000_000;
 /** Playwright sends a file as one message. */
 const MAX_UPLOAD_BYTES = 50 * 1024 * 1024;
+const TWO_FRAMES =
+  "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))";
 const CHOOSER_MS = 2000;
 /** The page has checked that the element can be reached. */
 const AT_ONCE = { force: true, timeout: 3000 };
@@ -38,6 +40,8 @@ export class RealInput {
       case "scroll": {
         await this.#moveTo(selector);
         const { x, y } = offsetOf(value) ?? { x: 0, y: { top: -FAR, bottom: FAR }[value] ?? 0 };
+        // The wheel goes by the last frame that was drawn.
+        await this.tab.page.evaluate(TWO_FRAMES);
         return await mouse.wheel(x, y);
       }
       case "choose":

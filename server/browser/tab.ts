@@ -26,6 +26,8 @@ export class OwnTab {
   hasStayed = false;
   /** The first module or style sheet of this page load that the dev server did not give. */
   refusedSource?: [path: string, status: number];
+  /** Whether its first page has had its load event. */
+  hasLoaded = false;
   #loading = new Set<Request>();
   #loadedAt = 0;
   #devtools?: Promise<CDPSession>;
@@ -33,6 +35,7 @@ export class OwnTab {
   /** @param news What the browser has done and no reply has told yet. All tabs share it. */
   constructor(readonly page: Page, readonly news: string[]) {
     const tell = (line: string) => news.length < 5 && !news.includes(line) && news.push(line);
+    page.waitForLoadState("load", { timeout: 0 }).then(() => this.hasLoaded = true, () => {});
     page.on("crash", () => this.fate = "has crashed");
     page.on("close", () => this.fate ??= "was closed");
     page.on("download", (download) => {

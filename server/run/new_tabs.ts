@@ -5,7 +5,7 @@ import type { Page } from "../mcp/page.ts";
 import type { ToolContext } from "../mcp/tool.ts";
 import { isLoopbackHost } from "../../protocol/mod.ts";
 
-const CONNECTING_MS = 3000;
+const CONNECTING_MS = 10_000;
 
 /**
  * A sentence for each new tab. Later calls stay with the tab of the step.
@@ -37,8 +37,12 @@ export async function newTabs(
   if (refused.length && !local.length) return refused;
   const connected = () => roster.tabs.filter(({ id }) => fresh().some((tab) => tab.id === id));
   for (const until = Date.now() + CONNECTING_MS; Date.now() < until;) {
-    await Promise.all(fresh().map((tab) => tab.learnId()));
-    if (connected().length >= Math.max(1, local.length)) break;
+    const tabs = fresh();
+    // A tab that has loaded and has no name, such as a picture's, will never connect.
+    const loaded = tabs.filter((tab) => tab.hasLoaded);
+    await Promise.all(tabs.map((tab) => tab.learnId()));
+    const known = connected().length + loaded.filter(({ id }) => !id).length;
+    if (known >= Math.max(1, local.length) || (!tabs.length && before[0].news.length)) break;
     await roster.changed(Date.now() + 100, page.signal);
   }
   const opened = connected().map(({ id, url }) =>

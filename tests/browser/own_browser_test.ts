@@ -120,6 +120,10 @@ Deno.test("our own browser", async (t) => {
     ) assert.match(await failing(bad), expected);
     assert.match(await run(step("fill", "#price", "1200")), /It reads "1,200"\./);
     assert.match(await run(step("fill", "#phone", "555")), /It reads "\+1 555"\./);
+    assert.match(
+      await run(step("scroll", "#list", "bottom"), step("scroll", "#list", "bottom")),
+      /is at y = 360 of 360[^]*was there already/,
+    );
     // Control was released, and the caret is at the end.
     await run(step("type", "#lazy", "c"), step("expect", "#lazy", "abc", "value"));
   });
