@@ -76,7 +76,7 @@ same everywhere:
 - \`uid\`: \`Name#uid\` or \`uid\` from an earlier reply, or a name that has exactly one instance. A reload or an unmount ends it.
 - \`path\`: a way into a value, such as \`user.tags[0]\` or \`prices["a.b"]\`. It reaches whatever a reply cut.
 - \`depth\`: how many levels to open. \`offset\`: where a list, or the value at \`path\`, goes on.
-- \`selector\`: CSS, which also reaches into open shadow roots and same-origin iframes; or \`$picked\`, the element last picked with Alt+Shift+click.
+- \`selector\`: CSS, words, a role or a handle: see [selectors.md](selectors.md).
 
 ${VUE_TOOLS.map(toolSection).join("\n\n")}
 

@@ -74,7 +74,9 @@ function labelledBy(element: Element): Element[] {
 
 function labelElementsOf(element: Element): Element[] {
   if (element.localName === "fieldset") return [...element.querySelectorAll(":scope > legend")];
-  const tied = [...(element as HTMLInputElement).labels ?? []];
+  // A kit's select with no role of its own has its label tied to the input in it.
+  const input = selectAt(element)?.root === element && element.querySelector("input");
+  const tied = [...((input || element) as HTMLInputElement).labels ?? []];
   if (!isField(element)) return tied;
   const box = selectAt(element)?.root ?? element;
   // To a browser, `for` and a label around it mean nothing on a `div`.

@@ -156,16 +156,17 @@ Deno.test("forms of native controls and of six UI kits", async (t) => {
     });
   }
 
-  await t.step("a list that is teleported beneath a modal is said to be", async () => {
+  await t.step("a cascader has its label, and a list beneath a modal is said to be", async () => {
     await visit("Element");
-    await run(step("click", "text=Order paint"));
+    assert.match(await app.ask("vue_page", { tab }), /combobox "Region" = ""/);
+    await run(step("select", "label=Region", "Oslo"), step("click", "text=Order paint"));
     assert.match(
       await failing("select", "placeholder=Finish", "Satin"),
       /covered by dialog.*teleported/,
     );
   });
 
-  await t.step("a handle of vue_page can be used, and is repeated by role and name", async () => {
+  await t.step("a handle of vue_page can be used, and its run repeated", async () => {
     await visit("Naive");
     const [, size] = /(@\d+) combobox "Size"/.exec(await app.ask("vue_page", { tab }));
     await run(step("select", size, "Small"), step("select", "label=Item", "Item 499"));
