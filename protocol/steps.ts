@@ -144,6 +144,8 @@ export interface StepMethods {
     notes: string[];
     /** The addresses at which a new tab was asked for. */
     opened: string[];
+    /** Whether a link with `download` was followed. */
+    downloads?: boolean;
     /** Set when it was begun and did not do what it should. */
     failure?: string;
   };
@@ -153,8 +155,10 @@ export interface StepMethods {
   aim(params: { selector?: string; dragging?: boolean }): Point;
   /** Gives the keys to an element. */
   focus(params: { selector: string }): null;
-  /** How an element takes a value. */
-  control(params: { selector: string }): "field" | "editor" | "select" | "file" | "other";
+  /** How an element takes a value. A `typed field` may refuse keys, which inserting text would skip. */
+  control(
+    params: { selector: string },
+  ): "field" | "typed field" | "editor" | "select" | "file" | "other";
   /** The next move of a `select` or a `check`. Whether the choice took is told by `end`. */
   move(
     params: { action: "select" | "check"; selector: string; value: string; first: boolean },

@@ -2,15 +2,33 @@
 import type { Params, Result } from "../../protocol/mod.ts";
 import { elementLabel } from "../dom/elements.ts";
 import { elementOfHandle } from "../dom/handles.ts";
+import { lineage } from "../dom/reach.ts";
 import { shownOf } from "../dom/shown.ts";
 import type { View } from "../values/view.ts";
+import { isLibrary } from "../vue/component.ts";
+import { renderings } from "../vue/owners.ts";
 
 type Field = HTMLInputElement | HTMLTextAreaElement;
 
 const NOT_TEXT = /^(checkbox|radio|button|submit|reset|image|file)$/;
 
 export function control({ selector }: Params<"control">): Result<"control"> {
-  return kindOf(elementOfHandle(selector));
+  const element = elementOfHandle(selector);
+  const kind = kindOf(element);
+  return kind === "field" && heedsKeys(element as Field) ? "typed field" : kind;
+}
+
+/** Whether the app listens to the keys of a one-line field, as it does to keep some of them out. */
+function heedsKeys(field: Field): boolean {
+  if (!/^(text|search|tel|url|email|password|number)$/.test(field.type)) return false;
+  if (field.onkeypress || field.onkeydown) return true;
+  // A listener on a kit's component lands on its input, or on its root. Its own are for shortcuts.
+  const renderingOf = renderings();
+  return [...lineage(field)].slice(0, 5).some((at) => {
+    const { vnode } = renderingOf(at) ?? {};
+    const isApps = at === field && vnode?.ctx && !isLibrary(vnode.ctx);
+    return vnode?.props?.onKeypress || (isApps && vnode.props?.onKeydown);
+  });
 }
 
 function kindOf(element: Element): Result<"control"> {

@@ -63,6 +63,10 @@ export function begin(params: Params<"begin">, view: View): Result<"begin"> {
   });
   answerDialogs(step, view);
   watchNewTabs(step, view);
+  // This is told of a link that is in no document too, as that of an export often is.
+  (globalThis as { navigation?: EventTarget }).navigation?.addEventListener("navigate", (event) => {
+    if (typeof Reflect.get(event, "downloadRequest") === "string") step.result.downloads = true;
+  }, { signal });
   if (action === "scroll" && value) step.scrolling = watchScrolling(value, signal);
   return null;
 }

@@ -1,4 +1,5 @@
 /** A step that acts: the page marks its start, a driver acts, and the page settles and reports. */
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Next } from "../../protocol/mod.ts";
 import { ownTabs } from "../browser/own.ts";
 import { messageOf } from "../log.ts";
@@ -75,10 +76,17 @@ export async function act(step: Step, setting: Setting): Promise<Acted> {
     if (error instanceof Frozen || page.signal.aborted) throw error;
     refusal = messageOf(error);
   }
-  const { aftermath, opened, notes, failure } = await page.read("end", {
+  const { aftermath, opened, notes, failure, downloads } = await page.read("end", {
     since,
     next: SLOW.test(action) ? next && "expect" : next,
   });
+
+  if (downloads && !own) notes.push("It began a download.");
+  // Our browser tells of a download by its name, a moment later.
+  for (const until = Date.now() + LEAVING_MS; downloads && own && Date.now() < until;) {
+    if (own.hasStayed) break;
+    await sleep(20, undefined, { signal: page.signal });
+  }
 
   const summary = [
     ...refusal ? [refusal] : [doneWords(step, label, said), ...notes, failure],

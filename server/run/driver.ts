@@ -13,6 +13,9 @@ import type { Step } from "./steps.ts";
 /** The browser answers input once the page has handled it, which a frozen page never does. */
 const FROZEN_MS = 15_000;
 
+/** What a person would type rather than paste. */
+const TYPABLE = /^[ -~]{1,40}$/;
+
 /** A step whose selectors have become handles. */
 export type Gesture = Pick<Step, "action" | "selector" | "value">;
 
@@ -58,9 +61,7 @@ export class Driver {
       case "check":
         return await this.#choose(action, selector!, value);
       case "fill":
-        return await page.read("control", { selector: selector! }) === "select"
-          ? await this.#choose("select", selector!, value)
-          : await this.#input({ action, selector, value });
+        return await this.#fill(selector!, value);
       case "upload":
         await this.beforeMove?.({ action, selector, value });
         return await new RealInput(own!, page).upload(selector!, value.split("\n"), workspace);
@@ -80,6 +81,14 @@ export class Driver {
       default:
         return await this.#input({ action: action as Input["action"], selector, value });
     }
+  }
+
+  async #fill(selector: string, value: string): Promise<void> {
+    const control = await this.page.read("control", { selector });
+    if (control === "select") return await this.#choose("select", selector, value);
+    const isTyped = control === "typed field" && TYPABLE.test(value);
+    await this.#input({ action: "fill", selector, value: isTyped ? "" : value });
+    if (isTyped) await this.#input({ action: "type", selector, value });
   }
 
   /** The page sees the list, so it says what to do next. */

@@ -107,6 +107,7 @@ Deno.test("our own browser", async (t) => {
         [step("fill", "#digits", "abc"), /did not take the text, and still reads ""/],
         [step("fill", "#digits", "1.5"), /did not take all of the text, and reads "15"/],
         [step("type", "#digits", "x"), /reads "15", as it did before/],
+        [step("fill", "#keyed", "a1"), /did not take all of the text, and reads "1"/],
         [step("fill", "#code", "123456"), /reads "1234"/],
         [step("fill", "#frozen", "new"), /still reads "kept"/],
         [step("fill", "#fixed", "new"), /is read-only/],
