@@ -37,7 +37,7 @@ import * as looks from "./diff/look.ts";
 import { rest, routerBase, visit } from "./diff/visit.ts";
 import { screen } from "./queries/screen.ts";
 import { navigate, reload } from "./actions/navigate.ts";
-import { checkPicture, framePicture, picture } from "./picture/mod.ts";
+import { checkPicture, framePicture, picture, pictureText } from "./picture/mod.ts";
 import { renders } from "./queries/renders.ts";
 import { route } from "./queries/router.ts";
 import { status } from "./queries/status.ts";
@@ -101,6 +101,7 @@ const handlers: Handlers = {
   setting,
   masked,
   edit,
+  pictureText,
   framePicture,
   checkPicture,
   picture,
@@ -123,6 +124,7 @@ const WITHOUT_APP: readonly string[] = [
   "status",
   "timeline",
   "edit",
+  "pictureText",
   "framePicture",
   "checkPicture",
   "picture",

@@ -41,9 +41,20 @@ export interface PicturePart {
 
 /** Taking a picture. The page masks it, whoever takes it. */
 export interface PictureMethods {
-  /** @param params.byBrowser Whether the browser takes it next, so that secrets must be measured. */
+  /** What the fields and texts in and around the picture say, for the secrets of files to be found. */
+  pictureText(params: { selector?: string; fullPage?: boolean }): string;
+  /**
+   * @param params.secrets Those that were found in that text.
+   * @param params.byBrowser Whether the browser takes it next, so that secrets must be measured.
+   */
   framePicture(
-    params: { selector?: string; fullPage?: boolean; annotate?: boolean; byBrowser: boolean },
+    params: {
+      selector?: string;
+      fullPage?: boolean;
+      annotate?: boolean;
+      secrets: string[];
+      byBrowser: boolean;
+    },
   ): Framing;
   /** What the browser's picture needs. It must be drawn anew if a secret's place is not known. */
   checkPicture(params: { id: string }): "nothing" | "paint" | "draw";

@@ -52,6 +52,8 @@ export async function draw(
       scale,
       dpr: 1,
       invalidate: true,
+      // The page goes on taking input meanwhile.
+      fast: false,
       backgroundColor: backgroundOf(root),
       plugins: [{ name: "vuesonde", afterClone, beforeRender: keepPlaces }],
     });

@@ -89,6 +89,7 @@ function middleScroller(): Framing["scroller"] {
   const scroller = middle &&
     [middle, ...clipsOf(middle)].findLast((it) =>
       it !== document.scrollingElement && it.scrollHeight > it.clientHeight + 1 &&
+      it.clientHeight > innerHeight / 2 &&
       /auto|scroll/.test(getComputedStyle(it).overflowY)
     );
   if (!scroller) return;

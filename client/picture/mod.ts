@@ -4,13 +4,17 @@ import { MAX_PNG_LENGTH } from "../../protocol/picture.ts";
 import { loadId } from "../connection/tab.ts";
 import { delay, later } from "../connection/tasks.ts";
 import { selectOne } from "../dom/select.ts";
+import { isSecretField } from "../values/fields.ts";
+import { knownSecrets } from "../values/known_secrets.ts";
 import type { View } from "../values/view.ts";
+import { meets } from "./areas.ts";
 import { draw } from "./draw.ts";
 import { framingOf } from "./framing.ts";
-import { handleAreas, secretAreas } from "./measure.ts";
+import { handleAreas, secretAreas, textsAround } from "./measure.ts";
 import { MASK_COLOR } from "./secrets.ts";
 
-const PART_LENGTH = 240_000;
+const HANDLE_COLOR = "#fc0";
+const PART_LENGTH = 240_000, MAX_TEXT = 100_000;
 /** A question must be answered within 10 s, and a call ends within 50. */
 const WAIT_MS = 5000, KEPT_MS = 50_000;
 
@@ -26,10 +30,25 @@ interface Taking extends Framing {
 const takings = new Map<string, Taking>();
 let count = 0;
 
+export function pictureText(
+  { selector, fullPage = false }: Params<"pictureText">,
+  view: View,
+): string {
+  const { shown } = framingOf(selector ? selectOne(selector) : undefined, fullPage);
+  const values: string[] = [];
+  const texts = textsAround(shown, (element) => {
+    if (!/^(input|textarea|option)$/.test(element.localName)) return;
+    const { value, placeholder = "", textContent } = element as HTMLInputElement;
+    if (!isSecretField(element)) values.push(value, placeholder, textContent);
+  });
+  return view.text([...texts.map(({ data }) => data), ...values].join(" "), MAX_TEXT);
+}
+
 export function framePicture(
-  { selector, fullPage = false, annotate, byBrowser }: Params<"framePicture">,
+  { selector, fullPage = false, annotate, secrets, byBrowser }: Params<"framePicture">,
   view: View,
 ): Framing {
+  for (const secret of secrets) knownSecrets.add(secret);
   const element = selector ? selectOne(selector) : undefined;
   const framing = { id: `${loadId}${++count}`, ...framingOf(element, fullPage) };
   const { id, shown, hiddenIn } = framing;
@@ -58,7 +77,6 @@ export async function picture(
   const taking = takingOf(id);
   const whole = await Promise.race([taking.result ??= paint(taking, png, view), delay(WAIT_MS)]);
   if (!whole) return null;
-  if (offset + PART_LENGTH >= whole.length) takings.delete(id);
   return { ...whole, data: whole.data.slice(offset, offset + PART_LENGTH) };
 }
 
@@ -85,15 +103,15 @@ async function paint(taking: Taking, png: string | undefined, view: View): Promi
   const pen = canvas.getContext("2d", { willReadFrequently: true })!;
   pen.imageSmoothingQuality = "high";
   pen.drawImage(image, 0, 0, canvas.width, canvas.height);
-  const placed = ({ x, y, width, height }: Area) => {
-    const [left, top] = [(x - shown.x) * scale, (y - shown.y) * scale];
-    const [right, bottom] = [left + width * scale, top + height * scale].map(Math.ceil);
-    const corner = [Math.floor(left), Math.floor(top)] as const;
-    return [...corner, right - corner[0], bottom - corner[1]] as const;
+  const placed = (area: Area): Area => {
+    const [left, top] = [(area.x - shown.x) * scale, (area.y - shown.y) * scale];
+    const [right, bottom] = [left + area.width * scale, top + area.height * scale].map(Math.ceil);
+    const [x, y] = [left, top].map(Math.floor);
+    return { x, y, width: right - x, height: bottom - y };
   };
   pen.fillStyle = MASK_COLOR;
-  for (const area of secrets) pen.fillRect(...placed(area));
-  for (const [handle, area] of handles) label(pen, handle, ...placed(area));
+  for (const { x, y, width, height } of secrets.map(placed)) pen.fillRect(x, y, width, height);
+  label(pen, handles.map(([handle, area]) => [handle, placed(area)]));
   let url = canvas.toDataURL();
   if (url.length > MAX_PNG_LENGTH) url = canvas.toDataURL("image/jpeg", 0.8);
   const data = url.slice(url.indexOf(",") + 1);
@@ -107,18 +125,25 @@ function decoded(png: string): Promise<ImageBitmap> {
   return createImageBitmap(new Blob([bytes]));
 }
 
-/** Outlines a control, with its handle above it where there is room. */
-function label(
-  pen: CanvasRenderingContext2D,
-  handle: string,
-  ...box: [number, number, number, number]
-) {
+/** Outlines each control, with its handle above it, or lower where another handle is in the way. */
+function label(pen: CanvasRenderingContext2D, controls: [handle: string, Area][]): void {
   pen.font = "bold 11px sans-serif";
-  const [width, height] = [pen.measureText(handle).width + 4, 12];
-  const [x, y] = [Math.min(box[0], pen.canvas.width - width), Math.max(0, box[1] - height)];
-  pen.strokeStyle = pen.fillStyle = "#fc0";
-  pen.strokeRect(...box);
-  pen.fillRect(x, y, width, height);
-  pen.fillStyle = "#000";
-  pen.fillText(handle, x + 2, y + height - 2);
+  pen.strokeStyle = HANDLE_COLOR;
+  for (const [, { x, y, width, height }] of controls) pen.strokeRect(x, y, width, height);
+  const tags: Area[] = [];
+  for (const [handle, { x, y }] of controls) {
+    const [width, height] = [pen.measureText(handle).width + 4, 12];
+    const tag = {
+      x: Math.min(x, pen.canvas.width - width),
+      y: Math.max(0, y - height),
+      width,
+      height,
+    };
+    while (tags.some((other) => meets(other, tag))) tag.y += height;
+    tags.push(tag);
+    pen.fillStyle = HANDLE_COLOR;
+    pen.fillRect(tag.x, tag.y, width, height);
+    pen.fillStyle = "#000";
+    pen.fillText(handle, tag.x + 2, tag.y + height - 2);
+  }
 }

@@ -80,6 +80,11 @@ export class Masking implements FileMasking {
     });
   }
 
+  /** The secrets of files that are masked wherever they stand. */
+  get secrets(): string[] {
+    return [...this.#envSecrets, ...this.#secrets.values().filter(isTelling)];
+  }
+
   /** As {@linkcode mask}, for each text in a JSON text. */
   maskJson(json: string): string {
     return JSON.stringify(JSON.parse(json), (key, value) => {

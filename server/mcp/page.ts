@@ -133,7 +133,10 @@ export class Page {
         // The script that answers may be queued behind the app's own modules, or its first render.
         const isSlow = error.reason === "timeout" && !once &&
           (this.isLoading || Date.now() < this.startingUntil);
-        const retry = error.reason === "absent" || (error.reason === "closed" && !once) || isSlow;
+        // So may a large page be busy with drawing its picture.
+        const isDrawing = error.reason === "timeout" && method === "picture";
+        const retry = error.reason === "absent" || (error.reason === "closed" && !once) || isSlow ||
+          isDrawing;
         if (!retry || attempt === MAX_ATTEMPTS || Date.now() > this.#deadline) {
           throw new Error(
             isSlow ? "The page is still loading. Call again." : lostAdvice(error, once),

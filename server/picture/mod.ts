@@ -39,7 +39,11 @@ export async function screenshot(
   tab?: OwnTab,
 ): Promise<{ lines: string[]; image: Image; shown: Area }> {
   const own = (tab ?? await ownTab(page.tab.id))?.page;
-  const framing = await page.read("framePicture", { ...subject, byBrowser: Boolean(own) });
+  // The page is told only of a secret that it shows whole, and so learns none.
+  const known = context.masking?.secrets ?? [];
+  const text = known.length ? String(await page.read("pictureText", subject)) : "";
+  const secrets = known.filter((secret) => text.includes(secret));
+  const framing = await page.read("framePicture", { ...subject, secrets, byBrowser: Boolean(own) });
   const finding = layoutFindings(subject, page, context).catch((error) => {
     page.signal.throwIfAborted();
     return [`The layout was not checked: ${messageOf(error)}`];
@@ -47,6 +51,8 @@ export async function screenshot(
   const take = async (): Promise<Picture> => {
     if (!own || framing.hiddenIn) {
       const drawn = framing.hiddenIn ? "scrolled out" : "not our tab";
+      // Both keep the page's one thread busy.
+      await finding;
       return { ...await fromPage(framing, page), drawn };
     }
     const { id, shown, viewport, left } = framing;
@@ -62,7 +68,9 @@ export async function screenshot(
       caret: "initial",
       scale: "css",
       timeout: CAPTURE_MS,
+      signal: page.signal,
     }).catch((error) => {
+      page.signal.throwIfAborted();
       throw new Error(
         `The browser took no picture (${plainMessage(error)}). Call again, or call vue_open.`,
       );

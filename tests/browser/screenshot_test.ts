@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { ensureBrowser } from "../../scripts/toolchain.ts";
 import { body, openApp, until } from "../support/app.ts";
 import { vuesonde } from "../support/cli.ts";
 import { startServer } from "../support/mcp.ts";
@@ -25,8 +26,11 @@ async function pixelsOf({ data, mimeType }) {
 }
 
 Deno.test("vue_screenshot", async (t) => {
-  await using app = await openApp("picture", { args: ["--allow-browser"] });
+  const env = { VUESONDE_BROWSER: await ensureBrowser() };
+  await using app = await openApp("picture", { args: ["--allow-browser"], env });
   const { mcp } = app;
+  // Nothing in the page tells that this one is a secret.
+  Deno.writeTextFileSync(`${app.root}/.env.staging`, "MAP_SECRET=harbour-7731-lantern\n");
   const blank = await app.browser.newPage();
   await app.page.setViewportSize({ width: 1280, height: 800 });
   const tabOf = (reply) => /^tab (\w+)/.exec(reply)[1];
@@ -139,6 +143,9 @@ Deno.test("vue_screenshot", async (t) => {
       );
       assert.match(shot.text, /^! .*div#wide.* src\/App\.vue:\d+/m);
       assert.equal(shot.secret, 0);
+      await evaluate(own, 'document.dir = "rtl"');
+      const { secret, plain, mask } = await shoot({ tab: own, full_page: true });
+      assert(!secret && plain && mask, `From the right: ${secret}, ${plain} and ${mask}`);
     },
   );
 
