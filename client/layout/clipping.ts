@@ -1,8 +1,7 @@
 /** Text and controls that a box cuts off, where no scrolling brings them back. */
-import { labelsOf } from "../dom/labels.ts";
 import { CONTROLS } from "../dom/text.ts";
 import { type Axis, type Box, centreOf, contains, span } from "./box.ts";
-import { type Found, likeness, type Name, type Scene, type Suspected } from "./scene.ts";
+import { captionOf, type Found, likeness, type Name, type Scene, type Suspected } from "./scene.ts";
 import { widener } from "./widths.ts";
 
 /** The size from which a box is a part of the page, and not a rail or a folded panel. */
@@ -46,20 +45,19 @@ export function* cutOff(scene: Scene, name: Name): Generator<Found> {
       if (!cut || cut.shown > Math.min(24, cut.hidden) || isMeant(cut, scene)) continue;
       const [from, to] = span(cut.frame, axis);
       if (to - from < ROOMY_PX && !(cut.shown > 2 || isPopup(cut))) continue;
-      yield found(box, cut, box.element.textContent.trim() || labelsOf(box.element)[0]);
+      yield found(box, cut, captionOf(box));
     }
   }
-  for (const { box, node, rect } of scene.words) {
+  for (const words of scene.words) {
+    const { box, node, rect } = words;
     for (const axis of ["x", "y"] as const) {
       const cut = cutOf(scene, box, rect, axis, true);
-      if (!cut) continue;
-      // A line's box has room above and below its letters.
-      const em = parseFloat(box.style.fontSize);
-      if (cut.hidden < em * (axis === "x" ? 0.5 : 0.45) || cut.shown < em * 0.4) continue;
-      // Spaces that are kept hang over the end of a line.
-      if (axis === "x" && box.style.whiteSpace === "pre-wrap") continue;
-      if (isMeant(cut, scene) || (axis === "y" && holdsWholeLines(box, cut, rect))) continue;
-      yield found(box, cut, node.data);
+      if (!cut || cut.shown < 4) continue;
+      const losesLetters = axis === "y"
+        ? losesLines(box, scene.linesOf(words), cut)
+        // Spaces that are kept hang over the end of a line.
+        : cut.hidden > parseFloat(box.style.fontSize) / 2 && box.style.whiteSpace !== "pre-wrap";
+      if (losesLetters && !isMeant(cut, scene)) yield found(box, cut, node.data);
     }
   }
 }
@@ -93,12 +91,14 @@ function cutOf(
   return last !== boxes.root || boxes.isLocked(axis) ? within(screen) : undefined;
 }
 
-/** Whether a box has room for a whole number of lines, as a line clamp that is made by hand has. */
-function holdsWholeLines({ style }: Box, { frame }: Cut, rect: DOMRect): boolean {
-  const [line, room] = [parseFloat(style.lineHeight), frame.bottom - rect.top];
-  const leading = (line - parseFloat(style.fontSize) * 1.2) / 2;
-  const rest = (room + leading) % line;
-  return Math.min(rest, line - rest) < 2.5;
+/** Whether letters are hidden, other than by a box with room for whole lines: a clamp made by hand. */
+function losesLines({ style }: Box, lines: DOMRect[], { frame }: Cut): boolean {
+  const [em, height] = [parseFloat(style.fontSize), parseFloat(style.lineHeight)];
+  // A line's box has room above and below its letters, and how much depends on the font.
+  const [first, last] = [lines[0], lines.at(-1)!].map((line) => centreOf(line)[1]);
+  if (first - frame.top > em / 4 && frame.bottom - last > em / 4) return false;
+  const rest = (frame.bottom - first + height / 2) % height;
+  return !(Math.min(rest, height - rest) < 2);
 }
 
 /** The outermost box that has a place of its own. One that stays within its container has not. */

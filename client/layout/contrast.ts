@@ -104,7 +104,7 @@ function hasPicture(style: CSSStyleDeclaration): boolean {
 
 /** What other elements and pseudo-elements may paint at a point: a colour, or one that is unknown. */
 function paintedAt(
-  { drawn }: Scene,
+  { drawn, boxes, screen }: Scene,
   box: Box,
   { base }: Ground,
   point: [number, number],
@@ -113,15 +113,18 @@ function paintedAt(
     const [red, green, blue, alpha] = colourOf(style.backgroundColor);
     if (!isPicture && !hasPicture(style)) return [red, green, blue, alpha * Number(style.opacity)];
   };
-  const stack = base ? document.elementsFromPoint(...point) : [];
+  const stack = document.elementsFromPoint(...point);
   const buried = base && stack.includes(base.element)
     ? stack.slice(stack.indexOf(base.element) + 1).filter((it) => !base.element.contains(it))
     : [];
   const found: (Colour | undefined)[] = [];
-  for (const other of drawn) {
-    const isThere = contains(other.rect, point);
+  // What is fixed to the screen will be beneath a text once that is scrolled to.
+  const scrolledTo: [number, number] = [point[0], screen.height / 2];
+  for (const other of new Set([boxes.root, ...drawn, ...stack.map((it) => boxes.of(it))])) {
+    const isThere = contains(other.rect, point) || !other.parent ||
+      (!stack.length && contains(other.rect, scrolledTo) && !other.containers.includes(boxes.root));
     // A pseudo-element is placed in its container, wherever its own element lies.
-    if (!isThere && !(other.parent && contains(other.parent.rect, point))) continue;
+    if (!isThere && !contains(other.parent!.rect, point)) continue;
     if (buried.includes(other.element) || (base?.parent && other.holds(base.parent))) continue;
     if (isThere && !other.holds(box)) {
       found.push(paintOf(other.style, PICTURES.test(other.element.localName)));

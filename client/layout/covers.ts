@@ -1,11 +1,10 @@
 /** Controls that something else keeps the pointer from. */
 import { isUnmeant } from "../diagnose/reach.ts";
 import { describeObstacle, obstacleTo } from "../dom/reach.ts";
-import { labelsOf } from "../dom/labels.ts";
 import { CONTROLS } from "../dom/text.ts";
 import { type Axis, type Box, centreOf, contains, span } from "./box.ts";
 import { colourOf } from "./colours.ts";
-import { type Found, isInUse, likeness, type Scene } from "./scene.ts";
+import { captionOf, type Found, isInUse, likeness, type Scene } from "./scene.ts";
 
 /** Each costs a hit test. */
 const MAX_CONTROLS = 150;
@@ -34,9 +33,7 @@ export function* coveredControls(scene: Scene): Generator<Found> {
     yield {
       flaw: { kind: "out of reach", obstacle: describeObstacle(obstacle, element) },
       box,
-      text: element.matches("textarea, select")
-        ? labelsOf(element)[0]
-        : element.textContent.trim() || labelsOf(element)[0],
+      text: captionOf(box),
       key: obstacle.kind + likeness(by),
       suspects: () => obstacle.property ? [[by, obstacle.property]] : [],
     };

@@ -2,6 +2,7 @@
 import type { LayoutFault, Params, Result } from "../../protocol/mod.ts";
 import { selectOne } from "../dom/select.ts";
 import { oneLine } from "../dom/text.ts";
+import { learnCaptioned } from "../values/captions.ts";
 import type { View } from "../values/view.ts";
 import { transitionOf } from "../vue/pending.ts";
 import type { Box } from "./box.ts";
@@ -45,6 +46,7 @@ export function layout(
   }
   const faults = [...same.values()].slice(0, MAX_FAULTS).map((like): LayoutFault => {
     const [{ flaw, box, text, suspects }] = like;
+    if (text) learnCaptioned(box.element);
     if (flaw.kind === "broken image") flaw.url = view.text(flaw.url, 120);
     if (flaw.kind === "out of reach") flaw.obstacle = view.text(flaw.obstacle);
     return {

@@ -1,6 +1,7 @@
 /** One bounded walk over what is drawn, for every check to share. */
 import type { Flaw, Named } from "../../protocol/mod.ts";
 import { isElement } from "../dom/elements.ts";
+import { labelsOf } from "../dom/labels.ts";
 import { hiddenBy } from "../dom/reach.ts";
 import { CONTROLS } from "../dom/text.ts";
 import { type Box, Boxes, drawnIn } from "./box.ts";
@@ -76,7 +77,8 @@ export class Scene {
     const [from, to] = this.#band;
     const isTarget = this.target &&
       (this.target.contains(element) || element.contains(this.target));
-    if (height && !pinned && !isTarget && (top >= to || bottom <= from)) {
+    const isOnScreen = top < this.screen.bottom && bottom > 0;
+    if (height && !pinned && !isTarget && !isOnScreen && (top >= to || bottom <= from)) {
       // A box as high as the screen may hold a page that is far longer.
       if (top >= to || top + element.scrollHeight <= from) return top >= to;
     }
@@ -102,7 +104,7 @@ export class Scene {
       }
       if (below > MAX_BELOW) break;
     }
-    return top >= to;
+    return top >= to && !isOnScreen;
   }
 }
 
@@ -111,6 +113,12 @@ export function isInUse(box: Box): boolean {
   const control = box.element.closest("label")?.control;
   return !box.element.closest(DISABLED) && !control?.matches(DISABLED) && !hiddenBy(box.element) &&
     !box.closest(({ style }) => style.clipPath !== "none");
+}
+
+/** What a control says, or is called. It is never what was typed. */
+export function captionOf({ element }: Box): string | undefined {
+  const isField = element.matches("textarea, select, [contenteditable]");
+  return (!isField && element.textContent.trim()) || labelsOf(element)[0];
 }
 
 /** What the elements of one tag have in common, in whichever row. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { diagnose as examine } from "../diagnose/mod.ts";
 import { faultLines } from "../layout/mod.ts";
+import { messageOf } from "../log.ts";
 import { definePageTool, offset, paged } from "../mcp/page_tool.ts";
 
 const text = z.string().optional();
@@ -22,8 +23,10 @@ export const diagnose = definePageTool({
     const diagnosis = await examine(question, page, context);
     if (question.uid) return diagnosis;
     const told = diagnosis.findings.join("\n");
-    const { faults } = await page.read("layout", { selector: question.selector })
-      .catch(() => ({ faults: [] }));
+    const { faults } = await page.read("layout", { selector: question.selector }).catch((error) => {
+      diagnosis.notes.push(`The layout was not checked: ${messageOf(error)}`);
+      return { faults: [] };
+    });
     const fresh = faults.filter(({ element }) => !told.includes(`${element.handle} `));
     diagnosis.findings.push(...await faultLines(fresh, page, context));
     return diagnosis;

@@ -42,6 +42,10 @@ export const FAULTS: Record<string, [html: string, said: RegExp]> = {
     `<div role=dialog style="position:fixed;top:50%;transform:translateY(-50%);height:1000px;width:300px"><div style="height:960px"></div>${BUTTON}</div>`,
     /button#go .* is cut off by the screen.*height: 1000px/,
   ],
+  "a word that is broken in two": [
+    `<p style="width:8px;word-break:break-all">ID</p>`,
+    /squeezed into 2 lines.*width: 8px/,
+  ],
   "a narrow grid track": [
     `<div style="display:grid;grid-template-columns:14px 1fr"><p style="word-break:break-all">Departures</p></div>`,
     /squeezed.*grid-template-columns: 14px 1fr/,
@@ -115,6 +119,8 @@ export const DESIGNS: Record<string, string> = {
     `<p style="overflow:hidden;width:120px;line-height:24px;height:48px">${LONG}</p>`,
   "a page that is locked under a menu":
     `<style>body{overflow:hidden}</style><div style="height:900px"></div>${BUTTON}<div role=menu style="position:fixed;top:0">Cut</div>`,
+  "a line with no leading":
+    `<p style="overflow:hidden;font-size:30px;line-height:0.7">Departures</p>`,
   "a fade": `<p style="${CLIP};mask-image:linear-gradient(90deg,#000,#0000)">${LONG}</p>`,
   "show more":
     `<p style="overflow:hidden;width:120px;line-height:20px;max-height:30px">${LONG}</p><button>More</button>`,

@@ -67,4 +67,23 @@ Deno.test("what is wrong to the eye", async (t) => {
   for (const [name, html] of Object.entries(DESIGNS)) {
     await t.step(`no fault: ${name}`, async () => assert.deepEqual(await show(html), []));
   }
+
+  await t.step("the full page is judged as it will be once it is scrolled to", async () => {
+    const below =
+      '<div style="height:2000px"></div><p style="position:relative;color:#fff">End</p>';
+    const whole = () => app.mcp.ok("vue_screenshot", { full_page: true });
+    assert.deepEqual(await show(below), []);
+    assert.match(await whole(), /^! p @\d+ "End" has almost no contrast/m);
+    await show(`<div style="position:fixed;inset:0;background:navy"></div>${below}`);
+    assert.match(await whole(), /^tab (?![^]*(\n! |not checked))/);
+  });
+
+  await t.step("a finding quotes no secret", async () => {
+    const lines = await show(
+      '<dl><dt>API key</dt><dd style="color:#fff">q8Zr41mmTx07LpVw</dd></dl>' +
+        '<textarea name="password" style="color:#fff">plum-Harbour-71</textarea>',
+    );
+    assert.equal(lines.length, 2);
+    assert.doesNotMatch(lines.join(), /q8Zr41|plum/);
+  });
 });
