@@ -65,6 +65,7 @@ const rename = { old_text: "chunk:", new_text: "script:" };
 const callsAt = (url) => [
   ["vue_status"],
   ["vue_page"],
+  ["vue_screenshot"],
   ["vue_timeline"],
   ...["input", "write", "request", "storage", "action", "route", "console"]
     .map((kind) => ["vue_timeline", { kind }]),

@@ -9,6 +9,7 @@ import { REPO } from "../support/mcp.ts";
 const QUESTIONS = {
   vue_status: [{}],
   vue_page: [{}],
+  vue_screenshot: [{ selector: "#add" }],
   vue_run: [{ steps: [{ action: "click", selector: "#add" }] }],
   vue_diagnose: [{}],
   vue_mock_request: [{ url: "/never", status: 500 }],

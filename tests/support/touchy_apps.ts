@@ -151,6 +151,7 @@ ${parts.map(({ tag }) => tag).join("\n")}
 export function questionsAbout({ parts }) {
   const uid = "App";
   return [
+    ["vue_screenshot", { annotate: true }],
     ...["vue_status", "vue_page", "vue_diagnose", "vue_component_tree", "vue_store_state"]
       .map((tool) => [tool, {}]),
     ...["vue_route", "vue_timeline", "vue_renders", "vue_css_tokens", "vue_check_edit"]
