@@ -2,6 +2,7 @@
 import { cpus, loadavg, totalmem } from "node:os";
 import { installPackages } from "../../scripts/toolchain.ts";
 import { calls, flow, screenshot } from "./browser.ts";
+import { diff } from "./diff.ts";
 import { checked, edit, huge, read } from "./files.ts";
 import { libraries } from "./libraries.ts";
 import type { Benchmark } from "./measure.ts";
@@ -36,6 +37,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   checked,
   huge,
   search,
+  diff,
 };
 
 const names = Object.keys(BENCHMARKS);
