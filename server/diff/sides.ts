@@ -1,5 +1,6 @@
 /** Keeps the two versions in step, and holds a second run of the base against the first. */
 import { randomInt } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { screenshot } from "../picture/mod.ts";
 import type { Seen } from "./account.ts";
 import {
@@ -17,6 +18,8 @@ import { type Chance, Side, type Stage, type Version } from "./side.ts";
 /** A side after a move. */
 export interface Arrived extends Seen {
   failure: string | void;
+  /** When the move was made. */
+  at: number;
   /** What the app is still at work on. */
   open: string[];
 }
@@ -33,7 +36,7 @@ export interface Contrast {
 
 /** The control's clock is ahead by a second and by a minute, so that a time on screen differs. */
 const CONTROL_AHEAD_MS = 61_000;
-const MAX_LOOKS = 4;
+const MAX_LOOKS = 4, MAX_LEAD_MS = 10_000;
 
 /** Both versions, from one load on. */
 export class Sides {
@@ -79,6 +82,8 @@ export class Sides {
     // One side may only be late, or in the midst of an animation that a script drives.
     for (let looks = 1; looks < MAX_LOOKS && (deltas.length || incidents.length); looks++) {
       const last = summaryOf(deltas, incidents);
+      // By then, each timer that has run on the side that came first has run on the other.
+      await sleep(Math.min(Math.abs(old.at - fresh.at), MAX_LEAD_MS));
       [old, fresh] = await Promise.all([lookAgain(old), lookAgain(fresh)]);
       deltas = deltasOf(old.look, fresh.look);
       incidents = incidentDeltasOf(old.look, fresh.look);
@@ -142,11 +147,11 @@ export class Sides {
 
 async function arrive(side: Side, move: Move, chance: Chance): Promise<Arrived> {
   await side.begin(move.path, chance);
-  return await lookAgain({ side, failure: await move.make(side) });
+  return await lookAgain({ side, failure: await move.make(side), at: Date.now() });
 }
 
-async function lookAgain({ side, failure }: Pick<Arrived, "side" | "failure">): Promise<Arrived> {
-  return { side, failure, open: await side.rest(), look: await side.look() };
+async function lookAgain(arrived: Omit<Arrived, "open" | "look">): Promise<Arrived> {
+  return { ...arrived, open: await arrived.side.rest(), look: await arrived.side.look() };
 }
 
 function summaryOf(deltas: Delta[], incidents: IncidentDelta[]): string {
