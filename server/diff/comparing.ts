@@ -114,31 +114,23 @@ export class Comparing {
     this.#isSpoilt = true;
   }
 
-  /** The page that is open comes first, since the app has to be loaded somewhere to tell its routes. */
   async #comparePages(base: Base): Promise<void> {
     const { app: { url, root, tab }, changes, asked: { routes: named }, context: { workspace } } =
       this;
-    this.#doing = "loading both versions";
-    const first = loadMove(url);
-    const both = await this.#arrive(first, false).catch((error) => {
-      this.context.signal.throwIfAborted();
-      throw new Error(`The app did not load (${plainMessage(error)}). Is its dev server running?`);
-    });
-    const sides = () => [this.#sides!.current.page, this.#sides!.base.page];
-    const [routerBase = null] =
-      (await Promise.all(sides().map((page) => page.read("routerBase", {})))).filter((it) =>
-        it !== null
-      );
-    const path = first.path = both.find(({ look }) => look.mounted)?.look.path ?? both[0].look.path;
     const before = this.#pages.length;
-    this.#planned = before + 1;
-    if (named?.includes(path) === false) this.#isSpoilt = true;
-    else await this.#attempt(first, () => this.#page(first, both));
-    if (!both[1].look.mounted) {
+    this.#planned = before + (named?.length ?? 1);
+    // A load is the dearest part of all, and named routes need none to find the router.
+    const known = named && await tab?.read("routerBase", {}).catch(() => null);
+    const start = typeof known === "string"
+      ? { routerBase: known, path: "" }
+      : await this.#compareFirst();
+    if (!start) {
       return void this.#notes.push("No other page was compared, since the app does not mount.");
     }
 
+    const { routerBase, path } = start;
     this.#doing = "choosing the pages";
+    const sides = () => [this.#sides!.current.page, this.#sides!.base.page];
     const routes = named
       ? undefined
       : await Routes.choose({ root, changes, base, workspace, url, path, sides, tab });
@@ -150,6 +142,22 @@ export class Comparing {
       await this.#attempt(move, async () => this.#page(move, await this.#arrive(move, true)));
     }
     this.#notes.push(...routes?.notes ?? []);
+  }
+
+  /** The app must be loaded somewhere to tell its routes. Gives nothing if it does not mount. */
+  async #compareFirst(): Promise<{ routerBase: string | null; path: string } | undefined> {
+    this.#doing = "loading both versions";
+    const first = loadMove(this.app.url);
+    const both = await this.#arrive(first, false).catch((error) => {
+      this.context.signal.throwIfAborted();
+      throw new Error(`The app did not load (${plainMessage(error)}). Is its dev server running?`);
+    });
+    const [old, fresh] = both;
+    const routerBase = await fresh.side.page.read("routerBase", {});
+    const path = first.path = (old.look.mounted ? old : fresh).look.path;
+    if (fresh.look.mounted && this.asked.routes?.includes(path) === false) this.#isSpoilt = true;
+    else await this.#attempt(first, () => this.#page(first, both));
+    return fresh.look.mounted ? { routerBase, path } : undefined;
   }
 
   /** A page that fails is told as a gap. */

@@ -50,7 +50,7 @@ export interface Chance {
 
 /** A dev server that has just started has yet to compile the app. */
 const LOADING_MS = 180_000;
-const ANSWER_MS = 75_000;
+const ANSWER_MS = 120_000;
 /** An image of another site may never come. */
 const ASSET_MS = 3000;
 
@@ -232,7 +232,9 @@ export class Side implements Asker {
       `${EXPOSED}.answer(${request}).then(JSON.stringify)`,
     );
     const late = Promise.withResolvers<never>();
-    const timer = setTimeout(() => late.reject(new Error("The page is frozen.")), ANSWER_MS);
+    const whose = this.version.server ? "base" : "working tree";
+    const frozen = `The ${whose}'s page has not answered for ${ANSWER_MS / 1000} s.`;
+    const timer = setTimeout(() => late.reject(new Error(frozen)), ANSWER_MS);
     try {
       return JSON.parse(await Promise.race([asking, late.promise]));
     } catch (error) {

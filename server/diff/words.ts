@@ -23,6 +23,7 @@ export function headLines({ changes, doing, pages, planned, differences }: Compa
     some(changes.files.map(({ path }) => path))
   })`;
   const compared = pages.filter(isCompared);
+  const hasSteps = pages.some(({ path }) => !path.startsWith("/"));
   const found = differences.length ? count(differences.length, "difference") : "No difference";
   return [
     `Against ${base}, with ${files}.`,
@@ -32,7 +33,7 @@ export function headLines({ changes, doing, pages, planned, differences }: Compa
       ? "No page was compared."
       : `${found}${doing ? " so far," : ""} on ${
         compared.length < planned ? `${compared.length} of ` : ""
-      }${count(planned, "page")}` +
+      }${hasSteps ? `${planned} steps and pages` : count(planned, "page")}` +
         (differences.length ? "." : `: ${some(compared.map(({ path }) => path))}.`),
   ].map(oneLine);
 }

@@ -98,14 +98,27 @@ Deno.test("vue_diff", async (t) => {
     assert.match(await mcp.fails("vue_diff", { routes: ["//host/"] }), /expected a path/);
   });
 
-  await t.step("is silent on a comment, and sends nothing that could write", async () => {
-    edit(["main.js", "const router", "// The pages.\nconst router"]);
-    const reply = await diff();
-    has(reply, "No difference on 5 pages", "Held back on /live", `POST ${api.url}/search`, "Noise");
-    assert.doesNotMatch(reply, /Unproven|Not reached/);
-    assert.deepEqual(api.heard, ["GET /prices"]);
-    assert.equal((await mcp.ok("vue_status")).match(/\btab t\w+/g).length, 1);
-  });
+  await t.step(
+    "is silent on a comment and a wrapper, and sends nothing that could write",
+    async () => {
+      edit(["main.js", "const router", "// The pages.\nconst router"], [
+        "App.vue",
+        "<h1>Depot</h1>",
+        "<div><h1>Depot</h1></div>",
+      ]);
+      const reply = await diff();
+      has(
+        reply,
+        "No difference on 5 pages",
+        "Held back on /live",
+        `POST ${api.url}/search`,
+        "Noise",
+      );
+      assert.doesNotMatch(reply, /Unproven|Not reached/);
+      assert.deepEqual(api.heard, ["GET /prices"]);
+      assert.equal((await mcp.ok("vue_status")).match(/\btab t\w+/g).length, 1);
+    },
+  );
 
   await t.step("sends what is allowed once for all sides", async () => {
     api.heard.length = 0;
@@ -146,6 +159,8 @@ Deno.test("vue_diff", async (t) => {
     assert.doesNotMatch(reply, /Zq81|Tk47/);
     assert(reply.indexOf("Restock") < reply.indexOf("b.badge"));
     assert.match(await diff({ offset: 8 }), /^.*\n.*\n- code text/);
+    edit();
+    assert.match(await diff({ offset: 8 }), /^No file differs/);
   });
 
   await t.step("tells errors, findings and requests", async () => {
@@ -156,6 +171,7 @@ Deno.test("vue_diff", async (t) => {
         "  </div>",
         '    <p v-if="orders.length > 9"\n      class="many">Many</p>\n  </div>',
       ],
+      ["views/Orders.vue", "order in orders", "order in orders.toReversed()"],
       ["views/Orders.vue", "page=1", "page=0"],
       ["views/Orders.vue", 'class="price"', 'class="price" style="color: white"'],
     );
@@ -166,7 +182,8 @@ Deno.test("vue_diff", async (t) => {
     );
     has(
       reply,
-      '! p.price "$2.50" has almost no contrast',
+      '! p.price "$10.00" has almost no contrast',
+      "- Moved among its siblings: p.price",
       `Request changed: GET ${api.url}/prices?page=1 → GET ${api.url}/prices?page=0`,
       "Unproven: src/views/Orders.vue:14",
     );
