@@ -56,10 +56,11 @@ export class Scene {
 
   /** Whether a dialog or a menu is open. */
   get hasPopup(): boolean {
-    return this.#hasPopup ??= this.drawn.some((box) =>
-      box.element.matches("dialog, [role$=dialog], [role=menu], [role=listbox]") && box.shown() &&
-      box.closest(({ isOutOfFlow }) => isOutOfFlow) && isInUse(box)
-    );
+    const floats = (box: Box) => box.closest(({ isOutOfFlow }) => isOutOfFlow);
+    const isPopup = (box: Box) =>
+      box.element.matches("dialog, [role$=dialog]") ||
+      (box.element.matches("[role=menu], [role=listbox]") && floats(box));
+    return this.#hasPopup ??= this.drawn.some((box) => isPopup(box) && box.shown() && isInUse(box));
   }
 
   /** The boxes of a text's lines. */

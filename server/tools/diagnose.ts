@@ -27,7 +27,10 @@ export const diagnose = definePageTool({
       diagnosis.notes.push(`The layout was not checked: ${messageOf(error)}`);
       return { faults: [] };
     });
-    const fresh = faults.filter(({ element }) => !told.includes(`${element.handle} `));
+    const fresh = faults.filter((fault) =>
+      !told.includes(`${fault.element.handle} `) &&
+      !(fault.kind === "cut off" && told.includes(`clipped by ${fault.by?.label} `))
+    );
     diagnosis.findings.push(...await faultLines(fresh, page, context));
     return diagnosis;
   },
