@@ -105,6 +105,7 @@ const callsAt = (url) => [
   ["vue_run", { steps: [{ action: "fill", selector: "#c", value: "<masked>" }] }, "fails"],
   ["vue_navigate", { to: "/" }],
   ["vue_open", { url: `${url}?token=Zq7opened1` }, "fails"],
+  ["vue_diff", {}, "fails"],
   inSettings("set_file"),
   inSettings("skim"),
   inSettings("read", { start: 4, end: 4, column: 14 }),

@@ -13,8 +13,9 @@ const QUESTIONS = {
   vue_run: [{ steps: [{ action: "click", selector: "#add" }] }],
   vue_diagnose: [{}],
   vue_mock_request: [{ url: "/never", status: 500 }],
-  // It would start a browser of its own, and asks nothing of this page.
+  // These would start a browser of their own, and ask nothing of this page.
   vue_open: [],
+  vue_diff: [],
   vue_explain: [{ selector: "#add", what: "disabled" }, { uid: "App", missing: "#full" }],
   vue_component_tree: [{ library: true }],
   vue_find_components: [{ where: "state.step >= 0" }, { selector: "#add" }],
