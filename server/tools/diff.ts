@@ -8,7 +8,7 @@ import { offset, PAGE_REPLY_LIMIT, paged } from "../mcp/page_tool.ts";
 import { defineTool } from "../mcp/tool.ts";
 
 /** Some clients give up on a call after 60 s, and git is asked once more after the wait. */
-const WAIT_MS = 45_000;
+const WAIT_MS = 42_000;
 
 export const diff = defineTool({
   name: "vue_diff",

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { startDevServer } from "../../scripts/dev_server.ts";
 import { ensureBrowser, installPackages, launchBrowser } from "../../scripts/toolchain.ts";
-import { FIXTURES } from "../support/app.ts";
+import { FIXTURES, until } from "../support/app.ts";
 import { freePort, REPO, startServer } from "../support/mcp.ts";
 import { repository } from "../support/repository.ts";
 import { compare, interleave, timed } from "./measure.ts";
@@ -56,7 +56,8 @@ export async function* diff() {
   await using bare = await serve({});
   await using browser = await launchBrowser();
   const tabs = [await browser.newPage(), await browser.newPage()];
-  await mcp.ok("vue_open", { url: new URL(PATHS[0], dev.url).href });
+  const url = new URL(PATHS[0], dev.url).href;
+  await until(async () => (await mcp.call("vue_open", { url })).text, /^tab /, 120);
 
   const visit = async (tab, path) => {
     await tab.goto(new URL(path, bare.url).href);
