@@ -73,6 +73,8 @@ function* incidentsSince(seq: number, view: View): Generator<[Entry, Incident]> 
     const { method, url, sent } = request;
     if (request.seq <= seq || /^(blob|data):/.test(url)) continue;
     const [path, query] = url.split("?");
+    // A dev server's own scripts talk to it below paths such as `/__nuxt_dev__/`.
+    if (path.replace(location.origin, "").startsWith("/__")) continue;
     yield [request, {
       kind: "request",
       id: fingerprintOf(`${method} ${path}`),

@@ -68,7 +68,18 @@ async function commitOf(top: string, base: string): Promise<string> {
 /** `git diff` would rewrite the index, and obey the user's settings for its layout. */
 async function trackedChanges(top: string, commit: string): Promise<ChangedFile[]> {
   const flags = ["-p", "-U0", "--no-prefix", "--no-renames", "--ignore-cr-at-eol"];
-  const output = await git(top, "diff-index", ...flags, commit, "--");
+  const diff = (...paths: string[]) => git(top, "diff-index", ...flags, commit, "--", ...paths);
+  // A partial clone may lack a file altogether, and then so do both sides.
+  const output = await diff().catch(async (error) => {
+    const gone = await gitList(top, "diff-index", "--raw", "--diff-filter=D", commit, "--");
+    const left: string[] = [];
+    for (let i = 0; i < gone.length; i += 2) {
+      await git(top, "cat-file", "-e", gone[i].split(" ")[2])
+        .catch(() => left.push(`:(exclude,literal)${gone[i + 1]}`));
+    }
+    if (!left.length) throw error;
+    return await diff(...left);
+  });
   return `\n${output}`.split("\ndiff --git ").slice(1).flatMap((section) => {
     const [names, ...rows] = section.split("\n");
     const name = names.slice(0, (names.length - 1) / 2);

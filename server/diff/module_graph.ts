@@ -15,6 +15,8 @@ export interface Module {
   lazyImports: Set<Module>;
   /** See {@linkcode wordsIn}. */
   words: Set<string>;
+  /** It did not compile, so it may import anything. */
+  isUnread?: boolean;
 }
 
 const IMPORT = /\b(?:from|import(\()?)\s*(?:\/\*.*?\*\/\s*)*["'](\/(?!\/)[^"'\n]+)["']/g;
@@ -22,6 +24,7 @@ const MODULE_TAG = /<script(?=[^>]*type="module")[^>]*\ssrc="(\/(?!\/)[^"]+)"/g;
 const SCRIPT = /^\/@|\.(vue|[cm]?[jt]sx?|mdx?)$/;
 const STYLE = /[?&]type=style|\.(css|s[ac]ss|less|styl)(\?|$)/;
 const AT_ONCE = 8;
+const COMPILING_MS = 120_000;
 
 const graphs = new WeakMap<Base, Promise<ModuleGraph>>();
 
@@ -65,15 +68,16 @@ export class ModuleGraph {
   }
 
   async #read(base: Base, path: string): Promise<this> {
-    const signal = () => AbortSignal.timeout(60_000);
-    const textOf = async (path: string, accept?: string, hops = 3): Promise<string> => {
-      const url = new URL(path, base.url);
-      if (!url.href.startsWith(base.url)) return "";
-      const { location, body = "" } =
-        await get(url.href, signal(), accept).catch(() => undefined) ?? {};
-      return location && hops ? textOf(location, accept, hops - 1) : body;
+    const textOf = async (path: string, accept?: string, hops = 3): Promise<string | undefined> => {
+      const url = new URL(path, base.url).href;
+      if (!url.startsWith(base.url)) return "";
+      const reply = await get(url, AbortSignal.timeout(COMPILING_MS), accept).catch(() =>
+        undefined
+      );
+      if (reply?.location && hops) return textOf(reply.location, accept, hops - 1);
+      return reply && reply.status < 500 ? reply.body : undefined;
     };
-    const tags = [...(await textOf(path)).matchAll(MODULE_TAG)].map(([, src]) => src);
+    const tags = [...(await textOf(path) ?? "").matchAll(MODULE_TAG)].map(([, src]) => src);
     const prefix = tags.map((src) => /^(.*)\/@vite\/client$/.exec(src)).find(Boolean)?.[1];
     if (prefix === undefined) return this;
 
@@ -96,7 +100,9 @@ export class ModuleGraph {
     while (queue.length) {
       await Promise.all(
         queue.splice(0, AT_ONCE).map(async ([url, module]) => {
-          const [code] = (await textOf(url, "*/*")).split("\n//# sourceMappingURL=");
+          const text = await textOf(url, "*/*");
+          module.isUnread ||= text === undefined;
+          const [code] = (text ?? "").split("\n//# sourceMappingURL=");
           // A framework's entry is in its package, and leads to the app through virtual modules.
           const isFramework = /^\/@|\/node_modules\//.test(module.name);
           if (!isFramework) module.words = module.words.union(wordsIn(code.replace(IMPORT, "")));

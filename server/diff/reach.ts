@@ -67,8 +67,10 @@ export class Reach {
     const name = nameOf(file.path);
     let routes = this.routes;
     if (module) {
-      const isGlobal = this.#shell.has(module) || (this.#eager.has(module) && isGlobalStyle(file));
-      if (!isGlobal) routes = routes.filter((route) => this.#pages.get(route)!.has(module));
+      const mayHave = (modules: Distances) =>
+        modules.has(module) || modules.keys().some((it) => it.isUnread);
+      const isGlobal = mayHave(this.#shell) || (this.#eager.has(module) && isGlobalStyle(file));
+      if (!isGlobal) routes = routes.filter((route) => mayHave(this.#pages.get(route)!));
     } else {
       const ending = `/${file.path.split("/").slice(-2).join("/")}`;
       const own = routes.filter((route) => route.files.some((it) => it.endsWith(ending)));

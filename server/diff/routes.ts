@@ -62,7 +62,7 @@ export class Routes implements AsyncIterable<string> {
     const graph = await ModuleGraph.of(base, new URL(url).pathname);
     const reached = new Reach(graph, all, root).routesOf(files);
     const routes = new Routes(options, all, reached);
-    const rest = all.length - reached.length;
+    const rest = all.filter((it) => !reached.includes(it) && it.path !== options.path).length;
     if (rest) {
       routes.notes.push(`Skipped ${rest} of ${all.length} routes, which no change reaches.`);
     }

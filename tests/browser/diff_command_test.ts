@@ -91,7 +91,7 @@ Deno.test("an app with lazy routes and params", async (t) => {
       assert.match(out, /^! New error: .*note\.missing/m);
       assert.match(
         out,
-        /Skipped 3 of 6 routes.*\nSkipped \/gifts\/:code, since no link.*\nSkipped \/logout/,
+        /Skipped 2 of 6 routes.*\nSkipped \/gifts\/:code, since no link.*\nSkipped \/logout/,
       );
       assert.match(out, /"Key: <masked>" → "Code: <masked>"/);
       assert.deepEqual((await changesSince(repo.top)).files.map(({ path }) => path), [

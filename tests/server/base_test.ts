@@ -67,6 +67,13 @@ Deno.test("the changes since a revision", async (t) => {
     }
   });
 
+  await t.step("leave out a file that a partial clone never had", async () => {
+    const id = repo.commit({ "web/song.mp3": "la" }) && repo.git("rev-parse", "HEAD:web/song.mp3");
+    const blob = `.git/objects/${id.slice(0, 2)}/${id.slice(2)}`;
+    repo.write({ "web/song.mp3": null, [blob]: null, "web/a.js": null });
+    assert.deepEqual((await changesSince(root)).files.map(({ path }) => path), ["a.js"]);
+  });
+
   await t.step("need a repository", async () => {
     const folder = Deno.makeTempDirSync();
     await assert.rejects(changesSince(folder), /in no git repository/);
