@@ -20,8 +20,14 @@ export async function assertionsOn(
   // A kit's field may be inside the element that stands for it.
   const field = locator.locator("input, textarea").first();
   const hasField = /^(focus|value|checked|disabled)$/.test(what) && await field.count();
-  for (const each of hasField ? [field, locator] : [locator]) {
-    const matchers = await matchersOf(each, what, expected, quote);
+  const tries: [Locator, string][] = [[locator, what]];
+  if (hasField) tries.unshift([field, what]);
+  // A kit's select shows its value as a text beside its field.
+  for (const up of what === "value" && expected ? ["", "..", "../..", "../../.."] : []) {
+    tries.push([up ? locator.locator(up) : locator, "contains"]);
+  }
+  for (const [each, aspect] of tries) {
+    const matchers = await matchersOf(each, aspect, expected, quote);
     if (matchers.length) return matchers.map((it) => `await expect(${codeOf(each)}).${it};`);
   }
   return [];
@@ -44,6 +50,7 @@ async function matchersOf(
   if (what === "text" || what === "contains") {
     const seen = isVisible ? ["toBeVisible()"] : [];
     const isField = await locator.evaluate((it) => it.matches("input, textarea, select"));
+    if (isField && expected && !value) return [];
     if (isField) return [...seen, `toHaveValue(${await quote(value ?? "")})`];
     const drawn = await locator.innerText(NOW).catch(() => undefined);
     const whole = oneLine(drawn ?? await locator.textContent(NOW) ?? "");
@@ -78,10 +85,6 @@ async function matchersOf(
     return [`toHaveCSS(${literal(name)}, ${await quote(await style(name))})`];
   }
   if (what === "value" && value === expected) return [`toHaveValue(${await quote(value)})`];
-  // A kit's select shows its value as text.
-  if (what === "value" && value === undefined) {
-    return await matchersOf(locator, "contains", expected, quote);
-  }
   const state = what === "disabled"
     ? locator.isDisabled(NOW)
     : what === "checked" && locator.isChecked(NOW).catch(() => undefined);

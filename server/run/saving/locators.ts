@@ -41,6 +41,25 @@ function indexIn(locator: Locator, element: ElementHandle): Promise<number> {
   return locator.evaluateAll((all, one) => all.indexOf(one as never), element);
 }
 
+/**
+ * Locators by an element's first class, for a kit's parts that have no role. The recorder
+ * would count among all `div`s. The last one finds it by its place among those that are visible.
+ */
+export async function byClass(
+  element: ElementHandle,
+  tab: Tab,
+  mayUseText: boolean,
+): Promise<Locator[]> {
+  const [name, text] = await element.evaluate((
+    it: { className: unknown; innerText?: string },
+  ) => [/^[a-z][\w-]*(?=\s|$)/i.exec(`${it.className}`)?.[0], it.innerText?.trim()]);
+  if (!name) return [];
+  const all = tab.locator(`.${name}`).visible();
+  const isShort = mayUseText && text && text.length < 40 && !text.includes("\n");
+  const worded = isShort ? [all.filter({ has: tab.getByText(text, { exact: true }) })] : [];
+  return [...worded, all, ...await nthOf(all, element)];
+}
+
 /** The locator that Playwright's own recorder would write for an element. */
 export async function generatedFor(element: ElementHandle): Promise<Locator> {
   return await (await byPosition(element)).normalize();
@@ -57,8 +76,8 @@ async function byPosition(element: ElementHandle): Promise<Locator> {
 /** A locator as code, which the project's own, older Playwright can run too. */
 export function codeOf(locator: Locator): string {
   return `page.${locator}`.replace(
-    /('(?:\\.|[^'\\])*')|\.visible\(\)/g,
-    (_, text) => text ?? ".filter({ visible: true })",
+    /('(?:\\.|[^'\\])*')|(has(?:Not)?: )|\.visible\(\)/g,
+    (_, text, inner) => text ?? (inner ? `${inner}page.` : ".filter({ visible: true })"),
   );
 }
 

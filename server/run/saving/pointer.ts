@@ -1,6 +1,6 @@
 /** Code that brings Playwright's pointer where ours goes. */
 import type { Locator } from "playwright-core";
-import { codeOf, generatedFor } from "./locators.ts";
+import { byClass, codeOf, generatedFor } from "./locators.ts";
 
 const CLICKS: Record<string, string> = {
   click: "click",
@@ -19,7 +19,12 @@ export async function pointerCode(locator: Locator, action: string, aim: { x: nu
     const view = it.ownerDocument.defaultView;
     const at = (x: number, y: number) => it.getRootNode().elementFromPoint(x, y);
     let [holder, levels] = [it, 0];
-    for (; holder && !holder.contains(at(aim.x, aim.y)); holder = holder.parentElement) levels++;
+    const hasArea = ({ width, height }: { width: number; height: number }) => width && height;
+    while (
+      holder && !(holder.contains(at(aim.x, aim.y)) && hasArea(holder.getBoundingClientRect()))
+    ) {
+      [holder, levels] = [holder.parentElement, levels + 1];
+    }
     if (!holder || view !== view.top) return [0, true] as const;
     const { x, y, width, height } = holder.getBoundingClientRect();
     const centre = at(x + width / 2, y + height / 2);
@@ -49,7 +54,6 @@ export async function scrollingTo(option: Locator): Promise<string[]> {
   const list = found.asElement();
   if (!list) return [];
   const top = Number(await list.evaluate((it: { scrollTop: number }) => it.scrollTop));
-  return [
-    `await ${codeOf(await generatedFor(list))}.evaluate((list) => list.scrollTo(0, ${top}));`,
-  ];
+  const locator = (await byClass(list, option.page(), false)).at(-1) ?? await generatedFor(list);
+  return [`await ${codeOf(locator)}.evaluate((list) => list.scrollTo(0, ${top}));`];
 }

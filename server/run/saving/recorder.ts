@@ -11,7 +11,15 @@ import type { ToolContext } from "../../mcp/tool.ts";
 import type { Outcome } from "../outcome.ts";
 import type { KeptRun, Step } from "../steps.ts";
 import { assertionsOn } from "./expectations.ts";
-import { codeOf, findsOnly, generatedFor, literal, nthOf, readingsOf } from "./locators.ts";
+import {
+  byClass,
+  codeOf,
+  findsOnly,
+  generatedFor,
+  literal,
+  nthOf,
+  readingsOf,
+} from "./locators.ts";
 import { point, pointerCode, scrollingTo } from "./pointer.ts";
 import { pathCode, type TestParts, testText } from "./test_file.ts";
 
@@ -260,7 +268,7 @@ export class Recorder {
       }
       throw new Error("It counts other elements for that selector. Use CSS.");
     }
-    const locator = await this.#locate(handle, true);
+    const locator = await this.#locate(handle, /^(text|contains|value)$/.test(what));
     const lines = await assertionsOn(locator, what, value, (text) => this.#quote(text, handle));
     if (lines.length) return lines;
     throw new Error(`It cannot see that ${what} of the element. Expect something else of it.`);
@@ -268,7 +276,7 @@ export class Recorder {
 
   /**
    * A locator that finds only this element: by the step's own words where they do.
-   * @param isChecked The element is held to an expectation, so it had best not be found by its text.
+   * @param isChecked Its text is held to an expectation, so it had best not be found by that.
    */
   async #locate(handle: string, isChecked = false): Promise<Locator> {
     const { page, own } = this;
@@ -297,6 +305,7 @@ export class Recorder {
       const found = await first([
         ...isWorded ? [generated] : [],
         ...counted.flat(),
+        ...await byClass(element, own.page, !isChecked),
         ...lasting,
         generated,
       ]);

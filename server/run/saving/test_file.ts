@@ -22,13 +22,14 @@ page.on("request", (request) => {
 });
 page.on("response", (response) => pending.delete(response.request()));
 page.on("requestfailed", (request) => pending.delete(request));
-/** Waits until the app has mounted, and has drawn the replies to its requests. */
+/** Waits until the app has mounted, drawn the replies to its requests, and ended its transitions. */
 const settled = () =>
   expect(async () => {
     expect(pending.size).toBe(0);
     await page.waitForFunction(() => [...document.querySelectorAll("*")].some((it) => "__vue_app__" in it));
     await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
     expect(pending.size).toBe(0);
+    expect(await page.locator("[class*=-leave-active]").count()).toBe(0);
   }).toPass({ intervals: [50] });`;
 
 /** It is both JavaScript and TypeScript. */
