@@ -196,10 +196,10 @@ export class Recorder {
       case "drag": {
         const by = offsetOf(value);
         const box = (await locator!.boundingBox())!;
+        const [x, y] = [box.width / 2, box.height / 2].map(Math.round);
         const end = by
-          ? `${on}, { force: true, targetPosition: ${
-            point(box.width / 2 + by.x, box.height / 2 + by.y)
-          },`
+          ? `${on}, { force: true, sourcePosition: ${point(x, y)}, ` +
+            `targetPosition: ${point(x + by.x, y + by.y)},`
           : `${codeOf(await this.#locate(value))}, {`;
         return [`await ${on}.dragTo(${end} steps: 8 });`];
       }
