@@ -22,7 +22,7 @@ interface Told extends Delta {
 
 /** How many elements of a page are described, and for how many new entries a cause is sought. */
 const MAX_DESCRIBED = 300, MAX_TRACED = 12;
-const MAX_BOXES = 50, EXCERPT = 60;
+const MAX_BOXES = 50, MAX_USERS = 3, EXCERPT = 60;
 const KINDS: Difference["kind"][] = [
   "error",
   "finding",
@@ -57,6 +57,12 @@ export class Account {
   add(key: string, entry: Entry, path: string, deltas: Delta[] = []): Difference {
     const difference = this.#entries.get(key) ?? { ...entry, changes: [], pages: [] };
     this.#entries.set(key, difference);
+    const { usedAt } = difference;
+    if (
+      usedAt && entry.usedAt && !usedAt.split(", ").includes(entry.usedAt) && !usedAt.endsWith("…")
+    ) {
+      difference.usedAt += usedAt.split(", ").length < MAX_USERS ? `, ${entry.usedAt}` : ", …";
+    }
     let page = difference.pages.find((each) => each.path === path);
     if (!page) difference.pages.push(page = { path, count: 0, before: [], after: [] });
     for (const side of ["before", "after"] as const) {
@@ -116,7 +122,7 @@ export class Account {
         continue;
       }
       const place = await (fresh ? causes.fresh.placeOf(fresh, name) : causes.old.placeOf(old!));
-      const key = [kind, name, place.at, place.usedAt, (fresh ?? old)!.label.split(/[.#]/)[0]]
+      const key = [kind, name, place.at, place.reach, (fresh ?? old)!.label.split(/[.#]/)[0]]
         .join();
       const what = name ?? (kind === "came" || kind === "went" ? "visibility" : undefined);
       const traces = what && TRACEABLE.test(what) && !this.#entries.has(key) &&
@@ -154,14 +160,14 @@ export class Account {
           rule: now?.rule,
           cause,
         } as const;
-        difference = this.add(`style ${inSheet ?? `${place.at} ${place.usedAt}`}`, entry, path);
+        difference = this.add(`style ${inSheet ?? `${place.at} ${place.reach}`}`, entry, path);
         const own = group.filter(({ after }) => after === delta.after);
         const names = own.length === 4 ? familyOf(name!) : own.map((it) => it.name).join(", ");
         const who = difference.subject === entry.subject ? "" : `${fresh!.label} `;
         difference.changes.push(`${who}${names} ${fromTo(from!, to!)}`);
         this.#entries.set(change, difference);
       }
-      this.add(change, difference, path, group);
+      this.add(change, { ...difference, usedAt: undefined }, path, group);
     }
     return { noise, untold: Math.max(0, others.length - MAX_DESCRIBED) };
   }

@@ -12,7 +12,7 @@ export interface Difference {
   changes: string[];
   /** The binding or the tag, or the code that threw or asked. */
   at?: string;
-  /** Where `at` is in an edited file: the tag, in a file that is not, which uses that component. */
+  /** Where `at` is in an edited file: the tags, in files that are not, which use that component. */
   usedAt?: string;
   /** The rule that sets the style now. */
   rule?: string;
