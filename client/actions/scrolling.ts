@@ -46,7 +46,11 @@ export function watchScrolling(
     if (!moved && wheel?.defaultPrevented) {
       return { note: "The app took the wheel, and no box moved." };
     }
-    if (!wheel) return { note: "The wheel went to a frame that cannot be read from here." };
+    if (!wheel) {
+      return [...document.querySelectorAll("iframe")].some((frame) => !frame.contentDocument)
+        ? { note: "I cannot tell what moved: the wheel may have gone to another origin's frame." }
+        : { failure: "The wheel did not reach the page." };
+    }
     if (!box) return { failure: "Nothing there scrolls." };
     const name = box === document.scrollingElement ? "The page" : view.text(elementLabel(box));
     if (moved) return { note: `${name} is at ${placeOf(box)}.` };

@@ -76,9 +76,13 @@ export async function really(page, { action, selector, value }) {
   const { x, y, width, height } = await element.boundingBox();
   await mouse.move(x + width / 2, y + height / 2);
   if (action === "scroll") {
-    // The wheel goes by the last frame that was drawn.
-    await page.screenshot();
-    await mouse.wheel(...value.split(",").map(Number));
+    // A busy Chromium now and then drops a turn of the wheel.
+    const moved = () =>
+      page.waitForFunction((it) => document.querySelector(it).scrollTop, selector, {
+        timeout: 3000,
+      });
+    const turn = () => mouse.wheel(...value.split(",").map(Number)).then(moved);
+    await turn().catch(turn);
   } else if (action !== "hover") {
     const button = action === "rightclick" ? "right" : "left";
     await mouse[action === "dblclick" ? action : "click"](x + width / 2, y + height / 2, {
