@@ -21,7 +21,7 @@ import { highlight } from "./actions/highlight.ts";
 import { inspect } from "./queries/inspect.ts";
 import { go, load, mounted, position } from "./actions/address.ts";
 import { aftermath } from "./actions/aftermath.ts";
-import { aim, focus } from "./actions/aim.ts";
+import { aim, focus, selectText } from "./actions/aim.ts";
 import { move } from "./actions/choices.ts";
 import { evaluated } from "./actions/evaluated.ts";
 import { control } from "./actions/fields.ts";
@@ -89,6 +89,7 @@ const handlers: Handlers = {
   input,
   aim,
   focus,
+  selectText,
   control,
   move,
   evaluated,
@@ -138,6 +139,7 @@ const WITHOUT_APP: readonly string[] = [
   "input",
   "aim",
   "focus",
+  "selectText",
   "control",
   "move",
   "evaluated",

@@ -155,6 +155,8 @@ export interface StepMethods {
   aim(params: { selector?: string; dragging?: boolean }): Point;
   /** Gives the keys to an element. */
   focus(params: { selector: string }): null;
+  /** Selects all of a text field. Gives false for any other element. */
+  selectText(params: { selector: string }): boolean;
   /** How an element takes a value. A `typed field` may refuse keys, which inserting text would skip. */
   control(
     params: { selector: string },

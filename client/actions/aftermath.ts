@@ -4,7 +4,7 @@ import { renders } from "../queries/renders.ts";
 import { timeline } from "../queries/timeline.ts";
 import { cursorAt, readCursor } from "../record/log.ts";
 import { mocks } from "../record/mocks.ts";
-import { settled } from "../record/settle.ts";
+import { type Quiet, settled } from "../record/settle.ts";
 import type { View } from "../values/view.ts";
 
 const RENDER_GROUPS = 4;
@@ -15,7 +15,7 @@ const HURRIED_MS = 200;
  * How long nothing more must follow. A gesture waits for its own target, and reports what came
  * before it. An expectation could be met by what is about to go, so it is given a frame.
  */
-const QUIET_MS: Record<Next, number> = { gesture: 0, expect: 20 };
+const QUIET: Record<Next, Quiet> = { gesture: "task", expect: "frame" };
 
 export async function aftermath(
   { since, begun = since, next }: Params<"aftermath">,
@@ -45,7 +45,7 @@ export async function awaitRest(
     const { open } = await settled(seq, view, HURRIED_MS);
     if (!open.length || delayedRequests() > delayedBefore) return open;
   }
-  return (await settled(seq, view, undefined, next && QUIET_MS[next])).open;
+  return (await settled(seq, view, undefined, next && QUIET[next])).open;
 }
 
 /** What has followed a position. */

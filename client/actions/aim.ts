@@ -87,3 +87,15 @@ export function focus({ selector }: Params<"focus">): Result<"focus"> {
   }
   return null;
 }
+
+/** Focuses a field and selects its text, so that what is inserted next replaces it. */
+export function selectText({ selector }: Params<"selectText">): Result<"selectText"> {
+  const field = elementOfHandle(selector) as HTMLInputElement;
+  if (!/^(textarea|text|search|tel|url|email|password|number)$/.test(field.type ?? "")) {
+    return false;
+  }
+  field.focus({ preventScroll: true });
+  field.select();
+  if ((field.getRootNode() as Document).activeElement === field) return true;
+  throw new Error(`${elementLabel(field)} does not keep the focus, so nothing was typed.`);
+}

@@ -7,6 +7,9 @@ export const later: (run: () => void, ms?: number) => number = setTimeout.bind(g
 /** Cancels what `later` has put off. */
 export const cancel: (timer: number | undefined) => void = clearTimeout.bind(globalThis);
 
+/** `requestAnimationFrame` as the page loaded it. */
+export const onFrame: (run: () => void) => number = requestAnimationFrame.bind(globalThis);
+
 /** Resolves in a new task, so after Vue's flush. Unlike a timer, it is not slowed in a hidden tab. */
 export function nextTask(): Promise<void> {
   return new Promise((resolve) => {

@@ -42,7 +42,8 @@ export function* cutOff(scene: Scene, name: Name): Generator<Found> {
     if (box.rect.width < 8 || box.rect.height < 8) continue;
     for (const axis of ["x", "y"] as const) {
       const cut = cutOf(scene, box, box.rect, axis, false);
-      if (!cut || cut.shown > Math.min(24, cut.hidden) || isMeant(cut, scene)) continue;
+      if (!cut || !(cut.shown <= Math.min(24, cut.hidden) || losesEdge(box, cut))) continue;
+      if (isMeant(cut, scene)) continue;
       const [from, to] = span(cut.frame, axis);
       if (to - from < ROOMY_PX && !(cut.shown > 2 || isPopup(cut))) continue;
       yield found(box, cut, captionOf(box));
@@ -60,6 +61,12 @@ export function* cutOff(scene: Scene, name: Name): Generator<Found> {
       if (losesLetters && !isMeant(cut, scene)) yield found(box, cut, node.data);
     }
   }
+}
+
+/** Whether a filled button shows with its end sliced off. */
+function losesEdge({ element, style }: Box, { axis, atStart, hidden }: Cut): boolean {
+  return axis === "x" && !atStart && hidden >= 8 && element.matches("button") &&
+    !style.backgroundColor.endsWith(", 0)");
 }
 
 /** The first box that cuts a rectangle on one axis, unless a scroller comes before it. */

@@ -110,9 +110,11 @@ export function* squeezedTexts(scene: Scene): Generator<Found> {
     }
     const suspects = narrower(box, rect.width + 4 * parseFloat(box.style.fontSize));
     if (isUnspaced && suspects.some(([by]) => by.holds(box) && !isRow(by))) continue;
-    const breaks = ["word-break", "overflow-wrap"].find((it) =>
-      box.style.getPropertyValue(it) !== "normal"
-    );
+    const valueOf = (at: Box | undefined, name: string) => at?.style.getPropertyValue(name);
+    const breaking = ["word-break", "overflow-wrap"].filter((it) => valueOf(box, it) !== "normal");
+    // What the box sets itself goes before what it inherits from a kit.
+    const breaks = breaking.find((it) => valueOf(box, it) !== valueOf(box.parent, it)) ??
+      breaking[0];
     yield {
       flaw: { kind: "squeezed", width: Math.round(rect.width), lines },
       box,

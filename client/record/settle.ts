@@ -1,6 +1,6 @@
 /** The one rule by which every tool that acts waits for the page. */
 import type { Settling } from "../../protocol/mod.ts";
-import { delay, nextTask } from "../connection/tasks.ts";
+import { delay, nextTask, onFrame } from "../connection/tasks.ts";
 import { beganAfter, entriesSince } from "../timeline/causes.ts";
 import { isCalledByApp, placeOf } from "../timeline/places.ts";
 import { requestName } from "../timeline/words.ts";
@@ -13,8 +13,17 @@ import { openRequests } from "./requests.ts";
 import { navigatingSince } from "./routes.ts";
 import { tidy } from "./stacks.ts";
 
-const QUIET_MS = 60;
-const FRAME_MS = 20;
+const PAUSES = {
+  task: nextTask,
+  // A hidden tab draws no frames.
+  frame: () =>
+    Promise.race([new Promise<void>((resolve) => onFrame(resolve)).then(nextTask), delay(50)]),
+  usual: () => delay(60),
+};
+
+/** How long nothing more must follow. */
+export type Quiet = keyof typeof PAUSES;
+
 /** An animation that the action has started may never end. */
 const NOISY_MS = 600;
 /** A debounce is waited for. A timer that hides a toast is not. */
@@ -31,20 +40,20 @@ const stuck = new WeakSet<object>();
  * A clock or a poll that was running before is not waited for.
  * @param seq `lastSeq()`, taken just before acting.
  * @param view Words what is still open. Without it, `open` is empty.
- * @param quietMs How long that moment is, where nothing had to be waited for.
+ * @param quiet How long that moment is. After work that had to be waited for, it is a frame at least.
  */
 export async function settled(
   seq: number,
   view?: View,
   limitMs = 3000,
-  quietMs = QUIET_MS,
+  quiet: Quiet = "usual",
 ): Promise<Settling> {
   const started = performance.now();
   let waitedUntil = started;
   await nextTask();
-  for (let pause = quietMs;; pause = Math.max(pause, FRAME_MS)) {
+  for (let pause = quiet;; pause = pause === "task" ? "frame" : pause) {
     const before = lastSeq();
-    await (pause ? delay(pause) : nextTask());
+    await PAUSES[pause]();
     const now = performance.now();
     const noisy = entriesSince(before).some((entry) => beganAfter(entry, seq));
     const [work, onScreen] = [openWork(seq, view), noisy ? [] : unfinished()];

@@ -45,10 +45,8 @@ export class RealInput {
         return await mouse.wheel(x, y);
       }
       case "choose":
-        return await this.#on(
-          selector!,
-          (it) => it.selectOption({ index: Number(value) }, AT_ONCE),
-        );
+        // The list of a native select is no part of the page, so Playwright uses a script too.
+        return void await this.page.change("input", { action, selector, value });
       case "fill":
         return await this.#fill(selector!, value);
       case "press":
@@ -138,12 +136,15 @@ export class RealInput {
   }
 
   async #fill(selector: string, text: string): Promise<void> {
-    if ((await this.page.read("control", { selector })) !== "editor") {
-      return await this.#on(selector, (field) => field.fill(text, AT_ONCE));
+    if (!await this.page.change("selectText", { selector })) {
+      // A date, a colour or a range has no text to replace.
+      if ((await this.page.read("control", { selector })) !== "editor") {
+        return await this.#on(selector, (field) => field.fill(text, AT_ONCE));
+      }
+      // An editor may draw only a part of its text, and only it can select all of that.
+      await this.page.change("focus", { selector });
+      await this.#press("ControlOrMeta+a");
     }
-    // An editor may draw only a part of its text, and only it can select all of that.
-    await this.page.change("focus", { selector });
-    await this.#press("ControlOrMeta+a");
     await (text ? this.tab.page.keyboard.insertText(text) : this.#press("Delete"));
   }
 

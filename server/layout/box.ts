@@ -68,7 +68,11 @@ async function ruleLines(
     const { by, rivals } = decision;
     const value = facts.levels[0].computed[names[0]];
     if (by === "attribute") return `its ${names[0]} attribute`;
-    if (typeof by === "string" || NOTHING.test(value)) return undefined;
+    if (typeof by === "string") return undefined;
+    // It lets an item of a flex row or a grid be narrower than its content.
+    const frees = names[0] === "min-width" && value === "0px" &&
+      by.matches.every(({ selector }) => !selector.includes("*"));
+    if (NOTHING.test(value) && !frees) return undefined;
     if (by.value === "auto" && !by.name.startsWith("margin")) return undefined;
     const rule = await rules.describe(handle, facts, decision);
     return rivals.length ? `${rule}, unless a rule that no script can test wins` : rule;

@@ -37,7 +37,7 @@ Deno.test("vue_diagnose finds each fault, and nothing in its twin", async (t) =>
     const steps = [{ action: "expect", selector: "main", value: "Save" }];
     assert.match(
       await app.refused("vue_run", { steps }),
-      /An element inside it has just that text/,
+      /For a part of the text, pass what: "contains"/,
     );
   });
 

@@ -30,6 +30,10 @@ export const FAULTS: Record<string, [html: string, said: RegExp]> = {
     `<p style="overflow:hidden;width:120px;line-height:20px;height:30px">${LONG}</p>`,
     /px of its height are hidden.*height: 30px/,
   ],
+  "a button without its end": [
+    `<div style="overflow:hidden;width:200px"><div style="padding-left:135px">${BUTTON}</div></div>`,
+    /button#go .* is cut off by div: 15 px of its width are hidden/,
+  ],
   "a button at the end of a wide field": [
     `<div style="overflow:hidden"><p style="position:relative;margin:auto;width:600px;height:30px"><span style="position:absolute;right:0">${BUTTON}</span></p></div>`,
     /button#go .* is cut off by div: none of it shows.*width: 600px/,
