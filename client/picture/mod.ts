@@ -44,10 +44,12 @@ export function pictureText(
   return view.text([...texts.map(({ data }) => data), ...values].join(" "), MAX_TEXT);
 }
 
-export function framePicture(
+export async function framePicture(
   { selector, fullPage = false, annotate, secrets, byBrowser }: Params<"framePicture">,
   view: View,
-): Framing {
+): Promise<Framing> {
+  // Text is not drawn while its font loads.
+  if (document.fonts?.status === "loading") await Promise.race([document.fonts.ready, delay(2000)]);
   for (const secret of secrets) knownSecrets.add(secret);
   const element = selector ? selectOne(selector) : undefined;
   const framing = { id: `${loadId}${++count}`, ...framingOf(element, fullPage) };

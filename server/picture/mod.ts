@@ -1,16 +1,15 @@
 /** A picture of a tab, with what it shows and what is wrong with it in words. */
 import type { Area, Framing, PicturePart } from "../../protocol/mod.ts";
 import { MAX_PNG_LENGTH } from "../../protocol/picture.ts";
-import { plainMessage } from "../browser/errors.ts";
 import { ownTab } from "../browser/own.ts";
 import type { OwnTab } from "../browser/tab.ts";
 import { layoutFindings } from "../layout/mod.ts";
 import { messageOf } from "../log.ts";
 import type { Page } from "../mcp/page.ts";
 import type { Image, ToolContext } from "../mcp/tool.ts";
+import { capture, holds } from "./capture.ts";
 import { pictureLines } from "./words.ts";
 
-const CAPTURE_MS = 15_000;
 /** Model APIs refuse an image whose base64 is over 5 MB. */
 const MAX_LENGTH = 5_000_000;
 
@@ -38,7 +37,7 @@ export async function screenshot(
   context: ToolContext,
   tab?: OwnTab,
 ): Promise<{ lines: string[]; image: Image; shown: Area }> {
-  const own = (tab ?? await ownTab(page.tab.id))?.page;
+  const own = tab ?? await ownTab(page.tab.id);
   // The page is told only of a secret that it shows whole, and so learns none.
   const known = context.masking?.secrets ?? [];
   const text = known.length ? String(await page.read("pictureText", subject)) : "";
@@ -55,26 +54,10 @@ export async function screenshot(
       await finding;
       return { ...await fromPage(framing, page), drawn };
     }
-    const { id, shown, viewport, left } = framing;
-    const fullPage = !holds(viewport, shown);
     // The browser may resize the page for a moment, to see beyond the viewport.
-    if (fullPage) await finding;
-    const png = (await own.screenshot({
-      fullPage,
-      clip: fullPage
-        ? { ...shown, x: shown.x - left }
-        : { ...shown, x: shown.x - viewport.x, y: shown.y - viewport.y },
-      // To hide it, Playwright would write to the style of each field.
-      caret: "initial",
-      scale: "css",
-      timeout: CAPTURE_MS,
-      signal: page.signal,
-    }).catch((error) => {
-      page.signal.throwIfAborted();
-      throw new Error(
-        `The browser took no picture (${plainMessage(error)}). Call again, or call vue_open.`,
-      );
-    })).toString("base64");
+    if (!holds(framing.viewport, framing.shown)) await finding;
+    const png = await capture(own, framing, page.signal);
+    const { id } = framing;
     const need = await page.read("checkPicture", { id });
     if (need === "draw") return { ...await fromPage(framing, page), drawn: "unmeasured secret" };
     if (need === "paint" || png.length > MAX_PNG_LENGTH) return await fromPage(framing, page, png);
@@ -83,11 +66,6 @@ export async function screenshot(
   const [picture, findings] = await Promise.all([take(), finding]);
   const lines = [...pictureLines(framing, picture, subject), ...findings];
   return { lines, image: picture.image, shown: framing.shown };
-}
-
-function holds(outer: Area, { x, y, width, height }: Area): boolean {
-  return x >= outer.x && y >= outer.y && x + width <= outer.x + outer.width &&
-    y + height <= outer.y + outer.height;
 }
 
 /** Has the page draw its picture, or paint over the browser's, and fetches it piece by piece. */
