@@ -2,13 +2,13 @@
 import type { Params, Result } from "../../protocol/mod.ts";
 import { routerOf } from "../adapters/router.ts";
 import { drawnAs } from "../dom/controls.ts";
-import { elementLabel } from "../dom/elements.ts";
 import { handleOf, hasLeft } from "../dom/handles.ts";
 import { unseenBy } from "../dom/seen.ts";
 import { selectAll, selectOne } from "../dom/select.ts";
 import type { View } from "../values/view.ts";
 import { findApps } from "../vue/roots.ts";
 import { mismatchOf } from "./mismatch.ts";
+import { nameAsFound } from "./name.ts";
 import { found, waitFor } from "./waiting.ts";
 
 type Outcome = Result<"target">;
@@ -38,7 +38,7 @@ function judgeHidden(selector: string, view: View): Outcome {
   const seen = matches.find((element) => !unseenBy(element));
   if (seen) {
     return {
-      reason: `${view.text(elementLabel(seen))} can be seen, and is not hidden.`,
+      reason: `${nameAsFound(seen, selector, view)} can be seen, and is not hidden.`,
       about: { selector: handleOf(seen), what: "visibility" },
     };
   }

@@ -55,7 +55,11 @@ export function checkFillable(element: Element, text: string): void {
     );
   }
   const field = element as Field;
-  if (field.readOnly) throw new Error(`${label} is read-only, so nothing was done.`);
+  if (field.readOnly) {
+    throw new Error(
+      `${label} is read-only, so nothing was done. If it is a picker, click it first.`,
+    );
+  }
   const trial = field.cloneNode() as Field;
   trial.value = text;
   if (text && !trial.value) {

@@ -210,6 +210,12 @@ export class List {
       await this.#scroll(scroller, entry.share * scroller.scrollHeight - scroller.clientHeight / 2);
     }
     let found = this.#matching(value);
+    // A busy page may be late to draw the rows that it was scrolled to.
+    for (const until = performance.now() + SLIDING_MS; entry && performance.now() < until;) {
+      if (found.length) break;
+      await delay(POLL_MS);
+      found = this.#matching(value);
+    }
     const all = new Set(entriesOf(this.#select).map(({ words }) => words));
     const isAllKnown = [...this.seen].every((words) => all.has(words));
     if (isAllKnown) all.forEach((words) => this.seen.add(words));

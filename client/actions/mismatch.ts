@@ -97,14 +97,19 @@ function ofText(element: Element, what: string, expected: string, view: View): R
 /**
  * The ways in which texts may be written down: in either letter case, with or without what the
  * fields hold, and with spaces where the page has them or between all. A whole text may also be
- * run together, as `textContent` has it.
+ * run together, as `textContent` has it, but two numbers never become one.
  */
 function readings(texts: SeenText[], isWhole: boolean): string[] {
-  const gaps = [({ isApart }: SeenText) => isApart, () => true, ...isWhole ? [() => false] : []];
+  type Gap = (text: SeenText, before?: SeenText) => boolean;
+  const betweenNumbers: Gap = ({ isApart, written }, before) =>
+    isApart && /^\d/.test(written) && /\d$/.test(before?.written ?? "");
+  const gaps: Gap[] = [({ isApart }) => isApart, () => true, ...isWhole ? [betweenNumbers] : []];
   const words = texts.filter(({ isField }) => !isField);
   return (words.length ? [texts, words] : [texts]).flatMap((some) =>
     (["written", "drawn"] as const).flatMap((form) =>
-      gaps.map((gap) => oneLine(some.map((text) => (gap(text) ? " " : "") + text[form]).join("")))
+      gaps.map((gap) =>
+        oneLine(some.map((text, i) => (gap(text, some[i - 1]) ? " " : "") + text[form]).join(""))
+      )
     )
   );
 }

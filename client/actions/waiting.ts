@@ -4,7 +4,7 @@ import { delay } from "../connection/tasks.ts";
 import { handleOf } from "../dom/handles.ts";
 import { lastingSelector, NotOneElement } from "../dom/select.ts";
 import type { View } from "../values/view.ts";
-import { nameFor } from "./name.ts";
+import { nameAsFound } from "./name.ts";
 
 const POLL_MS = 50;
 /** Two matches last only as long as a transition between two views. */
@@ -39,7 +39,7 @@ export async function waitFor(
 export function found(element: Element, selector: string, view: View): Target {
   return {
     handle: handleOf(element),
-    label: nameFor(element, view),
+    label: nameAsFound(element, selector, view),
     lasting: /(^|>>)\s*[@$]/.test(selector) ? view.text(lastingSelector(element)) : undefined,
   };
 }

@@ -29,7 +29,13 @@ function fold(words: string): string {
   return squeeze(words).toLowerCase();
 }
 
-/** 0 for the same words, 1 in another case, 2 as whole words of a text, 3 as any part of one. */
+/** A letter or digit of a script that puts spaces around its words. */
+const LETTER = /(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}ー])[\p{L}\d]/u;
+
+/**
+ * 0 for the same words, 1 in another case, 2 as whole words of a text, 3 as a part of one that has
+ * no spaces. A part of a word or a number is no match: "Unsaved" does not say "saved".
+ */
 export function rankOf(wanted: Words, texts: string[]): number {
   if (typeof wanted !== "string") {
     return texts.some((text) => wanted.test(oneLine(text))) ? 0 : Infinity;
@@ -40,7 +46,21 @@ export function rankOf(wanted: Words, texts: string[]): number {
   if (holders.some((text) => squeeze(text) === squeeze(wanted))) return 0;
   if (holders.some((text) => fold(text) === part)) return 1;
   const spaced = (text: string) => ` ${oneLine(text.replace(/[^\p{L}\d]/gu, " ")).toLowerCase()} `;
+  if (!holders.some((text) => holdsWhole(text.toLowerCase(), part))) return Infinity;
   return holders.some((text) => spaced(text).includes(spaced(wanted))) ? 2 : 3;
+}
+
+/** Whether a text has `part` in a place where that cuts no word or number in two. */
+function holdsWhole(text: string, part: string): boolean {
+  const places = [...text.matchAll(/\S/g)].map(({ index }) => index);
+  const isEdge = (at: number) =>
+    !(LETTER.test(text[at - 1] ?? "") && LETTER.test(text[at] ?? "")) &&
+    !/\d[.,]\d/.test(text.slice(Math.max(0, at - 2), at + 2));
+  const letters = squeeze(text);
+  for (let at = letters.indexOf(part); at >= 0; at = letters.indexOf(part, at + 1)) {
+    if (isEdge(places[at]) && isEdge(places[at + part.length - 1] + 1)) return true;
+  }
+  return false;
 }
 
 /** The matches of the best rank. */

@@ -25,7 +25,19 @@ const WORDLESS = /^(checkbox|radio|range|color|file|image)$/;
 /** Why nothing of an element can be seen, if that is so. A cover is not counted. */
 export function unseenBy(element: Element): Obstacle | undefined {
   const obstacle = boxUnseenBy(element);
-  return obstacle && !showsThrough(element) ? obstacle : undefined;
+  if (obstacle) return showsThrough(element) ? undefined : obstacle;
+  // A box that paints nothing is seen by its words alone.
+  const [words] = element.childElementCount ? [] : childrenOf(element).filter(isWords);
+  const unread = words && !paints(element) ? textUnseenBy(words, element) : undefined;
+  return unread?.kind === "hidden" ? unread : undefined;
+}
+
+function paints(element: Element): boolean {
+  const { backgroundColor, backgroundImage, borderWidth, boxShadow } = getComputedStyle(element);
+  return !TRANSPARENT.test(backgroundColor) || backgroundImage !== "none" ||
+    borderWidth !== "0px" ||
+    boxShadow !== "none" || element.matches("textarea") ||
+    ["::before", "::after"].some((each) => getComputedStyle(element, each).content !== "none");
 }
 
 /** What keeps an element from the eye, or else from the pointer. */
@@ -152,13 +164,27 @@ function erasedBy(element: Element): Obstacle | undefined {
 }
 
 const effectsOf = forOneTask((element: Element): [opacity: number, eraser?: string] => {
-  const { opacity, filter, clip, clipPath, position } = getComputedStyle(element);
+  const { opacity, filter, clip, clipPath, position, backfaceVisibility } = getComputedStyle(
+    element,
+  );
+  if (backfaceVisibility === "hidden" && facesAway(element)) return [0, "backface-visibility"];
   if (filter.includes("opacity(0)")) return [0, "filter"];
   if (isEmptyPath(clipPath, element)) return [0, "clip-path"];
   const [top, right, bottom, left] = clip.slice("rect(".length).split(",").map(parseFloat);
   if (/absolute|fixed/.test(position) && (bottom <= top || right <= left)) return [0, "clip"];
   return [Number(opacity || 1)];
 });
+
+/** Whether an element has turned its back, with the boxes that keep it in three dimensions. */
+function facesAway(element: Element): boolean {
+  let turn = new DOMMatrix();
+  for (const at of lineage(element)) {
+    const { transform, transformStyle } = getComputedStyle(at);
+    if (at !== element && transformStyle !== "preserve-3d") break;
+    turn = new DOMMatrix(transform).multiply(turn);
+  }
+  return turn.m33 < 0;
+}
 
 function isEmptyPath(path: string, element: Element): boolean {
   const [, shape, values] = /^(\w+)\((.+?)(?: round .*)?\)/.exec(path) ?? [];

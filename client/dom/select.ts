@@ -78,6 +78,11 @@ function nearMiss(parts: Part[]): string {
     const worded = select([...before, { form: "text", words: part.name }], isShown)[0]?.element;
     if (worded) return `${handleOf(worded)} has that text, and no such role: use text=. `;
   }
+  const words = part.form === "text" && !failed && part.words;
+  const [holder] = typeof words === "string" ? selectByText(words).filter(isShown) : [];
+  if (holder) {
+    return `${handleOf(holder)} has that only within a word: give whole words, or a /pattern/. `;
+  }
   if (!failed) return parts.length > 1 ? "Its first part matches nothing. " : "";
   const found = select(before, isShown);
   const count = (part.form === "nth" ? reachable(found) : found).length;

@@ -61,7 +61,10 @@ function parsePart(source: string): Part[] {
     throw new Error("nth= takes a number: 0 is the first, and -1 the last.");
   }
   if (form === "text" || form === "label" || form === "placeholder") {
-    if (unquote(rest).trim()) return [{ form, words: wordsOf(rest) }];
+    const isExact = form === "text" && unquote(rest) !== rest;
+    if (unquote(rest).trim()) {
+      return [{ form, words: isExact ? exactly(wordsOf(rest)) : wordsOf(rest) }];
+    }
     throw new Error(`${form}= needs the words to look for: ${form}=Save.`);
   }
   if (/^(id|name|alt|title|test-?id|data-[\w-]+)$/.test(form)) {

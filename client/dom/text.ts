@@ -47,7 +47,7 @@ export function textAround(element: Element): string {
   // An ancestor that holds a whole list says the same of each of its items.
   const small = around.textContent.length < 300 && around.getElementsByTagName("*").length < 100;
   const inList = around === element.parentElement &&
-    [...around.children].filter(({ localName }) => localName === element.localName).length > 2;
+    [...around.children].filter(({ localName }) => localName === element.localName).length > 1;
   const text = small && !(inList && own) ? oneLine(visibleText(around)) : own;
   // Whole words only, since half of a secret would no longer be known as one.
   return text.length > 100 ? `${text.slice(0, 100).replace(/\S*$/, "")}…` : text;

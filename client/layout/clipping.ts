@@ -212,5 +212,6 @@ function suspectsOf({ by, axis, path, frame }: Cut, { boxes }: Scene): Suspected
   const size = axis === "x" ? "width" : "height";
   const limit = [`max-${size}`, size].find((it) => outer.given(it));
   const cause = axis === "x" ? widener(by ? [...path, by] : path, frame) : [];
-  return [...limit ? [[outer, limit] as Suspected] : cause, hides];
+  const inner = cause.filter(([box]) => box !== outer);
+  return [...limit ? [...inner, [outer, limit] as Suspected] : cause, hides];
 }

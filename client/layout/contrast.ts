@@ -57,7 +57,7 @@ export function* faintTexts(scene: Scene): Generator<Found> {
       flaw: { kind: "contrast", ratio: Math.floor(ratio * 10) / 10, color, background },
       box,
       text: node?.data,
-      key: [color, background, likeness(inker), likeness(by)].join(),
+      key: [color, background, likeness(box), likeness(inker), likeness(by)].join(),
       suspects: () => [
         [box, filled ? "-webkit-text-fill-color" : "color"],
         ...by ? [[by, "background-color"] as [Box, string]] : [],

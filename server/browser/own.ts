@@ -58,6 +58,11 @@ export function ownTabs(): OwnTab[] {
   return session?.tabs.filter((tab) => !tab.fate) ?? [];
 }
 
+/** What became of a tab of our browser that no longer works. */
+export function fateOf(id: string | undefined): OwnTab["fate"] {
+  return id ? session?.tabs.find((tab) => tab.id === id)?.fate : undefined;
+}
+
 /** The tab of our browser that the bridge knows by `id`. A person's tab is none of them. */
 export async function ownTab(id: string): Promise<OwnTab | undefined> {
   const find = () => ownTabs().find((tab) => tab.id === id);

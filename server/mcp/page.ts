@@ -1,4 +1,5 @@
 import { ANSWER_TIMEOUT_MS, type KnownTab, TabLost } from "../bridge/mod.ts";
+import { fateOf } from "../browser/own.ts";
 import { projectFolders } from "../config.ts";
 import { pluginSpecifier } from "../installation.ts";
 import type { Method, Params, Place, Result } from "../../protocol/mod.ts";
@@ -264,6 +265,8 @@ export function choose(tabs: KnownTab[], choice: TabChoice, context: ToolContext
 function noTabAdvice(context: ToolContext, wanted?: string): string {
   const { config, bridge: { roster, unproven } } = context;
   const tabs = roster.tabs.filter((tab) => !tab.awayUntil).slice(0, 10);
+  const fate = fateOf(wanted ?? context.runs?.tab);
+  if (fate) return `The tab of our browser ${fate}. vue_open opens a new one.`;
   if (wanted) {
     const next = tabs.length ? "Pass one of these, or leave tab out:" : "Open the app again.";
     const closed = `No tab ${JSON.stringify(wanted)} is connected: it was closed, or is misspelt.`;
@@ -292,8 +295,9 @@ function lostAdvice({ reason }: TabLost, once: boolean): string {
   const cause = {
     absent: "The tab keeps disconnecting.",
     closed: "The tab reloaded, closed or lost the bridge before it answered.",
-    timeout: `The tab did not answer in ${ANSWER_TIMEOUT_MS / 1000} s: it is frozen, paused in ` +
-      "the debugger, or showing a dialog. Resume or reload it.",
+    timeout:
+      `The tab did not answer in ${ANSWER_TIMEOUT_MS / 1000} s: it is busy, frozen, paused in ` +
+      "the debugger, or showing a dialog. Resume or reload it, or call vue_open.",
     busy: "The tab has too many unanswered calls. Wait, or reload it.",
   }[reason];
   return once && (reason === "closed" || reason === "timeout")

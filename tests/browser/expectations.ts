@@ -12,7 +12,7 @@ export async function testExpectations(t, app) {
 
   await t.step("what cannot be seen has no text, and is hidden", async () => {
     const [unseen, unread] = [await within("#unseen"), await within("#unread")];
-    assert.equal(unseen.length + unread.length, 19);
+    assert.equal(unseen.length + unread.length, 20);
     await run(...[...unseen, ...unread].map((each) => expect(each, "text", "")));
     await run(...unseen.map((each) => expect(each, "visibility", "hidden")));
     await run(expect("#unseen [id]", "count", "0"), expect("#unseen p", "visibility", "hidden"));
@@ -79,6 +79,8 @@ export async function testExpectations(t, app) {
       [expect("#cut", "contains", "Lovelace"), /p#cut is clipped by p#cut \(overflow-x: hidden\)/],
       [expect("#size", "contains", "Large"), /has text "Small", without "Large"/],
       [expect("#cells", "contains", "10"), /has text "1 0", without "10"/],
+      [expect("#cells", "text", "10"), /has text "1 0", not "10"/],
+      [expect("text=Lovelace", "visibility", "hidden"), /p#cut "Ada Augusta Lovelace" can be seen/],
       [expect("#loud", "text", "Sa"), /pass what: "contains"/],
       [expect("#veiled", "visibility", "hidden"), /p#veiled can be seen/],
       [expect("#behind", "visibility", "visible"), /has visibility covered by div/],

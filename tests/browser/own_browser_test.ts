@@ -236,6 +236,7 @@ Deno.test("our own browser", async (t) => {
         if (args.includes("--type=renderer")) Deno.kill(pid, "SIGKILL");
       }
       assert.match(await crashing, /The tab has crashed\. vue_open opens a new one/);
+      assert.match(await mcp.fails("vue_page"), /The tab of our browser has crashed/);
       await mcp.ok("vue_open", { url: dev.url });
       assert.equal(await mcp.ok("vue_open", { close: true }), "The browser is closed.");
       await mcp.ok("vue_open", { url: dev.url });

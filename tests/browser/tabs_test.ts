@@ -99,7 +99,10 @@ Deno.test("a frozen page times out, can be cancelled, and never applies the chan
   const cancelled = app.mcp.call("vue_route", {}, { signal: cancel.signal });
   cancel.abort(new Error("enough"));
   await assert.rejects(cancelled, /enough/);
-  assert.match(await app.refused("vue_patch_store", PATCH), /did not answer in 10 s: it is frozen/);
+  assert.match(
+    await app.refused("vue_patch_store", PATCH),
+    /did not answer in 10 s: it is busy, frozen/,
+  );
   await session.send("Debugger.resume");
   await frozen;
   assert.match(await app.ask("vue_store_state", { store: "auth", path: "user.plan" }), /"free"/);

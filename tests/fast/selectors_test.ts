@@ -3,6 +3,7 @@ import { openPage } from "../support/fast.ts";
 
 const APP = `<template>
   <h2 id="title">Orders</h2>
+  <p id="total">Total: 10.50 注文合計額</p>
   <form id="form">
     <label for="email">Email:</label><input id="email" placeholder="you@example.test">
     <label>Password <input id="password" type="password"></label>
@@ -45,6 +46,8 @@ const FOUND = {
   "data-testid=find": "search",
   "css=#form >> id=save": "save",
   "text=Save": "save",
+  "text=total": "total",
+  "text=合計": "total",
   '"Save all"': "all",
   "text=/^save a/i": "all",
   'text="Next >> \\"page\\""': "next",
@@ -60,6 +63,11 @@ const FOUND = {
 
 /** Each selector, and what its error says. */
 const REFUSED = {
+  "text=rders": /has that only within a word/,
+  "text=Total: 10": /^No element matches/,
+  'text="Batch"': /^No element matches/,
+  "label=word": /^No element matches/,
+  'li:has-text("der 3")': /^No element matches/,
   "text=Pay": /matches 3 elements.*Order 20 Pay/,
   "role=button[name=Sav][exact]": /^No element matches/,
   "role=link[name=Save]": /@\d+ has that name, and role=button/,
