@@ -6,9 +6,9 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { DEFAULT_PORT, isLoopbackHost } from "../protocol/mod.ts";
-import { sampleElements } from "./census_sample.ts";
-import { launchBrowser } from "./toolchain.ts";
+import { DEFAULT_PORT, isLoopbackHost } from "../../protocol/mod.ts";
+import { sampleElements } from "./sample.ts";
+import { launchBrowser } from "../toolchain.ts";
 
 const USAGE = "Usage: deno task census --root APP_FOLDER [--seed 1] [--bridge-port 7663] URL...";
 
@@ -27,7 +27,7 @@ if (!root || !urls.length || !urls.every(isLocal) || !/^\d+$/.test(seed)) {
   Deno.exit(2);
 }
 
-const main = join(import.meta.dirname!, "..", "mod.ts");
+const main = join(import.meta.dirname!, "..", "..", "mod.ts");
 const folder = resolve(Deno.env.get("INIT_CWD") ?? ".", root);
 const client = new Client({ name: "census", version: "0" });
 await client.connect(
