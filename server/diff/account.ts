@@ -57,6 +57,9 @@ export class Account {
   add(key: string, entry: Entry, path: string, deltas: Delta[] = []): Difference {
     const difference = this.#entries.get(key) ?? { ...entry, changes: [], pages: [] };
     this.#entries.set(key, difference);
+    if (entry.subject !== difference.subject && path !== difference.pages[0]?.path) {
+      difference.varies = true;
+    }
     const { usedAt } = difference;
     if (
       usedAt && entry.usedAt && !usedAt.split(", ").includes(entry.usedAt) && !usedAt.endsWith("…")
@@ -160,7 +163,11 @@ export class Account {
           rule: now?.rule,
           cause,
         } as const;
-        difference = this.add(`style ${inSheet ?? `${place.at} ${place.reach}`}`, entry, path);
+        difference = this.add(
+          `style ${inSheet ?? `${place.at} ${place.reach} ${cause ?? now?.rule}`}`,
+          entry,
+          path,
+        );
         const own = group.filter(({ after }) => after === delta.after);
         const names = own.length === 4 ? familyOf(name!) : own.map((it) => it.name).join(", ");
         const who = difference.subject === entry.subject ? "" : `${fresh!.label} `;

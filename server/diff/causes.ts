@@ -143,8 +143,6 @@ export class Causes {
           file.lineAt(each.start!) === line
         );
         found.push(node && this.#within(file!, node));
-        if (name === home) continue;
-        found.push({ text: `by way of ${this.#at(name, line)}, in a changed file`, doubt: 2 });
       }
     }
     return surest(found);

@@ -20,6 +20,8 @@ export interface Difference {
   cause?: string;
   /** Whether it lies in a file that was not edited, is only used by one, or neither. */
   reach: "outside" | "used outside" | "inside";
+  /** Whether a later page has other words or values than `subject` gives. */
+  varies?: boolean;
   /** Each page that has it, with the boxes of its elements on each side. */
   pages: { path: string; count: number; before: Rect[]; after: Rect[] }[];
 }

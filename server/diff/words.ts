@@ -4,7 +4,7 @@ import type { ComparedPage, Comparison, Difference, Unproven } from "./result.ts
 const MAX_NAMED = 3, MAX_LINE = 400;
 
 const WHY: Record<Unproven["why"], string> = {
-  "not loaded": "no compared page loaded the file",
+  "not loaded": "no compared page loaded the file. If the dev server itself reads it, restart that",
   "not run": "never ran or rendered",
   "run in part": "ran only in part",
   "matches nothing": "the rule matched no element",
@@ -22,14 +22,14 @@ export function headLines({ changes, doing, pages, planned, differences }: Compa
   const files = `${count(changes.files.length, "changed file")} (${
     some(changes.files.map(({ path }) => path))
   })`;
-  const compared = pages.filter(isCompared);
+  const compared = pages.filter((page) => isCompared(page) && !page.landed);
   const hasSteps = pages.some(({ path }) => !path.startsWith("/"));
   const found = differences.length ? count(differences.length, "difference") : "No difference";
   return [
     `Against ${base}, with ${files}.`,
     doing && !pages.length
       ? "No page has been compared yet."
-      : !compared.length
+      : !compared.length && !differences.length
       ? "No page was compared."
       : `${found}${doing ? " so far," : ""} on ${
         compared.length < planned ? `${compared.length} of ` : ""
@@ -45,7 +45,8 @@ export function isCompared({ gap }: ComparedPage): boolean {
 
 /** One difference, on one or two lines. */
 export function differenceText(difference: Difference): string {
-  const { kind, subject, changes, at, usedAt, rule, cause, pages } = difference;
+  const { kind, subject, changes, at, usedAt, rule, cause, pages, varies } = difference;
+  const [path, ...others] = pages.map(({ path }) => path);
   const most = Math.max(...pages.map(({ count }) => count));
   const first = (kind === "error" || kind === "finding" ? "! " : "- ") + subject +
     (changes.length ? ` ${some(changes, "; ")}` : "") +
@@ -56,9 +57,11 @@ export function differenceText(difference: Difference): string {
   const marked = (place: string) => isCause(place) ? `${place} (changed)` : place;
   const second = [
     at && marked(at) + (usedAt ? `, used at ${usedAt}` : ""),
-    rule && `rule ${marked(rule)}`,
+    rule && (rule.startsWith("no ") ? rule : `rule ${marked(rule)}`),
     !isCause(at) && !isCause(rule) && cause,
-    `on ${some(pages.map(({ path }) => path))}`,
+    varies && others.length
+      ? `on ${path}, and its like on ${some(others)}`
+      : `on ${some([path, ...others])}`,
   ];
   return `${oneLine(first)}\n  ${
     second.filter((part) => !!part).map((part) => oneLine(`${part}`)).join("; ")

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { cpSync, readFileSync } from "node:fs";
 import { startDevServer } from "../../scripts/dev_server.ts";
-import { ensureBrowser } from "../../scripts/toolchain.ts";
+import { ensureShell } from "../../scripts/toolchain.ts";
 import { FIXTURES } from "../support/app.ts";
 import { freePort, REPO, startServer } from "../support/mcp.ts";
 import { repository } from "../support/repository.ts";
@@ -60,7 +60,7 @@ Deno.test("vue_diff", async (t) => {
     root: repo.top,
     port,
     args: ["--allow-browser"],
-    env: { VUESONDE_BROWSER: await ensureBrowser() },
+    env: { VUESONDE_BROWSER: await ensureShell() },
   });
 
   /** Changes the working tree from what is committed. Each edit is a file, a text and its replacement. */

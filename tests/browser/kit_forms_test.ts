@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { ensureBrowser } from "../../scripts/toolchain.ts";
+import { ensureShell } from "../../scripts/toolchain.ts";
 import { openApp } from "../support/app.ts";
 import { WIDE } from "../support/wide.ts";
 
@@ -87,7 +87,7 @@ Deno.test("forms of native controls and of six UI kits", async (t) => {
     deps,
     path: "?kit=Native",
     args: ["--allow-browser"],
-    env: { VUESONDE_BROWSER: await ensureBrowser() },
+    env: { VUESONDE_BROWSER: await ensureShell() },
   });
   const { page, mcp } = app;
   page.setDefaultTimeout(90_000);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { ensureBrowser } from "../../scripts/toolchain.ts";
+import { ensureShell } from "../../scripts/toolchain.ts";
 import { body, openApp, until } from "../support/app.ts";
 import { vuesonde } from "../support/cli.ts";
 import { startServer } from "../support/mcp.ts";
@@ -26,7 +26,7 @@ async function pixelsOf({ data, mimeType }) {
 }
 
 Deno.test("vue_screenshot", async (t) => {
-  const env = { VUESONDE_BROWSER: await ensureBrowser() };
+  const env = { VUESONDE_BROWSER: await ensureShell() };
   await using app = await openApp("picture", { args: ["--allow-browser"], env });
   const { mcp } = app;
   // Nothing in the page tells that this one is a secret.

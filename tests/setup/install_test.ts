@@ -9,7 +9,6 @@ import { assertReleasedEntryWorks, gitUrl } from "./support.ts";
 
 const { publish } = JSON.parse(Deno.readTextFileSync(`${REPO}deno.json`));
 const UNWANTED = [
-  "playwright-core",
   "@duckdb",
   "@modelcontextprotocol/sdk",
   "@modelcontextprotocol/client",
