@@ -30,7 +30,7 @@ import { begin, end } from "./actions/step.ts";
 import { exposed } from "./connection/exposed.ts";
 import { elementOfHandle } from "./dom/handles.ts";
 import { target } from "./actions/target.ts";
-import { sightings } from "./diagnose/mod.ts";
+import { sightings } from "./facts/diagnose/mod.ts";
 import { box, tagPlace } from "./layout/measures.ts";
 import { layout } from "./layout/mod.ts";
 import * as looks from "./diff/look.ts";

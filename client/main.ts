@@ -10,7 +10,7 @@ import { lastSeq, running } from "./record/cause.ts";
 import { followRoot, startRecording } from "./record/mod.ts";
 import { keepMocks } from "./record/mocks.ts";
 import { installPicker } from "./dom/picker.ts";
-import { keepTabName } from "./connection/tab.ts";
+import { keepTabName } from "./dom/tab.ts";
 import { watchFields } from "./values/fields.ts";
 import { watchForRef } from "./patches/reach.ts";
 import { installHook } from "./patches/devtools_hook.ts";

@@ -1,7 +1,7 @@
 /** Where the page is, and the steps that take it elsewhere in its app. */
 import type { Params, Result } from "../../protocol/mod.ts";
 import { routerOf } from "../adapters/router.ts";
-import { nextTask } from "../connection/tasks.ts";
+import { nextTask } from "../dom/tasks.ts";
 import { appReady } from "../queries/ready.ts";
 import { cursorAt, lastSeq } from "../record/log.ts";
 import type { View } from "../values/view.ts";

@@ -1,7 +1,7 @@
 /** Makes `select` and `check` out of clicks and keys, one move at a time, and sees that they took. */
 import type { Params, Result } from "../../protocol/mod.ts";
 import type { Input } from "../../protocol/steps.ts";
-import { delay, nextTask } from "../connection/tasks.ts";
+import { delay, nextTask } from "../dom/tasks.ts";
 import { CHECKABLE, chosenIn, wordsOfOption } from "../dom/controls.ts";
 import { elementOfHandle, handleOf } from "../dom/handles.ts";
 import { rankOf } from "../dom/matches.ts";

@@ -1,5 +1,5 @@
 import type { Change, Params } from "../../protocol/mod.ts";
-import { findInstance, labelOf, ownerOf } from "../evidence/components.ts";
+import { findInstance, labelOf, ownerOf } from "../source/components.ts";
 import { locate } from "../queries/contents.ts";
 import { blindSpot, groupsOf } from "../queries/inspect.ts";
 import { formatPath, type Key } from "../../protocol/paths.ts";

@@ -1,7 +1,7 @@
 /** Shows what the code of an `evaluate` step gave. The browser has run it: the client runs no text. */
 import type { Params, Result } from "../../protocol/mod.ts";
 import { exposed } from "../connection/exposed.ts";
-import { delay } from "../connection/tasks.ts";
+import { delay } from "../dom/tasks.ts";
 import { elementOfHandle } from "../dom/handles.ts";
 import type { View } from "../values/view.ts";
 

@@ -1,5 +1,5 @@
 import type { Params, Result } from "../../protocol/mod.ts";
-import { findInstance, labelOf } from "../evidence/components.ts";
+import { findInstance, labelOf } from "../source/components.ts";
 import { elementLabel } from "../dom/elements.ts";
 import { selectAll, selectOne } from "../dom/select.ts";
 import { reachFor } from "../dom/reach.ts";

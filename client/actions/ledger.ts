@@ -1,5 +1,5 @@
 import type { Change, Params, Result, Write } from "../../protocol/mod.ts";
-import { loadId } from "../connection/tab.ts";
+import { loadId } from "../dom/tab.ts";
 import { running } from "../record/cause.ts";
 import { settled, stillOpen } from "../record/settle.ts";
 import { type OutsideEffect, outsideEffects, takeBack } from "./outside.ts";

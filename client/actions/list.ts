@@ -1,5 +1,5 @@
 /** The list of a select that is not the browser's own: its options, wherever and whenever they are drawn. */
-import { delay } from "../connection/tasks.ts";
+import { delay } from "../dom/tasks.ts";
 import { chosenIn, faceOf } from "../dom/controls.ts";
 import { holds } from "../dom/elements.ts";
 import { closest, rankOf } from "../dom/matches.ts";

@@ -1,6 +1,6 @@
 import type { MockRule, Params, Result } from "../../protocol/mod.ts";
-import { options } from "../connection/options.ts";
-import { loadId } from "../connection/tab.ts";
+import { options } from "../dom/options.ts";
+import { loadId } from "../dom/tab.ts";
 import { mocks } from "../record/mocks.ts";
 import type { View } from "../values/view.ts";
 import { restore as restoreState } from "./ledger.ts";

@@ -2,8 +2,8 @@
 import { unrecorded } from "../patches/unrecorded.ts";
 import type { RequestEntry } from "../record/requests.ts";
 import type { StorageEntry } from "../record/storage.ts";
-import { beganAfter, entriesSince, isRequest } from "../timeline/causes.ts";
-import { requestName, storageName } from "../timeline/words.ts";
+import { beganAfter, entriesSince, isRequest } from "../facts/timeline/causes.ts";
+import { requestName, storageName } from "../facts/timeline/words.ts";
 import type { View } from "../values/view.ts";
 
 /** A call that changed something which the state does not hold. */

@@ -1,7 +1,7 @@
 /** The page's part in a step: it marks the start, watches while a driver acts, and reports the end. */
 import type { Params, Result } from "../../protocol/mod.ts";
-import { cancel, later } from "../connection/tasks.ts";
-import { noteActedOn } from "../diagnose/scope.ts";
+import { cancel, later } from "../dom/tasks.ts";
+import { noteActedOn } from "../facts/diagnose/scope.ts";
 import { elementOfHandle } from "../dom/handles.ts";
 import { endBurst } from "../record/burst.ts";
 import { running } from "../record/cause.ts";

@@ -2,7 +2,7 @@ import type { Change, Params, Result } from "../../protocol/mod.ts";
 import { type StateStore, stateStores } from "../adapters/mod.ts";
 import { findStateStore } from "../adapters/stores.ts";
 import { suggest } from "../values/suggest.ts";
-import { delay } from "../connection/tasks.ts";
+import { delay } from "../dom/tasks.ts";
 import { running } from "../record/cause.ts";
 import { settled } from "../record/settle.ts";
 import { type Key } from "../../protocol/paths.ts";

@@ -1,6 +1,6 @@
 /** The wait that a gesture's target and an expectation share. */
 import type { Refusal, Target } from "../../protocol/mod.ts";
-import { delay } from "../connection/tasks.ts";
+import { delay } from "../dom/tasks.ts";
 import { handleOf } from "../dom/handles.ts";
 import { lastingSelector, NotOneElement } from "../dom/select.ts";
 import type { View } from "../values/view.ts";

@@ -1,6 +1,6 @@
 /** Forms, whichever library validates them. A field is `$forms.SignUp.email`, after the component that has the form. */
 import { readPath } from "../../protocol/paths.ts";
-import { ownerOf } from "../evidence/components.ts";
+import { ownerOf } from "../source/components.ts";
 import { currentRoots, forOneTask } from "../values/memo.ts";
 import { fileOf, isLibrary, nameOf } from "../vue/component.ts";
 import { isObject, toRaw } from "../vue/reactivity.ts";

@@ -1,5 +1,5 @@
 /** vue-i18n 9 to 11. A message is `$i18n.en.cart.title`, and one of a component's own `$i18n.Cart#1ab4.en.title`. */
-import { labelOf } from "../evidence/components.ts";
+import { labelOf } from "../source/components.ts";
 import { forOneTask } from "../values/memo.ts";
 import { nearest } from "../values/suggest.ts";
 import type { Binding } from "../vue/bindings.ts";

@@ -1,5 +1,5 @@
 /** TanStack Query 4 and 5. Its cache is not reactive: each `useQuery` copies results to an object of its own. */
-import { tidy } from "../record/stacks.ts";
+import { tidy } from "../source/stacks.ts";
 import { forOneTask } from "../values/memo.ts";
 import { isObject, toRaw } from "../vue/reactivity.ts";
 import type { App, Bag } from "../vue/types.ts";

@@ -6,9 +6,9 @@ import {
   PROTOCOL_VERSION,
 } from "../../protocol/mod.ts";
 import { type Endpoint, Socket } from "./endpoint.ts";
-import { framed, loadId, tabId } from "./tab.ts";
+import { framed, loadId, tabId } from "../dom/tab.ts";
 import { Mask } from "../values/mask.ts";
-import { cancel, later, now } from "./tasks.ts";
+import { cancel, later, now } from "../dom/tasks.ts";
 import { fileOf } from "../vue/component.ts";
 import { findRoots } from "../vue/roots.ts";
 

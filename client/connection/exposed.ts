@@ -1,5 +1,5 @@
 import type { Answer } from "./connection.ts";
-import { tabId } from "./tab.ts";
+import { tabId } from "../dom/tab.ts";
 
 /** What the client shows under `Symbol.for("vuesonde")`. A browser that we drive reads it. */
 export const exposed: {

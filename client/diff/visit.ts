@@ -1,7 +1,7 @@
 /** Goes from page to page through the router, which is several times as fast as loading each. */
 import type { Params, Result } from "../../protocol/mod.ts";
 import { type Router, routerOf } from "../adapters/router.ts";
-import { delay } from "../connection/tasks.ts";
+import { delay } from "../dom/tasks.ts";
 import { readCursor } from "../record/log.ts";
 import { recordError } from "../record/problems.ts";
 import { settled, stillOpen } from "../record/settle.ts";

@@ -1,4 +1,4 @@
-import { loadCount } from "../connection/tab.ts";
+import { loadCount } from "./tab.ts";
 
 /** Every handle starts with three digits for its page load, so none is valid after a reload. */
 const PREFIX = `@${100 + loadCount % 900}`;

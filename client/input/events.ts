@@ -1,5 +1,5 @@
 /** Sends events, and moves the focus, with the pauses in which a browser lets the app's code run. */
-import { delay, nextTask } from "../connection/tasks.ts";
+import { delay, nextTask } from "../dom/tasks.ts";
 import { elementLabel, focusedElement } from "../dom/elements.ts";
 import { withFlushes } from "../patches/flushes.ts";
 import { LONG_CHAIN, running } from "../record/cause.ts";

@@ -1,7 +1,7 @@
 /** Presses keys, with the events that a browser would send. */
 import { KEY_PAUSE_MS } from "../../protocol/steps.ts";
 import { focus, FOCUSABLE } from "../actions/aim.ts";
-import { nextTask } from "../connection/tasks.ts";
+import { nextTask } from "../dom/tasks.ts";
 import { focusedElement } from "../dom/elements.ts";
 import { handleOf } from "../dom/handles.ts";
 import { effectOf, SPACE_CLICKS } from "./effects.ts";

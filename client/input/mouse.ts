@@ -2,7 +2,7 @@
 import { offsetOf } from "../../protocol/steps.ts";
 import { aim as pointOn, FOCUSABLE } from "../actions/aim.ts";
 import { aim } from "../actions/pointer.ts";
-import { nextTask } from "../connection/tasks.ts";
+import { nextTask } from "../dom/tasks.ts";
 import { elementLabel, focusedElement, holds } from "../dom/elements.ts";
 import { describeObstacle, type Landing, lineage } from "../dom/reach.ts";
 import { beyondScript, fire, perform } from "./events.ts";

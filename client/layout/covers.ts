@@ -1,5 +1,5 @@
 /** Controls that something else keeps the pointer from. */
-import { isUnmeant } from "../diagnose/reach.ts";
+import { isUnmeant } from "../facts/diagnose/reach.ts";
 import { describeObstacle, obstacleTo } from "../dom/reach.ts";
 import { CONTROLS } from "../dom/text.ts";
 import { type Axis, type Box, centreOf, contains, span } from "./box.ts";

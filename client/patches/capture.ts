@@ -2,7 +2,7 @@
  * Sees the values that one render reads. A production build keeps `<script setup>` variables in a
  * closure, so this is the only way to them.
  */
-import { nextTask } from "../connection/tasks.ts";
+import { nextTask } from "../dom/tasks.ts";
 import { Patches, withPatches } from "../replay/patches.ts";
 import { depsOf } from "../vue/effects.ts";
 import { isRef, toRaw } from "../vue/reactivity.ts";

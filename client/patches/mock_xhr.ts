@@ -1,5 +1,5 @@
 /** Plays the browser's part for an XHR that a mock delays or answers. No URL is loaded, so no CSP objects. */
-import { delay, nextTask } from "../connection/tasks.ts";
+import { delay, nextTask } from "../dom/tasks.ts";
 import { type Mock, replaces, replyOf } from "./mocks.ts";
 import { safely } from "./wrap.ts";
 

@@ -1,5 +1,5 @@
 /** Fails, delays or replaces requests. Whoever keeps the mocks plugs in here. */
-import { later } from "../connection/tasks.ts";
+import { later } from "../dom/tasks.ts";
 
 /** What to do with a request. With only `delay`, the real one is sent late. */
 export interface Mock {

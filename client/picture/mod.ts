@@ -1,8 +1,8 @@
 /** The page's part in a picture: it frames it, and covers its secrets before it leaves. */
 import type { Area, Framing, Params, PicturePart, Result } from "../../protocol/mod.ts";
 import { MAX_PNG_LENGTH } from "../../protocol/picture.ts";
-import { loadId } from "../connection/tab.ts";
-import { delay, later } from "../connection/tasks.ts";
+import { loadId } from "../dom/tab.ts";
+import { delay, later } from "../dom/tasks.ts";
 import { selectOne } from "../dom/select.ts";
 import { isSecretField } from "../values/fields.ts";
 import { knownSecrets } from "../values/known_secrets.ts";

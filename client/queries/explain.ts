@@ -5,13 +5,13 @@ import { keysOfText } from "../adapters/mod.ts";
 import { elementLabel, isElement } from "../dom/elements.ts";
 import { selectOne } from "../dom/select.ts";
 import { shownOf } from "../dom/shown.ts";
-import { allInstances, describe, findInstance, labelOf, uidOf } from "../evidence/components.ts";
-import { Session } from "../evidence/session.ts";
-import { nearestSpot, Subject } from "../evidence/subjects.ts";
-import { isPlaceholder, stepOf } from "../evidence/tags.ts";
-import { Tracer } from "../evidence/trace.ts";
-import { explainVapor } from "../evidence/vapor.ts";
-import { Origins } from "../origin/facts.ts";
+import { allInstances, describe, findInstance, labelOf, uidOf } from "../source/components.ts";
+import { Session } from "../facts/explain/session.ts";
+import { nearestSpot, Subject } from "../facts/explain/subjects.ts";
+import { isPlaceholder, stepOf } from "../facts/explain/tags.ts";
+import { Tracer } from "../facts/explain/trace.ts";
+import { explainVapor } from "../facts/explain/vapor.ts";
+import { Origins } from "../facts/origin/facts.ts";
 import type { View } from "../values/view.ts";
 import { guarded } from "../replay/guard.ts";
 import { isLibrary, nameOf } from "../vue/component.ts";
@@ -34,7 +34,7 @@ import { vaporOwners } from "../vue/vapor.ts";
 import { blindSpot } from "./inspect.ts";
 import { problemsSince } from "../record/problems.ts";
 
-export { loadedFiles } from "../evidence/source_maps.ts";
+export { loadedFiles } from "../source/source_maps.ts";
 
 const VAPOR_COMPONENT =
   "A Vapor component has no vnode, so its tag cannot be explained. Pass the " +

@@ -1,5 +1,5 @@
 import type { Match, Params, Result } from "../../protocol/mod.ts";
-import { allInstances, describe, foldName, ownerOf } from "../evidence/components.ts";
+import { allInstances, describe, foldName, ownerOf } from "../source/components.ts";
 import { selectAll, selectByText } from "../dom/select.ts";
 import { suggest } from "../values/suggest.ts";
 import { inSlices, NotRun } from "../replay/guard.ts";

@@ -1,5 +1,5 @@
 import type { Params, Result } from "../../protocol/mod.ts";
-import { describe, findInstance, labelOf, ownerOf } from "../evidence/components.ts";
+import { describe, findInstance, labelOf, ownerOf } from "../source/components.ts";
 import type { View } from "../values/view.ts";
 import { bindingsIn, hasHiddenState, stateOf } from "../vue/bindings.ts";
 import { captureReads } from "../patches/capture.ts";

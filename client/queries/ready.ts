@@ -1,5 +1,5 @@
 import { NO_APP } from "./status.ts";
-import { delay } from "../connection/tasks.ts";
+import { delay } from "../dom/tasks.ts";
 import { findRoots } from "../vue/roots.ts";
 import { routerOf } from "../adapters/router.ts";
 import type { Instance } from "../vue/types.ts";

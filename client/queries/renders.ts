@@ -1,6 +1,6 @@
 import type { Params, RenderGroup, Renders } from "../../protocol/mod.ts";
-import { allInstances, findInstance, uidOf } from "../evidence/components.ts";
-import { findSites, nameOfSite } from "../timeline/sites.ts";
+import { allInstances, findInstance, uidOf } from "../source/components.ts";
+import { findSites, nameOfSite } from "../facts/timeline/sites.ts";
 import { cursorAt, lastSeq, readCursor } from "../record/log.ts";
 import { type Render, rendersSince } from "../record/renders.ts";
 import type { View } from "../values/view.ts";

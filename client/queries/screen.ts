@@ -9,7 +9,7 @@ import { isControl, isDisabled, roleOf } from "../dom/roles.ts";
 import { selectOne } from "../dom/select.ts";
 import { CONTROLS, oneLine, visibleText } from "../dom/text.ts";
 import { clickHandlerOf } from "../vue/widgets.ts";
-import { describe, ownerOf } from "../evidence/components.ts";
+import { describe, ownerOf } from "../source/components.ts";
 import { learnCaptioned } from "../values/captions.ts";
 import { isSecretField } from "../values/fields.ts";
 import { sizeOf, type View } from "../values/view.ts";

@@ -1,5 +1,5 @@
 /** What the page keeps us from recording. */
-import { mutesErrors, options } from "../connection/options.ts";
+import { mutesErrors, options } from "../dom/options.ts";
 import { patches } from "../patches/wrap.ts";
 
 /** The patches that a page has unless `network` is false. */

@@ -1,5 +1,5 @@
 import type { AppSummary, PageStatus } from "../../protocol/mod.ts";
-import { describe } from "../evidence/components.ts";
+import { describe } from "../source/components.ts";
 import { elementLabel, isElement } from "../dom/elements.ts";
 import { adapterFaults, allRoots, librariesOf } from "../adapters/mod.ts";
 import { remotes } from "../adapters/remotes.ts";

@@ -1,5 +1,5 @@
 import type { CssDeclaration, CssLevel, CssMatch, Params, Result } from "../../protocol/mod.ts";
-import { allInstances } from "../evidence/components.ts";
+import { allInstances } from "../source/components.ts";
 import { askPlugin, plugin } from "../connection/endpoint.ts";
 import { chainOf, matchesOf, type Styled } from "../dom/css_match.ts";
 import { agreement, computedStyleOf, isInitial, scratchStyle } from "../dom/css_values.ts";

@@ -4,7 +4,7 @@ import type { Symptom } from "../../protocol/mod.ts";
 import { type Problem, problemsSince } from "../record/problems.ts";
 import { isHotBundle, isOurScript, isThirdParty } from "../record/scripts.ts";
 import { inherited, mountedAt, removedAt, renderedAt } from "../record/updates.ts";
-import { placeOf } from "../timeline/places.ts";
+import { placeOf } from "../facts/timeline/places.ts";
 import type { View } from "../values/view.ts";
 
 /** The warnings that each render repeats. Any other needs its component to be set up again. */

@@ -1,22 +1,28 @@
 import type { Params, Timeline, TimelineEvent } from "../../protocol/mod.ts";
 import { formatPath } from "../../protocol/paths.ts";
-import { options } from "../connection/options.ts";
+import { options } from "../dom/options.ts";
 import { inSlices } from "../replay/guard.ts";
 import { coverage } from "../patches/reach.ts";
 import { cursorAt, type Entry, lastSeq, logs, readCursor } from "../record/log.ts";
 import { followAllRoots, startedLate } from "../record/mod.ts";
-import { tidy } from "../record/stacks.ts";
+import { tidy } from "../source/stacks.ts";
 import type { WriteEntry } from "../record/writes.ts";
-import { beganAfter, causesOf, entriesSince, isCallbackRun, isReply } from "../timeline/causes.ts";
-import { eventsOf } from "../timeline/events.ts";
-import { mattersAlone } from "../timeline/relevance.ts";
-import { findSitesOf, pathOfSite } from "../timeline/sites.ts";
-import { type Line, tell } from "../timeline/story.ts";
-import { isChatter, weigh } from "../timeline/weights.ts";
-import { wordsOf } from "../timeline/words.ts";
+import {
+  beganAfter,
+  causesOf,
+  entriesSince,
+  isCallbackRun,
+  isReply,
+} from "../facts/timeline/causes.ts";
+import { eventsOf } from "../facts/timeline/events.ts";
+import { mattersAlone } from "../facts/timeline/relevance.ts";
+import { findSitesOf, pathOfSite } from "../facts/timeline/sites.ts";
+import { type Line, tell } from "../facts/timeline/story.ts";
+import { isChatter, weigh } from "../facts/timeline/weights.ts";
+import { wordsOf } from "../facts/timeline/words.ts";
 import { sizeOf, type View } from "../values/view.ts";
 
-export { toEvent } from "../timeline/events.ts";
+export { toEvent } from "../facts/timeline/events.ts";
 
 const WHOLE_REPLY = 3300;
 /** What a line takes beyond its text: the time, the kind and a location. */

@@ -1,5 +1,5 @@
 import type { Params, Result, TreeRow } from "../../protocol/mod.ts";
-import { describe, findInstance } from "../evidence/components.ts";
+import { describe, findInstance } from "../source/components.ts";
 import { isLibrary, nameOf } from "../vue/component.ts";
 import { findRoots } from "../vue/roots.ts";
 import { childrenOf, descendants } from "../vue/tree.ts";

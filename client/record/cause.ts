@@ -3,7 +3,7 @@ import type { Instance } from "../vue/types.ts";
 import { burst, extendBurst, onBurstEnd } from "./burst.ts";
 import type { Entry } from "./log.ts";
 import { type Owner, ownerFor } from "./owner.ts";
-import { onTidy, tidySoon } from "./stacks.ts";
+import { onTidy, tidySoon } from "../source/stacks.ts";
 
 /** A component's setup, or one of its lifecycle hooks. It is a cause only, and in no log. */
 export interface HookRun extends Entry {

@@ -5,7 +5,7 @@ import { getterOf } from "../vue/reactivity.ts";
 import type { Computed } from "../vue/types.ts";
 import { Ration } from "./ration.ts";
 import { hasAppFrame } from "./scripts.ts";
-import { attachStack, deepError } from "./stacks.ts";
+import { attachStack, deepError } from "../source/stacks.ts";
 
 /** The first read of one value by one computed. */
 export interface FirstRead {

@@ -1,11 +1,11 @@
 import type { CauseKind, EventKind } from "../../protocol/mod.ts";
-import { loadId } from "../connection/tab.ts";
+import { loadId } from "../dom/tab.ts";
 import type { View } from "../values/view.ts";
 import { extendBurst } from "./burst.ts";
 import { currentCause, lastSeq, link, LONG_CHAIN, nextSeq, running } from "./cause.ts";
 import type { Owner } from "./owner.ts";
 import { Series } from "./ration.ts";
-import { attachStack } from "./stacks.ts";
+import { attachStack } from "../source/stacks.ts";
 
 export { lastSeq, nextSeq };
 
@@ -33,7 +33,7 @@ export interface Entry {
   dropped?: boolean;
   /** The trace of the code that did it, to be mapped when someone asks. */
   stack?: string;
-  /** Words it, if `client/timeline/words.ts` does not. */
+  /** Words it, if `client/facts/timeline/words.ts` does not. */
   text?(view: View): string;
 }
 

@@ -1,6 +1,6 @@
 import type { MockRule } from "../../protocol/mod.ts";
 import { MOCKS_KEY } from "../../protocol/steps.ts";
-import { framed } from "../connection/tab.ts";
+import { framed } from "../dom/tab.ts";
 import { mocking } from "../patches/mocks.ts";
 import { unrecorded } from "../patches/unrecorded.ts";
 

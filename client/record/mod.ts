@@ -2,8 +2,8 @@
 import { listen } from "../adapters/listeners.ts";
 import { noteStore } from "../adapters/pinia_updates.ts";
 import { routerOf } from "../adapters/router.ts";
-import { options } from "../connection/options.ts";
-import { later } from "../connection/tasks.ts";
+import { options } from "../dom/options.ts";
+import { later } from "../dom/tasks.ts";
 import { hearListeners, hearTimers } from "../patches/callbacks.ts";
 import { hearComputeds } from "../patches/computeds.ts";
 import { announcedCopies, onCurrentInstance, onHook } from "../patches/devtools_hook.ts";

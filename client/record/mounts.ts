@@ -7,7 +7,7 @@ import { running } from "./cause.ts";
 import { type Entry, Log, stamp, traced } from "./log.ts";
 import { kindFor, type Owner, ownerFor } from "./owner.ts";
 import { cut } from "./payloads.ts";
-import { deepError } from "./stacks.ts";
+import { deepError } from "../source/stacks.ts";
 
 /** One of the app's components coming or going. With a `count`, `owner` is the first of them. */
 export interface MountEntry extends Entry {

@@ -4,7 +4,7 @@ import { renderingInstance } from "../vue/renders.ts";
 import type { ComponentType, Instance } from "../vue/types.ts";
 import { burst } from "./burst.ts";
 import type { Entry } from "./log.ts";
-import { attachStack } from "./stacks.ts";
+import { attachStack } from "../source/stacks.ts";
 
 /** A component's definition, which outlives its instances. */
 export interface Kind {

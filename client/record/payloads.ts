@@ -10,7 +10,7 @@ import { knownCause } from "./cause.ts";
 import { isContainer } from "./difference.ts";
 import type { Entry } from "./log.ts";
 import { Ration } from "./ration.ts";
-import { onTidy, tidySoon } from "./stacks.ts";
+import { onTidy, tidySoon } from "../source/stacks.ts";
 
 /** An entry that brought data. */
 export interface Payload extends Entry {

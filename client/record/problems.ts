@@ -2,7 +2,7 @@ import { recording } from "../patches/unrecorded.ts";
 import { tagOf } from "../values/shape.ts";
 import { sketch } from "../values/sketch.ts";
 import type { Mask } from "../values/mask.ts";
-import { ownerOf } from "../evidence/uids.ts";
+import { ownerOf } from "../source/uids.ts";
 import { elementLabel } from "../dom/elements.ts";
 import { fileOf, isLibrary, nameOf } from "../vue/component.ts";
 import { isObject } from "../vue/reactivity.ts";
@@ -12,7 +12,7 @@ import { type BlamedTag, blamedTag } from "./blame.ts";
 import { type Entry, Log, stamp } from "./log.ts";
 import { cut } from "./payloads.ts";
 import { isThirdParty, textAt } from "./scripts.ts";
-import { deepError } from "./stacks.ts";
+import { deepError } from "../source/stacks.ts";
 
 /** A warning or an error. Repeats share one entry, which is about the latest. */
 export interface Problem extends Entry {

@@ -5,7 +5,7 @@
  */
 import { burst, extendBurst } from "./burst.ts";
 import { knownCause } from "./cause.ts";
-import { tidySoon } from "./stacks.ts";
+import { tidySoon } from "../source/stacks.ts";
 import type { Writes } from "./writes.ts";
 
 /** For each place in turn: its holder, its key, its latest value, its count and its series. */

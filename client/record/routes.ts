@@ -1,4 +1,4 @@
-import { later } from "../connection/tasks.ts";
+import { later } from "../dom/tasks.ts";
 import { safely } from "../patches/wrap.ts";
 import { learnNearby } from "../values/known_secrets.ts";
 import { sketch } from "../values/sketch.ts";

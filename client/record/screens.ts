@@ -1,5 +1,5 @@
 /** Keeps the screen as it was before each of the latest hot updates, and before a reload for one. */
-import { cancel, later } from "../connection/tasks.ts";
+import { cancel, later } from "../dom/tasks.ts";
 import { type Screen, takeScreen } from "../dom/screen.ts";
 
 /** Updates that follow each other this closely are of one save, as in a checkout. */

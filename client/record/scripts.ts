@@ -1,6 +1,6 @@
 /** Which of the app's own scripts the page has loaded. Their source maps are read when asked. */
 import { fetchDirect } from "../connection/endpoint.ts";
-import { later } from "../connection/tasks.ts";
+import { later } from "../dom/tasks.ts";
 
 const MAX_CACHED = 400;
 const THIRD_PARTY =

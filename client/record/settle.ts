@@ -1,9 +1,9 @@
 /** The one rule by which every tool that acts waits for the page. */
 import type { Settling } from "../../protocol/mod.ts";
-import { delay, nextTask, onFrame } from "../connection/tasks.ts";
-import { beganAfter, entriesSince } from "../timeline/causes.ts";
-import { isCalledByApp, placeOf } from "../timeline/places.ts";
-import { requestName } from "../timeline/words.ts";
+import { delay, nextTask, onFrame } from "../dom/tasks.ts";
+import { beganAfter, entriesSince } from "../facts/timeline/causes.ts";
+import { isCalledByApp, placeOf } from "../facts/timeline/places.ts";
+import { requestName } from "../facts/timeline/words.ts";
 import type { View } from "../values/view.ts";
 import { pendingWork } from "../vue/pending.ts";
 import { runningActions } from "./actions.ts";
@@ -11,7 +11,7 @@ import { liveCallbacks } from "./callbacks.ts";
 import { lastSeq } from "./log.ts";
 import { openRequests } from "./requests.ts";
 import { navigatingSince } from "./routes.ts";
-import { tidy } from "./stacks.ts";
+import { tidy } from "../source/stacks.ts";
 
 const PAUSES = {
   task: nextTask,

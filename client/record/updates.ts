@@ -1,6 +1,6 @@
 /** Records what hot updates do to the page, for the timeline and for the verdict on an edit. */
 import { hear } from "../bundlers/events.ts";
-import { framed } from "../connection/tab.ts";
+import { framed } from "../dom/tab.ts";
 import { onHook } from "../patches/devtools_hook.ts";
 import { hearHotCode } from "../patches/hot_updates.ts";
 import { unrecorded } from "../patches/unrecorded.ts";

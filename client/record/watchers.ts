@@ -8,7 +8,7 @@ import { type Site, siteOf } from "./identity.ts";
 import { type Entry, lastSeq, Log } from "./log.ts";
 import { type Kind, kindFor, type Owner, ownerFor } from "./owner.ts";
 import { Ration } from "./ration.ts";
-import { attachStack } from "./stacks.ts";
+import { attachStack } from "../source/stacks.ts";
 import { writesTo } from "./writes.ts";
 
 /** A `watch` or a `watchEffect`. */

@@ -13,7 +13,7 @@ import { type Entry, Log, nextSeq, stamp, traced } from "./log.ts";
 import type { Kind } from "./owner.ts";
 import { Ration, Series } from "./ration.ts";
 import { countExpected, countUnexpected, endRound, leaveRound } from "./rounds.ts";
-import { onTidy, tidySoon } from "./stacks.ts";
+import { onTidy, tidySoon } from "../source/stacks.ts";
 
 /** One write, or with a `count`, a run of writes to one place. */
 export interface WriteEntry extends Entry {

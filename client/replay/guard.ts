@@ -5,11 +5,11 @@
  * It also holds back requests, storage writes, timers, changes of the address and logs. No such list can be complete, so
  * safety does not rest on it: the only code that is run is what Vue may run at any time.
  */
-import { nextTask } from "../connection/tasks.ts";
+import { nextTask } from "../dom/tasks.ts";
 import { computedPrototypes } from "../patches/computeds.ts";
 import { learnFrom } from "../patches/reach.ts";
 import { holdWrites, releaseWrites } from "../patches/writes.ts";
-import { deepError } from "../record/stacks.ts";
+import { deepError } from "../source/stacks.ts";
 import { cacheOf } from "../vue/computed.ts";
 import { storedValue, toRaw } from "../vue/reactivity.ts";
 import type { Computed } from "../vue/types.ts";

@@ -3,13 +3,13 @@
  * that the app holds. Vue may do that at any time.
  */
 import type { NoReplay } from "../../protocol/mod.ts";
-import { options } from "../connection/options.ts";
-import { appFrames, depthOfApp } from "../evidence/source_maps.ts";
+import { options } from "../dom/options.ts";
+import { appFrames, depthOfApp } from "../source/source_maps.ts";
 import { isIntercepted } from "../patches/writes.ts";
 import { startedLate } from "../record/mod.ts";
 import { kindFor } from "../record/owner.ts";
 import { hasAppFrame } from "../record/scripts.ts";
-import { deepError, tidy } from "../record/stacks.ts";
+import { deepError, tidy } from "../source/stacks.ts";
 import { withinGetter } from "../vue/computed.ts";
 import { isReactive } from "../vue/reactivity.ts";
 import { onDevRuntime } from "../vue/roots.ts";

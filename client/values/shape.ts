@@ -1,4 +1,4 @@
-import { labelOf } from "../evidence/uids.ts";
+import { labelOf } from "../source/uids.ts";
 import { elementLabel, isElement } from "../dom/elements.ts";
 import { asInstance, isDefinition, typeName } from "../vue/component.ts";
 import { isComputed, isMarkedRaw, isObject, isRef, storedValue } from "../vue/reactivity.ts";

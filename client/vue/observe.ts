@@ -1,6 +1,6 @@
 /** The places where Vue, Pinia and the router let a bystander listen, without changing what they do. */
 import { safely } from "../patches/wrap.ts";
-import { deepError } from "../record/stacks.ts";
+import { deepError } from "../source/stacks.ts";
 import { asInstance, isLibrary } from "./component.ts";
 import type { Store } from "../adapters/pinia.ts";
 import { isObject, storedValue, toRaw } from "./reactivity.ts";

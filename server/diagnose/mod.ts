@@ -2,7 +2,7 @@
 import type { Workspace } from "../../editor/mod.ts";
 import type { Component, Params, Result, Sighted } from "../../protocol/mod.ts";
 import { winningRule } from "../css/mod.ts";
-import { refusalNote } from "../evidence/refusals.ts";
+import { refusalNote } from "../explain/refusals.ts";
 import { where } from "../history/lines.ts";
 import type { Page } from "../mcp/page.ts";
 import type { ToolContext } from "../mcp/tool.ts";

@@ -2,8 +2,8 @@
 import type { Described } from "../../protocol/mod.ts";
 import { camelize } from "../../protocol/names.ts";
 import { styleReport } from "../css/mod.ts";
-import { explain } from "../evidence/mod.ts";
-import { locateTag } from "../evidence/tags.ts";
+import { explain } from "../explain/mod.ts";
+import { locateTag } from "../explain/tags.ts";
 import { Declarations } from "../source/declarations.ts";
 import { chainsIn } from "../source/expressions.ts";
 import { type Node, parseExpression, type SourceFile } from "../source/source_file.ts";

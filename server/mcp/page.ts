@@ -126,7 +126,7 @@ export class Page {
         if (reply.error !== undefined) throw new Error(String(reply.error));
         const tagged = taggedPlaces(reply.result);
         if (tagged.length) {
-          await (await import("../evidence/mod.ts")).findLines(tagged, this, this.context);
+          await (await import("../explain/mod.ts")).findLines(tagged, this, this.context);
         }
         return reply.result as Result<M>;
       } catch (error) {

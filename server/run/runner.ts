@@ -209,7 +209,7 @@ export class Runner {
     const asked = Promise.allSettled([
       style && winningRule(page, context.workspace, style.selector, style.property),
       question &&
-      import("../evidence/mod.ts").then((mod) => mod.explain(question, page, context)),
+      import("../explain/mod.ts").then((mod) => mod.explain(question, page, context)),
     ]);
     if (question) await this.#diagnose(questionAbout(question));
     // The refusal stands by itself where its cause cannot be found.

@@ -24,7 +24,7 @@ export const explain = definePageTool({
       throw new Error("Pass selector or uid for what is in the page, or missing for what is not.");
     }
     if (args.what?.trim() === "box") return await explainBox(args, page, context);
-    return await (await import("../evidence/mod.ts")).explain(args, page, context);
+    return await (await import("../explain/mod.ts")).explain(args, page, context);
   },
   findings: questionAbout,
   render: (lines) => lines,
@@ -43,7 +43,7 @@ export const dependencyGraph = definePageTool({
   },
   async run(args, page, context) {
     if (!args.uid === !args.store) throw new Error("Pass either uid or store.");
-    return await (await import("../evidence/mod.ts")).graph(args, page, context);
+    return await (await import("../explain/mod.ts")).graph(args, page, context);
   },
   findings: ({ uid }) => uid ? { uid, only: ["copies", "deafWatchers", "loops"] } : undefined,
   render: (lines) => lines,

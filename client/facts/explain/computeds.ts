@@ -1,0 +1,78 @@
+/** Follows a computed to what it has read. */
+import type { Fact } from "../../../protocol/mod.ts";
+import { getterBehind } from "../../adapters/pinia.ts";
+import { isAppsComputed } from "../../record/computeds.ts";
+import { peek } from "../../replay/peek.ts";
+import type { Read } from "../../replay/reads.ts";
+import { cacheOf } from "../../vue/computed.ts";
+import { getterOf, storedValue } from "../../vue/reactivity.ts";
+import type { Computed, Instance } from "../../vue/types.ts";
+import { type Part, valueBelow } from "./bindings.ts";
+import {
+  attrsNamedIn,
+  constantsNamedIn,
+  dependenciesOf,
+  fieldsNamedIn,
+  stackInGetter,
+} from "./dependencies.ts";
+import { inputsAmong } from "./inputs.ts";
+import { type Context, MAX_INPUTS } from "./sources.ts";
+import type { Tracer } from "./trace.ts";
+
+/** How many computeds in a row are followed. */
+export const MAX_DEPTH = 12;
+
+/** Makes the facts about computeds. */
+export class Computeds {
+  #depth = 0;
+
+  constructor(private readonly tracer: Tracer) {}
+
+  /** A computed, or a part of its value, and what that was made from. */
+  factOf(source: Computed, part: Part, instance: Instance): Fact {
+    const { session, sources, outcomes } = this.tracer;
+    const { graph } = session;
+    const computed = getterBehind(source) ?? source;
+    const fact = sources.states.named(
+      computed,
+      "derived",
+      part.keys,
+      () => valueBelow(peek(computed), part.keys),
+    );
+    return graph.add(fact, () => {
+      if (this.#depth >= MAX_DEPTH || graph.isFull) return graph.unknown(fact, "too deep");
+      if (!session.hasTime()) return graph.unknown(fact, "out of time");
+      const name = session.names.of(computed);
+      const owner = typeof name?.owner === "object" ? name.owner : instance;
+      const getter = name?.getter ?? getterOf(computed);
+      const { reads, unknown } = dependenciesOf(computed);
+      const nameOf = (ref: object) => session.names.of(ref)?.keys.at(-1);
+      reads.push(...attrsNamedIn(getter, owner, reads), ...fieldsNamedIn(getter, reads, nameOf));
+      const stack = stackInGetter(computed);
+      const isApps = Boolean(stack || name?.getter || (name && !reads.length)) ||
+        isAppsComputed(computed);
+      if (stack) graph.locate(fact, stack, "outermost");
+      else if (isApps) graph.locateCode(fact, getter);
+      if (cacheOf(computed) === "not computed yet") return graph.unknown(fact, "not run");
+      const whole = storedValue(computed);
+      const value = valueBelow(whole, part.keys);
+      const earlier = isApps ? constantsNamedIn(getter, owner) : [];
+      const context = { instance: owner, reads: [reads, earlier] };
+      const maker = isApps ? "computed" : "library";
+      this.#depth++;
+      outcomes.explain(fact, { reads, earlier, value, whole, part, context, name: "", maker });
+      this.#depth--;
+      const unnamed = unknown + (isApps ? this.#countUnnamed(reads, context) : 0);
+      if (unnamed) graph.unknown(fact, "unnamed", String(unnamed));
+      else if (!reads.length && !part.keys.length) graph.unknown(fact, "not reactive");
+    });
+  }
+
+  /** State that is private to a module is known only by the stack of a read. */
+  #countUnnamed(reads: Read[], context: Context): number {
+    const { sources, outcomes } = this.tracer;
+    return inputsAmong(reads).slice(0, MAX_INPUTS).filter((read) =>
+      !read.error && !outcomes.mayLeadToApp(read) && !sources.readBehind(read.target, context)
+    ).length;
+  }
+}

@@ -1,0 +1,140 @@
+/**
+ * A library may call a slot in one component's render, and hand the vnodes down to another, as a
+ * dropdown does with its trigger. The render that shows them then reads nothing of the app's.
+ */
+import { withPatches } from "../../replay/patches.ts";
+import { isLibrary } from "../../vue/component.ts";
+import { childrenOfVNode, lineageOf, routeOf, type Spot, writerOf } from "../../vue/lineage.ts";
+import { toRaw } from "../../vue/reactivity.ts";
+import { cachedVNodes, renderAside } from "../../replay/render.ts";
+import { isVNode } from "../../vue/tree.ts";
+import type { Instance, VNode } from "../../vue/types.ts";
+import { MERGED } from "./bindings.ts";
+import { signature } from "./matches.ts";
+import { isForApp, isScalar } from "./inputs.ts";
+import { type Run, vnodeAt } from "./run.ts";
+import type { Session } from "./session.ts";
+
+type Slot = (...args: unknown[]) => unknown;
+
+const MAX_ABOVE = 6, MAX_DEPTH = 4;
+
+/** Whether a run has given a vnode of the app's without running any of the app's code. */
+export function isHandedDown({ seen: { reads, marks } }: Run, { vnode, instance }: Spot): boolean {
+  return vnode.patchFlag > 0 && isLibrary(instance) &&
+    [...reads, ...marks].every((each) => each.error && !isForApp(each));
+}
+
+/** Whether a run has taken a vnode from its cache, as `v-once` and `v-memo` ask, and so read nothing for it. */
+export function isCached({ seen: { result } }: Run, spot: Spot): boolean {
+  const cached = new Set([spot.instance, writerOf(spot)].flatMap(cachedVNodes));
+  const route = routeOf(spot);
+  return cached.size > 0 &&
+    [...route.keys(), route.length].some((depth) =>
+      cached.has(vnodeAt(result, route.slice(0, depth)) as VNode)
+    );
+}
+
+/** The run of the one call of a slot that makes a vnode, and the vnode's place in what it gives. */
+export function slotRunOf(session: Session, spot: Spot): [Run, Spot] | undefined {
+  const top = topOf(spot);
+  const lineage = [...new Set(lineageOf(spot).map(({ instance }) => instance))];
+  const above = lineage.slice(1, lineage.indexOf(writerOf(spot))).slice(0, MAX_ABOVE);
+  for (const instance of above) {
+    if (!session.hasTime() || !session.mayRender(instance)) return undefined;
+    const [found, other] = slotCalls(session, instance, lineage).flatMap(([slot, args, made]) =>
+      routesTo(top.vnode, made).map((route) => ({ slot, args, route }))
+    );
+    if (other) return undefined;
+    if (!found || !session.mayRender(instance)) continue;
+    const call = () => vnodeAt(found.slot(...found.args), found.route);
+    const run = session.slot(
+      spot,
+      instance,
+      () => renderAside(instance, lineage, call),
+      found.args,
+    );
+    if (!isHandedDown(run, spot)) return [run, within(top, spot)];
+  }
+}
+
+/** The outermost vnode around one, in the same tree, that the same slot has made. */
+function topOf(spot: Spot): Spot {
+  const { parent } = spot;
+  return parent && writerOf(parent) === writerOf(spot) ? topOf(parent) : spot;
+}
+
+/** A spot as it stands in a tree that begins at `top`. */
+function within(top: Spot, spot: Spot): Spot {
+  return { ...spot, parent: spot === top ? undefined : within(top, spot.parent!) };
+}
+
+/** Each call that a component's render makes of its slots. */
+function slotCalls(session: Session, instance: Instance, writers: Instance[]) {
+  const calls: [Slot, args: unknown[], made: unknown][] = [];
+  const slots = Object.entries(instance.slots ?? {}) as [string, Slot][];
+  const heard = slots.filter(([, slot]) => typeof slot === "function").map(([name, slot]) => [
+    name,
+    new Proxy(slot, {
+      apply(slot, self, args) {
+        const made = Reflect.apply(slot, self, args);
+        return (calls.push([slot, args, made]), made);
+      },
+    }),
+  ]);
+  if (!heard.length) return calls;
+  const render = () =>
+    withPatches((patches) => {
+      patches.assign(instance.slots!, Object.fromEntries(heard));
+      return renderAside(instance, writers);
+    });
+  session.run(render, [], { authors: [instance, ...writers.filter((each) => !isLibrary(each))] });
+  // A library may call a slot once to look, and once to render.
+  return Map.groupBy(calls, ([slot]) => slot).values().flatMap((own) =>
+    new Map(own.map((call) => [signature(call[1][0] ?? {}), call])).values()
+  ).toArray();
+}
+
+function routesTo(live: VNode, tree: unknown, depth = MAX_DEPTH): number[][] {
+  if (looksLike(tree, live)) return [[]];
+  return (depth ? childrenOfVNode(tree) : []).flatMap((child, index) =>
+    routesTo(live, child, depth - 1).map((route) => [index, ...route])
+  );
+}
+
+/** Whether a new vnode shows what a live one does. A library may have added to its props. */
+function looksLike(fresh: unknown, live: unknown): boolean {
+  if (!isVNode(fresh) || !isVNode(live) || fresh.type !== live.type) return false;
+  const isSame = ([name, value]: [string, unknown]) =>
+    !isScalar(value) || MERGED.test(name) || live.props?.[name] === value;
+  const [mine, theirs] = [fresh, live].map(childrenOfVNode);
+  return Object.entries(fresh.props ?? {}).every(isSame) &&
+    (typeof fresh.children !== "string" || fresh.children === live.children) &&
+    mine.length === theirs.length && mine.every((child, index) => looksLike(child, theirs[index]));
+}
+
+/**
+ * A library may work out a text in one render, and close over it in the slot of a component of its
+ * own, as a table does with a cell's tooltip. This is the run of that render and then that slot.
+ */
+export function closureRunOf(session: Session, spot: Spot, text: unknown): Run | undefined {
+  const writer = writerOf(spot);
+  const home = lineageOf(spot).find(({ instance, vnode }) =>
+    instance === writer && vnode.component
+  );
+  if (!home || !session.mayRender(writer) || !session.hasTime()) return undefined;
+  const route = routeOf(home);
+  const shown = () => {
+    const tag = vnodeAt(renderAside(writer, []), route);
+    const slot = isVNode(tag) && (tag.children as { default?: Slot } | null)?.default;
+    return slot && textIn(renderAside(writer, [], () => slot({})));
+  };
+  const run = session.slot(spot, writer, shown, [toRaw(writer.props)]);
+  return run.seen.result === String(text).trim() ? run : undefined;
+}
+
+function textIn(tree: unknown): string {
+  if (isScalar(tree)) return String(tree).trim();
+  const own = isVNode(tree) && typeof tree.children === "string" ? tree.children : "";
+  return own.trim() + childrenOfVNode(tree).map(textIn).join("");
+}

@@ -1,0 +1,239 @@
+/** Decides which of the reads of a render or a computed a value was made from. */
+import type { Fact } from "../../../protocol/mod.ts";
+import { INDIRECT, type Read } from "../../replay/reads.ts";
+import { isLibrary } from "../../vue/component.ts";
+import { isComputed, isObject, isRef, toRaw } from "../../vue/reactivity.ts";
+import { keyGiven, MERGED, type Part, TEXT, valueBelow } from "./bindings.ts";
+import {
+  type Input,
+  inputsAmong,
+  isByApp,
+  isForApp,
+  isScalar,
+  repeatsOf,
+  spreadReads,
+} from "./inputs.ts";
+import { isWordOf, knownAmong } from "./libraries.ts";
+import { isMergedInto, isSameName, matchOf, partsOf, resembles, selectorOf } from "./matches.ts";
+import type { Session } from "./session.ts";
+import { type Context, MAX_INPUTS, type Sources } from "./sources.ts";
+import { wayTo } from "./ways.ts";
+
+/** A value that a render or a computed gave. */
+export interface Outcome {
+  /** What was read for it, or for the vnode that has it. */
+  reads: Read[];
+  /** All that a render had read by then. For a computed, the constants that it may have read. */
+  earlier: Read[];
+  value: unknown;
+  /** The value of which `value` is a part. */
+  whole: unknown;
+  part: Part;
+  context: Context;
+  /** The prop, attribute or `#text` that it is. A computed's value has none. */
+  name: string;
+  /** The app's template, computed or render function, or else a library's code. */
+  maker: "template" | "computed" | "function" | "library";
+}
+
+/** Past so many candidates for one field, none is named. */
+const MAX_UNDECIDED = 12;
+
+/** Links values to their inputs. */
+export class Outcomes {
+  #session: Session;
+  #sources: Sources;
+
+  constructor(session: Session, sources: Sources) {
+    this.#session = session;
+    this.#sources = sources;
+  }
+
+  /** Links a fact to what its value was made from. */
+  explain(fact: Fact, outcome: Outcome): void {
+    const { reads, value, part, context, name, maker } = outcome;
+    if (part.leaf && this.#passesThrough(outcome)) {
+      const wrappers = part.keys.map((_, at) => valueBelow(outcome.whole, part.keys.slice(0, at)));
+      if (this.#sources.passOn(fact, part.leaf, { ...context, wrappers })) return;
+    }
+    // A field's error, or the one message among a list's, is all that there is to say of a text that equals it.
+    const equal = knownAmong(reads, value).filter(({ origin }) =>
+      origin.wording === value && (origin.kind === "field" || part.keys.length > 0)
+    );
+    if (equal.length) {
+      return equal.slice(0, MAX_INPUTS).forEach((each) => this.#sources.linkKnown(fact, each));
+    }
+    if (maker === "library") return this.#explainLibrary(fact, outcome);
+
+    const spread = name ? spreadReads(reads) : new Set<Read>();
+    const member = [...spread].findLast((read) =>
+      isSameName(read.key, name) && read.value !== INDIRECT && isForApp(read)
+    );
+    if (member) this.#sources.link(fact, member, context, { carries: true });
+    if (member && !MERGED.test(name)) return;
+    const copied = new Set<unknown>(member ? [...spread].map(({ target }) => target) : []);
+    // Not every read of a computed has a stack.
+    const own = reads.filter((read) =>
+      (isByApp(read) || (maker === "computed" && !read.error)) && !spread.has(read)
+    );
+    // An object that is spread counts as a whole, though a neighbour goes on to read one of its fields.
+    const wholes = reads.filter((read, index) =>
+      spread.has(reads[index + 1]) && !spread.has(read) && isByApp(read) &&
+      reads[index + 1].target === toRaw(read.value)
+    );
+    const inputs = [
+      ...new Set([...wholes, ...inputsAmong(own, (read) => toRaw(read.value) === toRaw(value))]),
+    ].filter((input) => !copied.has(toRaw(input.value)));
+    // What a library reads when the app calls it counts, if it is the app's or leads on.
+    const lent = inputsAmong(
+      reads.filter((read) => (name ? isForApp(read) : read.error) && !isByApp(read)),
+    )
+      .filter((read) => this.mayLeadToApp(read));
+    const isWhole = !part.keys.length || part.keys.at(-1) === "length";
+    if (isWhole && maker !== "function") this.#explainExpression(fact, outcome, inputs, lent);
+    else this.#explainPiece(fact, outcome, [...inputs, ...lent], isWhole);
+  }
+
+  /** All that an expression has read is an input of it. */
+  #explainExpression(fact: Fact, outcome: Outcome, inputs: Input[], lent: Input[]): void {
+    const { reads, earlier, value, context, name } = outcome;
+    // The server asks for more when an expression has a name that no read accounts for.
+    const isPressed = fact.id in (this.#session.request.paths ?? {});
+    const operands = new Set(reads.filter(isByApp));
+    const others = (isPressed || !inputs.length || !name ? [...reads, ...earlier] : reads)
+      .filter((read) => !operands.has(read));
+    const match = !inputs.some((input) => resembles(input.value, value) || input.value === value) &&
+      !knownAmong(reads, value).length &&
+      matchOf(value, { near: others, far: [], key: name, isSole: false });
+    if (match) this.#linkMatch(fact, match, outcome);
+    const rest = lent.filter(({ target, key }) =>
+      !match || match.target !== target || match.key !== key
+    );
+    // Each attribute of a tag that reads a value has its own read of it.
+    const repeats = name ? inputs.flatMap((input) => repeatsOf(input, [...operands])) : [];
+    this.#sources.linkAll(fact, [...inputs, ...repeats, ...rest], context, reads, value);
+  }
+
+  /** One field of an object, or one value of a render function: its code has read for others too. */
+  #explainPiece(fact: Fact, outcome: Outcome, inputs: Input[], isWhole: boolean): void {
+    const { reads, earlier, value, part, context, name } = outcome;
+    const isJoined = isWhole && MERGED.test(name);
+    const near = reads.filter((read) => !read.error || isForApp(read));
+    const far = earlier.filter((read) => !name || isForApp(read)).reverse();
+    const key = part.keys.at(-1) ?? name;
+    const match = !isJoined &&
+      matchOf(value, { near, far, key, isSole: isWhole && name === TEXT });
+    if (match) {
+      const isOnly = isWhole && inputs.length === 1 && inputs[0].target === match.target;
+      return this.#linkMatch(fact, match, outcome, isOnly);
+    }
+    const parts = isJoined ? [] : partsOf(value, near, isWhole);
+    if (parts.length && !knownAmong(reads, value).length) {
+      const basis = parts.length === inputs.length && isWhole ? "observed" : "inferred";
+      return parts.slice(0, MAX_INPUTS).forEach((read) =>
+        this.#sources.link(fact, read, context, { basis })
+      );
+    }
+    // A field of one row is not made from the messages of all rows.
+    const told = isWhole
+      ? reads
+      : knownAmong(reads, value).filter(({ origin }) =>
+        origin.wording === undefined || isWordOf(origin.wording, value)
+      ).map(({ read }) => read);
+    // Of what a render function read near a vnode, only a plain value can be said to bear on it.
+    const possible = outcome.maker === "function"
+      ? inputs.filter(({ value }) => isJoined || !isObject(value))
+      : inputs;
+    // The other rows of a list were read too, and to name them would point away from this one.
+    const listed = possible.length > MAX_UNDECIDED && !isWhole ? [] : possible;
+    this.#sources.linkAll(fact, listed, context, told, value);
+    if (possible.length > 1) this.#session.graph.unknown(fact, "undecided");
+  }
+
+  /** A library's code reads much that is its own business. Only what may be the app's is followed. */
+  #explainLibrary(fact: Fact, outcome: Outcome): void {
+    const { value, part, context, name } = outcome;
+    const [near, far] = [outcome.reads, outcome.earlier.toReversed()]
+      .map((reads) => reads.filter((read) => !this.#isDefault(read)));
+    if (MERGED.test(name) && !part.keys.length) {
+      const merged = far.filter((read) => isMergedInto(read.value, value, name));
+      return this.#sources.linkAll(fact, inputsAmong(merged, () => true), context, [], value);
+    }
+    const key = part.keys.at(-1) ?? name;
+    // A prop that equals a small number may have been read for a class, as a pager's page is.
+    const isSole = name === TEXT && (inputsAmong(near).length === 1 ||
+      !near.some((read) =>
+        this.#session.ownerOf(read.target) && isScalar(read.value) && `${read.value}` === value
+      ));
+    const match = matchOf(value, { near, far, key, isSole });
+    if (match) {
+      this.#linkMatch(fact, match, outcome);
+      const selector = name === TEXT && selectorOf(match, far);
+      return void (selector && this.#linkMatch(fact, selector, outcome));
+    }
+    // A vnode's reads include those of the app's slot within it.
+    const inputs = inputsAmong(name ? near.filter((read) => !isForApp(read)) : near)
+      .slice(0, 2 * MAX_INPUTS)
+      .filter((read) => this.#mayBearOn(read, outcome));
+    // All that a computed has read has gone into its value.
+    if (!name && !part.keys.length) return this.#sources.linkAll(fact, inputs, context, [], value);
+    const equal = inputs.filter((read) => isComputed(read.target) && read.value === value);
+    if (equal.length === 1) return this.#linkMatch(fact, equal[0], outcome);
+    const unset = inputs.filter((read) => (read.value ?? "") === "" && !isComputed(read.target));
+    const shown = name !== TEXT ? [] : value === "" ? unset : partsOf(value, inputs, true);
+    // A text that holds none of several inputs may as well come from elsewhere.
+    const rest = typeof value === "string" && inputs.length > 1 ? [] : inputs;
+    const possible = [equal, shown, rest].find(({ length }) => length) ?? [];
+    if (!possible.length || possible.length > MAX_UNDECIDED) return;
+    this.#sources.linkAll(fact, possible, context, [], value);
+    this.#session.graph.unknown(fact, "undecided");
+  }
+
+  /**
+   * Whether a library's read is worth following. An object that another component was given, such as
+   * a kit's settings, is not: Vue keeps no record of which of its plain fields were read.
+   */
+  #mayBearOn(read: Read, { context, name }: Outcome): boolean {
+    const { target, value } = read;
+    if (this.#session.names.of(target)) return true;
+    if (isObject(value) && !Array.isArray(value)) {
+      const isOwnProp = this.#session.ownerOf(target) === context.instance;
+      if (name || !(isComputed(target) || isOwnProp)) return false;
+    }
+    if (isRef(target) || this.#session.ownerOf(target)) return this.mayLeadToApp(read);
+    const start = this.#sources.readBehind(target, context)?.start;
+    return start !== undefined && !isRef(start.target) && !this.#isDefault(start);
+  }
+
+  /** @param isOnly Whether nothing else was read for the value, so that this is no inference. */
+  #linkMatch(fact: Fact, match: Read, { value, context }: Outcome, isOnly = false): void {
+    const basis = isOnly || isObject(value) ? "observed" : "inferred";
+    this.#sources.link(fact, match, context, { basis, carries: true });
+  }
+
+  /** Whether a read is of a prop that a library's component was not given. */
+  #isDefault({ target, key }: Read): boolean {
+    const owner = this.#session.ownerOf(target);
+    return owner !== undefined && isLibrary(owner) && !keyGiven(owner.vnode!, String(key));
+  }
+
+  /** Whether a read is of the app's state, or of a prop or a computed that may lead there. */
+  mayLeadToApp(read: Read): boolean {
+    const { target } = read;
+    const session = this.#session;
+    if (session.ownerOf(target)) return read.key !== undefined && !this.#isDefault(read);
+    return isComputed(target) || session.names.of(target) !== undefined;
+  }
+
+  /** Whether a run hands on the very object that was read, and has not made it. */
+  #passesThrough({ whole, part: { leaf, keys }, reads, name, context }: Outcome): boolean {
+    const holder = valueBelow(whole, leaf!.key === undefined ? keys : keys.slice(0, -1));
+    if (toRaw(holder) !== leaf!.target) return false;
+    // A render that is run again makes its objects anew, but a computed's cache has the old ones.
+    return name !== "" ||
+      this.#sources.readBehind(leaf!.target, context) !== undefined ||
+      wayTo(leaf!.target, reads.flatMap(({ target, value }) => [[0, value], [0, target]])) !==
+        undefined ||
+      this.#session.names.of(leaf!.target)?.kind === "plain";
+  }
+}

@@ -1,0 +1,215 @@
+/** One run of a render on the side, and which of its reads went into which vnode. */
+import {
+  childrenOfVNode,
+  isList,
+  isLoop,
+  isUnkeyedList,
+  routeOf,
+  type Spot,
+  writerOf,
+} from "../../vue/lineage.ts";
+import { isVNode } from "../../vue/tree.ts";
+import type { Instance } from "../../vue/types.ts";
+import {
+  FIRST_STACKS,
+  type Mark,
+  type Observation,
+  observe,
+  type Read,
+  type Watch,
+} from "../../replay/reads.ts";
+import { replay } from "../../replay/replay.ts";
+import { inputsAmong, isForApp } from "./inputs.ts";
+
+/** The part of a run that made one thing. */
+export interface Span {
+  reads: Read[];
+  /** How many reads of the run came before its end. */
+  end: number;
+  /** Has the code that made the vnode on its stack, or for `last`, the next vnode that has props. */
+  made?: Error;
+}
+
+/** A stack costs a hundred times what a read does, so only the reads around a span get one. */
+const STACKS = 150, MAX_SPAN = 1000;
+/** In a long list the reads beside a row are those of other rows, and fewer will do. */
+const STACKS_IN_LIST = 20;
+
+/** A function that has been run on the side, and can be run again. */
+export class Run {
+  seen: Observation;
+  /** What it gave when it last ran. */
+  latest: unknown;
+  #stacks: [from: number, to: number];
+  #margin: number;
+
+  constructor(
+    private readonly host: Instance,
+    private readonly produce: () => unknown,
+    private readonly watch: Watch,
+  ) {
+    this.#margin = watch.marksBefore === undefined ? STACKS : STACKS_IN_LIST;
+    this.#stacks = [0, 2 * this.#margin];
+    this.seen = this.#observe();
+  }
+
+  #observe(): Observation {
+    const seen = observe(this.host, this.produce, { ...this.watch, stacks: this.#stacks });
+    this.latest = seen.result;
+    return seen;
+  }
+
+  /** What it gives when it is run once more, on the same values. */
+  repeat(): unknown {
+    const { deadline, authors } = this.watch;
+    if (!this.#mayRepeat) return this.latest;
+    return this.latest = replay(this.host, this.produce, { deadline, authors }).result;
+  }
+
+  /** A run whose effects were not held back is the last. */
+  get #mayRepeat(): boolean {
+    return !this.seen.released;
+  }
+
+  /**
+   * The reads that went into one vnode. Vue makes a vnode just after it has evaluated what the
+   * vnode is given, so they lie between that moment and the making of the vnode before.
+   * @param part `directives` are evaluated after their vnode is made. A template evaluates props
+   * before children, but a render function may leave them for `last`.
+   */
+  spanOf(spot: Spot, part?: "directives" | "last"): Span {
+    let [from, to, made] = this.#bounds(spot, part);
+    const [first, last] = this.#stacks;
+    const isForeseen = this.watch.marksBefore !== undefined && made &&
+      this.seen.reads.slice(from, to).every(({ error }) => error);
+    if (
+      this.#mayRepeat && !isForeseen && to > FIRST_STACKS &&
+      (from < first || Math.min(to, from + MAX_SPAN) >= last)
+    ) {
+      this.#stacks = [
+        Math.max(0, from - this.#margin),
+        Math.min(to, from + MAX_SPAN) + this.#margin,
+      ];
+      this.seen = this.#observe();
+      [from, to, made] = this.#bounds(spot, part);
+    }
+    const reads = this.seen.reads.slice(from, Math.min(to, from + MAX_SPAN));
+    return { reads: withinRows(reads, spot), end: to, made };
+  }
+
+  #bounds(spot: Spot, part?: "directives" | "last"): [from: number, to: number, made?: Error] {
+    const { marks, reads, result } = this.seen;
+    const { inOrder, first, last } = marksOf(result, routeOf(spot), marks);
+    inOrder[last] ??= originalOf(vnodeAt(result, routeOf(spot)), marks, inOrder, first);
+    // A native element evaluates its slot after it is made, so the earliest mark may be its own.
+    const within = inOrder.slice(first, last + 1).filter((mark) => mark !== undefined);
+    const earliest = within.length > 1 && within.at(-1)!.at < within[0].at
+      ? within.at(-1)
+      : within[0];
+    const next = inOrder.slice(last + 1).find((mark) => mark);
+    const end = (part === "last" && inOrder[last]) || (part !== "directives" && earliest) || next;
+    let from = marks[(end ? marks.indexOf(end) : marks.length) - 1]?.at ?? 0;
+    let to = end?.at ?? reads.length;
+    // `h("p", props, slots)` makes the element first, and only then calls its slot.
+    const around = spot.parent && vnodeAt(result, routeOf(spot.parent));
+    const isSlotOfElement = end && isVNode(around) && end.object === around.props &&
+      writerOf(spot.parent!) !== writerOf(spot);
+    if (isSlotOfElement && !inputsAmong(reads.slice(from, to)).some(isForApp)) {
+      const after = marks[marks.indexOf(end) + 1]?.at ?? reads.length;
+      if (reads.slice(to, after).some((read) => !read.error || isForApp(read))) {
+        [from, to] = [to, after];
+      }
+    }
+    // Rows without a key may have no props at all. Each of them opens a block.
+    for (let row = spot; row.parent; row = row.parent) {
+      if (!isUnkeyedList(row.parent.vnode)) continue;
+      const rows = childrenOfVNode(vnodeAt(result, routeOf(row.parent)));
+      from = Math.max(from, this.#openingOf(rows[row.index]) ?? 0);
+      to = Math.min(to, this.#openingOf(rows[row.index + 1]) ?? to);
+    }
+    const isAmongOwn = part === "last" && spot.parent && writerOf(spot.parent) === writerOf(spot);
+    return [from, to, (inOrder[last] ?? (isAmongOwn ? end : undefined))?.error];
+  }
+
+  #openingOf(vnode: unknown): number | undefined {
+    const block = isVNode(vnode) && vnode.dynamicChildren;
+    return this.seen.blocks.find(({ object }) => object === block)?.at;
+  }
+}
+
+/** The rows of a loop over a constant open no block. Without props, they are told apart by counting. */
+function withinRows(reads: Read[], row: Spot): Read[] {
+  const { parent, vnode, index } = row;
+  if (!parent) return reads;
+  const outer = withinRows(reads, parent);
+  if (vnode.props || !isLoop(parent) || isList(parent.vnode)) return outer;
+  const count = childrenOfVNode(parent.vnode).length;
+  // The roots of a template lie in a fragment of the same kind, but are made by no loop.
+  const looped = outer.filter(({ error }) => error?.stack?.includes("renderList") ?? true);
+  const others = [...Map.groupBy(looped, ({ error }) => error?.stack).values()].flatMap((
+    repeated,
+  ) => repeated.length === count ? repeated.toSpliced(index, 1) : []);
+  return outer.filter((read) => !others.includes(read));
+}
+
+/** What a route leads to in a tree that was rendered on the side: a vnode, a string or a list. */
+export function vnodeAt(tree: unknown, route: readonly number[]): unknown {
+  return route.reduce((at, index) => childrenOfVNode(at)[index], tree);
+}
+
+/** How many vnodes with props a tree has before those at a route, children first. */
+export function countBefore(tree: unknown, [index, ...rest]: readonly number[]): number {
+  if (index === undefined) return 0;
+  const count = (node: unknown): number =>
+    childrenOfVNode(node).reduce(
+      (sum: number, child) => sum + count(child),
+      isVNode(node) && node.props ? 1 : 0,
+    );
+  const children = childrenOfVNode(tree);
+  return count(children.slice(0, index)) + countBefore(children[index], rest);
+}
+
+/** The mark of each vnode of a tree, children first, and the range of those at and below `route`. */
+function marksOf(tree: unknown, route: readonly number[], marks: Mark[]) {
+  const props: unknown[] = [];
+  let [first, last] = [0, 0];
+  const walk = (node: unknown, depth: number) => {
+    const start = props.length;
+    childrenOfVNode(node).forEach((child, index) =>
+      walk(child, depth >= 0 && route[depth] === index ? depth + 1 : -1)
+    );
+    props.push(isVNode(node) ? node.props : null);
+    if (depth === route.length) [first, last] = [start, props.length - 1];
+  };
+  walk(tree, 0);
+
+  const made = Map.groupBy(marks, ({ object }) => object as unknown);
+  const inOrder: (Mark | undefined)[] = props.map(() => undefined);
+  for (const [object, places] of Map.groupBy(props.keys(), (index) => props[index])) {
+    const sharing = made.get(object) ?? [];
+    // A component that calls a slot once to look, and once to render, makes each vnode twice.
+    const stride = Math.max(1, Math.floor(sharing.length / places.length));
+    places.forEach((place, nth) => inOrder[place] = sharing[(nth + 1) * stride - 1]);
+  }
+  return { inOrder, first, last };
+}
+
+/** A library may clone a slot's vnode to add props of its own. The clone has no mark, but its original has. */
+function originalOf(
+  vnode: unknown,
+  marks: Mark[],
+  inOrder: (Mark | undefined)[],
+  first: number,
+): Mark | undefined {
+  const props = isVNode(vnode) && vnode.props;
+  if (!props) return undefined;
+  const used = new Set(inOrder);
+  const previous = inOrder.slice(0, first).findLast((mark) => mark);
+  const isKept = ([name, value]: [string, unknown]) =>
+    name in props && (props[name] === value || /^(class|style|on[A-Z].*)$/.test(name));
+  return marks.slice(previous ? marks.indexOf(previous) : 0)
+    .find((mark) =>
+      !used.has(mark) && Object.keys(mark.object).length > 0 &&
+      Object.entries(mark.object).every(isKept) && isForApp(mark)
+    );
+}

@@ -1,0 +1,275 @@
+/** The ends of a trail: state that the app or a library holds. */
+import type { Fact } from "../../../protocol/mod.ts";
+import { camelize } from "../../../protocol/names.ts";
+import { stepsThrough } from "../origin/last_write.ts";
+import { eachMember, isPlain } from "../../values/shape.ts";
+import { kindOf, stateOf } from "../../vue/bindings.ts";
+import { isLibrary } from "../../vue/component.ts";
+import { writerOf } from "../../vue/lineage.ts";
+import { injectionsOf } from "../../vue/provides.ts";
+import { isCustomRef, isReactive, isRef, toRaw } from "../../vue/reactivity.ts";
+import { isVNode } from "../../vue/tree.ts";
+import type { Instance, VNode } from "../../vue/types.ts";
+import { entrancesAbove, keyGiven } from "./bindings.ts";
+import { describe } from "../../source/components.ts";
+import { idOf } from "./graph.ts";
+import { guess, guessInState } from "./guesses.ts";
+import { type Input, isByApp, isPlainOfLibrary, isScalar } from "./inputs.ts";
+import { linkOrigin, originFact, originOfName } from "./libraries.ts";
+import type { Name } from "./names.ts";
+import type { Read } from "../../replay/reads.ts";
+import type { Session } from "./session.ts";
+import type { Context } from "./sources.ts";
+import { depthOfApp } from "../../source/source_maps.ts";
+import { looksOf, tagOf } from "./tags.ts";
+import type { Tracer } from "./trace.ts";
+import { type Way, wayTo } from "./ways.ts";
+
+const MAX_RECORD = 8, MAX_FIRST_READS = 100;
+
+/** Makes the facts about state. */
+export class States {
+  #session: Session;
+
+  constructor(private readonly tracer: Tracer) {
+    this.#session = tracer.session;
+  }
+
+  /** A fact about a ref or an object, or some keys below it, under its name if it has one. */
+  named(
+    target: object,
+    kind: Fact["kind"],
+    keys: unknown[],
+    read: () => unknown,
+    name: Name | null | undefined = this.#session.names.of(target),
+  ): Fact {
+    const { graph } = this.#session;
+    const path = [...name?.keys ?? [], ...keys];
+    const { owner } = name ?? {};
+    return {
+      id: idOf(target, ...keys),
+      kind,
+      owner: typeof owner === "object" ? describe(owner) : owner,
+      path: graph.path(path),
+      holder: name?.kind ?? (isRef(target) ? kindOf(target) : undefined),
+      value: graph.view.read(read, { budget: 70, depth: 2, keys: path }),
+    };
+  }
+
+  /**
+   * A ref, or a field of an object.
+   * @param way How the code that read it got at its object. It is named by that, where it can be.
+   */
+  of(read: Input, context: Context, carries: boolean, way?: Way<Read>): Fact {
+    const { graph, names } = this.#session;
+    const { target, key, value, others } = read;
+    if (this.#session.scopeOf(target) && isReactive(value)) {
+      return this.of(
+        { target: toRaw(value) as object, value, error: read.error },
+        context,
+        carries,
+      );
+    }
+    const keys = key === undefined ? [] : [key];
+    const name = this.#nameOf(read, way);
+    if (name?.kind === "route" && !name.keys.length && (key ?? "matched") === "matched") {
+      const fullPath = () => Reflect.get(isRef(target) ? value as object : target, "fullPath");
+      return graph.add(this.named(target, "state", ["fullPath"], fullPath));
+    }
+    const origin = originOfName(name, keys);
+    if (origin?.kind === "field") return originFact(graph, origin);
+    const values = () => others ? [read, ...others].map((each) => each.value) : value;
+    const fact = this.named(target, "state", keys, values, name ?? null);
+    if (others) {
+      fact.id += "*";
+      fact.count = others.length + 1;
+    }
+    return graph.add(fact, () => {
+      const owner = typeof name?.owner === "object" ? name.owner : undefined;
+      if (origin) linkOrigin(graph, fact, origin);
+      const objects = way?.objects ?? name?.objects ?? [];
+      const row = objects[objects.findLastIndex(Array.isArray) + 1];
+      // A row tells more of where it was written than a small object inside it does.
+      if (!others && key !== undefined) {
+        fact.record = this.#recordOf(objects.some(Array.isArray) && row || target);
+      }
+      if (!name) {
+        // The code that read it has a name for it, unless that code is a library's.
+        const isFromRef = way && !names.of(way.start.target) && isRef(way.start.target);
+        const first = isFromRef ? way : firstWayTo(target, context);
+        const start = first?.start ?? read;
+        if (first) fact.path = graph.path([...first.keys, ...keys]);
+        fact.holder = isFromRef
+          ? kindOf(start.target)
+          : fact.holder ?? (read.isPlain ? "plain" : "reactive");
+        if (isByApp(start) && !isPlainOfLibrary(start)) graph.locate(fact, start.error);
+        else fact.text = this.#nameInLibrary(read, context.instance);
+      }
+      this.#noteInjection(fact, context.instance, way?.start.target ?? target, key);
+      if (isRef(target)) this.#linkModel(fact, target, value, owner ?? context.instance, name);
+      const writer = this.#writerOf(target, context);
+      if (writer) return this.#linkProps(fact, writer, read, context.instance);
+      if (name ? name.kind !== "route" : carries || isByApp(read)) {
+        this.#addOrigin(fact, read, way, name);
+      }
+      if (!name && carries && !isByApp(read)) {
+        guess(this.tracer, fact, String(key ?? ""), value, context.instance);
+      }
+    });
+  }
+
+  #addOrigin(
+    fact: Fact,
+    { target, key, value, others }: Input,
+    way?: Way<Read>,
+    known?: Name,
+  ): void {
+    const { names, origins } = this.#session;
+    const name = known && names.of(target);
+    const start = way && isRef(way.start.target) ? [way.start.target] : [];
+    const steps = stepsThrough(
+      name?.objects ?? [...start, ...way?.objects ?? [target]],
+      key,
+      value,
+    );
+    // One key of every row has the origin of its list.
+    const list = steps.findLastIndex(({ holder }) => Array.isArray(holder));
+    if (others && list > 0) steps.length = list;
+    else if (others) return;
+    origins?.add(fact, { way: steps, owner: name?.owner });
+  }
+
+  #nameOf({ target }: Read, way?: Way<Read>): Name | undefined {
+    const { names } = this.#session;
+    const owner = this.#session.scopeOf(target);
+    if (owner) return { owner, kind: "plain", keys: [] };
+    const own = names.of(target);
+    const start = way &&
+      names.of(isRef(way.start.target) ? way.start.target : toRaw(way.start.value) as object);
+    // A composable's private ref has a name in the source, and a library that it is lent to has none.
+    const isPrivate = way && !start && kindOf(way.start.target) === "ref" &&
+      depthOfApp(way.start.error) === 0;
+    if (isPrivate && typeof own?.owner === "object") return undefined;
+    if (!start || typeof own?.owner === "string" && own.kind !== "route") return own;
+    return {
+      ...start,
+      kind: start.kind === "plain" ? own?.kind ?? "plain" : start.kind,
+      keys: [...start.keys, ...way.keys],
+    };
+  }
+
+  /** What a library's own component calls a piece of its reactive state. */
+  #nameInLibrary({ target, key, isPlain }: Read, instance: Instance): string | undefined {
+    if (!isRef(target)) {
+      return isPlain || key === undefined
+        ? undefined
+        : this.#session.graph.view.text(String(key), 40);
+    }
+    for (let at: Instance | null = instance; at && isLibrary(at); at = at.parent) {
+      const binding = stateOf(at).find(({ source }) => toRaw(source) === target);
+      if (binding) return binding.name;
+    }
+  }
+
+  #recordOf(holder: object): Fact["record"] {
+    if (!isPlain(holder) || this.#session.ownerOf(holder)) return undefined;
+    const { view } = this.#session.graph;
+    const members: [string, string][] = [];
+    eachMember(holder, (value, key) => {
+      if (members.length >= MAX_RECORD || !isScalar(value)) return;
+      members.push([view.text(String(key), 60), view.show(value, { budget: 100, keys: [key] })]);
+    });
+    return Object.fromEntries(members);
+  }
+
+  #noteInjection(fact: Fact, reader: Instance, target: object, key: unknown): void {
+    for (const instance of new Set([reader, reader.vnode?.ctx])) {
+      if (!instance || isLibrary(instance)) continue;
+      const own = this.#session.scopeOf(target) === instance && String(key);
+      const bindings = stateOf(instance);
+      const found = injectionsOf(instance, bindings)
+        .find(({ binding }) => own ? binding.name === own : toRaw(binding.source) === target);
+      if (!found) continue;
+      const { key: provided, provider } = found;
+      fact.injected = {
+        key: this.#session.graph.view.text(provided, 60),
+        provider: provider && describe(provider),
+      };
+      return;
+    }
+  }
+
+  /** A model is a ref of its own, which a watcher keeps equal to a prop. */
+  #linkModel(fact: Fact, ref: object, value: unknown, owner: Instance, name?: Name): void {
+    const props = toRaw(owner.props);
+    const models = Object.keys(props).filter((prop) =>
+      toRaw(props[prop]) === toRaw(value) && keyGiven(owner.vnode!, prop) &&
+      (isCustomRef(ref)
+        ? Object.hasOwn(owner.emitsOptions ?? {}, `update:${prop}`)
+        : keyGiven(owner.vnode!, `onUpdate:${prop}`))
+    );
+    const model = models.find((prop) => prop === name?.keys[0]) ??
+      (models.length === 1 ? models[0] : models.find((prop) => prop === "modelValue"));
+    if (!model) return;
+    const basis = isCustomRef(ref) ? "compiled" : "inferred";
+    this.#session.graph.link(fact, this.tracer.prop(owner, model), {
+      kind: "sameContents",
+      basis,
+      carries: true,
+    });
+  }
+
+  /** The vnode whose props an object is. A table reads its columns so, and never mounts them. */
+  #writerOf(target: object, { reads }: Context): VNode | undefined {
+    const isIt = (value: unknown): value is VNode => isVNode(value) && value.props === target;
+    for (const { value } of reads.flat()) {
+      const vnode = Array.isArray(value) ? toRaw(value).slice(0, 100).find(isIt) : toRaw(value);
+      if (isIt(vnode)) return vnode.ctx && !isLibrary(vnode.ctx) ? vnode : undefined;
+    }
+  }
+
+  #linkProps(fact: Fact, vnode: VNode, { key, value }: Read, reader: Instance): void {
+    const { graph } = this.#session;
+    const author = describe(vnode.ctx!);
+    // A vnode that is never mounted has no place in the tree, but the tag that it was given to has.
+    const host = entrancesAbove(reader).find((spot) => writerOf(spot) === vnode.ctx);
+    const binding: Fact = {
+      id: `${fact.id}/given`,
+      kind: "binding",
+      owner: author,
+      path: graph.path([camelize(String(key))]),
+      value: fact.value,
+      tag: {
+        author,
+        steps: [looksOf(vnode, graph.view), ...host ? tagOf(host, graph.view).steps : []],
+      },
+    };
+    fact.site = fact.record = undefined;
+    graph.link(fact, graph.add(binding), { kind: "suppliedBy", basis: "observed", carries: true });
+    guessInState(this.tracer, binding, value, vnode.ctx!);
+  }
+
+  /** A library's copy of a field of the app's. */
+  copyOf({ target, key }: Read, original: Fact): Fact {
+    const { graph } = this.#session;
+    return graph.add(
+      { id: idOf(target, key), kind: "state" },
+      (copy) =>
+        graph.link(copy, original, { kind: "sameContents", basis: "inferred", carries: true }),
+    );
+  }
+}
+
+/** The way to an object from the first reactive one, read by the app, that holds it. */
+function firstWayTo(target: object, { reads }: Context): Way<Read> | undefined {
+  const own = (reads.findLast(({ length }) => length) ?? []).slice(0, MAX_FIRST_READS).filter((
+    read,
+  ) => !read.isPlain && read.target !== target && !isRef(read.target));
+  for (
+    const read of new Map(own.toReversed().map((each) => [each.target, each])).values().toArray()
+      .reverse()
+  ) {
+    const way = wayTo(target, [[read, read.target]], 4);
+    if (way && isByApp(read)) return way;
+  }
+}

@@ -1,0 +1,89 @@
+/** The write that gave a piece of state its value. */
+import { BY_HAND, WHOLE } from "../../patches/writes.ts";
+import { identities } from "../../record/identity.ts";
+import { type WriteEntry, type Writes, writesTo } from "../../record/writes.ts";
+import { isCalledByApp } from "../timeline/places.ts";
+import { ABSENT } from "../../values/absent.ts";
+import { eachMember, isSet } from "../../values/shape.ts";
+import { isObject, isRef, toRaw } from "../../vue/reactivity.ts";
+
+/** One step on the way to a value: a ref, or a raw object and a key. With no key, all of a list. */
+export interface Step {
+  holder: object;
+  key?: unknown;
+  value: unknown;
+}
+
+/** The steps through some raw objects and refs, each of which holds the next, to a key of the last. */
+export function stepsThrough(objects: object[], key: unknown, value: unknown): Step[] {
+  return objects.map((holder, index) => {
+    const step = { holder, key, value: objects[index + 1] ?? value };
+    if (index === objects.length - 1) return step;
+    eachMember(holder, (member, key) => toRaw(member) === step.value && (step.key = key));
+    return step;
+  });
+}
+
+/** What the log knows of how a value got to its place. */
+export interface LastWrite {
+  /** Absent if it has never been written, or if `lost`. */
+  entry?: WriteEntry;
+  /** The index of the step that was written. The steps below it came along. */
+  step: number;
+  /** It has been written, but so often, or so long ago, that the log does not say where. */
+  lost?: boolean;
+  /** The value is not the one that this write left, so it has been changed behind Vue's back. */
+  outdated?: boolean;
+}
+
+/** The write nearest to the end of a way. One further up only brought what was there already. */
+export function lastWriteOn(way: Step[]): LastWrite {
+  for (let step = way.length - 1; step >= 0; step--) {
+    const { holder, key, value } = way[step];
+    const series = writesTo(
+      holder,
+      isRef(holder) || isSet(holder) ? WHOLE : keyAsHeard(holder, key),
+    );
+    if (!series) continue;
+    const entry = Array.isArray(holder)
+      ? itemWrite(series, way[step])
+      : keyWrite(series, way[step]);
+    // Pinia builds each store with writes.
+    if (entry?.before === ABSENT && !entry.cause && !isCalledByApp(entry.stack)) continue;
+    if (entry) return { entry, step, outdated: !leaves(entry, value) };
+    if (series.counted || series.forgotten) {
+      // A row that has only been moved about still came with its list.
+      if (!Array.isArray(holder) || !isObject(value)) return { step, lost: true };
+      return { ...lastWriteOn(way.slice(0, step)), entry: undefined, lost: true };
+    }
+  }
+  return { step: -1 };
+}
+
+/** A proxy hears every key of an object as a text. */
+function keyAsHeard(holder: object, key: unknown): unknown {
+  return typeof key === "number" && !(holder instanceof Map) ? String(key) : key;
+}
+
+function keyWrite({ last, entries }: Writes, { holder, key }: Step): WriteEntry | undefined {
+  if (isRef(holder) || isSet(holder) || !last) return last;
+  return entries.findLast(({ site }) => String(site.key) === String(key));
+}
+
+function itemWrite({ last, entries }: Writes, { key, value }: Step): WriteEntry | undefined {
+  if (key === undefined || key === "length") return last;
+  const identity = isObject(value) && identities.get(toRaw(value));
+  return entries.findLast(({ site, after, placed, stack = "" }) => {
+    if (!isObject(value)) return site.key === Number(key) && after === value;
+    const moved = /\.(shift|sort|reverse) /.test(stack) ||
+      placed?.formerly?.identity === site.identity;
+    return placed === identity && !moved;
+  });
+}
+
+/** Whether a write left this value. A long text or a password has only a stand-in in the log. */
+function leaves({ before, after, placed, into }: WriteEntry, value: unknown): boolean {
+  if (into !== "other" || before === BY_HAND) return true;
+  if (isObject(value)) return !placed || placed === identities.get(toRaw(value));
+  return isObject(after) || Object.is(after, value) || (after === ABSENT && value === undefined);
+}

@@ -1,0 +1,88 @@
+/** The line behind an entry. */
+import { parseStack } from "error-stack-parser-es/lite";
+import type { Place } from "../../../protocol/mod.ts";
+import { appFrames, locateFrame, locateFunction } from "../../source/source_maps.ts";
+import type { Entry } from "../../record/log.ts";
+import type { MountEntry } from "../../record/mounts.ts";
+import type { Problem } from "../../record/problems.ts";
+import type { Navigation } from "../../record/routes.ts";
+import { isOurScript, isThirdParty } from "../../record/scripts.ts";
+import type { WatchEntry } from "../../record/watchers.ts";
+import { isCallbackRun, isReply } from "./causes.ts";
+import { tagOf } from "../explain/tags.ts";
+import { Mask } from "../../values/mask.ts";
+import { type Spot, spotOfElement, spotOfInstance } from "../../vue/lineage.ts";
+
+/** The scripts in which guards are looked for first. */
+export const ROUTING_FILES = /rout|guard|middleware|permission|main|index/i;
+
+/** What lies below the renderer only started the render, and is not the one who did it. */
+const RENDERER =
+  /^\s*(?:at (?:\S+\.)?)?(?:componentUpdateFn|mountComponent|flush(?:Jobs|P(?:re|ost)FlushCbs))\d*\b/m;
+/** The functions of Vue's that lie between a write or a `watch` and its caller. */
+const OF_VUE =
+  /(^|\.)(set( value)?|deleteProperty|add|delete|clear|noTracking|push|pop|shift|unshift|splice|sort|reverse|assign|instrumentations\S*|trigger\w*|notify|propagate|run|job|scheduler|(do|base)?[wW]atch(Post|Sync)?(Effect)?|\$patch|\$reset|mergeReactiveObjects)[$\d]*( \[as .*)?$/;
+
+function above(stack = ""): string {
+  return stack.split(RENDERER)[0];
+}
+
+/** Whether the app's own code made a call, rather than a library that the app uses. */
+export function isCalledByApp(stack: string | undefined): boolean {
+  const caller = parseStack(above(stack)).find(({ file = "", line, function: name = "" }) =>
+    line && !isOurScript(file) && !(isThirdParty(file) && OF_VUE.test(name))
+  );
+  return caller !== undefined && !isThirdParty(caller.file ?? "");
+}
+
+/** The app's own lines in a stack, innermost first. */
+export async function placesIn(stack: string | undefined, limit: number): Promise<Place[]> {
+  const places: Place[] = [];
+  for (const frame of appFrames(above(stack))) {
+    const place = await locateFrame(frame);
+    const last = places.at(-1);
+    if (place && (place.file !== last?.file || place.line !== last.line)) places.push(place);
+    if (places.length === limit) break;
+  }
+  return places;
+}
+
+/** The stack that tells where an entry comes from: for a run, that of its making. */
+export function stackOf(entry: Entry): string | undefined {
+  if (isCallbackRun(entry)) return entry.callback.stack;
+  if (isReply(entry)) return entry.request.stack;
+  return entry.kind === "watch" ? (entry as WatchEntry).source.stack : entry.stack;
+}
+
+/** Where an entry happened: the app's innermost line, or failing that, its component's file. */
+export async function placeOf(entry: Entry): Promise<Place | undefined> {
+  if (entry.kind === "route") {
+    const code = (entry as Navigation).turnings.findLast((turning) => turning.code)?.code;
+    return code ? await locateFunction(code, ROUTING_FILES) : undefined;
+  }
+  // The function that makes a toast lies below the renderer.
+  const stack = entry.kind === "mount" ? stackOf(entry)?.replace(RENDERER, "") : stackOf(entry);
+  const [place] = await placesIn(stack, 1);
+  if (place) return place;
+  const { tag, file } = entry as Problem;
+  if (tag) return placeOfTag(tag);
+  const spot = spotBehind(entry);
+  const { author, steps } = spot ? tagOf(spot, new Mask(false)) : {};
+  if (author?.file) return { file: author.file, tag: steps };
+  const own = file ?? (/^(watch|hook)$/.test(entry.kind) ? entry.owner?.kind.file : undefined);
+  return own && !isThirdParty(own) ? { file: own } : undefined;
+}
+
+/** The server finds a tag's line by its description, for as long as its component lives. */
+function placeOfTag({ file, instance }: NonNullable<Problem["tag"]>): Place {
+  const child = instance.deref();
+  const spot = child && spotOfInstance(child);
+  return { file, tag: spot && tagOf(spot, new Mask(false)).steps };
+}
+
+/** The element of a hydration mismatch, or the KeepAlive of a hit. */
+function spotBehind(entry: Entry): Spot | undefined {
+  const element = (entry as Problem).mismatch?.element?.deref();
+  const keeper = (entry as MountEntry).keeper?.instance.deref();
+  return element ? spotOfElement(element) : keeper && spotOfInstance(keeper);
+}

@@ -1,0 +1,53 @@
+/** Which entries are part of the app's story. Libraries keep state and watchers of their own. */
+import { appFrames } from "../../source/source_maps.ts";
+import type { ActionEntry } from "../../record/actions.ts";
+import type { InputEntry } from "../../record/inputs.ts";
+import type { Entry } from "../../record/log.ts";
+import { mounts } from "../../record/mounts.ts";
+import type { StorageEntry } from "../../record/storage.ts";
+import type { WatchEntry } from "../../record/watchers.ts";
+import type { WriteEntry } from "../../record/writes.ts";
+import { ABSENT } from "../../values/absent.ts";
+import { causeOf } from "./causes.ts";
+import { isCalledByApp } from "./places.ts";
+import { pathOfSite } from "./sites.ts";
+
+/** Whether an entry is worth a line even if nothing follows from it. Find its site first. */
+export function mattersAlone(entry: Entry): boolean {
+  switch (entry.kind) {
+    case "write":
+      return concernsApp(entry as WriteEntry);
+    case "watch": {
+      const { first, source: { stack = "" } } = entry as WatchEntry;
+      return !first && (isCalledByApp(stack) || /createWatcher/.test(stack));
+    }
+    case "input":
+      return !(entry as InputEntry).minor;
+    case "storage":
+      return !/^__vue[-_]devtools/i.test((entry as StorageEntry).key);
+    case "action":
+      // Our own tools and a store's hot update patch it too.
+      return (entry as ActionEntry).name !== "$patch" || appFrames(entry.stack).length > 0;
+    default:
+      return true;
+  }
+}
+
+function concernsApp(write: WriteEntry): boolean {
+  const { site, before, stack, placed, into } = write;
+  const byApp = isCalledByApp(stack);
+  if (!byApp && isBesideCall(write)) return false;
+  // Pinia Colada keeps its caches in stores, and `$query` names what matters of them.
+  if (String(site.identity.path?.[0]).startsWith("_pc_")) return false;
+  // Pinia builds each store with writes.
+  if (pathOfSite(site)) return byApp || !(before === ABSENT && site.identity.path?.length === 1);
+  // A toast is often an object that the app has a library add to its list.
+  const queued = into === "array" && before === ABSENT && placed !== undefined &&
+    causeOf(write)?.kind !== "hook" && appFrames(stack).length > 0;
+  return byApp || queued;
+}
+
+/** A tree that a call has made has a line of its own, which says more than its library's writes. */
+function isBesideCall({ burst }: WriteEntry): boolean {
+  return mounts.entries.values().some((mount) => mount.what === "called" && mount.burst === burst);
+}
