@@ -18,31 +18,36 @@
  *
  * @module
  */
-export { isEnvFile } from "./credentials.ts";
-export { PLACEHOLDER } from "./drafts.ts";
+export { isEnvFile } from "./files/credentials.ts";
+export { PLACEHOLDER } from "./edits/drafts.ts";
 export { ConflictError, EditorError, MissingError, UnreadableError } from "./error.ts";
-export { type FileMasking, MAX_LEARNT_BYTES } from "./masking.ts";
-export type { Diff, DiffRow } from "./preview.ts";
+export { type FileMasking, MAX_LEARNT_BYTES } from "./files/masking.ts";
+export type { Diff, DiffRow } from "./edits/preview.ts";
 export {
   projectFiles,
   searchFiles,
   type SearchMatch,
   type SearchRequest,
   type SearchResult,
-} from "./project_search.ts";
-export { gitFilesOutside } from "./repository.ts";
+} from "./search/project.ts";
+export { gitFilesOutside } from "./files/repository.ts";
 export type * from "./results.ts";
-export { type Excerpt, fitting, type Row } from "./rows.ts";
-export type { LineMatches } from "./search.ts";
+export { type Excerpt, fitting, type Row } from "./search/rows.ts";
+export type { LineMatches } from "./search/literal.ts";
 export { Editor } from "./session.ts";
-export type { FunctionPlace, SyntaxPolicies, SyntaxPolicy, SyntaxVerdict } from "./syntax.ts";
+export type {
+  FunctionPlace,
+  SyntaxPolicies,
+  SyntaxPolicy,
+  SyntaxVerdict,
+} from "./checks/syntax.ts";
 export {
   type TestRequest,
   type TestResult,
   TestRunner,
   type TestRunnerOptions,
-} from "./test_runner.ts";
-export { TypeChecker, type TypeRequest, type TypeResult } from "./type_checker.ts";
-export type { Unchecked } from "./type_coverage.ts";
-export type { TypeProblem } from "./type_output.ts";
-export { type Access, type Entry, Workspace, type WorkspaceOptions } from "./workspace.ts";
+} from "./checks/test_runner.ts";
+export { TypeChecker, type TypeRequest, type TypeResult } from "./checks/type_checker.ts";
+export type { Unchecked } from "./checks/type_coverage.ts";
+export type { TypeProblem } from "./checks/type_output.ts";
+export { type Access, type Entry, Workspace, type WorkspaceOptions } from "./files/workspace.ts";

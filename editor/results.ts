@@ -1,8 +1,8 @@
 /** What an {@linkcode Editor} takes and gives back. */
-import type { FileMasking } from "./masking.ts";
-import type { Diff } from "./preview.ts";
-import type { Excerpt } from "./rows.ts";
-import type { FunctionPlace, SyntaxPolicies, SyntaxVerdict } from "./syntax.ts";
+import type { FileMasking } from "./files/masking.ts";
+import type { Diff } from "./edits/preview.ts";
+import type { Excerpt } from "./search/rows.ts";
+import type { FunctionPlace, SyntaxPolicies, SyntaxVerdict } from "./checks/syntax.ts";
 
 /** How an editor behaves. */
 export interface EditorOptions {

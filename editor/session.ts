@@ -1,18 +1,18 @@
 /** The workflow: select, overwrite, confirm. */
-import { type Draft, Drafts, PLACEHOLDER } from "./drafts.ts";
+import { type Draft, Drafts, PLACEHOLDER } from "./edits/drafts.ts";
 import { ConflictError, EditorError, explaining } from "./error.ts";
-import { type Handle, Handles } from "./handles.ts";
-import { weigh } from "./history.ts";
-import { type Loaded, Loader } from "./loader.ts";
-import { NO_MASKING } from "./masking.ts";
-import { BUDGET, factsOf, passage, WIDE_BUDGET } from "./passages.ts";
+import { type Handle, Handles } from "./edits/handles.ts";
+import { weigh } from "./edits/history.ts";
+import { type Loaded, Loader } from "./files/loader.ts";
+import { NO_MASKING } from "./files/masking.ts";
+import { BUDGET, factsOf, passage, WIDE_BUDGET } from "./search/passages.ts";
 import type * as Result from "./results.ts";
-import { type LineMatches, matchingLines } from "./search.ts";
-import { assertCurrent, select, type Selection } from "./selection.ts";
-import { curlyQuotes } from "./slips.ts";
-import { findFunctions } from "./syntax.ts";
-import type { Workspace } from "./workspace.ts";
-import { type PlannedEdit, Writer } from "./writer.ts";
+import { type LineMatches, matchingLines } from "./search/literal.ts";
+import { assertCurrent, select, type Selection } from "./edits/selection.ts";
+import { curlyQuotes } from "./edits/slips.ts";
+import { findFunctions } from "./checks/syntax.ts";
+import type { Workspace } from "./files/workspace.ts";
+import { type PlannedEdit, Writer } from "./edits/writer.ts";
 
 /** How often a replacement starts again when another writer gets in first. */
 const ATTEMPTS = 25;

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { Workspace } from "../../editor/mod.ts";
-import { Protection } from "../../editor/protection.ts";
-import { absolute, below, isNetworkPath, spellingFault } from "../../editor/spelling.ts";
+import { Protection } from "../../editor/files/protection.ts";
+import { absolute, below, isNetworkPath, spellingFault } from "../../editor/files/spelling.ts";
 import { project, refusesEverywhere, serverOn } from "../support/editor.ts";
 
 Deno.test("roots and protected paths", async (t) => {
