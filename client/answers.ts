@@ -12,7 +12,7 @@ import { mock, mockNotes, restore } from "./actions/mock.ts";
 import { masked, setting } from "./actions/saving.ts";
 import { callAction, patchStore } from "./actions/store.ts";
 import { knownPaths, routeFiles } from "./diff/routes.ts";
-import { learnRemotes } from "./adapters/remotes.ts";
+import { learnRemotes } from "./source/remotes.ts";
 import { authors, explain, loadedFiles, messageKeys, rendered, shown } from "./queries/explain.ts";
 import { edit } from "./queries/edit.ts";
 import { find } from "./queries/find.ts";
@@ -46,7 +46,7 @@ import { css, cssCheck, cssFiles, cssNames, cssOfEach } from "./queries/styles.t
 import { timeline } from "./queries/timeline.ts";
 import { tree } from "./queries/tree.ts";
 import { appReady } from "./queries/ready.ts";
-import { View } from "./values/view.ts";
+import { View } from "./facts/view.ts";
 
 type Handlers = {
   [M in Method]: (params: Params<M>, view: View) => Result<M> | Promise<Result<M>>;

@@ -5,7 +5,7 @@
 import { type Answer, Connection } from "./connection/connection.ts";
 import { exposed } from "./connection/exposed.ts";
 import { loadScript, locateBridge } from "./connection/endpoint.ts";
-import { watchRemotes } from "./adapters/federation.ts";
+import { watchRemotes } from "./vue/federation.ts";
 import { lastSeq, running } from "./record/cause.ts";
 import { followRoot, startRecording } from "./record/mod.ts";
 import { keepMocks } from "./record/mocks.ts";

@@ -1,10 +1,10 @@
 /** Where the page is, and the steps that take it elsewhere in its app. */
 import type { Params, Result } from "../../protocol/mod.ts";
-import { routerOf } from "../adapters/router.ts";
+import { routerOf } from "../vue/router.ts";
 import { nextTask } from "../dom/tasks.ts";
 import { appReady } from "../queries/ready.ts";
 import { cursorAt, lastSeq } from "../record/log.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { findApps } from "../vue/roots.ts";
 
 export async function mounted(): Promise<Result<"mounted">> {

@@ -5,7 +5,7 @@ import { timeline } from "../queries/timeline.ts";
 import { cursorAt, readCursor } from "../record/log.ts";
 import { mocks } from "../record/mocks.ts";
 import { type Quiet, settled } from "../record/settle.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 
 const RENDER_GROUPS = 4;
 /** Long enough for a loading state to render. */

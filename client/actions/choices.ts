@@ -7,7 +7,7 @@ import { elementOfHandle, handleOf } from "../dom/handles.ts";
 import { rankOf } from "../dom/matches.ts";
 import { checkedOf } from "../dom/roles.ts";
 import { suggest } from "../values/suggest.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { List } from "./list.ts";
 import { nameFor } from "./name.ts";
 

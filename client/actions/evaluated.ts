@@ -3,7 +3,7 @@ import type { Params, Result } from "../../protocol/mod.ts";
 import { exposed } from "../connection/exposed.ts";
 import { delay } from "../dom/tasks.ts";
 import { elementOfHandle } from "../dom/handles.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 
 const SHOWN = { budget: 1200, depth: 5 };
 const WAIT_MS = 8000;

@@ -1,11 +1,11 @@
 /** Waits for the page to be as a step expects. */
 import type { Params, Result } from "../../protocol/mod.ts";
-import { routerOf } from "../adapters/router.ts";
+import { routerOf } from "../vue/router.ts";
 import { drawnAs } from "../dom/controls.ts";
 import { handleOf, hasLeft } from "../dom/handles.ts";
 import { unseenBy } from "../dom/seen.ts";
 import { selectAll, selectOne } from "../dom/select.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { findApps } from "../vue/roots.ts";
 import { mismatchOf } from "./mismatch.ts";
 import { nameAsFound } from "./name.ts";

@@ -3,8 +3,8 @@ import type { Params, Result } from "../../protocol/mod.ts";
 import { elementLabel } from "../dom/elements.ts";
 import { elementOfHandle } from "../dom/handles.ts";
 import { lineage } from "../dom/reach.ts";
-import { shownOf } from "../dom/shown.ts";
-import type { View } from "../values/view.ts";
+import { shownOf } from "../facts/shown.ts";
+import type { View } from "../facts/view.ts";
 import { isLibrary } from "../vue/component.ts";
 import { renderings } from "../vue/owners.ts";
 

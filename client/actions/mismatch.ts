@@ -14,11 +14,11 @@ import {
   unseenBy,
   visibilityOf,
 } from "../dom/seen.ts";
-import { shownOf, valueOf } from "../dom/shown.ts";
+import { shownOf, valueOf } from "../facts/shown.ts";
 import { oneLine } from "../dom/text.ts";
 import { learnCaptioned } from "../values/captions.ts";
 import { nearest } from "../values/suggest.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { selectAt } from "../vue/widgets.ts";
 
 /** Each text takes measuring. Beyond so many letters, only those that may match are read. */

@@ -2,7 +2,7 @@ import type { MockRule, Params, Result } from "../../protocol/mod.ts";
 import { options } from "../dom/options.ts";
 import { loadId } from "../dom/tab.ts";
 import { mocks } from "../record/mocks.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { restore as restoreState } from "./ledger.ts";
 
 const MAX_MOCKS = 20;

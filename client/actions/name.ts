@@ -6,7 +6,7 @@ import { roleOf } from "../dom/roles.ts";
 import { parseSelector } from "../dom/selector.ts";
 import { oneLine, visibleText } from "../dom/text.ts";
 import { learnCaptioned } from "../values/captions.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { kitOf } from "../vue/widgets.ts";
 
 /**

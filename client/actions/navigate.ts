@@ -6,9 +6,9 @@ import { settled } from "../record/settle.ts";
 import { locateFunction } from "../source/source_maps.ts";
 import { ROUTING_FILES } from "../facts/timeline/places.ts";
 import { delay, nextTask } from "../dom/tasks.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { findApps } from "../vue/roots.ts";
-import { FAILURES, pathOf, routerOf } from "../adapters/router.ts";
+import { FAILURES, pathOf, routerOf } from "../vue/router.ts";
 import { findRouter } from "../queries/router.ts";
 import { toEvent } from "../queries/timeline.ts";
 

@@ -4,7 +4,7 @@ import type { RequestEntry } from "../record/requests.ts";
 import type { StorageEntry } from "../record/storage.ts";
 import { beganAfter, entriesSince, isRequest } from "../facts/timeline/causes.ts";
 import { requestName, storageName } from "../facts/timeline/words.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 
 /** A call that changed something which the state does not hold. */
 export type OutsideEffect = StorageEntry | RequestEntry;

@@ -1,6 +1,6 @@
 /** Turns JSON from the agent into writes. Every check is made here, before anything is written. */
 import { formatPath, type Key } from "../../protocol/paths.ts";
-import { ABSENT, childOf, mapKey, missingKey } from "../values/path.ts";
+import { ABSENT, childOf, mapKey, missingKey } from "../guard/path.ts";
 import { MASK } from "../../protocol/secrets/text.ts";
 import { isDate, isMap, isPlain, isSet, machineryName, tagOf } from "../values/shape.ts";
 import { isKeptInClosure, isStore } from "../adapters/pinia.ts";

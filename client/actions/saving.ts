@@ -6,7 +6,7 @@ import { unrecorded } from "../patches/unrecorded.ts";
 import { inputs } from "../record/inputs.ts";
 import { mocks } from "../record/mocks.ts";
 import { isSecretField } from "../values/fields.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 
 export function setting(): Result<"setting"> {
   return {

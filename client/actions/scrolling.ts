@@ -1,7 +1,7 @@
 /** Follows a turn of the wheel to its end, and says where that has left the box that it moved. */
 import { delay } from "../dom/tasks.ts";
 import { elementLabel, isElement, scopes } from "../dom/elements.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { scrollerOf } from "./aim.ts";
 
 /** The browser scrolls some frames after the wheel has turned. */

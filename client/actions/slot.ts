@@ -1,7 +1,7 @@
 import { permitted } from "../adapters/mod.ts";
 import { asAgent } from "../record/writes.ts";
 import { formatPath, type Key } from "../../protocol/paths.ts";
-import { ABSENT, childOf, mapKey } from "../values/path.ts";
+import { ABSENT, childOf, mapKey } from "../guard/path.ts";
 import { isDate, isMap, isSet, isVast } from "../values/shape.ts";
 import { isReactive, isReadonly, isRef, toRaw } from "../vue/reactivity.ts";
 import type { Bag, Ref } from "../vue/types.ts";

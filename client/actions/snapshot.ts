@@ -1,8 +1,8 @@
 import { eachMember, isData, isDate, isMap, isSet, isVast } from "../values/shape.ts";
-import { tryPeek } from "../replay/peek.ts";
+import { tryPeek } from "../guard/peek.ts";
 import { isRef, toRaw } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
-import { ABSENT } from "../values/path.ts";
+import { ABSENT } from "../guard/path.ts";
 import type { Edit } from "./ledger.ts";
 import { CONTENTS, readSlot, sameReading, shallowCopy } from "./slot.ts";
 

@@ -6,7 +6,7 @@ import { elementOfHandle } from "../dom/handles.ts";
 import { endBurst } from "../record/burst.ts";
 import { running } from "../record/cause.ts";
 import { lastSeq, readCursor } from "../record/log.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { noteIfElsewhere } from "./address.ts";
 import { awaitRest, delayedRequests, report } from "./aftermath.ts";
 import { choiceFailure, forgetChoice } from "./choices.ts";

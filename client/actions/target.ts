@@ -6,7 +6,7 @@ import { handleOf } from "../dom/handles.ts";
 import { describeObstacle, type Obstacle } from "../dom/reach.ts";
 import { isDisabled, roleOf } from "../dom/roles.ts";
 import { selectOne } from "../dom/select.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { expect } from "./expect.ts";
 import { nameFor } from "./name.ts";
 import { aim } from "./pointer.ts";

@@ -3,7 +3,7 @@ import type { Refusal, Target } from "../../protocol/mod.ts";
 import { delay } from "../dom/tasks.ts";
 import { handleOf } from "../dom/handles.ts";
 import { lastingSelector, NotOneElement } from "../dom/select.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { nameAsFound } from "./name.ts";
 
 const POLL_MS = 50;

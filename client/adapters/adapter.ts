@@ -4,7 +4,7 @@
  */
 import type { Written } from "../../protocol/mod.ts";
 import type { Key } from "../../protocol/paths.ts";
-import type { Binding } from "../vue/bindings.ts";
+import type { Binding } from "./component.ts";
 import type { App, Bag } from "../vue/types.ts";
 
 /** One library. It reads and never writes, and it may throw at a shape that it does not know. */

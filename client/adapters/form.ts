@@ -1,7 +1,7 @@
 /** What the readers of forms give, in the same words for every library. */
 import { readPath } from "../../protocol/paths.ts";
-import { ABSENT, tryFollow } from "../values/path.ts";
-import { ownProvides } from "../vue/provides.ts";
+import { ABSENT, tryFollow } from "../guard/path.ts";
+import { ownProvides } from "./provides.ts";
 import type { Instance } from "../vue/types.ts";
 
 export interface Form {

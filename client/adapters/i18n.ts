@@ -2,9 +2,9 @@
 import { labelOf } from "../source/components.ts";
 import { forOneTask } from "../values/memo.ts";
 import { nearest } from "../values/suggest.ts";
-import type { Binding } from "../vue/bindings.ts";
+import type { Binding } from "./component.ts";
 import { fileOf } from "../vue/component.ts";
-import { appProvides } from "../vue/provides.ts";
+import { appProvides } from "./provides.ts";
 import { getterOf, isObject, toRaw } from "../vue/reactivity.ts";
 import type { App, Bag, Computed, Instance } from "../vue/types.ts";
 import type { Origin, Root, StateAdapter } from "./adapter.ts";

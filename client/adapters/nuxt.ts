@@ -1,5 +1,5 @@
 /** Nuxt 3 and 4: `useState` by its key, and `useFetch` and `useAsyncData` by theirs. */
-import { bindingsIn } from "../vue/bindings.ts";
+import { bindingsIn } from "./component.ts";
 import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
 import type { App, Bag, Ref } from "../vue/types.ts";
 import type { Origin, Root, StateAdapter } from "./adapter.ts";

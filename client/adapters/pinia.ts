@@ -1,6 +1,6 @@
-import type { Binding } from "../vue/bindings.ts";
-import { cover } from "../replay/guard.ts";
-import { computedBehind, peek } from "../replay/peek.ts";
+import type { Binding } from "./component.ts";
+import { cover } from "../guard/guard.ts";
+import { computedBehind, peek } from "../guard/peek.ts";
 import {
   getterOf,
   isComputed,

@@ -1,5 +1,5 @@
 /** Finds the refs and computeds that a library keeps in a closure, by watching a harmless read. */
-import { sourcesRead } from "../replay/tracking.ts";
+import { sourcesRead } from "../guard/tracking.ts";
 import { getterOf, isRef } from "../vue/reactivity.ts";
 import type { App, Computed } from "../vue/types.ts";
 

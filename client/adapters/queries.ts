@@ -1,7 +1,7 @@
 /** What the libraries that cache requests have in common: `$query["todos/1"].data`. */
 import type { Key } from "../../protocol/paths.ts";
 import { Mask } from "../values/mask.ts";
-import type { Binding } from "../vue/bindings.ts";
+import type { Binding } from "./component.ts";
 import { isObject } from "../vue/reactivity.ts";
 import type { Origin } from "./adapter.ts";
 

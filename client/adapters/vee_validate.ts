@@ -1,5 +1,5 @@
 /** vee-validate 4.11 and later: `useForm` and `<Form>`, and a `useField` that has no form. */
-import { peek, tryPeek } from "../replay/peek.ts";
+import { peek, tryPeek } from "../guard/peek.ts";
 import { isObject, storedValue, toRaw } from "../vue/reactivity.ts";
 import { descendants } from "../vue/tree.ts";
 import type { Bag, Computed, Instance, Ref } from "../vue/types.ts";

@@ -1,7 +1,7 @@
 /** Vuex 4. Its state is `$vuex`, as the root state has it, and its getters are `$vuex.getters`. */
-import { bindingsIn } from "../vue/bindings.ts";
-import { NotRun } from "../replay/guard.ts";
-import { computedBehind, peekBehind } from "../replay/peek.ts";
+import { bindingsIn } from "./component.ts";
+import { NotRun } from "../guard/guard.ts";
+import { computedBehind, peekBehind } from "../guard/peek.ts";
 import { toRaw } from "../vue/reactivity.ts";
 import type { App } from "../vue/types.ts";
 import type { Root, StateAdapter } from "./adapter.ts";

@@ -14,7 +14,7 @@ import { placeOf } from "../facts/timeline/places.ts";
 import { requestName, sentWords, wordsOf } from "../facts/timeline/words.ts";
 import { learnCaptioned } from "../values/captions.ts";
 import { isSecretField } from "../values/fields.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { fileOf, isLibrary } from "../vue/component.ts";
 import {
   kindOfVNode,

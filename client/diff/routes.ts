@@ -1,9 +1,9 @@
 /** What the router has, and which addresses this page knows for a route with params. */
 import type { Params, Result, RouteFiles } from "../../protocol/mod.ts";
-import { isLazy, pathOf, type RouteDefinition, type Router, routerOf } from "../adapters/router.ts";
+import { isLazy, pathOf, type RouteDefinition, type Router, routerOf } from "../vue/router.ts";
 import { quietly } from "../queries/router.ts";
 import { navigations } from "../record/routes.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { fileOf } from "../vue/component.ts";
 import { findApps } from "../vue/roots.ts";
 

@@ -1,11 +1,11 @@
 /** Goes from page to page through the router, which is several times as fast as loading each. */
 import type { Params, Result } from "../../protocol/mod.ts";
-import { type Router, routerOf } from "../adapters/router.ts";
+import { type Router, routerOf } from "../vue/router.ts";
 import { delay } from "../dom/tasks.ts";
 import { readCursor } from "../record/log.ts";
 import { recordError } from "../record/problems.ts";
 import { settled, stillOpen } from "../record/settle.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { findApps } from "../vue/roots.ts";
 
 /** A dev server that has just started has yet to compile the page. */

@@ -1,6 +1,6 @@
 /** Words the difference between two screens, in time that is linear in their size. */
 import { MASK } from "../../protocol/secrets/text.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { MAX_ELEMENTS, type Screen, type Shown } from "./screen.ts";
 
 const MAX_LINES = 8;

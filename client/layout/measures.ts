@@ -9,7 +9,7 @@ import { isWrittenByApp } from "../facts/explain/bindings.ts";
 import { findInstance, labelOf } from "../source/components.ts";
 import { nearestSpot, rootsAbove, staticTagOf } from "../facts/explain/subjects.ts";
 import { tagOf } from "../facts/explain/tags.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { fileOf } from "../vue/component.ts";
 import { lineageOf, type Spot, spotOfElement, writerOf } from "../vue/lineage.ts";
 import { elementsOf } from "../vue/tree.ts";

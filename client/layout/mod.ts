@@ -3,7 +3,7 @@ import type { LayoutFault, Params, Result } from "../../protocol/mod.ts";
 import { selectOne } from "../dom/select.ts";
 import { oneLine } from "../dom/text.ts";
 import { learnCaptioned } from "../values/captions.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { transitionOf } from "../vue/pending.ts";
 import type { Box } from "./box.ts";
 import { cutOff } from "./clipping.ts";

@@ -3,7 +3,7 @@
  * closure, so this is the only way to them.
  */
 import { nextTask } from "../dom/tasks.ts";
-import { Patches, withPatches } from "../replay/patches.ts";
+import { Patches, withPatches } from "./temporary.ts";
 import { depsOf } from "../vue/effects.ts";
 import { isRef, toRaw } from "../vue/reactivity.ts";
 import type { Bag, Instance } from "../vue/types.ts";

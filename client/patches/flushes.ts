@@ -4,7 +4,7 @@
  * A browser runs microtasks, and so Vue's flush, after each listener of a real event. For a script's
  * it runs none until the script ends. So the flush that Vue queues is taken, and run at those points.
  */
-import { withPatches } from "../replay/patches.ts";
+import { withPatches } from "./temporary.ts";
 import { unrecorded } from "./unrecorded.ts";
 
 /** What a browser sends in the wake of a click, a change of focus or an edit. */

@@ -2,7 +2,7 @@
 import type { Area } from "../../protocol/mod.ts";
 import { fetchDirect, loadScript } from "../connection/endpoint.ts";
 import type * as Library from "../libraries/snapdom.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { areaOf, drawnIn, meets } from "./areas.ts";
 import { learnCaptions, textsAround } from "./measure.ts";
 import { MASK_COLOR, showsSecret, spansInNodes } from "./secrets.ts";

@@ -5,7 +5,7 @@ import { handleOf } from "../dom/handles.ts";
 import { obstacleTo } from "../dom/reach.ts";
 import { CONTROLS } from "../dom/text.ts";
 import { learnCaptioned } from "../values/captions.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { areaOf, drawnIn, grown, meets, onPage, overlap, unclipped } from "./areas.ts";
 import { showsSecret, spansIn, spansInNodes } from "./secrets.ts";
 

@@ -6,7 +6,7 @@ import { delay, later } from "../dom/tasks.ts";
 import { selectOne } from "../dom/select.ts";
 import { isSecretField } from "../values/fields.ts";
 import { knownSecrets } from "../values/known_secrets.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { meets } from "./areas.ts";
 import { draw } from "./draw.ts";
 import { framingOf } from "./framing.ts";

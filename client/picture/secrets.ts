@@ -2,7 +2,7 @@
 import { MASK } from "../../protocol/secrets/text.ts";
 import { CONTROLS } from "../dom/text.ts";
 import { boxesOf, isSecretField } from "../values/fields.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 
 /** What a secret is covered with. */
 export const MASK_COLOR = "#f0f";

@@ -1,9 +1,9 @@
 import { allStores } from "../adapters/stores.ts";
 import { isMap, isSet, machineryName } from "../values/shape.ts";
-import type { View } from "../values/view.ts";
-import { type Binding, kindOf } from "../vue/bindings.ts";
+import type { View } from "../facts/view.ts";
+import { type Binding, kindOf } from "../adapters/component.ts";
 import { membersOf } from "../adapters/pinia.ts";
-import { peek } from "../replay/peek.ts";
+import { peek } from "../guard/peek.ts";
 import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
 import type { Instance } from "../vue/types.ts";
 

@@ -1,9 +1,9 @@
 import type { Contents, Field, Section, Slice } from "../../protocol/mod.ts";
 import { suggest } from "../values/suggest.ts";
 import { formatPath, type Key, parsePath, readPath } from "../../protocol/paths.ts";
-import { follow } from "../values/path.ts";
-import { sizeOf, type View } from "../values/view.ts";
-import type { Binding } from "../vue/bindings.ts";
+import { follow } from "../guard/path.ts";
+import { sizeOf, type View } from "../facts/view.ts";
+import type { Binding } from "../adapters/component.ts";
 
 /** Bindings under one heading. The heading can start a path: `props.id`. */
 export interface Group {

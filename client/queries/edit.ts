@@ -9,7 +9,7 @@ import { problemsSince } from "../record/problems.ts";
 import { beforeUpdate, screensAround } from "../record/screens.ts";
 import { settled } from "../record/settle.ts";
 import { remounts, updateStarts } from "../record/updates.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { findRoots } from "../vue/roots.ts";
 import { acceptedIn, type Loaded, oldCodeOf } from "./old_code.ts";
 import { appReady } from "./ready.ts";

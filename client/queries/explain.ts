@@ -4,7 +4,7 @@ import { camelize } from "../../protocol/names.ts";
 import { keysOfText } from "../adapters/mod.ts";
 import { elementLabel, isElement } from "../dom/elements.ts";
 import { selectOne } from "../dom/select.ts";
-import { shownOf } from "../dom/shown.ts";
+import { shownOf } from "../facts/shown.ts";
 import { allInstances, describe, findInstance, labelOf, uidOf } from "../source/components.ts";
 import { Session } from "../facts/explain/session.ts";
 import { nearestSpot, Subject } from "../facts/explain/subjects.ts";
@@ -12,8 +12,8 @@ import { isPlaceholder, stepOf } from "../facts/explain/tags.ts";
 import { Tracer } from "../facts/explain/trace.ts";
 import { explainVapor } from "../facts/explain/vapor.ts";
 import { Origins } from "../facts/origin/facts.ts";
-import type { View } from "../values/view.ts";
-import { guarded } from "../replay/guard.ts";
+import type { View } from "../facts/view.ts";
+import { guarded } from "../guard/guard.ts";
 import { isLibrary, nameOf } from "../vue/component.ts";
 import {
   isAwaited,

@@ -1,11 +1,11 @@
 import type { Params, Result } from "../../protocol/mod.ts";
 import { describe, findInstance, labelOf, ownerOf } from "../source/components.ts";
-import type { View } from "../values/view.ts";
-import { bindingsIn, hasHiddenState, stateOf } from "../vue/bindings.ts";
+import type { View } from "../facts/view.ts";
+import { bindingsIn, hasHiddenState, stateOf } from "../adapters/component.ts";
 import { captureReads } from "../patches/capture.ts";
 import { remoteOf } from "../vue/origin.ts";
 import { type Store, storesUsedBy, withTrueKind } from "../adapters/pinia.ts";
-import { injectionsOf, providedBy } from "../vue/provides.ts";
+import { injectionsOf, providedBy } from "../adapters/provides.ts";
 import type { Instance } from "../vue/types.ts";
 import { nameReads } from "./capture.ts";
 import { contentsOf, type Group, someNames } from "./contents.ts";

@@ -1,7 +1,7 @@
 import { NO_APP } from "./status.ts";
 import { delay } from "../dom/tasks.ts";
 import { findRoots } from "../vue/roots.ts";
-import { routerOf } from "../adapters/router.ts";
+import { routerOf } from "../vue/router.ts";
 import type { Instance } from "../vue/types.ts";
 
 /** How long after the page has loaded an app may still be on its way. */

@@ -3,8 +3,8 @@ import { allInstances, findInstance, uidOf } from "../source/components.ts";
 import { findSites, nameOfSite } from "../facts/timeline/sites.ts";
 import { cursorAt, lastSeq, readCursor } from "../record/log.ts";
 import { type Render, rendersSince } from "../record/renders.ts";
-import type { View } from "../values/view.ts";
-import { noteOf } from "../vue/renders.ts";
+import type { View } from "../facts/view.ts";
+import { noteOf } from "../patches/renders.ts";
 import { findRoots, onDevRuntime } from "../vue/roots.ts";
 import type { Instance } from "../vue/types.ts";
 

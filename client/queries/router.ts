@@ -1,8 +1,8 @@
 import type { Params, Result, RouteRecord } from "../../protocol/mod.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { fileOf, typeName } from "../vue/component.ts";
 import { findApps } from "../vue/roots.ts";
-import { isLazy, pathOf, type RouteDefinition, type Router, routerOf } from "../adapters/router.ts";
+import { isLazy, pathOf, type RouteDefinition, type Router, routerOf } from "../vue/router.ts";
 
 /** The router of the first app that has one. */
 export function findRouter(): Router {

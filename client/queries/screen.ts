@@ -12,7 +12,7 @@ import { clickHandlerOf } from "../vue/widgets.ts";
 import { describe, ownerOf } from "../source/components.ts";
 import { learnCaptioned } from "../values/captions.ts";
 import { isSecretField } from "../values/fields.ts";
-import { sizeOf, type View } from "../values/view.ts";
+import { sizeOf, type View } from "../facts/view.ts";
 import { isLibrary } from "../vue/component.ts";
 import { renderings } from "../vue/owners.ts";
 import { authorOf, elementsOf } from "../vue/tree.ts";

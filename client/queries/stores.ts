@@ -1,7 +1,7 @@
 import type { Params, Result } from "../../protocol/mod.ts";
 import { formatPath, readPath } from "../../protocol/paths.ts";
 import { findStateStore, requireStateStores } from "../adapters/stores.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { contentsOf, someNames } from "./contents.ts";
 
 export function stores({ offset = 0 }: Params<"stores">, view: View): Result<"stores"> {

@@ -5,7 +5,7 @@ import { chainOf, matchesOf, type Styled } from "../dom/css_match.ts";
 import { agreement, computedStyleOf, isInitial, scratchStyle } from "../dom/css_values.ts";
 import { type Block, readRules, type Rules, type Tree } from "../dom/css_rules.ts";
 import { elementLabel } from "../dom/elements.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { fileOfScope } from "../vue/component.ts";
 import type { Instance } from "../vue/types.ts";
 

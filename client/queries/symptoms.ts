@@ -2,10 +2,10 @@
 import { parseStack } from "error-stack-parser-es/lite";
 import type { Symptom } from "../../protocol/mod.ts";
 import { type Problem, problemsSince } from "../record/problems.ts";
-import { isHotBundle, isOurScript, isThirdParty } from "../record/scripts.ts";
+import { isHotBundle, isOurScript, isThirdParty } from "../source/scripts.ts";
 import { inherited, mountedAt, removedAt, renderedAt } from "../record/updates.ts";
 import { placeOf } from "../facts/timeline/places.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 
 /** The warnings that each render repeats. Any other needs its component to be set up again. */
 const OF_RENDER = /during render|prop|resolve|Extraneous|keys|vnode/;

@@ -1,7 +1,7 @@
 import type { Params, Timeline, TimelineEvent } from "../../protocol/mod.ts";
 import { formatPath } from "../../protocol/paths.ts";
 import { options } from "../dom/options.ts";
-import { inSlices } from "../replay/guard.ts";
+import { inSlices } from "../guard/guard.ts";
 import { coverage } from "../patches/reach.ts";
 import { cursorAt, type Entry, lastSeq, logs, readCursor } from "../record/log.ts";
 import { followAllRoots, startedLate } from "../record/mod.ts";
@@ -20,7 +20,7 @@ import { findSitesOf, pathOfSite } from "../facts/timeline/sites.ts";
 import { type Line, tell } from "../facts/timeline/story.ts";
 import { isChatter, weigh } from "../facts/timeline/weights.ts";
 import { wordsOf } from "../facts/timeline/words.ts";
-import { sizeOf, type View } from "../values/view.ts";
+import { sizeOf, type View } from "../facts/view.ts";
 
 export { toEvent } from "../facts/timeline/events.ts";
 

@@ -3,7 +3,7 @@ import { recording } from "../patches/unrecorded.ts";
 import { safely } from "../patches/wrap.ts";
 import { learnNearby } from "../values/known_secrets.ts";
 import { sketch } from "../values/sketch.ts";
-import { stateOf } from "../vue/observe.ts";
+import { stateOf } from "../patches/observe.ts";
 import { toRaw } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
 import { type Entry, Log, stamp, traced } from "./log.ts";

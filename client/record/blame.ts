@@ -1,7 +1,7 @@
 /** Which component, and which tag, a problem is about, where Vue says so only in words. */
 import { fileOf, nameOf } from "../vue/component.ts";
 
-import { activeInstance } from "../vue/renders.ts";
+import { activeInstance } from "../patches/renders.ts";
 import { findRoots } from "../vue/roots.ts";
 import { authorOf, childBeingPatched } from "../vue/tree.ts";
 import type { Instance } from "../vue/types.ts";

@@ -4,7 +4,7 @@ import { withinGetter } from "../vue/computed.ts";
 import { getterOf } from "../vue/reactivity.ts";
 import type { Computed } from "../vue/types.ts";
 import { Ration } from "./ration.ts";
-import { hasAppFrame } from "./scripts.ts";
+import { hasAppFrame } from "../source/scripts.ts";
 import { attachStack, deepError } from "../source/stacks.ts";
 
 /** The first read of one value by one computed. */

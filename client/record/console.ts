@@ -1,6 +1,6 @@
 import { safely, wrap } from "../patches/wrap.ts";
 import { sketch } from "../values/sketch.ts";
-import { activeInstance } from "../vue/renders.ts";
+import { activeInstance } from "../patches/renders.ts";
 import { blameFor, takeThrower } from "./blame.ts";
 import { type Entry, Log, stamp, traced } from "./log.ts";
 import { cut } from "./payloads.ts";

@@ -1,4 +1,4 @@
-import { labelOf } from "../source/uids.ts";
+import { labelOf } from "../vue/uids.ts";
 import { sketch } from "../values/sketch.ts";
 import { authorOf } from "../vue/tree.ts";
 import type { Instance } from "../vue/types.ts";

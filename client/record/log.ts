@@ -1,6 +1,6 @@
 import type { CauseKind, EventKind } from "../../protocol/mod.ts";
 import { loadId } from "../dom/tab.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { extendBurst } from "./burst.ts";
 import { currentCause, lastSeq, link, LONG_CHAIN, nextSeq, running } from "./cause.ts";
 import type { Owner } from "./owner.ts";

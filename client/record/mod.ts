@@ -1,7 +1,7 @@
 /** Starts every recorder. They run from page load, so a question can look back with nothing armed. */
 import { listen } from "../adapters/listeners.ts";
 import { noteStore } from "../adapters/pinia_updates.ts";
-import { routerOf } from "../adapters/router.ts";
+import { routerOf } from "../vue/router.ts";
 import { options } from "../dom/options.ts";
 import { later } from "../dom/tasks.ts";
 import { hearListeners, hearTimers } from "../patches/callbacks.ts";
@@ -15,8 +15,8 @@ import { hearParsing, hearStorage } from "../patches/storage.ts";
 import { safely } from "../patches/wrap.ts";
 import { hearWrites } from "../patches/writes.ts";
 import { hearXhr } from "../patches/xhr.ts";
-import { heldBy, onProblems, onStores } from "../vue/observe.ts";
-import { activeInstance, hearRenders, isPassingProps } from "../vue/renders.ts";
+import { heldBy, onProblems, onStores } from "../patches/observe.ts";
+import { activeInstance, hearRenders, isPassingProps } from "../patches/renders.ts";
 import { appOf, findRoots } from "../vue/roots.ts";
 import type { Bag, Instance } from "../vue/types.ts";
 import { followActions, recordStateAssignment } from "./actions.ts";
@@ -34,7 +34,7 @@ import { recordError, recordWarning } from "./problems.ts";
 import { renderRecorder } from "./renders.ts";
 import { recordRequest, recordSocket } from "./requests.ts";
 import { followRouter } from "./routes.ts";
-import { watchScripts } from "./scripts.ts";
+import { watchScripts } from "../source/scripts.ts";
 import { inheritSetters, recordStorage } from "./storage.ts";
 import { followUpdates } from "./updates.ts";
 import { followWatcher } from "./watchers.ts";

@@ -1,6 +1,6 @@
 import { onHook } from "../patches/devtools_hook.ts";
 import { sketch } from "../values/sketch.ts";
-import { keeperOf, textShownBy, wrappedBy } from "../vue/observe.ts";
+import { keeperOf, textShownBy, wrappedBy } from "../patches/observe.ts";
 import type { Instance } from "../vue/types.ts";
 import { burst } from "./burst.ts";
 import { running } from "./cause.ts";

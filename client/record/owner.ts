@@ -1,6 +1,6 @@
 /** Components as the logs know them. An instance leads here, and nothing leads back but weakly. */
 import { fileOf, isLibrary, nameOf } from "../vue/component.ts";
-import { renderingInstance } from "../vue/renders.ts";
+import { renderingInstance } from "../patches/renders.ts";
 import type { ComponentType, Instance } from "../vue/types.ts";
 import { burst } from "./burst.ts";
 import type { Entry } from "./log.ts";

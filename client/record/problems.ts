@@ -2,16 +2,16 @@ import { recording } from "../patches/unrecorded.ts";
 import { tagOf } from "../values/shape.ts";
 import { sketch } from "../values/sketch.ts";
 import type { Mask } from "../values/mask.ts";
-import { ownerOf } from "../source/uids.ts";
+import { ownerOf } from "../vue/uids.ts";
 import { elementLabel } from "../dom/elements.ts";
 import { fileOf, isLibrary, nameOf } from "../vue/component.ts";
 import { isObject } from "../vue/reactivity.ts";
-import { activeInstance } from "../vue/renders.ts";
+import { activeInstance } from "../patches/renders.ts";
 import type { Instance } from "../vue/types.ts";
 import { type BlamedTag, blamedTag } from "./blame.ts";
 import { type Entry, Log, stamp } from "./log.ts";
 import { cut } from "./payloads.ts";
-import { isThirdParty, textAt } from "./scripts.ts";
+import { isThirdParty, textAt } from "../source/scripts.ts";
 import { deepError } from "../source/stacks.ts";
 
 /** A warning or an error. Repeats share one entry, which is about the latest. */

@@ -1,7 +1,7 @@
 import { ABSENT } from "../values/absent.ts";
 import { sketch } from "../values/sketch.ts";
 import { isObject } from "../vue/reactivity.ts";
-import type { RenderListener } from "../vue/renders.ts";
+import type { RenderListener } from "../patches/renders.ts";
 import type { Bag } from "../vue/types.ts";
 import { burst, extendBurst } from "./burst.ts";
 import { ownValue, sameContents } from "./difference.ts";

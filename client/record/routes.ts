@@ -2,9 +2,9 @@ import { later } from "../dom/tasks.ts";
 import { safely } from "../patches/wrap.ts";
 import { learnNearby } from "../values/known_secrets.ts";
 import { sketch } from "../values/sketch.ts";
-import { globalGuards, type Guard, recordGuards } from "../vue/observe.ts";
+import { globalGuards, type Guard, recordGuards } from "../patches/observe.ts";
 import { isObject } from "../vue/reactivity.ts";
-import { FAILURES, type Route, type Router } from "../adapters/router.ts";
+import { FAILURES, type Route, type Router } from "../vue/router.ts";
 import { type Entry, Log, nextSeq, stamp } from "./log.ts";
 
 /** A guard that did not let a navigation through, or a route that redirects. */

@@ -4,7 +4,7 @@ import { delay, nextTask, onFrame } from "../dom/tasks.ts";
 import { beganAfter, entriesSince } from "../facts/timeline/causes.ts";
 import { isCalledByApp, placeOf } from "../facts/timeline/places.ts";
 import { requestName } from "../facts/timeline/words.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "../facts/view.ts";
 import { pendingWork } from "../vue/pending.ts";
 import { runningActions } from "./actions.ts";
 import { liveCallbacks } from "./callbacks.ts";

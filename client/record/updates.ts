@@ -8,7 +8,7 @@ import { MASK } from "../../protocol/secrets/text.ts";
 import { Mask } from "../values/mask.ts";
 import { fileOf, nameOf } from "../vue/component.ts";
 import { noteReplacement, noteUse } from "../vue/hot_updates.ts";
-import { lastWorkedAt } from "../vue/renders.ts";
+import { lastWorkedAt } from "../patches/renders.ts";
 import { hotUpdates, stamp } from "./log.ts";
 import { problemsSince, recordError } from "./problems.ts";
 import { afterUpdate, beforeUpdate, type Handed, inheritScreen, lastScreen } from "./screens.ts";

@@ -2,7 +2,7 @@ import { isBookkeeping } from "../adapters/listeners.ts";
 import { BY_HAND, WHOLE } from "../patches/writes.ts";
 import { isSet } from "../values/shape.ts";
 import { Elided, sketch } from "../values/sketch.ts";
-import { HOT_UPDATING } from "../vue/observe.ts";
+import { HOT_UPDATING } from "../patches/observe.ts";
 import { isObject, toRaw } from "../vue/reactivity.ts";
 import { type ActionEntry, runningActions } from "./actions.ts";
 import { burst, onBurstEnd } from "./burst.ts";

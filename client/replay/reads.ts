@@ -16,9 +16,9 @@ import {
 } from "../vue/reactivity.ts";
 import { isVNode } from "../vue/tree.ts";
 import type { Bag, Computed, Instance } from "../vue/types.ts";
-import type { Patches } from "./patches.ts";
-import { tryPeek } from "./peek.ts";
-import { PlainFields } from "./plain_fields.ts";
+import type { Patches } from "../patches/temporary.ts";
+import { tryPeek } from "../guard/peek.ts";
+import { PlainFields } from "../guard/plain_fields.ts";
 import { OutOfTime, type Replay, replay, type ReplayOptions } from "./replay.ts";
 
 /** An error, or the text of its stack. */

@@ -8,7 +8,7 @@
 import { typeName } from "../vue/component.ts";
 import { isVNode } from "../vue/tree.ts";
 import type { Bag, Instance, VNode } from "../vue/types.ts";
-import { withPatches } from "./patches.ts";
+import { withPatches } from "../patches/temporary.ts";
 
 const ELEMENT = 1, STATEFUL = 4;
 

@@ -8,7 +8,7 @@ import { appFrames, depthOfApp } from "../source/source_maps.ts";
 import { isIntercepted } from "../patches/writes.ts";
 import { startedLate } from "../record/mod.ts";
 import { kindFor } from "../record/owner.ts";
-import { hasAppFrame } from "../record/scripts.ts";
+import { hasAppFrame } from "../source/scripts.ts";
 import { deepError, tidy } from "../source/stacks.ts";
 import { withinGetter } from "../vue/computed.ts";
 import { isReactive } from "../vue/reactivity.ts";
@@ -22,10 +22,10 @@ import {
   release,
   type SideEffect,
   unpatched,
-} from "./guard.ts";
-import { type Patches, withPatches } from "./patches.ts";
+} from "../guard/guard.ts";
+import { type Patches, withPatches } from "../patches/temporary.ts";
 import { PlainState } from "./plain_state.ts";
-import { type OnRead, trackReads } from "./tracking.ts";
+import { type OnRead, trackReads } from "../guard/tracking.ts";
 
 /** What one run did. */
 export interface Replay {

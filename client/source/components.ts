@@ -5,7 +5,7 @@ import { fileOf, isLibrary, marksOf, nameOf } from "../vue/component.ts";
 import { findRoots } from "../vue/roots.ts";
 import { descendants } from "../vue/tree.ts";
 import type { Instance } from "../vue/types.ts";
-import { instanceWith, labelOf, ownerOf, uidOf, wasIssued } from "./uids.ts";
+import { instanceWith, labelOf, ownerOf, uidOf, wasIssued } from "../vue/uids.ts";
 
 export { labelOf, ownerOf, uidOf };
 

@@ -5,8 +5,8 @@
 import { AnyMap, decodedMappings, type TraceMap, traceSegment } from "@jridgewell/trace-mapping";
 import { parseStack } from "error-stack-parser-es/lite";
 import type { Place } from "../../protocol/mod.ts";
-import { inRemote } from "../adapters/federation.ts";
-import { remoteAt } from "../adapters/remotes.ts";
+import { inRemote } from "../vue/federation.ts";
+import { remoteAt } from "./remotes.ts";
 import {
   isFetched,
   isHotBundle,
@@ -16,7 +16,7 @@ import {
   scriptUrls,
   served,
   textAt,
-} from "../record/scripts.ts";
+} from "./scripts.ts";
 import type { Stacked } from "../replay/reads.ts";
 
 /** A position in a script, counted from 1. */

@@ -1,8 +1,8 @@
-import { labelOf } from "../source/uids.ts";
+import { labelOf } from "../vue/uids.ts";
 import { elementLabel, isElement } from "../dom/elements.ts";
 import { asInstance, isDefinition, typeName } from "../vue/component.ts";
 import { isComputed, isMarkedRaw, isObject, isRef, storedValue } from "../vue/reactivity.ts";
-import { isRouter } from "../adapters/router.ts";
+import { isRouter } from "../vue/router.ts";
 import { isVNode } from "../vue/tree.ts";
 
 /** `Map`, `Date`, `Array`, `Object`… Unlike `instanceof`, it works on another frame's objects. */

@@ -1,4 +1,4 @@
-import { inRemote, isFederated } from "../adapters/federation.ts";
+import { inRemote, isFederated } from "./federation.ts";
 import { remoteOf, remoteOfType } from "./origin.ts";
 import { isObject, isRef } from "./reactivity.ts";
 import type { ComponentType, Instance } from "./types.ts";

@@ -1,5 +1,5 @@
 /** Which Module Federation remote a component comes from. */
-import { bundleWith, isFederated } from "../adapters/federation.ts";
+import { bundleWith, isFederated } from "./federation.ts";
 import type { ComponentType, Instance } from "./types.ts";
 
 /** A remote's name, or `""` for the host, by definition and by the functions in one. */

@@ -1,8 +1,8 @@
 /** Properties of the serializer and the parsers. It is bundled, and runs in a page beside Vue. */
 import { formatPath, parsePath } from "../../protocol/paths.ts";
-import { ABSENT, tryFollow } from "../../client/values/path.ts";
+import { ABSENT, tryFollow } from "../../client/guard/path.ts";
 import { sketch } from "../../client/values/sketch.ts";
-import { View } from "../../client/values/view.ts";
+import { View } from "../../client/facts/view.ts";
 import { parseWhere } from "../../client/values/where.ts";
 
 /** Every secret holds this twice over, so that a half of one is found too. */

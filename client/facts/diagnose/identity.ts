@@ -1,17 +1,17 @@
 /** Components that Vue kept when the app meant another. */
 import type { Sightings } from "../../../protocol/mod.ts";
-import { routerOf } from "../../adapters/router.ts";
+import { routerOf } from "../../vue/router.ts";
 import type { Entry } from "../../record/log.ts";
-import { tryPeek } from "../../replay/peek.ts";
+import { tryPeek } from "../../guard/peek.ts";
 import { mounts } from "../../record/mounts.ts";
 import { requests } from "../../record/requests.ts";
 import { navigations } from "../../record/routes.ts";
 import { watcherRuns } from "../../record/watchers.ts";
 import { type WriteEntry, writes } from "../../record/writes.ts";
 import { causesOf } from "../timeline/causes.ts";
-import { ABSENT } from "../../values/path.ts";
+import { ABSENT } from "../../guard/path.ts";
 import { sketchedSizes } from "../../values/sketch.ts";
-import { stateOf } from "../../vue/bindings.ts";
+import { stateOf } from "../../adapters/component.ts";
 import { cacheOf, codeOf, keptName, wordFor } from "../../vue/compiled.ts";
 import { fileOf } from "../../vue/component.ts";
 import { childrenOfVNode, isList, lineageOf, spotOfInstance } from "../../vue/lineage.ts";

@@ -3,7 +3,7 @@ import type { Sightings } from "../../../protocol/mod.ts";
 import { elementLabel, isElement } from "../../dom/elements.ts";
 import { foldName } from "../../source/components.ts";
 import { problemsSince } from "../../record/problems.ts";
-import { bindingOf } from "../../vue/bindings.ts";
+import { bindingOf } from "../../adapters/component.ts";
 import { codeOf, setupNames, wordFor } from "../../vue/compiled.ts";
 import { asInstance, isLibrary, nameOf } from "../../vue/component.ts";
 import { rootSpot } from "../../vue/lineage.ts";

@@ -2,8 +2,8 @@
 import type { Params, Result, Sighted, Sighting, Sightings } from "../../../protocol/mod.ts";
 import { nextTask } from "../../dom/tasks.ts";
 import { appReady } from "../../queries/ready.ts";
-import { guarded } from "../../replay/guard.ts";
-import type { View } from "../../values/view.ts";
+import { guarded } from "../../guard/guard.ts";
+import type { View } from "../view.ts";
 import { copies } from "./copies.ts";
 import { heardTwice, unheard } from "./events.ts";
 import { frozen } from "./frozen.ts";

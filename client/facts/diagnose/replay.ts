@@ -2,13 +2,13 @@
 import type { NoReplay, Sightings, Untracked } from "../../../protocol/mod.ts";
 import { elementLabel, isElement } from "../../dom/elements.ts";
 import { seenStale } from "../explain/session.ts";
-import { inSlices, type SideEffect } from "../../replay/guard.ts";
-import type { Patches } from "../../replay/patches.ts";
-import { tryPeek } from "../../replay/peek.ts";
+import { inSlices, type SideEffect } from "../../guard/guard.ts";
+import type { Patches } from "../../patches/temporary.ts";
+import { tryPeek } from "../../guard/peek.ts";
 import { adoptElements, cachedVNodes, canRender, renderAside } from "../../replay/render.ts";
 import { outlastingOf, refusalOf, replay } from "../../replay/replay.ts";
 import { compare, isContainer } from "../../record/difference.ts";
-import { bindingsIn, stateOf } from "../../vue/bindings.ts";
+import { bindingsIn, stateOf } from "../../adapters/component.ts";
 import { codeOf, isVariable, wordFor } from "../../vue/compiled.ts";
 import { isLibrary, nameOf } from "../../vue/component.ts";
 import { childrenOfVNode, isOutlet, kindOfVNode, rootSpot } from "../../vue/lineage.ts";

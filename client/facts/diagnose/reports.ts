@@ -1,6 +1,6 @@
 /** What Vue and the router have themselves said or settled on. */
 import type { Sightings } from "../../../protocol/mod.ts";
-import { type Declared, pathOf, type Router, routerOf } from "../../adapters/router.ts";
+import { type Declared, pathOf, type Router, routerOf } from "../../vue/router.ts";
 import { elementLabel } from "../../dom/elements.ts";
 import { problemsSince } from "../../record/problems.ts";
 import { navigations } from "../../record/routes.ts";
@@ -9,7 +9,7 @@ import { wordsOf } from "../timeline/words.ts";
 import { suggest } from "../../values/suggest.ts";
 import { fileOf, nameOf } from "../../vue/component.ts";
 import { renderings } from "../../vue/owners.ts";
-import { providedBy } from "../../vue/provides.ts";
+import { providedBy } from "../../adapters/provides.ts";
 import { findApps } from "../../vue/roots.ts";
 import { lineOf, type Scope } from "./scope.ts";
 

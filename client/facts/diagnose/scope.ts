@@ -14,10 +14,10 @@ import { placeOf } from "../timeline/places.ts";
 import { findSitesOf } from "../timeline/sites.ts";
 import { wordsOf } from "../timeline/words.ts";
 import { identities } from "../../record/identity.ts";
-import type { View } from "../../values/view.ts";
+import type { View } from "../view.ts";
 import { isLibrary, nameOf } from "../../vue/component.ts";
 import { renderings } from "../../vue/owners.ts";
-import { noteOf } from "../../vue/renders.ts";
+import { noteOf } from "../../patches/renders.ts";
 import { descendants, eachVNode } from "../../vue/tree.ts";
 import type { Instance } from "../../vue/types.ts";
 

@@ -9,7 +9,7 @@ import type { WriteEntry } from "../../record/writes.ts";
 import { findSites, pathOfSite } from "../timeline/sites.ts";
 import { actionName } from "../timeline/write_words.ts";
 import { eachMember, isData } from "../../values/shape.ts";
-import { bindingOf, stateOf } from "../../vue/bindings.ts";
+import { bindingOf, stateOf } from "../../adapters/component.ts";
 import { codeOf, wordFor } from "../../vue/compiled.ts";
 import {
   isComputed,
@@ -21,7 +21,7 @@ import {
   toRaw,
 } from "../../vue/reactivity.ts";
 import type { Instance } from "../../vue/types.ts";
-import { tryPeek } from "../../replay/peek.ts";
+import { tryPeek } from "../../guard/peek.ts";
 import type { Scope } from "./scope.ts";
 
 type Shared = Sightings["shared"];

@@ -2,7 +2,7 @@
 import { camelize } from "../../../protocol/names.ts";
 import { isLibrary } from "../../vue/component.ts";
 import { kindOfVNode, lineageOf, type Spot, spotOfInstance, writerOf } from "../../vue/lineage.ts";
-import { tryPeek } from "../../replay/peek.ts";
+import { tryPeek } from "../../guard/peek.ts";
 import { isObject, isRef, toRaw } from "../../vue/reactivity.ts";
 import { isVNode } from "../../vue/tree.ts";
 import type { Instance, VNode } from "../../vue/types.ts";

@@ -2,7 +2,7 @@
 import type { Fact } from "../../../protocol/mod.ts";
 import { getterBehind } from "../../adapters/pinia.ts";
 import { isAppsComputed } from "../../record/computeds.ts";
-import { peek } from "../../replay/peek.ts";
+import { peek } from "../../guard/peek.ts";
 import type { Read } from "../../replay/reads.ts";
 import { cacheOf } from "../../vue/computed.ts";
 import { getterOf, storedValue } from "../../vue/reactivity.ts";

@@ -2,7 +2,7 @@
  * A library may call a slot in one component's render, and hand the vnodes down to another, as a
  * dropdown does with its trigger. The render that shows them then reads nothing of the app's.
  */
-import { withPatches } from "../../replay/patches.ts";
+import { withPatches } from "../../patches/temporary.ts";
 import { isLibrary } from "../../vue/component.ts";
 import { childrenOfVNode, lineageOf, routeOf, type Spot, writerOf } from "../../vue/lineage.ts";
 import { toRaw } from "../../vue/reactivity.ts";

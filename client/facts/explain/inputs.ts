@@ -1,6 +1,6 @@
 /** From all that some code read, the values that a person would call its inputs. */
 import { isSet, machineryName } from "../../values/shape.ts";
-import { tryPeek } from "../../replay/peek.ts";
+import { tryPeek } from "../../guard/peek.ts";
 import { isComputed, isCustomRef, isObject, isRef, toRaw } from "../../vue/reactivity.ts";
 import { INDIRECT, type Read, WALKED } from "../../replay/reads.ts";
 import { depthOfApp } from "../../source/source_maps.ts";

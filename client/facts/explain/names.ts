@@ -1,13 +1,13 @@
 /** The one registry of names: what an object or a ref is called by the code that owns it. */
 import { allRoots } from "../../adapters/mod.ts";
 import { withTrueKind } from "../../adapters/pinia.ts";
-import { inSlices } from "../../replay/guard.ts";
-import { computedBehind } from "../../replay/peek.ts";
+import { inSlices } from "../../guard/guard.ts";
+import { computedBehind } from "../../guard/peek.ts";
 import { eachMember, isData } from "../../values/shape.ts";
-import { kindOf, stateOf } from "../../vue/bindings.ts";
+import { kindOf, stateOf } from "../../adapters/component.ts";
 import { isLibrary } from "../../vue/component.ts";
-import { introduce, sourcesRead } from "../../replay/tracking.ts";
-import { providedBy } from "../../vue/provides.ts";
+import { introduce, sourcesRead } from "../../guard/tracking.ts";
+import { providedBy } from "../../adapters/provides.ts";
 import { aliasedBy, isComputed, isObject, isRef, toRaw } from "../../vue/reactivity.ts";
 import { appOf } from "../../vue/roots.ts";
 import type { App, Instance } from "../../vue/types.ts";

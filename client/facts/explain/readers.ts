@@ -1,6 +1,6 @@
 /** Follows a value down to the computeds, watchers and renders that read it. */
 import type { Fact } from "../../../protocol/mod.ts";
-import { peek } from "../../replay/peek.ts";
+import { peek } from "../../guard/peek.ts";
 import { isLibrary, nameOf } from "../../vue/component.ts";
 import { effectsOf, readersOfComputed } from "../../vue/effects.ts";
 import { getterOf, isComputed } from "../../vue/reactivity.ts";

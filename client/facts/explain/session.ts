@@ -1,7 +1,7 @@
 /** What one question knows while it is captured: its graph, its names, its runs and its clock. */
 import type { Capture, NoReplay } from "../../../protocol/mod.ts";
 import type { Origins } from "../origin/facts.ts";
-import type { View } from "../../values/view.ts";
+import type { View } from "../view.ts";
 import { isLibrary } from "../../vue/component.ts";
 import { cacheOf } from "../../vue/computed.ts";
 import {
@@ -22,7 +22,7 @@ import { Graph } from "./graph.ts";
 import { Names } from "./names.ts";
 import { countBefore, Run } from "./run.ts";
 import type { Read, Watch } from "../../replay/reads.ts";
-import { scopesOf, stateOf } from "../../vue/bindings.ts";
+import { scopesOf, stateOf } from "../../adapters/component.ts";
 import { writtenBy } from "./tags.ts";
 
 /** The components whose render an explanation has found to differ from the page. */

@@ -5,9 +5,9 @@ import { parsePath } from "../../../protocol/paths.ts";
 import { isElement, parentOf } from "../../dom/elements.ts";
 import { handleOf } from "../../dom/handles.ts";
 import { obstacleTo } from "../../dom/reach.ts";
-import { disablerOf, valueOf } from "../../dom/shown.ts";
+import { disablerOf, valueOf } from "../shown.ts";
 import type { Mask } from "../../values/mask.ts";
-import { readName, scopesOf } from "../../vue/bindings.ts";
+import { readName, scopesOf } from "../../adapters/component.ts";
 import { isLibrary } from "../../vue/component.ts";
 import {
   kindOfVNode,

@@ -1,8 +1,8 @@
 /** Reads names and paths as a template does, so that Vue tracks them, but calls no function. */
 import type { ValuePath } from "../../../protocol/mod.ts";
-import { peekMember, readRef } from "../../replay/peek.ts";
+import { peekMember, readRef } from "../../guard/peek.ts";
 import { isMap, machineryName } from "../../values/shape.ts";
-import { readName } from "../../vue/bindings.ts";
+import { readName } from "../../adapters/component.ts";
 import { isObject, isRef, toRaw } from "../../vue/reactivity.ts";
 import type { Bag } from "../../vue/types.ts";
 import { findInstance } from "../../source/components.ts";

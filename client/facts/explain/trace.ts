@@ -5,7 +5,7 @@
 import type { Fact, Link } from "../../../protocol/mod.ts";
 import { camelize } from "../../../protocol/names.ts";
 import { callThatMounted } from "../../record/mounts.ts";
-import { NotRun } from "../../replay/guard.ts";
+import { NotRun } from "../../guard/guard.ts";
 import { outlastingOf, OutOfTime } from "../../replay/replay.ts";
 import { isLibrary } from "../../vue/component.ts";
 import {

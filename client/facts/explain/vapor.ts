@@ -3,7 +3,7 @@
  * effect that writes the value is run, and stopped just before it would write.
  */
 import type { Fact, TagStep } from "../../../protocol/mod.ts";
-import { type Patches, withPatches } from "../../replay/patches.ts";
+import { type Patches, withPatches } from "../../patches/temporary.ts";
 import { outlastingOf, replay } from "../../replay/replay.ts";
 import { storedMember } from "../../values/shape.ts";
 import { nodesOfBlock } from "../../vue/tree.ts";

@@ -1,5 +1,5 @@
 /** The param of the page's address that a value was taken from. */
-import { routerOf } from "../../adapters/router.ts";
+import { routerOf } from "../../vue/router.ts";
 import { navigations } from "../../record/routes.ts";
 import type { WriteEntry } from "../../record/writes.ts";
 import { causeOf } from "../timeline/causes.ts";

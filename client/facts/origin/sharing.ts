@@ -4,7 +4,7 @@ import { sameContents } from "../../record/difference.ts";
 import { type RequestEntry, requests } from "../../record/requests.ts";
 import type { WriteEntry } from "../../record/writes.ts";
 import { dataIn } from "../timeline/words.ts";
-import { stateOf } from "../../vue/bindings.ts";
+import { stateOf } from "../../adapters/component.ts";
 import { isLibrary } from "../../vue/component.ts";
 import { isComputed, isObject, isRef, storedValue, toRaw } from "../../vue/reactivity.ts";
 import type { Instance } from "../../vue/types.ts";

@@ -4,7 +4,7 @@ import type { Entry } from "../../record/log.ts";
 import type { MountEntry } from "../../record/mounts.ts";
 import { tidy } from "../../source/stacks.ts";
 import type { WriteEntry } from "../../record/writes.ts";
-import type { View } from "../../values/view.ts";
+import type { View } from "../view.ts";
 import { causesOf, isReply, isRequest } from "./causes.ts";
 import { placeOf } from "./places.ts";
 import { pathOfSite } from "./sites.ts";

@@ -6,7 +6,7 @@ import type { Entry } from "../../record/log.ts";
 import type { MountEntry } from "../../record/mounts.ts";
 import type { Problem } from "../../record/problems.ts";
 import type { Navigation } from "../../record/routes.ts";
-import { isOurScript, isThirdParty } from "../../record/scripts.ts";
+import { isOurScript, isThirdParty } from "../../source/scripts.ts";
 import type { WatchEntry } from "../../record/watchers.ts";
 import { isCallbackRun, isReply } from "./causes.ts";
 import { tagOf } from "../explain/tags.ts";

@@ -4,7 +4,7 @@ import type { EmitEntry } from "../../record/emits.ts";
 import type { InputEntry } from "../../record/inputs.ts";
 import type { Entry } from "../../record/log.ts";
 import type { MountEntry } from "../../record/mounts.ts";
-import { isOurScript } from "../../record/scripts.ts";
+import { isOurScript } from "../../source/scripts.ts";
 import type { StorageEntry } from "../../record/storage.ts";
 import type { WatchEntry } from "../../record/watchers.ts";
 import type { WriteEntry } from "../../record/writes.ts";

@@ -14,7 +14,7 @@ import type { Navigation } from "../../record/routes.ts";
 import type { StorageEntry } from "../../record/storage.ts";
 import type { WatchEntry } from "../../record/watchers.ts";
 import type { WriteEntry } from "../../record/writes.ts";
-import type { View } from "../../values/view.ts";
+import type { View } from "../view.ts";
 import { isObject } from "../../vue/reactivity.ts";
 import { isReply } from "./causes.ts";
 import { raceOf } from "./races.ts";

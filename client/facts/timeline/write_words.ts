@@ -7,7 +7,7 @@ import type { ActionEntry } from "../../record/actions.ts";
 import type { Difference } from "../../record/difference.ts";
 import type { WriteEntry } from "../../record/writes.ts";
 import { ABSENT } from "../../values/absent.ts";
-import type { View } from "../../values/view.ts";
+import type { View } from "../view.ts";
 import { nameOf } from "../../vue/component.ts";
 import { isObject } from "../../vue/reactivity.ts";
 import type { Instance } from "../../vue/types.ts";

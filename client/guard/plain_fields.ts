@@ -1,5 +1,5 @@
 /** A plain object reports no reads, so for the length of a run its fields are accessors. */
-import { Patches } from "./patches.ts";
+import { Patches } from "../patches/temporary.ts";
 
 /** What each of our accessors stands in for, by its getter. */
 export const listenedFields: WeakMap<object, PropertyDescriptor> = new WeakMap();

@@ -1,11 +1,11 @@
 /** The places where Vue, Pinia and the router let a bystander listen, without changing what they do. */
-import { safely } from "../patches/wrap.ts";
+import { safely } from "./wrap.ts";
 import { deepError } from "../source/stacks.ts";
-import { asInstance, isLibrary } from "./component.ts";
+import { asInstance, isLibrary } from "../vue/component.ts";
 import type { Store } from "../adapters/pinia.ts";
-import { isObject, storedValue, toRaw } from "./reactivity.ts";
-import type { Route, RouteDefinition, Router } from "../adapters/router.ts";
-import type { Bag, Instance, ProblemHandler, Ref } from "./types.ts";
+import { isObject, storedValue, toRaw } from "../vue/reactivity.ts";
+import type { Route, RouteDefinition, Router } from "../vue/router.ts";
+import type { Bag, Instance, ProblemHandler, Ref } from "../vue/types.ts";
 
 const joined = new WeakSet<object>();
 

@@ -1,6 +1,6 @@
-import { isDefinition } from "./component.ts";
-import { guarded } from "../replay/guard.ts";
-import { peek, peekBehind, peekMember } from "../replay/peek.ts";
+import { isDefinition } from "../vue/component.ts";
+import { guarded } from "../guard/guard.ts";
+import { peek, peekBehind, peekMember } from "../guard/peek.ts";
 import {
   isComputed,
   isObject,
@@ -9,8 +9,8 @@ import {
   isRef,
   isShallow,
   toRaw,
-} from "./reactivity.ts";
-import type { Bag, Instance, PublicInstance, Ref } from "./types.ts";
+} from "../vue/reactivity.ts";
+import type { Bag, Instance, PublicInstance, Ref } from "../vue/types.ts";
 
 /** What holds a named value. `plain` is not reactive. */
 export type BindingKind =

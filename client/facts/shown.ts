@@ -2,14 +2,14 @@
 import type { Shown } from "../../protocol/mod.ts";
 import { camelize } from "../../protocol/names.ts";
 import { learnCaptioned } from "../values/captions.ts";
-import type { View } from "../values/view.ts";
+import type { View } from "./view.ts";
 import { renderings } from "../vue/owners.ts";
 import { toRaw } from "../vue/reactivity.ts";
 import { elementsOf } from "../vue/tree.ts";
 import type { Bag, Instance } from "../vue/types.ts";
-import { elementLabel } from "./elements.ts";
-import { describeObstacle } from "./reach.ts";
-import { visibilityOf } from "./seen.ts";
+import { elementLabel } from "../dom/elements.ts";
+import { describeObstacle } from "../dom/reach.ts";
+import { visibilityOf } from "../dom/seen.ts";
 
 /** The fieldset that disables a control which is not disabled itself. */
 export function disablerOf(element: Element): Element | null | undefined {

@@ -1,6 +1,6 @@
-import { isObject } from "../vue/reactivity.ts";
-import type { App, Bag, ComponentType } from "../vue/types.ts";
-import type { StateAdapter } from "./adapter.ts";
+import { isObject } from "./reactivity.ts";
+import type { App, Bag, ComponentType } from "./types.ts";
+import type { StateAdapter } from "../adapters/adapter.ts";
 
 /** A route record, on vue-router 4 and 5. */
 export interface RouteDefinition {

@@ -1,7 +1,7 @@
 /** How many copies of Vue and of Pinia this document runs. A frame's own do no harm. */
-import { sharedCopies } from "../adapters/remotes.ts";
+import { sharedCopies } from "../source/remotes.ts";
 import { announcedCopies } from "../patches/devtools_hook.ts";
-import { overlayRoots, type Root } from "./roots.ts";
+import { overlayRoots, type Root } from "../vue/roots.ts";
 
 export function countCopies(all: Root[]): { vue: number; pinia: number } {
   const roots = all.filter(({ container }) => (container?.ownerDocument ?? document) === document);

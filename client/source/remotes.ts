@@ -2,7 +2,7 @@
 import type { Remote } from "../../protocol/mod.ts";
 import { codeOf, origins } from "../vue/origin.ts";
 import { isObject, isReactive, isRef } from "../vue/reactivity.ts";
-import { type Container, containers, failures, globals } from "./federation.ts";
+import { type Container, containers, failures, globals } from "../vue/federation.ts";
 
 const opened = new Set<string>();
 

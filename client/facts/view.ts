@@ -3,17 +3,25 @@ import { isSecretPath } from "../../protocol/secrets/names.ts";
 import { MASK } from "../../protocol/secrets/text.ts";
 import { fingerprintOf } from "../../protocol/secrets/values.ts";
 import { isStore, membersOf } from "../adapters/pinia.ts";
-import { guarded, NotRun } from "../replay/guard.ts";
-import { peek, peekMember } from "../replay/peek.ts";
+import { guarded, NotRun } from "../guard/guard.ts";
+import { peek, peekMember } from "../guard/peek.ts";
 import { toRaw } from "../vue/reactivity.ts";
-import { isRoute } from "../adapters/router.ts";
-import { type Derived, formsOf, isOrdinary } from "./derived.ts";
-import { learnSecret } from "./known_secrets.ts";
-import { isCommon, Mask, without } from "./mask.ts";
-import { nameBeside } from "./neighbours.ts";
-import { ABSENT } from "./path.ts";
-import { Elided, Password, sketchedSizes } from "./sketch.ts";
-import { isDate, isMap, isPlain, isSet, machineryName, storedMember, tagOf } from "./shape.ts";
+import { isRoute } from "../vue/router.ts";
+import { type Derived, formsOf, isOrdinary } from "../values/derived.ts";
+import { learnSecret } from "../values/known_secrets.ts";
+import { isCommon, Mask, without } from "../values/mask.ts";
+import { nameBeside } from "../values/neighbours.ts";
+import { ABSENT } from "../guard/path.ts";
+import { Elided, Password, sketchedSizes } from "../values/sketch.ts";
+import {
+  isDate,
+  isMap,
+  isPlain,
+  isSet,
+  machineryName,
+  storedMember,
+  tagOf,
+} from "../values/shape.ts";
 import { belowStore, innerFields, surveySecrets } from "./survey.ts";
 
 /** How much of a value to show. */

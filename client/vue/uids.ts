@@ -1,8 +1,8 @@
 /** The ids of components. The recorders need them, so they are apart from the search for one. */
 import { loadId } from "../dom/tab.ts";
-import { isLibrary, nameOf } from "../vue/component.ts";
-import { authorOf } from "../vue/tree.ts";
-import type { Instance } from "../vue/types.ts";
+import { isLibrary, nameOf } from "./component.ts";
+import { authorOf } from "./tree.ts";
+import type { Instance } from "./types.ts";
 
 // Vue's own uids repeat across copies, frames and reloads. Ours are given out when a reply first
 // names an instance, and hold it weakly.

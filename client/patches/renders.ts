@@ -1,9 +1,9 @@
 /** Hears each re-render, with its own time and its cause. Only a development build tells. */
-import { onHook } from "../patches/devtools_hook.ts";
-import { recording } from "../patches/unrecorded.ts";
-import { toRaw } from "./reactivity.ts";
-import type { Bag, Instance, RenderEffect, TriggerEvent } from "./types.ts";
-import { triggeringWrite } from "../patches/writes.ts";
+import { onHook } from "./devtools_hook.ts";
+import { recording } from "./unrecorded.ts";
+import { toRaw } from "../vue/reactivity.ts";
+import type { Bag, Instance, RenderEffect, TriggerEvent } from "../vue/types.ts";
+import { triggeringWrite } from "./writes.ts";
 import { running, runningWatcher } from "../record/cause.ts";
 
 /** What hears of renders. It runs inside Vue's own work. */

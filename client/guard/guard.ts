@@ -13,7 +13,7 @@ import { deepError } from "../source/stacks.ts";
 import { cacheOf } from "../vue/computed.ts";
 import { storedValue, toRaw } from "../vue/reactivity.ts";
 import type { Computed } from "../vue/types.ts";
-import { type Patches, withPatches } from "./patches.ts";
+import { type Patches, withPatches } from "../patches/temporary.ts";
 
 /** Something that the app's code did, or tried to do, besides giving a result. */
 export interface SideEffect {

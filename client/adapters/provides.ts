@@ -1,7 +1,7 @@
-import { type Binding, optionsOf } from "./bindings.ts";
-import { peek } from "../replay/peek.ts";
-import { isObject } from "./reactivity.ts";
-import type { App, Bag, Instance } from "./types.ts";
+import { type Binding, optionsOf } from "./component.ts";
+import { peek } from "../guard/peek.ts";
+import { isObject } from "../vue/reactivity.ts";
+import type { App, Bag, Instance } from "../vue/types.ts";
 
 /** A value that a component receives from above. */
 export interface Injection {

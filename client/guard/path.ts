@@ -1,11 +1,11 @@
 import { formatPath, type Key } from "../../protocol/paths.ts";
-import { ABSENT } from "./absent.ts";
-import { suggest } from "./suggest.ts";
-import { guarded } from "../replay/guard.ts";
-import { peek, peekMember } from "../replay/peek.ts";
+import { ABSENT } from "../values/absent.ts";
+import { suggest } from "../values/suggest.ts";
+import { guarded } from "./guard.ts";
+import { peek, peekMember } from "./peek.ts";
 import { isObject, isRef, toRaw } from "../vue/reactivity.ts";
 import { scrub } from "../../protocol/secrets/text.ts";
-import { isMap, isSet, machineryName, storedMember, tagOf } from "./shape.ts";
+import { isMap, isSet, machineryName, storedMember, tagOf } from "../values/shape.ts";
 
 export { ABSENT };
 
