@@ -5,7 +5,7 @@
 import { type Answer, Connection } from "./connection/connection.ts";
 import { exposed } from "./connection/exposed.ts";
 import { loadScript, locateBridge } from "./connection/endpoint.ts";
-import { watchRemotes } from "./vue/federation.ts";
+import { watchRemotes } from "./patches/federation.ts";
 import { lastSeq, running } from "./record/cause.ts";
 import { followRoot, startRecording } from "./record/mod.ts";
 import { keepMocks } from "./record/mocks.ts";
@@ -14,7 +14,7 @@ import { keepTabName } from "./dom/tab.ts";
 import { watchFields } from "./values/fields.ts";
 import { watchForRef } from "./patches/reach.ts";
 import { installHook } from "./patches/devtools_hook.ts";
-import { overhearRoots } from "./vue/roots.ts";
+import { onRootCreated } from "./patches/roots.ts";
 
 let answering: Promise<{ answer: Answer }> | undefined;
 
@@ -31,7 +31,7 @@ function start(): void {
   const connection = new Connection(locateBridge, answer);
   keepTabName();
   keepMocks();
-  overhearRoots((root) => {
+  onRootCreated((root) => {
     followRoot(root);
     connection.announceSoon();
   });

@@ -84,13 +84,15 @@ const plugin: Deno.lint.Plugin = {
     },
     "private-fields": {
       create(context) {
-        if (!/^client\/(?!vue\/|patches\/|replay\/|adapters\/)/.test(pathOf(context))) return {};
+        if (!/^client\/(?!vue\/|patches\/|guard\/|replay\/|adapters\/)/.test(pathOf(context))) {
+          return {};
+        }
         const check = (node: Deno.lint.Node) => {
           if (node.type !== "Identifier" || !PRIVATE_FIELD.test(node.name)) return;
           context.report({
             node,
             message:
-              `Only client/vue/, patches/, replay/ and adapters/ may name the private ${node.name}.`,
+              `Only client/vue/, patches/, guard/, replay/ and adapters/ may name the private ${node.name}.`,
           });
         };
         return {

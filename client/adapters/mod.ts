@@ -7,7 +7,7 @@ import { formsAdapter } from "./forms.ts";
 import { i18nAdapter } from "./i18n.ts";
 import { nuxtAdapter } from "./nuxt.ts";
 import { piniaAdapter } from "./pinia.ts";
-import { routerAdapter } from "../vue/router.ts";
+import { routerAdapter } from "./route.ts";
 import { tanstackAdapter } from "./tanstack.ts";
 import { vuexAdapter } from "./vuex.ts";
 

@@ -1,4 +1,5 @@
 import { DEFAULT_PORT, type Directions } from "../../protocol/mod.ts";
+import { fetchDirect } from "../dom/tasks.ts";
 
 /** Where the page's socket goes. */
 export interface Endpoint {
@@ -7,10 +8,7 @@ export interface Endpoint {
   root?: string;
 }
 
-/** Taken before the app can wrap it, so that our requests stay out of the app's logs and mocks. */
-export const fetchDirect: typeof fetch = fetch.bind(globalThis);
-
-/** Taken early for the same reason. */
+/** Taken before the app can wrap it, so that our socket stays out of the app's logs. */
 export const Socket: typeof WebSocket = WebSocket;
 
 /** A plugin declares this around the script. */

@@ -1,6 +1,6 @@
 /** Words the difference between two screens, in time that is linear in their size. */
 import { MASK } from "../../protocol/secrets/text.ts";
-import type { View } from "../facts/view.ts";
+import type { Mask } from "../values/mask.ts";
 import { MAX_ELEMENTS, type Screen, type Shown } from "./screen.ts";
 
 const MAX_LINES = 8;
@@ -25,7 +25,7 @@ interface Change {
 }
 
 /** What differs, in the order of the page, with like changes folded. */
-export function screenChanges(before: Screen, after: Screen, view: View): string[] {
+export function screenChanges(before: Screen, after: Screen, view: Mask): string[] {
   const [olds, news] = [byPath(before), byPath(after)];
   const changes: Change[] = [];
   const [removed, added] = [new Set<Item>(), new Set<Item>()];
@@ -110,7 +110,7 @@ function pairUp(olds: Item[], news: Item[]): [Item?, Item?][] {
   return [...pairs, ...[...waiting.values()].flat().map((it): [Item?, Item?] => [undefined, it])];
 }
 
-function differences(old: Item, fresh: Item, view: View): Change[] {
+function differences(old: Item, fresh: Item, view: Mask): Change[] {
   const names = new Set([...Object.keys(old.values), ...Object.keys(fresh.values)]);
   // A screen that has come through a reload is masked, so there a secret cannot be compared.
   const differs = (name: string) =>
@@ -138,7 +138,7 @@ function trimmed(
   name: string,
   a: string | undefined,
   b: string | undefined,
-  view: View,
+  view: Mask,
   keys: string[],
 ): string[] {
   // Masking comes first, since a part of a secret would not be recognised.
@@ -158,7 +158,7 @@ function trimmed(
   return texts.map((text) => text === undefined ? "none" : quoted(text, view));
 }
 
-function quoted(text: string, view: View): string {
+function quoted(text: string, view: Mask): string {
   return JSON.stringify(view.text(text, MAX_VALUE));
 }
 

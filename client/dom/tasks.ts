@@ -10,6 +10,9 @@ export const cancel: (timer: number | undefined) => void = clearTimeout.bind(glo
 /** `requestAnimationFrame` as the page loaded it. */
 export const onFrame: (run: () => void) => number = requestAnimationFrame.bind(globalThis);
 
+/** `fetch` as the page loaded it: our requests stay out of the app's logs and mocks. */
+export const fetchDirect: typeof fetch = fetch.bind(globalThis);
+
 /** Resolves in a new task, so after Vue's flush. Unlike a timer, it is not slowed in a hidden tab. */
 export function nextTask(): Promise<void> {
   return new Promise((resolve) => {

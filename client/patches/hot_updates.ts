@@ -1,9 +1,6 @@
 /** Overhears what a bundler hands to Vue's hot-update run time. */
-import type { ComponentType } from "../vue/types.ts";
+import type { HotCode } from "../vue/hot_updates.ts";
 import { safely, wrap } from "./wrap.ts";
-
-/** A component's new definition, or only its new render function. */
-export type HotCode = { id: string } & ({ definition: ComponentType } | { render: unknown });
 
 const wrapped = new WeakSet<object>();
 

@@ -1,6 +1,7 @@
 /** Draws the page from a copy of its DOM, where the browser cannot be asked for a picture. */
 import type { Area } from "../../protocol/mod.ts";
-import { fetchDirect, loadScript } from "../connection/endpoint.ts";
+import { loadScript } from "../connection/endpoint.ts";
+import { fetchDirect } from "../dom/tasks.ts";
 import type * as Library from "../libraries/snapdom.ts";
 import type { View } from "../facts/view.ts";
 import { areaOf, drawnIn, meets } from "./areas.ts";

@@ -5,7 +5,7 @@ import { adapterFaults, allRoots, librariesOf } from "../adapters/mod.ts";
 import { remotes } from "../source/remotes.ts";
 import type { View } from "../facts/view.ts";
 import { fileOf } from "../vue/component.ts";
-import { countCopies } from "../facts/duplicates.ts";
+import { countCopies } from "../adapters/copies.ts";
 import { remoteOf } from "../vue/origin.ts";
 import { storesOf } from "../adapters/pinia.ts";
 import { findRoots, onDevRuntime, type Root } from "../vue/roots.ts";

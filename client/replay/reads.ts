@@ -2,6 +2,7 @@
  * Sees what a function reads, in order. Vue reports the reactive reads. A plain object reports
  * nothing, so for the length of the run its fields are accessors.
  */
+import type { Stacked } from "../source/stacks.ts";
 import { isData, isMap, isSet } from "../values/shape.ts";
 import {
   isComputed,
@@ -20,11 +21,6 @@ import type { Patches } from "../patches/temporary.ts";
 import { tryPeek } from "../guard/peek.ts";
 import { PlainFields } from "../guard/plain_fields.ts";
 import { OutOfTime, type Replay, replay, type ReplayOptions } from "./replay.ts";
-
-/** An error, or the text of its stack. */
-export interface Stacked {
-  stack?: string;
-}
 
 /** One read: of a ref, or of a key of a raw object. */
 export interface Read {

@@ -1,6 +1,5 @@
 /** Which of the app's own scripts the page has loaded. Their source maps are read when asked. */
-import { fetchDirect } from "../connection/endpoint.ts";
-import { later } from "../dom/tasks.ts";
+import { fetchDirect, later } from "../dom/tasks.ts";
 
 const MAX_CACHED = 400;
 const THIRD_PARTY =

@@ -17,7 +17,7 @@ import {
   served,
   textAt,
 } from "./scripts.ts";
-import type { Stacked } from "../replay/reads.ts";
+import type { Stacked } from "./stacks.ts";
 
 /** A position in a script, counted from 1. */
 export interface StackFrame {

@@ -1,11 +1,16 @@
 /** Stack traces, which are cheap to take and costly to put into words. */
 import { later } from "../dom/tasks.ts";
 
+/** An error, or the text of its stack. */
+export interface Stacked {
+  stack?: string;
+}
+
 const TIDY_MS = 1000;
 
 const V8Error = Error as { stackTraceLimit?: number };
 const tidiers: (() => void)[] = [];
-const traces: [{ stack?: string }, Error][] = [];
+const traces: [Stacked, Error][] = [];
 let due = false;
 
 /** An error with a trace of a given depth: the app's frame lies below several of Vue's. */
@@ -18,7 +23,7 @@ export function deepError(frames: number): Error {
 }
 
 /** Takes the current stack for a record, which has it after the next `tidy`. */
-export function attachStack(record: { stack?: string }, frames = 18): void {
+export function attachStack(record: Stacked, frames = 18): void {
   traces.push([record, deepError(frames)]);
   tidySoon();
 }

@@ -1,5 +1,4 @@
 /** What a page's Module Federation runtime knows: its remotes, their modules, and failed loads. */
-import type { Remote } from "../../protocol/mod.ts";
 
 export interface Container {
   name: string;
@@ -23,28 +22,15 @@ export const failures = new Map<string, { remote?: string; reason: string }>();
 const chunkTexts = new WeakMap<Chunk, string>();
 
 /** Kept at hand: it is asked for each instance, and a global that is missing is slow to look up. */
-let federation: Federation | undefined;
+export const runtime: { federation?: Federation } = {};
 
 export function containers(): Container[] {
-  return federation?.__INSTANCES__ ?? [];
+  return runtime.federation?.__INSTANCES__ ?? [];
 }
 
 /** Whether the page uses Module Federation. */
 export function isFederated(): boolean {
   return containers().length > 0;
-}
-
-/** Hears of failed loads. `errorLoadRemote` is avoided: what a listener returns there counts. */
-export function watchRemotes(): void {
-  // The runtime adopts this older name of its global, so other pages get no `__FEDERATION__`.
-  federation = globals.__FEDERATION__ ?? (globals.__VMOK__ ??= {});
-  (federation.__GLOBAL_PLUGIN__ ??= []).push({
-    name: "vuesonde",
-    afterLoadRemote({ id, remote, error }: { id: string; remote?: Remote; error?: Error }) {
-      if (error) failures.set(id, { remote: remote?.name, reason: String(error.message ?? error) });
-      else failures.delete(id);
-    },
-  });
 }
 
 /** The remote whose chunks alone hold these texts; `""` if the host's alone do. */

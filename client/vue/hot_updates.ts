@@ -3,11 +3,13 @@
  * rendering their parents, so much can stay as it was.
  */
 import type { OldCode } from "../../protocol/mod.ts";
-import type { HotCode } from "../patches/hot_updates.ts";
 import { fileOf, typeName } from "./component.ts";
 import { findRoots } from "./roots.ts";
 import { descendants, eachVNode, isVNode } from "./tree.ts";
 import type { Bag, ComponentType, Instance, VNode } from "./types.ts";
+
+/** A component's new definition, or only its new render function. */
+export type HotCode = { id: string } & ({ definition: ComponentType } | { render: unknown });
 
 /** One component's part in a hot update. */
 export interface Replacement {

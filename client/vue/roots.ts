@@ -1,5 +1,4 @@
 import { scopes } from "../dom/elements.ts";
-import { onCurrentInstance, onHook } from "../patches/devtools_hook.ts";
 import type { App, Instance, VNode, VueNode } from "./types.ts";
 
 /** The top of one tree: an app's, a custom element's, or one made by `render()`. */
@@ -10,28 +9,24 @@ export interface Root {
 }
 
 /** Instances that no scan can find: roots in closed or detached containers, Vapor ones, and their children. */
-let overheard: WeakRef<Instance>[] = [];
+let noted: WeakRef<Instance>[] = [];
 let pruneAt = 64;
 const known = new WeakSet<Instance>();
 
-/** Starts listening for the instances that only their creation reveals. */
-export function overhearRoots(onRoot: (root: Instance) => void): void {
-  const note = (instance: Instance) => {
-    const { parent, vapor, type } = instance;
-    if ((parent && !vapor && !parent.vapor) || known.has(instance)) return;
-    known.add(instance);
-    // Vapor makes an instance without code to hold the props of a child that has vnodes.
-    if (vapor && typeof type === "object" && !type.setup && !type.render) return;
-    if (overheard.push(new WeakRef(instance)) > pruneAt) pruneAt = 2 * living().length + 64;
-    if (!instance.parent) onRoot(instance);
-  };
-  onCurrentInstance(note);
-  onHook("component:added", (_app, _uid, _parent, instance) => note(instance));
+/** Keeps an instance that no scan would find. Returns whether it is a new root. */
+export function noteInstance(instance: Instance): boolean {
+  const { parent, vapor, type } = instance;
+  if ((parent && !vapor && !parent.vapor) || known.has(instance)) return false;
+  known.add(instance);
+  // Vapor makes an instance without code to hold the props of a child that has vnodes.
+  if (vapor && typeof type === "object" && !type.setup && !type.render) return false;
+  if (noted.push(new WeakRef(instance)) > pruneAt) pruneAt = 2 * living().length + 64;
+  return !parent;
 }
 
 function living(): Instance[] {
-  overheard = overheard.filter((ref) => ref.deref()?.isUnmounted === false);
-  return overheard.map((ref) => ref.deref()!);
+  noted = noted.filter((ref) => ref.deref()?.isUnmounted === false);
+  return noted.map((ref) => ref.deref()!);
 }
 
 /** Every Vapor component, in the order of their making. */
@@ -50,7 +45,7 @@ export function vaporChildren(parent: Instance): Instance[] {
 let byParent: Map<Instance | null, Instance[]> | undefined;
 
 /** The roots that were seen being created. It costs no scan of the document. */
-function overheardRoots(): Instance[] {
+function notedRoots(): Instance[] {
   return living().filter((instance) => !instance.parent);
 }
 
@@ -84,7 +79,7 @@ function everyRoot(): Root[] {
     else if (node.__vue_app__) add(node.__vue_app__._instance, node);
   };
   scopes(inspect).forEach(inspect);
-  overheardRoots().forEach((instance) => add(instance));
+  notedRoots().forEach((instance) => add(instance));
   return [...roots.values()];
 }
 

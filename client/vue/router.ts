@@ -1,6 +1,6 @@
+/** The shapes of vue-router, on versions 4 and 5. */
 import { isObject } from "./reactivity.ts";
 import type { App, Bag, ComponentType } from "./types.ts";
-import type { StateAdapter } from "../adapters/adapter.ts";
 
 /** A route record, on vue-router 4 and 5. */
 export interface RouteDefinition {
@@ -74,15 +74,6 @@ export function isLazy(component: unknown): boolean {
 export function isRoute(value: object): value is Route {
   return "fullPath" in value && "matched" in value && "query" in value;
 }
-
-export const routerAdapter: StateAdapter = {
-  name: "vue-router",
-  roots(app) {
-    const holder = routerOf(app);
-    if (!holder) return [];
-    return [{ name: "$route", holder, kind: "route", keys: [], source: holder.currentRoute }];
-  },
-};
 
 /** A route as the app wrote it. */
 export interface Declared {

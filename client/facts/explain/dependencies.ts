@@ -2,7 +2,8 @@
 import { sourceOf } from "../../patches/computeds.ts";
 import { firstReads } from "../../record/computeds.ts";
 import { tidy } from "../../source/stacks.ts";
-import { heldBy, INDIRECT, type Read, type Stacked } from "../../replay/reads.ts";
+import { heldBy, INDIRECT, type Read } from "../../replay/reads.ts";
+import type { Stacked } from "../../source/stacks.ts";
 import { refOf } from "../../guard/tracking.ts";
 import { isPlain, storedMember } from "../../values/shape.ts";
 import { scopesOf, stateOf } from "../../adapters/component.ts";

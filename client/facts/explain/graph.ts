@@ -9,7 +9,7 @@ import type {
   Site,
 } from "../../../protocol/mod.ts";
 import type { Key } from "../../../protocol/paths.ts";
-import type { Stacked } from "../../replay/reads.ts";
+import type { Stacked } from "../../source/stacks.ts";
 import type { View } from "../view.ts";
 import { isObject } from "../../vue/reactivity.ts";
 import { appFrames, locateFrame, locateFunction, namesAt } from "../../source/source_maps.ts";

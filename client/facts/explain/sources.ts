@@ -2,7 +2,8 @@
 import type { Fact, Link } from "../../../protocol/mod.ts";
 import { camelize } from "../../../protocol/names.ts";
 import { originOf } from "../../adapters/mod.ts";
-import type { Read, Stacked } from "../../replay/reads.ts";
+import type { Read } from "../../replay/reads.ts";
+import type { Stacked } from "../../source/stacks.ts";
 import { isLibrary } from "../../vue/component.ts";
 import type { Spot } from "../../vue/lineage.ts";
 import { isComputed, isObject, isRef } from "../../vue/reactivity.ts";
