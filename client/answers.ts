@@ -176,7 +176,8 @@ async function resultOf(method: string, params: unknown, view: View): Promise<un
       "The page has an older vuesonde than the server. Update the plugin, and reload.",
     );
   }
-  if (method === "status") await appReady().catch(() => {});
+  // A page whose app failed to start is worth a look too.
+  if (method === "status" || method === "sightings") await appReady().catch(() => {});
   else if (!WITHOUT_APP.includes(method)) await appReady();
   await learnRemotes();
   try {

@@ -56,6 +56,32 @@ export async function findingsOn(
   return await diagnose(question, page, context, trail).then(({ findings }) => findings, () => []);
 }
 
+/**
+ * The findings that a run's steps touched, and that have not been told before. Never rejects.
+ * Uncaught errors are left out, since the run tells those itself.
+ * @param since The cursor at the start of the first step.
+ * @param failed Lets renders be run on the side, and repeats the first line of what was told before.
+ * @param about What the step that failed was about, as `vue_explain` takes it.
+ */
+export async function findingsOfRun(
+  { since, failed = false, about }: RunQuestion,
+  page: Page,
+  context: ToolContext,
+): Promise<string[]> {
+  const found = new Set([
+    ...about ? await findingsOn(questionAbout(about), page, context) : [],
+    ...since ? await findingsOn({ since, acted: true, replay: failed }, page, context) : [],
+  ]);
+  return [...found].filter((finding) => !finding.startsWith("! Uncaught"));
+}
+
+/** What a run asks of the diagnosis. */
+export interface RunQuestion {
+  since?: string;
+  failed?: boolean;
+  about?: { selector?: string; uid?: string; missing?: string };
+}
+
 /** What can bear on a question of `vue_explain`. What is missing has no path, only likely causes. */
 export function questionAbout(
   { selector, uid, missing }: Question & { missing?: string },

@@ -1,7 +1,6 @@
 /** Looks over the page for what may be a fault. */
 import type { Params, Result, Sighted, Sighting, Sightings } from "../../../protocol/mod.ts";
 import { nextTask } from "../../dom/tasks.ts";
-import { appReady } from "../../queries/ready.ts";
 import { guarded } from "../../guard/guard.ts";
 import type { View } from "../view.ts";
 import { copies } from "./copies.ts";
@@ -65,8 +64,6 @@ export async function sightings(
   params: Params<"sightings">,
   view: View,
 ): Promise<Result<"sightings">> {
-  // A page whose app failed to start is worth a look too.
-  await appReady().catch(() => {});
   // A render that is only waiting for Vue's flush is not stale.
   await nextTask();
   const deadline = performance.now() + BUDGET_MS;
