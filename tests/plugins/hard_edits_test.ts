@@ -154,9 +154,10 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       assert.equal(await page.textContent("#price"), "$5");
     });
 
-    if (!isVite) return;
+    /** A step that needs Vite's own means, or is the same under any bundler. Rsbuild shows it as ignored. */
+    const ofVite = (name, fn) => t.step({ name, fn, ignore: !isVite });
 
-    await t.step("a tab that is paused in the debugger is not asked twice", async () => {
+    await ofVite("a tab that is paused in the debugger is not asked twice", async () => {
       const session = await page.context().newCDPSession(page);
       await session.send("Debugger.enable");
       const paused = new Promise((resolve) => session.once("Debugger.paused", resolve));
@@ -170,7 +171,7 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       assert.match(await check("src/Dialog.vue"), /^updated/);
     });
 
-    await t.step(
+    await ofVite(
       "a store with acceptHMRUpdate takes new getters, but not a new state",
       async () => {
         assert.equal((await replace("src/user.js", "Hello", "Hi")).outcome, "updated");
@@ -184,7 +185,18 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       },
     );
 
-    await t.step("a module in a circle of imports runs twice", async () => {
+    await t.step({
+      name: "Rsbuild updates a module in a circle of imports",
+      ignore: isVite,
+      async fn() {
+        assert.equal((await replace("src/navigation.js", '"About"', '"Us"')).outcome, "updated");
+        assert.equal(await page.textContent("#about"), "Us");
+        await page.click("#about");
+        await page.getByText("About us").waitFor();
+      },
+    });
+
+    await ofVite("a module in a circle of imports runs twice", async () => {
       assert.match(await save("src/navigation.js", '"About"', '"Us"'), STALE);
       const { outcome, note } = await replace("src/navigation.js", '"Us"', '"We"');
       assert.equal(outcome, "reloaded");
@@ -194,7 +206,7 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       await reload();
     });
 
-    await t.step("files that no import names", async () => {
+    await ofVite("files that no import names", async () => {
       edit("src/App.vue", "</script>", 'import Extras from "./Extras.vue";\n</script>');
       assert.match(
         await save("src/App.vue", "<Grid />", "<Grid /><Extras />"),
@@ -212,7 +224,7 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       assert.equal(JSON.parse(deleted).page.outcome, "updated");
     });
 
-    await t.step("a save that the watcher misses", async () => {
+    await ofVite("a save that the watcher misses", async () => {
       edit("src/hidden.js", "one", "two");
       edit("src/Dialog.vue", "Note", "Memo");
       assert.match(await check("src/hidden.js"), /^timeout: .*\n.*still runs the old code/);
@@ -222,7 +234,7 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       assert.match(await page.textContent("#extras"), /three/);
     });
 
-    await t.step("a config that throws, and a file in use just after the restart", async () => {
+    await ofVite("a config that throws, and a file in use just after the restart", async () => {
       assert.match(
         await save("vite.config.js", "const extra", "nope;\nconst extra"),
         /^compile_error: vite.config.js\nerror: nope is not defined {2}vite.config.js/,
@@ -234,7 +246,7 @@ for (const name of ["Vite 8", "Rsbuild"]) {
       assert.match(await check("vite.config.js"), /^reloaded/);
     });
 
-    await t.step("the client is fetched once", async () => {
+    await ofVite("the client is fetched once", async () => {
       const urls = [];
       page.on("request", (request) => urls.push(new URL(request.url()).pathname));
       await page.reload();
