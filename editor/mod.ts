@@ -41,12 +41,8 @@ export type {
   SyntaxPolicy,
   SyntaxVerdict,
 } from "./checks/syntax.ts";
-export {
-  type TestRequest,
-  type TestResult,
-  TestRunner,
-  type TestRunnerOptions,
-} from "./checks/test_runner.ts";
+export { type TestResult, TestRunner, type TestRunnerOptions } from "./checks/test_runner.ts";
+export type { TestRequest } from "./checks/test_request.ts";
 export { TypeChecker, type TypeRequest, type TypeResult } from "./checks/type_checker.ts";
 export type { Unchecked } from "./checks/type_coverage.ts";
 export type { TypeProblem } from "./checks/type_output.ts";

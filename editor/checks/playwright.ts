@@ -2,7 +2,7 @@
 import { join, sep } from "node:path";
 import { type Command, installedAbove, isFile, notInstalled, upwards } from "./program.ts";
 import { below } from "../files/spelling.ts";
-import type { TestRequest } from "./test_runner.ts";
+import type { TestRequest } from "./test_request.ts";
 import { walk } from "../files/walk.ts";
 import type { Workspace } from "../files/workspace.ts";
 

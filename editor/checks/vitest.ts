@@ -3,7 +3,7 @@ import { basename, join, relative, sep } from "node:path";
 import { EditorError } from "../error.ts";
 import { type Command, installedAbove, isFile, notInstalled, upwards } from "./program.ts";
 import { below } from "../files/spelling.ts";
-import type { TestRequest } from "./test_runner.ts";
+import type { TestRequest } from "./test_request.ts";
 import { walk } from "../files/walk.ts";
 import type { Workspace } from "../files/workspace.ts";
 

@@ -1,5 +1,5 @@
 import type { Page } from "../mcp/page.ts";
-import { paged } from "../mcp/page_tool.ts";
+import { paged } from "../mcp/budget.ts";
 import type { CssFacts } from "../../protocol/mod.ts";
 import { adjusters, adjustmentOf, sizeSuspects } from "./adjustments.ts";
 import { decide, type Decision } from "./cascade.ts";

@@ -5,7 +5,7 @@
  * @module
  */
 import type { Page } from "../mcp/page.ts";
-import { PAGE_REPLY_LIMIT } from "../mcp/page_tool.ts";
+import { PAGE_REPLY_LIMIT } from "../mcp/budget.ts";
 import type { ToolContext } from "../mcp/tool.ts";
 import { dependencySteps, type GraphQuestion } from "./dependencies.ts";
 import { explainValue, type Question } from "./explain.ts";

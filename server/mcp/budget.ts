@@ -29,3 +29,20 @@ export function cap(text: string, limit: number): string {
   const cut = size - bytes(kept) - bytes(tail);
   return `${kept}\n… ${cut} more bytes cut. Narrow the request to see them.${tail}`;
 }
+
+/** The most bytes in a Vue tool's reply. */
+export const PAGE_REPLY_LIMIT = 4000;
+
+/**
+ * As many lines of a list as fit, and how to get the rest.
+ * @param reserved The bytes that the other lines of the reply may need.
+ */
+export function paged(lines: string[], total: number, offset = 0, reserved = 500): string[] {
+  if (offset && offset >= total) return [`offset ${offset} is past the end: there are ${total}.`];
+  const count = Math.max(1, countFitting(lines, PAGE_REPLY_LIMIT - reserved));
+  const shown = lines.slice(0, count);
+  const next = offset + shown.length;
+  return next < total
+    ? [...shown, `… ${total - next} more: call again with offset=${next}`]
+    : shown;
+}

@@ -1,5 +1,4 @@
 /** Lets a job outlast the 60 s that a client gives a call when it hears no progress. */
-import type { ToolContext } from "./tool.ts";
 
 const PATIENCE_MS = 50_000;
 
@@ -25,7 +24,7 @@ export class LongCall {
    */
   async answer(
     args: { timeout?: number },
-    { signal, hearsProgress }: Pick<ToolContext, "signal" | "hearsProgress">,
+    { signal, hearsProgress }: { signal: AbortSignal; hearsProgress?: boolean },
     start: (signal: AbortSignal) => Promise<object>,
   ): Promise<object> {
     signal.throwIfAborted();

@@ -1,14 +1,11 @@
 import { z } from "zod";
 import { findingsOn, type Question } from "../diagnose/mod.ts";
-import { bytes, countFitting } from "./budget.ts";
+import { bytes, countFitting, PAGE_REPLY_LIMIT } from "./budget.ts";
 import { messageOf } from "../log.ts";
 import { Page, tabLine } from "./page.ts";
 import type { Component } from "../../protocol/mod.ts";
 import type { PageFiles } from "../source/files.ts";
 import { type Arguments, defineTool, type Image, type Tool, type ToolContext } from "./tool.ts";
-
-/** The most bytes in a Vue tool's reply. */
-export const PAGE_REPLY_LIMIT = 4000;
 
 const tabArgument = z.string().optional();
 
@@ -89,18 +86,4 @@ export const offset = z.int().min(0).optional();
 export function componentLine({ name, uid, file, marks }: Component, files: PageFiles): string {
   return [`${name}#${uid}`, file && files.location(file), marks.length && `(${marks.join(", ")})`]
     .filter(Boolean).join(" ");
-}
-
-/**
- * As many lines of a list as fit, and how to get the rest.
- * @param reserved The bytes that the other lines of the reply may need.
- */
-export function paged(lines: string[], total: number, offset = 0, reserved = 500): string[] {
-  if (offset && offset >= total) return [`offset ${offset} is past the end: there are ${total}.`];
-  const count = Math.max(1, countFitting(lines, PAGE_REPLY_LIMIT - reserved));
-  const shown = lines.slice(0, count);
-  const next = offset + shown.length;
-  return next < total
-    ? [...shown, `… ${total - next} more: call again with offset=${next}`]
-    : shown;
 }

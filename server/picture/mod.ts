@@ -1,5 +1,5 @@
 /** A picture of a tab, with what it shows and what is wrong with it in words. */
-import type { Area, Framing, PicturePart } from "../../protocol/mod.ts";
+import type { Area, Framing } from "../../protocol/mod.ts";
 import { MAX_PNG_LENGTH } from "../../protocol/picture.ts";
 import { ownTab } from "../browser/own.ts";
 import type { OwnTab } from "../browser/tab.ts";
@@ -8,24 +8,11 @@ import { messageOf } from "../log.ts";
 import type { Page } from "../mcp/page.ts";
 import type { Image, ToolContext } from "../mcp/tool.ts";
 import { capture, holds } from "./capture.ts";
+import type { Picture, Subject } from "./types.ts";
 import { pictureLines } from "./words.ts";
 
 /** Model APIs refuse an image whose base64 is over 5 MB. */
 const MAX_LENGTH = 5_000_000;
-
-/** What to take a picture of. Without a selector it is the viewport, or the full page. */
-export interface Subject {
-  selector?: string;
-  fullPage?: boolean;
-  annotate?: boolean;
-}
-
-/** An image, and what was done to it. */
-export interface Picture extends Pick<PicturePart, "masked" | "handles"> {
-  image: Image;
-  /** Why it was drawn from the DOM, if it was. */
-  drawn?: "not our tab" | "scrolled out" | "unmeasured secret";
-}
 
 /**
  * The lines that go before a picture, the picture, and its pixels for each CSS pixel.

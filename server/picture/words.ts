@@ -1,5 +1,5 @@
 import type { Area, Framing } from "../../protocol/mod.ts";
-import type { Picture, Subject } from "./mod.ts";
+import type { Picture, Subject } from "./types.ts";
 
 /** What a picture shows and leaves out, and how it differs from the screen. */
 export function pictureLines(framing: Framing, picture: Picture, subject: Subject): string[] {

@@ -1,6 +1,5 @@
 /** Words what came of steps, within the bytes of one reply. */
-import { bytes, countFitting } from "../mcp/budget.ts";
-import { PAGE_REPLY_LIMIT } from "../mcp/page_tool.ts";
+import { bytes, countFitting, PAGE_REPLY_LIMIT } from "../mcp/budget.ts";
 import type { PageFiles } from "../source/files.ts";
 import { CUT_NOTE, effectLines } from "./effects.ts";
 import type { Outcome } from "./outcome.ts";

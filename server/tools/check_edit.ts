@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { messageOf } from "../log.ts";
 import { Page, tabLine } from "../mcp/page.ts";
-import { PAGE_REPLY_LIMIT } from "../mcp/page_tool.ts";
+import { PAGE_REPLY_LIMIT } from "../mcp/budget.ts";
 import { PageFiles } from "../source/files.ts";
 import { defineTool, type ToolContext } from "../mcp/tool.ts";
 import { verdictOnSave } from "../verdict/follow.ts";

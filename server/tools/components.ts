@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { componentLine, definePageTool, offset, paged } from "../mcp/page_tool.ts";
+import { componentLine, definePageTool, offset } from "../mcp/page_tool.ts";
+import { paged } from "../mcp/budget.ts";
 import type { Match, TreeRow } from "../../protocol/mod.ts";
 import type { PageFiles } from "../source/files.ts";
 

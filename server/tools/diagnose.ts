@@ -2,7 +2,8 @@ import { z } from "zod";
 import { diagnose as examine } from "../diagnose/mod.ts";
 import { faultLines } from "../layout/mod.ts";
 import { messageOf } from "../log.ts";
-import { definePageTool, offset, paged } from "../mcp/page_tool.ts";
+import { definePageTool, offset } from "../mcp/page_tool.ts";
+import { paged } from "../mcp/budget.ts";
 
 const text = z.string().optional();
 

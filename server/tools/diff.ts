@@ -2,9 +2,9 @@ import { z } from "zod";
 import { checkBrowserAllowed, devServerUrl } from "../browser/open.ts";
 import { ownTab } from "../browser/own.ts";
 import { differenceText, headLines, limitLines } from "../diff/words.ts";
-import { bytes } from "../mcp/budget.ts";
+import { bytes, PAGE_REPLY_LIMIT, paged } from "../mcp/budget.ts";
 import { Page } from "../mcp/page.ts";
-import { offset, PAGE_REPLY_LIMIT, paged } from "../mcp/page_tool.ts";
+import { offset } from "../mcp/page_tool.ts";
 import { defineTool } from "../mcp/tool.ts";
 
 /** Some clients give up on a call after 60 s, and git is asked once more after the wait. */

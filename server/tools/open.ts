@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Page, tabLine } from "../mcp/page.ts";
-import { PAGE_REPLY_LIMIT } from "../mcp/page_tool.ts";
+import { PAGE_REPLY_LIMIT } from "../mcp/budget.ts";
 import { defineTool } from "../mcp/tool.ts";
 import { checkBrowserAllowed, checkProject, devServerUrl, visit } from "../browser/open.ts";
 import { closeBrowser } from "../browser/own.ts";

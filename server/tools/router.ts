@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { bytes } from "../mcp/budget.ts";
-import { definePageTool, offset, paged } from "../mcp/page_tool.ts";
+import { bytes, paged } from "../mcp/budget.ts";
+import { definePageTool, offset } from "../mcp/page_tool.ts";
 import type { RouteRecord } from "../../protocol/mod.ts";
 import type { PageFiles } from "../source/files.ts";
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { componentLine, definePageTool, offset, paged, uid } from "../mcp/page_tool.ts";
+import { componentLine, definePageTool, offset, uid } from "../mcp/page_tool.ts";
+import { paged } from "../mcp/budget.ts";
 import type { Contents, Result, Slice } from "../../protocol/mod.ts";
 
 const slice = {

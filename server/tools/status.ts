@@ -1,10 +1,10 @@
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import type { Workspace } from "../../editor/mod.ts";
-import { countFitting } from "../mcp/budget.ts";
+import { countFitting, PAGE_REPLY_LIMIT } from "../mcp/budget.ts";
 import { messageOf } from "../log.ts";
 import { isOurs, Page, tabLine } from "../mcp/page.ts";
-import { componentLine, PAGE_REPLY_LIMIT } from "../mcp/page_tool.ts";
+import { componentLine } from "../mcp/page_tool.ts";
 import type { AppSummary, PageStatus } from "../../protocol/mod.ts";
 import type { PageFiles } from "../source/files.ts";
 import { defineTool, type ToolContext } from "../mcp/tool.ts";
