@@ -46,4 +46,5 @@ export type { TestRequest } from "./checks/test_request.ts";
 export { TypeChecker, type TypeRequest, type TypeResult } from "./checks/type_checker.ts";
 export type { Unchecked } from "./checks/type_coverage.ts";
 export type { TypeProblem } from "./checks/type_output.ts";
-export { type Access, type Entry, Workspace, type WorkspaceOptions } from "./files/workspace.ts";
+export { type Entry, Workspace } from "./files/workspace.ts";
+export type { Access, WorkspaceOptions } from "./files/gate.ts";

@@ -1,37 +1,15 @@
-/** The one gate between a path that someone names and the disk. */
+/** All reading and writing of a project's files. Every path goes through the gate. */
 import { Buffer } from "node:buffer";
-import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import { EditorError } from "../error.ts";
 import { HEAD_BYTES, isSession, sessionFault } from "./credentials.ts";
 import * as disk from "./disk.ts";
-import { EditorError, reasonOf } from "../error.ts";
-import { HardLinks } from "./hard_links.ts";
-import { Protection } from "./protection.ts";
+import { type Access, contains, Gate, realPathOrSelf, type WorkspaceOptions } from "./gate.ts";
 import { recover } from "./recovery.ts";
 import { replaceAll } from "./replace.ts";
 import { Scratch, scratchFolders } from "./scratch.ts";
-import { absolute, below, isNetworkPath, spellingFault } from "./spelling.ts";
+import { absolute, below } from "./spelling.ts";
 import { TextFile } from "./text_file.ts";
-
-/** What a {@linkcode Workspace} may touch. */
-export interface WorkspaceOptions {
-  /** The folders that may be touched. If empty: Deno's scopes if reading is scoped, else `project`. */
-  roots: readonly string[];
-  /** The implied project folder, if there is one. */
-  project?: string;
-  /** Names, paths and `*` patterns that are refused. */
-  protectedPaths: readonly string[];
-  /** Whether `.env`, `.git`, private keys and the like are refused too. */
-  defaultProtection: boolean;
-  /** Folders of our own, refused whatever the other options say. Temporary files may go there. */
-  sealed: readonly string[];
-  /** Refuses every write. */
-  readOnly?: boolean;
-  /** Is told what {@linkcode Workspace.recover} has changed, or could not settle. */
-  onRecovery?: (message: string) => void;
-}
-
-/** What is to be done with a path. Writing needs reading too. */
-export type Access = "read" | "write";
 
 /** All that it takes to make a file, or a symbolic link, again. */
 export type Entry =
@@ -44,42 +22,19 @@ export class Workspace {
   readonly base: string;
   /** The real folders that make up the project. None lies inside another. */
   readonly roots: readonly string[];
-  /** Real folders that confine every path, or undefined when Deno's scopes alone do. */
-  readonly #bounds: string[] | undefined;
-  readonly #folders: string[];
-  readonly #protection: Protection;
-  /** Without the built-in rules. */
-  readonly #namedProtection: Protection;
-  readonly #hardLinks: HardLinks;
+  readonly #gate: Gate;
   readonly #readOnly: boolean;
   readonly #sealed: readonly string[];
   readonly #onRecovery: WorkspaceOptions["onRecovery"];
 
   /** Resolves the roots once. Never throws for a missing permission. */
   constructor(options: WorkspaceOptions) {
-    const { roots, project } = options;
-    const typed = (roots.length > 0 ? roots : project ? [project] : []).map((dir) => resolve(dir));
-    const real = typed.map(realPathOrSelf);
-    const scoped = Deno.permissions.querySync({ name: "read" }).state !== "granted";
-    this.base = real[0] ?? Deno.cwd();
-    const distinct = [...new Set([this.base, ...real])];
-    this.roots = distinct.filter((root) => !contains(distinct.filter((it) => it !== root), root));
-    this.#bounds = roots.length === 0 && scoped ? undefined : real;
-    this.#folders = [...new Set([...real, ...typed])];
+    this.#gate = new Gate(options);
+    this.base = this.#gate.base;
+    this.roots = this.#gate.roots;
     this.#readOnly = options.readOnly ?? false;
     this.#sealed = options.sealed.map((dir) => resolve(dir));
     this.#onRecovery = options.onRecovery;
-    const rules = {
-      entries: options.protectedPaths.map((entry) => ({
-        entry,
-        spellings: this.#spellingsOf(entry),
-      })),
-      sealed: this.#sealed.flatMap((dir) => [dir, realPathOrSelf(dir)]),
-      roots: this.#folders,
-    };
-    this.#protection = new Protection({ ...rules, builtIn: options.defaultProtection });
-    this.#namedProtection = new Protection({ ...rules, builtIn: false });
-    this.#hardLinks = new HardLinks(this.roots, (path) => this.#protection.reason(path));
   }
 
   /**
@@ -89,10 +44,7 @@ export class Workspace {
    * @throws {EditorError} saying why, if the path is refused.
    */
   resolve(path: string, access: Access): string {
-    const real = this.#resolveName(path, access, this.#protection);
-    const protection = this.#reasonOfFile(real);
-    if (protection) throw new EditorError(`Access to '${path}' is denied ${protection}`);
-    return real;
+    return this.#gate.resolve(path, access);
   }
 
   /**
@@ -100,7 +52,7 @@ export class Workspace {
    * It is for the server's own use, and no reply may quote it.
    */
   async readCredentials(path: string): Promise<string> {
-    const real = this.#resolveName(path, "read", this.#namedProtection);
+    const real = this.#gate.resolveCredentials(path, "read");
     return (await TextFile.of(path, await disk.read(real, path))).text();
   }
 
@@ -109,7 +61,7 @@ export class Workspace {
    * and where nothing but an older session is lost.
    */
   resolveSession(path: string): string {
-    const real = this.#resolveName(path, "write", this.#namedProtection);
+    const real = this.#gate.resolveCredentials(path, "write");
     const fault = sessionFault(this.shorten(real).toLowerCase());
     if (fault) throw new EditorError(`A session cannot be saved as '${path}': ${fault}.`);
     if (disk.exists(real) && !isSession(disk.readStart(real, new Uint8Array(HEAD_BYTES)))) {
@@ -125,48 +77,6 @@ export class Workspace {
     using scratch = Scratch.open(await this.#scratchFor(real), real);
     if (disk.exists(real)) await Deno.remove(real);
     await disk.create(real, scratch.path("new"), { bytes: Buffer.from(text), mode: 0o600 });
-  }
-
-  #resolveName(path: string, access: Access, rules: Protection): string {
-    const fault = spellingFault(path);
-    if (fault) throw new EditorError(`Cannot use the path '${path.slice(0, 200)}': ${fault}.`);
-    const denied = (why: string) => new EditorError(`Access to '${path}' is denied ${why}`);
-    if (access === "write" && this.#readOnly) throw denied("for writing: --read-only is set.");
-    if (this.#bounds?.length === 0) {
-      throw denied("because no project folder is known. Start the server with --root DIR.");
-    }
-
-    const typed = absolute(this.base, path);
-    const outside = () =>
-      denied(
-        `because it is outside ${(this.#bounds ?? this.#folders).join(", ")}. ` +
-          "Start the server with another --root to reach it.",
-      );
-    if (isNetworkPath(typed) && !contains(this.#folders, typed)) throw outside();
-    let protection = rules.reason(typed, () => isFolder(typed));
-    if (protection) throw denied(protection);
-
-    let real = typed;
-    try {
-      real = realPath(typed);
-    } catch (error) {
-      // A missing permission is reported below, with its flag.
-      if (!(error instanceof Deno.errors.NotCapable)) {
-        throw new EditorError(`Cannot use the path '${path}': ${reasonOf(error)}`);
-      }
-      if (disk.granted("read", typed)) {
-        throw denied("because it links outside Deno's --allow-read.");
-      }
-    }
-    if (this.#bounds && !contains(this.#bounds, real)) throw outside();
-    protection = rules.reason(real, () => isFolder(real));
-    if (protection) throw denied(protection);
-    // Deno judges a link by its own name and then follows it, so it is asked about the target.
-    for (const name of access === "write" ? ["read", "write"] as const : ["read"] as const) {
-      if (disk.granted(name, real)) continue;
-      throw denied(`by Deno's permissions: --allow-${name} must cover '${real}', with no --deny.`);
-    }
-    return real;
   }
 
   /** Whether `path` exists and may be read. */
@@ -205,9 +115,9 @@ export class Workspace {
     for await (const { name, isSymlink } of Deno.readDir(real)) {
       const spellings = [...folders].map((folder) => join(folder, name));
       if (isSymlink) spellings.push(realPathOrSelf(spellings[0]));
-      if (spellings.some((each) => this.#protection.reason(each, () => isFolder(each)))) continue;
+      if (spellings.some((each) => this.#gate.protectsName(each))) continue;
       const target = isSymlink ? spellings.at(-1)! : spellings[0];
-      if (disk.granted("read", spellings[0]) && !this.#reasonOfFile(target)) names.push(name);
+      if (disk.granted("read", spellings[0]) && !this.#gate.reasonOfFile(target)) names.push(name);
     }
     return names.sort();
   }
@@ -228,7 +138,7 @@ export class Workspace {
     const typed = absolute(this.base, path);
     const isOpen = (entry: string, isDirectory: boolean) =>
       (typed === real ? [entry] : [entry, typed + entry.slice(real.length)])
-        .every((spelling) => !this.#protection.reason(spelling, () => isDirectory));
+        .every((spelling) => !this.#gate.protectsName(spelling, () => isDirectory));
     const entriesOf = (folder: string) => {
       const prefix = join(folder, sep);
       if (!prefix.startsWith(join(real, sep)) || !disk.granted("read", folder)) return [];
@@ -243,7 +153,7 @@ export class Workspace {
 
   /** Whether a file that {@linkcode tree} gave is protected by its content or by another name. */
   protects(real: string): boolean {
-    return this.#reasonOfFile(real) !== undefined;
+    return this.#gate.reasonOfFile(real) !== undefined;
   }
 
   /** A real path as replies give it: from the base with `/`, if it lies inside. */
@@ -276,7 +186,11 @@ export class Workspace {
     files: readonly { path: string; expected: Uint8Array; content(): Iterable<Uint8Array> }[],
   ): Promise<void> {
     const rewrites = files.map((file) => {
-      return { ...file, name: file.path, path: this.#resolveFor(file.path, file.content) };
+      return {
+        ...file,
+        name: file.path,
+        path: this.#gate.resolveForContent(file.path, file.content),
+      };
     });
     if (rewrites.length > 0) await replaceAll(rewrites, await this.#scratchFor(rewrites[0].path));
   }
@@ -295,7 +209,7 @@ export class Workspace {
    * for it, innermost first.
    */
   async create(path: string, entry: Entry): Promise<string[]> {
-    const real = this.#resolveFor(path, () => "link" in entry ? [] : [entry.bytes]);
+    const real = this.#gate.resolveForContent(path, () => "link" in entry ? [] : [entry.bytes]);
     const folders = [];
     for (
       let dir = dirname(real);
@@ -371,69 +285,5 @@ export class Workspace {
     const news = await recover(folders, (path) => this.resolve(path, "write"));
     for (const message of news) this.#onRecovery?.(message);
     return folders;
-  }
-
-  /** Why a file is protected though its name is not. */
-  #reasonOfFile(real: string): string | undefined {
-    const info = disk.infoOf(real);
-    if (!info?.isFile) return undefined;
-    return this.#hardLinks.reason(real, info) ?? this.#protection.reasonOfContent(real, () => {
-      try {
-        return disk.readStart(real, new Uint8Array(Math.min(info.size, HEAD_BYTES)));
-      } catch {
-        return new Uint8Array(); // Whoever reads it next will say why that fails.
-      }
-    });
-  }
-
-  /** Resolves a path for writing. Content that would protect it could not be read, or undone. */
-  #resolveFor(path: string, content: disk.Content): string {
-    const real = this.resolve(path, "write");
-    const head = () => Buffer.concat([...content()], HEAD_BYTES);
-    const protection = this.#protection.reasonOfContent(real, head);
-    if (!protection) return real;
-    throw new EditorError(`Access to '${path}' with that content is denied ${protection}`);
-  }
-
-  /** An entry that names a place also stands for where its links lead. */
-  #spellingsOf(entry: string): string[] {
-    if (!isAbsolute(entry) && !/[\\/]/.test(entry)) return [entry];
-    const typed = absolute(this.base, entry);
-    const [, fixed, rest] = typed.match(/^([^*]*(?=[\\/]|$))(.*)$/s)!;
-    return [...new Set([entry, typed, realPathOrSelf(fixed) + rest])];
-  }
-}
-
-function contains(folders: readonly string[], path: string): boolean {
-  return folders.some((folder) => below(folder, path) !== undefined);
-}
-
-function isFolder(path: string): boolean {
-  return disk.infoOf(realPathOrSelf(path))?.isDirectory ?? false;
-}
-
-/** Like `Deno.realPathSync`, for a path whose last names, or whose link's target, may not exist. */
-function realPath(path: string, links = 0): string {
-  if (!disk.granted("read", path)) throw new Deno.errors.NotCapable(path);
-  try {
-    return absolute(path, Deno.realPathSync(path));
-  } catch (error) {
-    if (!disk.isMissing(error) || dirname(path) === path || links > 40) throw error;
-  }
-  const parent = realPath(dirname(path), links);
-  let target: string;
-  try {
-    target = Deno.readLinkSync(path);
-  } catch {
-    return join(parent, basename(path));
-  }
-  return realPath(absolute(parent, target), links + 1);
-}
-
-function realPathOrSelf(path: string): string {
-  try {
-    return realPath(path);
-  } catch {
-    return path;
   }
 }
