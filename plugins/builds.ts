@@ -58,7 +58,7 @@ export class Builds implements Bundler {
     this.#endedAt = undefined;
     this.#startedAt = Date.now();
     for (const file of changed) {
-      this.saves.hear(file);
+      this.saves.notice(file);
       this.#reading.set(file, lastWrite(file)?.id);
     }
   }

@@ -11,8 +11,8 @@ const STALE_AFTER_MS = 800;
 /** Some editors empty a file first, and fill it a moment later. */
 const EMPTY_FOR_MS = 500;
 /** How long a watcher is given to report a save, before it is reminded or found to ignore the file. */
-const HEARD_WITHIN_MS = 400;
-const MAX_HEARD = 5000;
+const NOTICED_WITHIN_MS = 400;
+const MAX_NOTICED = 5000;
 const MAX_SHEETS = 2000;
 
 const SOURCE = /\.(vue|[cm]?[jt]sx?|css|s[ac]ss|less|styl|html)$/;
@@ -23,7 +23,7 @@ const NOT_OURS = /(^|[\\/])(node_modules|\.\w[^\\/]*)[\\/]/;
 const WORST_FIRST: Save["stage"][] = [
   "building",
   "sent",
-  "unheard",
+  "unnoticed",
   "broken",
   "failed",
   "stale",
@@ -74,7 +74,7 @@ export class Saves {
   #bundler: Bundler;
   #startedAt = Date.now();
   /** The write that the watcher last reported for each file. A deletion has none. */
-  #heard = new Map<string, { write?: string; at: number }>();
+  #noticed = new Map<string, { write?: string; at: number }>();
 
   constructor(root: string, bundler: Bundler) {
     this.#bundler = bundler;
@@ -82,16 +82,16 @@ export class Saves {
   }
 
   /** Notes that the bundler's watcher has reported a file. */
-  hear(reported: string): void {
+  notice(reported: string): void {
     if (reported.includes("node_modules")) return;
     const file = real(reported);
     const write = lastWrite(file)?.id;
-    const before = this.#heard.get(file);
+    const before = this.#noticed.get(file);
     // A watcher may report one write twice.
     if (before && before.write === write) return;
-    this.#heard.delete(file);
-    this.#heard.set(file, { write, at: Date.now() });
-    if (this.#heard.size > MAX_HEARD) this.#heard.delete(this.#heard.keys().next().value!);
+    this.#noticed.delete(file);
+    this.#noticed.set(file, { write, at: Date.now() });
+    if (this.#noticed.size > MAX_NOTICED) this.#noticed.delete(this.#noticed.keys().next().value!);
   }
 
   /** The app's own files that a style sheet may take its rules from. */
@@ -127,20 +127,20 @@ export class Saves {
     const isKnown = isBuilt || SOURCE.test(file);
     // The disk is asked, so that a question which overtakes the watcher gets no stale answer.
     const write = lastWrite(file);
-    const heard = this.#heard.get(file);
-    const isHeard = heard
-      ? heard.write === write?.id
+    const noticed = this.#noticed.get(file);
+    const isNoticed = noticed
+      ? noticed.write === write?.id
       : (write?.at ?? (isBuilt ? now : 0)) < this.#startedAt;
     // A container's clock may be behind that of the files, but a save comes before its report.
-    const savedAt = heard && isHeard
-      ? Math.min(heard.at, write?.at ?? now)
-      : write?.at ?? (isHeard ? 0 : now);
+    const savedAt = noticed && isNoticed
+      ? Math.min(noticed.at, write?.at ?? now)
+      : write?.at ?? (isNoticed ? 0 : now);
     const save = (stage: Save["stage"], more?: Partial<Save>): Save => {
       const at = isKnown || stage !== "unused" ? savedAt : 0;
       return { file: slashed(relative(this.root, file)), stage, at, ageMs: now - at, ...more };
     };
 
-    const idleMs = now - Math.max(bundler.workedAt(), heard?.at ?? 0);
+    const idleMs = now - Math.max(bundler.workedAt(), noticed?.at ?? 0);
     if (idleMs < ERROR_AFTER_MS) return save("building");
     if (question.code!.some(({ busy }) => busy)) return save("sent");
     if (isBuilt && write?.size === 0 && now - savedAt < EMPTY_FOR_MS) return save("building");
@@ -155,10 +155,10 @@ export class Saves {
       const { intake } = standing;
       return save(loadedAt > savedAt ? "loaded" : "applied", { intake, error: obstacle });
     }
-    const mayYetHear = Math.abs(now - savedAt) < HEARD_WITHIN_MS;
-    if (!isHeard && (mayYetHear || standing.is === "old")) {
-      if (question.remind && !mayYetHear) bundler.remind?.(file);
-      return save("unheard");
+    const mayYetNotice = Math.abs(now - savedAt) < NOTICED_WITHIN_MS;
+    if (!isNoticed && (mayYetNotice || standing.is === "old")) {
+      if (question.remind && !mayYetNotice) bundler.remind?.(file);
+      return save("unnoticed");
     }
     if (standing.is !== "old") {
       if (idleMs < UNUSED_AFTER_MS) return save("sent");
@@ -178,11 +178,11 @@ export class Saves {
     const own = [...built].filter((file) => isOurs(file) && lastWrite(file));
     const beside = [...new Set(own.map(dirname))]
       .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
-    const others = [...beside, ...this.#heard.keys()].filter((file) => SOURCE.test(file));
+    const others = [...beside, ...this.#noticed.keys()].filter((file) => SOURCE.test(file));
     let newest = { file: this.root, at: 0 };
     for (const file of new Set([...own, ...others.filter(isOurs)])) {
-      const heard = this.#heard.get(file);
-      const at = lastWrite(file)?.at ?? (heard && !heard.write ? heard.at : 0);
+      const noticed = this.#noticed.get(file);
+      const at = lastWrite(file)?.at ?? (noticed && !noticed.write ? noticed.at : 0);
       if (at > newest.at) newest = { file, at };
     }
     return newest.file;

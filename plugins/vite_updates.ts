@@ -46,7 +46,7 @@ export class ViteUpdates implements Bundler {
     this.#stamps = new Stamps(root);
     this.saves = new Saves(root, this);
     for (const event of ["change", "add", "unlink"]) {
-      watcher.prependListener(event, (file: string) => this.#heard(file));
+      watcher.prependListener(event, (file: string) => this.#noticed(file));
     }
     // Vite has no hook for a restart that fails. It logs the reason, and then that it has failed.
     const log = logger.error.bind(logger);
@@ -179,8 +179,8 @@ export class ViteUpdates implements Bundler {
     }
   }
 
-  #heard(file: string): void {
-    this.saves.hear(file);
+  #noticed(file: string): void {
+    this.saves.notice(file);
     if (this.#matters(slashed(file))) this.#workedAt = Date.now();
   }
 

@@ -107,13 +107,13 @@ export interface Save {
   /** Relative to the project's folder. */
   file: string;
   /**
-   * On its way: `unheard` by the file watcher, `building`, or `sent` to the page. The rest are ends.
+   * On its way: `unnoticed` by the file watcher, `building`, or `sent` to the page. The rest are ends.
    * The page has this content: `applied` in place, or `loaded` with the page. It has other content:
    * the file is `broken`, its update `failed` to load, or the page is `stale` for another reason.
    * It has none: the file is `unused` by any build, or `skipped` by this page.
    */
   stage:
-    | "unheard"
+    | "unnoticed"
     | "building"
     | "sent"
     | "unused"

@@ -37,7 +37,7 @@ export function parsePath(path: string): Key[] {
 export function formatPath(keys: readonly unknown[]): string {
   return keys.map((key, index) => {
     const name = typeof key === "object" && key ? "(object)" : String(key);
-    // A proxy hears `errors[42]` as a string, and the two must be spelt alike.
+    // A proxy gets `errors[42]` as a string, and the two must be spelt alike.
     if (/^(0|[1-9]\d{0,14})$/.test(name)) return `[${name}]`;
     if (!/^[\p{L}_$][\p{L}\d_$#@-]*$/u.test(name)) return `[${JSON.stringify(name)}]`;
     return index ? `.${name}` : name;

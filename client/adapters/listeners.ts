@@ -73,11 +73,11 @@ export interface Call {
 export const queryCalls: WeakMap<Observer, Call> = new WeakMap();
 
 const results = new WeakSet<object>();
-const heard = new WeakSet<object>();
+const followed = new WeakSet<object>();
 
 /** Starts recording what an app's libraries do. */
 export function listen(app: App): void {
-  const isNew = (holder: object) => !heard.has(holder) && heard.add(holder);
+  const isNew = (holder: object) => !followed.has(holder) && followed.add(holder);
   try {
     const store = vuexOf(app);
     if (store && isNew(store)) {
@@ -114,7 +114,7 @@ export function isBookkeeping(target: object, key: unknown): boolean {
  */
 function recordHandlers(store: VuexStore, table: "_mutations" | "_actions", owner: string): void {
   const wrap = (type: string, handler: Handler): Handler => {
-    if (heard.has(handler)) return handler;
+    if (followed.has(handler)) return handler;
     const recorded: Handler = (payload) => {
       const end = recordAction(owner, type, payload === undefined ? [] : [payload]);
       try {
@@ -127,7 +127,7 @@ function recordHandlers(store: VuexStore, table: "_mutations" | "_actions", owne
         throw error;
       }
     };
-    heard.add(recorded);
+    followed.add(recorded);
     return recorded;
   };
   const watched = (byType: Record<string, Handler[]>) =>

@@ -36,7 +36,10 @@ export function announce<E extends keyof Events>(type: E, detail: Events[E]): vo
   dispatchEvent(new CustomEvent(type, { detail }));
 }
 
-export function hear<E extends keyof Events>(type: E, listener: (detail: Events[E]) => void): void {
+export function onAnnounced<E extends keyof Events>(
+  type: E,
+  listener: (detail: Events[E]) => void,
+): void {
   addEventListener(type, (event) => listener((event as CustomEvent<Events[E]>).detail));
 }
 

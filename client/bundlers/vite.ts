@@ -3,7 +3,7 @@
  * ends each of the app's modules with a statement that hands in the stamp of its content.
  */
 import type { Run } from "../../protocol/mod.ts";
-import { announce, hear, type Rerun, watchLeaving } from "./events.ts";
+import { announce, onAnnounced, type Rerun, watchLeaving } from "./events.ts";
 
 interface HotContext {
   on(event: string, listener: () => void): void;
@@ -88,7 +88,7 @@ function replace(id: string): void {
 }
 
 /** Vite ends an update in the same way whether or not it loaded, and only logs a failure. */
-function overhear(...args: unknown[]): void {
+function noteError(...args: unknown[]): void {
   const path = FAILURE.exec(args.filter((arg) => typeof arg === "string").join(" "))?.[1];
   if (path) {
     failed.add(path);
@@ -104,12 +104,12 @@ function beginUpdate(): void {
   updateAt = performance.now();
   if (applying++) return;
   logError = console.error;
-  console.error = overhear;
+  console.error = noteError;
 }
 
 function endUpdate(): void {
   if (!applying || --applying) return;
-  if (console.error === overhear) console.error = logError;
+  if (console.error === noteError) console.error = logError;
   const ids = [...failed.size ? failed : changed];
   const files = [...new Set(ids.map((id) => id.replace(/\?.*/, "")))];
   announce("vuesonde:updated", { files, failed: failed.size > 0 });
@@ -138,7 +138,7 @@ function start(): void {
   hot.on("vite:beforeFullReload", () => expectReload(RELOAD_DELAY_MS));
   hot.on("vite:ws:disconnect", () => expectReload(Infinity));
   const isLeaving = watchLeaving();
-  hear("vuesonde:account", (accounts) => {
+  onAnnounced("vuesonde:account", (accounts) => {
     const busy = applying > 0 || performance.now() < reloadingUntil || isLeaving();
     const sheets = document.querySelectorAll<HTMLLinkElement>("link[rel~=stylesheet]");
     const links = [...sheets].map(({ href }) => href);

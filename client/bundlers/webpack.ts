@@ -3,7 +3,7 @@
  * has applied. It also loads the client into HTML that a backend wrote.
  */
 import type { AppliedBuild, Intake } from "../../protocol/mod.ts";
-import { announce, hear, type Rerun, watchLeaving } from "./events.ts";
+import { announce, onAnnounced, type Rerun, watchLeaving } from "./events.ts";
 
 interface Module {
   exports: unknown;
@@ -153,7 +153,7 @@ function start(): void {
   }
   (import.meta as HotMeta).webpackHot?.addStatusHandler(follow);
   const isLeaving = watchLeaving();
-  hear("vuesonde:account", (accounts) => {
+  onAnnounced("vuesonde:account", (accounts) => {
     const busy = !/^(idle|fail|abort)$/.test(status) || isLeaving() || isLoadingSheets();
     const files = filesOf(Object.keys(__webpack_require__.c));
     const code = {

@@ -6,7 +6,7 @@ import { LONG_CHAIN, running } from "../record/cause.ts";
 
 type EventClass = new (type: string, init: EventInit) => Event;
 
-/** The element that the page last heard to have the focus. */
+/** The element that the page was last told has the focus. */
 let focused: Element | undefined;
 
 /** The error for what only real input can do. */

@@ -76,7 +76,7 @@ export function placeCaret(element: Element, { x, y }: Landing, wholeWord: boole
 
 /** Has the browser send the `change` that an edited field owes, which only leaving it can do. */
 export async function commit(field: HTMLElement): Promise<void> {
-  const unheard = new AbortController();
+  const silenced = new AbortController();
   const hush = (event: Event) => {
     const { target, relatedTarget } = event as FocusEvent;
     const isOurs = !relatedTarget && [target, event.composedPath()[0]].includes(field);
@@ -84,12 +84,12 @@ export async function commit(field: HTMLElement): Promise<void> {
   };
   await perform(field, () => {
     for (const type of ["blur", "focusout", "focus", "focusin"]) {
-      const options = { capture: true, signal: unheard.signal };
+      const options = { capture: true, signal: silenced.signal };
       unrecorded(() => field.ownerDocument.defaultView!.addEventListener(type, hush, options));
     }
     field.blur();
     if (focusedElement() === field.ownerDocument.body) field.focus({ preventScroll: true });
-    unheard.abort();
+    silenced.abort();
   });
 }
 

@@ -1,5 +1,5 @@
 /** Records what hot updates do to the page, for the timeline and for the verdict on an edit. */
-import { hear } from "../bundlers/events.ts";
+import { onAnnounced } from "../bundlers/events.ts";
 import { framed } from "../dom/tab.ts";
 import { onHook } from "../patches/devtools_hook.ts";
 import { hearHotCode } from "../patches/hot_updates.ts";
@@ -42,8 +42,8 @@ export function followUpdates(): void {
   let startedAt = 0;
   let remountsUntil = 0;
   const unmounted = new Set<unknown>();
-  hear("vuesonde:error", recordError);
-  hear("vuesonde:updating", () => {
+  onAnnounced("vuesonde:error", recordError);
+  onAnnounced("vuesonde:updating", () => {
     if (performance.now() > remountsUntil) unmounted.clear();
     lastOldUid = lastUid;
     remountsUntil = Infinity;
@@ -51,7 +51,7 @@ export function followUpdates(): void {
     beforeUpdate();
     hearHotCode(noteReplacement);
   });
-  hear("vuesonde:updated", ({ files, failed }) => {
+  onAnnounced("vuesonde:updated", ({ files, failed }) => {
     remountsUntil = performance.now() + REMOUNT_MS;
     afterUpdate();
     if (!files.length) return;

@@ -95,7 +95,7 @@ export function secretsInFields(scope: ParentNode): string[] {
     .flatMap((field) => [field.value, textOf(boxesOf(field))]);
 }
 
-/** Hears of each keystroke in a secret field before the app does, in same-origin iframes too. */
+/** Sees each keystroke in a secret field before the app does, in same-origin iframes too. */
 export function watchFields(window: Window): void {
   const values = new WeakMap<Element, string>();
   const targetOf = (event: Event) => event.composedPath()[0] as HTMLInputElement;

@@ -1,4 +1,4 @@
-/** Lets a job outlast the 60 s that a client gives a call when it hears no progress. */
+/** Lets a job outlast the 60 s that a client gives a call when it gets no progress. */
 
 const PATIENCE_MS = 50_000;
 
@@ -24,7 +24,7 @@ export class LongCall {
    */
   async answer(
     args: { timeout?: number },
-    { signal, hearsProgress }: { signal: AbortSignal; hearsProgress?: boolean },
+    { signal, wantsProgress }: { signal: AbortSignal; wantsProgress?: boolean },
     start: (signal: AbortSignal) => Promise<object>,
   ): Promise<object> {
     signal.throwIfAborted();
@@ -37,7 +37,7 @@ export class LongCall {
 
     const cancel = () => stop.abort(signal.reason);
     const late = Promise.withResolvers<undefined>();
-    const waits = hearsProgress || args.timeout !== undefined;
+    const waits = wantsProgress || args.timeout !== undefined;
     const timer = waits ? undefined : setTimeout(() => late.resolve(undefined), this.#patienceMs);
     signal.addEventListener("abort", cancel);
     try {

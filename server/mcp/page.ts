@@ -143,7 +143,7 @@ export class Page {
             isSlow ? "The page is still loading. Call again." : lostAdvice(error, once),
           );
         }
-        // The roster hears of the loss a moment after we do.
+        // The roster learns of the loss a moment after we do.
         await bridge.roster.changed(Date.now() + 100, signal);
         this.tab = await pick(this.choice, { ...this.context, signal }, id);
         this.#files = undefined;

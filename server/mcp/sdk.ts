@@ -141,7 +141,7 @@ function createServer(tools: readonly Tool[], services: Services, session: Sessi
       signal: mcpReq.signal,
       requestId: String(mcpReq.id),
       clientId: typeof clientId === "string" ? clientId : undefined,
-      hearsProgress: heartbeat !== undefined,
+      wantsProgress: heartbeat !== undefined,
       progress: (latest) => message = latest,
     });
     running.add(call);

@@ -29,7 +29,7 @@ export interface ToolContext extends Services, Session {
   requestId: string;
   clientId?: string;
   /** Whether the client asked for progress. One that did not may give up on a call after 60 s. */
-  hearsProgress?: boolean;
+  wantsProgress?: boolean;
   /** Says how a long call is going. The client is told every few seconds, if it asked. */
   progress(message: string): void;
 }

@@ -13,7 +13,7 @@ export function commandContext(
     signal,
     requestId: command,
     // Nobody gives up on a command after 60 s.
-    hearsProgress: true,
+    wantsProgress: true,
     progress() {},
   };
 }

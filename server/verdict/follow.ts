@@ -20,14 +20,14 @@ const RETURN_MS = 500;
 /** How long a save that is being made at the same time as the question may take to appear. */
 const IMMINENT_MS = 700;
 /** A watcher that has not reported a save by then has missed it. */
-const UNHEARD_MS = 3000;
+const UNNOTICED_MS = 3000;
 /** A tab answers a question that waits for nothing well within this time. */
 const SILENT_MS = 2000;
 const MAX_TABS = 4;
 
 /** Why a save is still on its way when time is up. */
 const STUCK: Partial<Record<Save["stage"], string>> = {
-  unheard: "The dev server has not noticed the save, so the page still runs the old code. " +
+  unnoticed: "The dev server has not noticed the save, so the page still runs the old code. " +
     "Save the file again, or check the file watcher.",
   building: "The dev server is still building. Call vue_check_edit.",
   sent: "It is built, but the page has not applied it. Call vue_check_edit, or reload the tab.",
@@ -233,7 +233,7 @@ async function awaitVerdict(
       note = answer.save
         ? STUCK[answer.save.stage] ?? STILL_AT_WORK
         : "The dev server does not answer.";
-      if (answer.save?.stage === "unheard" && answer.save.ageMs > UNHEARD_MS) break;
+      if (answer.save?.stage === "unnoticed" && answer.save.ageMs > UNNOTICED_MS) break;
       const ended = answer.save && !STUCK[answer.save.stage] ? answer.save : undefined;
       // Any end but a compile error may still change while the page loads or renders.
       const isStarting = wereLoaded && answer.mounted === false && ended?.stage === "skipped" &&

@@ -22,7 +22,7 @@ Deno.test("a long job says that it is running, and the same call waits on for it
   await call({ path: "b" });
   assert.deepEqual(jobs.map(({ signal }) => signal.aborted), [false, true, false]);
 
-  const patient = [call({ timeout: 90 }), call({}, { hearsProgress: true })];
+  const patient = [call({ timeout: 90 }), call({}, { wantsProgress: true })];
   assert.equal((await call({ path: "c" })).status, "running");
   for (const job of jobs.slice(3, 5)) job.resolve({ status: "success" });
   assert.deepEqual(await Promise.all(patient), [{ status: "success" }, { status: "success" }]);
