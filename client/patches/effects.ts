@@ -21,7 +21,7 @@ export interface WatcherFacts {
   old: boolean;
   /** Its source is a list, of which Vue makes a new array at each run. */
   list(): boolean;
-  /** The stack frame below its callback. */
+  /** The function of Vue's that calls its callback. */
   frame: RegExp;
 }
 
@@ -36,7 +36,7 @@ interface Effect extends RenderEffect {
   [WATCHER]?: { listener: WatcherListener; onTrigger: RenderEffect["onTrigger"] } | null;
 }
 
-const FRAMES = { job: /(at |^)job\d*[ @]/m, method: /WatcherEffect\.run/ };
+const FRAMES = { job: /^job\d*$/, method: /WatcherEffect\.run/ };
 const wrapped = new WeakSet<object>();
 let listenTo: (facts: WatcherFacts) => WatcherListener;
 

@@ -1,11 +1,11 @@
 /** Sorts the page's warnings and errors by how they stand to a save. */
-import { parseStack } from "error-stack-parser-es/lite";
 import type { Symptom } from "../../protocol/mod.ts";
 import { type Problem, problemsSince } from "../record/problems.ts";
-import { isHotBundle, isOurScript, isThirdParty } from "../source/scripts.ts";
+import { isHotBundle, isThirdParty } from "../source/scripts.ts";
 import { inherited, mountedAt, removedAt, renderedAt } from "../record/updates.ts";
 import { placeOf } from "../facts/timeline/places.ts";
 import type { View } from "../facts/view.ts";
+import { framesOf } from "../source/frames.ts";
 
 /** The warnings that each render repeats. Any other needs its component to be set up again. */
 const OF_RENDER = /during render|prop|resolve|Extraneous|keys|vnode/;
@@ -13,7 +13,7 @@ const OF_RENDER = /during render|prop|resolve|Extraneous|keys|vnode/;
 const HARMLESS = /ResizeObserver loop/;
 /** The functions of Vue's that throw when they meet a tree that an earlier error left half made. */
 const RENDERER =
-  /(^|\.)(unmount\w*|patch\w*|(should)?updateComponent\w*|componentUpdateFn|getNextHostNode|queueJob|parentNode|nextSibling|insert|remove|locateNonHydratedAsyncRoot)[$\d]*$/i;
+  /^(unmount\w*|patch\w*|(should)?updateComponent\w*|componentUpdateFn|getNextHostNode|queueJob|parentNode|nextSibling|insert|remove|locateNonHydratedAsyncRoot)$/i;
 const STYLE_SHEET = /\.(css|s[ac]ss|less|styl)$/;
 /** Of each kind, so that a flood of warnings cannot hide an error. */
 const MAX_SYMPTOMS = 50;
@@ -89,8 +89,8 @@ export async function symptomsOf(
 }
 
 async function isOfRenderer(problem: Problem): Promise<boolean> {
-  const top = parseStack(problem.stack ?? "").find(({ file = "" }) => !isOurScript(file));
-  if (problem.kind !== "error" || !RENDERER.test(top?.function ?? "")) return false;
+  const top = framesOf(problem.stack).find(({ owner }) => owner !== "ours");
+  if (problem.kind !== "error" || !RENDERER.test(top?.name ?? "")) return false;
   // A bundle may hold both Vue and the app, and then only its source map tells them apart.
-  return isThirdParty(top?.file ?? "") || (isHotBundle() && !(await placeOf(problem))?.line);
+  return isThirdParty(top?.url ?? "") || (isHotBundle() && !(await placeOf(problem))?.line);
 }

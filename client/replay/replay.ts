@@ -4,7 +4,6 @@
  */
 import type { NoReplay } from "../../protocol/mod.ts";
 import { options } from "../dom/options.ts";
-import { appFrames, depthOfApp } from "../source/source_maps.ts";
 import { isIntercepted } from "../patches/writes.ts";
 import { startedLate } from "../record/mod.ts";
 import { kindFor } from "../record/owner.ts";
@@ -26,6 +25,7 @@ import {
 import { type Patches, withPatches } from "../patches/temporary.ts";
 import { PlainState } from "./plain_state.ts";
 import { type OnRead, trackReads } from "../guard/tracking.ts";
+import { appFrames, depthOfApp, isNearApp } from "../source/frames.ts";
 
 /** What one run did. */
 export interface Replay {
@@ -64,8 +64,6 @@ export interface Outlasting {
 const now = performance.now.bind(performance);
 
 const MAX_EFFECTS = 20, MAX_HELD = 2000;
-/** Vue's methods of arrays and collections put up to this many calls between a write and its code. */
-const VUE_FRAMES = 3;
 
 /** Those that a run of ours has met, by component definition. */
 const outlasting = new WeakMap<object, Outlasting>();
@@ -109,7 +107,8 @@ function canHold({ kind, error }: SideEffect): boolean {
   // A kit keeps books at every render, and is none the worse without one entry.
   if (depth === Infinity) return kind === "write";
   const files = new Set(appFrames(error!.stack).map(({ url }) => url.split("?")[0]));
-  return kind !== "promise" && files.size === 1 && depth <= (kind === "write" ? VUE_FRAMES : 0);
+  return kind !== "promise" && files.size === 1 &&
+    (kind === "write" ? isNearApp(error) : depth === 0);
 }
 
 /** Runs `work` within the guard, with its reads tracked and the plain state put back afterwards. */

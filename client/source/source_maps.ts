@@ -3,28 +3,22 @@
  * they run to megabytes, and the server fetches no URL that a page names.
  */
 import { AnyMap, decodedMappings, type TraceMap, traceSegment } from "@jridgewell/trace-mapping";
-import { parseStack } from "error-stack-parser-es/lite";
 import type { Place } from "../../protocol/mod.ts";
 import { inRemote } from "../vue/federation.ts";
 import { remoteAt } from "./remotes.ts";
 import {
   isFetched,
   isHotBundle,
-  isOurScript,
   isThirdParty,
   mapLinkOf,
   scriptUrls,
   served,
   textAt,
 } from "./scripts.ts";
-import type { Stacked } from "./stacks.ts";
+import { type StackFrame } from "./frames.ts";
 
 /** A position in a script, counted from 1. */
-export interface StackFrame {
-  url: string;
-  line: number;
-  column: number;
-}
+type Position = Pick<StackFrame, "url" | "line" | "column">;
 
 interface Script {
   code: string;
@@ -34,49 +28,12 @@ interface Script {
   sources: (string | undefined)[];
 }
 
-const IN_SCRIPT = /^(https?|(web|rs)pack[\w-]*):/;
 const MAX_PARSED = 200;
 const SEARCH_MS = 2000;
 const parsed = new Map<string, Promise<Script>>();
 
-/** The frames of a stack trace that may be the app's own, innermost first. */
-export function appFrames(stack = ""): StackFrame[] {
-  return parseStack(stack).flatMap(({ file: url = "", line, col: column = 1 }) =>
-    line && IN_SCRIPT.test(url) && !isThirdParty(url) ? { url, line, column } : []
-  );
-}
-
-const depths = new WeakMap<Stacked, number>();
-
-/** The functions by which Vue gets from a read to its tracking, in any version. */
-const ACCESSOR =
-  /(^|[. ])(track\w*|onTrack|get\d*|has\d*|ownKeys|value|unref|toValue)( \[as \w+\])?$/;
-
-/** How many calls in packages lie between a read and the app's own code. `Infinity` without any. */
-export function depthOfApp(error: Stacked | undefined): number {
-  if (!error) return Infinity;
-  if (!depths.has(error)) {
-    const urls = parseStack(error.stack ?? "").flatMap(({ file: url = "", function: name = "" }) =>
-      IN_SCRIPT.test(url) && !isOurScript(url) && !(isThirdParty(url) && ACCESSOR.test(name))
-        ? url
-        : []
-    );
-    const depth = urls.findIndex((url) => !isThirdParty(url));
-    depths.set(error, depth < 0 ? Infinity : depth);
-  }
-  return depths.get(error)!;
-}
-
-/** Where the app's own code first appears in a stack trace. */
-export async function locateStack(stack: string): Promise<Place | undefined> {
-  for (const frame of appFrames(stack)) {
-    const place = await locateFrame(frame);
-    if (place) return place;
-  }
-}
-
 /** The source of a position in a script; nothing for a package's code. */
-export async function locateFrame({ url, line, column }: StackFrame): Promise<Place | undefined> {
+export async function locateFrame({ url, line, column }: Position): Promise<Place | undefined> {
   const file = sourcePath(url, url);
   const { code, map, sources } = await scriptAt(url);
   if (!map) return { file, line: code && file.endsWith(".js") ? line : undefined };
@@ -91,7 +48,7 @@ export async function locateFrame({ url, line, column }: StackFrame): Promise<Pl
 }
 
 /** The names that the running code has at a position: `order.total` at a read, `money()` at a call. */
-export async function namesAt({ url, line, column }: StackFrame): Promise<string> {
+export async function namesAt({ url, line, column }: Position): Promise<string> {
   const script = await scriptAt(url);
   const text = (script.lines ??= script.code.split("\n"))[line - 1] ?? "";
   const before = /[\p{L}\d_$.?]*$/u.exec(text.slice(Math.max(0, column - 121), column - 1))![0];

@@ -2,7 +2,7 @@
 import type { Sightings } from "../../../protocol/mod.ts";
 import type { Store } from "../../adapters/pinia.ts";
 import { allStores } from "../../adapters/stores.ts";
-import { appFrames, namesAt } from "../../source/source_maps.ts";
+import { namesAt } from "../../source/source_maps.ts";
 import { sameContents } from "../../record/difference.ts";
 import { mounts } from "../../record/mounts.ts";
 import { type WriteEntry, writes } from "../../record/writes.ts";
@@ -17,6 +17,7 @@ import { isObject, isReactive, isRef, toRaw } from "../../vue/reactivity.ts";
 import type { Bag, Instance } from "../../vue/types.ts";
 import { isKeyedByPosition } from "./identity.ts";
 import type { Scope } from "./scope.ts";
+import { appFrames } from "../../source/frames.ts";
 
 const PATH = String.raw`[\w$]+(?:\??\.[\w$]+)+`;
 /** A value that is a path, or a ref or a spread of one. */

@@ -11,7 +11,7 @@ import { navigations, pendingTurnings } from "../../record/routes.ts";
 import { type WatchEntry, watcherRuns } from "../../record/watchers.ts";
 import { type WriteEntry, writes } from "../../record/writes.ts";
 import { causesOf, isCallbackRun } from "../timeline/causes.ts";
-import { isCalledByApp, placeOf, placesIn } from "../timeline/places.ts";
+import { placeOf, placesIn } from "../timeline/places.ts";
 import { raceOf } from "../timeline/races.ts";
 import { mattersAlone } from "../timeline/relevance.ts";
 import { changeAfter } from "../timeline/resources.ts";
@@ -21,6 +21,7 @@ import { outcomeWords, requestName, seconds } from "../timeline/words.ts";
 import { fileOf } from "../../vue/component.ts";
 import { isObject } from "../../vue/reactivity.ts";
 import type { Scope } from "./scope.ts";
+import { isCalledByApp } from "../../source/frames.ts";
 
 /** A chain that ends by itself, as loading a list page by page does, is seldom longer. */
 const ENDLESS = 20;

@@ -10,7 +10,7 @@ import type { WriteEntry } from "../../record/writes.ts";
 import { readRef } from "../../guard/peek.ts";
 import { depsBehind } from "../../guard/tracking.ts";
 import { causesOf } from "../timeline/causes.ts";
-import { isCalledByApp, placesIn } from "../timeline/places.ts";
+import { placesIn } from "../timeline/places.ts";
 import { findSites, nameOfSite, pathOfSite } from "../timeline/sites.ts";
 import { eachMember, isData } from "../../values/shape.ts";
 import { bindingOf } from "../../adapters/component.ts";
@@ -20,6 +20,7 @@ import { isObject, isReactive, isRef, toRaw } from "../../vue/reactivity.ts";
 import { findApps } from "../../vue/roots.ts";
 import type { Instance, Subscriber } from "../../vue/types.ts";
 import type { Scope } from "./scope.ts";
+import { isCalledByApp } from "../../source/frames.ts";
 
 type Deaf = Sightings["deafWatchers"];
 

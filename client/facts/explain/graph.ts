@@ -12,7 +12,8 @@ import type { Key } from "../../../protocol/paths.ts";
 import type { Stacked } from "../../source/stacks.ts";
 import type { View } from "../view.ts";
 import { isObject } from "../../vue/reactivity.ts";
-import { appFrames, locateFrame, locateFunction, namesAt } from "../../source/source_maps.ts";
+import { locateFrame, locateFunction, namesAt } from "../../source/source_maps.ts";
+import { appFrames } from "../../source/frames.ts";
 
 const MAX_FACTS = 250, MAX_LINKS = 250, MAX_FRAMES = 6;
 

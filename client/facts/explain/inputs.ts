@@ -3,20 +3,18 @@ import { isSet, machineryName } from "../../values/shape.ts";
 import { tryPeek } from "../../guard/peek.ts";
 import { isComputed, isCustomRef, isObject, isRef, toRaw } from "../../vue/reactivity.ts";
 import { INDIRECT, type Read, WALKED } from "../../replay/reads.ts";
-import { depthOfApp } from "../../source/source_maps.ts";
+import { depthOfApp, isNearApp } from "../../source/frames.ts";
 
 /** A read, or the same key of several items of a list. */
 export interface Input extends Read {
   others?: Read[];
 }
 
-/** Vue's methods of arrays and collections put up to this many calls between a read and its code. */
-const VUE_FRAMES = 3;
 const MAX_REPEATS = 3;
 
 /** Whether the app's own code made a read, and not a library that it called. */
 export function isByApp({ error }: Read): boolean {
-  return depthOfApp(error) <= VUE_FRAMES;
+  return isNearApp(error);
 }
 
 /** Whether a library read a plain object. No method of Vue's lies between such a read and its code. */

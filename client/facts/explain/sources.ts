@@ -13,10 +13,10 @@ import { type Input, isByApp, isPlainOfLibrary } from "./inputs.ts";
 import { type Known, knownAmong, originFact } from "./libraries.ts";
 import { recordBeside } from "./lookalikes.ts";
 import type { Session } from "./session.ts";
-import { appFrames } from "../../source/source_maps.ts";
 import { States } from "./states.ts";
 import type { Tracer } from "./trace.ts";
 import { type Way, wayTo } from "./ways.ts";
+import { appFrames } from "../../source/frames.ts";
 
 /** Where a read was made: in which component, and among which other reads, likeliest holders first. */
 export interface Context {

@@ -20,10 +20,10 @@ import type { Name } from "./names.ts";
 import type { Read } from "../../replay/reads.ts";
 import type { Session } from "./session.ts";
 import type { Context } from "./sources.ts";
-import { depthOfApp } from "../../source/source_maps.ts";
 import { looksOf, tagOf } from "./tags.ts";
 import type { Tracer } from "./trace.ts";
 import { type Way, wayTo } from "./ways.ts";
+import { depthOfApp } from "../../source/frames.ts";
 
 const MAX_RECORD = 8, MAX_FIRST_READS = 100;
 

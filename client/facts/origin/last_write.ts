@@ -2,10 +2,10 @@
 import { BY_HAND, WHOLE } from "../../patches/writes.ts";
 import { identities } from "../../record/identity.ts";
 import { type WriteEntry, type Writes, writesTo } from "../../record/writes.ts";
-import { isCalledByApp } from "../timeline/places.ts";
 import { ABSENT } from "../../values/absent.ts";
 import { eachMember, isSet } from "../../values/shape.ts";
 import { isObject, isRef, toRaw } from "../../vue/reactivity.ts";
+import { hasCall, isCalledByApp } from "../../source/frames.ts";
 
 /** One step on the way to a value: a ref, or a raw object and a key. With no key, all of a list. */
 export interface Step {
@@ -75,7 +75,7 @@ function itemWrite({ last, entries }: Writes, { key, value }: Step): WriteEntry 
   const identity = isObject(value) && identities.get(toRaw(value));
   return entries.findLast(({ site, after, placed, stack = "" }) => {
     if (!isObject(value)) return site.key === Number(key) && after === value;
-    const moved = /\.(shift|sort|reverse) /.test(stack) ||
+    const moved = hasCall(stack, /^(shift|sort|reverse)$/) ||
       placed?.formerly?.identity === site.identity;
     return placed === identity && !moved;
   });

@@ -3,6 +3,7 @@ import type { CallbackRun } from "../../record/callbacks.ts";
 import { type Entry, logs } from "../../record/log.ts";
 import type { ReplyEntry, RequestEntry } from "../../record/requests.ts";
 import type { WatchEntry } from "../../record/watchers.ts";
+import { framesOf } from "../../source/frames.ts";
 
 export function isReply(entry: Entry | undefined): entry is ReplyEntry {
   return entry?.kind === "request" && "request" in entry;
@@ -29,8 +30,10 @@ export function entriesSince(seq: number): Entry[] {
 /** What ran the code behind an entry. Stacks decide it, so call `tidy` first. */
 export function causeOf(entry: Entry): Entry | undefined {
   if (isCallbackRun(entry) && entry.kind === "timer") return causeOf(entry.callback);
-  const { watcher, stack = "", cause } = entry;
-  return (watcher as WatchEntry | undefined)?.source.frame.test(stack) ? watcher : cause;
+  const watcher = entry.watcher as WatchEntry | undefined;
+  const isInCallback = watcher &&
+    framesOf(entry.stack).some(({ callee }) => watcher.source.frame.test(callee));
+  return isInCallback ? watcher : entry.cause;
 }
 
 /** An entry's causes, nearest first. */

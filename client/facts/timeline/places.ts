@@ -1,44 +1,29 @@
 /** The line behind an entry. */
-import { parseStack } from "error-stack-parser-es/lite";
 import type { Place } from "../../../protocol/mod.ts";
-import { appFrames, locateFrame, locateFunction } from "../../source/source_maps.ts";
+import { locateFrame, locateFunction } from "../../source/source_maps.ts";
 import type { Entry } from "../../record/log.ts";
 import type { MountEntry } from "../../record/mounts.ts";
 import type { Problem } from "../../record/problems.ts";
 import type { Navigation } from "../../record/routes.ts";
-import { isOurScript, isThirdParty } from "../../source/scripts.ts";
+import { isThirdParty } from "../../source/scripts.ts";
 import type { WatchEntry } from "../../record/watchers.ts";
 import { isCallbackRun, isReply } from "./causes.ts";
 import { tagOf } from "../explain/tags.ts";
 import { Mask } from "../../values/mask.ts";
 import { type Spot, spotOfElement, spotOfInstance } from "../../vue/lineage.ts";
+import { framesAboveRenderer, framesOf, type StackFrame } from "../../source/frames.ts";
 
 /** The scripts in which guards are looked for first. */
 export const ROUTING_FILES = /rout|guard|middleware|permission|main|index/i;
 
-/** What lies below the renderer only started the render, and is not the one who did it. */
-const RENDERER =
-  /^\s*(?:at (?:\S+\.)?)?(?:componentUpdateFn|mountComponent|flush(?:Jobs|P(?:re|ost)FlushCbs))\d*\b/m;
-/** The functions of Vue's that lie between a write or a `watch` and its caller. */
-const OF_VUE =
-  /(^|\.)(set( value)?|deleteProperty|add|delete|clear|noTracking|push|pop|shift|unshift|splice|sort|reverse|assign|instrumentations\S*|trigger\w*|notify|propagate|run|job|scheduler|(do|base)?[wW]atch(Post|Sync)?(Effect)?|\$patch|\$reset|mergeReactiveObjects)[$\d]*( \[as .*)?$/;
-
-function above(stack = ""): string {
-  return stack.split(RENDERER)[0];
+/** The app's own lines in a stack, innermost first. What only started a render is left out. */
+export function placesIn(stack: string | undefined, limit: number): Promise<Place[]> {
+  return placesOf(framesAboveRenderer(stack), limit);
 }
 
-/** Whether the app's own code made a call, rather than a library that the app uses. */
-export function isCalledByApp(stack: string | undefined): boolean {
-  const caller = parseStack(above(stack)).find(({ file = "", line, function: name = "" }) =>
-    line && !isOurScript(file) && !(isThirdParty(file) && OF_VUE.test(name))
-  );
-  return caller !== undefined && !isThirdParty(caller.file ?? "");
-}
-
-/** The app's own lines in a stack, innermost first. */
-export async function placesIn(stack: string | undefined, limit: number): Promise<Place[]> {
+async function placesOf(frames: readonly StackFrame[], limit: number): Promise<Place[]> {
   const places: Place[] = [];
-  for (const frame of appFrames(above(stack))) {
+  for (const frame of frames.filter(({ owner }) => owner === "app")) {
     const place = await locateFrame(frame);
     const last = places.at(-1);
     if (place && (place.file !== last?.file || place.line !== last.line)) places.push(place);
@@ -61,8 +46,8 @@ export async function placeOf(entry: Entry): Promise<Place | undefined> {
     return code ? await locateFunction(code, ROUTING_FILES) : undefined;
   }
   // The function that makes a toast lies below the renderer.
-  const stack = entry.kind === "mount" ? stackOf(entry)?.replace(RENDERER, "") : stackOf(entry);
-  const [place] = await placesIn(stack, 1);
+  const frames = entry.kind === "mount" ? framesOf : framesAboveRenderer;
+  const [place] = await placesOf(frames(stackOf(entry)), 1);
   if (place) return place;
   const { tag, file } = entry as Problem;
   if (tag) return placeOfTag(tag);

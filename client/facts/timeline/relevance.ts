@@ -1,5 +1,4 @@
 /** Which entries are part of the app's story. Libraries keep state and watchers of their own. */
-import { appFrames } from "../../source/source_maps.ts";
 import type { ActionEntry } from "../../record/actions.ts";
 import type { InputEntry } from "../../record/inputs.ts";
 import type { Entry } from "../../record/log.ts";
@@ -9,8 +8,8 @@ import type { WatchEntry } from "../../record/watchers.ts";
 import type { WriteEntry } from "../../record/writes.ts";
 import { ABSENT } from "../../values/absent.ts";
 import { causeOf } from "./causes.ts";
-import { isCalledByApp } from "./places.ts";
 import { pathOfSite } from "./sites.ts";
+import { appFrames, hasCall, isCalledByApp } from "../../source/frames.ts";
 
 /** Whether an entry is worth a line even if nothing follows from it. Find its site first. */
 export function mattersAlone(entry: Entry): boolean {
@@ -19,7 +18,7 @@ export function mattersAlone(entry: Entry): boolean {
       return concernsApp(entry as WriteEntry);
     case "watch": {
       const { first, source: { stack = "" } } = entry as WatchEntry;
-      return !first && (isCalledByApp(stack) || /createWatcher/.test(stack));
+      return !first && (isCalledByApp(stack) || hasCall(stack, /^createWatcher$/));
     }
     case "input":
       return !(entry as InputEntry).minor;

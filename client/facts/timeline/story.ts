@@ -4,12 +4,12 @@ import type { EmitEntry } from "../../record/emits.ts";
 import type { InputEntry } from "../../record/inputs.ts";
 import type { Entry } from "../../record/log.ts";
 import type { MountEntry } from "../../record/mounts.ts";
-import { isOurScript } from "../../source/scripts.ts";
 import type { StorageEntry } from "../../record/storage.ts";
 import type { WatchEntry } from "../../record/watchers.ts";
 import type { WriteEntry } from "../../record/writes.ts";
 import type { ActionEntry } from "../../record/actions.ts";
 import { causesOf, isCallbackRun, isReply, isRequest } from "./causes.ts";
+import { framesOf } from "../../source/frames.ts";
 
 /** One line of the story. */
 export interface Line {
@@ -37,7 +37,8 @@ function numberOf(thing: object): number {
 /** What repeats of an entry have in common: the same code doing the same thing, whatever the values. */
 function likenessOf(entry: Entry): string {
   const { kind, stack = "" } = entry;
-  const caller = stack.split("\n", 20).filter((frame) => !isOurScript(frame)).slice(0, 8).join();
+  const caller = framesOf(stack).filter(({ owner }) => owner !== "ours").slice(0, 8)
+    .map(({ url, line, column }) => [url, line, column]).join();
   if (isReply(entry)) {
     return `${likenessOf(entry.request)} ${entry.message} ${entry.status} ${!entry.failure}`;
   }

@@ -1,6 +1,5 @@
 /** What each line is worth to someone who has just acted, and wants to know what came of it. */
 import { WEIGHTS } from "../../../protocol/history.ts";
-import { appFrames } from "../../source/source_maps.ts";
 import type { ConsoleEntry } from "../../record/console.ts";
 import type { Entry } from "../../record/log.ts";
 import type { MountEntry } from "../../record/mounts.ts";
@@ -11,6 +10,7 @@ import { isObject } from "../../vue/reactivity.ts";
 import { causeOf, causesOf, isCallbackRun, isReply, isRequest } from "./causes.ts";
 import { raceOf } from "./races.ts";
 import type { Line } from "./story.ts";
+import { appFrames } from "../../source/frames.ts";
 
 const { detail, state, outside, trouble } = WEIGHTS;
 

@@ -12,22 +12,20 @@ import { nameOf } from "../../vue/component.ts";
 import { isObject } from "../../vue/reactivity.ts";
 import type { Instance } from "../../vue/types.ts";
 import { nameOfSite, pathOfSite } from "./sites.ts";
+import { framesOf, hasCall } from "../../source/frames.ts";
 
 const MAX_FIELDS = 4;
 
 /** The name of an action. An option store's `$reset` is heard as the `$patch` that it makes. */
 export function actionName({ name, stack = "" }: ActionEntry): string {
-  // A bundler gives a function a number where its name is taken.
-  return name === "$patch" && /\$reset\d*\b/.test(stack) ? "$reset" : name;
+  return name === "$patch" && hasCall(stack, /^\$reset$/) ? "$reset" : name;
 }
 
 /** Which of the actions that were running a write lies in. After an `await`, only its name tells. */
 export function enclosingAction(write: WriteEntry): ActionEntry | undefined {
   const { actions, site, stack = "" } = write;
-  const names = [...stack.matchAll(/^\s*(?:at (?:async )?|async\*)?(?:\w+\.)?([\w$]+)[ @]/gm)];
-  for (const [, numbered] of names) {
-    const fn = numbered.replace(/\$?\d+$/, "");
-    const named = actions.filter(({ name }) => name === numbered || name === fn);
+  for (const { callee, name: fn } of framesOf(stack)) {
+    const named = actions.filter(({ name }) => name === fn || name === callee.split(".").at(-1));
     // Several stores may each be running an action of one name.
     if (new Set(named.map(({ store }) => store)).size > 1) {
       return named.findLast(({ store }) => store === pathOfSite(site)?.[0]);
