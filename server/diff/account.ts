@@ -1,7 +1,7 @@
 /** Tells deltas as a reviewer would: one entry for one thing, however often and wherever it shows. */
 import type { Described, Look } from "../../protocol/mod.ts";
 import { isTimeOf } from "./baked.ts";
-import { type Causes, surest } from "./causes.ts";
+import { type Causes, surest } from "./places.ts";
 import type { Delta, IncidentDelta } from "./deltas.ts";
 import type { Difference } from "./result.ts";
 import type { Side } from "./side.ts";

@@ -4,7 +4,7 @@ import type { ToolContext } from "../mcp/tool.ts";
 import type { KeptRun } from "../run/steps.ts";
 import { Account } from "./account.ts";
 import { type Base, startBase } from "./base.ts";
-import { Causes } from "./causes.ts";
+import { Causes } from "./places.ts";
 import type { Changes } from "./changes.ts";
 import { loadMove, type Move, pageMove, runMoves } from "./moves.ts";
 import type { ComparedPage, Comparison, Unproven } from "./result.ts";

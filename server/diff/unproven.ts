@@ -6,7 +6,7 @@ import { declarationsOf, parseStylesheet } from "../css/stylesheet.ts";
 import type { ToolContext } from "../mcp/tool.ts";
 import { PageFiles } from "../source/files.ts";
 import { SourceFile } from "../source/source_file.ts";
-import { STYLES } from "./causes.ts";
+import { STYLES } from "./places.ts";
 import type { ChangedFile } from "./changes.ts";
 import type { Difference, Unproven } from "./result.ts";
 import type { Side } from "./side.ts";
