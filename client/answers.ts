@@ -155,6 +155,7 @@ const WITHOUT_APP: readonly string[] = [
   "rest",
   "look",
   "describe",
+  "rectAt",
   "matching",
 ] satisfies Method[];
 

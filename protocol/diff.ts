@@ -75,6 +75,8 @@ export interface DiffMethods {
     drawn: Described[];
     places: (Place | null)[];
   };
+  /** The box of the element that has a handle. */
+  rectAt(params: { handle: string }): Rect;
   /** Whether each selector matches an element that is rendered. Null if it cannot be tested. */
   matching(params: { selectors: string[] }): (boolean | null)[];
 }

@@ -86,7 +86,7 @@ function vnodesOf(element: Element, rendering?: Rendering): VNode[] {
   return vnodes;
 }
 
-function rectOf(element: Element): Rect {
+export function rectOf(element: Element): Rect {
   const { x, y, width, height } = element.getBoundingClientRect();
   return [x + scrollX, y + scrollY, width, height].map(Math.round) as Rect;
 }

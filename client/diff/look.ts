@@ -2,7 +2,7 @@
 import type { Described, Incident, Params, Result } from "../../protocol/mod.ts";
 import { fingerprintOf } from "../../protocol/secrets/values.ts";
 import { elementLabel } from "../dom/elements.ts";
-import { handleOf } from "../dom/handles.ts";
+import { elementOfHandle, handleOf } from "../dom/handles.ts";
 import { labelsOf } from "../dom/labels.ts";
 import { oneLine, visibleText } from "../dom/text.ts";
 import { looksOfElement, tagOf } from "../facts/explain/tags.ts";
@@ -25,7 +25,7 @@ import {
   writerOf,
 } from "../vue/lineage.ts";
 import { findRoots } from "../vue/roots.ts";
-import { drawnIn, MAX_DRAWN, type Source } from "./drawn.ts";
+import { drawnIn, MAX_DRAWN, rectOf, type Source } from "./drawn.ts";
 import { portable, PROPERTIES, StyleTable } from "./styles.ts";
 import { currentPath, finishAnimations } from "./visit.ts";
 
@@ -67,7 +67,11 @@ function* incidentsSince(seq: number, view: View): Generator<[Entry, Incident]> 
   for (const call of consoleCalls.entries) {
     if (call.seq <= seq) continue;
     const kind = call.level === "error" ? "error" : "warning";
-    yield [call, { kind, id: idOf(String(call.args[0])), text: wordsOf(call, view) }];
+    yield [call, {
+      kind,
+      id: idOf(String(call.args[0])),
+      text: wordsOf(call, view).slice(`${call.level}: `.length),
+    }];
   }
   for (const request of requests.entries) {
     const { method, url, sent } = request;
@@ -129,6 +133,10 @@ function tagsOf(element: Element, view: View): Described["tags"] {
     tags.push({ file: author.file!, steps: [...inner, ...steps] });
   }
   return tags;
+}
+
+export function rectAt({ handle }: Params<"rectAt">): Result<"rectAt"> {
+  return rectOf(elementOfHandle(handle));
 }
 
 export function matching({ selectors }: Params<"matching">): Result<"matching"> {

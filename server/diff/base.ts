@@ -12,10 +12,12 @@ import {
 import { type DevServer, freePort, runDevServer } from "./dev_server.ts";
 import { git, gitList, textAt, topOf } from "./git.ts";
 
-/** A running base. Its `folder` is the copy of `root`. */
+/** A running base. Its `folder` is the copy of `root`, and the paths to mix start there. */
 export interface Base extends DevServer {
   /** The ignored files and folders that were taken from the working tree, from `root`. */
   borrowed: string[];
+  /** When its dev server was starting. */
+  started: [from: number, to: number];
 }
 
 /** Which base to start. */
@@ -81,9 +83,13 @@ async function start(
   const { line, vite } = devCommand(script, scripts, { port, wrapsVite: true });
   const files = vite ? { [relative(top, join(cwd, VITE_CONFIG))]: viteConfig(vite, cwd) } : {};
   const copy = { top, commit, borrowed, files };
+  const began = Date.now();
   const server = await runDevServer({ name, cwd, line, port, copy, signal });
+  const fromTop = (path: string) => relative(top, join(root, path));
   return {
     ...server,
+    started: [began, Date.now()],
+    mix: (files) => server.mix(files.map((file) => ({ ...file, path: fromTop(file.path) }))),
     folder: join(server.folder, relative(top, root)),
     borrowed: borrowed.map((path) => relative(root, join(top, path)).replaceAll(sep, "/")),
   };

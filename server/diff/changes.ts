@@ -3,6 +3,15 @@ import { basename, join, relative, sep } from "node:path";
 import { isEnvFile } from "../../editor/mod.ts";
 import { git, gitList, textAt, topOf } from "./git.ts";
 
+/** Some lines in a row: how many lie before the first, and the number of the last. */
+export type Span = [start: number, end: number];
+
+/** Lines of the commit, and those that the working tree has in their place. Either may be none. */
+export interface Hunk {
+  before: Span;
+  after: Span;
+}
+
 /** A file that differs. It may be a protected one: quote it only through the file gate. */
 export interface ChangedFile {
   /** From the app's root, with `/`. One elsewhere in the repository starts with `../`. */
@@ -10,10 +19,12 @@ export interface ChangedFile {
   status: "added" | "modified" | "deleted";
   /** The lines that are new or changed, numbered as in the working tree. */
   lines: number[];
-  /** The lines that are gone or changed, numbered as in the commit, each with the line in its place. */
-  removed: [line: number, now: number | undefined][];
+  /** The lines that are gone or changed, numbered as in the commit. */
+  removed: number[];
   /** The lines after which others were only removed. 0 is the start of the file. */
   cuts: number[];
+  /** None if it is untracked or binary. */
+  hunks: Hunk[];
   /** The lines that git removed and added, each after its `-` or `+`. None if it is untracked. */
   patch: string[];
 }
@@ -86,25 +97,20 @@ async function trackedChanges(top: string, commit: string): Promise<ChangedFile[
     const has = (start: string) => rows.some((row) => row.startsWith(start));
     const status = has("new file") ? "added" : has("deleted file") ? "deleted" : "modified";
     if (status === "modified" && !has("@@") && !has("Binary")) return [];
-    const file: ChangedFile = {
+    const hunks = rows.flatMap((row): Hunk[] => {
+      const [, before, after] = /^@@ -(\S+) \+(\S+)/.exec(row) ?? [];
+      return before ? [{ before: spanOf(before), after: spanOf(after) }] : [];
+    });
+    const body = hunks.length ? rows.slice(rows.findIndex((row) => row.startsWith("@@"))) : [];
+    return {
       path: unquote(name),
       status,
-      lines: [],
-      removed: [],
-      cuts: [],
-      patch: [],
+      lines: hunks.flatMap(({ after }) => linesIn(after)),
+      removed: hunks.flatMap(({ before }) => linesIn(before)),
+      cuts: hunks.flatMap(({ after: [start, end] }) => start === end ? start : []),
+      hunks,
+      patch: body.filter((row) => /^[-+]/.test(row)),
     };
-    for (const row of rows) {
-      const [hunk, from, taken = 1, start, count = 1] =
-        /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))?/.exec(row) ?? [];
-      for (const [i, line] of range(Number(from), hunk ? Number(taken) : 0).entries()) {
-        file.removed.push([line, i < Number(count) ? Number(start) + i : undefined]);
-      }
-      if (count === "0") file.cuts.push(Number(start));
-      else if (hunk) file.lines = file.lines.concat(range(Number(start), Number(count)));
-      else if (/^[-+]/.test(row) && file.lines.length + file.cuts.length) file.patch.push(row);
-    }
-    return file;
   });
 }
 
@@ -126,14 +132,8 @@ async function untrackedFiles(top: string): Promise<ChangedFile[]> {
     for (const [, path, count] of rows.matchAll(/([^\0]+)\0(\d+)\n/g)) counts.set(path, +count);
   }
   return paths.map((path) => {
-    return {
-      path,
-      status: "added",
-      lines: range(1, counts.get(path) ?? 0),
-      removed: [],
-      cuts: [],
-      patch: [],
-    };
+    const lines = linesIn([0, counts.get(path) ?? 0]);
+    return { path, status: "added", lines, removed: [], cuts: [], hunks: [], patch: [] };
   });
 }
 
@@ -183,6 +183,13 @@ function unquote(name: string): string {
   });
 }
 
-function range(start: number, length: number): number[] {
-  return Array.from({ length }, (_, i) => start + i);
+/** Git writes `first,count`, and for no lines the one that they would follow. */
+function spanOf(text: string): Span {
+  const [first, count = 1] = text.split(",").map(Number);
+  return count ? [first - 1, first - 1 + count] : [first, first];
+}
+
+/** The numbers of a span's lines. */
+export function linesIn([start, end]: Span): number[] {
+  return Array.from({ length: end - start }, (_, i) => start + i + 1);
 }

@@ -2,15 +2,20 @@
 import { plainMessage } from "../browser/errors.ts";
 import type { ToolContext } from "../mcp/tool.ts";
 import type { KeptRun } from "../run/steps.ts";
+import { PageFiles } from "../source/files.ts";
 import { Account } from "./account.ts";
+import type { App } from "./app.ts";
 import { type Base, startBase } from "./base.ts";
-import { Causes } from "./places.ts";
+import { Causes } from "./causes.ts";
 import type { Changes } from "./changes.ts";
 import { loadMove, type Move, pageMove, runMoves } from "./moves.ts";
-import type { ComparedPage, Comparison, Unproven } from "./result.ts";
+import { INERT } from "./reach.ts";
+import type { ComparedPage, Comparison } from "./result.ts";
 import { Routes } from "./routes.ts";
-import { type Arrived, Sides } from "./sides.ts";
-import { type App, contextOfBase, setStage } from "./stage.ts";
+import { Side } from "./side.ts";
+import { type Arrived, type Made, Sides } from "./sides.ts";
+import { contextOfBase, setStage } from "./stage.ts";
+import { FAILURE, faultsOf, lookFor, OUTCOME, type Visit } from "./trial.ts";
 import { Proof } from "./unproven.ts";
 
 /** What to compare. */
@@ -30,17 +35,27 @@ export interface Asked {
 const MAX_HISTORY = 20;
 const MAX_TRIES = 3;
 
-const startedBetween = new WeakMap<Base, [number, number]>();
+/** Code and data, other than the configs for which a dev server restarts by itself. */
+const MAY_BE_STALE =
+  /^(?!(.*\/)?((vite|nuxt|rsbuild)\.config\.|package\.json$)).*\.([cm]?[jt]s|json5?|ya?ml|toml)$/;
 
 /** A comparison under way. It ends early when the signal of its context aborts. */
 export class Comparing {
   /** Rejects if no page could be compared, with the reason. */
   readonly done: Promise<void>;
+  /** Resolves once every page has been compared. The search for causes comes after that. */
+  readonly compared: Promise<void>;
+  hasAllPages = false;
+  #compared = Promise.withResolvers<void>();
   #doing?: string = "starting the base";
   #pages: ComparedPage[] = [];
   #planned = 0;
   #notes: string[];
-  #unproven: Unproven[] = [];
+  #causes?: Causes;
+  /** The changed files that some module imports, where that is known. */
+  #modules: string[] = [];
+  /** The errors that either side has had on any page. */
+  #faults = new Set<string>();
   #account?: Account;
   #proof!: Proof;
   #openSides!: () => Promise<Sides>;
@@ -57,33 +72,42 @@ export class Comparing {
     private readonly context: ToolContext,
   ) {
     this.#notes = [...changes.notes];
+    this.compared = this.#compared.promise;
     this.done = this.#compare().then(() => void (this.#doing = undefined));
   }
 
   /** All that is known by now. */
   get result(): Comparison {
+    const differences = this.#account?.differences((item) => this.#causes?.of(item)) ?? [];
+    const { hasAllPages } = this;
     return {
       changes: this.changes,
       doing: this.#doing,
+      hasAllPages,
       pages: [...this.#pages],
       planned: this.#planned,
-      differences: this.#account?.differences ?? [],
-      unproven: this.#unproven,
+      differences,
+      unproven: hasAllPages ? this.#proof.unproven(differences) : [],
+      stale: hasAllPages && !this.app.isFresh ? this.#unloaded() : [],
       notes: this.#notes,
     };
+  }
+
+  /** The changed files that only the dev server can be reading. */
+  #unloaded(): string[] {
+    return this.changes.files
+      .filter((file) => MAY_BE_STALE.test(file.path) && !this.#proof.hasLoaded(file))
+      .flatMap(({ path }) => INERT.test(path) || this.#modules.includes(path) ? [] : path);
   }
 
   async #compare(): Promise<void> {
     const { app, changes, asked, context, context: { signal } } = this;
     if (!changes.files.length) return;
-    const began = Date.now();
     const { root } = app;
     const base = await startBase({ root, commit: changes.commit, command: asked.command, signal });
-    if (!startedBetween.has(base)) startedBetween.set(base, [began, Date.now()]);
-    this.#account = new Account(
-      (side) => new Causes(side, changes, this.#proof.isIdle),
-      startedBetween.get(base)!,
-    );
+    // A comparison that was ended in the midst of a trial may have yet to put the files back.
+    await base.mix([]);
+    const account = this.#account = new Account(changes, base.started);
     this.#proof = await Proof.of(changes.files, root, context);
     const stage = await setStage(app, changes, asked.allowRequests ?? [], context);
     const close = () => stage.browser.close().catch(() => {});
@@ -97,8 +121,15 @@ export class Comparing {
       this.#openSides = () => Sides.open(stage, old, { context, coverage: this.#proof.coverage });
       if (asked.run) await this.#compareRun(runMoves(asked.run, stage.origin));
       if (asked.routes?.length !== 0) await this.#comparePages(base);
+      await this.#sides?.close();
       this.#planned = this.#pages.length;
-      this.#unproven = this.#proof.unproven(this.#account.differences);
+      this.hasAllPages = true;
+      this.#doing = "finding the causes";
+      this.#compared.resolve();
+      await this.#causes?.seek(account.items, base, (sought) => {
+        context.progress(`Finding the causes on ${sought[0].visit.path}`);
+        return lookFor(sought, this.#faults, (chance) => Side.open("control", stage, old, chance));
+      }, signal);
     } finally {
       signal.removeEventListener("abort", close);
       await close();
@@ -134,12 +165,13 @@ export class Comparing {
     const routes = named
       ? undefined
       : await Routes.choose({ root, changes, base, workspace, url, path, sides, tab });
+    this.#modules = routes?.modules ?? [];
     for await (const each of routes ?? new Set(named)) {
       this.#planned = Math.max(this.#pages.length + 1, before + (routes?.planned ?? named!.length));
       if (each === path) continue;
       this.#isSpoilt ||= routerBase === null;
       const move = pageMove(each, url, routerBase ?? "");
-      await this.#attempt(move, async () => this.#page(move, await this.#arrive(move, true)));
+      await this.#attempt(move, () => this.#route(move));
     }
     this.#notes.push(...routes?.notes ?? []);
   }
@@ -156,7 +188,7 @@ export class Comparing {
     const routerBase = await fresh.side.page.read("routerBase", {});
     const path = first.path = (old.look.mounted ? old : fresh).look.path;
     if (fresh.look.mounted && this.asked.routes?.includes(path) === false) this.#isSpoilt = true;
-    else await this.#attempt(first, () => this.#page(first, both));
+    else await this.#attempt(first, () => this.#route(first, both));
     return fresh.look.mounted ? { routerBase, path } : undefined;
   }
 
@@ -172,10 +204,25 @@ export class Comparing {
       return { path: move.path, gap, held: [], noise: 0, pushed: 0, ms: 0 };
     });
     this.#pages.push({ ...page, ms: Date.now() - began });
+    const { changes: { files }, app: { root }, context: { config, workspace } } = this;
+    const names = new PageFiles(config, workspace, root);
+    this.#causes = new Causes(files, (it) => this.#proof.hasLoaded(it), (it) => names.location(it));
+  }
+
+  /** Compares a page, and once more if that fails, as it does when a dev server reloads it. */
+  async #route(move: Move, arrived?: [Arrived, Arrived]): Promise<ComparedPage> {
+    try {
+      return await this.#page(move, arrived ?? await this.#arrive(move, true));
+    } catch {
+      this.context.signal.throwIfAborted();
+      this.#isSpoilt = true;
+      return await this.#page(move, await this.#arrive(move, true));
+    }
   }
 
   async #page(move: Move, [old, fresh]: [Arrived, Arrived]): Promise<ComparedPage> {
-    const page = await this.#tell(move, old, fresh);
+    const [load, ...later] = this.#sides!.history;
+    const page = await this.#tell(move, [load, ...later.slice(-1)], old, fresh);
     // An error in a hook can stop Vue's scheduler, so that this side draws no other page.
     const [before, after] = [old, fresh].map(({ look }) =>
       look.incidents.flatMap(({ kind, id }) => kind === "error" ? id : []).join()
@@ -192,11 +239,13 @@ export class Comparing {
   async #step(move: Move, isFirst: boolean): Promise<ComparedPage> {
     const [old, fresh] = isFirst ? await this.#arrive(move, false) : await this.#sides!.make(move);
     const failure = fresh.failure ?? old.failure;
-    if (!failure) return await this.#tell(move, old, fresh);
+    const moves = [...this.#sides!.history];
+    if (!failure) return await this.#tell(move, moves, old, fresh);
     await this.#proof.take(fresh.side);
     if (!old.failure) {
       const subject = `The run's ${move.path} now fails: ${failure}`;
-      this.#account!.add(subject, { kind: "error", subject, reach: "outside" }, move.path);
+      const visit = { path: move.path, moves, old: old.look, fresh: fresh.look };
+      this.#account!.add(subject, { kind: "error", subject, mark: FAILURE }, visit);
     }
     const where = !old.failure ? "now" : fresh.failure ? "on both sides" : "in the base";
     this.#isSpoilt = true;
@@ -225,7 +274,12 @@ export class Comparing {
     }
   }
 
-  async #tell({ path }: Move, before: Arrived, after: Arrived): Promise<ComparedPage> {
+  async #tell(
+    { path }: Move,
+    moves: Made[],
+    before: Arrived,
+    after: Arrived,
+  ): Promise<ComparedPage> {
     const account = this.#account!;
     await this.#proof.take(after.side);
     const { old, fresh, deltas, incidents, findings, noise } = await this.#sides!.contrast(
@@ -239,34 +293,33 @@ export class Comparing {
     if (old.look.cut || fresh.look.cut) page.gap = "so large that only its start was compared";
     if (!old.look.mounted) page.gap = "the base mounted no app there";
 
-    await account.addIncidents(path, incidents, old, fresh);
-    for (const [key, words] of findings) {
-      const subject = await words();
-      const reach = new Causes(fresh.side, this.changes).isEdited(subject) ? "inside" : "outside";
-      account.add(key, { kind: "finding", subject, reach }, path);
+    const end = { path: fresh.look.path, mounted: fresh.look.mounted };
+    const visit: Visit = { path, moves, old: old.look, fresh: end };
+    for (const fault of [old, fresh].flatMap(({ side, look }) => faultsOf(side, look))) {
+      this.#faults.add(fault);
     }
-    if (old.look.mounted && !fresh.look.mounted) {
-      account.add(
-        "blank",
-        { kind: "error", subject: "The app no longer mounts", reach: "outside" },
-        path,
-      );
-    } else if (old.look.path !== fresh.look.path && deltas.length) {
-      const subject = `Ends at ${fresh.look.path}, and did at ${old.look.path}`;
-      account.add(subject, { kind: "address", subject, reach: "outside" }, path);
+    await account.addIncidents(visit, incidents, old, fresh);
+    await account.addFindings(visit, findings, fresh.side);
+    if (old.look.mounted && !end.mounted) {
+      const subject = "The app no longer mounts";
+      account.add(subject, { kind: "error", subject, mark: OUTCOME }, visit);
+    } else if (old.look.path !== end.path && deltas.length) {
+      const subject = `Ends at ${end.path}, and did at ${old.look.path}`;
+      account.add(subject, { kind: "address", subject, mark: OUTCOME }, visit);
     } else if (old.look.mounted) {
       // A change of size is told only where nothing else can account for it.
       const causes = deltas.filter(({ follows }) => !follows);
       const measured = deltas.filter(({ kind }) => kind === "style");
       const told = [causes, measured, deltas].find((some) => some.length) ?? [];
-      const { noise, untold } = await account.addElements(path, told, old.side, fresh.side);
+      const { noise, untold } = await account.addElements(visit, told, old.side, fresh.side);
       page.noise += noise;
       page.pushed = deltas.length - told.length;
       if (untold) page.gap = `${untold} more differences were not looked into`;
     }
-    const differs = account.differences.some(({ pages }) => pages.some((it) => it.path === path));
-    if (this.asked.pictures && differs) page.pictures = await this.#sides!.pictures();
-    // An explanation runs renders on the side.
+    if (this.asked.pictures && account.items.some(({ pages }) => pages.has(path))) {
+      page.pictures = await this.#sides!.pictures();
+    }
+    // Finding an element's tag may run a render on the side.
     await this.#proof.coverage.skip();
     return page;
   }

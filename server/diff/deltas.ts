@@ -14,13 +14,19 @@ export interface Delta {
   to?: string;
   /** Where it is in the old look. A delta of another comparison with that look may have the same. */
   site: string;
+  /** What it changes from and to. The same change of another element has the same. */
+  change: string;
+  /** Its site and its change. */
+  mark: string;
   /** It may only follow from another. */
   follows?: boolean;
 }
 
+type Bare = Omit<Delta, "change" | "mark">;
+
 /** Something that has happened on one side only, or otherwise. The numbers index `incidents`. */
 export interface IncidentDelta {
-  site: string;
+  mark: string;
   before?: number;
   after?: number;
 }
@@ -36,7 +42,7 @@ const PIXELS = /^-?[\d.]+px$/;
 export function deltasOf(old: Look, fresh: Look): Delta[] {
   const matching = match(old, fresh);
   const { before, after, twins, reordered } = matching;
-  const deltas: Delta[] = [];
+  const deltas: Bare[] = [];
   const among = (holder: Shape) => `${holder.index} children`;
   for (const shape of before) {
     if (!isLoss(shape, twins)) continue;
@@ -70,7 +76,21 @@ export function deltasOf(old: Look, fresh: Look): Delta[] {
     const before = twins.get(shape)!;
     deltas.push({ kind: "size", before, after: shape, site: "sizes", follows: true });
   }
-  return deltas;
+  return deltas.map((delta) => {
+    const change = changeOf(delta);
+    return { ...delta, change, mark: `${delta.site} ${change}` };
+  });
+}
+
+function changeOf({ kind, name = "", from, to, before, after }: Bare): string {
+  const what = kind === "style"
+    ? [from, to]
+    : kind === "value"
+    ? [before!.values[name], after!.values[name]]
+    : kind === "size"
+    ? [before!.content, after!.rect.slice(2)]
+    : [(before ?? after)!.content];
+  return [kind, name, ...what].join(" ");
 }
 
 /** Whether an element is the top of what only its own look has, and is more than a wrapper. */
@@ -82,14 +102,14 @@ function isLoss(shape: Shape, twins: Matching["twins"]): boolean {
   return own.length === all.length && all.some(({ rect }) => rect[2] > 0 && rect[3] > 0);
 }
 
-function restyled(old: Look, fresh: Look, before: Shape, after: Shape): Delta[] {
+function restyled(old: Look, fresh: Look, before: Shape, after: Shape): Bare[] {
   const [a, b] = [old.styles[before.style], fresh.styles[after.style]];
   const { properties } = fresh;
   const both = (name: string, x = before, y = after) => {
     const index = properties.indexOf(name);
     return [old.styles[x.style][index], fresh.styles[y.style][index]];
   };
-  return properties.flatMap((name, index): Delta[] => {
+  return properties.flatMap((name, index): Bare[] => {
     const [from, to] = [a[index], b[index]];
     if (from === to) return [];
     const isAs = ([x, y]: string[]) => x === from && y === to;
@@ -145,7 +165,7 @@ export function incidentDeltasOf(old: Look, fresh: Look): IncidentDelta[] {
     ]] as const
   ) {
     for (const { id, index } of list) {
-      deltas.set(id, { [side]: index, ...deltas.get(id), site: `incident ${id}` });
+      deltas.set(id, { [side]: index, ...deltas.get(id), mark: `incident ${id}` });
     }
   }
   return [...deltas.values()];

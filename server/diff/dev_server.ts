@@ -5,7 +5,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { scrub } from "../../protocol/secrets/text.ts";
 import { get } from "./http.ts";
-import { keeperScript, type Orders } from "./keeper.ts";
+import { keeperScript, MIXED, type Mixed, type Orders } from "./keeper.ts";
 
 /** A dev server of ours. */
 export interface DevServer {
@@ -16,9 +16,13 @@ export interface DevServer {
   /** Settles when it has ended, and its copy is gone. */
   closed: Promise<unknown>;
   close(): Promise<void>;
+  /** Has its copy hold these files of the working tree, and all others as they were. */
+  mix(files: Mixed[]): Promise<void>;
 }
 
 const STARTING_S = 180;
+/** A dev server's watcher has this long. For a file that it notices later, it updates the page. */
+const WATCHING_MS = 300;
 
 /** A port on loopback that nothing listens on. */
 export async function freePort(): Promise<number> {
@@ -51,7 +55,10 @@ export async function runDevServer(
   };
   const keeper = spawnKeeper();
   const input = keeper.stdin.getWriter();
-  input.write(new TextEncoder().encode(`${JSON.stringify({ ...orders, env })}\n`)).catch(() => {});
+  const send = (message: unknown) =>
+    input.write(new TextEncoder().encode(`${JSON.stringify(message)}\n`)).catch(() => {});
+  send({ ...orders, env });
+  const mixing: (() => void)[] = [];
   let folder = "";
   let output = "";
   const read = async (stream: typeof keeper.stdout) => {
@@ -59,6 +66,7 @@ export async function runDevServer(
       output += text;
       const [first] = !folder && stream === keeper.stdout && /^".*"\n/m.exec(output) || [];
       if (first) [folder, output] = [JSON.parse(first), output.replace(first, "")];
+      for (; output.includes(MIXED); output = output.replace(MIXED, "")) mixing.shift()?.();
       output = output.slice(-20_000);
     }
   };
@@ -71,11 +79,19 @@ export async function runDevServer(
     // A process that has left the command's group may hold the pipes open.
     await Promise.race([reading, delay(500, 0, { ref: false })]);
   };
+  let [isMixed, mixed] = [false, Promise.resolve()];
+  const mix = async (files: Mixed[]) => {
+    if (!isMixed && !files.length) return await mixed;
+    isMixed = files.length > 0;
+    send(files);
+    const written = new Promise<void>((resolve) => mixing.push(resolve));
+    await (mixed = Promise.race([written, closed]).then(() => delay(WATCHING_MS)));
+  };
 
   const patience = AbortSignal.any([signal, AbortSignal.timeout(STARTING_S * 1000)]);
   while (code === undefined && !patience.aborted) {
     const url = folder && await answering(port, patience);
-    if (url) return { url, folder, closed, close };
+    if (url) return { url, folder, closed, close, mix };
     await delay(100);
   }
   const how = code === undefined

@@ -1,10 +1,11 @@
 /** What `vue_diagnose` would say of a side's page, in a form that two sides can share. */
+import type { Rect } from "../../protocol/mod.ts";
 import { findingsOn } from "../diagnose/mod.ts";
 import { faultLines } from "../layout/mod.ts";
 import type { Side } from "./side.ts";
 
-/** Finds its words, which may take a search of the page's rules. */
-export type Finding = () => Promise<string>;
+/** Finds its words, which may take a search of the page's rules, and the box of its element. */
+export type Finding = () => Promise<{ subject: string; rect?: Rect | null }>;
 
 /** Errors are compared by themselves, and the order of replies is of our making. */
 const LEFT_OUT = ["problems", "races", "overtaken"] as const;
@@ -15,7 +16,7 @@ export async function findingsOf(
 ): Promise<Map<string, Finding>> {
   const found = new Map<string, Finding>();
   for (const path of failed) {
-    found.set(path, () => Promise.resolve(`The dev server cannot compile ${path}`));
+    found.set(path, () => Promise.resolve({ subject: `The dev server cannot compile ${path}` }));
   }
   for (
     const finding of await findingsOn(
@@ -25,7 +26,7 @@ export async function findingsOf(
     )
   ) {
     const line = plain(finding);
-    found.set(line.replace(/\d+|"[^"]*"/g, ""), () => Promise.resolve(line));
+    found.set(line.replace(/\d+|"[^"]*"/g, ""), () => Promise.resolve({ subject: line }));
   }
   const { faults } = await page.read("layout", { fullPage: true }).catch(() => ({ faults: [] }));
   for (const fault of faults) {
@@ -34,7 +35,10 @@ export async function findingsOf(
       fault.place?.file && page.files.location(fault.place.file),
       fault.element.label.split(/[.#]/)[0],
     ];
-    found.set(key.join(), async () => plain((await faultLines([fault], page, context))[0]));
+    found.set(key.join(), async () => ({
+      subject: plain((await faultLines([fault], page, context))[0]),
+      rect: await page.read("rectAt", { handle: fault.element.handle }).catch(() => null),
+    }));
   }
   return found;
 }

@@ -31,6 +31,16 @@ export interface Copy {
   files: Record<string, string>;
 }
 
+/** A file of the copy that is to be as it is in the working tree, or gone if it is gone there. */
+export interface Mixed {
+  path: string;
+  /** Only its start is to be so: this many lines of the commit give way to so many new ones. */
+  upTo?: [before: number, after: number];
+}
+
+/** What the keeper prints once it has mixed files into the copy. */
+export const MIXED = "vuesonde: mixed\n";
+
 interface Node {
   child: typeof ChildProcess;
   fs: typeof Fs;
@@ -41,19 +51,24 @@ interface Node {
 
 /**
  * The keeper's program. It reads its orders as a line of JSON, prints the top of the copy as
- * another, and then passes on the command's output.
+ * another, and then passes on the command's output. Each further line lists the files to mix in.
  */
 export function keeperScript(): string {
   const node = `{ child: require("child_process"), fs: require("fs"), os: require("os"),
     path: require("path"), process }`;
-  const functions = [keep, makeFolder, makeCopy, checkOut, linkPackages, listenOnLoopback];
+  const functions = [keep, makeFolder, makeCopy, checkOut, linkPackages, mixer, listenOnLoopback];
   return `${functions.join("\n")}
+    let mix;
     require("readline").createInterface(process.stdin)
-      .once("line", (line) => ${keep.name}(JSON.parse(line), ${node}))
+      .on("line", (line) => {
+        if (!mix) return mix = ${keep.name}(JSON.parse(line), ${node});
+        mix(JSON.parse(line));
+        process.stdout.write(${JSON.stringify(MIXED)});
+      })
       .on("close", () => process.exit());`;
 }
 
-function keep({ cwd, line, env, copy }: Orders, node: Node): void {
+function keep({ cwd, line, env, copy }: Orders, node: Node): (files: Mixed[]) => void {
   const { child, fs, path, process } = node;
   const isWindows = process.platform === "win32";
   const folder = makeFolder(node);
@@ -94,6 +109,7 @@ function keep({ cwd, line, env, copy }: Orders, node: Node): void {
   // Vite ends when its stdin does, so that stays open.
   server = child.spawn(line, { cwd, shell: true, detached: !isWindows, stdio: ["pipe", 1, 1] });
   server.on("exit", (code) => process.exit(code ?? 1));
+  return top ? mixer(copy.top, top, node) : () => {};
 }
 
 /** A private folder, named after this process. Those of keepers that were killed are removed. */
@@ -204,6 +220,37 @@ function linkPackages(from: string, top: string, inCopy: (path: string) => strin
     if (!isOwn) fs.symlinkSync(real, inCopy(entry), "junction");
     else if (fs.existsSync(inCopy(real))) fs.symlinkSync(inCopy(real), inCopy(entry), "junction");
   }
+}
+
+/** Gives a function that mixes some files into the copy, and puts back all others that it has. */
+function mixer(top: string, copy: string, { fs, path }: Node): (files: Mixed[]) => void {
+  const originals = new Map<string, string | undefined>();
+  const kindOf = (file: string) => fs.lstatSync(file, { throwIfNoEntry: false });
+  // Latin-1 keeps every byte.
+  const read = (file: string) =>
+    kindOf(file)?.isFile() ? fs.readFileSync(file, "latin1") : undefined;
+  const linesOf = (text = "") => text.split(/(?<=\n)/);
+  // A link may lead out of the copy, to the user's own files.
+  const isOwn = (folder: string): boolean =>
+    folder === copy || (folder.startsWith(copy) && isOwn(path.dirname(folder)) &&
+      kindOf(folder)?.isDirectory() !== false);
+  return (files) => {
+    for (const name of new Set([...files.map((file) => file.path), ...originals.keys()])) {
+      const file = path.join(copy, name);
+      if (!isOwn(path.dirname(file)) || kindOf(file)?.isFile() === false) continue;
+      if (!originals.has(name)) originals.set(name, read(file));
+      const [mixed, original] = [files.find((each) => each.path === name), originals.get(name)];
+      let text = mixed ? read(path.join(top, name)) : original;
+      if (mixed?.upTo) {
+        const [before, after] = mixed.upTo;
+        text = [...linesOf(text).slice(0, after), ...linesOf(original).slice(before)].join("");
+      }
+      if (text === read(file)) continue;
+      fs.mkdirSync(path.dirname(file), { recursive: true });
+      if (text === undefined) fs.rmSync(file);
+      else fs.writeFileSync(file, text, "latin1");
+    }
+  };
 }
 
 /** Runs first in the command's processes: a server of the project's own takes no `--host`. */

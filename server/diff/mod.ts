@@ -3,10 +3,10 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ToolContext } from "../mcp/tool.ts";
+import type { App } from "./app.ts";
 import { type Changes, changesSince } from "./changes.ts";
 import { type Asked, Comparing } from "./comparing.ts";
 import type { Comparison } from "./result.ts";
-import type { App } from "./stage.ts";
 
 /** What to compare, and with which revision. */
 export interface Question extends Asked {
@@ -25,6 +25,10 @@ interface Job {
 }
 
 const WATCH_MS = 3000;
+/** The call that sees the last page compared waits this much longer for the causes. */
+const CAUSES_MS = 10_000;
+/** After the wait, git has this long to say whether the answer still holds. */
+const CHECK_MS = 3000;
 
 /** A process has one base, and so one comparison. */
 let job: Job | undefined;
@@ -46,7 +50,9 @@ export async function compare(
     const changes = await changesSince(app.root, asked.base);
     return { changes, stamp: stampOf(changes, app.root) };
   };
-  let now = await state();
+  const first = await byTime(until + CHECK_MS, state(), signal);
+  if (!first) throw new Error("git has not yet listed the changes. Make the same call again.");
+  let now = first;
   for (let isOutdated = false;; isOutdated = true) {
     signal.throwIfAborted();
     const isSame = job?.question === question && job.stamp === now.stamp &&
@@ -71,10 +77,12 @@ export async function compare(
     }
     const mine = job!;
     mine.progress = progress;
-    const failure = await within(mine, until, signal).then(() => undefined, (error) => ({ error }));
+    const failure = await byTime(until, worthTelling(mine.comparing, until), signal)
+      .then(() => undefined, (error) => ({ error }));
+    signal.throwIfAborted();
     const { result } = mine.comparing;
     mine.progress = () => {};
-    now = await state();
+    now = await byTime(until + CHECK_MS, state(), signal) ?? now;
     if (job === mine && (now.stamp !== mine.stamp || mine.stop.signal.reason === EDITED)) continue;
     if (failure) {
       mine.stop.abort(failure.error);
@@ -95,11 +103,22 @@ function watch({ stamp, comparing, stop }: Job, state: () => Promise<{ stamp: st
   comparing.done.catch(() => {}).finally(() => clearInterval(timer));
 }
 
-async function within({ comparing }: Job, until: number, signal: AbortSignal): Promise<void> {
+/** The end, or soon after the last page if that is still to come and the caller can ask again. */
+function worthTelling({ done, compared, hasAllPages }: Comparing, until: number): Promise<unknown> {
+  if (hasAllPages || until === Infinity) return done;
+  return Promise.race([done, compared.then(() => sleep(CAUSES_MS, 0, { ref: false }))]);
+}
+
+/** What some work gives, or nothing if that takes until a time. The work goes on. */
+export async function byTime<T>(
+  until: number,
+  work: Promise<T>,
+  signal: AbortSignal,
+): Promise<T | undefined> {
   const over = new AbortController();
   const ms = Math.min(Math.max(0, until - Date.now()), 2 ** 31 - 1);
   const late = sleep(ms, undefined, { signal: AbortSignal.any([signal, over.signal]) });
-  await Promise.race([comparing.done, late]).finally(() => over.abort());
+  return await Promise.race([work, late]).finally(() => over.abort());
 }
 
 /** Git's account has no text of an untracked or a binary file, so the time of its saving counts. */

@@ -11,7 +11,7 @@ export type Edited = ChangedFile & { text?: string };
 type Distances = Map<Module, number>;
 
 /** What no dev server reads, unless a module imports it. */
-const INERT = new RegExp(
+export const INERT = new RegExp(
   [
     /\.(d\.ts|mdx?|txt|log|snap|lock|lockb|(test|spec|cy|stories)\.\w+)$/,
     /(^|\/)(__tests__|tests?|e2e|cypress|\.[^./][^/]*)\//,

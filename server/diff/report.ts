@@ -8,6 +8,9 @@ import { differenceText, headLines, limitLines } from "./words.ts";
 /** By this start a file is known to be an earlier report, which may be replaced. */
 const START = `<!doctype html>\n${REPORT_TAG}`;
 const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+const MAX_MARKS = 50;
+/** Two numbers this near, in pixels of the page, would cover each other. */
+const NEAR = { x: 40, y: 24 };
 
 const STYLE = `
 :root { color-scheme: light dark; --fault: #d1242f; --mark: #8250df; --line: #8884 }
@@ -25,8 +28,9 @@ figure { margin: 0 }
 figcaption { font-weight: 600; margin-bottom: .3rem }
 figure div { position: relative; width: fit-content; outline: 1px solid var(--line) }
 img { display: block; max-width: 100% }
-figure a { position: absolute; min-width: 4px; min-height: 4px; outline: 2px solid var(--mark) }
-figure a b { position: absolute; right: 100%; top: -2px }`;
+figure a { position: absolute; min-width: 4px; min-height: 4px; outline: 1px solid var(--mark) }
+figure a.fault { outline-width: 2px }
+figure a b { position: absolute; right: 100%; top: -1px; z-index: 1; line-height: 1.1 }`;
 
 /** Throws unless a report may be written at `path`. Gives what it would replace. */
 export async function checkReportPath(path: string, { workspace }: ToolContext) {
@@ -74,17 +78,24 @@ function html(result: Comparison, text: (text: string) => string): string {
     `p${pages.findIndex((page) => page.path === path)}d${differences.indexOf(difference) + 1}`;
 
   const section = ({ path, pictures }: ComparedPage) => {
-    const own = differences.filter(({ pages }) => pages.some((page) => page.path === path));
+    const own = differences.filter(({ pages }) => pages.has(path));
     const figure = (side: "before" | "after", caption: string) => {
       const { data, mimeType, width } = pictures![side];
+      // A number is shown once, and beside any other that has the same corner.
+      const corners: Rect[] = [];
       const marks = own.flatMap((difference) => {
-        const boxes = difference.pages.find((page) => page.path === path)![side];
+        const boxes = [...difference.pages.get(path)!.values()].flatMap((it) =>
+          it[side] ? [it[side]] : []
+        )
+          .filter((box) => placeOf(box, pictures![side])).slice(0, MAX_MARKS);
         const number = differences.indexOf(difference) + 1;
-        return boxes.flatMap((box) => placeOf(box, pictures![side]) ?? []).map((place) =>
-          `<a href="#${idOf(difference, path)}" class="${
-            classOf(difference)
-          }" data-number="${number}" ` +
-          `style="${place}" title="${text(difference.subject)}"><b>${number}</b></a>`
+        const shift = corners.filter((other) => boxes.length && isNear(other, boxes[0])).length;
+        corners.push(...boxes.slice(0, 1));
+        return boxes.map((box, index) =>
+          `<a href="#${idOf(difference, path)}" class="${classOf(difference)}" ` +
+          `data-number="${number}" style="${placeOf(box, pictures![side])}" ` +
+          `title="${text(difference.subject)}">` +
+          `${index ? "" : `<b style="margin-right: ${shift * 1.8}em">${number}</b>`}</a>`
         );
       });
       return `<figure><figcaption>${caption}</figcaption><div><img alt="${text(path)}, ${side}" ` +
@@ -108,7 +119,7 @@ function html(result: Comparison, text: (text: string) => string): string {
   });
   const limits = limitLines(result);
   const summary = differences.map((it, index) =>
-    entry(it, `d${index + 1}`, idOf(it, it.pages[0].path))
+    entry(it, `d${index + 1}`, idOf(it, [...it.pages.keys()][0]))
   );
   return `${START}
 <html lang="en">
@@ -142,6 +153,10 @@ function placeOf([fromLeft, fromTop, w, h]: Rect, picture: PagePicture): string 
     `${(100 * Math.max(0, side)).toFixed(2)}%`
   );
   return `inset: ${top} ${right} ${bottom} ${left}`;
+}
+
+function isNear([x, y]: Rect, [otherX, otherY]: Rect): boolean {
+  return Math.abs(x - otherX) < NEAR.x && Math.abs(y - otherY) < NEAR.y;
 }
 
 function escaped(text: string): string {

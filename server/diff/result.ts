@@ -1,6 +1,15 @@
 /** What a comparison has found. Its texts have been masked in the page, but are still page text. */
 import type { Area, Rect } from "../../protocol/mod.ts";
-import type { Changes } from "./changes.ts";
+import type { ChangedFile, Changes } from "./changes.ts";
+
+/** The edits among which is the one that makes a difference. Without hunks, it is the whole file. */
+export type Cause = Pick<ChangedFile, "path" | "status" | "hunks">[];
+
+/** Where an element is on each side that has it. */
+export interface Boxes {
+  before?: Rect;
+  after?: Rect;
+}
 
 /** One thing that differs, on however many pages. Places are written as replies write them. */
 export interface Difference {
@@ -10,20 +19,20 @@ export interface Difference {
   subject: string;
   /** For a style, each property with its two values. */
   changes: string[];
-  /** The binding or the tag, or the code that threw or asked. */
-  at?: string;
+  /** Each binding or tag that has it, or the code that threw or asked. */
+  at: string[];
   /** Where `at` is in an edited file: the tags, in files that are not, which use that component. */
-  usedAt?: string;
+  usedAt: string[];
   /** The rule that sets the style now. */
   rule?: string;
-  /** The changed line behind it, in words. */
-  cause?: string;
+  /** Absent while it is sought, and where the line at `at` has itself changed. */
+  cause?: Cause | { untried: string[] };
   /** Whether it lies in a file that was not edited, is only used by one, or neither. */
   reach: "outside" | "used outside" | "inside";
   /** Whether a later page has other words or values than `subject` gives. */
   varies?: boolean;
-  /** Each page that has it, with the boxes of its elements on each side. */
-  pages: { path: string; count: number; before: Rect[]; after: Rect[] }[];
+  /** The path of each page that has it, with its elements there. */
+  pages: Map<string, Map<string, Boxes>>;
 }
 
 /** A masked picture, and the area of the page that it shows. */
@@ -64,6 +73,8 @@ export interface Comparison {
   changes: Changes;
   /** What it is doing. Absent once it is done. */
   doing?: string;
+  /** Whether every page has been compared, so that only causes are still to come. */
+  hasAllPages: boolean;
   pages: ComparedPage[];
   /** How many pages and steps there are in all. */
   planned: number;
@@ -71,6 +82,8 @@ export interface Comparison {
   differences: Difference[];
   /** Known once it is done. */
   unproven: Unproven[];
+  /** Changed files that only the dev server reads, and may not have read again. */
+  stale: string[];
   /** Sentences on what was skipped or cannot be shown. */
   notes: string[];
 }

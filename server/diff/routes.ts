@@ -26,7 +26,7 @@ export interface RouteOptions {
 
 const SIGNS_OUT = /(log|sign)[-_]?(out|off)/i;
 /** How many pages are visited only for their links, for one route and in all. */
-const DETOURS = { each: 2, all: 6 };
+const FOR_LINKS = { each: 2, all: 6 };
 
 /**
  * The paths to visit, likeliest first. Go to each on both sides before asking for the next, since
@@ -42,6 +42,8 @@ export class Routes implements AsyncIterable<string> {
     private readonly options: RouteOptions,
     private readonly all: RouteFiles[],
     private readonly reached: RouteFiles[],
+    /** The changed files that some module imports. */
+    readonly modules: string[],
   ) {
     this.planned = all.length ? reached.length : 1;
   }
@@ -60,8 +62,10 @@ export class Routes implements AsyncIterable<string> {
       return { ...file, text: await text?.catch(() => undefined) };
     }));
     const graph = await ModuleGraph.of(base, new URL(url).pathname);
-    const reached = new Reach(graph, all, root).routesOf(files);
-    const routes = new Routes(options, all, reached);
+    const reach = new Reach(graph, all, root);
+    const reached = reach.routesOf(files);
+    const modules = files.filter((file) => reach.moduleOf(file)).map(({ path }) => path);
+    const routes = new Routes(options, all, reached, modules);
     const rest = all.filter((it) => !reached.includes(it) && it.path !== options.path).length;
     if (rest) {
       routes.notes.push(`Skipped ${rest} of ${all.length} routes, which no change reaches.`);
@@ -95,12 +99,12 @@ export class Routes implements AsyncIterable<string> {
       }
     };
     await learn([...tab ? [tab] : [], ...sides()]);
-    for (let detours = 0;;) {
+    for (let extra = 0;;) {
       const next = left.findIndex((route) => paths.has(route));
       const path = next >= 0
         ? paths.get(left.splice(next, 1)[0])
         : left.flatMap((route) => this.#mayLinkTo(route)).find((it) => !visited.has(it));
-      if (!path || (next < 0 && detours++ === DETOURS.all)) break;
+      if (!path || (next < 0 && extra++ === FOR_LINKS.all)) break;
       if (visited.has(path)) continue;
       this.planned = visited.add(path).size + left.length;
       yield path;
@@ -120,7 +124,7 @@ export class Routes implements AsyncIterable<string> {
     return this.all.flatMap(({ path }) =>
       path && likeness(path) && !SIGNS_OUT.test(path) ? path : []
     )
-      .sort((a, b) => likeness(b) - likeness(a)).slice(0, DETOURS.each);
+      .sort((a, b) => likeness(b) - likeness(a)).slice(0, FOR_LINKS.each);
   }
 
   #skipped(routes: RouteFiles[], why: string): void {

@@ -24,6 +24,12 @@ export interface Arrived extends Seen {
   open: string[];
 }
 
+/** A move that has been made. */
+export interface Made {
+  move: Move;
+  chance: Chance;
+}
+
 /** What differs after a move. */
 export interface Contrast {
   old: Arrived;
@@ -41,10 +47,12 @@ const MAX_LOOKS = 4, MAX_LEAD_MS = 10_000;
 /** Both versions, from one load on. */
 export class Sides {
   /** The moves so far. The control repeats them only once something differs. */
-  readonly history: { move: Move; chance: Chance }[] = [];
+  readonly history: Made[] = [];
   #control?: { side: Side; done: number };
   /** The findings that the base is known to have. */
   #known = new Set<string>();
+  /** The changes that the control has shown to be no noise. */
+  #real = new Set<string>();
 
   private constructor(
     readonly base: Side,
@@ -79,8 +87,11 @@ export class Sides {
   async contrast(old: Arrived, fresh: Arrived): Promise<Contrast> {
     let deltas = deltasOf(old.look, fresh.look);
     let incidents = incidentDeltasOf(old.look, fresh.look);
+    // One edit often makes the same change on many pages, and that is checked on the first.
+    const isInDoubt = () =>
+      incidents.length > 0 || deltas.some((it) => !this.#real.has(likenessOf(it)));
     // One side may only be late, or in the midst of an animation that a script drives.
-    for (let looks = 1; looks < MAX_LOOKS && (deltas.length || incidents.length); looks++) {
+    for (let looks = 1; looks < MAX_LOOKS && isInDoubt(); looks++) {
       const last = summaryOf(deltas, incidents);
       // By then, each timer that has run on the side that came first has run on the other.
       await sleep(Math.min(Math.abs(old.at - fresh.at), MAX_LEAD_MS));
@@ -92,7 +103,9 @@ export class Sides {
     const findings = await findingsOf(this.current);
     await this.#dropKnown(findings, this.base);
     const found = deltas.length + incidents.length + findings.size;
-    if (!found) return { old, fresh, deltas, incidents, findings, noise: 0 };
+    if (!isInDoubt() && !findings.size) {
+      return { old, fresh, deltas, incidents, findings, noise: 0 };
+    }
 
     const control = await this.#catchUp();
     await this.#dropKnown(findings, control.side);
@@ -100,8 +113,9 @@ export class Sides {
       ...incidentDeltasOf(old.look, control.look),
       ...incidentDeltasOf(control.look, old.look),
     ];
-    incidents = incidents.filter(({ site }) => !unsteady.some((it) => it.site === site));
+    incidents = incidents.filter(({ mark }) => !unsteady.some((it) => it.mark === mark));
     deltas = withoutNoise(deltas, deltasOf(old.look, control.look));
+    for (const delta of deltas) this.#real.add(likenessOf(delta));
     const noise = found - deltas.length - incidents.length - findings.size;
     return { old, fresh, deltas, incidents, findings, noise };
   }
@@ -136,13 +150,19 @@ export class Sides {
     };
     const { side } = control;
     for (const { move, chance } of this.history.slice(control.done)) {
-      await side.begin(move.path, otherwise(chance));
-      await move.make(side);
-      await side.rest();
+      await repeat(side, { move, chance: otherwise(chance) });
       control.done++;
     }
     return { side, look: await side.look() };
   }
+}
+
+/** Makes a move on one more side, and waits for what follows. Gives the reason if it fails. */
+export async function repeat(side: Side, { move, chance }: Made): Promise<string | void> {
+  await side.begin(move.path, chance);
+  const failure = await move.make(side);
+  await side.rest();
+  return failure;
 }
 
 async function arrive(side: Side, move: Move, chance: Chance): Promise<Arrived> {
@@ -155,8 +175,12 @@ async function lookAgain(arrived: Omit<Arrived, "open" | "look">): Promise<Arriv
 }
 
 function summaryOf(deltas: Delta[], incidents: IncidentDelta[]): string {
-  const values = deltas.map((
-    { site, name = "", from, to, before, after },
-  ) => [site, from, to, before?.values[name], after?.values[name]]);
-  return JSON.stringify([values, incidents]);
+  const settled = deltas.map(({ kind, site, mark }) => kind === "size" ? site : mark);
+  return JSON.stringify([settled, incidents]);
+}
+
+/** The same for the same change to an element of the same kind, on any page. */
+function likenessOf({ change, before, after }: Delta): string {
+  const { component, tag, firstClass } = (before ?? after)!;
+  return [change, component, tag, firstClass].join();
 }

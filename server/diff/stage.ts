@@ -1,32 +1,17 @@
 /** What a comparison needs before its first page: a browser with the sign-in, and the two versions. */
 import { join, relative } from "node:path";
-import type { BrowserContextOptions } from "playwright-core";
 import type { Workspace } from "../../editor/mod.ts";
 import { launch } from "../browser/launch.ts";
 import { ownReplies, ownStorageState } from "../browser/own.ts";
 import type { OwnTab } from "../browser/tab.ts";
-import type { Page } from "../mcp/page.ts";
 import type { ToolContext } from "../mcp/tool.ts";
+import type { App } from "./app.ts";
 import { Defines } from "./baked.ts";
 import type { Base } from "./base.ts";
 import type { Changes } from "./changes.ts";
 import { textAt } from "./git.ts";
 import type { Stage } from "./side.ts";
 import { Traffic } from "./traffic.ts";
-
-/** Where the working tree's app is. */
-export interface App {
-  /** An address at which it starts. */
-  url: string;
-  /** Its folder. */
-  root: string;
-  /** The tab that shows it, if one does. */
-  tab?: Page;
-  /** The same as a tab of our own browser, whose sign-in and size the sides take. */
-  own?: OwnTab;
-  /** The sign-in, where there is no such tab. */
-  storageState?: BrowserContextOptions["storageState"];
-}
 
 /** Starts a browser of its own, so that the agent's can be closed and opened meanwhile. */
 export async function setStage(

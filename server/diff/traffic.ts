@@ -6,6 +6,7 @@ import { isSafe, keyOf, type Replies, type Reply, replyTo } from "../browser/rep
 
 /** Who asks. */
 export interface Asker {
+  /** A control is any later run of the base. It sends nothing that could write. */
   name: "current" | "base" | "control";
   /** The page or the step that it is at. */
   move: string;
@@ -18,7 +19,7 @@ interface Exchange {
   endpoint: string;
   move: string;
   reply: Promise<Reply | undefined>;
-  askers: Set<Asker["name"]>;
+  askers: WeakSet<Asker>;
 }
 
 /** A socket that has been connected. */
@@ -56,11 +57,11 @@ export class Traffic {
         endpoint: endpointOf(request),
         move: asker.move,
         reply: replyTo(request),
-        askers: new Set([asker.name]),
+        askers: new WeakSet([asker]),
       });
       return await route.continue();
     }
-    exchange.askers.add(asker.name);
+    exchange.askers.add(asker);
     this.#exchanges.set(key, exchange);
     const patience = isSafe(request) ? [sleep(STREAM_MS, undefined, { ref: false })] : [];
     const reply = await Promise.race([exchange.reply, ...patience]);
@@ -87,10 +88,10 @@ export class Traffic {
   }
 
   /** Another side's write that differs from this one only in its body or query, as by a time. */
-  #likeOne(request: Request, { name, move }: Asker): Exchange | undefined {
+  #likeOne(request: Request, asker: Asker): Exchange | undefined {
     if (isSafe(request)) return undefined;
     return this.#exchanges.values().find((it) =>
-      it.endpoint === endpointOf(request) && it.move === move && !it.askers.has(name)
+      it.endpoint === endpointOf(request) && it.move === asker.move && !it.askers.has(asker)
     );
   }
 }

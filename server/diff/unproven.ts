@@ -6,11 +6,11 @@ import { declarationsOf, parseStylesheet } from "../css/stylesheet.ts";
 import type { ToolContext } from "../mcp/tool.ts";
 import { PageFiles } from "../source/files.ts";
 import { SourceFile } from "../source/source_file.ts";
-import { STYLES } from "./places.ts";
-import type { ChangedFile } from "./changes.ts";
+import { type ChangedFile, linesIn } from "./changes.ts";
 import type { Difference, Unproven } from "./result.ts";
 import type { Side } from "./side.ts";
 
+const STYLES = /\.(vue|[ps]?css|less)$/;
 const SCRIPT = /\.(vue|[cm]?[jt]sx?)$/;
 /** No page would show these. */
 const NOT_THE_APP = /\.(md|txt|lock|d\.ts)$|\.(spec|test)\.\w+$|(^|\/)\.[^./]|lock\.\w+$/;
@@ -30,10 +30,13 @@ interface Watched extends Pick<ChangedFile, "path"> {
 export class Proof {
   readonly coverage: Coverage;
   #matched = new Map<string, boolean | null>();
+  /** The path of each script that has run. */
+  #scripts = new Set<string>();
 
   private constructor(private readonly files: Watched[], root: string) {
     this.coverage = new Coverage((url) => {
       const path = decodeURI(new URL(url).pathname);
+      this.#scripts.add(path);
       if (files.some((file) => isAt(path, file))) return !/type=style/.test(url);
       // A script that is no file of the project is a bundle, which may hold any.
       return path.endsWith(".js") && !existsSync(join(root, path));
@@ -87,20 +90,23 @@ export class Proof {
     selectors.forEach((selector, index) => this.#matched.set(selector, matches[index]));
   }
 
-  /** Whether a line has code, none of which has run so far. */
-  readonly isIdle = (name: string, line: number): boolean => {
-    const file = this.files.find((each) => each.name === name);
-    return file !== undefined && this.#ran(file)?.get(line) === "none";
-  };
+  /** Whether a page has loaded a file, by itself or in a bundle. */
+  hasLoaded(file: ChangedFile): boolean {
+    return [...this.#scripts, ...this.coverage.files].some((path) => isAt(path, file));
+  }
 
-  /** @param differences A line that is known to have caused one has been seen at work. */
+  /** @param differences An edit that is known to have caused one has been seen at work. */
   unproven(differences: Difference[]): Unproven[] {
-    const said = differences.map(({ cause }) => `${cause} `).join();
+    const causes = differences.flatMap(({ cause }) =>
+      Array.isArray(cause) && cause.length === 1 && cause[0].hunks.length < 2 ? cause : []
+    );
     return this.files.flatMap((file) => {
       const ran = this.#ran(file);
+      const atWork = causes.filter(({ path }) => path === file.name)
+        .flatMap(({ hunks: [hunk] }) => hunk ? linesIn(hunk.after) : file.lines);
       const template = ran && file.path.endsWith(".vue") ? templateRan(file, ran) : undefined;
       const whyOf = (line: number): Unproven["why"] | "seen" => {
-        if (!ran?.has(line) && said.includes(` ${file.name}:${line} `)) return "seen";
+        if (!ran?.has(line) && atWork.includes(line)) return "seen";
         if (SCRIPT.test(file.path) && !ran) return "not loaded";
         const matches = file.rules.get(line)?.map((selector) => this.#matched.get(selector));
         if (matches?.includes(true)) return "seen";

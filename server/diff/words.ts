@@ -1,10 +1,11 @@
 /** A comparison as the lines of a reply. */
-import type { ComparedPage, Comparison, Difference, Unproven } from "./result.ts";
+import { linesIn } from "./changes.ts";
+import type { Cause, ComparedPage, Comparison, Difference, Unproven } from "./result.ts";
 
-const MAX_NAMED = 3, MAX_LINE = 400;
+const MAX_NAMED = 3, MAX_PLACES = 5, MAX_LINE = 400;
 
 const WHY: Record<Unproven["why"], string> = {
-  "not loaded": "no compared page loaded the file. If the dev server itself reads it, restart that",
+  "not loaded": "no compared page loaded the file",
   "not run": "never ran or rendered",
   "run in part": "ran only in part",
   "matches nothing": "the rule matched no element",
@@ -12,7 +13,9 @@ const WHY: Record<Unproven["why"], string> = {
 };
 
 /** The first lines: what was compared with what, and how far it has come. */
-export function headLines({ changes, doing, pages, planned, differences }: Comparison): string[] {
+export function headLines(result: Comparison): string[] {
+  const { changes, pages, planned, differences, stale } = result;
+  const doing = result.doing && !result.hasAllPages;
   const base = changes.commit.slice(0, 7);
   if (!changes.files.length) {
     return [
@@ -35,7 +38,10 @@ export function headLines({ changes, doing, pages, planned, differences }: Compa
         compared.length < planned ? `${compared.length} of ` : ""
       }${hasSteps ? `${planned} steps and pages` : count(planned, "page")}` +
         (differences.length ? "." : `: ${some(compared.map(({ path }) => path))}.`),
-  ].map(oneLine);
+    stale.length > 0 &&
+    `This may be incomplete: no compared page loads ${some(stale)}, and a dev server may read ` +
+      "such a file only as it starts. If yours has run since before that edit, restart it.",
+  ].filter((line) => line !== false).map(oneLine);
 }
 
 /** Whether any of a page was compared. */
@@ -46,19 +52,16 @@ export function isCompared({ gap }: ComparedPage): boolean {
 /** One difference, on one or two lines. */
 export function differenceText(difference: Difference): string {
   const { kind, subject, changes, at, usedAt, rule, cause, pages, varies } = difference;
-  const [path, ...others] = pages.map(({ path }) => path);
-  const most = Math.max(...pages.map(({ count }) => count));
+  const [path, ...others] = pages.keys();
+  const most = Math.max(...pages.values().map(({ size }) => size));
   const first = (kind === "error" || kind === "finding" ? "! " : "- ") + subject +
     (changes.length ? ` ${some(changes, "; ")}` : "") +
     (most > 1 ? ` (and ${most - 1} more like it)` : "");
-  // A line that is its own cause is named once.
-  const isCause = (place?: string) =>
-    place && ` ${place}`.endsWith(` ${cause?.replace("caused by ", "")}`);
-  const marked = (place: string) => isCause(place) ? `${place} (changed)` : place;
+  const places = (all: string[]) => some(all, ", ", MAX_PLACES);
   const second = [
-    at && marked(at) + (usedAt ? `, used at ${usedAt}` : ""),
-    rule && (rule.startsWith("no ") ? rule : `rule ${marked(rule)}`),
-    !isCause(at) && !isCause(rule) && cause,
+    places(at) + (usedAt.length ? `, used at ${places(usedAt)}` : ""),
+    rule && (rule.startsWith("no ") ? rule : `rule ${rule}`),
+    cause && causeText(cause),
     varies && others.length
       ? `on ${path}, and its like on ${some(others)}`
       : `on ${some([path, ...others])}`,
@@ -66,6 +69,28 @@ export function differenceText(difference: Difference): string {
   return `${oneLine(first)}\n  ${
     second.filter((part) => !!part).map((part) => oneLine(`${part}`)).join("; ")
   }`;
+}
+
+function causeText(cause: NonNullable<Difference["cause"]>): string {
+  if ("untried" in cause) {
+    const { untried } = cause;
+    return untried.length
+      ? `not caused by the edits that could be tried, which leaves ${some(untried)}`
+      : "cannot tell which edit caused it";
+  }
+  const isOne = cause.length === 1 && cause[0].hunks.length < 2;
+  return `caused by ${isOne ? "" : "an edit among "}${some(cause.map(editText))}`;
+}
+
+function editText({ path, status, hunks }: Cause[number]): string {
+  if (status === "deleted") return `the removal of ${path}`;
+  if (!hunks.length) return path;
+  const [{ after: [start, end] }] = hunks;
+  if (hunks.length === 1 && start === end) return `the lines removed before ${path}:${end + 1}`;
+  const lines = hunks.flatMap(({ after: [start, end] }) =>
+    linesIn([start, Math.max(end, start + 1)])
+  );
+  return `${path}:${spans([...new Set(lines)])}`;
 }
 
 /** What the comparison does not show, one line each. */
@@ -118,8 +143,10 @@ function count(n: number, noun: string): string {
   return `${n} ${noun}${n === 1 ? "" : "s"}`;
 }
 
-/** A page must not be able to start a line. */
+/** A page must not be able to start a line. A long one is cut between words, so that no path is. */
 function oneLine(text: string): string {
   const line = text.replace(/[\p{Cc}\u2028\u2029]+/gu, " ");
-  return line.length > MAX_LINE ? `${line.slice(0, MAX_LINE)}…` : line;
+  return line.length > MAX_LINE
+    ? `${line.slice(0, MAX_LINE).replace(/(?<= )\S{1,200}$/, "")}…`
+    : line;
 }

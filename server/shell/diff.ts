@@ -5,13 +5,13 @@ import { isLoopbackHost } from "../../protocol/mod.ts";
 import { devServerUrl } from "../browser/open.ts";
 import { readSession } from "../browser/session_file.ts";
 import { closeBase, startBase, startWorkingTree } from "../diff/base.ts";
+import { rootOf } from "../diff/app.ts";
 import { changesSince } from "../diff/changes.ts";
 import { compare } from "../diff/mod.ts";
 import { checkReportPath, isFault, writeReport } from "../diff/report.ts";
 import { differenceText, headLines, isCompared, limitLines } from "../diff/words.ts";
 import { messageOf } from "../log.ts";
 import type { Services } from "../mcp/tool.ts";
-import { findApps } from "../setup/project.ts";
 import { commandContext } from "./context.ts";
 
 const OPTIONS = {
@@ -80,6 +80,7 @@ export async function diff(
     const app = {
       url: url ??= "http://127.0.0.1/",
       root,
+      isFresh: !options.url,
       storageState: state && movedTo(new URL(url), state),
     };
     const asked = { base, command, routes, allowRequests, pictures: Boolean(report) };
@@ -99,14 +100,6 @@ export async function diff(
   } catch (error) {
     throw new Error(masked(messageOf(error)));
   }
-}
-
-/** The folder of the project's one app. */
-async function rootOf({ config, workspace }: Services): Promise<string> {
-  const apps = await findApps(config, workspace);
-  if (apps.length < 2) return apps[0]?.folder ?? workspace.base;
-  const folders = apps.map(({ folder }) => workspace.shorten(folder)).join(", ");
-  throw new Error(`There are several apps here: ${folders}. Name one with --root.`);
 }
 
 /** A session was saved on the user's own port, and a server that we start has another. */

@@ -1,14 +1,12 @@
 import { z } from "zod";
-import { checkBrowserAllowed, devServerUrl } from "../browser/open.ts";
-import { ownTab } from "../browser/own.ts";
+import { checkBrowserAllowed } from "../browser/open.ts";
 import { differenceText, headLines, limitLines } from "../diff/words.ts";
 import { bytes, PAGE_REPLY_LIMIT, paged } from "../mcp/budget.ts";
-import { Page } from "../mcp/page.ts";
 import { offset } from "../mcp/page_tool.ts";
 import { defineTool } from "../mcp/tool.ts";
 
 /** Some clients give up on a call after 60 s, and git is asked once more after the wait. */
-const WAIT_MS = 42_000;
+const WAIT_MS = 40_000;
 
 export const diff = defineTool({
   name: "vue_diff",
@@ -34,23 +32,16 @@ export const diff = defineTool({
     if (last?.address.includes("<masked")) {
       throw new Error("The last run began at a URL with a secret, which is not kept.");
     }
-    const page = await Page.open({ changes: false }, context);
-    // Its links are read while the comparison goes on.
-    page.endWithin(3600_000);
-    const own = await ownTab(page.tab.id);
-    const root = page.files.base;
-    if (!root) {
-      throw new Error("vue_diff needs the project's folder. Start the server with --root.");
-    }
-    const url = devServerUrl(own?.page.url() ?? page.tab.url.replace(/[?#].*<masked.*/, "")).href;
-    const { compare } = await import("../diff/mod.ts");
+    const [{ findApp }, { byTime, compare }] = await Promise.all([
+      import("../diff/app.ts"),
+      import("../diff/mod.ts"),
+    ]);
+    const app = await byTime(until, findApp(context), context.signal);
+    if (!app) throw new Error("The tab is too busy to answer. Make the same call again.");
     const asked = { base, routes, run: last, allowRequests, pictures: Boolean(report) };
-    const result = await compare({ url, root, tab: page, own }, asked, context, {
-      until,
-      again: Boolean(offset),
-    });
+    const result = await compare(app, asked, context, { until, again: Boolean(offset) });
     const written = report && !result.doing ? [await writeReport(report, result, context)] : [];
-    return { result, written, isSignedIn: own !== undefined };
+    return { result, written, isSignedIn: app.own !== undefined };
   },
   render({ result, written, isSignedIn }, { offset = 0 }) {
     const head = headLines(result);
@@ -60,7 +51,11 @@ export const diff = defineTool({
     }
     const entries = [...result.differences.map(differenceText), ...limits];
     const next = result.doing
-      ? [`Not done: now ${result.doing}. Make the same call again.`]
+      ? [
+        result.hasAllPages
+          ? "That is every difference. Make the same call again for the causes that are missing."
+          : `Not done: now ${result.doing}. Make the same call again.`,
+      ]
       : written;
     const reserved = bytes([...head, ...next].join("\n")) + 200;
     return [...head, ...paged(entries.slice(offset), entries.length, offset, reserved), ...next]

@@ -99,9 +99,11 @@ Deno.test("vue_diff", async (t) => {
   });
 
   await t.step(
-    "is silent on a comment and a wrapper, and sends nothing that could write",
+    "is silent on a wrapper and a page that reloads, and sends nothing that could write",
     async () => {
-      edit(["main.js", "const router", "// The pages.\nconst router"], [
+      const reloads = `router.beforeEach(({ path }, { matched }) =>
+        path === "/stock" && matched.length ? new Promise(() => location.assign(path)) : true);`;
+      edit(["main.js", "createApp(App)", `${reloads}\ncreateApp(App)`], [
         "App.vue",
         "<h1>Depot</h1>",
         "<div><h1>Depot</h1></div>",
@@ -114,16 +116,18 @@ Deno.test("vue_diff", async (t) => {
         `POST ${api.url}/search`,
         "Noise",
       );
-      assert.doesNotMatch(reply, /Unproven|Not reached/);
+      assert.doesNotMatch(reply, /Unproven: src\/App|Not reached|incomplete/);
       assert.deepEqual(api.heard, ["GET /prices"]);
       assert.equal((await mcp.ok("vue_status")).match(/\btab t\w+/g).length, 1);
     },
   );
 
-  await t.step("sends what is allowed once for all sides", async () => {
+  await t.step("sends what is allowed once, and tells of a file that may be stale", async () => {
+    repo.write({ "icons.config.js": "export default {};" });
     api.heard.length = 0;
     const reply = await diff({ routes: ["/live"], allow_requests: ["/search", "/socket"] });
-    has(reply, "No difference on 1 page: /live.");
+    has(reply, "No difference on 1 page: /live.", "no compared page loads icons.config.js");
+    repo.write({ "icons.config.js": null });
     assert.deepEqual(api.heard.toSorted(), ["GET /socket", "POST /search", "said hello"]);
   });
 
@@ -144,11 +148,11 @@ Deno.test("vue_diff", async (t) => {
     has(
       reply,
       "9 differences on 5 pages.",
-      'New warning: Missing required prop: "caption" in Badge\n  src/views/Orders.vue:12; on /orders',
-      'p.price text "$2.50" → "$25.00" (and 1 more like it)\n  src/views/Orders.vue:13; caused by src/money.js:5 (inferred)',
-      'Gone: p "We are open"\n  src/views/Stock.vue:12; caused by src/store.js:5;',
-      'Added: li "East"\n  src/views/Stock.vue:9; caused by src/store.js:6',
-      'button "Restock" is now disabled\n  src/views/Stock.vue:11; caused by src/store.js:5;',
+      'New warning: Missing required prop: "caption" in Badge\n  src/views/Orders.vue:12; caused by src/components/Badge.vue:2;',
+      'p.price text "$2.50" → "$25.00" (and 1 more like it)\n  src/views/Orders.vue:13; caused by src/money.js:5;',
+      'Gone: p "We are open"\n  src/views/Stock.vue:12; caused by src/store.js:5-6;',
+      'Added: li "East"\n  src/views/Stock.vue:9; caused by src/store.js:5-6;',
+      'button "Restock" is now disabled\n  src/views/Stock.vue:11; caused by src/store.js:5-6;',
       "rule h1 { color: var(--brand) } src/style.css:5; caused by src/style.css:2; on /, ",
       "padding 8px → 24px",
       'b.badge text "Paid" → (none)\n  src/components/Badge.vue:6 (changed), used at src/views/Orders.vue:12',
@@ -173,6 +177,7 @@ Deno.test("vue_diff", async (t) => {
       ],
       ["views/Orders.vue", "order in orders", "order in orders.toReversed()"],
       ["views/Orders.vue", "page=1", "page=0"],
+      ["views/Orders.vue", "fetch(", 'console.warn("Slow"); fetch('],
       ["views/Orders.vue", 'class="price"', 'class="price" style="color: white"'],
     );
     const reply = await diff({ routes: ["/stock", "/orders"] });
@@ -183,6 +188,7 @@ Deno.test("vue_diff", async (t) => {
     has(
       reply,
       '! p.price "$10.00" has almost no contrast',
+      "- New warning: Slow\n",
       "- Moved among its siblings: p.price",
       `Request changed: GET ${api.url}/prices?page=1 → GET ${api.url}/prices?page=0`,
       "Unproven: src/views/Orders.vue:14",
@@ -201,5 +207,11 @@ Deno.test("vue_diff", async (t) => {
       reply,
       /dialog text "Thank you for order (\d+)" → "Here is order \1"\n.*on step 2/,
     );
+  });
+
+  await t.step("needs no tab once it knows the app", async () => {
+    await mcp.ok("vue_open", { close: true });
+    edit();
+    assert.match(await diff(), /^No file differs/);
   });
 });

@@ -1,5 +1,13 @@
 import assert from "node:assert/strict";
-import { existsSync, lstatSync, mkdirSync, readdirSync, statSync, symlinkSync } from "node:fs";
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { readConfig } from "../../server/config.ts";
 import { closeBase, startBase } from "../../server/diff/base.ts";
 import { changesSince } from "../../server/diff/changes.ts";
@@ -167,6 +175,30 @@ Deno.test("the base", async (t) => {
       await closeBase();
     },
   );
+
+  await t.step("takes in some edits, gives them back, and writes through no link", async () => {
+    using repo = repository({ "a.txt": "1\r\n2\r\n3\r\n", "gone.txt": "old", ".env": "" });
+    symlinkSync(repo.top, `${repo.top}/link`);
+    const commit = repo.commit({});
+    repo.write({ "a.txt": "é\r\n0\r\n2\r\nz\r\n", "gone.txt": null, "new/b.txt": "new" });
+    const before = listing(repo.top);
+    const base = await startBase({ root: repo.top, commit, command: server });
+    const names = ["a.txt", "gone.txt", "new/b.txt"];
+    const texts = () =>
+      names.map((name) => `${base.folder}/${name}`)
+        .map((path) => existsSync(path) && readFileSync(path, "utf8"));
+    await base.mix([
+      { path: "a.txt", upTo: [1, 2] },
+      { path: "gone.txt" },
+      { path: "new/b.txt" },
+      { path: "link/a.txt", upTo: [0, 1] },
+    ]);
+    assert.deepEqual(texts(), ["é\r\n0\r\n2\r\n3\r\n", false, "new"]);
+    await base.mix([]);
+    assert.deepEqual(texts(), ["1\r\n2\r\n3\r\n", "old", false]);
+    await closeBase();
+    assert.deepEqual(listing(repo.top), before);
+  });
 
   await t.step("starts under the permissions of init, and goes when we are killed", async () => {
     const flags = permissionFlags(readConfig(["--root", options.root, "--allow-browser"]));
