@@ -86,7 +86,10 @@ export interface RenderGroup {
   /** How many of the latest renders the causes are counted over. */
   sampled: number;
   ownMs: number;
-  causes: { text: string; count: number }[];
+  /** Where these are renders of its slots, the library's components that rendered them. */
+  slotsIn?: string[];
+  /** `isPassed`: the cause is a prop or a listener, which its tag passed anew. */
+  causes: { text: string; count: number; isPassed?: boolean }[];
   moreCauses: number;
 }
 
@@ -94,7 +97,7 @@ export interface RenderGroup {
 export interface Renders {
   groups: RenderGroup[];
   moreGroups: number;
-  /** Re-renders inside library components, which are not listed. */
+  /** Re-renders of library components that hold no slot of the app's, where they are not listed. */
   library: number;
   dropped: number;
   cursor: string;
@@ -117,7 +120,7 @@ export interface Settling {
 /** What has happened in the page, and acting in it. */
 export interface HistoryMethods {
   timeline(params: { kind?: EventKind; filter?: string; since?: string }): Timeline;
-  renders(params: { uid?: string; since?: string }): Renders;
+  renders(params: { uid?: string; since?: string; library?: boolean }): Renders;
   navigate(params: { to: string }): {
     from: string;
     at: string;

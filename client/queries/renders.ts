@@ -2,41 +2,56 @@ import type { Params, RenderGroup, Renders } from "../../protocol/mod.ts";
 import { allInstances, findInstance, uidOf } from "../source/components.ts";
 import { findSites, nameOfSite } from "../facts/timeline/sites.ts";
 import { cursorAt, lastSeq, readCursor } from "../record/log.ts";
+import { kindFor } from "../record/owner.ts";
 import { type Render, rendersSince } from "../record/renders.ts";
 import type { View } from "../facts/view.ts";
 import { noteOf } from "../patches/renders.ts";
 import { findRoots, onDevRuntime } from "../vue/roots.ts";
+import { vnodeAuthorsIn } from "../vue/tree.ts";
 import type { Instance } from "../vue/types.ts";
 
 /** Causes are named from this many of a component's latest renders. */
 const SAMPLE = 200;
 
+/** A re-render, and whose it counts as. */
+interface Counted extends Render {
+  /** The app's component whose slot a library's component rendered. */
+  author?: Instance;
+}
+
 export async function renders(
-  { uid, since }: Params<"renders">,
+  { uid, since, library }: Params<"renders">,
   view: View,
   limit = 10,
 ): Promise<Renders> {
   const notes: string[] = [];
   const instance = uid ? findInstance(uid) : undefined;
   const cursor = cursorAt(lastSeq());
-  const { renders: all, dropped } = rendersSince(readCursor(since, notes));
-  const wanted = all.filter(({ subject }) =>
-    instance ? subject === noteOf(instance) : !subject.kind.library
-  );
-  if (!all.length && !findRoots().some((root) => onDevRuntime(root.instance))) {
+  const { renders: recorded, dropped } = rendersSince(readCursor(since, notes));
+  if (!recorded.length && !findRoots().some((root) => onDevRuntime(root.instance))) {
     notes.push("Renders cannot be seen here: a production build of Vue does not report them.");
   }
-  const byKind = [...Map.groupBy(wanted, ({ subject }) => subject.kind).values()].sort((a, b) =>
-    b.length - a.length
+  const mounted = new Map((recorded.length ? allInstances() : []).map((it) => [noteOf(it), it]));
+  const all = [...Map.groupBy(recorded, ({ subject }) => subject)].flatMap(([subject, own]) => {
+    const host = subject.kind.library ? mounted.get(subject) : undefined;
+    const author = host && host !== instance ? slotAuthorIn(host) : undefined;
+    return own.map((render): Counted => Object.assign(render, { author }));
+  }).sort((a, b) => a.seq - b.seq);
+  const wanted = all.filter(({ subject, author }) =>
+    instance
+      ? subject === noteOf(instance) || author === instance
+      : library || author || !subject.kind.library
   );
-  const listed = byKind.slice(0, limit);
+  // A component's slots are grouped by its definition, apart from its own renders.
+  const groups = [...Map.groupBy(wanted, (it) => it.author?.type ?? it.subject.kind).values()]
+    .sort((a, b) => b.length - a.length);
+  const listed = groups.slice(0, limit);
   await findSites(
     listed.flatMap((group) => group.slice(-SAMPLE).flatMap(({ sites }) => sites ?? [])),
   );
-  const mounted = new Map((listed.length ? allInstances() : []).map((it) => [noteOf(it), it]));
   return {
     groups: listed.map((group) => summarize(group, mounted, view, instance ? 20 : 3)),
-    moreGroups: byKind.length - listed.length,
+    moreGroups: groups.length - listed.length,
     library: instance ? 0 : all.length - wanted.length,
     dropped,
     cursor,
@@ -44,16 +59,23 @@ export async function renders(
   };
 }
 
+/** The app's component that wrote some of what a library's component renders. */
+function slotAuthorIn(host: Instance): Instance | undefined {
+  return vnodeAuthorsIn(host).find((author) => !kindFor(author).library);
+}
+
 function summarize(
-  group: Render[],
+  group: Counted[],
   mounted: Map<unknown, Instance>,
   view: View,
   maxCauses: number,
 ): RenderGroup {
-  const subjects = [...Map.groupBy(group, ({ subject }) => subject)];
-  const [subject] = subjects.reduce((most, each) => each[1].length > most[1].length ? each : most);
-  const { kind } = subject;
-  const busiest = mounted.get(subject);
+  const owners = [...Map.groupBy(group, ({ author, subject }) => author ?? subject).values()];
+  const [{ author, subject }] = owners.reduce((a, b) => b.length > a.length ? b : a);
+  const kind = author ? kindFor(author) : subject.kind;
+  const busiest = author ?? mounted.get(subject);
+  const hosts = [...Map.groupBy(author ? group : [], (it) => it.subject.kind.name)]
+    .sort((a, b) => b[1].length - a[1].length).map(([name]) => name);
   const sample = group.slice(-SAMPLE);
   // Causes that differ only in their values, their row or their instance count as one.
   const causes = Map.groupBy(sample.flatMap((render) => causesOf(render, view)), ([key]) => key);
@@ -61,27 +83,30 @@ function summarize(
     name: kind.name,
     uid: busiest && uidOf(busiest),
     file: kind.library ? undefined : kind.file,
-    instances: subjects.length,
+    slotsIn: author && hosts,
+    instances: owners.length,
     count: group.length,
     sampled: sample.length,
     ownMs: group.reduce((sum, { ownMs }) => sum + ownMs, 0),
     causes: [...causes.values()].sort((a, b) => b.length - a.length).slice(0, maxCauses)
-      .map((same) => ({ text: same.at(-1)![1](), count: same.length })),
+      .map((same) => ({ text: same.at(-1)![1](), count: same.length, isPassed: same[0][2] })),
     moreCauses: Math.max(0, causes.size - maxCauses),
   };
 }
 
-function causesOf({ sites = [], props }: Render, view: View): [key: string, text: () => string][] {
+type Cause = [key: string, text: () => string, isPassed?: boolean];
+
+function causesOf({ sites = [], props }: Render, view: View): Cause[] {
   const states = new Map(sites.map((site): [string, () => string] => {
     const path = nameOfSite(site);
     return [path.replace(/#\w+|\d+/g, ""), () => `state ${view.text(path, 100)}`];
   }));
-  const passed = (props ?? []).map((change): [string, () => string] => {
+  const passed = (props ?? []).map((change): Cause => {
     const { prop, novelty, before, after } = change;
     const show = (value: unknown) => view.show(value, { budget: 30, keys: [prop] });
     return novelty
-      ? [prop + novelty, () => `prop ${prop}: ${novelty}`]
-      : [prop, () => `prop ${prop}: ${show(before)} -> ${show(after)}`];
+      ? [prop + novelty, () => `prop ${prop}: ${novelty}`, true]
+      : [prop, () => `prop ${prop}: ${show(before)} -> ${show(after)}`, true];
   });
   const fallback = props
     ? "its parent re-rendered and passed new slots, or no changed prop"

@@ -70,6 +70,13 @@ export function authorOf(instance: Instance): Instance | undefined {
   return instance.vnode?.ctx ?? instance.parent ?? undefined;
 }
 
+/** The components that wrote the nodes of one component's own tree: itself, and those of its slots. */
+export function vnodeAuthorsIn({ subTree }: Instance): Instance[] {
+  const authors = new Set<Instance>();
+  eachVNode(subTree, ({ ctx }) => ctx && authors.add(ctx));
+  return [...authors];
+}
+
 const patching = new WeakMap<VNode, { vnodes: VNode[]; reached: number }>();
 
 /**

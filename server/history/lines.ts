@@ -57,9 +57,11 @@ function groupLines(group: RenderGroup, files: PageFiles): string[] {
   const { name, uid, file, instances, count, sampled, ownMs, causes, moreCauses } = group;
   const label = uid ? `${name}#${uid}` : `${name} (unmounted)`;
   const others = instances > 1 ? ` and ${instances - 1} more` : "";
+  const hosts = group.slotsIn?.slice(0, 3).join(", ");
+  const slots = hosts ? `, its slots in ${hosts}${group.slotsIn![3] ? " and others" : ""}` : "";
   const of = sampled < count ? ` of the last ${sampled}` : "";
   return [
-    `${label}${others} ×${count}, ${ownMs.toFixed(1)} ms${
+    `${label}${others}${slots} ×${count}, ${ownMs.toFixed(1)} ms${
       where(file ? { file } : undefined, files)
     }`,
     ...causes.map(({ text, count }) => `  ×${count}${of} ${text}`),

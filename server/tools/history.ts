@@ -11,9 +11,7 @@ const since = z.string().optional();
 
 export const timeline = definePageTool({
   name: "vue_timeline",
-  description:
-    "What happened since page load, each under its cause, with its line: who changed a " +
-    "value, requests, errors. filter is a path or text; since is a reply's cursor.",
+  description: "Past writes, requests and errors, with causes and lines. since: a reply's cursor.",
   effect: "read",
   input: {
     kind: z.enum(KINDS).optional(),
@@ -30,22 +28,23 @@ export const timeline = definePageTool({
 
 export const renders = definePageTool({
   name: "vue_renders",
-  description: "Which components re-rendered, how often, their own time, and the state or prop " +
-    "that caused it.",
+  description: "What re-rendered, how often and why.",
   effect: "read",
-  input: { uid: z.string().optional(), since },
+  input: { uid: z.string().optional(), since, library: z.boolean().optional() },
   run: (args, page) => page.read("renders", args),
   render: (result, _, files) => [
-    ...result.groups.length ? [] : ["No re-render was recorded. A first render does not count."],
+    ...result.groups.length || result.library
+      ? []
+      : ["No re-render was recorded. A first render does not count."],
     ...renderLines(result, files),
+    ...result.library ? ["library: true lists them."] : [],
     `cursor: since=${result.cursor}`,
   ],
 });
 
 export const navigate = definePageTool({
   name: "vue_navigate",
-  description: "Navigates the router to a path. Says where it ended, and which guard or redirect " +
-    "turned it.",
+  description: "Goes to a route, and says which guard turned it.",
   effect: "page",
   input: {
     to: z.string(),
