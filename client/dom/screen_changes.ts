@@ -21,6 +21,8 @@ interface Change {
   order: number;
   /** Changes of one kind are folded into one line. */
   kind: string;
+  /** It is of a class or a style, which a kit changes for many reasons. */
+  isStyling?: boolean;
   text(): string;
 }
 
@@ -51,7 +53,9 @@ export function screenChanges(before: Screen, after: Screen, view: Mask): string
   const kinds = [
     ...Map.groupBy(changes.sort((a, b) => a.order - b.order), (it) => it.kind).values(),
   ];
-  const lines = kinds.slice(0, MAX_LINES).map(([first, ...rest]) =>
+  const kept = kinds.toSorted(([a], [b]) => Number(a.isStyling ?? 0) - Number(b.isStyling ?? 0))
+    .slice(0, MAX_LINES);
+  const lines = kinds.filter((kind) => kept.includes(kind)).map(([first, ...rest]) =>
     view.text(first.text(), 240) + (rest.length ? ` (and ${rest.length} more like it)` : "")
   );
   if (kinds.length > MAX_LINES) lines.push(`… ${kinds.length - MAX_LINES} more: see vue_page`);
@@ -122,13 +126,13 @@ function differences(old: Item, fresh: Item, view: Mask): Change[] {
       const [from, to] = trimmed(name, old.values[name], fresh.values[name], view, keys);
       return `${kind}: ${from} -> ${to}`;
     };
-    return { order: fresh.order, kind, text };
+    return { order: fresh.order, kind, text, isStyling: name === "class" || name === "style" };
   });
 }
 
 /** A library numbers its instances, as in `el-table_2_column_9`, anew with each mount. */
 function spelling({ values }: Item, name: string): string | undefined {
-  return /^(class|name|for|aria-(controls|\w+edby))$/.test(name)
+  return /^(class|name)$/.test(name)
     ? values[name]?.replace(/(?<=_|-id-|-\d+-)\d+/g, "")
     : values[name];
 }

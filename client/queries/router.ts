@@ -29,7 +29,7 @@ export function route({ path, offset = 0 }: Params<"route">, view: View): Result
       meta: view.show(meta, { budget: 200 }),
       matched: matched.slice(-8).map((record) => describeRecord(record, view)),
     },
-    table: table.slice(offset, offset + 100).map((record) => describeRecord(record, view)),
+    table: table.slice(offset, offset + 300).map((record) => describeRecord(record, view)),
     total: table.length,
     pending,
   };

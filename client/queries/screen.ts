@@ -26,6 +26,8 @@ const LONG_RUN = 20;
 const MAX_OPTIONS = 8;
 /** What lies over the page comes last in the document, and matters first. */
 const OVERLAYS = "dialog[open], [role=dialog], [role=alertdialog], [role=alert]";
+/** The last two hold the icons of an SVG sprite, which show only where a `use` names them. */
+const NEVER_SHOWN = "script, style, noscript, template, vuesonde-outline, defs, symbol";
 /** What these say is the app's wording, even if a password is the same word. */
 const LABELS = "label, legend, dt, th, h1, h2, h3, h4, h5, h6, nav";
 
@@ -58,7 +60,7 @@ function* itemsOf(root: Element, { rows, unfolded }: Walk): Generator<Item> {
   const seen = new Set<Element>();
 
   function* visit(element: Element, inTableRow = false): Generator<Item> {
-    if (element.matches("script, style, noscript, template, vuesonde-outline")) return;
+    if (element.matches(NEVER_SHOWN)) return;
     if (overlays.has(element) && seen.size === seen.add(element).size) return;
     const { display, visibility, opacity } = getComputedStyle(element);
     // A kit keeps a copy of a field for the sake of the form.
@@ -99,8 +101,11 @@ function* itemsOf(root: Element, { rows, unfolded }: Walk): Generator<Item> {
         yield* visit(child, inTableRow || child.localName === "tr");
         if (breaks) yield "break";
       }
-      const more = folds && run.slice(rows).filter((row) => row.checkVisibility()).length;
-      if (more) yield { list: element, more };
+      const rest = folds ? run.slice(rows).filter((row) => row.checkVisibility()) : [];
+      // The shapes of a drawing are alike too, and would have had no line.
+      if (rest.some((row) => visit(row).some((item) => item !== "break"))) {
+        yield { list: element, more: rest.length };
+      }
     }
   }
 

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { bytes, paged } from "../mcp/budget.ts";
+import { bytes, countFitting, PAGE_REPLY_LIMIT, paged } from "../mcp/budget.ts";
 import { definePageTool, offset } from "../mcp/page_tool.ts";
 import type { RouteRecord } from "../../protocol/mod.ts";
 import type { PageFiles } from "../source/files.ts";
 
 export const route = definePageTool({
   name: "vue_route",
-  description: "The current route and the route table. With path, what it would match.",
+  description: "The current route and all paths, or what path matches.",
   effect: "read",
   input: { path: z.string().optional(), offset },
   run: (args, page) => page.read("route", args),
@@ -25,10 +25,28 @@ export const route = definePageTool({
     if (path && route.matched.length) {
       return [...head, "Guards were not run: vue_navigate runs them."];
     }
-    const rows = table.map((record) => `  ${recordLine(record, files)}`);
-    return [...head, `${total} routes:`, ...paged(rows, total, offset, 400 + bytes(head.join()))];
+    return [...head, ...tableLines(table, total, offset, 400 + bytes(head.join()), files)];
   },
 });
+
+/** Every path matters more than the details of some, so these give way: first `meta`, then all. */
+function tableLines(
+  table: RouteRecord[],
+  total: number,
+  offset: number | undefined,
+  reserved: number,
+  files: PageFiles,
+): string[] {
+  const forms: [note: string, line: (record: RouteRecord) => string][] = [
+    ["", (record) => recordLine(record, files)],
+    [" (pass path for one's meta)", (record) => recordLine({ ...record, meta: undefined }, files)],
+    [" (pass path for one's name, file and meta)", ({ path }) => path],
+  ];
+  const rowsOf = ([, line]: typeof forms[0]) => table.map((record) => `  ${line(record)}`);
+  const fits = (rows: string[]) => countFitting(rows, PAGE_REPLY_LIMIT - reserved) === rows.length;
+  const form = forms.find((each) => fits(rowsOf(each))) ?? forms.at(-1)!;
+  return [`${total} routes${form[0]}:`, ...paged(rowsOf(form), total, offset, reserved)];
+}
 
 function recordLine(record: RouteRecord, files: PageFiles): string {
   const { path, name, component, file, redirect, meta, guarded } = record;

@@ -45,7 +45,8 @@ for (const name of ["Vite 8", "Rsbuild"]) {
     await page.waitForSelector("#about");
 
     await t.step("what changed on screen is told, folded", async () => {
-      assert.deepEqual(await replace("src/Cell.vue", '"cell">Row', '"cell big" title="Hi">Line'), {
+      const marks = 'title="Hi" :data-kit-id="Math.random()" pc12';
+      assert.deepEqual(await replace("src/Cell.vue", '"cell">Row', `"cell big" ${marks}>Line`), {
         outcome: "updated",
         changed: [
           'li.cell class: "cell" -> "cell big" (and 44 more like it)',
