@@ -3,12 +3,12 @@ import { toolsFor } from "../tools/mod.ts";
 
 /** What is said of a tool, when it is listed. Codex shows only the first line up front. */
 const ADVICE: Readonly<Record<string, string>> = {
-  vue_run: "opens the Vue app (url), acts and checks. Run it again after an edit, as proof.",
-  vue_screenshot: "shows it, and the CSS line of what looks wrong.",
-  vue_explain: "says why it shows or lacks something.",
+  vue_run: "reproduces a Vue bug or proves a fix in ONE call: url, steps, expect. First read " +
+    "the source, for the cause and the selectors.",
   replace_text: "edits a file.",
-  vue_check_edit: "judges other tools' saves.",
-  vue_diff: "says what else changed.",
+  vue_diff: "says what else your edits changed.",
+  vue_explain: "says why, when reading does not show it.",
+  vue_screenshot: "is for looks.",
 };
 
 /** The prompt that a person can pick to have the model edit with care. */

@@ -6,7 +6,7 @@ const add = z.boolean().optional().describe("Allow a key that an object lacks");
 
 export const setState = definePageTool({
   name: "vue_set_state",
-  description: "Sets a component's ref, reactive field or data in the live page.",
+  description: "Sets a component's state in the page.",
   effect: "page",
   input: {
     uid,
@@ -20,7 +20,7 @@ export const setState = definePageTool({
 
 export const patchStore = definePageTool({
   name: "vue_patch_store",
-  description: "Deep-merges patch into the state of a Pinia store or $vuex, all or nothing.",
+  description: "Deep-merges patch into a store.",
   effect: "page",
   input: {
     store: z.string(),
@@ -35,9 +35,7 @@ export const patchStore = definePageTool({
 
 export const callAction = definePageTool({
   name: "vue_call_action",
-  description:
-    "Calls a Pinia action, or a $vuex action or mutation (cart/add). Gives its awaited " +
-    "result and the state that it changed.",
+  description: "Calls a Pinia action, or $vuex's (cart/add).",
   effect: "page",
   input: {
     store: z.string(),
@@ -60,7 +58,7 @@ export const callAction = definePageTool({
 
 export const restore = definePageTool({
   name: "vue_restore",
-  description: "Takes back one change by its id, or all changes made to the page's state.",
+  description: "Takes back one change or mock, or all.",
   effect: "page",
   input: { change: z.string().optional() },
   run: (args, page) => page.change("restore", args),

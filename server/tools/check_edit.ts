@@ -12,8 +12,8 @@ const text = z.string().optional();
 // No page tool, since it is the file that picks the tab.
 export const checkEdit = defineTool({
   name: "vue_check_edit",
-  description: "Call after saving a file with any tool: did the page update, reload or break, " +
-    "and where. With selector, reads back what (as in vue_explain; default text).",
+  description:
+    "After a save by another tool: did the open page update or break? Reads back selector's what.",
   effect: "read",
   limit: PAGE_REPLY_LIMIT,
   input: { filepath: text, selector: text, what: text, tab: text },

@@ -6,8 +6,7 @@ import type { PageFiles } from "../source/files.ts";
 
 export const componentTree = definePageTool({
   name: "vue_component_tree",
-  description: "The component tree with files, from the roots or from uid. Repeated siblings " +
-    "fold; so do library components, unless library is true.",
+  description: "The component tree, with files.",
   effect: "read",
   input: {
     uid: z.string().optional(),
@@ -32,8 +31,7 @@ export const componentTree = definePageTool({
 
 export const findComponents = definePageTool({
   name: "vue_find_components",
-  description: "Finds component instances by name, CSS selector, visible text or value. " +
-    "Criteria combine.",
+  description: "Finds component instances.",
   effect: "read",
   input: {
     name: z.string().optional(),
@@ -51,8 +49,7 @@ export const findComponents = definePageTool({
 
 export const highlight = definePageTool({
   name: "vue_highlight",
-  description:
-    "Outlines a component or element in the page for a few seconds, for the user to see.",
+  description: "Outlines an element, for the user to see.",
   effect: "page",
   harmless: true,
   input: { uid: z.string().optional(), selector: z.string().optional() },

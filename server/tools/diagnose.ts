@@ -14,9 +14,7 @@ const CHECKED =
 
 export const diagnose = definePageTool({
   name: "vue_diagnose",
-  description:
-    "What looks wrong, with file:line and the usual fix: lost reactivity, wiring, races, " +
-    "leaks, covered elements. In the whole page, or on the way to selector or uid.",
+  description: "Checks the page, or the way to selector or uid, for known kinds of Vue bug.",
   effect: "read",
   input: { selector: text, uid: text, since: text, offset },
   async run({ offset: _, ...question }, page, context) {

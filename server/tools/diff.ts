@@ -10,8 +10,8 @@ const WAIT_MS = 40_000;
 
 export const diff = defineTool({
   name: "vue_diff",
-  description: "What else did my edits change? Compares the running app with git's base (default " +
-    "HEAD) on each page that they reach. Needs --allow-browser.",
+  description: "After edits: what else changed? Compares the running app with git's base " +
+    "(HEAD) on each page that they reach.",
   effect: "exec",
   limit: PAGE_REPLY_LIMIT,
   input: {

@@ -7,9 +7,9 @@ const text = z.string().optional();
 
 export const explain = definePageTool({
   name: "vue_explain",
-  description: "Why an element (selector) or component (uid) has a value: follows template, " +
-    "props, computeds and stores down to the state, with values and file:line. Or why something " +
-    "is not rendered. Start here for a UI bug.",
+  description: "When reading the source does not show why: follows what an element (selector) " +
+    "or component (uid) shows down to the state, with values and file:line. Or why " +
+    "something is not rendered.",
   effect: "read",
   input: {
     selector: text,
@@ -32,8 +32,7 @@ export const explain = definePageTool({
 
 export const dependencyGraph = definePageTool({
   name: "vue_dependency_graph",
-  description: "What a component's or store's value (key, a path) reads (up), and which " +
-    "computeds, watchers and renders read it (down), transitively.",
+  description: "What a value (key) reads, and what reads it.",
   effect: "read",
   input: {
     uid: text,

@@ -13,7 +13,7 @@ const OPEN_MS = 48_000;
 
 export const open = defineTool({
   name: "vue_open",
-  description: "Opens the dev server's url in a fresh headless browser, which has real input.",
+  description: "A fresh browser, signed out. vue_run's url needs none.",
   effect: "page",
   limit: PAGE_REPLY_LIMIT,
   input: {

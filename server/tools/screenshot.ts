@@ -8,8 +8,8 @@ const flag = z.boolean().optional();
 
 export const screenshot = definePageTool({
   name: "vue_screenshot",
-  description: "A picture of the viewport or an element, after what is wrong to the eye and the " +
-    "CSS line behind it. annotate draws @handles.",
+  description: "For looks: what is wrong to the eye and its CSS line, then a picture. annotate " +
+    "draws @handles.",
   effect: "read",
   input: { selector: z.string().optional(), full_page: flag, annotate: flag },
   async run({ selector, full_page: fullPage, annotate }, page, context) {

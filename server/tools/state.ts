@@ -11,9 +11,8 @@ const slice = {
 
 export const inspectComponent = definePageTool({
   name: "vue_inspect_component",
-  description: "A component's props, attrs, state, provides, injections and stores. Production " +
-    "builds and remotes lose variable names, so do not retry: capture re-renders once to show " +
-    "values.",
+  description: "A component's props and state. In a production build, capture re-renders once " +
+    "to show values.",
   effect: "read",
   input: { uid, ...slice, capture: z.boolean().optional() },
   async run(args, page, { config: { readOnly } }) {
@@ -42,8 +41,8 @@ export const inspectComponent = definePageTool({
 
 export const storeState = definePageTool({
   name: "vue_store_state",
-  description: "A store's state, getters and actions: Pinia's by id, or $vuex, $query, $i18n, " +
-    "$forms, $nuxt. Without store, lists them.",
+  description:
+    "A store's state: Pinia's id, $vuex, $query, $i18n, $forms or $nuxt. Else lists them.",
   effect: "read",
   input: { store: z.string().optional(), ...slice },
   async run({ store, ...slice }, page) {

@@ -13,8 +13,7 @@ const MAX_LISTED = 10;
 
 export const status = defineTool({
   name: "vue_status",
-  description: "Connected tabs; their apps, versions and remotes; what cannot be read. " +
-    "With no tab, what to do.",
+  description: "The connected tabs and their apps. With no tab, what to do.",
   effect: "read",
   input: { tab: z.string().optional() },
   limit: PAGE_REPLY_LIMIT,

@@ -4,8 +4,7 @@ import { definePageTool, offset } from "../mcp/page_tool.ts";
 
 export const cssTokens = definePageTool({
   name: "vue_css_tokens",
-  description: "CSS custom properties in effect at selector (default body), with files; filter " +
-    "matches names. With property: its winning rule and var() chain.",
+  description: "The rule that sets a CSS property at selector, or else its custom properties.",
   effect: "read",
   input: {
     selector: z.string().optional(),
