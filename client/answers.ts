@@ -30,7 +30,9 @@ import { begin, end } from "./actions/step.ts";
 import { exposed } from "./connection/exposed.ts";
 import { elementOfHandle } from "./dom/handles.ts";
 import { target } from "./actions/target.ts";
-import { sightings } from "./facts/diagnose/mod.ts";
+import { diagnose } from "./facts/diagnose/mod.ts";
+import { componentFiles } from "./facts/diagnose/scope.ts";
+import { markTold } from "./facts/diagnose/told.ts";
 import { box, tagPlace } from "./layout/measures.ts";
 import { layout } from "./layout/mod.ts";
 import * as looks from "./diff/look.ts";
@@ -82,7 +84,9 @@ const handlers: Handlers = {
   timeline,
   renders,
   screen,
-  sightings,
+  componentFiles,
+  diagnose,
+  markTold,
   target,
   begin,
   end,
@@ -131,7 +135,8 @@ const WITHOUT_APP: readonly string[] = [
   "picture",
   "reload",
   "restore",
-  "sightings",
+  "diagnose",
+  "markTold",
   "layout",
   "target",
   "begin",
@@ -178,7 +183,7 @@ async function resultOf(method: string, params: unknown, view: View): Promise<un
     );
   }
   // A page whose app failed to start is worth a look too.
-  if (method === "status" || method === "sightings") await appReady().catch(() => {});
+  if (method === "status" || method === "componentFiles") await appReady().catch(() => {});
   else if (!WITHOUT_APP.includes(method)) await appReady();
   await learnRemotes();
   try {

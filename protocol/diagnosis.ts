@@ -1,129 +1,197 @@
-/** What the page has seen that may be a fault. The rules in `server/diagnose` judge and word it. */
+/** The faults that the page can observe. `server/diagnose` words them. */
 import type { Component, Shown } from "./components.ts";
 import type { NoReplay } from "./evidence.ts";
-import type { Place } from "./history.ts";
+import type { Place, TimelineEvent } from "./history.ts";
+import type { CssDeclaration } from "./styles.ts";
 
-/** What every sighting has. Texts of the page's are masked. */
-export interface Sighting {
+/** What is known of every fault. Texts of the page's are masked. */
+export interface Observation {
   /** The binding, event, element or request that it is about. */
   subject: string;
   component?: Component;
-  /** The line behind it, where a stack has told. */
+  /** From a stack, a tag or a declaration. */
   place?: Place;
-  /** How many like sightings it stands for. */
+  /** How many like it there are. */
   count?: number;
 }
 
-/** Something that a component can read, and whose changes Vue cannot hear. */
+/** Something that a component can read, and whose changes Vue does not track. */
 export interface Untracked {
   name: string;
-  holder: "shallow" | "plain" | "variable" | "prop" | "default";
+  holder: "shallow" | "plain" | "variable" | "replaced" | "prop" | "default";
 }
 
-/** A thing that happened, and its line. */
-export interface Happening {
-  text: string;
-  place?: Place;
-}
+/** A recorded event, as evidence. */
+export type Happening = Pick<TimelineEvent, "kind" | "text" | "place">;
 
-/** Each kind of sighting. */
-export interface Sightings {
-  /** The screen differs from what its render gives now. */
-  stale: Sighting & { shown: Shown; fresh: Shown; untracked: Untracked[] };
-  /** A render or a computed that changes something. */
-  sideEffects: Sighting & { by: "render" | "computed"; effect: string };
-  /** A binding that was copied once, and whose source has another value now. */
-  copies: Sighting & { source: string; value: Shown; now: Shown; byPosition: boolean };
-  /** A call or a binding of `setup`, by `name`, that has not followed a change of what it read. */
-  frozen: Sighting & {
-    how: "loader" | "key" | "composable" | "expression";
-    name: string;
-    value: Shown;
+/** What is known of each kind of fault besides. */
+interface Details {
+  watcherLoops: { turns: number; steps: Happening[] };
+  redirectLoops: { steps: { at: string; guard: string; result: Shown }[] };
+  /** Uncaught errors, and the warnings of Vue's that name a fault. */
+  problems: {
+    about: "error" | "readonly" | "watch source" | "inject" | "listeners";
+    provider?: Component;
+  };
+  /** The screen differs from what its render gives now. `subject` is the element. */
+  stale: {
+    what: "text" | "v-if" | "key" | "v-show" | "rows" | "attribute";
+    attribute?: string;
+    shown: Shown;
+    fresh: Shown;
+    untracked: Untracked[];
+  };
+  /** `subject` was made from `source` once, and that has changed from `before` to `now`. */
+  copies: {
+    how: Exclude<ReadOnce["how"], "after await" | "defaults">;
+    source: string;
+    before?: Shown;
     now: Shown;
+    /** The component is in a list that is keyed by position. */
+    byPosition: boolean;
+    /** The source is known only by its name and its former value. */
+    inferred?: boolean;
   };
-  /** A watcher that has not run since a write to what it watches. */
-  deafWatchers: Sighting & { why: "not deep" | "replaced" | "late"; write: Happening };
-  /** An emit, and what the parent listens for instead. */
-  unheard: Sighting & { parent?: Component; listeners: string[] };
-  /** An undeclared emit, whose listener is on the root element too. */
-  heardTwice: Sighting & { parent?: Component; root: string };
-  /** A slot that was given to a component whose render has no outlet for it. */
-  unusedSlots: Sighting & { parent?: Component; outlets: string[] };
-  /** A tag that was rendered as an unknown element. */
-  unresolved: Sighting & { imported: boolean };
-  /** The current address, which only a catch-all matched, or nothing did. */
-  unmatchedRoutes: Sighting & { catchAll?: string; advice: string };
-  /** A model, and the option that would be it but for its type. */
-  models: Sighting & { value: Shown; options: Shown };
-  /** A template ref whose name is also that of some state. */
-  overwrittenRefs: Sighting & { holds: string };
-  /** A component that loaded something for one id, and was kept for another. */
-  kept: Sighting & { before: Shown; now: Shown; loaded: Happening };
-  /** A row that is keyed by position, and whose own state stayed while its item changed. */
-  movedRows: Sighting & { parent?: Component; prop: string; value: Shown };
-  /** A KeepAlive, its `include`, and the components that it holds or has let go. */
-  keepAlives: Sighting & {
-    include: string[];
-    cached: string[];
-    children: [string, string][];
-    /** The name of the route whose page is the first of `children`. */
-    route?: string;
-  };
-  /** An object that was meant as a fresh value, and has been written. */
-  shared: Sighting & {
-    how: "instances" | "rows" | "default" | "reset";
-    other: string;
-    write: Happening;
-  };
-  races: Sighting & { late: string; lost: string };
+  /** A watcher that has not run since a write that it seems to be there for. */
+  watchers: { why: "not deep" | "replaced" | "after await"; write: Happening };
+  /** `subject` is the state that was written. It is empty for a request. */
+  sideEffects: { by: "render" | "computed" };
+  races: { late: Happening; lost: Happening };
   /** A read that was sent and answered while a change to the same thing was on its way. */
-  overtaken: Sighting & { change: string };
-  loops: Sighting & { redirects: boolean; turns: number; steps: Happening[] };
-  /** A listener, timer or watcher of a component that is gone. */
-  leaks: Sighting & { owner: string; runs: number; effect?: Happening };
-  /** A failed request after which the screen gained nothing. */
-  failures: Sighting & { outcome: string };
-  /** An element and what is in its way. The server adds `rule`. */
-  obstacles: Sighting & {
-    obstacle: string;
-    kind: string;
-    style?: { selector: string; property: string };
-    rule?: string;
+  overtaken: { change: Happening };
+  /** An emit that had no listener. */
+  unhandledEvents: {
+    parent?: Component;
+    tag?: Place;
+    listeners: string[];
+    /** Those of `listeners` that the component neither declares nor has emitted. */
+    unknown: string[];
+    /** It was all that a click did. */
+    isOnlyEffect: boolean;
   };
-  /** A scoped rule that matches nothing, and the element that it would match unscoped. */
-  scopedMisses: Sighting & { element: string; passed: boolean };
-  /** A transition that has stopped, on an element or between two views. */
-  transitions: Sighting & { waiting?: Component; reason?: string };
-  mismatches: Sighting & { server?: string; client?: string };
-  /** Vue's warnings, and uncaught errors. */
-  problems: Sighting & { error: boolean; provider?: Component };
+  /** An undeclared emit, whose listener is on the root element too. */
+  doubledEvents: { parent?: Component; tag?: Place; root: string; rootListeners: number };
+  unusedSlots: { parent?: Component; outlets: string[] };
+  /** A tag that was rendered as an unknown element. */
+  unresolved: { imported: boolean };
+  unmatchedRoutes: {
+    catchAll?: string;
+    addedLater: boolean;
+    /** The route that has taken the name with which this one was declared. */
+    replacedBy?: { name: string; path: string };
+    nearest?: string;
+  };
+  /** A model, and the options of which one would be it but for its type. */
+  models: { value: Shown; options: Shown; child?: Component };
+  /** A template ref whose name is also that of some state. */
+  overwrittenRefs: { holds: string; declared: Place };
+  /** A component that loaded something for one id, and was reused for another. */
+  reused: { by: "route param" | "prop"; before: Shown; now: Shown; loaded: Happening };
+  /** A row that is keyed by position, and whose own state stayed while its item changed. */
+  movedRows: { prop: string; value: Shown };
+  /** `subject` is the entry of `include`. Without a `name`, that is `""`, and keeps `cached`. */
+  keepAlives: { name?: string; cached: string[] };
+  /** An object that was meant to be a fresh one, and has been written. */
+  shared: { how: "instances" | "rows" | "default" | "reset"; other?: string; write: Happening };
+  /** `subject` is the component that is gone, and `detail` an event's name or a delay. */
+  leaks: { what: string; detail?: string; runs: number; effect?: Happening };
+  /** A failed request after which nothing was written that could tell the user. */
+  failures: { reply: Happening };
+  /** `culprit` is the component that Vue has warned about. */
+  transitions: { why: "endless" | "not done" | "out-in"; culprit?: string };
+  /** An element, and what is in its way. */
+  obstacles: {
+    handle: string;
+    kind: "covered" | "clipped" | "off screen" | "trapped" | "pointer-events" | "error overlay";
+    obstacle: string;
+    style?: { selector: string; property: string };
+  };
+  /** A scoped rule that matches nothing, and the element that it would match without its scope. */
+  scopedMisses: { element: string; className: string; passed: boolean; rule: CssDeclaration };
+  mismatches: { server?: string; client?: string };
+  duplicateKeys: unknown;
 }
 
-/** All that one look at the page found. */
-export type Sighted = { [K in keyof Sightings]: Sightings[K][] };
+/** A kind of fault. */
+export type FaultKind = keyof Details;
+
+/** One fault of a kind. */
+export type Fault<K extends FaultKind> = Observation & Details[K];
+
+/** All that one diagnosis found, worst kind first. */
+export type Faults = { [K in FaultKind]?: Fault<K>[] };
+
+/** A path that a component's script reads once, where Vue does not track it. */
+export interface ReadOnce {
+  /** What becomes of the value. */
+  how:
+    | "copy"
+    | "provided"
+    | "expression"
+    | "composable"
+    | "query argument"
+    | "query function"
+    | "after await"
+    | "defaults";
+  /** The variable and the key that get it, the key that is provided, or the function that is called. */
+  target: string[];
+  /** Starts with a name of the script's, or with `props`. */
+  path: string[];
+  /** The path starts at what this function returns. */
+  call?: string;
+  /** Only the members of the value are taken. */
+  isSpread?: boolean;
+  /** The script assigns the same value to the same target again. */
+  isReset?: boolean;
+  line: number;
+}
+
+/** What the page needs to know of a component's file. It has names, and none of the file's text. */
+export interface ComponentSource {
+  readOnce: ReadOnce[];
+  /** The refs and reactive objects that it makes itself. `isData`: as a model, or a filled record. */
+  state: { name: string; line: number; isData: boolean }[];
+  /** Its `<slot>`s. Absent if it may render any slot. */
+  outlets?: string[];
+  /** It reads a route's params, and has no hook for their change. */
+  readsParams: boolean;
+}
+
+/** Which part of the page, and of its past, to look at. */
+export interface DiagnosisScope {
+  selector?: string;
+  uid?: string;
+  since?: string;
+  /** Keeps to what the steps after `since` have touched or caused. */
+  acted?: boolean;
+  only?: FaultKind[];
+  except?: FaultKind[];
+  /** The caller itself says what is in the way of `selector`, and has run the renders above it. */
+  explained?: boolean;
+}
 
 /** Looking for faults. */
 export interface DiagnosisMethods {
-  sightings(params: {
-    selector?: string;
-    uid?: string;
-    since?: string;
-    /** Keeps to what the steps after `since` have touched or caused. */
-    acted?: boolean;
-    /** Looks only for these. */
-    only?: (keyof Sightings)[];
-    /** Does not look for these. */
-    except?: (keyof Sightings)[];
-    /** The caller itself says what is in the way of `selector`, and has run the renders above it. */
-    explained?: boolean;
-    /** False under `--read-only`, which runs no render. */
-    replay: boolean;
-  }): {
-    sighted: Sighted;
+  /** The files of the app's components in a scope. */
+  componentFiles(params: DiagnosisScope): string[];
+  diagnose(
+    params: DiagnosisScope & {
+      sources: Record<string, ComponentSource>;
+      /** False under `--read-only`, which runs no render. */
+      replay: boolean;
+    },
+  ): {
+    faults: Faults;
     components: number;
     events: number;
     notes: string[];
+    /** The kinds of fault that were not looked for to the end: for lack of time, or by an error. */
+    unchecked: { kind: FaultKind; error?: Shown }[];
+    /** The warnings that name none of these faults. */
+    warnings?: { count: number; last: string };
     /** Why no render was run, if none was. */
     refusal?: NoReplay;
   };
+  /** Notes that some findings have been told. Gives those that had been before. */
+  markTold(params: { keys: string[] }): string[];
 }

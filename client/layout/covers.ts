@@ -1,7 +1,7 @@
 /** Controls that something else keeps the pointer from. */
-import { isUnmeant } from "../facts/diagnose/reach.ts";
 import { describeObstacle, obstacleTo } from "../dom/reach.ts";
 import { CONTROLS } from "../dom/text.ts";
+import { renderings } from "../vue/owners.ts";
 import { type Axis, type Box, centreOf, contains, span } from "./box.ts";
 import { colourOf } from "./colours.ts";
 import { captionOf, type Found, isInUse, likeness, type Scene } from "./scene.ts";
@@ -12,6 +12,9 @@ const MAX_CONTROLS = 150;
 const POPUP = "dialog, [popover], [aria-modal=true], [aria-busy=true], [aria-live], " +
   "[role=dialog], [role=alertdialog], [role=menu], [role=listbox], [role=tooltip], " +
   "[role=alert], [role=status], [role=progressbar]";
+/** The words by which markup says that an element is out of use on purpose. */
+const ON_PURPOSE =
+  /disabled|loading|busy|pending|active|selected|current|read-?only|pointer-events|pe-none|preview|collaps|clos/i;
 
 export function* coveredControls(scene: Scene): Generator<Found> {
   let tested = 0;
@@ -27,8 +30,10 @@ export function* coveredControls(scene: Scene): Generator<Found> {
     const obstacle = isInUse(box) && obstacleTo(element);
     if (!obstacle || !/covered|pointer-events/.test(obstacle.kind)) continue;
     const by = scene.boxes.of(obstacle.by);
-    const isFault = isUnmeant(element, obstacle, scene.hasPopup) ||
-      (obstacle.kind === "covered" && isInTheWay(by, hit, box) && !isVeiled(scene, box));
+    const isFault = obstacle.kind === "covered"
+      ? (!scene.hasPopup && isUnseen(obstacle.by)) ||
+        (isInTheWay(by, hit, box) && !isVeiled(scene, box))
+      : !scene.hasPopup && isDisabledByMistake(element, obstacle.by);
     if (!isFault) continue;
     yield {
       flaw: { kind: "out of reach", obstacle: describeObstacle(obstacle, element) },
@@ -38,6 +43,35 @@ export function* coveredControls(scene: Scene): Generator<Found> {
       suspects: () => obstacle.property ? [[by, obstacle.property]] : [],
     };
   }
+}
+
+/** Whether nothing says that `pointer-events: none` on `by` is meant for a control. */
+function isDisabledByMistake(control: Element, by: Element): boolean {
+  if (by === document.body || by === document.documentElement) return true;
+  const isMarked = [by, by.parentElement!].some((each) =>
+    ON_PURPOSE.test([...each.getAttributeNames(), each.getAttribute("class")].join())
+  );
+  return !isMarked && getComputedStyle(by).opacity === "1" &&
+    !(by as HTMLElement).style.pointerEvents && control.matches("button, a, [role=button]");
+}
+
+/** Whether a cover draws nothing and does nothing, so that nobody can tell that it is there. */
+function isUnseen(cover: Element): boolean {
+  const props = renderings()(cover)?.vnode.props ?? {};
+  const listens = Object.keys(props).some((name) =>
+    /^on(Click|Mouse|Pointer|Touch|Drag|Drop)/.test(name)
+  );
+  if (cover.closest(`${CONTROLS}, label`) || cover.querySelector(CONTROLS)) return false;
+  if (getComputedStyle(cover).opacity === "0") return true;
+  const draws = (each: Element) => {
+    const { backgroundColor, backgroundImage, backdropFilter } = getComputedStyle(each);
+    return !/^rgba\(.*, 0\)$/.test(backgroundColor) || backgroundImage !== "none" ||
+      backdropFilter !== "none" ||
+      each.matches("img, svg, canvas, video, iframe") ||
+      getComputedStyle(each, "::before").content !== "none";
+  };
+  return !listens && !cover.textContent.trim() &&
+    ![cover, ...cover.querySelectorAll("*")].some(draws);
 }
 
 function hitAt({ screen, boxes }: Scene, point: [number, number]): Box | undefined {

@@ -23,6 +23,7 @@ export interface Problem extends Entry {
   firstTime: number;
   /** The name of the component that it arose in. */
   component?: string;
+  instance?: WeakRef<Instance>;
   /** That component's source file. */
   file?: string;
   /** It broke off a setup or a render, and so may have left a tree half made. */
@@ -108,6 +109,7 @@ function record(
   if (problem.count < 4 || problem.time - tracedAt.get(problem)! > 100) {
     tracedAt.set(problem, problem.time);
     problem.stack = cut(trace(), 8000);
+    problem.instance = instance && new WeakRef(instance);
     problem.tag = instance && blamedTag(message, instance);
     keepScripts(problem.stack);
   }

@@ -1,8 +1,10 @@
 /** Where a vnode stands in the page, and who wrote it. */
 import { isElement } from "../dom/elements.ts";
 import { renderings } from "./owners.ts";
-import { isVNode } from "./tree.ts";
-import type { ComponentType, Instance, VNode, VueNode } from "./types.ts";
+import { childrenOfVNode, isVNode } from "./tree.ts";
+import type { Instance, VNode, VueNode } from "./types.ts";
+
+export { childrenOfVNode };
 
 /** A vnode in its place. */
 export interface Spot {
@@ -56,16 +58,6 @@ export function isOutlet(vnode: VNode): boolean {
 /** Whether the compiler found nothing in a vnode that can change. */
 export function isHoisted({ patchFlag }: VNode): boolean {
   return patchFlag === HOISTED;
-}
-
-/** The children of a vnode within its own tree. In a tree that was never mounted, they are raw. */
-export function childrenOfVNode(vnode: unknown): unknown[] {
-  if (!isVNode(vnode)) return Array.isArray(vnode) ? vnode : [];
-  if ((vnode.type as ComponentType).__isSuspense) {
-    const { suspense, ssContent } = vnode as VNode & { ssContent: VNode };
-    return suspense ? [suspense.activeBranch, suspense.pendingBranch] : [ssContent];
-  }
-  return !vnode.component && Array.isArray(vnode.children) ? vnode.children : [];
 }
 
 /** The top of a component's tree. */

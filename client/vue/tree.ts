@@ -8,20 +8,24 @@ export function isVNode(value: unknown): value is VNode {
 }
 
 /**
- * Visits the nodes of one component's own tree, without entering the components in it.
- * `dynamicChildren` is left alone: it adds no node, and following both lists is exponential.
+ * The children of a vnode within its own tree, on which every walk of vnodes is built. In a tree
+ * that was never mounted, they are raw. `dynamicChildren` is left alone: it adds no node.
  */
+export function childrenOfVNode(vnode: unknown): unknown[] {
+  if (!isVNode(vnode)) return Array.isArray(vnode) ? vnode : [];
+  // Every vnode has a `suspense` field, but only a boundary's own is set.
+  if ((vnode.type as ComponentType).__isSuspense) {
+    const { suspense, ssContent } = vnode as VNode & { ssContent: VNode };
+    return suspense ? [suspense.activeBranch, suspense.pendingBranch] : [ssContent];
+  }
+  return !vnode.component && Array.isArray(vnode.children) ? vnode.children : [];
+}
+
+/** Visits the nodes of one component's own tree, without entering the components in it. */
 export function eachVNode(vnode: unknown, visit: (vnode: VNode) => void): void {
   if (!isVNode(vnode)) return;
   visit(vnode);
-  if (vnode.component) return;
-  // Every vnode has a `suspense` field, but only a boundary's own is set.
-  if ((vnode.type as ComponentType).__isSuspense) {
-    eachVNode(vnode.suspense?.activeBranch, visit);
-    eachVNode(vnode.suspense?.pendingBranch, visit);
-  } else if (Array.isArray(vnode.children)) {
-    for (const child of vnode.children) eachVNode(child, visit);
-  }
+  for (const child of childrenOfVNode(vnode)) eachVNode(child, visit);
 }
 
 /** An instance's children in document order, then those that KeepAlive holds out of sight. */
@@ -35,6 +39,13 @@ export function childrenOf(instance: Instance): Instance[] {
   // A Vapor component in a slot that Vapor wrote has no vnode.
   const unlisted = vaporChildren(instance);
   return unlisted.length ? [...new Set([...children, ...unlisted])] : children;
+}
+
+/** An instance and those above it, innermost first. */
+export function ancestry(instance: Instance | null | undefined): Instance[] {
+  const found: Instance[] = [];
+  for (let at = instance; at; at = at.parent) found.push(at);
+  return found;
 }
 
 /** The given instances and all below them, parents first. */
@@ -58,7 +69,7 @@ export function elementsOf(instance: Instance): Element[] {
     if (vnode.component) return elementsOf(vnode.component);
     if ((vnode.type as ComponentType).__isSuspense) return collect(vnode.suspense?.activeBranch);
     if (isElement(vnode.el)) return [vnode.el];
-    return Array.isArray(vnode.children) ? vnode.children.flatMap(collect) : [];
+    return childrenOfVNode(vnode).flatMap(collect);
   };
   return instance.vapor
     ? nodesOfBlock(instance.block).filter(isElement)

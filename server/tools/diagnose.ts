@@ -1,16 +1,12 @@
 import { z } from "zod";
-import { diagnose as examine } from "../diagnose/mod.ts";
+import { diagnose as examine, markTold } from "../diagnose/mod.ts";
+import { refusalNote } from "../explain/refusals.ts";
 import { faultLines } from "../layout/mod.ts";
 import { messageOf } from "../log.ts";
-import { definePageTool, offset } from "../mcp/page_tool.ts";
 import { paged } from "../mcp/budget.ts";
+import { definePageTool, offset } from "../mcp/page_tool.ts";
 
 const text = z.string().optional();
-
-const CHECKED =
-  "lost reactivity, unheard events, slots, inject, routes, v-model, kept components, " +
-  "shared objects, races, loops, leaks, hidden failures, covers, scoped styles, transitions, " +
-  "hydration, errors, and what is wrong to the eye in the viewport";
 
 export const diagnose = definePageTool({
   name: "vue_diagnose",
@@ -20,24 +16,39 @@ export const diagnose = definePageTool({
   async run({ offset: _, ...question }, page, context) {
     if (question.selector && question.uid) throw new Error("Pass selector or uid, not both.");
     const diagnosis = await examine(question, page, context);
-    if (question.uid) return diagnosis;
-    const told = diagnosis.findings.join("\n");
+    await markTold(diagnosis.findings, page);
+    const found = diagnosis.findings.map(({ lines }) => lines.join("\n"));
+    if (question.uid) return { ...diagnosis, found };
     const { faults } = await page.read("layout", { selector: question.selector }).catch((error) => {
       diagnosis.notes.push(`The layout was not checked: ${messageOf(error)}`);
       return { faults: [] };
     });
-    const fresh = faults.filter((fault) =>
-      !told.includes(`${fault.element.handle} `) &&
-      !(fault.kind === "cut off" && told.includes(`clipped by ${fault.by?.label} `))
+    const { obstacles = [] } = diagnosis.faults;
+    const others = faults.filter(({ element }) =>
+      !obstacles.some(({ kind, handle }) => kind === "error overlay" || handle === element.handle)
     );
-    diagnosis.findings.push(...await faultLines(fresh, page, context));
-    return diagnosis;
+    return { ...diagnosis, found: [...found, ...await faultLines(others, page, context)] };
   },
-  render: ({ findings, components, events, notes }, { offset }) => [
-    ...findings.length ? paged(findings.slice(offset), findings.length, offset, 800) : [
-      `Nothing found. Checked ${components} of the app's components and ${events} recorded events for ${CHECKED}.`,
-      "Most faults show only once they have happened: reproduce it with vue_run, or ask vue_explain about the wrong value.",
+  render: ({ found, components, events, notes, warnings, unchecked, refusal }, { uid, offset }) => [
+    ...found.length ? paged(found.slice(offset), found.length, offset, 800) : [
+      `Nothing found. Checked ${components} of the app's components${
+        uid ? "" : ", the layout"
+      } and ${events} recorded ` +
+      "events for Vue's common faults, such as lost reactivity, races and leaks. Wrong logic is not among them.",
+      "Next: vue_run with an expect of the right result, which tells what happened if it fails; or vue_explain on the wrong element.",
     ],
     ...notes,
+    ...warnings
+      ? [
+        `Other warnings: ${warnings.count}, in vue_timeline with kind="warning". The last: ${warnings.last}`,
+      ]
+      : [],
+    ...unchecked.filter(({ error }) => error).map(({ kind, error }) =>
+      `The check of ${kind} failed, by a fault of vuesonde: ${error}`
+    ),
+    ...unchecked.some(({ error }) => !error)
+      ? ["Time ran out before all was checked. Call again, or pass selector or uid."]
+      : [],
+    ...refusal ? [refusalNote(refusal, "a stale screen was not looked for")] : [],
   ],
 });

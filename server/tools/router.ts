@@ -11,7 +11,7 @@ export const route = definePageTool({
   input: { path: z.string().optional(), offset },
   run: (args, page) => page.read("route", args),
   findings: ({ path, offset }) =>
-    path || offset ? undefined : { only: ["loops", "unmatchedRoutes"] },
+    path || offset ? undefined : { only: ["redirectLoops", "unmatchedRoutes"] },
   render({ route, table, total, pending }, { path, offset }, files) {
     const details = (["params", "query", "meta"] as const).filter((key) => route[key] !== "{}");
     const head = pending ? ["current: none, since the first navigation has not arrived"] : [

@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { openApp } from "../support/app.ts";
 
 const FAULTS = {
-  Cover: /button#go @\d+ is covered by div\.toasts.*\n.*z-index: 9.*faults\/Cover\.vue:14/,
-  Lock: /button#go @\d+ is unreachable \(pointer-events: none on body\)/,
-  Menu: /a @\d+ is clipped by nav\.cut.*\n.*overflow.*faults\/Menu\.vue:18/,
+  Cover: /button#go @\d+ "Go" is covered by div\.toasts.*z-index: 9.*faults\/Cover\.vue:14/,
+  Lock: /button#go @\d+ "Go" is unreachable \(pointer-events: none on body\)/,
+  Menu: /a @\d+ "Item 2" is cut off by nav\.cut.*overflow.*faults\/Menu\.vue:18/,
   Trap:
     /button @\d+ is off screen \(will-change.* the fixed div\.overlay.*\n.*faults\/Trap\.vue:17/,
   Scoped: /scoped rule \.sum of Scoped#_ is not applied to dd\.sum.*faults\/Scoped\.vue:12/,

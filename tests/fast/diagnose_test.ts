@@ -109,7 +109,7 @@ export const useCount = () => state; export const add = () => state.total++;`,
       "const state = reactive({ rows: [1] });\nconst view = «{ ...state }|state»;",
       button("state.rows = [1, 2]", "{{ view.rows.length }}"),
     ),
-    finds: [/view.rows is a copy of App#_.state.rows.*still \[1\].*now \[1, 2\]/],
+    finds: [/view is a copy of state,.*still \{rows: \[1\]\}.*now \{rows: \[1, 2\]\}/],
   },
   "a query whose key holds a value": {
     oldest: "3.3",
@@ -192,13 +192,13 @@ return { n: n«.value|», add() { calls.value = 7; n.value++; } }; }`,
       'const theme = ref("light");\nprovide("theme", theme«.value|»);',
       button("theme = 'dark'"),
     ),
-    finds: [/provide\("theme"\) is a copy of theme.value.*now "dark".*App.vue:3/],
+    finds: [/provide\("theme"\) in App#_ is a copy of theme.value.*now "dark".*App.vue:3/],
   },
   "data that is provided": {
     app: `<script>import { computed } from "vue"; export default { data: () => ({ theme: "light" }),
 provide() { return { theme: «this.theme|computed(() => this.theme)» }; } }</script>
 <template>${button("theme = 'dark'")}</template>`,
-    finds: [/provide\("theme"\) is a copy of theme,.*now "dark".*App.vue:2/],
+    finds: [/provide\("theme"\) in App#_ is a copy of theme,.*now "dark".*App.vue:2/],
   },
   "a form that was filled from an earlier prop": {
     app: {
@@ -360,7 +360,7 @@ const { data } = useQuery({ queryKey: ["rows"«|, page»], queryFn: () => page.v
       '<p ref="«form|box»">{{ form.nick }}</p>',
     ),
     steps: [],
-    finds: [/ref="form" has replaced App#_.form with the element p {2}src\/App.vue:4/],
+    finds: [/ref="form" has replaced App#_.form with <p> {2}src\/App.vue:4/],
   },
   "a page that is kept for another param": {
     oldest: "3.3", // Vue 3.2 does not say whose hook is running.
@@ -435,7 +435,7 @@ const load = async () => user.value = await (await fetch("/api/" + props.userId)
       "Child.vue": sfc("const a = 1;", "<p />"),
     },
     steps: [],
-    finds: [/does not keep Child: its include has " Child"/],
+    finds: [/does not keep a component: its include has " Child"/],
   },
   "a default that two components share": {
     app: {
@@ -485,7 +485,7 @@ watch(query, async (asked) => {
     steps: ["a?", "ab"].map((value) => ({ action: "fill", selector: "input", value })),
     finds: [
       /late reply overwrote a newer value of App#_.hits {2}src\/App.vue:5/,
-      /^ {2}GET \/api\/a\? \(mocked\), sent at/m,
+      /^ {2}\w+ GET \/api\/a\? \(mocked\).*\(late\).*\n.*abbey.*\(newer\)/m,
     ],
   },
   "a list that is loaded before a deletion has ended": {
@@ -501,7 +501,7 @@ async function drop() {
     mock: { url: "/api/rows/1", delay: 200 },
     finds: [
       /GET \/api\/rows was answered while a change .* src\/App.vue:4/,
-      /^ {2}DELETE \/api\/rows\/1/m,
+      /still on its way.*\n {2}\w+ DELETE \/api\/rows\/1/m,
     ],
   },
   "a route that a later one of its name has replaced": {
@@ -573,6 +573,20 @@ async function drop() {
       /Child was unmounted, and left a watcher, which has run once since {2}src\/Child.vue:3/,
     ],
   },
+  "rows with one key, in a slot": {
+    app: {
+      "App.vue": sfc(
+        "const ids = ref([1, 2, 3]);",
+        button(
+          "ids = [3, 2, «2|4», 1]",
+          `<Child />
+<Child><i v-for="id in ids" :key="id" /></Child>`,
+        ),
+      ),
+      "Child.vue": "<template><p><slot /></p></template>",
+    },
+    finds: [/Two rows of a list in App#_ have the same key, 2,.*App.vue:5/],
+  },
   "a failed request that the page hides": {
     app: sfc(
       `const busy = ref(false), error = ref("");
@@ -584,7 +598,7 @@ async function save() {
       button("save", "{{ error }}"),
     ),
     mock: { url: "/api/save", status: 500 },
-    finds: [/POST \/api\/save \(mocked\) failed, and the page does not show it {2}src\/App.vue:5/],
+    finds: [/POST \/api\/save \(mocked\) failed, and no state .* {2}src\/App.vue:5/],
   },
 };
 
@@ -656,6 +670,29 @@ const add = () => props.n + 1;`,
       button("b = 9", "{{ a }} {{ b }}"),
     ),
   },
+  "a deep watcher of a ref, whose object has left its place": sfc(
+    `const state = reactive({ first: { n: 0 }, rows: [{ n: 1 }, { n: 2 }] });
+const chosen = ref(state.first), row = computed(() => state.rows.find(({ n }) => n === 2));
+watch(chosen, () => {}, { deep: true }); watch(row, () => {}); watch(state.rows[1], () => {});`,
+    button("state.first = { n: 3 }; state.rows.reverse()"),
+  ),
+  "a copy of an object that is made anew with the same data": {
+    "App.vue": sfc(
+      "const n = ref(0);",
+      button("n++", '<Child :drag="{ on: n < 0, end: () => n }" />'),
+    ),
+    "Child.vue": sfc(
+      'const props = defineProps(["drag"]); const { drag } = props;',
+      "{{ drag.on }}",
+    ),
+  },
+  "v-show and attributes that fall through to a root": {
+    "App.vue": sfc(
+      "const n = ref(0);",
+      button("n++", '<Child v-show="!n" title="outer" class="b" />'),
+    ),
+    "Child.vue": sfc('const word = ref("a");', '<!-- A root. --><p :title="word" :class="word" />'),
+  },
   "a watcher of which object is selected": sfc(
     "const rows = [{ n: 0 }, { n: 0 }]; const chosen = ref(rows[0]); watch(chosen, () => {});",
     button("chosen = rows[1]; chosen.n++"),
@@ -710,7 +747,7 @@ for (const [name, app] of Object.entries(HEALTHY)) {
 
 Deno.test("a warning that no rule is about is mentioned", async () => {
   await using page = await openPage(sfc("", "{{ nmae }}"));
-  await check(page, "vue_diagnose", {}, "Nothing found", /Warnings that no rule is about: 1.*nmae/);
+  await check(page, "vue_diagnose", {}, "Nothing found", /Other warnings: 1.*nmae/);
 });
 
 Deno.test("under --read-only no render is run, and the reply says so", async () => {

@@ -98,7 +98,7 @@ const lazy = customRef(() => ({ get: () => ++runs, set() {} }));`,
   api: { "/api/seen": {} },
   asks: [
     whyText("p", "n = 1", "side effect (request), so it is not run again"),
-    diagnose(/The render of App#_ sends a request as it runs {2}src\/App.vue:2/),
+    diagnose(/A render sends a request as it runs {2}src\/App.vue:2/),
     holds("runs", 1),
   ],
 }, {

@@ -1,229 +1,208 @@
-/** State that no longer follows its source. */
-import type { Sightings } from "../../../protocol/mod.ts";
-import type { Store } from "../../adapters/pinia.ts";
+/** What a script has read once, and whose source has changed since. */
+import type { Fault, ReadOnce } from "../../../protocol/mod.ts";
+import { camelize } from "../../../protocol/names.ts";
+import { bindingOf } from "../../adapters/component.ts";
+import { ownProvides } from "../../adapters/provides.ts";
 import { allStores } from "../../adapters/stores.ts";
-import { namesAt } from "../../source/source_maps.ts";
-import { sameContents } from "../../record/difference.ts";
-import { mounts } from "../../record/mounts.ts";
-import { type WriteEntry, writes } from "../../record/writes.ts";
-import { findSites, nameOfSite } from "../timeline/sites.ts";
-import { eachMember, isPlain } from "../../values/shape.ts";
 import { guarded } from "../../guard/guard.ts";
 import { peek, peekMember, tryPeek } from "../../guard/peek.ts";
-import { bindingOf, stateOf } from "../../adapters/component.ts";
-import { type Code, codeOf, isVariable, setupValue, wordFor } from "../../vue/compiled.ts";
-import { ownProvides } from "../../adapters/provides.ts";
-import { isObject, isReactive, isRef, toRaw } from "../../vue/reactivity.ts";
-import type { Bag, Instance } from "../../vue/types.ts";
-import { isKeyedByPosition } from "./identity.ts";
-import type { Scope } from "./scope.ts";
+import { sourcesRead } from "../../guard/tracking.ts";
+import { mounts } from "../../record/mounts.ts";
+import { kindFor } from "../../record/owner.ts";
+import { requests } from "../../record/requests.ts";
+import { navigations } from "../../record/routes.ts";
+import { type WriteEntry, writes } from "../../record/writes.ts";
 import { appFrames } from "../../source/frames.ts";
+import { namesAt } from "../../source/source_maps.ts";
+import { isObject, isRef, toRaw } from "../../vue/reactivity.ts";
+import type { Bag, Instance } from "../../vue/types.ts";
+import { isKeyedByPosition } from "./reuse.ts";
+import type { Scope } from "./scope.ts";
+import { differ } from "./stale.ts";
 
-const PATH = String.raw`[\w$]+(?:\??\.[\w$]+)+`;
-/** A value that is a path, or a ref or a spread of one. */
-export const COPY = new RegExp(
-  String.raw`^(?:(?:ref|shallowRef|reactive)\()?(?:\{\s*\.\.\.)?(${PATH})\s*\}?\)?$`,
-);
-const FORM = /\bconst ([\w$]+) = (?:ref|reactive)\(\{([^{}]*)\}\)/g;
-const FIELD =
-  /([\w$]+):\s*(_*props(?:\??\.[\w$]+)+)\s*(?:(?:\|\||\?\?) (?:""|''|0|null))?\s*(?:,|$)/g;
-const PROVIDE = new RegExp(String.raw`\bprovide\(["'](\w+)["'], (${PATH})\)`, "g");
-/** A name that says that only the first value is wanted. */
-export const SNAPSHOT =
-  /^(init|default|start|orig|old|prev|first|last|saved)|(Initial|Default|Start|Original)/;
-
-/** A binding, and where its first value came from: a path, or a key of what a call returned. */
-type Copy = [name: string, from: string[], call?: string];
-
-const copiesIn = new WeakMap<Code, Copy[]>();
-
-function declaredCopies(code: Code): Copy[] {
-  if (copiesIn.has(code)) return copiesIn.get(code)!;
-  const split = (path: string) => path.split(/\??\./);
-  const inSetup = code.declarations.flatMap(([target, value]): Copy[] => {
-    const [, path] = COPY.exec(value) ?? [];
-    if (!target.startsWith("{")) return path ? [[target, split(path)]] : [];
-    const [, holder, call] = /^([\w$.]+)$|^([\w$]+)\(/.exec(value) ?? [];
-    return [...target.matchAll(/[{,]\s*([\w$]+)(?:\s*:\s*([\w$]+))?\s*(?=[,}])/g)].flatMap((
-      [, key, name = key],
-    ): Copy[] => holder ? [[name, [...split(holder), key]]] : call ? [[name, [key], call]] : []);
-  });
-  const inData = [...code.data.matchAll(/([\w$]+):\s*this\.([\w$.]+)\s*[,}\n]/g)]
-    .map(([, name, path]): Copy => [name, split(path)]);
-  const isUsed = (name: string) =>
-    new RegExp(`(\\$setup|\\$data|_ctx)\\.${wordFor(name)}`).test(code.render) ||
-    new RegExp(String.raw`(computed|watch\w*)\([^;]*(?<!\.)${wordFor(name)}`).test(code.setup);
-  const found = [...inSetup, ...inData].filter(([name, from]) =>
-    isUsed(name) && !SNAPSHOT.test(name) && !SNAPSHOT.test(from.at(-1)!)
-  );
-  copiesIn.set(code, found);
-  return found;
+/** A change of a source. `seq` is the position of its latest part, if a log has that. */
+interface Change {
+  before?: unknown;
+  after?: unknown;
+  seq?: number;
+  inferred?: boolean;
 }
 
-/** What a path means in a component's script, and what holds its last key. Throws what reading does. */
-export function follow(
-  instance: Instance,
-  [root, ...keys]: string[],
-): [value: unknown, holder: unknown] {
-  const binding = bindingOf(instance, root);
-  let holder: unknown = binding?.kind === "data" ? instance.data : undefined;
-  let value = /^_*props$/.test(root) ? instance.props : binding?.source;
-  if (value === undefined) {
-    [holder, value] = [
-      instance.props,
-      guarded(() => instance.proxy?.[root]),
-    ];
-  }
-  for (const key of keys) {
-    holder = value;
-    value = isRef(value) && key === "value" ? peek(value) : peekMember(value as object, key);
-  }
-  return [value, holder];
-}
-
-export async function* copies(scope: Scope): AsyncGenerator<Sightings["copies"]> {
+export async function* copies(scope: Scope): AsyncGenerator<Fault<"copies">> {
   const { view } = scope;
   for (const instance of scope.own) {
-    const sight = (name: string, source: string, value: unknown, now: unknown) => ({
-      ...scope.sighting(name, instance),
-      source: view.text(source, 100),
-      value: view.show(value, { keys: [name] }),
-      now: view.show(now, { keys: source.split(".") }),
-      byPosition: isKeyedByPosition(instance),
-    });
-    const told = new Set<string>();
-    for (const [name, from, call] of declaredCopies(codeOf(instance))) {
-      const binding = bindingOf(instance, name);
-      // What a call returned as a ref is still tied to its source.
-      if (!binding || (call && isRef(binding.source)) || isVariable(instance, name)) continue;
-      const own = binding.kind === "data"
-        ? scope.writesTo(toRaw(instance.data!)).filter(({ site }) => site.key === name)
-        : isRef(binding.source)
-        ? scope.writesTo(binding.source)
-        : [];
-      const value = tryPeek(binding.source);
-      if (own.length || (isObject(value) && !call && scope.writesTo(toRaw(value)).length)) continue;
-      const store = call && storeBehind(instance, call);
-      const moved = store
-        ? movedAt(scope, value, () => [peekMember(store, from[0]), store])
-        : call
-        ? await movedInLog(instance, call, from[0], value)
-        : movedAt(scope, value, () => follow(instance, from));
-      if (!moved || !scope.covers(instance, moved.seq)) continue;
-      told.add(name);
-      const source = call ? `${call}().${from[0]}` : from.join(".").replace(/^__/, "");
-      yield sight(name, source, value, moved.now);
-    }
-    for (const [path, value, from] of [...fieldCopies(instance, scope), ...provided(instance)]) {
-      const moved = movedAt(scope, value, () => follow(instance, from));
-      if (!moved || !scope.covers(instance, moved.seq) || (!moved.now && !value)) continue;
-      yield sight(path, from.join(".").replace(/^__/, ""), value, moved.now);
-      break;
-    }
-    for (const [path, held, write] of orphansIn(instance, scope)) {
-      if (told.has(path) || !scope.covers(instance, write.seq)) continue;
-      await findSites([write.site]);
-      yield sight(path, nameOfSite(write.site), held, write.after);
+    // One field of a form, or one operand, is enough to name its declaration.
+    const lines = new Set<number>();
+    for (const read of scope.sourceOf(instance)?.readOnce ?? []) {
+      const { how, target, path, call, line } = read;
+      if (how === "after await" || how === "defaults" || lines.has(line)) continue;
+      const change = await changeMissedBy(read, instance, scope);
+      if (!change || !scope.covers(instance, change.seq)) continue;
+      const show = (value: unknown) => view.show(value, { keys: [...target, ...path] });
+      const [before, now] = [
+        "before" in change ? show(change.before) : undefined,
+        show(change.after),
+      ];
+      if (before === now) continue;
+      lines.add(line);
+      yield {
+        ...scope.about(target.join("."), instance),
+        place: scope.lineIn(instance, line),
+        how,
+        source: view.text([...call ? [`${call}()`] : [], ...path].join("."), 100),
+        before,
+        now,
+        byPosition: isKeyedByPosition(instance),
+        inferred: change.inferred,
+      };
     }
   }
 }
 
-/** A value, under the name that a reply gives it, and the path that it was taken from. */
-type Taken = [name: string, value: unknown, from: string[]];
-
-/** The fields of a form that were filled from props, where nothing fills them again. */
-function fieldCopies(instance: Instance, scope: Scope): Taken[] {
-  const { setup } = codeOf(instance);
-  return [...setup.matchAll(FORM)].flatMap(([, name, body]) => {
-    const form = toRaw(tryPeek(bindingOf(instance, name)?.source));
-    if (
-      !isPlain(form) || SNAPSHOT.test(name) || /\b(watch|onUpdated|defineExpose)\w*\(/.test(setup)
-    ) return [];
-    return [...body.matchAll(FIELD)].flatMap(([, key, path]): Taken[] => {
-      const from = path.split(/\??\./);
-      const isEdited = scope.writesTo(form as Bag).some(({ site }) => site.key === key);
-      return isEdited || from.some((each) => SNAPSHOT.test(each))
-        ? []
-        : [[`${name}.${key}`, (form as Bag)[key], from]];
-    });
-  });
+async function changeMissedBy(
+  read: ReadOnce,
+  instance: Instance,
+  scope: Scope,
+): Promise<Change | undefined> {
+  const { how, target, path, call } = read;
+  if (how === "query argument" || how === "query function") {
+    const change = changeOf(path, instance, scope);
+    const isLoaded = change && [...requests.entries].some(({ start }) => start > change.seq!);
+    return isLoaded ? undefined : change;
+  }
+  const held = unchangedValue(read, instance, scope);
+  if (!held) return;
+  if (how === "expression" || how === "composable") return changeOf(path, instance, scope);
+  const store = call && storeBehind(instance, call);
+  if (call && !store) return await loggedChange(path[0], held.value, instance);
+  const source = () => store ? peekMember(store, path[0]) : follow(instance, path);
+  const after = attempt(source);
+  if (!after || isRef(after.value) || !differ(toRaw(held.value), toRaw(after.value))) return;
+  // A field that starts as `props.name ?? ""` has nothing to follow yet.
+  if (target.length > 1 && !held.value && !after.value) return;
+  // The sources of a computed are not known here, and a route is written out of our sight.
+  const changes = path[0] === "props" ? propChanges(path[1], instance, scope) : [];
+  const routed = path.some((key) => /^(params|query)$/.test(key)) ? navigations.entries : [];
+  const written = sourcesRead(instance, source).flatMap((holder) => scope.writesTo(holder));
+  const seq = Math.max(0, ...[...changes, ...routed, ...written].map(({ seq }) => seq));
+  return { before: held.value, after: after.value, seq: seq || undefined };
 }
 
-/** What a component provides as a plain value, though it has it in its state. */
-function provided(instance: Instance): Taken[] {
-  const given = ownProvides(instance);
-  const { script } = codeOf(instance);
-  if (!Object.keys(given).length) return [];
-  const inOptions = /\bprovide\(\)[^]*?\}/.exec(script)?.[0] ?? "";
-  return [...script.matchAll(PROVIDE), ...inOptions.matchAll(/([\w$]+):\s*this\.([\w$.]+)\s*[,}]/g)]
-    .filter(([, key]) => Object.hasOwn(given, key) && !isRef(given[key]))
-    .map(([, key, path]) => [`provide("${key}")`, given[key], path.split(".")]);
+/** What the target of a read holds, unless the app or Vue has kept that up to date. */
+function unchangedValue(
+  { how, target: [name, key], call, isSpread }: ReadOnce,
+  instance: Instance,
+  scope: Scope,
+): { value: unknown } | undefined {
+  if (how === "provided") {
+    const provided = ownProvides(instance);
+    return name in provided && !isRef(provided[name]) ? { value: provided[name] } : undefined;
+  }
+  const { kind, source } = bindingOf(instance, name) ?? {};
+  const value = toRaw(tryPeek(source));
+  // A ref or a reactive that a composable has made from a value may be meant only to start there.
+  if (how === "composable") return kind?.endsWith("computed") ? { value } : undefined;
+  // What a call returned as a ref is still tied to its source.
+  if (!kind || kind.endsWith("computed") || (call && isRef(source))) return;
+  const isWritten = (holder: unknown, key?: string) =>
+    scope.writesTo(holder).some(({ site }) => !key || site.key === key);
+  if (
+    kind === "data" ? isWritten(toRaw(instance.data), name) : isRef(source) && isWritten(source)
+  ) {
+    return;
+  }
+  if ((key || isSpread) && isWritten(value, key)) return;
+  const isResult = !isObject(value) || (kind === "plain" && Array.isArray(value));
+  if (how === "expression" && !isResult) return;
+  return { value: key ? attempt(() => peekMember(value as object, key))?.value : value };
 }
 
-/** The store that a call returns. An auto-imported function is not in `setup`, and is known by its name. */
-function storeBehind(instance: Instance, call: string): Store | undefined {
+/** What a path means in a component's script. Throws where it cannot be read. */
+function follow(instance: Instance, [root, ...keys]: string[]): unknown {
+  const start = root === "props" ? instance.props : bindingOf(instance, root)?.source;
+  // The Options API reads props and state alike from `this`.
+  const isThis = root === "this";
+  return keys.slice(isThis ? 1 : 0).reduce(
+    (holder: unknown, key) =>
+      isRef(holder) && key === "value" ? peek(holder) : peekMember(holder as object, key),
+    isThis ? guarded(() => instance.proxy![keys[0]]) : start ?? unknownName(root),
+  );
+}
+
+function unknownName(name: string): never {
+  throw new Error(`${name} is not among the component's bindings`);
+}
+
+function attempt(read: () => unknown): { value: unknown } | undefined {
+  try {
+    return { value: read() };
+  } catch {
+    return undefined; // It is behind a getter, or gone.
+  }
+}
+
+/** The store that a function returns. An auto-imported one is not in `setup`, and is known by its name. */
+function storeBehind({ setupState }: Instance, call: string): object | undefined {
   const stores = [...allStores()?.values() ?? []];
-  const callee = setupValue(instance, call) as { $id?: string } | undefined;
+  const callee = setupState && call in setupState && peekMember(setupState, call) as Bag;
   if (callee) return stores.find(({ $id }) => $id === callee.$id);
   const name = /^use(\w+)Store$/.exec(call)?.[1].toLowerCase();
   return stores.find(({ $id }) => $id.replace(/\W|_|store$/gi, "").toLowerCase() === name);
 }
 
-interface Moved {
-  now: unknown;
-  seq: number;
+function propChanges(name: string | undefined, instance: Instance, scope: Scope) {
+  return scope.rendersOf(instance).flatMap(({ props = [], seq }) =>
+    props.filter(({ prop }) => !name || camelize(prop) === name).map((it) => ({ ...it, seq }))
+  );
 }
 
-function movedAt(scope: Scope, value: unknown, read: () => unknown[]): Moved | undefined {
-  try {
-    const [now, holder] = read();
-    const same = Object.is(toRaw(now), toRaw(value)) || isRef(now) || typeof now === "function" ||
-      (isObject(now) && isObject(value) && sameContents(now, value));
-    if (same || !isObject(holder)) return undefined;
-    const raw = toRaw(holder);
-    // The write that moved a getter or a prop is somewhere else, so it counts as the latest.
-    return { now, seq: scope.writesTo(raw).at(-1)?.seq ?? [...writes.entries].at(-1)?.seq ?? 0 };
-  } catch {
-    return undefined;
-  }
+/** The writes, since a component was set up, to a ref or to a key of a reactive object or a store. */
+export function writesToPath(path: string[], instance: Instance, scope: Scope): WriteEntry[] {
+  const [root, key] = path;
+  const source = bindingOf(instance, root)?.source;
+  const holders = isRef(source)
+    ? [source]
+    : sourcesRead(instance, () => follow(instance, [root, key]));
+  return holders.flatMap((holder) => scope.writesTo(holder)).filter((write) =>
+    (write.site.identity.ref || write.site.key === key) && isAfterSetup(write, instance)
+  );
+}
+
+function isAfterSetup({ start, burst }: WriteEntry, instance: Instance): boolean {
+  // The instances of a component share the entry of the latest to be mounted.
+  const { mount } = kindFor(instance);
+  return mount !== undefined && start > mount.start && burst !== mount.burst;
+}
+
+/** How the first two parts of a path have changed since a component was set up. */
+function changeOf(path: string[], instance: Instance, scope: Scope): Change | undefined {
+  const changes = path[0] === "props"
+    ? propChanges(path[1], instance, scope).filter(({ novelty }) => !novelty)
+    : writesToPath(path, instance, scope);
+  const [first, last] = [changes[0], changes.at(-1)];
+  if (last) return { before: first.before, after: last.after, seq: last.seq };
+  const list = toRaw(attempt(() => follow(instance, path.slice(0, 2)))?.value);
+  const write = Array.isArray(list) && scope.writesTo(list).at(-1);
+  return write && isAfterSetup(write, instance) ? { after: list, seq: write.seq } : undefined;
 }
 
 /** A composable's own state cannot be reached from here, but its writes are in the log. */
-async function movedInLog(
-  instance: Instance,
-  call: string,
+async function loggedChange(
   key: string,
   value: unknown,
-): Promise<Moved | undefined> {
+  instance: Instance,
+): Promise<Change | undefined> {
   const mounted = [...mounts.entries].find(({ owner }) => owner.instance.deref() === instance);
-  if (!mounted || isObject(value)) return undefined;
-  const [, unwrapped] = new RegExp(String.raw`${wordFor(key)}: ([\w$]+\.value)\s*[,}]`)
-    .exec(String(setupValue(instance, call))) ?? [];
-  const later: WriteEntry[] = [];
-  for (const write of writes.entries) {
-    if (write.seq <= mounted.start) continue;
+  if (!mounted || isObject(value)) return;
+  const later = [...writes.entries].filter(({ seq }) => seq > mounted.start);
+  for (const { before, site, stack } of later) {
+    if (before !== value) continue;
     // A ref has no key to be known by, but the code that wrote it has a name for it.
-    const [frame] = unwrapped && write.site.identity.ref ? appFrames(write.stack) : [];
-    if (frame ? await namesAt(frame) === unwrapped : write.site.key === key) later.push(write);
+    const [frame] = site.identity.ref ? appFrames(stack) : [];
+    if (frame ? await namesAt(frame) !== `${key}.value` : site.key !== key) continue;
+    const { after, seq } = later.findLast((each) =>
+      each.site.identity === site.identity && each.site.key === site.key
+    )!;
+    return { before, after, seq, inferred: true };
   }
-  const last = later.findLast(({ site }) => site.identity === later[0].site.identity);
-  if (!last || later[0].before !== value || last.after === value) return undefined;
-  return { now: last.after, seq: last.seq };
-}
-
-/** Reactive objects that a binding holds under the name at which their owner has replaced them. */
-function orphansIn(instance: Instance, scope: Scope): [path: string, held: unknown, WriteEntry][] {
-  const found: [string, unknown, WriteEntry][] = [];
-  const consider = (path: string, key: unknown, held: unknown) => {
-    const write = isReactive(held) ? scope.replacementOf(toRaw(held as object)) : undefined;
-    if (!write || write.site.key !== key) return;
-    const isShown = new RegExp(`\\$setup\\.${wordFor(path)}`).test(codeOf(instance).render);
-    if (isShown) found.push([path, held, write]);
-  };
-  for (const { name, kind, source } of stateOf(instance)) {
-    if (kind === "reactive") consider(name, name, source);
-    if (kind !== "plain" || !isPlain(source)) continue;
-    eachMember(source as object, (member, key) => consider(`${name}.${String(key)}`, key, member));
-  }
-  return found;
 }

@@ -1,43 +1,51 @@
 /** What a template has asked for, and the page shows that it did not get. */
-import type { Sightings } from "../../../protocol/mod.ts";
-import { elementLabel, isElement } from "../../dom/elements.ts";
-import { foldName } from "../../source/components.ts";
-import { problemsSince } from "../../record/problems.ts";
+import type { Fault } from "../../../protocol/mod.ts";
 import { bindingOf } from "../../adapters/component.ts";
-import { codeOf, setupNames, wordFor } from "../../vue/compiled.ts";
+import { elementLabel, isElement } from "../../dom/elements.ts";
+import { problemsSince } from "../../record/problems.ts";
+import { foldName } from "../../source/components.ts";
 import { asInstance, isLibrary, nameOf } from "../../vue/component.ts";
 import { rootSpot } from "../../vue/lineage.ts";
 import { isObject, isRef, storedValue, toRaw } from "../../vue/reactivity.ts";
-import { authorOf, descendants, eachVNode, elementsOf } from "../../vue/tree.ts";
+import {
+  authorOf,
+  childrenOfVNode,
+  descendants,
+  eachVNode,
+  elementsOf,
+  isVNode,
+} from "../../vue/tree.ts";
 import type { Bag, Instance, VNode } from "../../vue/types.ts";
 import type { Scope } from "./scope.ts";
+import { DUPLICATE_KEYS } from "./warnings.ts";
 
-/** The vnodes that the app has written and that pass a test, each with its writer. */
-function written(scope: Scope, test: (vnode: VNode) => unknown): [VNode, Instance][] {
+/** The vnodes that pass a test, each with the component that wrote it, in a slot or not. */
+function vnodesIn(scope: Scope, test: (vnode: VNode) => unknown): [VNode, writer: Instance][] {
   const found: [VNode, Instance][] = [];
   for (const instance of scope.instances) {
     eachVNode(rootSpot(instance)?.vnode, (vnode) => {
-      const writer = vnode.ctx ?? instance;
-      if (test(vnode) && !isLibrary(writer) && scope.covers(writer)) found.push([vnode, writer]);
+      if (test(vnode)) found.push([vnode, vnode.ctx ?? instance]);
     });
   }
   return found;
 }
 
-export function* unusedSlots(scope: Scope): Generator<Sightings["unusedSlots"]> {
+/** Those of them that the app has written. */
+function written(scope: Scope, test: (vnode: VNode) => unknown): [VNode, writer: Instance][] {
+  return vnodesIn(scope, test).filter(([, writer]) => !isLibrary(writer) && scope.covers(writer));
+}
+
+export function* unusedSlots(scope: Scope): Generator<Fault<"unusedSlots">> {
   for (const instance of scope.own) {
     const [given, author] = [instance.vnode?.children, authorOf(instance)];
-    if (!isObject(given) || Array.isArray(given) || !author || isLibrary(author)) continue;
-    if (!scope.covers(instance) && !scope.covers(author)) continue;
-    const { render, script } = codeOf(instance);
-    const outlet = /renderSlot\(\s*_ctx\.\$slots,\s*["']([^"']+)["']\s*[,)]/g;
-    // Code that takes its slots in hand may render any of them.
-    if (!/_ctx|_cache/.test(render) || /slots/i.test(render.replace(outlet, "") + script)) continue;
-    const outlets = [...new Set([...render.matchAll(outlet)].map(([, name]) => name))];
+    const outlets = scope.sourceOf(instance)?.outlets;
+    if (!outlets || !isObject(given) || Array.isArray(given) || !author) continue;
+    if (isLibrary(author) || !(scope.covers(instance) || scope.covers(author))) continue;
     for (const name of Object.keys(given)) {
       if (typeof given[name] !== "function" || outlets.includes(name)) continue;
       yield {
-        ...scope.sighting(name, instance),
+        ...scope.about(name, instance),
+        place: scope.tagOf(instance),
         parent: scope.describe(author),
         outlets: outlets.slice(0, 8),
       };
@@ -45,7 +53,7 @@ export function* unusedSlots(scope: Scope): Generator<Sightings["unusedSlots"]> 
   }
 }
 
-export function* unresolved(scope: Scope): Generator<Sightings["unresolved"]> {
+export function* unresolved(scope: Scope): Generator<Fault<"unresolved">> {
   const warned = problemsSince(0).flatMap(({ key }) =>
     /Failed to resolve component: (\S+)/.exec(key)?.[1] ?? []
   );
@@ -54,43 +62,62 @@ export function* unresolved(scope: Scope): Generator<Sightings["unresolved"]> {
     el.namespaceURI!.endsWith("xhtml") && !customElements.get(el.localName);
   for (const [{ type, el }, writer] of written(scope, isUnknown)) {
     const name = type as string;
-    const imported = setupNames(writer).some((each) =>
+    const imported = Object.keys(writer.setupState ?? {}).some((each) =>
       foldName(each) === foldName(name) && /^[A-Z]/.test(each)
     );
     // A custom element may be defined later, or be there only for its styles.
-    const meant = warned.includes(name) || imported ||
+    const isComponent = warned.includes(name) || imported ||
       (/[a-z]/.test(name) && el instanceof HTMLUnknownElement) ||
       /^[A-Z]\w*[a-z][A-Z]/.test(name);
-    if (meant) yield { ...scope.sighting(name, writer), imported };
+    if (isComponent) yield { ...scope.about(name, writer), place: scope.tagOf(el), imported };
   }
 }
 
-export function* overwrittenRefs(scope: Scope): Generator<Sightings["overwrittenRefs"]> {
-  for (const [vnode, writer] of written(scope, ({ props }) => typeof props?.ref === "string")) {
-    const name = vnode.props!.ref as string;
-    const source = bindingOf(writer, name)?.source;
-    const held = isRef(source) ? storedValue(source) : undefined;
-    if (
-      !isObject(held) ||
-      (toRaw(held) !== vnode.el as unknown && asInstance(held) !== vnode.component)
-    ) continue;
-    const { declarations, render } = codeOf(writer);
-    const [, first = ""] = declarations.find(([target]) => target === name) ?? [];
-    const wasState = /^(shallowR|r)ef\(\{(?!\s*\})/.test(first) ||
-      new RegExp(String.raw`\$setup\.${wordFor(name)}[\w$.]*\)? = \$event`).test(render);
-    const holds = vnode.component
-      ? `the ${nameOf(vnode.component)} instance`
-      : `the element ${elementLabel(vnode.el as Element)}`;
-    if (wasState) yield { ...scope.sighting(name, writer), holds: scope.view.text(holds) };
+export function* overwrittenRefs(scope: Scope): Generator<Fault<"overwrittenRefs">> {
+  const hasRef = ({ props }: VNode) => typeof props?.ref === "string";
+  for (const [{ props, el, component }, writer] of written(scope, hasRef)) {
+    const declared = scope.sourceOf(writer)?.state.find(({ name }) => name === props!.ref);
+    const source = declared?.isData && bindingOf(writer, declared.name)?.source;
+    const held: unknown = isRef(source) && storedValue(source);
+    if (!isObject(held) || (toRaw<unknown>(held) !== el && asInstance(held) !== component)) {
+      continue;
+    }
+    yield {
+      ...scope.about(declared!.name, writer),
+      place: scope.tagOf(component ?? el),
+      holds: scope.view.text(component ? nameOf(component) : elementLabel(el as Element)),
+      declared: scope.lineIn(writer, declared!.line),
+    };
   }
 }
 
-export function* models(scope: Scope): Generator<Sightings["models"]> {
-  const { view } = scope;
-  const bound = ({ type, props }: VNode) =>
+/** Vue's warning names the component that renders a list, which for a slot is not its writer. */
+export function* duplicateKeys(scope: Scope): Generator<Fault<"duplicateKeys">> {
+  const warning = problemsSince(scope.since).findLast(({ key }) => DUPLICATE_KEYS.test(key));
+  if (!warning) return;
+  const twinIn = (list: VNode) => {
+    const keys = new Set();
+    return childrenOfVNode(list).filter(isVNode).find(({ key }) =>
+      key !== null && keys.size === keys.add(key).size
+    );
+  };
+  const lists = vnodesIn(scope, twinIn);
+  for (const [list, listWriter] of lists) {
+    const row = twinIn(list)!;
+    const writer = row.ctx ?? listWriter;
+    if (!scope.covers(writer, warning.seq)) continue;
+    // The row of a `<template v-for>` is a fragment, which has no element.
+    const { component, el } = typeof row.type === "symbol" && childrenOfVNode(row).find(isVNode) ||
+      row;
+    yield { ...scope.about(scope.view.show(row.key), writer), place: scope.tagOf(component ?? el) };
+  }
+  if (!lists.length && scope.covers(undefined, warning.seq)) yield { subject: "" };
+}
+
+export function* models(scope: Scope): Generator<Fault<"models">> {
+  const hasModel = ({ type, props }: VNode) =>
     props?.["onUpdate:modelValue"] && (type === "select" || typeof type !== "string");
-  for (const [vnode, writer] of written(scope, bound)) {
-    const { component, el, dirs } = vnode;
+  for (const [{ component, el, dirs }, writer] of written(scope, hasModel)) {
     // A render that threw leaves vnodes that were never mounted.
     if (!component && !isElement(el)) continue;
     const value = component
@@ -101,9 +128,11 @@ export function* models(scope: Scope): Generator<Sightings["models"]> {
       : unchosenOptions(el as HTMLSelectElement, value);
     if (!options) continue;
     yield {
-      ...scope.sighting(component ? nameOf(component) : "select", writer),
-      value: view.show(value),
-      options: view.show(options),
+      ...scope.about(component ? nameOf(component) : "select", writer),
+      place: scope.tagOf(component ?? el),
+      value: scope.view.show(value),
+      options: scope.view.show(options),
+      child: component && !isLibrary(component) ? scope.describe(component) : undefined,
     };
   }
 }
@@ -149,8 +178,5 @@ function mistypedOptions(instance: Instance, value: unknown): unknown[] | undefi
     (root.querySelector("[role=combobox]") && typeof label === "string" &&
       root.textContent.includes(label))
   );
-  const { script, render } = codeOf(instance);
-  const converts = !isLibrary(instance) &&
-    /[^=!]==[^=]|String\(|Number\(/.test(script + render.replaceAll("DisplayString(", ""));
-  return showsIt || converts ? undefined : records.map((record) => record.value);
+  return showsIt ? undefined : records.map((record) => record.value);
 }

@@ -1,115 +1,106 @@
-/** Looks over the page for what may be a fault. */
-import type { Params, Result, Sighted, Sighting, Sightings } from "../../../protocol/mod.ts";
+/** Looks over the page for faults. */
+import type { Fault, FaultKind, Observation, Params, Result } from "../../../protocol/mod.ts";
 import { nextTask } from "../../dom/tasks.ts";
 import { guarded } from "../../guard/guard.ts";
 import type { View } from "../view.ts";
 import { copies } from "./copies.ts";
-import { heardTwice, unheard } from "./events.ts";
-import { frozen } from "./frozen.ts";
-import { keepAlives, kept, movedRows } from "./identity.ts";
-import { models, overwrittenRefs, unresolved, unusedSlots } from "./markup.ts";
-import { obstacles, scopedMisses, transitions } from "./reach.ts";
-import { replayed } from "./replay.ts";
-import { mismatches, problems, unmatchedRoutes } from "./reports.ts";
+import { doubledEvents, unhandledEvents } from "./emits.ts";
+import { leaks } from "./leaks.ts";
+import { redirectLoops, watcherLoops } from "./loops.ts";
+import { duplicateKeys, models, overwrittenRefs, unresolved, unusedSlots } from "./markup.ts";
+import { failures, overtaken, races } from "./network.ts";
+import { keepAlives, movedRows, reused } from "./reuse.ts";
+import { unmatchedRoutes } from "./routing.ts";
 import { Scope } from "./scope.ts";
 import { shared } from "./shared.ts";
 import { sideEffects } from "./side_effects.ts";
-import { deafWatchers } from "./watchers.ts";
-import { failures, leaks, loops, overtaken, races } from "./time.ts";
+import { stale } from "./stale.ts";
+import { obstacles, scopedMisses, transitions } from "./visual.ts";
+import { mismatches, otherWarnings, problems } from "./warnings.ts";
+import { watchers } from "./watchers.ts";
 
-type Look<K extends keyof Sightings> = (
-  scope: Scope,
-) => Iterable<Sightings[K]> | AsyncIterable<Sightings[K]>;
+type Found<T> = Iterable<T> | AsyncIterable<T>;
 
-const LOOKS: { [K in keyof Sightings]: Look<K> } = {
-  async *stale(scope) {
-    const { stale, refusal } = await replayed(scope);
-    scope.refusal = refusal;
-    yield* stale;
-  },
-  sideEffects,
+/** Worst first. */
+const CHECKS: { [K in FaultKind]: (scope: Scope) => Found<Fault<K>> } = {
+  watcherLoops,
+  redirectLoops,
+  problems,
+  stale,
   copies,
-  frozen,
-  deafWatchers,
-  unheard,
-  heardTwice,
+  watchers,
+  sideEffects,
+  races,
+  overtaken,
+  unhandledEvents,
+  doubledEvents,
   unusedSlots,
   unresolved,
   unmatchedRoutes,
   models,
   overwrittenRefs,
-  kept,
+  reused,
   movedRows,
   keepAlives,
   shared,
-  races,
-  overtaken,
-  loops,
   leaks,
   failures,
+  transitions,
   obstacles,
   scopedMisses,
-  transitions,
   mismatches,
-  problems,
+  duplicateKeys,
 };
 
 /** The server stops waiting for any answer after 10 s. */
 const BUDGET_MS = 6000;
 const MAX_OF_A_KIND = 20, LARGE_PAGE = 500;
-/** Past so many like sightings the count stops, since each may cost a look-up of its line. */
+/** Past so many like faults the count stops, since each may cost a look-up of its line. */
 const MAX_COUNTED = 100;
 
-export async function sightings(
-  params: Params<"sightings">,
+export async function diagnose(
+  params: Params<"diagnose">,
   view: View,
-): Promise<Result<"sightings">> {
+): Promise<Result<"diagnose">> {
   // A render that is only waiting for Vue's flush is not stale.
   await nextTask();
   const deadline = performance.now() + BUDGET_MS;
-  const unchecked: string[] = [];
   const scope = new Scope(params, view);
-  const sighted: Record<string, Sighting[]> = {};
-  for (const [kind, look] of Object.entries(LOOKS)) {
-    const folded = new Map<string, Sighting>();
+  const faults: Record<string, Observation[]> = {};
+  for (const kind of Object.keys(CHECKS) as FaultKind[]) {
+    if (params.only?.includes(kind) === false || params.except?.includes(kind)) continue;
+    // On a large page each check is a task of its own, so that the page stays alive.
+    if (scope.instances.length > LARGE_PAGE) await nextTask();
     try {
-      let left = params.only?.includes(kind as keyof Sightings) === false ? 0 : MAX_COUNTED;
-      if (params.except?.includes(kind as keyof Sightings)) left = 0;
-      if (left && performance.now() > deadline) {
-        unchecked.push(kind);
-        left = 0;
-      }
-      // On a large page each look is a task of its own, so that the page stays alive.
-      if (left && scope.instances.length > LARGE_PAGE) await nextTask();
-      for await (const each of left ? stepsGuarded<Sighting>(look(scope)) : []) {
-        const key = `${each.component?.name} ${each.subject}`;
-        const first = folded.get(key);
-        if (first) first.count = (first.count ?? 1) + 1;
-        else folded.set(key, each);
-        if (!--left || folded.size === MAX_OF_A_KIND) break;
-      }
+      if (performance.now() > deadline) scope.unchecked.push({ kind });
+      else faults[kind] = await fold(CHECKS[kind](scope));
     } catch (error) {
-      scope.notes.push(`The check of ${kind} failed, by a fault of vuesonde: ${view.show(error)}`);
+      scope.unchecked.push({ kind, error: view.show(error) });
     }
-    sighted[kind] = [...folded.values()];
   }
-  if (unchecked.length) {
-    scope.notes.push(
-      `Time ran out before ${unchecked.join(", ")}. Call again, or pass selector or uid.`,
-    );
-  }
-  return {
-    sighted: sighted as unknown as Sighted,
-    components: scope.own.filter((instance) => scope.covers(instance)).length,
-    events: scope.entries.filter(({ seq }) => seq > scope.since).length,
-    notes: scope.notes,
-    refusal: scope.refusal,
-  };
+  const { own, entries, since, notes, unchecked, refusal } = scope;
+  const events = entries.filter(({ seq }) => seq > since).length;
+  const warnings = otherWarnings(scope);
+  return { faults, components: own.length, events, notes, unchecked, warnings, refusal };
 }
 
-/** A look reads much of the app's state. One that awaits has to guard its own reads. */
-function stepsGuarded<T>(look: Iterable<T> | AsyncIterable<T>): Iterable<T> | AsyncIterable<T> {
-  if (Symbol.asyncIterator in look) return look;
-  const steps = look[Symbol.iterator]();
+/** Runs a check, and counts as one the same fault in several instances of a component. */
+async function fold(found: Found<Observation>): Promise<Observation[]> {
+  const folded = new Map<string, Observation>();
+  let counted = 0;
+  for await (const fault of eachGuarded(found)) {
+    const key = [fault.component?.name, fault.subject, fault.place?.line].join();
+    const first = folded.get(key);
+    if (first) first.count = (first.count ?? 1) + 1;
+    else folded.set(key, fault);
+    if (++counted === MAX_COUNTED || folded.size === MAX_OF_A_KIND) break;
+  }
+  return [...folded.values()];
+}
+
+/** A check reads much of the app's state. One that awaits has to guard its own reads. */
+function eachGuarded<T>(found: Found<T>): Found<T> {
+  if (Symbol.asyncIterator in found) return found;
+  const steps = found[Symbol.iterator]();
   return Iterator.from({ next: () => guarded(() => steps.next()) });
 }

@@ -1,109 +1,102 @@
-/** Watchers that cannot hear the change that they are there for. */
-import type { Sightings } from "../../../protocol/mod.ts";
+/** Watchers that do not track the change that they are there for. */
+import type { Fault } from "../../../protocol/mod.ts";
 import { scopeOfStores } from "../../adapters/pinia.ts";
+import { depsBehind } from "../../guard/tracking.ts";
 import { listenerOf } from "../../patches/effects.ts";
 import { WHOLE } from "../../patches/writes.ts";
-import { identities, type Site, siteOf } from "../../record/identity.ts";
+import { identities, siteOf } from "../../record/identity.ts";
 import { kindFor } from "../../record/owner.ts";
 import type { Following } from "../../record/watchers.ts";
 import type { WriteEntry } from "../../record/writes.ts";
-import { readRef } from "../../guard/peek.ts";
-import { depsBehind } from "../../guard/tracking.ts";
+import { isCalledByApp } from "../../source/frames.ts";
+import { eachMember, isData } from "../../values/shape.ts";
+import { depsOf, effectsIn, effectsOf, hasCallback } from "../../vue/effects.ts";
+import { isReactive, toRaw } from "../../vue/reactivity.ts";
+import { findApps } from "../../vue/roots.ts";
+import type { Bag, Instance, Subscriber } from "../../vue/types.ts";
 import { causesOf } from "../timeline/causes.ts";
 import { placesIn } from "../timeline/places.ts";
 import { findSites, nameOfSite, pathOfSite } from "../timeline/sites.ts";
-import { eachMember, isData } from "../../values/shape.ts";
-import { bindingOf } from "../../adapters/component.ts";
-import { callsIn, codeOf } from "../../vue/compiled.ts";
-import { depsOf, effectsIn, effectsOf, hasCallback } from "../../vue/effects.ts";
-import { isObject, isReactive, isRef, toRaw } from "../../vue/reactivity.ts";
-import { findApps } from "../../vue/roots.ts";
-import type { Instance, Subscriber } from "../../vue/types.ts";
+import { writesToPath } from "./copies.ts";
 import type { Scope } from "./scope.ts";
-import { isCalledByApp } from "../../source/frames.ts";
 
-type Deaf = Sightings["deafWatchers"];
+/** A write that did not run a watcher, and why. `inside` is the object that it is in. */
+type Miss = [why: Fault<"watchers">["why"], write: WriteEntry, inside?: object];
 
-/** Why a watcher did not hear a write, and what it was meant to watch. */
-type Miss = [why: Deaf["why"], watched: Site, WriteEntry];
-
-export async function* deafWatchers(scope: Scope): AsyncGenerator<Deaf> {
-  const ofStores = findApps().flatMap((app) => effectsIn(scopeOfStores(app)));
-  const all: [Subscriber, Instance?][] = [
-    ...scope.own.flatMap((instance) =>
-      effectsOf(instance).slice(1).map((effect): [Subscriber, Instance] => [effect, instance])
-    ),
-    ...ofStores.map((effect): [Subscriber] => [effect]),
+export async function* watchers(scope: Scope): AsyncGenerator<Fault<"watchers">> {
+  const all = [
+    ...scope.own.flatMap((owner) => effectsOf(owner).slice(1).map((effect) => ({ effect, owner }))),
+    ...findApps().flatMap((app) => effectsIn(scopeOfStores(app)))
+      .map((effect) => ({ effect, owner: undefined })),
   ];
-  for (const [effect, instance] of all) {
+  for (const { effect, owner } of all) {
     const watcher = listenerOf(effect) as Following | undefined;
-    if (!watcher?.source.stack) continue;
-    const [why, watched, write] = (hasCallback(effect)
-      ? missedBy(watcher, scope, instance)
-      : instance && readTooLate(watcher, effect, scope, instance)) ?? [];
-    if (!write || !scope.covers(instance, write.seq) || !isCalledByApp(watcher.source.stack)) {
-      continue;
-    }
-    await findSites([watched!]);
+    if (!watcher?.source.stack || !isCalledByApp(watcher.source.stack)) continue;
+    const miss = hasCallback(effect)
+      ? replaced(watcher, effect, scope) ?? notDeep(watcher, scope, owner)
+      : owner && await afterAwait(watcher, scope, owner);
+    if (!miss || !scope.covers(owner, miss[1].seq)) continue;
+    const [why, write, inside] = miss;
+    const site = inside ? siteOf(inside, WHOLE) : write.site;
+    await findSites([site]);
+    if (!inside && !pathOfSite(site)) continue;
     const [place] = await placesIn(watcher.source.stack, 1);
-    if (!pathOfSite(watched!) && why !== "not deep") {
-      continue;
-    }
-    yield {
-      ...scope.sighting(nameOfSite(watched!), instance),
-      place,
-      why: why!,
-      write: await scope.tell(write),
-    };
+    yield { ...scope.about(nameOfSite(site), owner), place, why, write: await scope.event(write) };
   }
 }
 
-/** A write, since a watcher last ran, that was to the object which its source gave. */
-function missedBy(watcher: Following, scope: Scope, owner?: Instance): Miss | undefined {
-  const { value, ranAt, runs } = watcher;
-  const isNew = (write: WriteEntry) => write.start > ranAt && write.burst !== watcher.burst;
+function isAfterRun(write: WriteEntry, { ranAt, burst }: Following): boolean {
+  return write.start > ranAt && write.burst !== burst;
+}
+
+/** The write that has put another object in the place of the one that `watch` was given. */
+function replaced(watcher: Following, effect: Subscriber, scope: Scope): Miss | undefined {
+  const object = watcher.value as Bag;
+  const identity = isReactive(object) ? identities.get(toRaw(object)) : undefined;
+  const site = identity?.formerly;
+  const write = site && scope.entries.findLast((entry): entry is WriteEntry => {
+    const its = (entry as WriteEntry).site;
+    return its?.identity === site.identity && its.key === site.key;
+  });
+  // An item that leaves its index has often only moved.
+  if (!write || write.into === "array" || write.placed === identity) return;
+  const isSame = write.difference?.whole && !write.difference.fields.length;
+  if (isSame || !isAfterRun(write, watcher) || !scope.own.length) return;
+  // A ref or a getter is read before the object that it gives, and may well give another later.
+  const isGiven = depsBehind(scope.own[0], () => readAll(object)).includes(depsOf(effect)[0]);
+  return isGiven ? ["replaced", write] : undefined;
+}
+
+/** Makes every read with which some version of Vue begins to watch a reactive object. */
+function readAll(object: Bag): unknown {
+  return [object.__v_skip, object.length, { ...object }, Array.from(object as never)];
+}
+
+/** A write inside the object that a watcher's source gave. */
+function notDeep(watcher: Following, scope: Scope, owner?: Instance): Miss | undefined {
+  const { value, runs } = watcher;
+  // One that has ever run again is there to learn of another object.
+  if (runs > 1) return;
   for (const object of isReactive(value) || !Array.isArray(value) ? [value] : value) {
     const raw = toRaw(object);
-    if (!isReactive(object) || !isObject(raw) || !isData(raw)) continue;
-    const replacement = scope.replacementOf(raw);
-    if (replacement && isNew(replacement)) return ["replaced", replacement.site, replacement];
-    // One that has ever run again is there to hear of another object.
-    const write = runs > 1 ? undefined : writesWithin(raw, scope).findLast(isNew);
-    if (!write || !isCalledByApp(write.stack) || identities.get(raw)?.formerly) continue;
-    // A component that shows the change has no need of its watcher to learn of it.
+    if (!isReactive(object) || !isData(raw) || identities.get(raw)?.formerly) continue;
+    const inside = [...scope.writesTo(raw)];
+    eachMember(raw, (member) => inside.push(...scope.writesTo(toRaw(member))));
+    const write = inside.findLast((each) => isAfterRun(each, watcher));
+    if (!write || !isCalledByApp(write.stack)) continue;
+    // A component that shows the change of a prop has no need of its watcher to learn of it.
     const isShown = owner && Object.values(owner.props).includes(object) && !Array.isArray(raw) &&
       write.rendered?.includes(kindFor(owner));
-    if (!isShown) return ["not deep", siteOf(raw, WHOLE), write];
+    if (!isShown) return ["not deep", write, raw];
   }
 }
 
-/** The writes to an object, and to those directly in it. */
-function writesWithin(raw: object, scope: Scope): WriteEntry[] {
-  const found = [...scope.writesTo(raw)];
-  eachMember(raw, (member) => {
-    if (isObject(member)) found.push(...scope.writesTo(toRaw(member)));
-  });
-  return found;
-}
-
-/** A change, by an input, of a ref that an effect reads only once Vue has stopped listening. */
-function readTooLate(
-  { value, ranAt }: Following,
-  effect: Subscriber,
-  scope: Scope,
-  instance: Instance,
-): Miss | undefined {
-  const [late, other] = callsIn(codeOf(instance).setup, /watchEffect/).flatMap(([, given]) =>
-    /\bawait\b.*?[;\n]([^]*)/.exec(given)?.[1] ?? []
-  );
-  if (!late || other || !isObject(value) || !("then" in value)) return undefined;
-  for (const [, name] of late.matchAll(/([\w$]+)\.value\b(?!\s*[-+]?=[^=])/g)) {
-    const ref = bindingOf(instance, name)?.source;
-    const write = isRef(ref) ? scope.writesTo(ref).at(-1) : undefined;
-    if (!isRef(ref) || !write || write.start < ranAt || isObject(write.after)) continue;
-    const isHeard = depsBehind(instance, () => readRef(ref)).some((dep) =>
-      depsOf(effect).includes(dep)
-    );
-    if (!isHeard && causesOf(write, 1)[0]?.kind === "input") return ["late", write.site, write];
+/** A change, by an input, of what a `watchEffect` reads only after an `await`. */
+async function afterAwait(watcher: Following, scope: Scope, owner: Instance) {
+  for (const { how, path, line } of scope.sourceOf(owner)?.readOnce ?? []) {
+    const write = how === "after await" && writesToPath(path, owner, scope).at(-1);
+    if (!write || !isAfterRun(write, watcher) || causesOf(write, 1)[0]?.kind !== "input") continue;
+    const [place] = await placesIn(watcher.source.stack, 1);
+    if (place?.line === line) return ["after await", write] as Miss;
   }
 }

@@ -1,0 +1,70 @@
+/** From the page's faults to findings: what was seen, its line, the evidence and the usual fix. */
+import { createHash } from "node:crypto";
+import type { FaultKind, Faults, Observation } from "../../protocol/mod.ts";
+import { where } from "../history/lines.ts";
+import { type Context, type Wording, WORDS } from "./words.ts";
+
+/** One thing that looks wrong. */
+export interface Finding {
+  kind: FaultKind;
+  subject: string;
+  /** The first starts with `! `. */
+  lines: string[];
+  /** The same for the same fault after a reload, and another once its file has been edited. */
+  key: string;
+  isError: boolean;
+}
+
+export async function findingsIn(faults: Faults, context: Context): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const [kind, all] of Object.entries(faults) as [FaultKind, Observation[]][]) {
+    for (const fault of all) {
+      const wording = await WORDS[kind](fault as never, context, faults);
+      if (!wording) continue;
+      const lines = linesOf(fault, wording, context);
+      const isError = "about" in fault && fault.about === "error";
+      findings.push({
+        kind,
+        subject: fault.subject,
+        lines,
+        key: keyOf(kind, fault, context),
+        isError,
+      });
+    }
+  }
+  return findings;
+}
+
+function linesOf(fault: Observation, wording: Wording, { page: { files } }: Context): string[] {
+  const { count = 1, component } = fault;
+  const { seen, location, evidence = [], fix } = wording;
+  const place = fault.place ?? (component?.file ? { file: component.file } : undefined);
+  return [
+    `! ${seen}${count > 1 ? ` (×${count})` : ""}${
+      location ? `  ${location}` : where(place, files)
+    }`,
+    ...evidence.flatMap((each) => {
+      if (!each || typeof each === "string") return each ? `  ${each}` : [];
+      return `  ${"kind" in each ? `${each.kind} ` : ""}${each.text}${where(each.place, files)}`;
+    }),
+    `  Usual fix: ${fix}.`,
+  ];
+}
+
+function keyOf(
+  kind: string,
+  { subject, component, place }: Observation,
+  { files }: Context,
+): string {
+  const text = files.get(component?.file ?? place?.file ?? "")?.text;
+  // A component's id, as in `Cart#1ab4.rows`, is another after each load.
+  const parts = [
+    kind,
+    subject.replace(/#\d\w+/, ""),
+    component?.name,
+    place?.file,
+    place?.line,
+    text,
+  ];
+  return createHash("sha1").update(parts.join()).digest("hex").slice(0, 12);
+}
