@@ -26,7 +26,7 @@ import { move } from "./actions/choices.ts";
 import { evaluated } from "./actions/evaluated.ts";
 import { control } from "./actions/fields.ts";
 import { input } from "./actions/input.ts";
-import { begin, end } from "./actions/step.ts";
+import { begin, end, unloading } from "./actions/step.ts";
 import { exposed } from "./connection/exposed.ts";
 import { elementOfHandle } from "./dom/handles.ts";
 import { target } from "./actions/target.ts";
@@ -89,6 +89,7 @@ const handlers: Handlers = {
   markTold,
   target,
   begin,
+  unloading,
   end,
   input,
   aim,
@@ -140,6 +141,7 @@ const WITHOUT_APP: readonly string[] = [
   "layout",
   "target",
   "begin",
+  "unloading",
   "end",
   "input",
   "aim",

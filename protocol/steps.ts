@@ -1,5 +1,5 @@
-import type { Component } from "./components.ts";
-import type { Renders, Timeline } from "./history.ts";
+import type { Component, Shown } from "./components.ts";
+import type { Place, Renders, Timeline } from "./history.ts";
 
 /** What is done to one element. */
 export const GESTURES = [
@@ -81,7 +81,10 @@ export type ScreenLine = { text: string } | { component: Component };
 /** The element that a step means. */
 export interface Target {
   handle: string;
+  /** Its words on the screen. */
   label: string;
+  /** The selector gave only a part of those words, or matched nothing. */
+  isInexact?: boolean;
   /** A selector that finds it again after a reload, where the step gave a handle. */
   lasting?: string;
 }
@@ -89,11 +92,63 @@ export interface Target {
 /** Why a step cannot be done, or its expectation is not met. */
 export interface Refusal {
   reason: string;
+  /** The selector means several elements. */
+  isAmbiguous?: boolean;
   /** What to explain about which element; or that nothing matched. */
   about?: { selector: string; what: string } | "missing";
   /** The style that is in the way. */
   style?: { selector: string; property: string };
 }
+
+/** A control that has another value, or has changed its state. */
+export interface ControlChange {
+  label: string;
+  value?: Shown;
+  checked?: boolean;
+  disabled?: boolean;
+}
+
+/** The first texts of a part of the page that came or went as a whole. */
+export interface TextBlock {
+  texts: Shown[];
+  hasMore: boolean;
+}
+
+/** How the words on the screen have changed. */
+export interface ScreenChanges {
+  /** The texts that changed in their place. */
+  edited: [from: Shown, to: Shown][];
+  shown: TextBlock[];
+  gone: TextBlock[];
+  /** Where all texts are as they were, the first that stand elsewhere. */
+  reordered: Shown[];
+  controls: ControlChange[];
+}
+
+/** What became of an element during a step. */
+type Fate = "removed" | "hidden" | "disabled";
+
+/** Something that the browser did by itself during a step, or that Vue did to the step's element. */
+export type BrowserEvent =
+  /** `isByDefault`: the button has no `type`. `isNative`: no listener prevented it. */
+  | { kind: "submit"; button?: string; isByDefault: boolean; isNative: boolean; place?: Place }
+  /** A field broke a constraint of its own, such as `required`. */
+  | { kind: "invalid"; label: string; message: Shown; place?: Place }
+  /** A new page is loaded, for a script, or else for a link. */
+  | { kind: "load"; script?: string; place?: Place }
+  /** The mouse button went down on the target, and no click followed. */
+  | { kind: "missed click"; fate: Fate }
+  | { kind: "lost focus"; fate?: Fate; to?: string }
+  /** An element was made anew with the `tag` around it. Without `keys`, that is a new definition. */
+  | {
+    kind: "replaced";
+    label: string;
+    hadFocus: boolean;
+    tag: string;
+    keys?: [from: Shown, to: Shown];
+    mayBeBranch: boolean;
+    place?: Place;
+  };
 
 /** What followed an action. */
 export interface Aftermath {
@@ -103,6 +158,7 @@ export interface Aftermath {
   open: string[];
   timeline: Timeline;
   renders: Renders;
+  changes?: ScreenChanges;
 }
 
 /** A rule for the page's requests. */
@@ -136,12 +192,17 @@ export interface StepMethods {
     dialog?: string;
     /** Whether the input that follows is the browser's own. */
     real: boolean;
+    /** Up to where the run has been reported. Its first step has none. */
+    since?: string;
   }): null;
+  /** Answers as soon as the page begins to unload, with the cause, or else when the step is over. */
+  unloading(params: Record<string, never>): BrowserEvent[];
   /** Waits for the page to settle after a step. With no aftermath, the page is unloading. */
   end(params: { since?: string; next?: Next }): {
     aftermath?: Aftermath;
     /** What else the caller should know of the action. */
     notes: string[];
+    browser?: BrowserEvent[];
     /** The addresses at which a new tab was asked for. */
     opened: string[];
     /** Whether a link with `download` was followed. */

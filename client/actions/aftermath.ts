@@ -1,11 +1,14 @@
 /** Waits for what a step began, and reports it. */
 import type { Aftermath, Next, Params, Result } from "../../protocol/mod.ts";
+import { cancel, later } from "../dom/tasks.ts";
 import { renders } from "../queries/renders.ts";
 import { timeline } from "../queries/timeline.ts";
 import { cursorAt, readCursor } from "../record/log.ts";
 import { mocks } from "../record/mocks.ts";
 import { type Quiet, settled } from "../record/settle.ts";
 import type { View } from "../facts/view.ts";
+import type { Targets } from "./browser_events.ts";
+import { changesBetween, readScreen, type ScreenTexts } from "./screen_texts.ts";
 
 const RENDER_GROUPS = 4;
 /** Long enough for a loading state to render. */
@@ -17,12 +20,40 @@ const HURRIED_MS = 200;
  */
 const QUIET: Record<Next, Quiet> = { gesture: "task", expect: "frame" };
 
+/** A run that has not gone on for this long has been given up. */
+const ABANDONED_MS = 60_000;
+
+/** What one step of a run leaves for the next. */
+interface Run {
+  /** Up to where it has been reported. */
+  cursor?: string;
+  screen?: ScreenTexts;
+  targets: Targets;
+}
+
+let run: Run | undefined;
+let expiry: ReturnType<typeof later> | undefined;
+
+/** The run that has been reported up to a cursor, or else a new one. */
+export function runAt(cursor: string | undefined): Run {
+  return run && cursor && run.cursor === cursor
+    ? run
+    : keep({ screen: readScreen(), targets: new Map() })!;
+}
+
+function keep(next: Run | undefined): Run | undefined {
+  cancel(expiry);
+  if (next) expiry = later(() => run = undefined, ABANDONED_MS);
+  return run = next;
+}
+
 export async function aftermath(
   { since, begun = since, next }: Params<"aftermath">,
   view: View,
 ): Promise<Result<"aftermath">> {
+  if (run?.cursor !== since) keep(undefined);
   const open = await awaitRest(readCursor(begun, []), next, 0, view);
-  return await report(readCursor(since, []), open, view);
+  return await report(readCursor(since, []), open, next, view);
 }
 
 /** How many requests a mock has delayed so far. */
@@ -48,13 +79,27 @@ export async function awaitRest(
   return (await settled(seq, view, undefined, next && QUIET[next])).open;
 }
 
-/** What has followed a position. */
-export async function report(seq: number, open: string[], view: View): Promise<Aftermath> {
+/**
+ * What has followed a position.
+ * @param target The control that the step has set.
+ */
+export async function report(
+  seq: number,
+  open: string[],
+  next: Next | undefined,
+  view: View,
+  target?: Element,
+): Promise<Aftermath> {
   const since = cursorAt(seq);
-  return {
+  const { screen: before, targets = new Map() } = run ?? {};
+  const screen = before || next ? readScreen(before) : undefined;
+  const aftermath = {
     since,
     open,
+    changes: before && screen && changesBetween(before, screen, view, target),
     timeline: await timeline({ since }, view, true),
     renders: await renders({ since }, view, RENDER_GROUPS),
   };
+  keep(next && { cursor: aftermath.timeline.cursor, screen, targets });
+  return aftermath;
 }

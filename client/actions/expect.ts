@@ -8,7 +8,7 @@ import { selectAll, selectOne } from "../dom/select.ts";
 import type { View } from "../facts/view.ts";
 import { findApps } from "../vue/roots.ts";
 import { mismatchOf } from "./mismatch.ts";
-import { nameAsFound } from "./name.ts";
+import { isNamedById, labelAsFound, nameFor } from "./name.ts";
 import { found, waitFor } from "./waiting.ts";
 
 type Outcome = Result<"target">;
@@ -26,7 +26,7 @@ function judge(selector: string, what: string, value: string, view: View): Outco
   if (what === "count") return judgeCount(selector, Number(value), view);
   if (what === "visibility" && value === "hidden") return judgeHidden(selector, view);
   const element = selectOne(selector, what);
-  return mismatchOf(element, what, value, view) ?? found(element, selector, view);
+  return mismatchOf(element, selector, what, value, view) ?? found(element, selector, view);
 }
 
 function matchesOf(selector: string): Element[] {
@@ -37,8 +37,10 @@ function judgeHidden(selector: string, view: View): Outcome {
   const matches = matchesOf(selector);
   const seen = matches.find((element) => !unseenBy(element));
   if (seen) {
+    const [name, { label, isInexact }] = [nameFor(seen, view), labelAsFound(seen, selector, view)];
+    const words = isInexact && isNamedById(seen) ? ` ${label}` : "";
     return {
-      reason: `${nameAsFound(seen, selector, view)} can be seen, and is not hidden.`,
+      reason: `${name}${words} can be seen, and is not hidden.`,
       about: { selector: handleOf(seen), what: "visibility" },
     };
   }
@@ -46,6 +48,7 @@ function judgeHidden(selector: string, view: View): Outcome {
   return {
     handle: "",
     label: view.show(selector) + (matches.length ? "" : ", which matches nothing,"),
+    isInexact: !matches.length,
   };
 }
 

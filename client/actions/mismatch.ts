@@ -4,6 +4,7 @@ import { chosenIn, comboboxAt, drawnAs, faceOf } from "../dom/controls.ts";
 import { hasStyle } from "../dom/css_equal.ts";
 import { elementLabel, focusedElement, holds } from "../dom/elements.ts";
 import { handleOf } from "../dom/handles.ts";
+import { isField } from "../dom/labels.ts";
 import { describeObstacle } from "../dom/reach.ts";
 import { checkedOf, isControl, isDisabled } from "../dom/roles.ts";
 import {
@@ -20,6 +21,7 @@ import { learnCaptioned } from "../values/captions.ts";
 import { nearest } from "../values/suggest.ts";
 import type { View } from "../facts/view.ts";
 import { selectAt } from "../vue/widgets.ts";
+import { isNamedById, nameFor } from "./name.ts";
 
 /** Each text takes measuring. Beyond so many letters, only those that may match are read. */
 const MAX_READ = 2000;
@@ -30,6 +32,7 @@ const STATES = /^(disabled|checked|selected|expanded|pressed|readonly|required)$
 /** How an element's `what` differs from the expected value. Nothing, if it does not. */
 export function mismatchOf(
   element: Element,
+  selector: string,
   what: string,
   expected: string,
   view: View,
@@ -46,8 +49,11 @@ export function mismatchOf(
     : what.startsWith("style.")
     ? ofStyle(element, what.slice("style.".length), expected, view)
     : ofValue(element, what, expected, view);
-  return mismatch &&
-    { ...mismatch, reason: `${view.text(elementLabel(element))} ${mismatch.reason}` };
+  if (!mismatch) return undefined;
+  // Its words are what is wrong with it, so they cannot name it.
+  const isOfWords = /^(text|contains)$/.test(what) && !isField(element) && !isNamedById(element);
+  const name = isOfWords ? view.text(selector, 80) : nameFor(element, view);
+  return { ...mismatch, reason: `${name} ${mismatch.reason}` };
 }
 
 /** A kit's select shows its choice beside its combobox, and keeps the value in its model. */
@@ -72,11 +78,11 @@ function ofText(element: Element, what: string, expected: string, view: View): R
   if (what === "contains" && holders.some(shows)) return undefined;
 
   learnCaptioned(element);
-  const isField = element.matches("input, textarea, select");
+  const isInput = element.matches("input, textarea, select");
   const show = (text: string) =>
     view.show(text, { budget: 200, keys: [element.getAttribute("name"), "text"] });
   // What a field holds is masked by the field's own name, so it is shown for that field alone.
-  const [seen] = readings(texts.filter((text) => isField || !text.isField), false);
+  const [seen] = readings(texts.filter((text) => isInput || !text.isField), false);
   const reason = `has text ${show(seen)}, ${what === "text" ? "not" : "without"} ${
     show(expected)
   }.`;
@@ -88,7 +94,7 @@ function ofText(element: Element, what: string, expected: string, view: View): R
       about: { selector: handleOf(owner), what: "visibility" },
     };
   }
-  const about = { selector: handleOf(element), what: isField ? "value" : "text" };
+  const about = { selector: handleOf(element), what: isInput ? "value" : "text" };
   return expected && seen.includes(expected)
     ? { reason: `${reason} For a part of the text, pass what: "contains".`, about }
     : { reason, about };
@@ -130,7 +136,7 @@ function ofFocus(element: Element, expected: boolean, view: View): Refusal | und
     ? focused === control
     : holds(control, focused) || holds(element, focused);
   if (has === expected) return undefined;
-  const other = focused === document.body ? "Nothing" : view.text(elementLabel(focused));
+  const other = focused === document.body ? "Nothing" : nameFor(focused, view);
   return { reason: has ? "has the focus." : `does not have the focus. ${other} has it.` };
 }
 

@@ -1,40 +1,89 @@
+/** What a step calls an element. A kit's ids and classes, and utility classes, tell a reader nothing. */
+import type { Target } from "../../protocol/mod.ts";
+import { MASK } from "../../protocol/secrets/text.ts";
 import { controlOf } from "../dom/controls.ts";
-import { elementLabel } from "../dom/elements.ts";
 import { isField, labelsOf, namesOf } from "../dom/labels.ts";
 import { rankOf } from "../dom/matches.ts";
 import { roleOf } from "../dom/roles.ts";
 import { parseSelector } from "../dom/selector.ts";
-import { oneLine, visibleText } from "../dom/text.ts";
-import { learnCaptioned } from "../values/captions.ts";
+import { oneLine, textAround, visibleText } from "../dom/text.ts";
 import type { View } from "../facts/view.ts";
+import { learnCaptioned } from "../values/captions.ts";
 import { kitOf } from "../vue/widgets.ts";
 
-/**
- * What a step calls its target: `button#pay` where the app gave it an id, and else `button "Pay"`.
- * A kit's ids and classes, and utility classes, tell a reader nothing.
- */
-export function nameFor(element: Element, view: View): string {
+const MAX_WORDS = 36;
+/** An element with more text than this is a region, and not known by its words. */
+const MAX_TEXT = 200;
+
+/** An element in the words on the screen: `"Pay"`. One that has none is `button#pay`, or `button by "Order 7"`. */
+export function labelFor(element: Element, view: View): string {
   const own = element.closest("button, a") ?? element;
-  const isPlain = !kitOf(own) && (own.id || !own.classList.length);
-  const control = isPlain ? undefined : controlOf(own);
-  const [name] = !control ? [] : isField(control) ? labelsOf(control) : namesOf(control);
-  return name
-    ? `${view.text(roleOf(control!) ?? control!.localName, 20)} ${view.show(name, { budget: 60 })}`
-    : view.text(elementLabel(own));
+  const words = wordsOf(own);
+  if (words) return quoted(words, own, view);
+  if (own.id && (isNamedById(own) || !/\d/.test(own.id))) return idOf(own, view);
+  const around = own.textContent.trim() ? "" : textAround(own);
+  const kind = kindOf(controlOf(own) ?? own, view);
+  return around ? `${kind} by ${quoted(around, own.parentElement ?? own, view)}` : kind;
 }
 
-/** The same, with the element's own words where the selector gave only a part of them. */
-export function nameAsFound(element: Element, selector: string, view: View): string {
-  const name = nameFor(element, view);
+/** An element that is at fault, which is then looked for in the source: `button#pay`, or else `button "Pay"`. */
+export function nameFor(element: Element, view: View): string {
+  const own = element.closest("button, a") ?? element;
+  if (isNamedById(own)) return idOf(own, view);
+  const words = wordsOf(own);
+  return words
+    ? `${kindOf(controlOf(own) ?? own, view)} ${quoted(words, own, view)}`
+    : labelFor(own, view);
+}
+
+/** Whether the app's own template gave an element an id. */
+export function isNamedById(element: Element): boolean {
+  return element.id !== "" && !kitOf(element);
+}
+
+/** An element's label, and whether its selector gave only a part of its words. */
+export function labelAsFound(
+  element: Element,
+  selector: string,
+  view: View,
+): Pick<Target, "label" | "isInexact"> {
   const last = selector && parseSelector(selector).at(-1);
   const wanted = last &&
     (last.form === "role" ? last.name : last.form !== "has-text" && "words" in last && last.words);
-  if (typeof wanted !== "string" || name.endsWith('"')) return name;
-  const texts = isField(element)
-    ? labelsOf(element)
-    : [oneLine(visibleText(element)), ...namesOf(element)];
-  const words = texts.find((text) => rankOf(wanted, [text]) < Infinity);
-  if (!words || rankOf(wanted, texts) < 2) return name;
+  if (typeof wanted === "string") {
+    const texts = isField(element)
+      ? labelsOf(element)
+      : [oneLine(visibleText(element)), ...namesOf(element)];
+    const words = texts.find((text) => rankOf(wanted, [text]) < Infinity);
+    if (words && rankOf(wanted, texts) > 1) {
+      return { label: quoted(words, element, view, 60), isInexact: true };
+    }
+  }
+  return { label: labelFor(element, view) };
+}
+
+function wordsOf(element: Element): string | undefined {
+  const control = controlOf(element);
+  if (control && isField(control)) return labelsOf(control)[0];
+  if ((control ?? element).textContent.length > MAX_TEXT) return labelsOf(control ?? element)[0];
+  return namesOf(control ?? element)[0];
+}
+
+function quoted(words: string, element: Element, view: View, length = MAX_WORDS): string {
   learnCaptioned(element);
-  return `${name} ${view.show(words, { budget: 60 })}`;
+  return quote(words, view, length);
+}
+
+/** The start of a text of the page, in quotes. How much was cut is of no use in a name. */
+export function quote(text: string, view: View, length: number): string {
+  return view.hides(text, []) ? `${MASK}>` : JSON.stringify(view.text(text, length));
+}
+
+function idOf({ localName, id }: Element, view: View): string {
+  return view.text(`${localName}#${CSS.escape(id)}`, 60);
+}
+
+function kindOf(element: Element, view: View): string {
+  const isPlain = !element.hasAttribute("role") && !isField(element);
+  return view.text((isPlain ? undefined : roleOf(element)) ?? element.localName, 20);
 }

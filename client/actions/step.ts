@@ -8,7 +8,8 @@ import { running } from "../record/cause.ts";
 import { lastSeq, readCursor } from "../record/log.ts";
 import type { View } from "../facts/view.ts";
 import { noteIfElsewhere } from "./address.ts";
-import { awaitRest, delayedRequests, report } from "./aftermath.ts";
+import { awaitRest, delayedRequests, report, runAt } from "./aftermath.ts";
+import { BrowserWatch } from "./browser_events.ts";
 import { choiceFailure, forgetChoice } from "./choices.ts";
 import { afterTyping, checkFillable, textIn } from "./fields.ts";
 import { watchScrolling } from "./scrolling.ts";
@@ -24,6 +25,7 @@ interface Step {
   seq: number;
   delayed: number;
   result: Result<"end">;
+  browser: BrowserWatch;
   scrolling?: ReturnType<typeof watchScrolling>;
   /** A link or a form may take the page away, and an answer has to leave before it does. */
   unloading: Promise<undefined>;
@@ -34,7 +36,7 @@ let current: Step | undefined;
 
 export function begin(params: Params<"begin">, view: View): Result<"begin"> {
   current?.over.abort();
-  const { action, selector, value = "", real } = params;
+  const { action, selector, value = "", real, since } = params;
   const element = selector ? elementOfHandle(selector) : undefined;
   if (action === "fill") checkFillable(element!, value);
   endBurst();
@@ -48,6 +50,7 @@ export function begin(params: Params<"begin">, view: View): Result<"begin"> {
     seq: lastSeq(),
     delayed: delayedRequests(),
     result: { notes: [], opened: [] },
+    browser: new BrowserWatch(params, element, runAt(since).targets, view, signal),
     unloading: new Promise((resolve) =>
       addEventListener("beforeunload", () => resolve(undefined), { signal })
     ),
@@ -76,6 +79,14 @@ export function unlessUnloading<T>(work: Promise<T>): Promise<T | undefined> {
   return current ? Promise.race([current.unloading, work]) : work;
 }
 
+export async function unloading(): Promise<Result<"unloading">> {
+  const step = current;
+  if (!step) return [];
+  const { signal } = step.over;
+  await unlessUnloading(new Promise((resolve) => signal.addEventListener("abort", resolve)));
+  return signal.aborted ? [] : step.browser.atUnload();
+}
+
 export async function end({ since, next }: Params<"end">, view: View): Promise<Result<"end">> {
   // The step began in an earlier load of this page.
   if (!current) return { notes: [], opened: [] };
@@ -90,7 +101,9 @@ export async function end({ since, next }: Params<"end">, view: View): Promise<R
     const untaken = await unlessUnloading(choiceFailure());
     result.failure ??= failure ?? untaken;
     const from = since ? Math.min(seq, readCursor(since, []) || seq) : seq;
-    result.aftermath = await unlessUnloading(report(from, open, view));
+    result.browser = step.browser.atEnd();
+    const set = /^(fill|type|select|check)$/.test(step.params.action) ? step.element : undefined;
+    result.aftermath = await unlessUnloading(report(from, open, next, view, set));
     return result;
   } finally {
     step.over.abort();
@@ -98,9 +111,12 @@ export async function end({ since, next }: Params<"end">, view: View): Promise<R
 }
 
 function verdictOn(
-  { params, element, before }: Step,
+  { params, element, before, browser: { lostKeys } }: Step,
   view: View,
 ): { note?: string; failure?: string } {
+  if (lostKeys && params.action === "type" && !params.value!.includes("\t")) {
+    return { failure: `It lost the focus, and ${lostKeys} of the keys went nowhere.` };
+  }
   if (before !== undefined) return afterTyping(element!, params, before, view);
   return params.action === "goto" ? { note: noteIfElsewhere(params.value!, view) } : {};
 }

@@ -4,7 +4,7 @@ import { delay } from "../dom/tasks.ts";
 import { handleOf } from "../dom/handles.ts";
 import { lastingSelector, NotOneElement } from "../dom/select.ts";
 import type { View } from "../facts/view.ts";
-import { nameAsFound } from "./name.ts";
+import { labelAsFound } from "./name.ts";
 
 const POLL_MS = 50;
 /** Two matches last only as long as a transition between two views. */
@@ -25,7 +25,8 @@ export async function waitFor(
       if (!(error instanceof NotOneElement)) throw error;
       if (waited < (error.count ? Math.min(waitMs, AMBIGUOUS_MS) : waitMs)) continue;
       const reason = view.text(error.message, 1500);
-      if (error.count || error.hidden.length > 1) return { reason };
+      if (error.count) return { reason, isAmbiguous: true };
+      if (error.hidden.length > 1) return { reason };
       const [hidden] = error.hidden;
       return {
         reason,
@@ -39,7 +40,7 @@ export async function waitFor(
 export function found(element: Element, selector: string, view: View): Target {
   return {
     handle: handleOf(element),
-    label: nameAsFound(element, selector, view),
+    ...labelAsFound(element, selector, view),
     lasting: /(^|>>)\s*[@$]/.test(selector) ? view.text(lastingSelector(element)) : undefined,
   };
 }

@@ -18,6 +18,8 @@ export interface Session {
     session?: string;
     /** The tests that `save` has written, and so may replace, by their real paths. */
     saved?: Map<string, Uint8Array>;
+    /** The warnings and failed requests that runs have told of. */
+    told?: Set<string>;
   };
   types: TypeChecker;
   long: Record<"tests" | "types", LongCall>;

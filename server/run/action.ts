@@ -28,9 +28,8 @@ const DONE: Partial<Record<Step["action"], string>> = {
   scroll: "Scrolled",
   fill: "Filled",
   type: "Typed in",
-  press: "Pressed the key on",
   select: "Selected in",
-  check: "Set",
+  check: "Checked",
   upload: "Gave the file to",
   goto: "Navigated",
   back: "Went back",
@@ -67,7 +66,9 @@ export async function act(step: Step, setting: Setting): Promise<Acted> {
   const tabsBefore = own && ownTabs();
   if (own) own.hasStayed = false;
 
-  await page.change("begin", { action, selector, value, dialog, real: Boolean(own) });
+  await page.change("begin", { action, selector, value, dialog, real: Boolean(own), since });
+  // A page that goes takes with it what it knows, often before it can be asked for the step's end.
+  const unloading = page.change("unloading", {}).catch(() => []);
   const { load } = page.tab;
   let said, refusal;
   try {
@@ -76,7 +77,7 @@ export async function act(step: Step, setting: Setting): Promise<Acted> {
     if (error instanceof Frozen || page.signal.aborted) throw error;
     refusal = messageOf(error);
   }
-  const { aftermath, opened, notes, failure, downloads } = await page.read("end", {
+  const { aftermath, opened, notes, failure, downloads, browser } = await page.read("end", {
     since,
     next: SLOW.test(action) ? next && "expect" : next,
   });
@@ -94,12 +95,13 @@ export async function act(step: Step, setting: Setting): Promise<Acted> {
   ].filter(Boolean).join(" ");
   const events = aftermath?.timeline.events ?? [];
   if (refusal) return { summary, aftermath: events.length ? aftermath : undefined, failed: true };
-  if (failure) return { summary, aftermath, failed: true };
-  if (!aftermath) return await follow(summary, load, setting);
-  const isIdle = !aftermath.open.length && events.every(({ kind }) => kind === "input");
+  if (failure) return { summary, aftermath, browser, failed: true };
+  if (!aftermath) return { ...await follow(summary, load, setting), browser: await unloading };
+  const isIdle = !aftermath.open.length && !aftermath.changes &&
+    events.every(({ kind }) => kind === "input");
   return isIdle && UNHEEDED.test(action)
     ? { summary, cursor: aftermath.timeline.cursor }
-    : { summary, aftermath };
+    : { summary, aftermath, browser };
 }
 
 function doneWords(
@@ -108,6 +110,12 @@ function doneWords(
   said: string | void,
 ): string {
   if (said) return action === "evaluate" ? `Evaluated: ${said}` : said;
+  if (action === "check" && value === "false") return `Unchecked ${label}.`;
+  if (action === "press") {
+    // A single character may be a part of a secret.
+    const key = /^\w[\w+]{1,30}$/.test(value!) ? value : "the key";
+    return label === "body" ? `Pressed ${key}.` : `Pressed ${key} on ${label}.`;
+  }
   const object = /^(resize|emulate)$/.test(action) ? value : label;
   return object ? `${DONE[action]} ${object}.` : `${DONE[action]}.`;
 }

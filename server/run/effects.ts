@@ -14,21 +14,23 @@ export const CUT_NOTE = 50;
  */
 export type Detail = "all" | "most" | "gist" | "trouble";
 
-/** The lines for an aftermath. They are empty only for an app that has started well. */
+/**
+ * The writes, requests and the like of an aftermath.
+ * @param told The events that the reply has elsewhere.
+ */
 export function effectLines(
-  { timeline, renders, open, since }: Aftermath,
+  { timeline, renders, since }: Aftermath,
   detail: Detail,
   share: number,
   files: PageFiles,
+  told: Set<TimelineEvent> = new Set(),
 ): string[] {
-  const later = `vue_timeline with since=${timeline.cursor}`;
-  const events = eventsAt(detail, timeline.events);
+  const events = eventsAt(detail, timeline.events.filter((event) => !told.has(event)));
   const isWhole = detail === "all" || (detail !== "trouble" && !events.length);
   const closing = [
     ...detail === "trouble" ? [] : timeline.notes,
     ...isWhole && renders.groups.length ? ["re-rendered:"] : [],
     ...isWhole ? renderLines(renders, files) : [],
-    ...open.length ? [`Still open: ${open.join(", ")}. For the rest: ${later}`] : [],
   ];
   const wording = (event: TimelineEvent) => eventLine(event, files, detail === "all");
   const gist = events.filter(({ weight = 0 }) => weight > WEIGHTS.detail);
@@ -38,15 +40,39 @@ export function effectLines(
   const kept = new Set(order.slice(0, Math.max(fitting, Number(order[0]?.kind === "error"))));
   const left = events.filter((event) => !kept.has(event) && event.kind !== "render").length +
     (detail === "trouble" ? 0 : timeline.later);
-  const lines = [
+  return [
     ...indented(events, kept).map(wording),
     ...left ? [`… ${left} more: vue_timeline with since=${since}`] : [],
     ...closing,
   ];
-  if (lines.length || detail === "trouble") return lines;
-  return detail === "all"
-    ? [`No write or render followed. For what comes later: ${later}`]
-    : ["Nothing followed."];
+}
+
+/** What the app was still at work on, if anything. */
+export function openLines({ open, timeline: { cursor } }: Aftermath): string[] {
+  if (!open.length) return [];
+  return [`Still open: ${open.join(", ")}. For the rest: vue_timeline with since=${cursor}`];
+}
+
+/** The errors, warnings and failed requests of an aftermath. */
+export function troubleIn(aftermath: Aftermath | undefined): TimelineEvent[] {
+  const events = aftermath?.timeline.events.filter(({ weight }) => weight === WEIGHTS.trouble) ??
+    [];
+  // The line of a reply repeats its request.
+  const hasReply = ({ text }: TimelineEvent) => !text.includes(" -> ");
+  return events.filter((event) =>
+    event.kind === "request" ? !hasReply(event) : /^(error|warning|console|reply)$/.test(event.kind)
+  )
+    .sort((a, b) => Number(b.kind === "error") - Number(a.kind === "error"));
+}
+
+/** One of those as a line by itself. */
+export function troubleLine(event: TimelineEvent, files: PageFiles): string {
+  return eventLine({ ...event, depth: 0, because: undefined }, files, false);
+}
+
+/** What it has in common with its repeats. */
+export function troubleKey({ kind, text }: TimelineEvent): string {
+  return `${kind} ${text.replace(/\d+ ms/, "")}`;
 }
 
 function eventsAt(detail: Detail, events: TimelineEvent[]): TimelineEvent[] {

@@ -1,16 +1,28 @@
-import type { Aftermath, Target } from "../../protocol/mod.ts";
+import type { Aftermath, BrowserEvent, Target } from "../../protocol/mod.ts";
 
 /** What came of one step. */
 export interface Outcome {
   /** What was done, or why it was not. */
   summary: string;
   failed?: boolean;
-  /** The cause of a failure. */
+  /** The step itself is at fault, as with a selector that means several elements. */
+  isMistake?: boolean;
+  /** An expectation was met just as it was written, so its summary is no news. */
+  isAsExpected?: boolean;
+  /** The trail of what is wrong. */
   details?: string[];
   aftermath?: Aftermath;
+  browser?: BrowserEvent[];
   /** The aftermath is of a new page load. */
   loaded?: boolean;
   target?: Target;
   /** Where a drag was to end. */
   destination?: Target;
+}
+
+/** An outcome in its run. The page's first load, and what came late, have no number. */
+export interface Entry extends Outcome {
+  number?: number;
+  /** It holds what came after the last step, and is left out if that is nothing. */
+  isLate?: boolean;
 }

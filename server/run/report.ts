@@ -1,8 +1,12 @@
-/** Words what came of steps, within the bytes of one reply. */
-import { bytes, countFitting, PAGE_REPLY_LIMIT } from "../mcp/budget.ts";
+/** Words all that followed each step, within the bytes of one reply: for a lone step, or a verbose run. */
+import { PAGE_REPLY_LIMIT } from "../mcp/budget.ts";
 import type { PageFiles } from "../source/files.ts";
-import { CUT_NOTE, effectLines } from "./effects.ts";
-import type { Outcome } from "./outcome.ts";
+import { browserLines } from "./browser_events.ts";
+import { CUT_NOTE, effectLines, openLines } from "./effects.ts";
+import type { Entry } from "./outcome.ts";
+import { Room } from "./room.ts";
+import { changeLines } from "./screen_texts.ts";
+import { indent, summaryLines } from "./summaries.ts";
 
 /** What is left of a reply after its first line. */
 const BUDGET = PAGE_REPLY_LIMIT - 300;
@@ -10,68 +14,64 @@ const BUDGET = PAGE_REPLY_LIMIT - 300;
 const SHARES = [1100, 650], LEAST_SHARE = 400;
 /** The bytes that summaries leave for the cause of a failure. */
 const CAUSE_SHARE = 600;
-const SHORTEST_HEAD = 30;
+const CHANGES_SHARE = 400;
 
-/** An outcome, with what precedes its summary: `3. `. */
-export interface Entry extends Outcome {
-  prefix?: string;
+/** What a reply about steps is made from. */
+export interface Report {
+  entries: Entry[];
+  findings: string[];
+  files: PageFiles;
+  /** The lines that end it. */
+  after: string[];
 }
 
 /**
  * Every summary, then findings and the cause of a failure, and as many of the effects as still fit.
- * @param brief For a run: leaves out the times and the renders, and gives each step only its share.
- * @param after The lines that will follow in the same reply.
+ * @param isAlone A lone step has its times and renders told too, and all of the room.
  */
-export function reportLines(
-  entries: Entry[],
-  findings: string[],
-  files: PageFiles,
-  brief = false,
-  after: string[] = [],
-): string[] {
-  const heads = headsOf(entries, BUDGET - bytes(after.join("\n")));
-  let room = BUDGET - bytes([...heads, ...after].join("\n"));
-  const take = (lines: string[], share: number) => {
-    const taken = lines.slice(0, countFitting(lines, share));
-    room -= taken.reduce((sum, line) => sum + bytes(line) + 1, 0);
-    return taken;
-  };
-  const found = take(findings, room * 0.6);
-  if (found.length < findings.length) found.push("… more findings: call vue_diagnose");
+export function fullLines({ entries, findings, files, after }: Report, isAlone = false): string[] {
+  const room = new Room(BUDGET);
+  room.spend(after);
   const cause = entries.flatMap(({ details = [] }) => details);
-  const details = take(cause, room * 0.7);
-  if (details.length < cause.length) details.push("… the rest: call vue_explain");
+  const heads = room.spend(summaryLines(entries, room.left - (cause.length ? CAUSE_SHARE : 0)));
+  const found = room.take(findings, room.left * 0.6, "… more findings: call vue_diagnose");
+  const details = room.take(cause, room.left * 0.7, "… the rest: call vue_explain");
 
   // The later a step, the nearer it is to the symptom. The first ones only lead up to it.
   const latest = entries.filter(({ aftermath }) => aftermath).reverse();
   const busy = latest.filter(({ aftermath, loaded }) =>
     !loaded && aftermath!.timeline.events.length
   );
-  const effects = new Map(latest.map((entry, index) => {
+  const below = new Map(latest.map((entry, index) => {
+    const { aftermath, browser = [], loaded } = entry;
     const rank = busy.indexOf(entry);
-    const detail = entry.loaded ? "trouble" : !brief ? "all" : rank ? "gist" : "most";
-    const free = room - CUT_NOTE * (latest.length - 1 - index);
-    const share = Math.min(free, brief ? SHARES[entry.loaded ? 1 : rank] ?? LEAST_SHARE : Infinity);
-    const lines = effectLines(entry.aftermath!, detail, share, files);
-    return [entry, take(lines.map((line) => brief ? `  ${line}` : line), room)];
+    const free = room.left - CUT_NOTE * (latest.length - 1 - index);
+    const own = new Room(isAlone ? free : Math.min(free, SHARES[loaded ? 1 : rank] ?? LEAST_SHARE));
+    const first = own.take(browserLines(browser, files));
+    const last = own.spend([
+      ...changeLines(aftermath!.changes, Math.min(CHANGES_SHARE, own.left / 3)),
+      ...openLines(aftermath!),
+    ]);
+    const detail = loaded ? "trouble" : isAlone ? "all" : rank ? "gist" : "most";
+    const lines = [...first, ...effectLines(aftermath!, detail, own.left, files), ...last];
+    if (!lines.length && !loaded && !entry.isLate) lines.push(nothingAfter(entry, isAlone));
+    return [entry, room.take(isAlone ? lines : indent(lines))];
   }));
   return [
-    ...entries.flatMap((entry, index) => [heads[index], ...effects.get(entry) ?? []]),
+    ...entries.flatMap((entry, index) => {
+      const lines = below.get(entry) ?? [];
+      return entry.isLate && !lines.length ? [] : [heads[index], ...lines];
+    }),
     ...details,
     ...found,
     ...after,
   ];
 }
 
-/** The summaries. Where they are too long, the longest of the steps that passed give way. */
-function headsOf(entries: Entry[], budget: number): string[] {
-  const room = budget - (entries.at(-1)?.details?.length ? CAUSE_SHARE : 0);
-  for (let most = room;; most = Math.floor(most * 0.9)) {
-    const heads = entries.map(({ prefix = "", summary, failed }) => {
-      if (failed || summary.length <= most) return prefix + summary;
-      // Whole words only, since half of a secret would no longer be known as one.
-      return `${prefix}${summary.slice(0, most).replace(/\w*$/, "")}… (cut: do it alone)`;
-    });
-    if (bytes(heads.join("\n")) <= room || most < SHORTEST_HEAD) return heads;
-  }
+function nothingAfter({ aftermath }: Entry, isAlone: boolean): string {
+  return isAlone
+    ? `No write or render followed. For what comes later: vue_timeline with since=${
+      aftermath!.timeline.cursor
+    }`
+    : "Nothing followed.";
 }

@@ -1,19 +1,19 @@
 /** Does steps in a tab, through the reloads and navigations that they cause. */
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Aftermath, Next, Params, Refusal, Target } from "../../protocol/mod.ts";
+import type { Next, Params, Refusal, Target } from "../../protocol/mod.ts";
 import { MASK } from "../../protocol/secrets/text.ts";
 import { offsetOf } from "../../protocol/steps.ts";
 import { ownTab } from "../browser/own.ts";
 import type { OwnTab } from "../browser/tab.ts";
 import { winningRule } from "../css/mod.ts";
-import { findingsOn, type Question, questionAbout } from "../diagnose/mod.ts";
+import { findingsOfRun, type RunQuestion } from "../diagnose/mod.ts";
 import { messageOf } from "../log.ts";
 import type { Page } from "../mcp/page.ts";
 import type { ToolContext } from "../mcp/tool.ts";
 import { act } from "./action.ts";
 import { awaitApp, COMPILING_MS, isLoading, whyNoApp } from "./arrival.ts";
 import { Driver, Frozen } from "./driver.ts";
-import type { Outcome } from "./outcome.ts";
+import type { Entry, Outcome } from "./outcome.ts";
 import { hasTarget, type KeptRun, NEEDS_OWN_BROWSER, type Step } from "./steps.ts";
 
 /** A selector that is only some words, or an id. */
@@ -27,8 +27,12 @@ export class Runner {
   #unfinished?: string;
   /** The start of the steps that have not been diagnosed. */
   #begun?: string;
+  /** What the step that failed was about. */
+  #about: RunQuestion["about"];
   #hasLeftOpen = false;
   #hasFailed = false;
+  /** The tab is frozen or gone. */
+  #isLost = false;
   #findings = new Set<string>();
 
   private constructor(
@@ -75,7 +79,9 @@ export class Runner {
       if (own && !aborted) await own.learnId();
       const fate = own?.fate && `The tab ${own.fate}. vue_open opens a new one.`;
       outcome = { summary: fate ?? messageOf(aborted ? reason : error), failed: true };
-      if (fate || error instanceof Frozen) this.#begun = undefined;
+      this.#isLost = Boolean(fate) || error instanceof Frozen;
+      if (this.#isLost) this.#begun = undefined;
+      else outcome.isMistake = !aborted;
     }
     return { ...outcome, summary: [outcome.summary, ...this.news()].join(" ") };
   }
@@ -85,21 +91,23 @@ export class Runner {
     return this.driver.own?.news.splice(0) ?? [];
   }
 
-  /** What came late of steps that did not wait for it. */
-  async finish(): Promise<Aftermath | undefined> {
-    if (!this.#unfinished) return undefined;
+  /** What came late of steps that did not wait for it, or while a step waited in vain. */
+  async finish(): Promise<Entry[]> {
+    if (!this.#unfinished || this.#isLost) return [];
     // The steps are done, and their report must not be lost to a wait that runs out of time.
-    return await this.page.read("aftermath", { since: this.#cursor!, begun: this.#unfinished })
-      .catch(() => undefined);
+    const aftermath = await this.page
+      .read("aftermath", { since: this.#cursor!, begun: this.#unfinished }).catch(() => undefined);
+    return aftermath ? [{ summary: "Afterwards:", aftermath, isLate: true }] : [];
   }
 
   /** What looks wrong on the way of the steps so far. An error is in their effects already. */
   async findings(): Promise<string[]> {
-    const since = this.#begun;
-    this.#begun = undefined;
-    // A step runs no render on the side, unless that may explain its failure.
-    if (since) await this.#diagnose({ since, acted: true, replay: this.#hasFailed });
-    return [...this.#findings].filter((finding) => !finding.startsWith("! Uncaught"));
+    const question = { since: this.#begun, failed: this.#hasFailed, about: this.#about };
+    this.#begun = this.#about = undefined;
+    for (const each of await findingsOfRun(question, this.page, this.context)) {
+      this.#findings.add(each);
+    }
+    return [...this.#findings];
   }
 
   /** A step may type a password that a file has shown as a placeholder, but never a placeholder. */
@@ -109,12 +117,6 @@ export class Runner {
     const real = masking.unmask(value);
     if (!real.includes(MASK)) return real;
     throw new Error("value holds the placeholder of a masked secret, so nothing was typed.");
-  }
-
-  async #diagnose(question: Question): Promise<void> {
-    for (const each of await findingsOn(question, this.page, this.context)) {
-      this.#findings.add(each);
-    }
   }
 
   /** Loads the page at which a run began anew, and waits for its app. */
@@ -150,7 +152,10 @@ export class Runner {
     const since = action === "wait" && (this.#cursor ?? (await page.read("position", {})).cursor);
     if (since && !selector) {
       await sleep(Number(value), undefined, { signal: page.signal });
-      return { summary: `Waited ${value} ms.`, aftermath: await page.read("aftermath", { since }) };
+      return {
+        summary: `Waited ${value} ms.`,
+        aftermath: await page.read("aftermath", { since, next }),
+      };
     }
     if (!hasTarget(step)) return await this.#act(step, next);
     const target = await this.#find({ action, selector, what, value } as Params<"target">);
@@ -158,7 +163,7 @@ export class Runner {
     if (action === "expect") {
       const name = what === "contains" ? "text in it" : what ?? "text";
       const state = what === "visibility" ? `is ${value}` : `has the expected ${name}`;
-      return { summary: `${target.label} ${state}.`, target };
+      return { summary: `${target.label} ${state}.`, target, isAsExpected: !target.isInexact };
     }
     if (since) {
       const aftermath = await page.read("aftermath", { since, next });
@@ -183,7 +188,7 @@ export class Runner {
     }
     if (!("reason" in target)) return target;
     const details = await this.#explain(target, params.selector ?? "");
-    return { summary: target.reason, failed: true, details };
+    return { summary: target.reason, failed: true, details, isMistake: target.isAmbiguous };
   }
 
   async #act(step: Step, next?: Next, label?: string): Promise<Outcome> {
@@ -197,7 +202,7 @@ export class Runner {
       context,
     });
     this.#cursor = cursor ?? this.#cursor;
-    return isNewLoad ? await this.arrive(outcome.summary, next) : outcome;
+    return isNewLoad ? { ...outcome, ...await this.arrive(outcome.summary, next) } : outcome;
   }
 
   async #explain({ about, style }: Refusal, selector: string): Promise<string[]> {
@@ -206,14 +211,13 @@ export class Runner {
     const question = about !== "missing"
       ? about
       : missing && { missing: missing.slice(1).find(Boolean)! };
-    const asked = Promise.allSettled([
+    this.#about = question ?? undefined;
+    // The refusal stands by itself where its cause cannot be found.
+    const answers = await Promise.allSettled([
       style && winningRule(page, context.workspace, style.selector, style.property),
       question &&
       import("../explain/mod.ts").then((mod) => mod.explain(question, page, context)),
     ]);
-    if (question) await this.#diagnose(questionAbout(question));
-    // The refusal stands by itself where its cause cannot be found.
-    const answers = await asked;
     return answers.flatMap((answer) => answer.status === "fulfilled" && answer.value || []);
   }
 }

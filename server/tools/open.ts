@@ -4,7 +4,7 @@ import { PAGE_REPLY_LIMIT } from "../mcp/budget.ts";
 import { defineTool } from "../mcp/tool.ts";
 import { checkBrowserAllowed, checkProject, devServerUrl, visit } from "../browser/open.ts";
 import { closeBrowser } from "../browser/own.ts";
-import { reportLines } from "../run/report.ts";
+import { passLines } from "../run/pass.ts";
 import { Runner } from "../run/runner.ts";
 import { SIZE } from "../run/steps.ts";
 
@@ -51,7 +51,10 @@ export const open = defineTool({
     const origins = storageState?.origins.map(({ origin }) => origin) ?? [];
     return [
       tabLine(page.tab),
-      ...reportLines([outcome], [], page.files, true),
+      ...passLines(
+        { entries: [outcome], findings: [], files: page.files, after: [] },
+        context.runs.told ??= new Set(),
+      ),
       ...runner.news(),
       ...origins.length && !origins.includes(url.origin)
         ? [`storage_state has storage for ${origins.join(", ")}, and none for ${url.origin}.`]

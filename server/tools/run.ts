@@ -4,7 +4,8 @@ import { keepEmulation } from "../browser/emulate.ts";
 import { checkBrowserAllowed, checkProject, devServerUrl, visit } from "../browser/open.ts";
 import { messageOf } from "../log.ts";
 import { componentLine, definePageTool, offset } from "../mcp/page_tool.ts";
-import { type Entry, reportLines } from "../run/report.ts";
+import type { Entry } from "../run/outcome.ts";
+import { runLines, stepLines } from "../run/reply.ts";
 import { Runner } from "../run/runner.ts";
 import { startRecorder, testPath } from "../run/saving/mod.ts";
 import { faultOf, STEP, type Step } from "../run/steps.ts";
@@ -46,7 +47,7 @@ export const interact = definePageTool({
     const fault = faultOf(step) ?? runner.refusalOf(step);
     if (fault) throw new Error(fault);
     const outcome = await runner.do(step);
-    const lines = reportLines([outcome], await runner.findings(), page.files);
+    const lines = stepLines(outcome, await runner.findings(), page.files);
     if (outcome.failed) throw new Error(lines.join("\n"));
     return lines;
   },
@@ -67,6 +68,7 @@ export const run = definePageTool({
     steps: z.array(STEP).min(1).max(MAX_STEPS).optional(),
     screenshot: z.boolean().optional(),
     save: text,
+    verbose: z.boolean().optional(),
   },
   async open({ url, steps, save }, context) {
     if (save !== undefined) await testPath(save, context);
@@ -75,7 +77,7 @@ export const run = definePageTool({
     checkBrowserAllowed(context, "url");
     return await visit(devServerUrl(url), context);
   },
-  async run({ url, steps: given, screenshot, save }, page, context) {
+  async run({ url, steps: given, screenshot, save, verbose }, page, context) {
     const { runs, progress } = context;
     const repeats = !given && !url;
     if (repeats && !runs.last) throw new Error("There is no run to repeat yet. Pass steps.");
@@ -89,8 +91,11 @@ export const run = definePageTool({
       throw new Error("save needs steps. Without url, it takes the last run's.");
     }
     const entries: Entry[] = [];
-    const report = async (after?: string[]) =>
-      reportLines(entries, await runner.findings(), page.files, true, after);
+    const report = async (after: string[] = []) =>
+      runLines(
+        { entries, findings: await runner.findings(), files: page.files, after },
+        { steps: steps.length, verbose, told: runs.told ??= new Set() },
+      );
     if (url) {
       entries.push(await runner.arrive("Opened.", given && "gesture"));
       await checkProject(page.tab.id, context);
@@ -114,19 +119,14 @@ export const run = definePageTool({
       // A handle ends with its page load, and the run is to outlast that.
       step.selector = outcome.target?.lasting ?? step.selector;
       step.value = outcome.destination?.lasting ?? step.value;
-      const failed = outcome.failed
-        ? `${step.action} failed (step ${index + 1} of ${steps.length}): `
-        : "";
-      entries.push({ ...outcome, prefix: `${index + 1}. ${failed}` });
-      if (failed) {
+      // What came while it waited in vain may be the cause.
+      if (outcome.failed && !outcome.aftermath) entries.push(...await runner.finish());
+      entries.push({ ...outcome, number: index + 1 });
+      if (outcome.failed) {
         throw new Error((await report(save ? ["Nothing was saved."] : [])).join("\n"));
       }
     }
-    const late = await runner.finish();
-    if (late?.timeline.events.some(({ kind }) => kind !== "input") || late?.open.length) {
-      entries.push({ summary: "Afterwards:", aftermath: late });
-    }
-    entries.push(...runner.news().map((summary) => ({ summary })));
+    entries.push(...await runner.finish(), ...runner.news().map((summary) => ({ summary })));
     if (steps.length) entries.push({ summary: `Done: ${steps.length} of ${steps.length} steps.` });
     const saved = await recorder?.save().catch(async (error) => {
       throw new Error((await report([messageOf(error)])).join("\n"));

@@ -92,7 +92,7 @@ Deno.test("forms of native controls and of six UI kits", async (t) => {
   const { page, mcp } = app;
   page.setDefaultTimeout(90_000);
   const [, tab] = /^tab (\w+)/.exec(await mcp.ok("vue_status"));
-  const run = (...steps) => app.ask("vue_run", { tab, steps });
+  const run = (...steps) => app.ask("vue_run", { tab, steps, verbose: true });
   const failing = (...args) => app.refused("vue_interact", { tab, ...step(...args) });
   const state = (name = "form") => page.evaluate(`JSON.parse(JSON.stringify(${name}))`);
   const visit = async (kit) => {

@@ -141,7 +141,7 @@ Deno.test("our own browser", async (t) => {
     const long = Array(6).fill(alone("evaluate", "'word '.repeat(999)"));
     assert.match(
       await failing(...long, alone("evaluate", "nope.x")),
-      /^6\. Evaluated: "word .*\(cut: .*\n7\. .*threw .*nope is not defined/m,
+      /^Step 7 of 7 failed: .*threw .*nope is not defined[^]*^6\. Evaluated: "word .*\(cut: /m,
     );
   });
 

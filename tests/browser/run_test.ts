@@ -9,6 +9,7 @@ Deno.test("seeing the page, and running steps in it", async (t) => {
     vue: VUE_LINES.includes("3.5") ? "3.5" : VUE_LINES[0],
   });
   const run = (...steps) => app.ask("vue_run", { steps });
+  const verbose = (...steps) => app.ask("vue_run", { steps, verbose: true });
   const failing = (...steps) => app.refused("vue_run", { steps });
   const click = (selector) => app.refused("vue_interact", { selector, action: "click" });
   const visit = (path) => app.page.goto(app.url.replace(/\/$/, "") + path);
@@ -27,8 +28,11 @@ Deno.test("seeing the page, and running steps in it", async (t) => {
       step("expect", "#send", "false", "disabled"),
       step("expect", "#receipt", "hidden", "visibility"),
     );
-    assert.match(reply, /^3\. Selected in select\.\n.*Form#_\.size: "s" -> "l"/m);
+    assert.match(reply, /^1\. Filled "Email"\.\n2\. Filled "Password"\.\n3\. Selected in "Size"/);
+    assert.match(reply, /^7\. Clicked "Send"\.\n {2}shows: "new" -> "sent to ada@example.test"/m);
+    assert.match(reply, /^8-9\. As expected\.\n10\. "#receipt", which matches nothing, is hidden/m);
     assert.match(reply, /Done: 10 of 10 steps\.$/);
+    assert.doesNotMatch(reply, /write/);
     const page = await app.ask("vue_page");
     assert.doesNotMatch(reply + page, /hunter2/);
     assert.match(page, /^Form#_ src\/Form\.vue\n {2}@\d+ h1 "Sign up"/m);
@@ -48,7 +52,7 @@ Deno.test("seeing the page, and running steps in it", async (t) => {
     );
     assert.match(
       reply,
-      /2\. click failed \(step 2 of 3\).*confirm\("Wipe it all\?"\), which was dismissed/,
+      /^Step 2 of 3 failed: .*confirm\("Wipe it all\?"\), which was dismissed/,
     );
     await run(step("click", "text=Wipe", "accept"), step("expect", "#status", "wiped"));
     assert.match(await app.page.evaluate(() => String(confirm)), /native code/);
@@ -72,9 +76,9 @@ Deno.test("seeing the page, and running steps in it", async (t) => {
   await t.step("a handle picks one of many, ends with its load, and still repeats", async () => {
     await visit("/orders");
     const [, handle] = /(@\d+) button "Order 2 due Pay"/.exec(await click("text=Pay"));
-    assert.match(await run(step("click", handle)), /orders\[2\]\.paid: false -> true/);
+    assert.match(await verbose(step("click", handle)), /orders\[2\]\.paid: false -> true/);
     assert.match(
-      await app.ask("vue_run"),
+      await app.ask("vue_run", { verbose: true }),
       /^Loaded \/orders\.\n[^]*orders\[2\]\.paid: false -> true/,
     );
     await app.ask("vue_page");
@@ -95,7 +99,7 @@ Deno.test("seeing the page, and running steps in it", async (t) => {
       step("wait", undefined, "10"),
       step("expect", "#drawer", "off screen", "visibility"),
     );
-    assert.match(reply, /^5\. Clicked a\. The page was loaded anew\.$/m);
+    assert.match(reply, /^5\. Clicked "Profile"\. The page was loaded anew\.$/m);
   });
 
   await t.step("a step does what a person could, and no more", async () => {
@@ -112,7 +116,7 @@ Deno.test("seeing the page, and running steps in it", async (t) => {
     ) assert.match(await click(selector), expected);
     assert.equal(await app.page.$eval(".cut", (box) => box.scrollTop), 0);
     const reachable = ["#far", "#scrolled", "#escaped", "text=Caption"];
-    assert.match(await run(...reachable.map((each) => step("click", each))), /clicks: 3 -> 4/);
+    assert.match(await verbose(...reachable.map((each) => step("click", each))), /clicks: 3 -> 4/);
   });
 
   await t.step("a failure is explained, and bad steps touch nothing", async () => {
@@ -145,8 +149,8 @@ Deno.test("seeing the page, and running steps in it", async (t) => {
     await mock({ fail: true });
     await run(refresh, shows("failed to connect"));
     await mock({ body: { name: "Bo" }, delay: 1500 });
-    assert.match(await run(refresh, shows("loading")), /^Afterwards:\n[^]*"loading" -> "Bo"/m);
-    assert.match(await run(step("reload"), shows("loading")), /Still open: GET \/api\/me/);
+    assert.match(await verbose(refresh, shows("loading")), /^Afterwards:\n[^]*"loading" -> "Bo"/m);
+    assert.match(await verbose(step("reload"), shows("loading")), /Still open: GET \/api\/me/);
     assert.match(await app.ask("vue_restore"), /no longer mocked/);
     await run(step("reload"), shows("Ada"));
     assert.match(

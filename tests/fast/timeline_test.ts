@@ -167,6 +167,7 @@ function flood() {
     asks: [async (page) => {
       const reply = await page.ask("vue_run", {
         steps: Array(4).fill({ action: "click", selector: "button" }),
+        verbose: true,
       });
       const steps = reply.split(/^\d\. /m).slice(1);
       for (const step of steps) {

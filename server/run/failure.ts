@@ -1,0 +1,114 @@
+/** Words a run that has failed: what is wrong, and then what happened, the most likely cause first. */
+import type { TimelineEvent } from "../../protocol/mod.ts";
+import { bytes } from "../mcp/budget.ts";
+import type { PageFiles } from "../source/files.ts";
+import { browserLines, isSurprise } from "./browser_events.ts";
+import { effectLines, openLines, troubleIn, troubleKey, troubleLine } from "./effects.ts";
+import type { Entry } from "./outcome.ts";
+import type { Report } from "./report.ts";
+import { Room } from "./room.ts";
+import { changeLines } from "./screen_texts.ts";
+import { folded, indent, summaryLines } from "./summaries.ts";
+
+/** What is left of 2,500 bytes after the line that names the tab. */
+const BUDGET = 2350;
+const ALARMS_SHARE = 550, SUMMARIES_SHARE = 600, FINDINGS_SHARE = 550, CHANGES_SHARE = 220;
+/** Less than this holds no line about a step. */
+const LEAST_SHARE = 150;
+
+/**
+ * @param headline Which step failed, and why. That step is among the entries only if it was done.
+ * @param trail Why the element is as it is.
+ */
+export function failureLines(headline: string, trail: string[], report: Report): string[] {
+  const { findings, files, after } = report;
+  const entries = folded(report.entries);
+  const room = new Room(BUDGET);
+  room.spend([headline, ...after, "What happened:", "Why:"]);
+  const raised = alarmsOf(entries, files);
+  const alarms = room.take(raised.lines, ALARMS_SHARE, "… more: see vue_timeline");
+  const found = room.take(findings, FINDINGS_SHARE, "… more findings: call vue_diagnose");
+  const heads = room.spend(summaryLines(entries, SUMMARIES_SHARE));
+
+  // The steps leave the trail half of the rest, and it may use all that they do not.
+  const reserved = Math.min(bytes(trail.join("\n")) + 1, room.left / 2);
+  const below = storyOf(entries, room.left - reserved, raised.events, files);
+  room.spend([...below.values()].flat());
+  const why = room.take(trail, room.left, "… the rest: call vue_explain");
+  const story = entries.flatMap((entry, index) => {
+    const lines = below.get(entry) ?? [];
+    return entry.isLate && !lines.length ? [] : [heads[index], ...lines];
+  });
+  return [
+    headline,
+    ...alarms,
+    ...found,
+    ...story.length ? ["What happened:", ...story] : [],
+    ...why.length ? ["Why:", ...why] : [],
+    ...after,
+  ];
+}
+
+/** What seldom happens in a healthy app: the browser's surprises, errors, and the warnings of a step. */
+function alarmsOf(entries: Entry[], files: PageFiles) {
+  const events = new Set<TimelineEvent>();
+  const seen = new Set<string>();
+  const ranked = entries.toReversed().flatMap((entry) => {
+    const when = entry.loaded ? "On load" : entry.number ? `In step ${entry.number}` : "Afterwards";
+    const problems = troubleIn(entry.aftermath).filter(({ kind }) =>
+      kind === "error" || (kind === "warning" && !entry.loaded)
+    );
+    for (const event of problems) events.add(event);
+    return [
+      ...browserLines(entry.browser?.filter(isSurprise) ?? [], files)
+        .map((line) => ({ rank: 0, line: `In step ${entry.number}: ${line}` })),
+      ...problems.filter((event) => !seen.has(troubleKey(event)) && seen.add(troubleKey(event)))
+        .map((event) => ({
+          rank: entry.loaded ? 3 : event.kind === "error" ? 1 : 2,
+          line: `${when}: ${troubleLine(event, files)}`,
+        })),
+    ];
+  });
+  return { events, lines: ranked.sort((a, b) => a.rank - b.rank).map(({ line }) => line) };
+}
+
+/**
+ * The lines below each step. The cause may lie in any, so the steps that need least are served
+ * first, and each leaves what it does not use to the others. The last counts double.
+ */
+function storyOf(
+  entries: Entry[],
+  budget: number,
+  raised: Set<TimelineEvent>,
+  files: PageFiles,
+): Map<Entry, string[]> {
+  const latest = entries.filter(({ aftermath }) => aftermath).at(-1);
+  const linesOf = (entry: Entry, share: number) => {
+    const { aftermath, browser = [], loaded } = entry;
+    const room = new Room(share);
+    const lines = room.take(indent(browserLines(browser.filter((it) => !isSurprise(it)), files)));
+    if (!aftermath) return lines;
+    const open = room.spend(indent(entry === latest ? openLines(aftermath) : []));
+    const changes = room.spend(
+      indent(changeLines(aftermath.changes, Math.min(CHANGES_SHARE, room.left / 2))),
+    );
+    const effects = effectLines(aftermath, loaded ? "trouble" : "most", room.left, files, raised);
+    const all = [...lines, ...room.take(indent(effects)), ...changes, ...open];
+    const isIdle = !all.length && !loaded && !entry.isLate &&
+      aftermath.timeline.events.every(({ kind }) => kind === "input");
+    return isIdle ? indent(["Nothing followed."]) : all;
+  };
+  const needs = new Map(entries.map((it) => [it, bytes(linesOf(it, BUDGET).join("\n"))]));
+  const busy = entries.filter((entry) => needs.get(entry))
+    .slice(-Math.max(1, Math.floor(budget / LEAST_SHARE)));
+  const last = busy.findLast(({ number }) => number);
+  const weight = (entry: Entry) => entry === last ? 2 : entry.loaded ? 0.7 : 1;
+  const room = new Room(budget);
+  let weights = busy.reduce((sum, entry) => sum + weight(entry), 0);
+  const byNeed = busy.toSorted((a, b) => needs.get(a)! / weight(a) - needs.get(b)! / weight(b));
+  return new Map(byNeed.map((entry) => {
+    const share = room.left * weight(entry) / weights;
+    weights -= weight(entry);
+    return [entry, room.spend(linesOf(entry, share))];
+  }));
+}

@@ -1,0 +1,33 @@
+/** The line that each step has in a reply. */
+import { bytes } from "../mcp/budget.ts";
+import type { Entry } from "./outcome.ts";
+
+const SHORTEST = 30;
+
+/** Expectations that were met one after another share an entry. */
+export function folded(entries: Entry[]): (Entry & { from?: number })[] {
+  return entries.flatMap((entry, index) => {
+    if (!entry.isAsExpected) return entry;
+    if (entries[index + 1]?.isAsExpected) return [];
+    const from = entries[entries.slice(0, index).findLastIndex((it) => !it.isAsExpected) + 1];
+    return { ...entry, from: from.number, summary: "As expected." };
+  });
+}
+
+/** A line for each entry. Where they are too long, the longest give way, but never a failure. */
+export function summaryLines(entries: (Entry & { from?: number })[], budget: number): string[] {
+  for (let most = budget;; most = Math.floor(most * 0.9)) {
+    const lines = entries.map(({ number, from = number, summary, failed }) => {
+      const prefix = number ? `${from === number ? "" : `${from}-`}${number}. ` : "";
+      if (failed || summary.length <= most) return prefix + summary;
+      // Whole words only, since half of a secret would no longer be known as one.
+      return `${prefix}${summary.slice(0, most).replace(/\w*$/, "")}… (cut: do it alone)`;
+    });
+    if (bytes(lines.join("\n")) <= budget || most < SHORTEST) return lines;
+  }
+}
+
+/** Lines that belong to the step above them. */
+export function indent(lines: string[]): string[] {
+  return lines.map((line) => `  ${line}`);
+}
