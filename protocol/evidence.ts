@@ -47,6 +47,10 @@ export interface Fact {
    * it. A field is `copied` if that object has its value too.
    */
   made?: { key: string; keys: string[]; fields: { name: string; value: Shown; copied: boolean }[] };
+  /** For a render, the app's other components whose slots it shows, and whose reads it therefore has. */
+  slotsOf?: Component[];
+  /** For an effect of a library's component, the app's component that uses that one. */
+  usedBy?: string;
   /** How many like facts this one stands for, when more than one. */
   count?: number;
   /** How many more inputs, and readers, it has than the evidence holds. */
@@ -101,6 +105,8 @@ export interface Link {
   carries?: boolean;
   /** The app's code that was running at the read, innermost first. */
   frames?: Site[];
+  /** The `code` of the wanted path that this link answers. */
+  wanted?: string;
 }
 
 /**
@@ -145,18 +151,20 @@ export interface Address {
   route: number[];
 }
 
-/** A name in a component's template, and the steps from it. */
-export interface ValuePath {
-  uid: string;
-  /** A nested path is a computed key. A `row` is the nth item of a `v-for`, or that item's key. */
-  steps: (Key | ValuePath | { row: number; key?: boolean })[];
+/**
+ * A path in an expression that the page is to read, since no read of it was seen. That is so of a
+ * key that a plain object lacks, of a `v-for`'s item, and of all where no render is run.
+ */
+export interface WantedPath {
+  /** As the expression spells it. */
+  code: string;
+  keys: Key[];
+  /** Whether the keys start at the row of a `v-for`, and not at a name of the component. */
+  inRow?: boolean;
 }
 
-/**
- * The bindings that the server asks to have followed: a loop or a branch is not, unasked. Where no
- * render may be run, each comes with what its expression reads by its own words.
- */
-export type PathsByBinding = Record<FactId, { code: string; path: ValuePath }[]>;
+/** The bindings that the server asks to have followed: a loop, a branch or a slot is not, unasked. */
+export type PathsByBinding = Record<FactId, WantedPath[]>;
 
 /** What every capture takes. */
 export interface Capture {
@@ -172,20 +180,31 @@ export interface Rendered extends TagStep {
   address: Address;
   component?: Component;
   /** Why it shows nothing, though it has a vnode. A `blank` component renders no element. */
-  absent?: "detached" | "pending" | "blank";
-  /** What the component threw, if it shows nothing for that reason. */
+  absent?: "detached" | "pending" | "blank" | "no target";
+  /** For a Teleport without a target: its selector, and whether an element matches that by now. */
+  target?: { selector: string; exists: boolean };
+  /** What the component threw, if it shows nothing for that reason; or Vue's warning about a Teleport. */
   error?: Shown;
   /** For a component, the slots that it renders. */
-  outlets?: string[];
+  outlets?: { name: string; address: Address }[];
   /** Whether it has no children. */
   empty: boolean;
 }
 
 /** Questions about why. */
 export interface EvidenceMethods {
-  /** With `at`, `what` is a binding of that vnode, such as its `v-if`. */
+  /**
+   * With `at`, `what` is a binding of that vnode, such as its `v-if`. With `texts`, the question is
+   * which rows of the state hold one of them; the root has a value if the page shows the first.
+   */
   explain(
-    params: Capture & { selector?: string; uid?: string; what?: string; at?: Address },
+    params: Capture & {
+      selector?: string;
+      uid?: string;
+      what?: string;
+      at?: Address;
+      texts?: string[];
+    },
   ): Evidence;
   graph(params: Capture & { uid?: string; store?: string; key?: string; direction?: string }):
     & Evidence

@@ -38,6 +38,7 @@ export interface TanstackEntry {
 }
 
 interface Observer {
+  options?: Bag;
   getCurrentResult(): object;
 }
 

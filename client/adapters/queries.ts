@@ -13,6 +13,8 @@ export interface Query {
   fetching?: unknown;
   error?: unknown;
   data: unknown;
+  /** The option that has given one caller other data than the cache holds. */
+  through?: string;
 }
 
 const MAX_NAME = 50;
@@ -33,18 +35,20 @@ export function byName<T>(entries: Iterable<T>, keyOf: (entry: T) => unknown): M
 }
 
 function spell(part: unknown): string {
-  if (!isObject(part) || Array.isArray(part)) return String(part);
+  if (Array.isArray(part)) return part.map(spell).join();
+  if (!isObject(part)) return String(part);
   return Object.entries(part).filter(([, value]) => value !== undefined)
     .map(([key, value]) => `${key}:${isObject(value) ? JSON.stringify(value) : value}`).join();
 }
 
 /** A query without the fields that say nothing. */
-function brief({ key, status, fetching, error, data }: Query): Query {
+function brief({ key, status, fetching, error, data, through }: Query): Query {
   return {
     status,
     ...fetching ? { fetching } : {},
     ...error ? { error } : {},
     data,
+    ...through ? { through } : {},
     ...key === undefined ? {} : { key },
   };
 }

@@ -93,7 +93,15 @@ function originOfEntry(
 ): Origin {
   tidy();
   const { observers: [first] = [], options } = entry;
-  return queryOrigin(path, read(entry), field, {
+  const observer = entry.observers?.find((each) => queryCalls.get(each) === call) ?? first;
+  const result = observer?.getCurrentResult() as Bag | undefined;
+  const through = result?.isPlaceholderData
+    ? "placeholderData"
+    : observer?.options?.select && "select";
+  const query = through
+    ? { ...read(entry), data: result!.data, through: String(through) }
+    : read(entry);
+  return queryOrigin(path, query, field, {
     kind: path.length > 2 ? "mutation" : "query",
     stack: (call ?? queryCalls.get(first))?.stack,
     code: (options.queryFn ?? options.mutationFn) as Origin["code"],

@@ -1,11 +1,13 @@
 /** The captures behind `vue_explain`. */
-import type { Fact, Params, Rendered, Result } from "../../protocol/mod.ts";
+import type { Address, Fact, Params, Rendered, Result } from "../../protocol/mod.ts";
 import { camelize } from "../../protocol/names.ts";
 import { keysOfText } from "../adapters/mod.ts";
 import { elementLabel, isElement } from "../dom/elements.ts";
 import { selectOne } from "../dom/select.ts";
 import { shownOf } from "../facts/shown.ts";
 import { allInstances, describe, findInstance, labelOf, uidOf } from "../source/components.ts";
+import { explainDroppedRow } from "../facts/explain/dropped_row.ts";
+import { namesOfPage } from "../facts/explain/names.ts";
 import { Session } from "../facts/explain/session.ts";
 import { nearestSpot, Subject } from "../facts/explain/subjects.ts";
 import { isPlaceholder, stepOf } from "../facts/explain/tags.ts";
@@ -19,6 +21,7 @@ import {
   isAwaited,
   isList,
   isOutlet,
+  isTeleportWithoutTarget,
   kindOfVNode,
   lineageOf,
   rootSpot,
@@ -29,7 +32,7 @@ import {
   writerOf,
 } from "../vue/lineage.ts";
 import { elementsOf } from "../vue/tree.ts";
-import type { Instance } from "../vue/types.ts";
+import type { Instance, VNode } from "../vue/types.ts";
 import { vaporOwners } from "../vue/vapor.ts";
 import { blindSpot } from "./inspect.ts";
 import { problemsSince } from "../record/problems.ts";
@@ -47,26 +50,32 @@ const MAX_RENDERED = 700,
 
 /** Why an element, a component or one binding of a vnode has its value. */
 export async function explain(params: Params<"explain">, view: View): Promise<Result<"explain">> {
-  const { selector, at, what } = params;
+  const { selector, at, what, texts } = params;
   const uid = at?.uid ?? params.uid;
   const instance = uid ? findInstance(uid) : undefined;
   const isOfElement = instance && !at && /^(text|visibility|class)$/.test(what ?? "") &&
     !(camelize(what!) in instance.props);
-  const element = instance ? isOfElement && elementsOf(instance)[0] : selectOne(selector!, what);
+  const element = instance
+    ? isOfElement && elementsOf(instance)[0]
+    : !texts && selectOne(selector!, what);
   const vapor = element ? vaporOwners()(element) : undefined;
   if (instance?.vapor && !element) throw new Error(VAPOR_COMPONENT);
-  const host = vapor ?? instance ?? (element && nearestSpot(element)?.instance) ??
+  const host = vapor ?? instance ?? (element ? nearestSpot(element)?.instance : undefined) ??
     allInstances().find(({ effect }) => effect);
   if (!host || !(host.effect || vapor)) throw new Error(blindSpot(host || allInstances()[0]));
 
   const root: Fact = {
     id: "root",
     kind: "dom",
-    text: instance ? labelOf(instance) : view.text(elementLabel(element as Element)),
+    text: instance ? labelOf(instance) : element ? view.text(elementLabel(element)) : undefined,
     value: what && element ? shownOf(element, what, view) : undefined,
   };
+  const names = texts && await namesOfPage();
+  if (texts && document.body.textContent.toLowerCase().includes(texts[0].toLowerCase())) {
+    root.value = "true";
+  }
   const session = guarded(() => {
-    const tracer = new Tracer(new Session(host, params, view));
+    const tracer = new Tracer(new Session(host, params, view, names));
     const { graph } = tracer.session;
     tracer.session.origins = new Origins(graph);
     const subject = new Subject(tracer, graph.add(root));
@@ -76,7 +85,8 @@ export async function explain(params: Params<"explain">, view: View): Promise<Re
       const binding = tracer.binding(spot, what!);
       tracer.surround(binding, spot);
       graph.link(root, binding, { kind: "suppliedBy", basis: "observed" });
-    } else if (element && vapor) explainVapor(tracer, root, vapor, element, what);
+    } else if (texts) explainDroppedRow(tracer, root, texts);
+    else if (element && vapor) explainVapor(tracer, root, vapor, element, what);
     else if (element) subject.element(element, what);
     else subject.component(host, what);
     tracer.session.close();
@@ -136,15 +146,15 @@ export function rendered({ uid, selector }: Params<"rendered">, view: View): Res
       }
       if (!known.has(looks)) {
         known.set(looks, vnodes.length);
-        const address = { uid: uidOf(spot.instance), route: routeOf(spot) };
         const component = vnode.component ? describe(vnode.component) : undefined;
         vnodes.push({
           ...step,
           parent,
-          address,
+          address: addressOf(spot),
           component,
           absent: isAwaited(spot) ? "pending" : absenceOf(spot),
           error: absenceOf(spot) && errorOf(vnode.component, view),
+          ...lostTarget(vnode, view),
           empty: !spotsBelow(spot).length,
           outlets: vnode.component && vnode.children ? outletsOf(spot) : undefined,
         });
@@ -173,7 +183,7 @@ export function rendered({ uid, selector }: Params<"rendered">, view: View): Res
 }
 
 /** The slots for which a component has rendered a `<slot>`, even one that came out empty. */
-function outletsOf(host: Spot): string[] {
+function outletsOf(host: Spot): Rendered["outlets"] {
   const spots = spotsBelow(host);
   for (const spot of spots) {
     if (spots.length < MAX_OUTLET_SEARCH) spots.push(...spotsBelow(spot).slice(0, 50));
@@ -181,11 +191,14 @@ function outletsOf(host: Spot): string[] {
   const own = spots.filter((spot) =>
     isOutlet(spot.vnode) && writerOf(spot) === host.vnode.component
   );
-  return [
-    ...new Set(
-      own.map(({ vnode }) => camelize(String(vnode.key).replace(/^_|_fb$/g, "").slice(0, 60))),
-    ),
-  ];
+  return own.slice(0, MAX_KEYS).map((spot) => ({
+    name: camelize(String(spot.vnode.key).replace(/^_|_fb$/g, "").slice(0, 60)),
+    address: addressOf(spot),
+  }));
+}
+
+function addressOf(spot: Spot): Address {
+  return { uid: uidOf(spot.instance), route: routeOf(spot) };
 }
 
 function errorOf(instance: Instance | null, view: View): string | undefined {
@@ -195,6 +208,16 @@ function errorOf(instance: Instance | null, view: View): string | undefined {
       (owner ? owner.instance.deref() === instance : component === nameOf(instance))
     );
   return error ? error.text(view) : undefined;
+}
+
+/** A Teleport looks for its target once, when it mounts. Without one it renders nothing. */
+function lostTarget(vnode: VNode, view: View): Partial<Rendered> | undefined {
+  const to = vnode.props?.to;
+  if (!isTeleportWithoutTarget(vnode) || typeof to !== "string") return undefined;
+  const warning = problemsSince(0).map((problem) => problem.text(view))
+    .findLast((text) => text.includes("Teleport target") && text.includes(to));
+  const target = { selector: view.text(to, 100), exists: Boolean(document.querySelector(to)) };
+  return { absent: "no target", target, error: warning };
 }
 
 function absenceOf({ vnode: { component, el } }: Spot): Rendered["absent"] {

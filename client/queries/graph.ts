@@ -5,6 +5,7 @@ import { membersOf, type Store, withTrueKind } from "../adapters/pinia.ts";
 import { allStores, findStore } from "../adapters/stores.ts";
 import { guarded, inSlices } from "../guard/guard.ts";
 import { depsBehind } from "../guard/tracking.ts";
+import type { Read } from "../replay/reads.ts";
 import { allInstances, findInstance, labelOf } from "../source/components.ts";
 import { inputsAmong } from "../facts/explain/inputs.ts";
 import { type Name, Names } from "../facts/explain/names.ts";
@@ -66,7 +67,10 @@ export async function graph(params: Params<"graph">, view: View): Promise<Result
     const readers = new Readers(tracer, effects);
     const roots = starts.slice(0, MAX_STARTS).map((start) => factOf(tracer, start));
     for (const [index, root] of direction === "up" ? [] : roots.entries()) {
-      readers.link(root, depsAt(host, starts[index]).flatMap(readersOf), key ? MAX_DEPTH : 1);
+      const last = tracer.session.run(() => starts[index].touch()).seen.reads.at(-1);
+      const isOfValue = (read: Read) => read.target === last?.target && read.key === last.key;
+      const direct = depsAt(host, starts[index]).flatMap(readersOf);
+      readers.link(root, direct, key ? MAX_DEPTH : 1, isOfValue);
     }
     tracer.session.close();
     return [tracer.session, roots] as const;

@@ -55,6 +55,13 @@ export function isOutlet(vnode: VNode): boolean {
   return kindOfVNode(vnode) === "fragment" && isStable && /^_\w/.test(String(vnode.key));
 }
 
+/** Whether a vnode is a Teleport that is enabled, and has found no target. */
+export function isTeleportWithoutTarget(vnode: VNode): boolean {
+  const { type, props, target } = vnode as VNode & { target?: Element | null };
+  const isDisabled = props?.disabled || props?.disabled === "";
+  return typeof type === "object" && "__isTeleport" in type && !target && !isDisabled;
+}
+
 /** Whether the compiler found nothing in a vnode that can change. */
 export function isHoisted({ patchFlag }: VNode): boolean {
   return patchFlag === HOISTED;
@@ -107,17 +114,17 @@ export function spotAt(instance: Instance, route: readonly number[]): Spot | und
   }, rootSpot(instance));
 }
 
-const spots = new WeakMap<VNode, { tree: unknown; spot?: Spot }>();
+const spots = new WeakMap<Instance, { tree: unknown; spot?: Spot }>();
 
 /** A component's own vnode. A root has none, and neither has what KeepAlive holds out of the page. */
 export function spotOfInstance(instance: Instance): Spot | undefined {
-  const { parent, vnode } = instance;
-  if (!parent || !vnode) return undefined;
-  if (spots.get(vnode)?.tree !== parent.subTree) {
+  const { parent } = instance;
+  if (!parent) return undefined;
+  if (spots.get(instance)?.tree !== parent.subTree) {
     const spot = findSpot(parent, ({ component }) => component === instance);
-    spots.set(vnode, { tree: parent.subTree, spot });
+    spots.set(instance, { tree: parent.subTree, spot });
   }
-  return spots.get(vnode)?.spot;
+  return spots.get(instance)?.spot;
 }
 
 /** A vnode and every vnode above it, innermost first. */

@@ -13,14 +13,12 @@ import { attributesFor, branchAt } from "./attributes.ts";
 import type { Edge } from "./evidence.ts";
 import { expressionStep } from "./expression.ts";
 import { gapSteps, withGaps } from "./gaps.ts";
-import { findLiterals, literalAt, spells } from "./literals.ts";
+import { findLiterals, literalAt, literalNear, spells } from "./literals.ts";
 import { frameIn } from "./operands.ts";
 import { isRowKey } from "./scopes.ts";
 import { excerpt, flatten, type Step, withNote } from "./steps.ts";
 import { type Candidate, locateTag } from "./tags.ts";
 import type { Trail } from "./trail.ts";
-import { importedLiteral, literalNear } from "./literal_search.ts";
-import { placeOf } from "./values.ts";
 
 /** A binding, at its place in a template. */
 export interface Written extends Candidate {
@@ -155,18 +153,6 @@ export class Bindings {
       // A vnode without props of its own is known only by the one around it.
       const line = near ? file.lineAt(near.start!) : site!.line!;
       const code = excerpt(file.text.slice(file.offsetAt(line), file.offsetAt(line + 1)));
-      const isCarried = carrying.some(({ to }) => to.value === fact.value) ||
-        flatten(children).some(({ value }) => value === fact.value);
-      const literal = near || isCarried
-        ? undefined
-        : await importedLiteral(sources, file, fact.value);
-      if (literal) {
-        children.unshift({
-          label: `${fact.value} is written as a literal`,
-          note: "inferred",
-          at: placeOf(sources, literal),
-        });
-      }
       const note = near && !children.length ? "static" : undefined;
       return [{ label: code, note, at: sources.files.location(file.path, line), children }];
     }
@@ -219,9 +205,10 @@ export class Bindings {
       return [{
         label: `<${element.name}> does not set ${String(name).replace("#", "")}`,
         at: this.at(written, element.line),
+        kind: "unset",
       }];
     }
-    const isFixed = steps.every(({ note }) => note === "static");
+    const isFixed = steps.every(({ kind }) => kind === "static");
     const guard = isFixed && !/^(v-|class$|style$)/.test(String(name))
       ? await this.#guardOf(written)
       : [];
@@ -244,6 +231,7 @@ export class Bindings {
     return {
       label: `${fact.value} in ${attribute!.source.split("=")[0]}`,
       note: "static",
+      kind: "static",
       at: this.at(written, line),
     };
   }

@@ -1,5 +1,5 @@
 /** Walks a captured graph both ways from a value: what it reads, and what reads it. */
-import type { Component, Fact } from "../../protocol/mod.ts";
+import type { Component, Fact, Site } from "../../protocol/mod.ts";
 import { calleeOf } from "../source/declarations.ts";
 import { chainsIn } from "../source/expressions.ts";
 import { childrenOf, nameOf, type Node } from "../source/source_file.ts";
@@ -66,13 +66,13 @@ async function trees(trail: Trail, fact: Fact, direction?: string): Promise<Step
 async function readers(trail: Trail, read: Fact, named: Fact, seen: Set<Fact>): Promise<Step[]> {
   const { captured, sources } = trail;
   const steps: Step[] = [];
-  for (const { to } of captured.edges(read, "readBy")) {
+  for (const { to, frames } of captured.edges(read, "readBy")) {
     const isRepeat = seen.has(to) && to.kind === "derived";
     seen.add(to);
     const isHidden = to.kind === "derived" && isInternal(to);
     const children = isRepeat ? [] : await readers(trail, to, isHidden ? named : to, seen);
     if (captured.gaps(to).length) children.push({ label: "… not followed: pass this one as key" });
-    const step = await readerStep(sources, to, named);
+    const step = await readerStep(sources, to, named, frames);
     const own = isHidden
       ? children
       : [isRepeat ? { ...step, note: "see above", at: undefined } : { ...step, children }];
@@ -85,27 +85,51 @@ async function readers(trail: Trail, read: Fact, named: Fact, seen: Set<Fact>): 
   return read.moreReaders ? [...steps, { label: `… ${read.moreReaders} more` }] : steps;
 }
 
-async function readerStep(sources: Sources, fact: Fact, read?: Fact): Promise<Step> {
-  const { kind, holder, text, site, count = 1 } = fact;
+async function readerStep(
+  sources: Sources,
+  fact: Fact,
+  read?: Fact,
+  frames: Site[] = [],
+): Promise<Step> {
+  const { kind, holder, usedBy, slotsOf = [], count = 1 } = fact;
   const times = count > 1 ? ` ×${count}` : "";
   if (kind !== "effect") {
     const { label, value, note, at } = await describeValue(sources, fact);
     return { label: label + (times && `${times}, first`), value, note, at };
   }
   const owner = fact.owner as Component | undefined;
-  const at = site
-    ? sources.files.location(site.file, site.line)
-    : owner?.file && sources.files.location(owner.file);
-  if (!owner) return { label: `a watcher outside any component${times}`, at };
-  const { name, uid } = owner;
+  if (!owner) return { label: `a watcher outside any component${times}` };
+  const isLibrary = owner.marks.includes("library");
+  const [author, site] = await authorOf(sources, [...slotsOf, owner], frames) ??
+    [isLibrary && slotsOf[0] || owner];
+  const { name, uid, file } = author;
+  const others = slotsOf.map(({ name }) => name).join(" or ");
   const step = {
     label: `${holder} of ${times ? `${name}${times}, first ` : ""}${name}#${uid}`,
-    note: text,
-    at,
+    note: author !== owner
+      ? `its slot, shown by ${owner.name}`
+      : isLibrary
+      ? `library${usedBy ? `, used by ${usedBy}` : ""}`
+      : !site && others && `or a slot of it that ${others} wrote` || undefined,
+    at: file && sources.files.location(file, site?.line),
   };
-  return holder === "watcher" && read && !site
+  return holder === "watcher" && read
     ? { ...step, ...await watchCall(sources, owner, read) }
     : step;
+}
+
+/** Which of some components has made a read: the one whose file is innermost on its stack. */
+async function authorOf(
+  sources: Sources,
+  components: Component[],
+  frames: Site[],
+): Promise<[Component, Site] | undefined> {
+  for (const frame of frames) {
+    const file = await sources.open(frame.file);
+    for (const component of file ? components : []) {
+      if (component.file && await sources.open(component.file) === file) return [component, frame];
+    }
+  }
 }
 
 /** Vue does not say where a watcher was made. The one call that names what it reads is taken. */
@@ -146,12 +170,10 @@ async function summary(
         each.kind === "effect" || (each.kind !== "binding" && !isInternal(each))
       )
     ) {
-      labels.add(
-        (await readerStep(sources, each)).label.replace(
-          /( ×\d+)?, first\b.*/,
-          each.kind === "state" ? "" : "$1",
-        ),
-      );
+      const { label } = await readerStep(sources, { ...each, count: 1 });
+      const times = each.count! > 1 && each.kind !== "state" ? ` ×${each.count}` : "";
+      const slots = each.slotsOf && !isInternal(each) ? " or its slots" : "";
+      labels.add(label + slots + times);
     }
     if (more) labels.add(`${more} more`);
     return labels.size ? [{ label: `${title} ${[...labels].join("; ")}` }] : [];

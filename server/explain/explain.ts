@@ -5,11 +5,10 @@ import { attributesFor } from "./attributes.ts";
 import type { Written } from "./bindings.ts";
 import type { Edge } from "./evidence.ts";
 import { expressionStep } from "./expression.ts";
-import { gapSteps, UNDECIDED } from "./gaps.ts";
+import { gapSteps } from "./gaps.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { frameIn } from "./operands.ts";
 import { refusalNote } from "./refusals.ts";
-import { spellingsOf } from "./spellings.ts";
 import { excerpt, flatten, type Step, withNote } from "./steps.ts";
 import type { Trail } from "./trail.ts";
 
@@ -62,9 +61,9 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
   const inputs = captured.inputs(root);
   const gaps = captured.gaps(root);
   const steps = await trail.follow(inputs, root.owner as Component | undefined);
-  const models = what === "text" ? await trail.follow(captured.edges(root, "guardedBy")) : [];
-  const told = new Set(flatten(steps).map(({ label }) => label));
-  const choice = models.filter(({ label }) => !told.has(label))
+  const [model] = captured.edges(root, "guardedBy");
+  const choice = (model ? await trail.steps(model.to) : [])
+    .filter(({ label }) => !flatten(steps).some((step) => step.label === label))
     .map((step) => withNote(step, "inferred: it picks the option that is shown"));
   if (choice.length) return [...choice, ...steps, ...gapSteps(gaps, sources.files)];
   if (root.more) steps.push({ label: "… it has more text: ask about an element inside it" });
@@ -78,9 +77,6 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
     return [{ ...tag, label }];
   }
   const remarks = gapSteps(gaps, sources.files);
-  const spelt = what === "text" && !steps.length
-    ? await spellingsOf(sources, root.value, entrance)
-    : [];
   if (entrance && !steps.length && gaps.some(({ reason }) => reason === "no vnode")) {
     const children = attributesFor(entrance.fact, entrance).map(({ source, line }) => ({
       label: excerpt(source, 60),
@@ -89,82 +85,41 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
     return [...remarks, {
       label: `it lies in ${tag!.label}`,
       at: tag!.at,
-      children: spelt.length ? spelt : children.slice(0, 4),
+      children: children.slice(0, 4),
     }];
   }
   const isLibrary = inputs.length > 0 &&
     inputs.every(({ to }) => to.kind === "binding" && !to.tag && !to.site);
   const isPassedOn = steps.length > 0 && (!what || (what === "text" && spellsOut(steps, inputs)));
   if (!isLibrary || isPassedOn) return [...steps, ...remarks];
-
   const maker = isMadeInScript(trail, inputs[0].to) ? undefined : tag;
-  const name = `${maker?.label ?? `<${(inputs[0].to.owner as Component).name}>`} (library)`;
-  // Of a library's own state, only a switch that is on can be said to have chosen a class.
-  const state = [...trail.internals]
-    .filter((each) => what === "class" ? each.endsWith(" = true") : !each.startsWith(`${what} = `))
-    .slice(0, 2).join(", ");
-  const decided = steps.filter(({ label }) => label !== UNDECIDED);
-  if (decided.length && decided.length < steps.length) {
-    const label = `${name} makes it; it reads these, but cannot tell which decide it`;
-    return [{ label, at: maker?.at, children: decided }, ...remarks];
-  }
-  const isSame = steps.length === 1 && !state && !/^(class|style|text)$/.test(what ?? "");
-  if (isSame) return [withNote(steps[0], `through ${name.replace(" (library)", "")}`), ...remarks];
-  if (steps.length) {
-    // A prop can choose a class that does not spell it, or leave one out.
-    const more = what === "class" ? " these, and perhaps from other props" : "";
-    const label = `${name} makes it from${state && ` its own ${state}, and from`}${more}`;
-    return [{ label, at: maker?.at, children: steps }, ...remarks];
-  }
-  if (spelt.length) {
-    return [
-      { label: `${name} shows it, and no read leads on`, at: tag?.at, children: spelt },
-      ...remarks,
-    ];
-  }
-  if (captured.refusal && entrance) {
-    return [{
-      label: `${name} makes it; inferred from what it is given`,
-      children: await givenTo(trail, entrance),
-    }, ...remarks];
-  }
-  const reason = madeByCall(trail, root);
-  if (reason) return [reason, ...remarks];
-  // A prop may choose what is rendered, or feed a watcher of the library's, and no read shows either.
-  const bound = (entrance ? attributesFor(entrance.fact, entrance) : []).filter(({ directive }) =>
-    directive
-  );
-  // The text for an empty list is chosen by a branch, whose reads are not this vnode's.
-  const given = bound.length && what === "text" ? await givenTo(trail, entrance!) : [];
-  const empty = given.filter(({ children }) => children?.[0]?.value?.startsWith("["));
-  if (empty.length && empty.every(({ children }) => children![0].value === "[]")) {
-    return [{
-      label: `${name} makes it; inferred from what it is given`,
-      at: tag?.at,
-      children: empty,
-    }, ...remarks];
-  }
-  const note = bound.length
-    ? `it is given ${excerpt(bound.map(({ source }) => source).join(" "), 160)}`
-    : undefined;
-  // A text may as well be the app's, and have been copied by a watcher.
-  const verb = what === "text"
-    ? "shows it, as its own text or as a copy that it has made"
-    : "makes it";
-  const label = state
-    ? `${name} makes it from its own ${state}`
-    : `${name} ${verb}${bound.length && !remarks.length ? "; cannot tell from which props" : ""}`;
-  return [{ label, note, at: tag?.at }, ...remarks];
+  const name = maker?.label ?? `<${(inputs[0].to.owner as Component).name}>`;
+  const step = steps.length
+    ? libraryStep(name, steps, what)
+    : unexplainedStep(name, entrance, what);
+  return [{ at: (steps.length ? maker : tag)?.at, ...step }, ...remarks];
 }
 
-/** The app's `h()` that has made a library's component. */
-function madeByCall({ captured, sources }: Trail, root: Fact): Step | undefined {
-  const { site, owner } = captured.edges(root, "guardedBy")
-    .findLast(({ to }) => to.path?.[0] === "#presence" && to.site)?.to ?? {};
-  return site && {
-    label: `<${(owner as Component).name}> (library) makes it; cannot tell from which props`,
-    at: sources.files.location(site.file, site.line),
-  };
+/** A library's value, above those of the app's that it was made from. A prop may count unseen. */
+function libraryStep(name: string, steps: Step[], what = ""): Step {
+  const children = steps.filter(({ kind }) => kind !== "undecided");
+  if (children.length < steps.length) {
+    const label = `${name} (library) makes it; it reads these, but cannot tell which decide it`;
+    return { label, children };
+  }
+  const isHandedOn = steps.length === 1 && !/^(class|style|text)$/.test(what);
+  if (isHandedOn) return withNote(steps[0], `through ${name}`);
+  return { label: `${name} (library) makes it from these, and perhaps from other props`, children };
+}
+
+/** A library's value that leads to nothing of the app's. A prop may still feed a watcher, or choose a branch. */
+function unexplainedStep(name: string, tag?: Written, what?: string): Step {
+  const bound = (tag ? attributesFor(tag.fact, tag) : []).filter(({ directive }) => directive);
+  const given = excerpt(bound.map(({ source }) => source).join(" "), 160);
+  const label = what === "text"
+    ? `${name} (library) shows it; no read was seen that leads to the text, which may be its own or the app's`
+    : `${name} (library) makes it in its own code${given && "; no prop was seen to go into it"}`;
+  return { label, note: given && `it is given ${given}` };
 }
 
 /** Whether a trail holds the very text that a library shows, and not only what it was worked out from. */
@@ -186,11 +141,6 @@ function isMadeInScript({ captured }: Trail, start: Fact): boolean {
     for (const { to } of captured.edges(fact, "suppliedBy")) chain.add(to);
   }
   return false;
-}
-
-/** The attributes by which a tag is given a list with nothing in it. */
-export async function emptyLists(trail: Trail, written: Written): Promise<Step[]> {
-  return (await givenTo(trail, written)).filter(({ children }) => children?.[0]?.value === "[]");
 }
 
 /** All that the app passes to a tag. */

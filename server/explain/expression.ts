@@ -1,162 +1,130 @@
-/** Words one expression of a template: what it read, under the calls and rows that made the reads. */
-import type { Component, Fact, Site } from "../../protocol/mod.ts";
-import { type Chain, chainsIn, findParameter, splitLoop } from "../source/expressions.ts";
+/**
+ * Words one expression of a template. Each of its free names gets a line: what was read through it,
+ * that it was not evaluated, or why it was not followed.
+ */
+import type { Component, Fact } from "../../protocol/mod.ts";
+import { splitLoop } from "../source/expressions.ts";
 import { parseExpression } from "../source/source_file.ts";
-import type { Sources } from "../source/sources.ts";
-import { ancestry, type Attribute, directiveOf, type TemplateElement } from "../source/template.ts";
+import { ancestry, type Attribute, directiveOf } from "../source/template.ts";
+import { rowStep, slotPropStep } from "./aliases.ts";
 import type { Written } from "./bindings.ts";
 import type { Edge } from "./evidence.ts";
-import { frameIn, idleInputs, sourceNames } from "./operands.ts";
+import { leadsTo, type Use, usesIn } from "./free_names.ts";
+import { frameIn, idleInputs, madeAt, sourceNames } from "./operands.ts";
 import { loopOf, slotOf } from "./scopes.ts";
 import { excerpt, type Step } from "./steps.ts";
-import { pathsOf } from "./template_paths.ts";
 import type { Trail } from "./trail.ts";
 import { declaredIn, placeOf } from "./values.ts";
+
+/** An expression that is being explained. */
+export interface Expression {
+  trail: Trail;
+  /** Its binding, with the element whose names it can see. */
+  written: Written;
+  /** The binding whose loops and slots it lies in. */
+  within: Fact;
+}
 
 /** An attribute as written, and below it what it read. */
 export async function expressionStep(
   trail: Trail,
   written: Written,
   attribute: Attribute,
-  edges: Edge[],
+  reads: Edge[],
   value = written.fact.value,
   within = written.fact,
 ): Promise<Step> {
-  const { fact, element, author } = written;
-  const { directive, source, line, column = 0 } = attribute;
+  const { fact, element } = written;
+  const { directive, source, line } = attribute;
   const step = { label: excerpt(source), at: trail.bindings.at(written, line) };
-  if (!directive) return { ...step, note: "static" };
-  if (/^(v-(if|for|slot)|#tag)$/.test(String(fact.path?.[0]))) trail.wanted[fact.id] ??= [];
-  const code = directive === "for" ? splitLoop(attribute.value)[1] : attribute.value;
-  const scope = directive === "for" ? element.parent : element;
-  const isRead = trail.captured.refusal !== undefined || fact.path?.[0] === "v-slot" ||
-    trail.captured.gaps(fact).some(({ reason }) => reason === "no replay");
-  const chains = chainsIn(parseExpression(code));
-  const isUnseen = (chain: Chain) =>
-    chain.every((key) => typeof key === "string") && !code.includes(`${chain.at(-1)}(`) &&
-    (chain.length > 1 ? !slotOf(scope, chain[0]) : slotOf(scope, chain[0])) &&
-    !edges.some((edge) =>
-      edge.basis === "observed" &&
-      (edge.carries ||
-        edge.frames?.some((frame) => sourceNames(frame).startsWith(chain.join("."))))
-    );
-  const wanted = isRead ? chains : chains.filter(isUnseen);
-  if (isRead || wanted.length) {
-    await pathsOf(trail, { ...written, element: scope! }, wanted, within);
-  }
+  if (!directive) return { ...step, note: "static", kind: "static" };
+  if (/^(v-(if|for|slot)|#tag)$/.test(String(fact.path?.[0]))) trail.want(fact);
 
-  const idle = isRead || attribute.directive === "text"
-    ? new Set<Edge>()
-    : idleInputs(code, value, edges);
-  const namesOf = (edge: Edge) =>
-    frameIn(attribute, edge) === 0 ? sourceNames(edge.frames![0]) : "";
-  // An object that only leads to one of its fields is no input.
-  const ends = edges.filter((edge) =>
-    !namesOf(edge) || !/^\w*[[{]/.test(edge.to.value ?? "") ||
-    !edges.some((other) => namesOf(other).startsWith(`${namesOf(edge)}.`))
-  );
-  // Two calls of one function, as of `$t`, have the same name in their frames.
-  const last = line + source.split("\n").length - 1;
-  const isOnLine = ({ line: at }: Site) => at! >= line && at! <= last;
-  const isHere = (at: Site) =>
-    isOnLine(at) && (last > line || (at.column! >= column && at.column! < column + source.length));
-  const messages = edges.filter(({ to }) => to.holder === "message");
-  const [own = messages] = [isHere, isOnLine]
-    .map((test) => messages.filter(({ frames }) => frames?.some(test)))
-    .filter(({ length }) => length);
-  const strays = messages.filter((edge) => !own.includes(edge));
-  const groups = Map.groupBy(ends.filter((edge) => !strays.includes(edge)), (edge) => {
+  const code = directive === "for" ? splitLoop(attribute.value)[1] : attribute.value;
+  const scope = directive === "for" ? element.parent! : element;
+  const expression = { trail, written: { ...written, element: scope }, within };
+  const edges = madeAt(attribute, reads.filter(({ wanted }) => !wanted));
+  const namesOf = (edge: Edge) => {
+    const frame = edge.frames?.[frameIn(attribute, edge)];
+    return frame ? sourceNames(frame) || (edge.to.path?.join(".") ?? "") : "";
+  };
+  const uses = usesIn(parseExpression(code));
+  const isRead = ({ code, keys }: Use) =>
+    edges.some((edge) =>
+      leadsTo(code, namesOf(edge)) || leadsTo(namesOf(edge), code) && !isObject(edge.to) ||
+      (edge.carries && !namesOf(edge) && uses.length === 1 && !slotOf(scope, keys[0]))
+    );
+  // Where an object is handed on, the names beside it have no part in the field that is followed.
+  const isHandedOn = edges.some(({ carries, basis }) => carries && basis === "observed");
+  const unread = isHandedOn ? [] : uses.filter((use) => !isRead(use));
+  const others = await unreadSteps(expression, unread, edges, isRead);
+
+  // An object that only leads to one of its fields is no input, and nor is the name of a class.
+  const isInput = (edge: Edge) =>
+    !(isObject(edge.to) && frameIn(attribute, edge) === 0 && (
+      edges.some((other) => namesOf(other).startsWith(`${namesOf(edge)}.`)) ||
+      others.followed.some(({ code }) => leadsTo(namesOf(edge), code))
+    )) && !(edge.basis === "inferred" && others.followed.length === uses.length);
+  const classNames = attribute.name === "class" ? uses.filter(({ isKey }) => isKey) : [];
+  const isClassName = ({ to }: Edge) =>
+    to.holder === "plain" && classNames.some(({ keys }) => keys.at(-1) === to.path?.at(-1));
+  const inputs = edges.filter((edge) => isInput(edge) && !isClassName(edge));
+  const idle = directive === "text" ? new Set<Edge>() : idleInputs(code, value, edges);
+  const children = [...await readSteps(expression, attribute, inputs, idle), ...others.steps];
+  if (edges.some(isClassName)) {
+    const label = excerpt(classNames.map(({ code }) => code).join(", "));
+    children.push({ label, note: "only the names of classes that the conditions turn on or off" });
+  }
+  const frozen = ancestry(element).flatMap((each) => directiveOf(each, "once", "memo") ?? []);
+  return { ...step, note: frozen[0] && `under v-${frozen[0].directive}`, children };
+}
+
+function isObject({ value = "" }: Fact): boolean {
+  return /^\w*[[{]/.test(value);
+}
+
+/** The reads that were seen, under the calls and the rows that made them. */
+async function readSteps(
+  expression: Expression,
+  attribute: Attribute,
+  edges: Edge[],
+  idle: Set<Edge>,
+): Promise<Step[]> {
+  const { trail, written: { author, element } } = expression;
+  const groups = Map.groupBy(edges, (edge) => {
     const index = frameIn(attribute, edge);
     const names = index < 0 ? "" : sourceNames(edge.frames![index]);
-    if (index > 0) return `call ${names}`;
-    return loopOf(scope, names.split(".")[0]) ? `alias ${names}` : "";
+    return index > 0 ? `${names}()` : loopOf(element, names.split(".")[0]) ? names : "";
   });
-  const children: Step[] = [];
-  const named = new Set<string>();
-  for (const [group, own] of groups) {
-    const [kind, names] = group.split(" ");
-    const below = await trail.follow(own, author, idle);
-    if (kind === "alias") named.add(names.split(".")[0]);
-    if (!kind || !below.length) children.push(...below);
-    else if (kind === "call") {
-      children.push(
-        ...await callSteps(
-          trail.sources,
-          author,
-          names,
-          own[0].frames!.slice(frameIn(attribute, own[0]) - 1),
-          below,
-        ),
-      );
-    } else children.push(await rowStep(trail, written, within, scope, names, below));
-  }
-  const isUnread = !children.length;
-  // A row's item matters by itself, or where nothing else is known.
-  const bare = chains.filter((chain) => chain.length === 1 || !children.length);
-  for (const name of new Set(bare.map(([first]) => first))) {
-    const isCarried = groups.get("")?.some((edge) => frameIn(attribute, edge) < 0);
-    if (loopOf(scope, name) && !named.has(name) && !isCarried) {
-      children.push(await rowStep(trail, written, within, scope, name));
-    } else if (!children.length && slotOf(scope, name)) {
-      const slot = slotOf(scope, name)!;
-      const host = slot.kind === "template" ? slot.parent! : slot;
-      const why = isRead
-        ? "not read without running the render"
-        : edges.length
-        ? "from its own state"
-        : "could not tell what fills it";
-      const read = edges.find((edge) => namesOf(edge).startsWith(`${name}.`)) ??
-        edges.find(({ to }) => to.kind === "prop" && to.path?.join() === name);
-      children.push({
-        label: read && namesOf(read) || name,
-        value: read?.to.value,
-        note: `a slot prop of <${host.name}>: ${why}`,
-        at: trail.bindings.at(written, slot.line),
-      });
-    }
-  }
-  // Of a choice, it is not known which calls were made.
-  if (!isRead && isUnread && !(children.length && /\?[^.]|&&|\|\|/.test(code))) {
-    children.push(...await unreadCalls(trail.sources, author, code));
-  }
-  const frozen = ancestry(element).map((each) => directiveOf(each, "once", "memo")).find((each) =>
-    each
-  );
-  return { ...step, note: frozen && `under v-${frozen.directive}`, children };
-}
-
-/** The functions that an expression calls, where it was seen to read nothing. */
-async function unreadCalls(sources: Sources, author: Component, code: string): Promise<Step[]> {
   const steps: Step[] = [];
-  for (
-    const [name] of chainsIn(parseExpression(code)).filter(([name]) => code.includes(`${name}(`))
-  ) {
-    const declaration = await declaredIn(sources, author, [name]);
-    if (declaration) {
-      steps.push({
-        label: `${name}()`,
-        note: "it reads no reactive state",
-        at: placeOf(sources, declaration),
-      });
-    }
+  for (const [names, own] of groups) {
+    const below = await trail.follow(own, author, idle);
+    if (!names) steps.push(...below);
+    else if (!names.endsWith("()")) steps.push(await rowStep(expression, names.split("."), below));
+    else steps.push(...await callSteps(expression, frameIn(attribute, own[0]), own[0], below));
   }
-  return steps;
+  const [first] = edges;
+  if (steps.length || !first) return steps;
+  // What was read is a library's own, as the props of its slot often are.
+  const label = sourceNames(first.frames?.[frameIn(attribute, first)] ?? { file: "" });
+  return label ? [{ label, value: first.to.value, note: "a library's own value" }] : [];
 }
 
-/** Reads that a function or a getter made, under its name. The frames are its own, and its caller's. */
+/** Reads that a function or a getter made, under its name. */
 async function callSteps(
-  sources: Sources,
-  author: Component,
-  names: string,
-  [inner, frame]: Site[],
+  { trail: { sources }, written: { author } }: Expression,
+  index: number,
+  { frames = [] }: Edge,
   children: Step[],
 ): Promise<Step[]> {
-  const declaration = await declaredIn(sources, author, names.split("."));
+  const [inner, frame] = frames.slice(index - 1);
+  const names = sourceNames(frame);
   if (children.length === 1 && children[0].label.endsWith(names)) return children;
-  const label = frame.code?.endsWith("()") ? `${names}()` : names;
+  const declaration = await declaredIn(sources, author, names.split("."));
+  const isCall = frame.code?.endsWith("()");
   return [{
-    label,
-    note: frame.code?.endsWith("()") ? undefined : "derived",
+    label: isCall ? `${names}()` : names,
+    note: isCall ? undefined : "derived",
     // A function that is injected or passed in is written elsewhere than its name.
     at: declaration && declaration.file === await sources.open(inner.file)
       ? placeOf(sources, declaration)
@@ -165,42 +133,56 @@ async function callSteps(
   }];
 }
 
-/** A name that a `v-for` declares. Without reads of its own, it leads to the list. */
-async function rowStep(
-  trail: Trail,
-  written: Written,
-  within: Fact,
-  scope: TemplateElement | undefined,
-  names: string,
-  reads?: Step[],
-): Promise<Step> {
-  const [name] = names.split(".");
-  const element = loopOf(scope, name)!;
-  const attribute = directiveOf(element, "for")!;
-  const loop = await trail.bindings.loopFact(within, element);
-  const [parameters, list] = splitLoop(attribute.value);
-  const step = {
-    label: names,
-    note: loop?.row === undefined ? undefined : `row ${loop.row}`,
-    from: excerpt(attribute.source, 70),
-    at: trail.bindings.at(written, attribute.line),
-  };
-  if (reads) return { ...step, children: reads };
-  if (!loop) return { ...step, note: "could not tell which v-for row this is" };
-  trail.wanted[loop.id] ??= [];
-  const edges = trail.captured.inputs(loop).filter((edge) => frameIn(attribute, edge) >= 0);
-  const isItem = findParameter(parameters, name)!.position === 0 && /^[\w$.?!]+$/.test(list);
-  const item = isItem ? edges.filter(({ carries }) => carries) : [];
-  // What the other fields of a destructured row were made from says nothing of this one.
-  const idle = new Set(/^\(?\s*[{[]/.test(parameters) ? item : []);
-  if (item.length) return { ...step, children: await trail.follow(item, written.author, idle) };
-  const whole = await expressionStep(
-    trail,
-    { ...written, fact: loop, element },
-    attribute,
-    edges.filter(({ carries }) => !carries),
-    undefined,
-    within,
+/** A line for each name of which no read was seen, and the uses that could be followed otherwise. */
+async function unreadSteps(
+  expression: Expression,
+  unread: Use[],
+  edges: Edge[],
+  isRead: (use: Use) => boolean,
+): Promise<{ steps: Step[]; followed: Use[] }> {
+  const { trail, written: { fact, element, author } } = expression;
+  const gaps = trail.captured.gaps(fact);
+  const wasRun = !gaps.some(({ reason }) => reason === "no replay");
+  const hasAllReads = !gaps.length && !fact.more;
+  const roots = new Set(edges.flatMap(({ frames = [] }) => frames.map(sourceNames)));
+  const [steps, followed, skipped, unseen]: [Step[], Use[], Use[], Use[]] = [[], [], [], []];
+  for (const use of unread) {
+    const { code, keys, call, argumentOf, mayBeSkipped } = use;
+    if (loopOf(element, keys[0]) || slotOf(element, keys[0])) {
+      const isInRow = loopOf(element, keys[0]);
+      // What has been handed to a call that read its fields needs no trail of its own.
+      const isTold = Boolean(argumentOf && isRead(argumentOf)) && keys.length === 1;
+      const step = isInRow
+        ? await rowStep(expression, keys, undefined, isTold || mayBeSkipped && edges.length > 0)
+        : await slotPropStep(expression, keys);
+      if (step.children?.length) followed.push(use);
+      const isMatched = !isInRow && unread.length === 1 && edges.some(({ carries }) => carries);
+      if (step.children?.length || !isMatched) steps.push(step);
+      continue;
+    }
+    const isOwn = (fact.owner as Component).uid === author.uid;
+    if (isOwn && (keys.length > 1 || !wasRun)) trail.want(fact, { code, keys });
+    const wanted = trail.captured.inputs(fact).filter(({ wanted }) => wanted === code);
+    const children = await trail.follow(wanted, author);
+    if (call === "function") {
+      const declaration = await declaredIn(trail.sources, author, keys);
+      const note = !wasRun
+        ? `not followed, because it was not run${
+          children.length ? "; the last render read these, among others" : ""
+        }`
+        : `${mayBeSkipped ? "not called, or " : ""}no read of state was seen in it`;
+      const at = declaration && placeOf(trail.sources, declaration);
+      steps.push({ label: `${code}()`, note, at, children });
+    } else if (children.length) steps.push(...children) && followed.push(use);
+    // The object itself was read, or a call has read its fields.
+    else if (roots.has(keys[0]) || (argumentOf && isRead(argumentOf))) continue;
+    else (hasAllReads && mayBeSkipped && !code.startsWith("$") ? skipped : unseen).push(use);
+  }
+  const fold = (uses: Use[], note: string) =>
+    uses.length ? [{ label: excerpt(uses.map(({ code }) => code).join(", ")), note }] : [];
+  steps.push(
+    ...fold(skipped, "not evaluated"),
+    ...fold(unseen, "not followed, because no read of it was seen"),
   );
-  return { ...step, children: whole.children };
+  return { steps, followed };
 }

@@ -4,9 +4,6 @@ import type { PageFiles } from "../source/files.ts";
 import type { Gap } from "./evidence.ts";
 import { flatten, type Step } from "./steps.ts";
 
-/** Said below the values that some code has read, of which only some may bear on the result. */
-export const UNDECIDED = "cannot tell which of the values that it reads decide it";
-
 const WORDS: Record<Reason, (detail?: string) => string | undefined> = {
   "stale": (fresh) => `the page is stale: a new render gives ${fresh}`,
   "unstable": () => "cannot tell: each render gives another value, as a clock or a counter does",
@@ -29,7 +26,7 @@ const WORDS: Record<Reason, (detail?: string) => string | undefined> = {
     "not followed: it takes a computed that Vue has not run, and a question runs none",
   "Vapor": () =>
     "cannot tell: in a Vapor component only text and bound attributes are followed, by running their effect again",
-  "undecided": () => UNDECIDED,
+  "undecided": () => "cannot tell which of the values that it reads decide it",
   "unnamed": (count) => `it also reads ${count} more, which Vue's records do not name`,
   "no replay": () => undefined,
   "not asked": () => undefined,
@@ -57,13 +54,14 @@ export function gapSteps(gaps: Gap[], files: PageFiles, inLibrary = false): Step
     if (!label || (inLibrary && (!site || reason === "starts work") && INTERNAL.includes(reason))) {
       return [];
     }
-    return { label, at: site && files.location(site.file, site.line) };
+    const kind = reason === "undecided" ? reason : undefined;
+    return { label, kind, at: site && files.location(site.file, site.line) };
   });
 }
 
 /** Some steps, and then the gaps beside them. Where no value is shown, none is undecided. */
 export function withGaps(steps: Step[], gaps: Step[]): Step[] {
-  const hasValues = flatten(steps).some(({ value, note }) => value && note !== "static");
-  const isSaid = steps.some(({ label }) => label === UNDECIDED);
-  return [...steps, ...gaps.filter(({ label }) => label !== UNDECIDED || (hasValues && !isSaid))];
+  const hasValues = flatten(steps).some(({ value }) => value);
+  const isSaid = steps.some(({ kind }) => kind === "undecided");
+  return [...steps, ...gaps.filter(({ kind }) => kind !== "undecided" || (hasValues && !isSaid))];
 }

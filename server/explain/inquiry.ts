@@ -7,7 +7,7 @@ import { Captured } from "./evidence.ts";
 import type { Step } from "./steps.ts";
 import { Trail } from "./trail.ts";
 
-/** Without a replay, each capture gets one template further. */
+/** Each capture may get one loop, slot or template further. */
 const MAX_CAPTURES = 8;
 
 /** What a question can use. */
@@ -31,13 +31,9 @@ export class Inquiry {
     const paths: PathsByBinding = {};
     for (let count = 1;; count++) {
       const evidence = await capture({ replay: !this.context.config.readOnly, paths });
-      const trail = new Trail(new Captured(evidence), this.sources);
+      const trail = new Trail(new Captured(evidence), this.sources, paths);
       const steps = await walk(trail, evidence);
-      const isNew = Object.entries(trail.wanted).some(([id, wanted]) =>
-        wanted.length > (paths[id]?.length ?? -1)
-      );
-      Object.assign(paths, trail.wanted);
-      if (isNew && count < MAX_CAPTURES) continue;
+      if (trail.wantsMore && count < MAX_CAPTURES) continue;
       for (const note of trail.notes) this.notes.add(note);
       return steps;
     }

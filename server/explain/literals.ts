@@ -1,7 +1,7 @@
 /** Finds the literal that a value was written as. A row may have moved, so it is known by its fields. */
 import type { Fact } from "../../protocol/mod.ts";
 import type { Key } from "../../protocol/paths.ts";
-import { bare, descendantsOf, nameOf, type Node } from "../source/source_file.ts";
+import { bare, descendantsOf, nameOf, type Node, type SourceFile } from "../source/source_file.ts";
 
 /** A literal, and how many other fields of its object agree with the page. */
 export interface Literal {
@@ -90,9 +90,13 @@ export function findLiterals(roots: Node[], { path = [], value = "", record }: F
   return found.filter(({ agreeing }) => agreeing === best);
 }
 
-/** The one literal below a node that spells a value, wherever it stands. */
-export function onlyLiteral(roots: Node[], shown = ""): Node | undefined {
-  const [node, other] = roots.flatMap(descendantsOf).filter((each) =>
+/** The one literal of a text in the smallest part of a file, around an offset, that has just one. */
+export function literalNear(file: SourceFile, offset: number, shown = ""): Node | undefined {
+  return file.around(offset).toReversed().map((node) => onlyLiteral(node, shown)).find(Boolean);
+}
+
+function onlyLiteral(root: Node, shown: string): Node | undefined {
+  const [node, other] = descendantsOf(root).filter((each) =>
     /Literal$/.test(each.type) && spells(each, shown)
   );
   return other || !shown.startsWith('"') ? undefined : node;

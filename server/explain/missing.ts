@@ -2,6 +2,7 @@
 import type { Component } from "../../protocol/mod.ts";
 import type { SourceFile } from "../source/source_file.ts";
 import { ancestry, directiveOf, subtree, type TemplateElement } from "../source/template.ts";
+import { droppedRows } from "./dropped_row.ts";
 import type { Question } from "./explain.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { obstacles } from "./obstacles.ts";
@@ -55,8 +56,9 @@ export async function explainMissing(
   // One search over all, so that a tag in one template comes before mere text in another.
   const all = templates.flatMap(({ elements }) => elements);
   let found = new Set(search(all, missing));
+  const asked = missing;
+  const keys = found.size ? [] : await page.read("messageKeys", { text: missing });
   if (!found.size) {
-    const keys = await page.read("messageKeys", { text: missing });
     found = new Set(askingFor(all, keys));
     const [key] = keys;
     // What is not mounted is looked for by the key too.
@@ -78,7 +80,10 @@ export async function explainMissing(
     );
     matches.push(...[...users].map((element) => ({ ...template, element })));
   }
-  if (!matches.length) return elsewhere(inquiry, only ? [] : unmounted, missing, only?.component);
+  if (!matches.length) {
+    const rows = await droppedRows(inquiry, asked, keys);
+    return rows.length ? rows : elsewhere(inquiry, only ? [] : unmounted, missing, only?.component);
+  }
 
   const steps: Step[] = [];
   for (const { component, instances, file, element } of matches.slice(0, MAX_MATCHES)) {
@@ -89,7 +94,7 @@ export async function explainMissing(
     const children = await obstacles(inquiry, rendering, element, MAX_DEPTH);
     const inRows = !selector && ancestry(element).some((each) => directiveOf(each, "for"));
     const isUnsure = children.length > 0 &&
-      children.every(({ label }) => label.startsWith("cannot tell"));
+      children.every(({ kind }) => kind === "unknown");
     const verdict = isUnsure
       ? "was not found in the page"
       : children.length
@@ -147,7 +152,7 @@ function elsewhere(
     `No tag, #id, .class or text like ${JSON.stringify(missing)} is in the templates of ` +
       `${
         only?.name ?? "the mounted components"
-      }, or of those imported there. For text that comes ` +
-      "from data, pass its tag; for another route's, see vue_route.",
+      }, or of those imported there, and no list in the state has it. ` +
+      "Try search_files; for another route's, see vue_route.",
   );
 }

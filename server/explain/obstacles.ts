@@ -1,5 +1,5 @@
 /** What keeps one tag of a template out of the page. */
-import type { Rendered } from "../../protocol/mod.ts";
+import type { Address, Rendered } from "../../protocol/mod.ts";
 import {
   ancestry,
   branchesOf,
@@ -11,12 +11,13 @@ import {
 } from "../source/template.ts";
 import { attributesFor } from "./attributes.ts";
 import type { Written } from "./bindings.ts";
-import { emptyLists, givenTo } from "./explain.ts";
+import { givenTo } from "./explain.ts";
 import { expressionStep } from "./expression.ts";
 import { gapSteps } from "./gaps.ts";
 import type { Inquiry } from "./inquiry.ts";
+import { frameIn } from "./operands.ts";
 import { Rendering } from "./rendering.ts";
-import { type Step, withNote } from "./steps.ts";
+import { excerpt, type Step, withNote } from "./steps.ts";
 import type { Trail } from "./trail.ts";
 
 /** What keeps an element out of the page. Nothing, if it is there. */
@@ -61,21 +62,19 @@ export async function obstacles(
       slotName(each) === slotName(element) && rendering.has(each)
     );
     // Vue drops the content of a slot that is nothing but false conditions.
-    if (hostVNode?.outlets?.includes(slotName(element)) && !isSlotShown) {
-      const guarded = way.slice(way.indexOf(element)).find((each) => directiveOf(each, "if"));
-      if (guarded) return await emptySlot(inquiry, hostVNode, guarded);
+    const outlet = hostVNode?.outlets?.find(({ name }) => name === slotName(element));
+    const guarded = way.slice(way.indexOf(element)).find((each) => directiveOf(each, "if"));
+    if (outlet && guarded && !isSlotShown) {
+      return await emptySlot(inquiry, rendering, outlet, guarded);
     }
     // A column's slot is rendered once for each row of the table around it.
     const table = hostVNode && !isSlotShown && host.parent?.kind === "component" &&
       rendering.vnode(host.parent, "component");
-    const noRows = table ? await explainAt(inquiry, table, "#tag", emptyLists) : [];
-    if (noRows.length) {
-      return [{
-        label: `<${host!.parent!.name}> has no rows`,
-        note: "inferred",
-        at: at(host!.parent!),
-        children: noRows,
-      }];
+    const given = table ? await explainAt(inquiry, table, "#tag", givenTo) : [];
+    const lists = given.filter(({ children }) => children?.[0]?.value === "[]");
+    if (lists.length) {
+      const label = `<${host!.parent!.name}> has no rows`;
+      return [{ label, note: "inferred", at: at(host!.parent!), children: lists }];
     }
     if (hostVNode && !isSlotShown) {
       return [
@@ -98,6 +97,7 @@ export async function obstacles(
     return [{
       label: `cannot tell: <${element.name}> has no vnode, and no condition was seen to stop it`,
       at: at(element),
+      kind: "unknown",
     }];
   }
   return [];
@@ -142,17 +142,22 @@ function conditions(
 }
 
 /** The condition that leaves a slot with nothing to show. */
-function emptySlot(inquiry: Inquiry, host: Rendered, guarded: TemplateElement): Promise<Step[]> {
-  return explainAt(inquiry, host, "v-slot", async (trail, written) => {
-    const guard = directiveOf(guarded, "if")!;
-    const step = await expressionStep(
-      trail,
-      { ...written, element: guarded.parent! },
-      guard,
-      trail.captured.inputs(written.fact),
-    );
-    return [withNote(step, "false")];
-  });
+function emptySlot(
+  inquiry: Inquiry,
+  { file, facts: { component: author } }: Rendering,
+  { address: at }: { address: Address },
+  guarded: TemplateElement,
+): Promise<Step[]> {
+  const guard = directiveOf(guarded, "if")!;
+  return inquiry.walk(
+    (request) => inquiry.page.read("explain", { at, what: "v-slot", ...request }),
+    async (trail) => {
+      const [{ to: fact }] = trail.captured.inputs(trail.captured.roots[0]);
+      const reads = trail.captured.inputs(fact).filter((edge) => frameIn(guard, edge) >= 0);
+      const written = { fact, author, file, element: guarded.parent!, score: 0 };
+      return [withNote(await expressionStep(trail, written, guard, reads, "false"), "false")];
+    },
+  );
 }
 
 /** An element or a component that has a vnode, and still shows nothing. */
@@ -166,6 +171,19 @@ async function absence(
   const { sources, page } = inquiry;
   const at = sources.files.location(file.path, element.line);
   const name = `<${element.name}>`;
+  if (vnode.target) {
+    const { selector, exists } = vnode.target;
+    return [{
+      label: `${name} has no target: ${
+        JSON.stringify(selector)
+      } was not in the document when it mounted`,
+      note: exists
+        ? "it is there now: add defer, from Vue 3.5, or mount the Teleport later"
+        : undefined,
+      at,
+      children: vnode.error ? [{ label: `Vue warned: ${excerpt(vnode.error, 90)}` }] : [],
+    }];
+  }
   if (vnode.absent === "pending") {
     return [{
       label: vnode.error

@@ -41,6 +41,25 @@ export function frameIn(
 }
 
 /**
+ * Leaves out the reads that a neighbour has made through the same names. A source map may be coarse
+ * or out of date, so a position counts only if it puts another read of those names in the attribute.
+ */
+export function madeAt(attribute: Attribute, edges: Edge[]): Edge[] {
+  const { source, line, column = 0 } = attribute;
+  const last = line + source.split("\n").length - 1;
+  const frameOf = (edge: Edge) => edge.frames?.[frameIn(attribute, edge)];
+  const isOnLine = (at?: Site) => at?.line! >= line && at?.line! <= last;
+  const isHere = (at?: Site) =>
+    isOnLine(at) &&
+    (last > line || (at!.column! >= column && at!.column! < column + source.length));
+  const rivals = Map.groupBy(edges, (edge) => frameOf(edge)?.code);
+  return edges.filter((edge) => {
+    const frames = rivals.get(frameOf(edge)?.code)!.map(frameOf);
+    return [isHere, isOnLine].find((test) => frames.some(test))?.(frameOf(edge)) ?? true;
+  });
+}
+
+/**
  * The inputs of an expression that did not decide its value: the false operands of a true `||`, the
  * true ones of a false `&&`, and the classes that are switched off.
  */

@@ -11,6 +11,10 @@ export interface Step {
   /** A location, such as `src/components/Pay.vue:9`. */
   at?: string;
   children?: Step[];
+  /** What it says, for the code that builds on it. `unknown` is a cause that could not be found. */
+  kind?: "static" | "unset" | "undecided" | "unknown";
+  /** Whether its note says that it is inferred. */
+  isInferred?: boolean;
 }
 
 /** Code as one short line. */

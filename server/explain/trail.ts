@@ -1,17 +1,15 @@
 /** Walks a captured graph upstream, and gives the steps that are the app's own. */
-import type { Component, Fact, PathsByBinding } from "../../protocol/mod.ts";
+import type { Component, Fact, PathsByBinding, WantedPath } from "../../protocol/mod.ts";
 import { formatPath } from "../../protocol/paths.ts";
 import { calleeOf } from "../source/declarations.ts";
 import type { Sources } from "../source/sources.ts";
 import { Bindings } from "./bindings.ts";
 import type { Captured, Edge } from "./evidence.ts";
-import { gapSteps, UNDECIDED, withGaps } from "./gaps.ts";
-import { mapperStep } from "./mappers.ts";
+import { gapSteps, withGaps } from "./gaps.ts";
+import { unrecordedSteps, wantPlainValues } from "./getters.ts";
 import { idleInputs } from "./operands.ts";
-import { spellingsOf } from "./spellings.ts";
-import { flatten, type Step, withNote } from "./steps.ts";
-import { declaredIn, describeValue, destructuredIn, isInternal, placeOf } from "./values.ts";
-import { literalAnywhere } from "./literal_search.ts";
+import { type Step, withNote } from "./steps.ts";
+import { declaredIn, describeValue, isInternal, placeOf } from "./values.ts";
 
 /** A page can send any graph, so the walk is bounded whatever its shape. */
 const MAX_VISITS = 600;
@@ -20,16 +18,28 @@ const MAX_INPUTS = 8;
 /** One explanation under way. It remembers what it has explained, so that it says it once. */
 export class Trail {
   readonly bindings: Bindings = new Bindings(this);
-  /** What the page must read for the bindings whose render could not be run. */
-  readonly wanted: PathsByBinding = {};
+  /** Whether the walk needs something that this capture has not followed. */
+  wantsMore = false;
   /** The things that could not be done, each said once at the end. */
   readonly notes: Set<string> = new Set();
-  /** The library's own state at which the trail has ended. */
-  readonly internals: Set<string> = new Set();
   #explained = new Map<Fact, Step[]>();
   #visits = 0;
 
-  constructor(readonly captured: Captured, readonly sources: Sources) {}
+  /** @param wanted What the captures of this question are to follow. The walk adds to it. */
+  constructor(
+    readonly captured: Captured,
+    readonly sources: Sources,
+    private readonly wanted: PathsByBinding,
+  ) {}
+
+  /** Asks the next capture to follow a binding, and to read a path for it. */
+  want({ id }: Fact, path?: WantedPath): void {
+    const isKnown = this.wanted[id] &&
+      (!path || this.wanted[id].some(({ code }) => code === path.code));
+    if (isKnown) return;
+    this.wanted[id] = [...this.wanted[id] ?? [], ...path ? [path] : []];
+    this.wantsMore = true;
+  }
 
   /** The steps for the far ends of some links. Those in `idle` are not followed further. */
   async follow(edges: Edge[], within?: Component, idle: Set<Edge> = new Set()): Promise<Step[]> {
@@ -37,17 +47,20 @@ export class Trail {
     for (const edge of edges) {
       for (const step of await this.steps(edge.to, within, idle.has(edge))) {
         // A library may add props to a vnode of the app's.
-        if (edge.basis === "inferred" && / does not set /.test(step.label)) continue;
+        if (edge.basis === "inferred" && step.kind === "unset") continue;
         const twin = steps.findIndex(({ label, at }) =>
           label === step.label && (at === step.at || !at || !step.at)
         );
         if (twin >= 0 && (steps[twin].at || !step.at)) continue;
         if (twin >= 0) steps.splice(twin, 1);
-        const isInferred = edge.basis === "inferred" && !step.note?.includes("inferred") &&
-          step.label !== UNDECIDED;
-        const isPart = edge.kind === "reads" && !edge.carries;
-        const why = isPart ? "inferred: the text contains it" : "inferred from an equal value";
-        steps.push(isInferred ? withNote(step, why) : step);
+        const isInferred = edge.basis === "inferred" && !step.isInferred &&
+          step.kind !== "undecided";
+        const why = edge.carries
+          ? "inferred from an equal value"
+          : edge.kind === "reads"
+          ? "inferred: it was read for this element, and may count"
+          : "inferred: the text contains it";
+        steps.push(isInferred ? { ...withNote(step, why), isInferred } : step);
       }
     }
     // An object is not printed beside one of its own fields.
@@ -96,8 +109,7 @@ export class Trail {
         ...await this.follow(captured.inputs(fact), within),
         ...await this.history(fact, within),
       ];
-      const step = { label: fact.text ?? "", at, children };
-      return [fact.made ? await mapperStep(this.sources, fact.made, step) : step];
+      return [{ label: `${fact.made ? "made by the app " : ""}${fact.text ?? ""}`, at, children }];
     }
     if (!isInternal(fact)) {
       return [
@@ -107,12 +119,6 @@ export class Trail {
       ];
     }
     const behind = await this.follow(captured.inputs(fact), within);
-    const name = fact.kind === "prop" && fact.value === "true" && captured.inputs(fact).length
-      ? fact.path?.[0]
-      : fact.kind === "state" && fact.text;
-    if (!behind.length && name && !/^\d+$/.test(String(name))) {
-      this.internals.add(`${name} = ${fact.value}`);
-    }
     // A library may keep the rows that it has loaded for the app in state of its own.
     const sources = behind.length
       ? []
@@ -149,10 +155,7 @@ export class Trail {
       const from = only.note ? `${only.label} (${only.note})` : only.label;
       return { ...step, from, at: only.at, children: only.children };
     }
-    if (edges.length && !only) {
-      const spelt = await spellingsOf(sources, fact.value);
-      children.push({ label: "a library's own component passes it", children: spelt });
-    }
+    if (edges.length && !only) children.push({ label: "a library's own component passes it" });
     const isDefault = captured.gaps(fact).some(({ reason }) => reason === "default");
     const declaration = await declaredIn(
       sources,
@@ -167,7 +170,7 @@ export class Trail {
 
   async #value(fact: Fact, within: Component | undefined, isLeaf: boolean): Promise<Step> {
     const { captured, sources } = this;
-    const { declaration, definition, isLiteral, isAsDeclared, ...step } = await describeValue(
+    const { declaration, getter, isLiteral, isAsDeclared, ...step } = await describeValue(
       sources,
       fact,
       within,
@@ -177,38 +180,26 @@ export class Trail {
     if (isLeaf) return step;
     // A plain `ref` that equals a model is only a copy that the app keeps in step, if it does.
     const isOwnRef = /^(shallowRef|ref)$/.test(calleeOf(declaration?.value) ?? "");
-    // Where a computed's field is a constant's, what else the getter read went into other fields.
-    const isConstant = fact.kind === "derived" && step.children !== undefined;
-    const inputs = captured.inputs(fact).filter(({ kind, basis, carries }) =>
-      !isLiteral && (carries || !isConstant) &&
-      !(isOwnRef && kind === "sameContents" && basis === "inferred")
+    const inputs = captured.inputs(fact).filter(({ kind, basis }) =>
+      !isLiteral && !(isOwnRef && kind === "sameContents" && basis === "inferred")
     );
     const owner = typeof fact.owner === "object" ? fact.owner : within;
-    const children = await this.follow(
-      inputs,
-      owner,
-      idleInputs(definition ?? "", fact.value, inputs),
-    );
+    const idle = idleInputs(getter?.file.textOf(getter.node) ?? "", fact.value, inputs);
+    const children = await this.follow(inputs, owner, idle);
     const gaps = captured.gaps(fact).filter(({ reason }) =>
       reason === "not reactive"
         ? !(isLiteral || fact.value?.startsWith("ƒ") || !declaration)
-        : !/^(undecided|unnamed)$/.test(reason) || !(isLiteral || isConstant)
+        : !/^(undecided|unnamed)$/.test(reason) || !isLiteral
     );
-    // A computed may take a field's text from a plain constant, whose reads cannot be seen.
-    const isUnaccounted = fact.kind === "derived" && !isLiteral && !step.children &&
-      fact.path!.length > 1 &&
-      /^"/.test(fact.value ?? "") &&
-      !flatten(children).some(({ label, value }) =>
-        value === fact.value || label.includes(fact.value!)
-      );
-    const literal = isUnaccounted && await literalAnywhere(sources, fact);
-    if (literal) {
-      children.unshift({
-        label: "written as a literal",
-        note: "inferred",
-        at: placeOf(sources, literal),
-      });
-    }
+    // Inputs that are all a library's own account for none of the getter's names.
+    const shown = children.length ? inputs : [];
+    // Where the inputs are cut short, or one of them is the value, the getter's other names say nothing.
+    const isOpen = getter && !isLiteral && !fact.more && !shown.some(({ carries }) => carries) &&
+      gaps.every(({ reason }) => /^(not reactive|undecided)$/.test(reason));
+    const isFound = fact.path!.length > 1 &&
+      shown.some(({ to, basis }) => basis === "inferred" || to.kind === "external");
+    if (isOpen && !isFound) await wantPlainValues(this, fact, getter);
+    const unrecorded = isOpen && !isFound ? await unrecordedSteps(this, getter, shown) : [];
     // A library's wrapper of a ref may have that ref's name.
     if (
       children.length === 1 && children[0].label === step.label &&
@@ -219,7 +210,8 @@ export class Trail {
     // What is as it was declared, and was never written, equals a reply's field only by chance.
     const isUntouched = isAsDeclared && !captured.edges(fact, "writtenBy").length &&
       captured.edges(fact, "cameFrom").every(({ basis }) => basis === "inferred");
-    const isModel = inputs[0]?.kind === "sameContents" && children.length === 1 && children[0].from;
+    const isModel = inputs[0]?.kind === "sameContents" && inputs[0].carries &&
+      children.length === 1 && children[0].from;
     if (isModel) {
       return {
         ...children[0],
@@ -235,14 +227,8 @@ export class Trail {
         ...children,
         ...fact.more ? [{ label: `… ${fact.more} more` }] : [],
         ...gapSteps(gaps, sources.files),
-        ...declaration && gaps.some(({ reason }) => reason === "not reactive")
-          ? destructuredIn(sources, declaration)
-          : [],
+        ...unrecorded,
         ...isUntouched ? [] : await this.history(fact, within),
-        // A literal elsewhere that looks the same is not where a reply's value came from.
-        ...captured.edges(fact, "cameFrom").some(({ basis }) => basis === "observed")
-          ? []
-          : step.children ?? [],
       ],
     };
   }

@@ -11,22 +11,21 @@ import {
 import { bare, childrenOf, nameOf, type Node, type SourceFile } from "../source/source_file.ts";
 import type { Sources } from "../source/sources.ts";
 import { nodeAt, spells } from "./literals.ts";
-import { literalInRoutes, literalOf } from "./literal_search.ts";
+import { literalOf } from "./literal_search.ts";
 import { excerpt, type Step } from "./steps.ts";
 import { keysTo } from "../source/expressions.ts";
 
 /** A value as a step, and what the source says of it. */
 export interface Described extends Step {
   declaration?: Declaration;
-  /** For a computed, the code of its getter. */
-  definition?: string;
+  /** For a computed, the body of its getter. */
+  getter?: Declaration;
   /** Whether `at` is the line of the very literal, so that nothing else went into it. */
   isLiteral?: boolean;
   /** Whether its declaration spells the value that it has. */
   isAsDeclared?: boolean;
 }
 
-const MAX_REPEATS = 3;
 const VUE_STATE = /^(shallow)?(ref|reactive)$/i;
 
 /** The location of a declaration. */
@@ -93,10 +92,10 @@ export async function describeValue(
 
   const holder = fact.holder ?? calleeOf(declaration?.value)?.match(VUE_STATE)?.[0];
   const made = kind === "derived" ? await getterOf(sources, fact, declaration) : undefined;
-  step.definition = made?.file.textOf(made.node);
-  const isLong = made?.node.type === "BlockStatement" && step.definition!.length > 90;
+  const definition = made?.file.textOf(made.node) ?? "";
+  const isLong = made?.node.type === "BlockStatement" && definition.length > 90;
   const code = made
-    ? !isLong && excerpt(step.definition!, 70)
+    ? !isLong && excerpt(definition, 70)
     : declaration && originOf(declaration, fact);
   const word = holder === "plain" ? "not reactive" : holder;
   const provider = injected && `injected from ${injected.provider?.name ?? "the app"}`;
@@ -105,32 +104,15 @@ export async function describeValue(
     ? placeOf(sources, declaration?.file === made?.file ? declaration! : made ?? declaration!)
     : file && sources.files.location(file, owner ? undefined : fact.site?.line);
 
-  const literal = count > 1 || isHandedOn
-    ? undefined
-    : holder === "route"
-    ? await literalInRoutes(sources, fact)
-    : await literalOf(sources, fact, declaration, made);
-  if (literal?.isElsewhere && !step.at && !literal.repeats) {
-    step.at = placeOf(sources, literal);
-  } else if (literal?.isElsewhere) {
-    const { repeats = [literal] } = literal;
-    step.children = repeats.slice(0, MAX_REPEATS).map((each) => ({
-      label: "written as a literal",
-      note: repeats.length > 1 ? `inferred: one of ${repeats.length} places` : "inferred",
-      at: placeOf(sources, each),
-    }));
-  } else if (literal) Object.assign(step, { at: placeOf(sources, literal), isLiteral: true });
+  const literal = count === 1 && !isHandedOn && await literalOf(sources, fact, declaration, made);
+  if (literal) Object.assign(step, { at: placeOf(sources, literal), isLiteral: true });
   step.isAsDeclared = step.isLiteral ||
     Boolean(
       declaration?.value && !declaration.rest?.length && spells(declaration.value, value ?? ""),
     );
   const shown = step.isLiteral ? undefined : code;
-  step.note = [
-    [word, shown].filter(Boolean).join(": "),
-    provider,
-    literal?.isElsewhere && !step.children && "line inferred",
-  ].filter(Boolean).join(", ");
-  return step;
+  step.note = [[word, shown].filter(Boolean).join(": "), provider].filter(Boolean).join(", ");
+  return { ...step, getter: made };
 }
 
 /** Where a component takes a plain value out of an object, and so cuts its tie to it. */
@@ -252,24 +234,4 @@ function provision(file: SourceFile, key: string): Declaration | undefined {
     (calls.length === 1 ? calls[0] : undefined) ??
     nodes.find((each) => "key" in each && nameOf(each.key as Node) === "provide");
   return node && { file, node, value: argumentsOf(node)[1] };
-}
-
-/** The names in a getter that were destructured from something, and so may have lost their tie to it. */
-export function destructuredIn(
-  sources: Sources,
-  { file, node }: Declaration,
-): Step[] {
-  const steps: Step[] = [];
-  for (
-    const name of new Set(file.textOf(node).match(/(?<![\w$.])[A-Za-z_$][\w$]*(?![\w$(]|\.value)/g))
-  ) {
-    const pattern = file.nodes().findLast((each) =>
-      each.type === "VariableDeclarator" && each.start! < node.start! &&
-      each.id.type === "ObjectPattern" && keysTo(each.id, name)
-    );
-    if (!pattern) continue;
-    const note = `not reactive: ${excerpt(file.textOf(pattern), 80)}`;
-    steps.push({ label: name, note, at: placeOf(sources, { file, node: pattern }) });
-  }
-  return steps;
 }

@@ -75,7 +75,9 @@ export class Declarations {
     const twin = Number(nth) - 1;
     const file = await this.sources.store(id, twin);
     const calls = file?.nodes().filter((node) => calleeOf(node) === "defineStore") ?? [];
-    const call = calls.find((node) => idOf(argumentsOf(node)[0]) === id);
+    const call = calls.length === 1
+      ? calls[0]
+      : calls.find((node) => idOf(argumentsOf(node)[0]) === id);
     if (!file || !call) return undefined;
     const definition = { file, node: call, value: call };
     return await this.below(await this.#member(definition, name), keys) ?? { file, node: call };

@@ -8,6 +8,11 @@ export type Chain = [name: string, ...keys: (string | number | Chain)[]];
 const GLOBALS =
   /^(undefined|NaN|Infinity|is(Finite|NaN)|parse(Float|Int)|(de|en)codeURI(Component)?|Math|Number|Date|Array|Object|Boolean|String|RegExp|Map|Set|JSON|Intl|BigInt|console|Error|Symbol)$/;
 
+/** Whether a name is one of the globals that a template may use. */
+export function isGlobal(name: string): boolean {
+  return GLOBALS.test(name);
+}
+
 /** The distinct chains that some code reads, in order. `this.a.b` counts as `a.b`. */
 export function chainsIn(root: Node | undefined): Chain[] {
   if (!root) return [];

@@ -117,10 +117,17 @@ export class Sources {
   async store(id: string, twin: number): Promise<SourceFile | undefined> {
     const quoted = `["'\`]${RegExp.escape(id)}["'\`]`;
     const definition = new RegExp(`defineStore(<[^(]*>)?\\(\\s*(\\{[^]*?\\bid:\\s*)?${quoted}`);
-    return (await this.containing(
-      (text) => text.includes("defineStore") && definition.test(text),
-      twin + 1,
-    )).at(-1);
+    const defining = (pattern: RegExp, most: number) =>
+      this.containing((text) => text.includes("defineStore") && pattern.test(text), most);
+    const literal = (await defining(definition, twin + 1)).at(-1);
+    if (literal) return literal;
+    // The id may be a constant, or a member of an enum.
+    const constant = new RegExp(`([\\w$]+)\\s*[=:]\\s*${quoted}`);
+    const names = (await this.containing((text) => constant.test(text)))
+      .map(({ text }) => RegExp.escape(constant.exec(text)![1]));
+    const byName = new RegExp(`defineStore\\(\\s*(\\w+\\.)?(${names.join("|")})\\s*,`);
+    const [only, other] = names.length ? await defining(byName, 2) : [];
+    return other ? undefined : only;
   }
 }
 

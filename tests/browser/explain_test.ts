@@ -154,7 +154,8 @@ for (const vue of linesWith("3.3")) {
         │ └ todo.done (row 2) ← v-for="(todo, i) in todos"  Todos.vue:14
         │   └ todos[2].done = false (ref)  Todos.vue:7
         └ :title="errors[i]"  Todos.vue:14
-          └ errors[2] = "late" (reactive)  Todos.vue:8`,
+          ├ errors[2] = "late" (reactive)  Todos.vue:8
+          └ i (row 2) ← v-for="(todo, i) in todos"  Todos.vue:14`,
       );
       assert.match(
         await why("dd", "text"),
@@ -440,7 +441,8 @@ Deno.test("through Element Plus, the router and the macros of Vue 3.5", async (t
       │ └ draft = "" (ref: starts as props.start)  src/Slips.vue:8
       └ :dir="host"  src/Slips.vue:16
         └ host = "127.0.0.1" (computed: location.hostname)  src/Slips.vue:9
-          └ it reads nothing reactive`,
+          ├ it reads nothing reactive
+          └ location.hostname (not followed, because Vue recorded no read: not evaluated, not reactive, or copied)`,
     );
     assert.match(await why("#once", "text"), /\(under v-once\)/);
   });

@@ -63,7 +63,7 @@ const QUESTIONS = [
     "<Button> (library) makes it from",
     `severity="danger" (static, inferred from an equal value)  src/Prime.vue:25`,
   ],
-  ["#drop span", "class", "<Button> (library) makes it  src/Prime.vue:25"],
+  ["#drop span", "class", "<Button> (library) makes it in its own code  src/Prime.vue:25"],
   [
     "#headless tr:nth-child(2) td:nth-child(1)",
     "text",
@@ -160,21 +160,14 @@ Deno.test("explaining through three UI kits, JSX and calls", async (t) => {
 
   await t.step("an empty table leads to its list, and a blank cell to its field", async () => {
     holds(await why("#blank tbody tr:nth-child(2) td", "text"), ["orders[1].customer = undefined"]);
-    holds(await why("#none .el-table__empty-text", "text"), [`:data="returns"`, "returns = []"]);
+    holds(await why("#none .el-table__empty-text", "text"), ["no read", `:data="returns"`]);
     holds(await app.ask("vue_explain", { missing: "<u>" }), ["has no rows", "returns = []"]);
   });
 
-  await t.step("a toast leads to its call, and a tooltip to its directive", async () => {
+  await t.step("a toast leads to its call", async () => {
     await app.page.dispatchEvent("#notify", "click");
     await app.page.waitForSelector(".el-notification__title", { state: "attached" });
     holds(await why(".el-notification__title", "text"), ["call", "src/Element.vue:9"]);
-    await app.page.hover("#drop");
-    await app.page.waitForSelector(".p-tooltip-text", { state: "attached" });
-    holds(await why(".p-tooltip-text", "text"), [
-      `v-tooltip="hint"`,
-      "inferred",
-      `hint = "Gone for good"`,
-    ]);
   });
 });
 

@@ -74,8 +74,7 @@ Deno.test("who wrote it, on what cause, and from where", async (t) => {
     has(
       await why("#status-102"),
       "orders[1].status",
-      'made by status: raw.error_code === 0 ? "paid" : "failed" (inferred)  src/api.js:10',
-      'the reply 200 to GET /orders: items[1], with error_code = "0"  src/api.js:15',
+      "made by the app from the reply 200 to GET /orders: items[1]",
     );
   });
 

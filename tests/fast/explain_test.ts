@@ -18,6 +18,8 @@ const ORDERS = `export const orders = [
   { id: 3, name: "Cy", total: 20 },
 ];`;
 
+const requested = [];
+
 const rows = [{
   name: "a row of a list inside a <template v-for>",
   app: sfc(
@@ -496,7 +498,7 @@ createApp(App).use(router).mount("#app");`,
     `<p :title="paid || next">{{ page }}</p>`,
   ),
   asks: [
-    why("p", "title", "paid = true", { not: "next =" }),
+    why("p", "title", "paid = true", "next (not evaluated)"),
     why("p", "text", "page = 1"),
     ({ window }) => assert.equal(window.runs, 0),
   ],
@@ -504,13 +506,17 @@ createApp(App).use(router).mount("#app");`,
   name: "what a render writes, fetches or logs is held back, and reported",
   app: sfc(
     `${VUE}\nconst state = reactive({ n: 0 });\nwindow.state = state;
-const bump = () => { if (window.armed) { state.n++; localStorage.setItem("k", "v"); console.warn("x"); } return "ok"; };`,
+const bump = () => { if (window.armed) { state.n++; localStorage.setItem("k", "v"); fetch("/log"); console.warn("x"); } return "ok"; };`,
     `<p :title="bump()" />`,
   ),
+  api: { "/log": ({ url }) => requested.push(url) },
   asks: [
     act("armed = true"),
     why("p", "title", /side effect.*write of state.n {2}src\/App.vue:5/),
-    ({ window, complaints }) => {
+    async ({ window, complaints }) => {
+      // One that was sent earlier would have arrived before this one.
+      await window.fetch("/log?last");
+      assert.deepEqual(requested.splice(0).map((url) => new URL(url).search), ["?last"]);
       assert.deepEqual([window.state.n, window.localStorage.getItem("k"), complaints], [
         0,
         null,
@@ -581,12 +587,127 @@ const open = ref(false);\nwindow.calls = 0;\nconst hint = () => (window.calls++,
     why(
       "li:nth-child(2) a",
       "aria-checked",
-      "todos[1].done = true (ref)",
+      /todo.done \(slot prop\) ← :todo="entry" .*\n.*entry \(row 1\)[^]*todos/,
       "No render was run again",
     ),
     why("b:last-child", "title", "todos[1].done = true (ref)"),
-    why("li:nth-child(2) a", "title", "open = false", "hint() was not called"),
+    why(
+      "li:nth-child(2) a",
+      "title",
+      "open = false",
+      "hint() (not followed, because it was not run",
+    ),
     ({ window }) => assert.equal(window.calls, 2),
+  ],
+}, {
+  name: "every name of an expression gets a line",
+  only: "3.5",
+  app: sfc(
+    `${VUE}\nconst form = reactive({ ok: false, sent: true }), n = ref(2);\nconst twice = (n) => n * 2;`,
+    `<p :title="form.ok && form.sent" :lang="twice(n) + $options.lang" />`,
+  ),
+  asks: [
+    why("p", "title", "form.ok = false", "form.sent (not evaluated)"),
+    why("p", "lang", "n = 2", /twice\(\) \(no read .*App.vue:4/, "$options.lang (not followed"),
+  ],
+}, {
+  name: "so does every name of a getter",
+  only: "3.5",
+  app: {
+    "rates.js": `export const RATES = {\ntax: 0.2 };`,
+    "price.js": `${VUE} import { RATES } from "./rates.js";
+const net = ref(10), extra = ref(1);
+export const gross = computed(() => net.value * RATES.tax * innerWidth || extra.value);`,
+    "App.vue": sfc(`import { gross } from "./price.js";`, `<p>{{ gross }}</p>`),
+  },
+  asks: [
+    why(
+      "p",
+      "text",
+      "net = 10",
+      /RATES.tax \(not reactive.*rates.js:2/,
+      /innerWidth, extra.value \(not followed/,
+    ),
+  ],
+}, {
+  name: "a slot's prop leads to the one of two <slot>s that has passed it",
+  app: {
+    "Sheet.vue": sfc("", "<div><slot /></div>"),
+    "Cells.vue": sfc(
+      `import Sheet from "./Sheet.vue";\ndefineProps(["amount"]);`,
+      `<Sheet><template v-if="Array.isArray(amount)"><p v-for="one in amount"><slot :value="one" /></p></template>
+<i v-else><slot :value="amount" /></i></Sheet>`,
+    ),
+    "App.vue": sfc(
+      `${VUE}\nimport Cells from "./Cells.vue";\nconst grams = ref(2048), isMetric = ref(true), all = ref([5, 5]);
+const weigh = (n, metric) => n / (metric ? 1000 : 454);`,
+      `<Cells :amount="grams" v-slot="{ value: n }"><b>{{ weigh(n, isMetric) }}</b><u>{{ n }}</u></Cells>
+<Cells :amount="all" v-slot="props"><s>{{ props.value + 1 }}</s></Cells>`,
+    ),
+  },
+  asks: [
+    why("b", "text", "isMetric = true", `← :value="amount"  src/Cells.vue:7`, "grams = 2048"),
+    why("u", "text", "grams = 2048", { not: "inferred" }),
+    why("p:last-child s", "text", `← :value="one"`, "all[1] = 5"),
+  ],
+}, {
+  name: "the keys of a CSS module are not listed as causes, nor are a neighbour's",
+  only: "3.5",
+  app: {
+    "css.js": `export default { tab: "_tab", on: "_on", label: "_label" };`,
+    "App.vue": sfc(
+      `${VUE}\nimport css from "./css.js";\nconst isOn = ref(false);`,
+      `<p :class="[css['tab'], { [css['on']]: isOn }]">\n<b :class="css['label']" /></p>`,
+    ),
+  },
+  asks: [why("p", "class", `css.tab = "_tab"`, "isOn = false", { not: /"_on"|"_label"/ })],
+}, {
+  name: "a store that is asked for in a render, and read in a slot",
+  only: "3.5",
+  app: {
+    "main.js": `import { createApp } from "vue"; import { createPinia } from "pinia";
+import App from "./App.vue"; createApp(App).use(createPinia()).mount("#app");`,
+    "Card.vue": sfc("", "<section><slot /></section>"),
+    "App.vue": sfc(
+      `import { defineStore } from "pinia";\nimport Card from "./Card.vue";
+const useTeam = defineStore("team", { state: () => ({ rights: ["read"], name: "Blue" }) });
+const may = (right) => useTeam().rights.includes(right);`,
+      `<p v-if="may('write')">Edit</p>\n<Card>{{ useTeam().name }}</Card>`,
+    ),
+  },
+  asks: [
+    absent("Edit", `team.rights = ["read"]`, { not: "_p" }),
+    [
+      "vue_dependency_graph",
+      { store: "team", key: "name" },
+      "render of App#_ (its slot, shown by Card)  src/App.vue:9",
+    ],
+  ],
+}, {
+  name: "a missing text that comes from data leads to its row, and to the filter that drops it",
+  app: sfc(
+    `${VUE}\nconst role = ref("guest");
+const links = [\n{ text: "Home" },\n{ text: "Billing", role: "owner" },\n];
+const shown = computed(() => links.filter((link) => !link.role || link.role === role.value));`,
+    `<a v-for="link in shown" :key="link.text">{{ link.text }}</a>`,
+  ),
+  asks: [
+    absent(
+      "Billing",
+      "is not in the page",
+      `links[1].text = "Billing" (not reactive)  src/App.vue:6`,
+      /shown = .*links.filter.*without it.*\n.*role = "guest"/,
+    ),
+    absent("Home", "is in the page"),
+  ],
+}, {
+  name: "a Teleport whose target was not yet in the document",
+  app: sfc(
+    "",
+    `<div><nav id="bar" />\n<Teleport to="#bar"><b id="save">{{ $attrs.a }}</b></Teleport></div>`,
+  ),
+  asks: [
+    absent("#save", "is not rendered", /has no target: "#bar".*there now.*App.vue:6\n.*Vue warned/),
   ],
 }, {
   name: "VueUse's reactiveOmit and useVModel",
@@ -613,6 +734,10 @@ const rest = reactiveOmit(props, "value");\nconst value = useVModel(props, "valu
 // Each line of Vue tracks reads in a way of its own. The oldest and the newest differ the most.
 cases(
   rows.flatMap(({ only, from = "3.2", name, ...row }) =>
-    (only ? [only] : [from, "3.5", "3.6"]).map((vue) => ({ ...row, vue, name: `${name} (${vue})` }))
+    (only ? [only] : [from, "3.5", "3.6"]).map((vue) => ({
+      ...row,
+      vue,
+      name: `${name} (${vue})`,
+    }))
   ),
 );

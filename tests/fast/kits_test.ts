@@ -74,7 +74,23 @@ export const List = { setup: (_, { slots }) => () =>
     "const chosen = ref(false);",
     `<Tab :active="chosen" />`,
   ),
-  asks: [whyClass("b", "cannot tell from which props", `:active="chosen"`)],
+  asks: [whyClass("b", "no prop was seen to go into it", `:active="chosen"`)],
+}, {
+  name: "a style that a kit works out leads to each prop that was read for it",
+  app: withKit(
+    `export const Bar = { props: ["value", "max", "label"], setup(props) {
+  const percent = computed(() => 100 * props.value / props.max);
+  return () => h("p", { title: props.label }, [h("b", { style: { width: percent.value + "%" } })]); } };`,
+    "const done = ref(0.47);",
+    `<Bar :value="done" :max="1" label="Upload" />`,
+  ),
+  asks: [[
+    "vue_explain",
+    { selector: "b", what: "style" },
+    "done = 0.47",
+    `:max="1"`,
+    "cannot tell which",
+  ]],
 }, {
   name: "an element that is there because of a switch",
   app: withKit(
@@ -84,7 +100,7 @@ export const Alert = { props: ["closable", "wide"], setup: (props) => () =>
     "const mayClose = ref(true);",
     `<Alert :closable="mayClose" :wide="true" />`,
   ),
-  asks: [whyClass("i", "cannot tell from which props", `:closable="mayClose"`)],
+  asks: [whyClass("i", "no prop was seen to go into it", `:closable="mayClose"`)],
 }, {
   name: "a kit's component that was first shown outside the app",
   app: withKit(
@@ -135,14 +151,14 @@ const nameOf = (id) => ({ label: users.value.find((each) => each.id === id).name
   ),
   asks: [whyText("b", `users[1].name = "Bo"`, { not: ".id" })],
 }, {
-  name: "a number that a kit has copied from one prop",
+  name: "a small number that a kit has copied is not taken from a prop that equals it",
   app: withKit(
     `export const Pager = { props: ["rows"], setup(props) {
   const size = ref(props.rows); return () => h("b", size.value); } };`,
     "const perPage = ref(25);",
     `<Pager :rows="perPage" placeholder="25" />`,
   ),
-  asks: [whyText("b", /:rows="perPage" \(inferred/, { not: "placeholder" })],
+  asks: [whyText("b", "no read was seen", `:rows="perPage"`, { not: "inferred" })],
 }, {
   name: "a class that a kit adds to a vnode which it hands down is not stale",
   app: withKit(
@@ -152,23 +168,6 @@ export const Menu = { setup: (_, { slots }) => () => wrap(cloneVNode(slots.defau
     `<Menu><a :class="tone" /></Menu>`,
   ),
   asks: [whyClass("a", `tone = "red"`, { not: "stale" })],
-}, {
-  name: "a text that a kit has copied out of its slot",
-  app: withKit(
-    `export const Button = { setup(_, { slots }) {
-  const text = slots.default()[0].children.trim(); return () => h("b", text); } };`,
-    "",
-    "<Button>\n  Add one\n</Button>",
-  ),
-  asks: [whyText("b", /"Add one" is written in its slot \(inferred\) {2}src\/App.vue:6/)],
-}, {
-  name: "a text that a kit draws by itself, from options that a function gave it",
-  app: withKit(
-    `export const draw = (element, { labels }) => element.innerHTML = "<u>" + labels[0] + "</u>";`,
-    `const chart = (element) => element && draw(element, {\nlabels: ["Monday"] });`,
-    `<div :ref="chart" />`,
-  ),
-  asks: [whyText("u", /"Monday" is written as a literal \(inferred\) {2}src\/App.vue:3/)],
 }, {
   name: "options that a kit writes into are not stale",
   app: withKit(
@@ -205,27 +204,15 @@ const loaded = ref(); fetch("/me").then((reply) => reply.json()).then((me) => lo
   api: { "/me": { id: 77, avatar: "/faces/default.png" } },
   asks: [showing(/77/), whyText("i", `user.name = "Ada"`, { not: "/me" })],
 }, {
-  name: "a number that a kit works out in one render, and shows in the slot of another",
+  name: "a text that a kit works out in one render, and shows in the slot of another",
   app: withKit(
     `const Tip = { setup: (_, { slots }) => () => h("i", slots.default()) };
 const Cell = { props: ["row"], setup: (props) => () => { const { id } = props.row; return h(Tip, () => id); } };
 export const Grid = { props: ["rows"], setup: (props) => () => props.rows.map((row) => h(Cell, { row })) };`,
-    "const rows = ref([{ id: 1 }, { id: 2 }]);",
+    "const rows = ref([{ id: 'one' }, { id: 'two' }]);",
     `<Grid :rows="rows" />`,
   ),
-  asks: [whyText("i:nth-child(2)", "rows[1].id = 2", "inferred")],
-}, {
-  name: "a chosen tab leads to the model of its group",
-  app: withKit(
-    `const chosen = ref();
-export const Tabs = { props: ["modelValue"], setup: (props, { slots }) => (watchEffect(() => chosen.value = props.modelValue), slots.default) };
-const Button = { props: ["value"], setup(props) { const on = ref(); watchEffect(() => on.value = chosen.value === props.value);
-  return () => h("b", { class: { "tab--selected": on.value } }); } };
-export const Tab = { props: ["value"], setup: (props) => () => h(Button, props) };`,
-    "const tab = ref(2);",
-    `<Tabs v-model="tab"><Tab :value="1" /><Tab :value="2" /></Tabs>`,
-  ),
-  asks: [whyClass(".tab--selected", /v-model="tab" \(inferred/, "tab = 2")],
+  asks: [whyText("i:nth-child(2)", `rows[1].id = "two"`, "inferred")],
 }, {
   name: "a kit's copy of a field is not taken for the first row's equal one",
   app: withKit(
@@ -252,15 +239,6 @@ export default { setup() { const state = reactive({
     whyText("b", /rows = 3 \(ref\) {2}src\/App.vue:4/),
     whyText("u", /site.title = "Shop".* {2}src\/site.js:2/),
   ],
-}, {
-  name: "a text that an editor draws from a prop",
-  app: {
-    "Editor.vue": `<script setup>const props = defineProps(["html"]);
-const draw = (element) => element && (element.innerHTML = props.html);</script><template><div :ref="draw" /></template>`,
-    "App.vue": `<script setup>${VUE} import Editor from "./Editor.vue";
-const notes = ref("<u>First notes</u>");</script><template><Editor :html="notes" /></template>`,
-  },
-  asks: [whyText("u", "inferred", "notes = ")],
 }, {
   name: "what a composable has destructured, or worked out once",
   app: {
@@ -298,7 +276,7 @@ return { odd, label: computed(() => scale * 100) }; }`,
     "",
     `<Grid :stripe="true" />`,
   ),
-  asks: [whyClass("b", "cannot tell from which props", { not: "makes it from" })],
+  asks: [whyClass("b", "no prop was seen to go into it", { not: "makes it from" })],
 }, {
   name: "the second of two tags that a kit wraps one by one is not called missing",
   app: withKit(
@@ -318,7 +296,7 @@ export const rows = computed(() => TREND.map((row) => ({ ...row, name: row.name 
 <template><i v-for="row in rows">{{ row.growth }}</i></template>`,
   },
   asks: [
-    whyText("i:nth-child(2)", /literal \(inferred\) {2}src\/trend.js:3/, { not: "suffix = " }),
+    whyText("i:nth-child(2)", /TREND \(not reactive.* {2}src\/trend.js:1/),
   ],
 }, {
   name: "the row of a <template v-for> around one branch",

@@ -82,3 +82,20 @@ cases(LIBRARIES.map((library) => ({
     ["vue_timeline", {}, { not: /_pc_|isFetching|Zq7/ }],
   ],
 })));
+
+cases([{
+  name: "TanStack Query's data is the caller's own, with the option that has made it",
+  app: {
+    ...todos(...LIBRARIES[1]),
+    "App.vue": `<script setup>
+    import { useQuery } from "@tanstack/vue-query";
+    const { data: count } = useQuery({ queryKey: ["n", [{ by: "id" }]], queryFn: () => [4, 5], select: (all) => all.length });
+    const { data: name } = useQuery({ queryKey: ["name"], queryFn: () => new Promise(() => {}), placeholderData: "Guest" });
+    </script><template><b>{{ count }}</b><i>{{ name }}</i></template>`,
+  },
+  asks: [
+    showing(/2/),
+    whyText("b", /n\/by:id.*data = 2 .*through "select"/),
+    whyText("i", /data = "Guest" .*through "placeholderData"/),
+  ],
+}]);

@@ -5,16 +5,12 @@ import { isAppsComputed } from "../../record/computeds.ts";
 import { peek } from "../../guard/peek.ts";
 import type { Read } from "../../replay/reads.ts";
 import { cacheOf } from "../../vue/computed.ts";
+import { spotOfInstance } from "../../vue/lineage.ts";
 import { getterOf, storedValue } from "../../vue/reactivity.ts";
 import type { Computed, Instance } from "../../vue/types.ts";
 import { type Part, valueBelow } from "./bindings.ts";
-import {
-  attrsNamedIn,
-  constantsNamedIn,
-  dependenciesOf,
-  fieldsNamedIn,
-  stackInGetter,
-} from "./dependencies.ts";
+import { dependenciesOf, stackInGetter } from "./dependencies.ts";
+import { wantedReads } from "./template_paths.ts";
 import { inputsAmong } from "./inputs.ts";
 import { type Context, MAX_INPUTS } from "./sources.ts";
 import type { Tracer } from "./trace.ts";
@@ -44,27 +40,34 @@ export class Computeds {
       if (!session.hasTime()) return graph.unknown(fact, "out of time");
       const name = session.names.of(computed);
       const owner = typeof name?.owner === "object" ? name.owner : instance;
+      // A Vapor component gets its props through a computed, even from a vnode.
+      const tag = name?.kind === "prop" && spotOfInstance(owner);
+      if (tag) {
+        const given = this.tracer.binding(tag, String(name.keys[0]));
+        return graph.link(fact, given, { kind: "suppliedBy", basis: "observed" });
+      }
       const getter = name?.getter ?? getterOf(computed);
       const { reads, unknown } = dependenciesOf(computed);
-      const nameOf = (ref: object) => session.names.of(ref)?.keys.at(-1);
-      reads.push(...attrsNamedIn(getter, owner, reads), ...fieldsNamedIn(getter, reads, nameOf));
+      const recorded = reads.length;
+      for (const { reads: path } of wantedReads(session, fact, owner)) {
+        if (path.at(-1)?.isPlain) reads.push({ ...path.at(-1)!, error: undefined });
+      }
       const stack = stackInGetter(computed);
-      const isApps = Boolean(stack || name?.getter || (name && !reads.length)) ||
+      const isApps = Boolean(stack || name?.getter || (name && !recorded)) ||
         isAppsComputed(computed);
       if (stack) graph.locate(fact, stack, "outermost");
       else if (isApps) graph.locateCode(fact, getter);
       if (cacheOf(computed) === "not computed yet") return graph.unknown(fact, "not run");
       const whole = storedValue(computed);
       const value = valueBelow(whole, part.keys);
-      const earlier = isApps ? constantsNamedIn(getter, owner) : [];
-      const context = { instance: owner, reads: [reads, earlier] };
+      const context = { instance: owner, reads: [reads] };
       const maker = isApps ? "computed" : "library";
       this.#depth++;
-      outcomes.explain(fact, { reads, earlier, value, whole, part, context, name: "", maker });
+      outcomes.explain(fact, { reads, value, whole, part, context, name: "", maker });
       this.#depth--;
       const unnamed = unknown + (isApps ? this.#countUnnamed(reads, context) : 0);
       if (unnamed) graph.unknown(fact, "unnamed", String(unnamed));
-      else if (!reads.length && !part.keys.length) graph.unknown(fact, "not reactive");
+      else if (!recorded && !part.keys.length) graph.unknown(fact, "not reactive");
     });
   }
 

@@ -1,4 +1,4 @@
-/** What a computed read when Vue last ran it, from Vue's own records. Its getter is not run. */
+/** What a computed or a render read when Vue last ran it, from Vue's own records. Neither is run. */
 import { sourceOf } from "../../patches/computeds.ts";
 import { firstReads } from "../../record/computeds.ts";
 import { tidy } from "../../source/stacks.ts";
@@ -6,17 +6,13 @@ import { heldBy, INDIRECT, type Read } from "../../replay/reads.ts";
 import type { Stacked } from "../../source/stacks.ts";
 import { refOf } from "../../guard/tracking.ts";
 import { isPlain, storedMember } from "../../values/shape.ts";
-import { scopesOf, stateOf } from "../../adapters/component.ts";
-import { isLibrary } from "../../vue/component.ts";
 import { withinGetter } from "../../vue/computed.ts";
 import { depsOf } from "../../vue/effects.ts";
 import { isReactive, isRef, toRaw } from "../../vue/reactivity.ts";
 import type { Computed, Instance } from "../../vue/types.ts";
 import { isForApp } from "./inputs.ts";
 
-const MAX_OBJECTS = 24;
-
-/** The inputs of one computed. */
+/** The inputs of one computed or render. */
 export interface Dependencies {
   /** In the order of their first reads, with the values that they hold now. */
   reads: Read[];
@@ -24,10 +20,10 @@ export interface Dependencies {
   unknown: number;
 }
 
-/** The inputs of a computed. */
-export function dependenciesOf(computed: Computed): Dependencies {
-  const stacks = stacksOf(computed);
-  const deps = depsOf(computed.effect);
+/** The inputs of a computed. Of a render's, only refs and what a computed has read too are known. */
+export function dependenciesOf(reader: Computed | Instance): Dependencies {
+  const stacks = stacksOf(reader);
+  const deps = reader.effect ? depsOf(reader.effect) : [];
   const reads = deps.flatMap((dep): Read | [] => {
     const { target: source, key } = sourceOf(dep) ?? {};
     const target = toRaw(dep.computed ?? (isRef(dep) ? dep : source ?? refOf(dep)));
@@ -49,73 +45,15 @@ function forwardedBy(reads: Read[]): Read[] {
   });
 }
 
-/** Vue records that a computed has read `attrs`, but not which. These are those that its text names. */
-export function attrsNamedIn(getter: unknown, instance: Instance, reads: Read[]): Read[] {
-  const { attrs } = instance;
-  const read = reads.find(({ target, key }) =>
-    target === attrs || (target === instance && key === "$attrs")
-  );
-  const words = new Set(String(getter).match(/[\w$-]+/g));
-  return Object.keys(read ? attrs : {}).filter((key) => words.has(key))
-    .map((key) => ({ target: attrs, key, value: attrs[key], isPlain: true, error: read!.error }));
-}
-
-/**
- * Vue records that a computed has read a plain object, but not which of its fields. These are those
- * that its text names after the object, as in `props.options.scroll`.
- * @param nameOf What the code calls a ref.
- */
-export function fieldsNamedIn(
-  getter: unknown,
-  reads: Read[],
-  nameOf: (ref: object) => unknown,
-): Read[] {
-  const plain = reads.filter(({ value }) =>
-    isPlain(value) && !isReactive(value) && !reads.some((read) => read.target === value)
-  );
-  return plain.slice(0, MAX_OBJECTS).flatMap(({ target, key, value, error }) => {
-    const name = isRef(target) ? nameOf(target) : key;
-    if (typeof name !== "string") return [];
-    const start = `(?<![\\w$])${name.replace(/\W/g, "\\$&")}${
-      isRef(target) ? "(?:\\.value)?" : ""
-    }`;
-    const chains = [...String(getter).matchAll(new RegExp(`${start}((?:\\??\\.[\\w$]+)*)`, "g"))]
-      .map(([, chain]) => chain.split(/\??\./).slice(1));
-    // Where the object is used as a whole too, any of its fields may count.
-    if (chains.some(({ length }) => !length)) return [];
-    return chains.flatMap((keys) => readsAlong(value, keys, error));
-  });
-}
-
-function readsAlong(holder: unknown, [key, ...rest]: string[], error?: Stacked): Read[] {
-  if (key === undefined || !isPlain(holder) || isReactive(holder) || key in Object.prototype) {
-    return [];
-  }
-  const value = storedMember(holder as object, key);
-  return [
-    { target: holder as object, key, value, isPlain: true, error },
-    ...readsAlong(value, rest, error),
-  ];
-}
-
-/** The plain bindings of a component that a getter's text names. Vue records no read of those. */
-export function constantsNamedIn(getter: unknown, instance: Instance): Read[] {
-  const words = new Set(String(getter).match(/(?<![\w$.])[\w$]+/g));
-  const [target] = scopesOf(instance);
-  return (isLibrary(instance) ? [] : stateOf(instance))
-    .filter(({ name, kind }) => kind === "plain" && words.has(name))
-    .map(({ name, source }) => ({ target, key: name, value: source, isPlain: true }));
-}
-
 /** A stack that has the getter of one of the app's computeds on it, if one was kept. */
 export function stackInGetter(computed: Computed): Stacked | undefined {
   return stacksOf(computed).values().flatMap((byKey) => byKey.values())
     .find((error) => isForApp({ error }));
 }
 
-function stacksOf(computed: Computed): Map<unknown, Map<unknown, Stacked>> {
+function stacksOf(reader: Computed | Instance): Map<unknown, Map<unknown, Stacked>> {
   const stacks = new Map<unknown, Map<unknown, Stacked>>();
-  const reads = firstReads.get(computed) ?? [];
+  const reads = firstReads.get(reader as Computed) ?? [];
   if (reads.some(({ stack }) => !stack)) tidy();
   for (const { target: held, key, stack } of reads) {
     const target = toRaw(held.deref());

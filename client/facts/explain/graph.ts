@@ -71,23 +71,6 @@ export class Graph {
     );
   }
 
-  /** A fact, and all that its links lead to. */
-  behind(start: Fact): Set<Fact> {
-    const links = Map.groupBy(this.#links, ({ from }) => from);
-    const facts = new Set([start]);
-    for (const { id } of facts) {
-      for (const { to } of links.get(id) ?? []) {
-        if (typeof to === "string") facts.add(this.#facts.get(to)!);
-      }
-    }
-    return facts;
-  }
-
-  /** Whether anything of the app's lies behind a fact. */
-  leadsToApp(start: Fact): boolean {
-    return this.behind(start).values().some(({ tag, owner }) => tag || typeof owner === "string");
-  }
-
   #addLink(link: Link, error?: Stacked): void {
     this.#links.push(link);
     if (error) this.#lookups.push(async () => void (link.frames = await this.#sites(error.stack)));

@@ -5,7 +5,6 @@
 import { withPatches } from "../../patches/temporary.ts";
 import { isLibrary } from "../../vue/component.ts";
 import { childrenOfVNode, lineageOf, routeOf, type Spot, writerOf } from "../../vue/lineage.ts";
-import { toRaw } from "../../vue/reactivity.ts";
 import { cachedVNodes, renderAside } from "../../replay/render.ts";
 import { isVNode } from "../../vue/tree.ts";
 import type { Instance, VNode } from "../../vue/types.ts";
@@ -111,30 +110,4 @@ function looksLike(fresh: unknown, live: unknown): boolean {
   return Object.entries(fresh.props ?? {}).every(isSame) &&
     (typeof fresh.children !== "string" || fresh.children === live.children) &&
     mine.length === theirs.length && mine.every((child, index) => looksLike(child, theirs[index]));
-}
-
-/**
- * A library may work out a text in one render, and close over it in the slot of a component of its
- * own, as a table does with a cell's tooltip. This is the run of that render and then that slot.
- */
-export function closureRunOf(session: Session, spot: Spot, text: unknown): Run | undefined {
-  const writer = writerOf(spot);
-  const home = lineageOf(spot).find(({ instance, vnode }) =>
-    instance === writer && vnode.component
-  );
-  if (!home || !session.mayRender(writer) || !session.hasTime()) return undefined;
-  const route = routeOf(home);
-  const shown = () => {
-    const tag = vnodeAt(renderAside(writer, []), route);
-    const slot = isVNode(tag) && (tag.children as { default?: Slot } | null)?.default;
-    return slot && textIn(renderAside(writer, [], () => slot({})));
-  };
-  const run = session.slot(spot, writer, shown, [toRaw(writer.props)]);
-  return run.seen.result === String(text).trim() ? run : undefined;
-}
-
-function textIn(tree: unknown): string {
-  if (isScalar(tree)) return String(tree).trim();
-  const own = isVNode(tree) && typeof tree.children === "string" ? tree.children : "";
-  return own.trim() + childrenOfVNode(tree).map(textIn).join("");
 }

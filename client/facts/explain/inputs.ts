@@ -104,7 +104,12 @@ function plainRead(read: Read): Read[] {
   const { target, value, error } = read;
   if (isCustomRef(value)) return [{ target: toRaw(value), value: tryPeek(value), error }];
   const isCode = value === INDIRECT || typeof value === "function" && !isComputed(target);
-  if (isCode || isRef(value) || read.key === "" || (!read.isPlain && machineryName(target))) {
+  // A library may keep its own things on a component's `this`, under names that a template cannot have.
+  const isPrivate = Object.hasOwn(target, "_") && /^_/.test(String(read.key));
+  if (
+    isCode || isPrivate || isRef(value) || read.key === "" ||
+    (!read.isPlain && machineryName(target))
+  ) {
     return [];
   }
   return isObject(value) && !isRef(target) && machineryName(toRaw(value)) ? [] : [read];

@@ -38,7 +38,7 @@ export function matchOf(value: unknown, { near, far, key, isSole }: Candidates):
       isSameName(read.key, key) || handsOn(read, (input) => isSameName(input.key, key))
     );
     if (only(named)) return only(named);
-    const tells = isTelling(value) || (isSole && reads === groups[0] && !isBlank);
+    const tells = isDistinctive(value) || (isSole && reads === groups[0] && !isBlank);
     if (tells && equal.length) return only(equal);
   }
 }
@@ -46,7 +46,7 @@ export function matchOf(value: unknown, { near, far, key, isSole }: Candidates):
 /** The reads whose values show within a text. Nothing, if two rows of a list would do. */
 export function partsOf(text: unknown, reads: Read[], isSole: boolean): Read[] {
   const parts = distinct(
-    reads.filter(({ value }) => (isSole || isTelling(value)) && resembles(value, text)),
+    reads.filter(({ value }) => (isSole || isDistinctive(value)) && resembles(value, text)),
   );
   const keys = parts.flatMap(({ key }) => key === undefined ? [] : [key]);
   return new Set(keys).size < keys.length ? [] : parts;
@@ -120,12 +120,14 @@ function isSameRead(a: Read, b: Read): boolean {
   return a.target === b.target && a.key === b.key;
 }
 
-function isTelling(value: unknown): boolean {
+/** Whether a value is a word, a long text or a large number, and so is seldom equal to another by chance. */
+export function isDistinctive(value: unknown): boolean {
   return (typeof value === "string" && /\p{L}|\S{6}/u.test(value)) ||
     Math.abs(Number(isScalar(value) && value)) >= 100;
 }
 
-function isEqual(a: unknown, b: unknown): boolean {
+/** Whether two values would show as one. */
+export function isEqual(a: unknown, b: unknown): boolean {
   const isText = (each: unknown) => isScalar(each) && typeof each !== "boolean";
   return a === b || (isText(a) && isText(b) && String(a).trim() === String(b).trim());
 }

@@ -23,8 +23,8 @@ import { wayTo } from "./ways.ts";
 export interface Outcome {
   /** What was read for it, or for the vnode that has it. */
   reads: Read[];
-  /** All that a render had read by then. For a computed, the constants that it may have read. */
-  earlier: Read[];
+  /** All that a render had read by then. */
+  earlier?: Read[];
   value: unknown;
   /** The value of which `value` is a part. */
   whole: unknown;
@@ -54,7 +54,7 @@ export class Outcomes {
     const { reads, value, part, context, name, maker } = outcome;
     if (part.leaf && this.#passesThrough(outcome)) {
       const wrappers = part.keys.map((_, at) => valueBelow(outcome.whole, part.keys.slice(0, at)));
-      if (this.#sources.passOn(fact, part.leaf, { ...context, wrappers })) return;
+      return this.#sources.passOn(fact, part.leaf, { ...context, wrappers });
     }
     // A field's error, or the one message among a list's, is all that there is to say of a text that equals it.
     const equal = knownAmong(reads, value).filter(({ origin }) =>
@@ -96,11 +96,11 @@ export class Outcomes {
 
   /** All that an expression has read is an input of it. */
   #explainExpression(fact: Fact, outcome: Outcome, inputs: Input[], lent: Input[]): void {
-    const { reads, earlier, value, context, name } = outcome;
+    const { reads, earlier = [], value, context, name } = outcome;
     // The server asks for more when an expression has a name that no read accounts for.
     const isPressed = fact.id in (this.#session.request.paths ?? {});
     const operands = new Set(reads.filter(isByApp));
-    const others = (isPressed || !inputs.length || !name ? [...reads, ...earlier] : reads)
+    const others = (isPressed || !inputs.length ? [...reads, ...earlier] : reads)
       .filter((read) => !operands.has(read));
     const match = !inputs.some((input) => resembles(input.value, value) || input.value === value) &&
       !knownAmong(reads, value).length &&
@@ -116,10 +116,10 @@ export class Outcomes {
 
   /** One field of an object, or one value of a render function: its code has read for others too. */
   #explainPiece(fact: Fact, outcome: Outcome, inputs: Input[], isWhole: boolean): void {
-    const { reads, earlier, value, part, context, name } = outcome;
+    const { reads, earlier = [], value, part, context, name } = outcome;
     const isJoined = isWhole && MERGED.test(name);
     const near = reads.filter((read) => !read.error || isForApp(read));
-    const far = earlier.filter((read) => !name || isForApp(read)).reverse();
+    const far = earlier.filter(isForApp).reverse();
     const key = part.keys.at(-1) ?? name;
     const match = !isJoined &&
       matchOf(value, { near, far, key, isSole: isWhole && name === TEXT });
@@ -129,9 +129,10 @@ export class Outcomes {
     }
     const parts = isJoined ? [] : partsOf(value, near, isWhole);
     if (parts.length && !knownAmong(reads, value).length) {
-      const basis = parts.length === inputs.length && isWhole ? "observed" : "inferred";
+      const isAll = parts.length === inputs.length && isWhole;
+      const how = isAll ? {} : { kind: "sameContents", basis: "inferred" } as const;
       return parts.slice(0, MAX_INPUTS).forEach((read) =>
-        this.#sources.link(fact, read, context, { basis })
+        this.#sources.link(fact, read, context, how)
       );
     }
     // A field of one row is not made from the messages of all rows.
@@ -153,11 +154,10 @@ export class Outcomes {
   /** A library's code reads much that is its own business. Only what may be the app's is followed. */
   #explainLibrary(fact: Fact, outcome: Outcome): void {
     const { value, part, context, name } = outcome;
-    const [near, far] = [outcome.reads, outcome.earlier.toReversed()]
+    const [near, far] = [outcome.reads, outcome.earlier?.toReversed() ?? []]
       .map((reads) => reads.filter((read) => !this.#isDefault(read)));
     if (MERGED.test(name) && !part.keys.length) {
-      const merged = far.filter((read) => isMergedInto(read.value, value, name));
-      return this.#sources.linkAll(fact, inputsAmong(merged, () => true), context, [], value);
+      return this.#explainMerged(fact, outcome, near, far);
     }
     const key = part.keys.at(-1) ?? name;
     // A prop that equals a small number may have been read for a class, as a pager's page is.
@@ -187,6 +187,21 @@ export class Outcomes {
     if (!possible.length || possible.length > MAX_UNDECIDED) return;
     this.#sources.linkAll(fact, possible, context, [], value);
     this.#session.graph.unknown(fact, "undecided");
+  }
+
+  /** A library's classes or styles: those that it was handed whole, and those that it works out. */
+  #explainMerged(fact: Fact, outcome: Outcome, near: Read[], far: Read[]): void {
+    const { value, context, name } = outcome;
+    const merged = far.filter((read) => isMergedInto(read.value, value, name));
+    this.#sources.linkAll(fact, inputsAmong(merged, () => true), context, [], value);
+    // A class is switched on by a flag, and a style holds a number or a word.
+    const possible = inputsAmong(near.filter((read) => !isForApp(read) && !merged.includes(read)))
+      .filter((read) => name === "class" ? read.value === true : isScalar(read.value) && read.value)
+      .filter((read) => this.#mayBearOn(read, outcome));
+    for (const read of possible.slice(0, MAX_UNDECIDED)) {
+      this.#sources.link(fact, read, context, { basis: "inferred" });
+    }
+    if (name === "style" && possible.length > 1) this.#session.graph.unknown(fact, "undecided");
   }
 
   /**

@@ -1,18 +1,19 @@
 /** Follows a value down to the computeds, watchers and renders that read it. */
 import type { Fact } from "../../../protocol/mod.ts";
 import { peek } from "../../guard/peek.ts";
+import type { Read } from "../../replay/reads.ts";
 import { isLibrary, nameOf } from "../../vue/component.ts";
 import { effectsOf, readersOfComputed } from "../../vue/effects.ts";
 import { getterOf, isComputed } from "../../vue/reactivity.ts";
 import { eachVNode } from "../../vue/tree.ts";
-import type { Computed, Instance } from "../../vue/types.ts";
+import type { Computed, Instance, VNode } from "../../vue/types.ts";
 import { describe, ownerOf } from "../../source/components.ts";
 import { stackInGetter } from "./dependencies.ts";
 import { idOf } from "./graph.ts";
 import type { Tracer } from "./trace.ts";
 import { rootSpot } from "../../vue/lineage.ts";
 
-const MAX_BRANCHES = 12;
+const MAX_BRANCHES = 12, MAX_PLACES = 4;
 
 /** Whose an effect is, and its place among that component's: the render is first. */
 export type Effects = Map<unknown, [owner: Instance, nth: number]>;
@@ -28,8 +29,11 @@ export class Readers {
 
   constructor(private readonly tracer: Tracer, private readonly effects: Effects) {}
 
-  /** Links a fact to its readers, and those to theirs, for `depth` levels. */
-  link(from: Fact, readers: object[], depth: number): void {
+  /**
+   * Links a fact to its readers, and those to theirs, for `depth` levels.
+   * @param isOfValue Whether a read is of the fact's value.
+   */
+  link(from: Fact, readers: object[], depth: number, isOfValue: (read: Read) => boolean): void {
     const { graph } = this.tracer.session;
     const groups = [
       ...Map.groupBy(new Set(readers), (reader) => this.#likenessOf(reader)).values(),
@@ -40,12 +44,19 @@ export class Readers {
       const fact = graph.add({ ...made, id: `${made.id}/reader`, count: like.length }, (fact) => {
         if (isComputed(first) && !fact.owner) graph.locate(fact, stackInGetter(first), "outermost");
       });
-      graph.link(from, fact, { kind: "readBy", basis: "observed" });
+      // Only a run tells whether a component has read it, or a slot that another has written.
+      const top = fact.slotsOf && rootSpot(this.effects.get(first)![0]);
+      const reads = top && this.tracer.session.render(top)?.seen.reads.filter(isOfValue) || [];
+      const stacks = new Set(reads.map(({ error }) => error?.stack));
+      for (const stack of stacks.size ? [...stacks].slice(0, MAX_PLACES) : [undefined]) {
+        graph.link(from, fact, { kind: "readBy", basis: "observed" }, { stack });
+      }
       if (!isComputed(first) || this.#followed.has(fact)) continue;
       this.#followed.add(fact);
       const below = like.filter(isComputed).flatMap(readersOfComputed);
-      if (depth > 1 && !graph.isFull) this.link(fact, below, depth - 1);
-      else if (below.length) graph.unknown(fact, "too deep");
+      if (depth > 1 && !graph.isFull) {
+        this.link(fact, below, depth - 1, ({ target }) => target === first);
+      } else if (below.length) graph.unknown(fact, "too deep");
     }
     if (groups.length > MAX_BRANCHES) from.moreReaders = groups.length - MAX_BRANCHES;
   }
@@ -53,7 +64,7 @@ export class Readers {
   #likenessOf(reader: object): string {
     const effect = this.effects.get(reader);
     if (effect) {
-      return idOf(effect[0].type, effect[1], effect[1] ? "" : slotWriterIn(effect[0])?.type);
+      return idOf(effect[0].type, effect[1], effect[1] ? "" : slotWritersIn(effect[0])[0]?.type);
     }
     if (!isComputed(reader)) return "";
     const name = this.tracer.session.names.of(reader);
@@ -69,34 +80,27 @@ export class Readers {
 
   #effect(effect: object): Fact {
     const [instance, nth] = this.effects.get(effect) ?? [];
-    const fact: Fact = {
+    const writers = instance && nth === 0 ? slotWritersIn(instance) : [];
+    const user = instance && isLibrary(instance) ? ownerOf(instance) : undefined;
+    return {
       id: idOf(effect),
       kind: "effect",
       holder: nth === 0 ? "render" : "watcher",
-    };
-    if (!instance || !isLibrary(instance)) {
-      return { ...fact, owner: instance && describe(instance) };
-    }
-    const writer = nth === 0 ? slotWriterIn(instance) : undefined;
-    if (writer) {
-      return { ...fact, owner: describe(writer), text: `its slot, shown by ${nameOf(instance)}` };
-    }
-    const user = ownerOf(instance);
-    return {
-      ...fact,
-      owner: describe(instance),
-      text: user ? `library, used by ${nameOf(user)}` : "library",
+      owner: instance && describe(instance),
+      slotsOf: writers.length ? writers.map((writer) => describe(writer)) : undefined,
+      usedBy: user ? nameOf(user) : undefined,
     };
   }
 }
 
-/** The app's component whose slot a library component renders, and whose reads it therefore has. */
-function slotWriterIn(instance: Instance): Instance | undefined {
-  let writer: Instance | undefined;
-  if (!isLibrary(instance)) return undefined;
-  eachVNode(
-    rootSpot(instance)?.vnode,
-    ({ ctx }) => writer ??= ctx && !isLibrary(ctx) ? ctx : undefined,
-  );
-  return writer;
+/** The app's components whose slots a component renders. */
+function slotWritersIn(instance: Instance): Instance[] {
+  const writers = new Set<Instance>();
+  if (!instance.vnode?.children && !isLibrary(instance)) return [];
+  // A slot that is only a text leaves no vnode that names its writer.
+  const note = ({ ctx }: VNode) =>
+    void (ctx && ctx !== instance && !isLibrary(ctx) && writers.add(ctx));
+  eachVNode(rootSpot(instance)?.vnode, note);
+  if (instance.vnode?.children) note(instance.vnode);
+  return [...writers].slice(0, MAX_PLACES);
 }

@@ -3,15 +3,14 @@ import type { Fact, Link } from "../../../protocol/mod.ts";
 import { camelize } from "../../../protocol/names.ts";
 import { originOf } from "../../adapters/mod.ts";
 import type { Read } from "../../replay/reads.ts";
-import type { Stacked } from "../../source/stacks.ts";
 import { isLibrary } from "../../vue/component.ts";
 import type { Spot } from "../../vue/lineage.ts";
 import { isComputed, isObject, isRef } from "../../vue/reactivity.ts";
 import type { Instance } from "../../vue/types.ts";
 import { entrancesAbove, type Part, propsGiven } from "./bindings.ts";
+import { originalField } from "./inferences.ts";
 import { type Input, isByApp, isPlainOfLibrary } from "./inputs.ts";
 import { type Known, knownAmong, originFact } from "./libraries.ts";
-import { recordBeside } from "./lookalikes.ts";
 import type { Session } from "./session.ts";
 import { States } from "./states.ts";
 import type { Tracer } from "./trace.ts";
@@ -26,8 +25,8 @@ export interface Context {
   wrappers?: unknown[];
 }
 
-/** How a read is linked. `code` stands for the stack, where the template was read and not run. */
-type How = Pick<Link, "carries"> & Partial<Pick<Link, "basis">> & { code?: string };
+/** How a read is linked. `code` stands for its stack, where that does not show the template. */
+type How = Partial<Pick<Link, "kind" | "basis" | "carries" | "wanted">> & { code?: string };
 
 /** How many inputs of one value are followed. */
 export const MAX_INPUTS = 24;
@@ -44,16 +43,14 @@ export class Sources {
   }
 
   /** Links a fact to a field of an object that it only hands on. */
-  passOn(fact: Fact, leaf: Read, context: Context, code?: string): boolean {
+  passOn(fact: Fact, leaf: Read, context: Context, wanted?: string): void {
     const way = this.readBehind(leaf.target, context);
-    if (!way && code) return false;
-    const basis = code ? "compiled" : "observed";
     // The code that reads a prop says nothing of where a library got it.
     const error = way?.start.error ??
       (fact.kind === "binding" && !fact.tag ? undefined : leaf.error);
     const to = this.factOf({ ...leaf, error }, context, true);
-    this.#connect(fact, to, { kind: "sameObject", basis, carries: true }, way?.start.error, code);
-    return true;
+    const how = { kind: "sameObject", basis: "observed", carries: true, wanted } as const;
+    this.#session.graph.link(fact, to, how, way?.start.error);
   }
 
   /** Links a fact to some inputs, and to what a library says of any of the reads beside them. */
@@ -86,12 +83,8 @@ export class Sources {
       facts.set(input, this.factOf(input, context, Boolean(carries)));
     }
     for (const input of listed.filter((each) => facts.has(each))) {
-      this.#connect(
-        fact,
-        facts.get(input)!,
-        { kind: "reads", basis: "observed", carries },
-        input.error,
-      );
+      const how = { kind: "reads", basis: "observed", carries } as const;
+      this.#session.graph.link(fact, facts.get(input)!, how, input.error);
     }
     if (others.length > facts.size) fact.more = others.length - facts.size;
   }
@@ -99,24 +92,15 @@ export class Sources {
   /** Links a fact to what a library says of a read. */
   linkKnown(fact: Fact, { read, origin }: Known): void {
     const to = originFact(this.#session.graph, origin);
-    this.#connect(fact, to, { kind: "reads", basis: "observed" }, read.error);
+    this.#session.graph.link(fact, to, { kind: "reads", basis: "observed" }, read.error);
   }
 
   /** Links a fact to one thing that it read. */
   link(fact: Fact, read: Input, context: Context, { code, ...how }: How = {}): void {
     const to = this.factOf(read, context, Boolean(how.carries));
-    this.#connect(fact, to, { kind: "reads", basis: "observed", ...how }, read.error, code);
-  }
-
-  #connect(
-    from: Fact,
-    to: Fact,
-    how: Omit<Link, "from" | "to">,
-    error?: Stacked,
-    code?: string,
-  ): void {
     const frames = code ? [{ file: "", code }] : undefined;
-    this.#session.graph.link(from, to, { ...how, frames }, code ? undefined : error);
+    const link = { kind: "reads", basis: "observed", frames, ...how } as const;
+    this.#session.graph.link(fact, to, link, code ? undefined : read.error);
   }
 
   /** The binding by which the app hands a library the object of a field. */
@@ -166,22 +150,14 @@ export class Sources {
     const isProp = from && !session.scopeOf(start.target);
     const isApps = start &&
       (from ? !isLibrary(from) : session.names.of(start.target) ?? isByApp(start));
-    if (carries && isPlainOfLibrary(read)) {
-      const record = recordBeside(
-        session.names,
-        read,
-        (way?.objects ?? context.wrappers ?? []).toReversed(),
-        context.instance,
-      );
-      const isMadeByApp = isComputed(start?.target)
-        ? isApps
-        : this.#isGiven(target, context.instance) && !/^_/.test(String(way?.keys.at(-1)));
-      if (record && record.target !== target && !isMadeByApp) {
-        return states.copyOf(read, this.factOf(record, { ...context, reads: [] }, true));
-      }
-    }
     const given = !isApps && this.givenByApp(read, context.instance);
     if (given) return given;
+    const wrappers = (way?.objects ?? context.wrappers ?? []).toReversed();
+    const original = carries && isPlainOfLibrary(read) && !isApps &&
+      originalField(session.names, read, wrappers);
+    if (original) {
+      return states.copyOf(read, this.factOf(original, { ...context, reads: [] }, true));
+    }
     const goesOn = isApps || !session.names.of(target);
     if (way && goesOn && isProp) {
       return tracer.prop(from, camelize(String(start.key)), partOf(way, read));
@@ -190,11 +166,6 @@ export class Sources {
       return tracer.computeds.factOf(way.start.target, partOf(way, read), context.instance);
     }
     return states.of(read, context, carries, way);
-  }
-
-  #isGiven(target: object, instance: Instance): boolean {
-    return entrancesAbove(instance).slice(0, 6)
-      .some(({ vnode }) => isLibrary(vnode.component!) && wayTo(target, propsGiven(vnode), 4));
   }
 }
 

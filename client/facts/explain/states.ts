@@ -13,7 +13,7 @@ import type { Instance, VNode } from "../../vue/types.ts";
 import { entrancesAbove, keyGiven } from "./bindings.ts";
 import { describe } from "../../source/components.ts";
 import { idOf } from "./graph.ts";
-import { guess, guessInState } from "./guesses.ts";
+import { inferProp } from "./inferences.ts";
 import { type Input, isByApp, isPlainOfLibrary, isScalar } from "./inputs.ts";
 import { linkOrigin, originFact, originOfName } from "./libraries.ts";
 import type { Name } from "./names.ts";
@@ -25,7 +25,7 @@ import type { Tracer } from "./trace.ts";
 import { type Way, wayTo } from "./ways.ts";
 import { depthOfApp } from "../../source/frames.ts";
 
-const MAX_RECORD = 8, MAX_FIRST_READS = 100;
+const MAX_RECORD = 8, MAX_FIRST_READS = 100, MAX_NEAR_READS = 500;
 
 /** Makes the facts about state. */
 export class States {
@@ -71,7 +71,7 @@ export class States {
       );
     }
     const keys = key === undefined ? [] : [key];
-    const name = this.#nameOf(read, way);
+    const name = this.#nameOf(target, context, way);
     if (name?.kind === "route" && !name.keys.length && (key ?? "matched") === "matched") {
       const fullPath = () => Reflect.get(isRef(target) ? value as object : target, "fullPath");
       return graph.add(this.named(target, "state", ["fullPath"], fullPath));
@@ -103,7 +103,6 @@ export class States {
           ? kindOf(start.target)
           : fact.holder ?? (read.isPlain ? "plain" : "reactive");
         if (isByApp(start) && !isPlainOfLibrary(start)) graph.locate(fact, start.error);
-        else fact.text = this.#nameInLibrary(read, context.instance);
       }
       this.#noteInjection(fact, context.instance, way?.start.target ?? target, key);
       if (isRef(target)) this.#linkModel(fact, target, value, owner ?? context.instance, name);
@@ -112,8 +111,8 @@ export class States {
       if (name ? name.kind !== "route" : carries || isByApp(read)) {
         this.#addOrigin(fact, read, way, name);
       }
-      if (!name && carries && !isByApp(read)) {
-        guess(this.tracer, fact, String(key ?? ""), value, context.instance);
+      if (!name && carries && value && !isByApp(read)) {
+        inferProp(this.tracer, fact, String(key ?? ""), value, context.instance);
       }
     });
   }
@@ -122,10 +121,8 @@ export class States {
     fact: Fact,
     { target, key, value, others }: Input,
     way?: Way<Read>,
-    known?: Name,
+    name?: Name,
   ): void {
-    const { names, origins } = this.#session;
-    const name = known && names.of(target);
     const start = way && isRef(way.start.target) ? [way.start.target] : [];
     const steps = stepsThrough(
       name?.objects ?? [...start, ...way?.objects ?? [target]],
@@ -136,39 +133,35 @@ export class States {
     const list = steps.findLastIndex(({ holder }) => Array.isArray(holder));
     if (others && list > 0) steps.length = list;
     else if (others) return;
-    origins?.add(fact, { way: steps, owner: name?.owner });
+    this.#session.origins?.add(fact, { way: steps, owner: name?.owner });
   }
 
-  #nameOf({ target }: Read, way?: Way<Read>): Name | undefined {
+  /** An object may be held in several places. It is named by the one through which it was read. */
+  #nameOf(target: object, { reads }: Context, way?: Way<Read>): Name | undefined {
     const { names } = this.#session;
     const owner = this.#session.scopeOf(target);
     if (owner) return { owner, kind: "plain", keys: [] };
     const own = names.of(target);
-    const start = way &&
-      names.of(isRef(way.start.target) ? way.start.target : toRaw(way.start.value) as object);
+    if (typeof own?.owner === "string" && own.kind !== "route") {
+      const near = reads.flatMap((group) => group.length > MAX_NEAR_READS ? [] : group).reverse();
+      const inner = own.kind === "state" && wayTo(target, near.map((read) => [read, read.value]));
+      const holder = inner && names.of(inner.start.target);
+      if (!holder || holder.kind !== "state") return own;
+      const { key } = inner.start;
+      return below(holder, key === undefined ? inner : { ...inner, keys: [key, ...inner.keys] });
+    }
+    if (!way) return own;
+    const { start: first } = way;
+    const start = names.of(isRef(first.target) ? first.target : toRaw(first.value) as object);
     // A composable's private ref has a name in the source, and a library that it is lent to has none.
-    const isPrivate = way && !start && kindOf(way.start.target) === "ref" &&
-      depthOfApp(way.start.error) === 0;
-    if (isPrivate && typeof own?.owner === "object") return undefined;
-    if (!start || typeof own?.owner === "string" && own.kind !== "route") return own;
-    return {
-      ...start,
-      kind: start.kind === "plain" ? own?.kind ?? "plain" : start.kind,
-      keys: [...start.keys, ...way.keys],
-    };
-  }
-
-  /** What a library's own component calls a piece of its reactive state. */
-  #nameInLibrary({ target, key, isPlain }: Read, instance: Instance): string | undefined {
-    if (!isRef(target)) {
-      return isPlain || key === undefined
-        ? undefined
-        : this.#session.graph.view.text(String(key), 40);
-    }
-    for (let at: Instance | null = instance; at && isLibrary(at); at = at.parent) {
-      const binding = stateOf(at).find(({ source }) => toRaw(source) === target);
-      if (binding) return binding.name;
-    }
+    const isPrivate = kindOf(first.target) === "ref" && depthOfApp(first.error) === 0;
+    if (!start) return isPrivate && typeof own?.owner === "object" ? undefined : own;
+    if (start.kind !== "plain") return below(start, way);
+    // Several components may import one constant.
+    const importer = Object.getOwnPropertyDescriptor(first.target, String(first.key))?.get &&
+      this.#session.scopeOf(first.target);
+    const name = importer ? { ...start, owner: importer, keys: [first.key] } : start;
+    return { ...below(name, way), kind: own?.kind ?? "plain" };
   }
 
   #recordOf(holder: object): Fact["record"] {
@@ -228,7 +221,7 @@ export class States {
     }
   }
 
-  #linkProps(fact: Fact, vnode: VNode, { key, value }: Read, reader: Instance): void {
+  #linkProps(fact: Fact, vnode: VNode, { key }: Read, reader: Instance): void {
     const { graph } = this.#session;
     const author = describe(vnode.ctx!);
     // A vnode that is never mounted has no place in the tree, but the tag that it was given to has.
@@ -246,7 +239,6 @@ export class States {
     };
     fact.site = fact.record = undefined;
     graph.link(fact, graph.add(binding), { kind: "suppliedBy", basis: "observed", carries: true });
-    guessInState(this.tracer, binding, value, vnode.ctx!);
   }
 
   /** A library's copy of a field of the app's. */
@@ -258,6 +250,12 @@ export class States {
         graph.link(copy, original, { kind: "sameContents", basis: "inferred", carries: true }),
     );
   }
+}
+
+/** The name of what a way leads to, from the name of its start. */
+function below(start: Name, { keys, objects }: Way<Read>): Name {
+  const all = new Set([...start.objects ?? [], ...objects]);
+  return { ...start, keys: [...start.keys, ...keys], objects: [...all] };
 }
 
 /** The way to an object from the first reactive one, read by the app, that holds it. */

@@ -12,7 +12,6 @@ import { isLibrary } from "../../vue/component.ts";
 import {
   kindOfVNode,
   lineageOf,
-  rootSpot,
   type Spot,
   spotOfElement,
   spotOfInstance,
@@ -30,18 +29,16 @@ import {
   TEXT,
   valueGiven,
 } from "./bindings.ts";
-import { describe, labelOf, uidOf } from "../../source/components.ts";
-import { linkFixedClass, linkModel } from "./detours.ts";
+import { describe, labelOf } from "../../source/components.ts";
 import type { Graph } from "./graph.ts";
 import { idOf } from "./graph.ts";
-import { guess, guessContent } from "./guesses.ts";
+import { inferModel, inferProp } from "./inferences.ts";
 import { inputsAmong } from "./inputs.ts";
 import { looksOfElement, staticNodes, tagOf } from "./tags.ts";
-import { readValuePath } from "./template_paths.ts";
+import { stepInto } from "./template_paths.ts";
 import type { Tracer } from "./trace.ts";
-import { findRoots } from "../../vue/roots.ts";
 
-const MAX_PIECES = 4, MAX_BINDINGS = 8, MAX_SEARCHED = 20_000;
+const MAX_PIECES = 4, MAX_BINDINGS = 8;
 const CLASS_FLAG = 2, STYLE_FLAG = 4, FULL_PROPS = 16;
 const DOM_TEXT = ["textContent", "innerText", "innerHTML"];
 
@@ -75,9 +72,8 @@ export class Subject {
     else if (what) this.#attribute(element, spot, what);
     else this.#everything(element, spot);
     if (what === "text") {
-      linkModel(this.tracer, this.root, element, textsBelow(spot).next().value?.[0] ?? spot);
+      inferModel(this.tracer, this.root, element, textsBelow(spot).next().value?.[0] ?? spot);
     }
-    if (what === "class") linkFixedClass(this.tracer, this.root, element, spot);
     this.#entrance(spot);
   }
 
@@ -109,7 +105,8 @@ export class Subject {
         this.#graph.unknown(this.root, "outside Vue", fact.value);
       }
     }
-    if (!count && element.textContent.trim()) this.#byDirective(element, top);
+    if (count || !element.textContent.trim() || this.#directives(top, "v-")) return;
+    this.#graph.unknown(this.root, "outside Vue");
   }
 
   #attribute(element: Element, spot: Spot, what: string): void {
@@ -136,7 +133,7 @@ export class Subject {
     }
     // A library's input often sets its element's value by hand.
     if (!isWrittenByApp(spot)) {
-      guess(this.tracer, this.root, what, valueOf(element, what), spot.instance, true);
+      inferProp(this.tracer, this.root, what, valueOf(element, what), spot.instance);
     }
     if (this.#graph.leadsOn(this.root)) return;
     this.#graph.unknown(this.root, element.hasAttribute(what) ? "outside Vue" : "not set");
@@ -211,13 +208,7 @@ export class Subject {
     if (!block) {
       this.#graph.unknown(this.root, "no vnode");
       if (html) this.#from(this.tracer.binding(above, html));
-      else {
-        this.#byDirective(element, above);
-        if (above) this.#entrance(above);
-        if (above && name === TEXT) {
-          guessContent(this.tracer, this.root, element.textContent, above);
-        }
-      }
+      else if (above) this.#entrance(above);
       return;
     }
     const [spot] = block;
@@ -238,30 +229,6 @@ export class Subject {
     }
     for (const child of inner.slice(0, MAX_PIECES)) this.#withoutVNode(child, name);
     if (!tag) this.#entrance(spot);
-  }
-
-  /** A directive may write text into its element, or into one that it makes, as a tooltip does. */
-  #byDirective(element: Element, near?: Spot): void {
-    if (near?.vnode.el === element && this.#directives(near, "v-")) return;
-    const text = element.textContent.trim();
-    const says = (value: unknown) =>
-      value === text || (typeof value === "object" && Object.values(value ?? {}).includes(text));
-    const spots = findRoots().flatMap(({ instance }) => rootSpot(instance) ?? []);
-    for (const spot of spots) {
-      if (spots.length < MAX_SEARCHED) spots.push(...spotsBelow(spot).slice(0, 1000));
-    }
-    const found = spots.filter((spot) =>
-      isWrittenByApp(spot) && spot.vnode.dirs?.some(({ value }) => says(value))
-    );
-    const spot =
-      found.find(({ vnode }) => isElement(vnode.el) && vnode.el.matches(":hover, :focus")) ??
-        found[0];
-    if (text && spot) {
-      this.#graph.link(this.root, this.tracer.binding(spot, "v-"), {
-        kind: "sameContents",
-        basis: "inferred",
-      });
-    } else if (near?.vnode.el === element) this.#graph.unknown(this.root, "outside Vue");
   }
 
   /** A component's prop or state; without `what`, all that it is given. */
@@ -290,7 +257,7 @@ export class Subject {
           "lists them; for an attribute of one of its elements, pass selector.",
       );
     }
-    const read = () => readValuePath({ uid: uidOf(instance), steps: [name, ...keys] });
+    const read = () => keys.reduce(stepInto, readName(instance, name));
     const { reads } = tracer.session.run(read, tracer.session.bindingsOf(instance)).seen;
     this.root.value = this.#graph.view.read(read, { budget: 160, keys: [name, ...keys] });
     this.root.owner = describe(instance);

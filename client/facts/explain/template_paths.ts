@@ -1,11 +1,19 @@
-/** Reads names and paths as a template does, so that Vue tracks them, but calls no function. */
-import type { ValuePath } from "../../../protocol/mod.ts";
-import { peekMember, readRef } from "../../guard/peek.ts";
-import { isMap, machineryName } from "../../values/shape.ts";
+/** Reads a path as a template does, so that Vue tracks it, but calls no function. */
+import type { Fact } from "../../../protocol/mod.ts";
+import type { Key } from "../../../protocol/paths.ts";
 import { readName } from "../../adapters/component.ts";
-import { isObject, isRef, toRaw } from "../../vue/reactivity.ts";
-import type { Bag } from "../../vue/types.ts";
-import { findInstance } from "../../source/components.ts";
+import { peekMember, readRef } from "../../guard/peek.ts";
+import type { Read } from "../../replay/reads.ts";
+import { isMap, isPlain, machineryName } from "../../values/shape.ts";
+import { isObject, isReactive, isRef, toRaw } from "../../vue/reactivity.ts";
+import type { Instance } from "../../vue/types.ts";
+import type { Session } from "./session.ts";
+
+/** The reads along a path, and what it leads to. */
+export interface PathRead {
+  reads: Read[];
+  result: unknown;
+}
 
 /** What a value holds under a key. Nothing is looked for in a missing holder, a text or machinery. */
 export function stepInto(holder: unknown, key: unknown): unknown {
@@ -16,23 +24,40 @@ export function stepInto(holder: unknown, key: unknown): unknown {
   return isMap(holder) && key !== "size" ? holder.get(key) : peekMember(holder, key as string);
 }
 
-/** Reads a path. */
-export function readValuePath({ uid, steps: [name, ...steps] }: ValuePath): unknown {
-  return steps.reduce((value: unknown, step) => {
-    if (typeof step !== "object") return stepInto(value, step);
-    if (!("row" in step)) return stepInto(value, readValuePath(step));
-    const [key, item] = rowOf(value, step.row);
-    return step.key ? key : item;
-  }, readName(findInstance(uid), String(name)));
+/** Reads the paths that the server has named for a fact, from the names of a component. */
+export function wantedReads(
+  session: Session,
+  { id }: Fact,
+  owner: Instance,
+): (PathRead & { wanted: string })[] {
+  const paths = session.request.paths?.[id]?.filter(({ inRow }) => !inRow) ?? [];
+  return paths.map(({ code: wanted, keys: [name, ...keys] }) => ({
+    wanted,
+    ...readPath(session, owner, () => readName(owner, String(name)), keys),
+  }));
 }
 
-/** The key and the item that `v-for` gives in one row. */
-function rowOf(source: unknown, row: number): [unknown, unknown] {
-  if (typeof source === "number") return [row, row + 1];
-  if (Array.isArray(source)) return [row, source[row]];
-  if (isObject(source) && Symbol.iterator in source) {
-    return [row, [...source as unknown as Iterable<unknown>][row]];
-  }
-  const key = Object.keys(toRaw(source as Bag) ?? {})[row];
-  return [key, stepInto(source, key)];
+/** Reads a path. The key of a plain object at its end counts as read, though nothing may report it. */
+export function readPath(
+  session: Session,
+  owner: Instance,
+  start: () => unknown,
+  keys: Key[],
+): PathRead {
+  let end: Read | undefined;
+  const step = (holder: unknown, key: Key) => {
+    const value = stepInto(holder, key);
+    if (isPlain(holder) || Array.isArray(holder)) {
+      end = isReactive(holder)
+        ? undefined
+        : { target: holder as object, key, value, isPlain: true };
+    }
+    return value;
+  };
+  const { seen } = session.run(() => keys.reduce(step, start()), session.bindingsOf(owner));
+  // Vue tracks any read of `attrs` under an empty key.
+  const reads = seen.reads.filter(({ key }) => key !== "");
+  const last = reads.at(-1);
+  const isReported = !end || (last?.key === end.key && last?.value === end.value);
+  return { reads: isReported ? reads : [...reads, end!], result: seen.result };
 }

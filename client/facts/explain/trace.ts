@@ -4,6 +4,7 @@
  */
 import type { Fact, Link } from "../../../protocol/mod.ts";
 import { camelize } from "../../../protocol/names.ts";
+import type { Key } from "../../../protocol/paths.ts";
 import { callThatMounted } from "../../record/mounts.ts";
 import { NotRun } from "../../guard/guard.ts";
 import { outlastingOf, OutOfTime } from "../../replay/replay.ts";
@@ -41,19 +42,19 @@ import {
 } from "./bindings.ts";
 import { describe, uidOf } from "../../source/components.ts";
 import { Computeds } from "./computeds.ts";
-import { followClosure, followKitSlot } from "./detours.ts";
+import { dependenciesOf } from "./dependencies.ts";
 import { idOf } from "./graph.ts";
-import { guess, guessClasses } from "./guesses.ts";
 import { isCached, isHandedDown, slotRunOf } from "./handed_down.ts";
+import { inferClasses, inferProp } from "./inferences.ts";
 import { inputsAmong, isByApp, isForApp, isScalar } from "./inputs.ts";
-import { signature } from "./matches.ts";
+import { matchOf, signature } from "./matches.ts";
 import { Outcomes } from "./outcomes.ts";
 import type { Read } from "../../replay/reads.ts";
 import { type Run, vnodeAt } from "./run.ts";
 import { resultsOf, seenStale, type Session } from "./session.ts";
-import { type Context, Sources } from "./sources.ts";
+import { type Context, MAX_INPUTS, Sources } from "./sources.ts";
 import { tagOf, writtenBy } from "./tags.ts";
-import { readValuePath } from "./template_paths.ts";
+import { readPath, wantedReads } from "./template_paths.ts";
 import { isPlain } from "../../values/shape.ts";
 
 const STRUCTURE = /^(v-(if|for|slot)|#tag)$/;
@@ -105,7 +106,7 @@ export class Tracer {
     });
   }
 
-  /** Links a binding to the loops and the branch that its vnode lies in. */
+  /** Links a binding to the loops, the branch and the slots that its vnode lies in. */
   surround(fact: Fact, spot: Spot): void {
     const { graph } = this.session;
     const guard = (to: Fact) => graph.link(fact, to, { kind: "guardedBy", basis: "compiled" });
@@ -120,14 +121,17 @@ export class Tracer {
       typeof vnode.key === "number" && !(parent && isLoop(parent))
     );
     if (branch && fact.path?.[0] !== "v-if") guard(this.binding(branch, "v-if"));
-    // Without a run, the props of a scoped slot can only be read where its `<slot>` passes them.
-    const outlet = this.session.mayRender(spot.instance)
-      ? undefined
-      : lineage.find((each) => isOutlet(each.vnode) && writerOf(each) !== writerOf(spot));
-    if (!outlet || !isWrittenByApp(outlet) || fact.path?.[0] === "v-slot") return;
-    const passed = this.binding(outlet, "v-slot");
-    this.surround(passed, outlet);
-    guard(passed);
+    // A slot's props are read where its `<slot>` passes them.
+    for (const tag of written.slice(1).filter(({ vnode }) => vnode.component)) {
+      const outlet = lineage.find((each) =>
+        isOutlet(each.vnode) && writerOf(each) === tag.vnode.component && isWrittenByApp(each)
+      );
+      if (!outlet) continue;
+      const [host, passed] = [this.binding(tag, TAG), this.binding(outlet, "v-slot")];
+      if (this.session.request.paths?.[passed.id]) this.surround(passed, outlet);
+      graph.link(host, passed, { kind: "cameFrom", basis: "observed" });
+      guard(host);
+    }
   }
 
   /** A prop or an attribute that a component was given. */
@@ -187,14 +191,13 @@ export class Tracer {
     if (isStatic && !STRUCTURE.test(name) || name === TAG && !fact.tag) return;
     // A library's template has this text as a literal, whatever the tag's attributes read.
     if (name === TEXT && !fact.tag && hasFixedText(spot.vnode)) return;
-    // A slot that gives no vnode leaves no place to look for its reads.
-    const own = name === "v-slot" ? undefined : session.render(spot);
+    const own = session.render(spot);
     const isMadeAbove = own && fact.tag && isHandedDown(own, spot);
     const [run, place] = isMadeAbove && slotRunOf(session, spot) || [own, spot];
     const started = !run && !session.refusal && outlastingOf(spot.instance);
     if (started) graph.unknown(fact, "starts work", started.kind, started);
     if (!run || this.#troubleWith(fact, run) || isCached(run, place)) {
-      return this.#followTemplate(fact, spot, name, part, value);
+      return this.#withoutRun(fact, spot, name, part, value);
     }
 
     const route = routeOf(place);
@@ -227,9 +230,8 @@ export class Tracer {
         context,
         span.reads,
       );
-      if (name === "v-for") this.#linkItem(fact, spot, span.reads, context);
-      this.#linkAbsent(fact, context);
-      return;
+      this.#linkPaths(fact, spot, context, isUnseen);
+      return this.#linkRow(fact, spot, span.reads, context);
     }
     // A library that is handed a vnode may clone it, and add classes of its own.
     const isAddedTo = MERGED.test(name) && isLibrary(spot.instance) &&
@@ -245,7 +247,7 @@ export class Tracer {
       if (fresh === LOST) return;
     }
     const isTemplate = Boolean(fact.tag) && !isRenderFunction(writerOf(spot));
-    this.#linkAbsent(fact, context);
+    this.#linkPaths(fact, spot, context, isUnseen);
     const whole = valueGiven(vnodeAt(run.seen.result, route), name);
     this.outcomes.explain(fact, {
       reads: span.reads,
@@ -257,31 +259,22 @@ export class Tracer {
       name,
       maker: isTemplate ? "template" : isApps ? "function" : "library",
     });
-    if (name === "class" && !isApps && !merged) guessClasses(this, fact, value, spot);
-    if (isTemplate && spot.instance === writerOf(spot) || graph.leadsOn(fact)) return;
-    if (!isTemplate || !span.reads.some(isByApp)) {
-      followClosure(this, fact, spot, value, isTemplate);
-    }
-    if (name === TEXT && !fact.tag && !graph.leadsOn(fact)) followKitSlot(this, fact, spot, value);
-    if (!isTemplate && spot.vnode.patchFlag <= 0 || !isApps) {
-      guess(this, fact, String(part.keys.at(-1) ?? name), value, spot.instance);
+    if (name === "class" && !isApps && !merged) inferClasses(this, fact, value, spot);
+    if (name === TEXT && !fact.tag && !graph.leadsOn(fact)) this.#followClosure(fact, spot, value);
+    if (!isApps && value) {
+      inferProp(this, fact, String(part.keys.at(-1) ?? name), value, spot.instance);
     }
   }
 
-  /** Nothing reports the read of a frozen object, or of a key that a plain one lacks, so the server names the paths to try. */
-  #linkAbsent(fact: Fact, context: Context): void {
-    for (const { code, path: { uid, steps } } of this.session.request.paths?.[fact.id] ?? []) {
-      const key = steps.at(-1);
-      const holder = { uid, steps: steps.slice(0, -1) };
-      const { result } = this.session.run(() => readValuePath(holder)).seen;
-      if (
-        steps.length < 2 || typeof key !== "string" || !isPlain(result) ||
-        key in toRaw(result as object) && !Object.isFrozen(toRaw(result))
-      ) continue;
-      const target = toRaw(result as object);
-      const read = { target, key, value: valueBelow(target, [key]), isPlain: true };
-      this.sources.link(fact, read, context, { basis: "compiled", code });
-    }
+  /** A slot may show a text that was worked out before, where the tag that it belongs to was made. */
+  #followClosure(fact: Fact, spot: Spot, value: unknown): void {
+    const tag = lineageOf(spot).find(({ vnode }) => vnode.component && vnode.children);
+    const run = tag && !isWrittenByApp(tag) && this.session.render(tag);
+    if (!run || run.seen.threw) return;
+    const { reads } = run.spanOf(tag, "last");
+    const read = matchOf(value, { near: reads, far: [], key: TEXT, isSole: false });
+    const context = { instance: tag.instance, reads: [reads, run.seen.reads] };
+    if (read) this.sources.link(fact, read, context, { basis: "inferred", carries: true });
   }
 
   /** Reports a run that did not end well, or tried to change something. Returns whether it is of no use. */
@@ -311,24 +304,59 @@ export class Tracer {
     return true;
   }
 
-  /** Without a run, the server tells from the template which paths an expression reads. */
-  #followTemplate(fact: Fact, spot: Spot, name: string, part: Part, value: unknown): void {
-    const { session, sources } = this;
-    const paths = session.request.paths?.[fact.id];
-    session.graph.unknown(fact, "no replay");
+  /** Without a run there are the paths that the server names, and the last render's dependencies. */
+  #withoutRun(fact: Fact, spot: Spot, name: string, part: Part, value: unknown): void {
+    const { instance } = spot;
+    const { reads } = dependenciesOf(instance);
+    const context = { instance, reads: [reads] };
+    this.session.graph.unknown(fact, "no replay");
     if (!fact.tag) {
-      return guess(this, fact, String(part.keys.at(-1) ?? name), value, spot.instance);
+      const maker = "library";
+      this.outcomes.explain(fact, { reads, value, whole: value, part, context, name, maker });
+      return inferProp(this, fact, String(part.keys.at(-1) ?? name), value, instance);
     }
-    const plain = lineageOf(spot).flatMap(({ instance }) =>
-      isLibrary(instance) ? [] : session.bindingsOf(instance)
-    );
-    for (const { code, path } of paths ?? []) {
-      const { seen: { reads, result } } = session.run(() => readValuePath(path), plain);
-      const context = { instance: spot.instance, reads: [reads] };
-      const own = reads.map((read) => ({ ...read, error: undefined }));
-      if (part.leaf && isObject(result) && sources.passOn(fact, part.leaf, context, code)) continue;
-      for (const input of inputsAmong(own)) {
-        sources.link(fact, input, context, { basis: "compiled", code });
+    const lists = this.#linkPaths(fact, spot, context, () => true, part);
+    this.#linkRow(fact, spot, lists, context);
+  }
+
+  /** Links a binding to the ends of the paths that the server has named. Returns all their reads. */
+  #linkPaths(
+    fact: Fact,
+    spot: Spot,
+    context: Context,
+    isWanted: (end: Read) => boolean,
+    { leaf }: Part = WHOLE,
+  ): Read[] {
+    return wantedReads(this.session, fact, writerOf(spot)).flatMap(({ wanted, reads, result }) => {
+      const isCall = typeof result === "function";
+      const near = { ...context, reads: [reads, ...context.reads] };
+      if (leaf && isObject(result) && this.sources.readBehind(leaf.target, near)) {
+        this.sources.passOn(fact, leaf, near, wanted);
+        return reads;
+      }
+      const ends = inputsAmong(isCall ? dependenciesOf(spot.instance).reads : reads);
+      for (const end of ends.filter(isWanted).slice(0, MAX_INPUTS)) {
+        this.sources.link(fact, end, near, { basis: "compiled", wanted });
+      }
+      return reads;
+    });
+  }
+
+  /** Links a `v-for` to the paths that the server has named in its row. No read shows an alias. */
+  #linkRow(fact: Fact, spot: Spot, reads: Read[], context: Context): void {
+    const rows = childrenOfVNode(spot.vnode).length;
+    const keysOf = (list: unknown): Key[] =>
+      Array.isArray(list) ? [...list.keys()] : isPlain(list) ? Object.keys(toRaw(list)!) : [];
+    const paths = this.session.request.paths?.[fact.id]?.filter(({ inRow }) => inRow) ?? [];
+    // The server knows which of these lists the `v-for` names.
+    const lists = paths.length ? reads.filter(({ value }) => keysOf(value).length === rows) : [];
+    for (const { value, error } of lists.slice(0, MAX_LISTS)) {
+      for (const { code: wanted, keys } of paths) {
+        const path = [keysOf(value)[fact.row!], ...keys];
+        const end = readPath(this.session, writerOf(spot), () => toRaw(value), path).reads.at(-1);
+        const how = { basis: "compiled", carries: true, wanted } as const;
+        const near = { ...context, reads: [reads, ...context.reads] };
+        if (end) this.sources.link(fact, { ...end, isPlain: false, error }, near, how);
       }
     }
   }
@@ -353,19 +381,11 @@ export class Tracer {
       reads: [...sources, own, ...new Set(others), resultsOf(writer)],
     };
   }
+}
 
-  /** The item of a row. Where that is a text or a number, no read in the row shows it. */
-  #linkItem(fact: Fact, { vnode }: Spot, reads: Read[], context: Context): void {
-    const rows = childrenOfVNode(vnode).length;
-    for (const { value, error } of reads) {
-      const list = toRaw(value);
-      const keys = Array.isArray(list) ? [...list.keys()] : isPlain(list) ? Object.keys(list!) : [];
-      const key = keys[fact.row!];
-      if (keys.length !== rows || key === undefined) continue;
-      const item = { target: list as object, key, value: valueBelow(list, [key]), error };
-      this.sources.link(fact, item, context, { basis: "compiled", carries: true });
-    }
-  }
+/** Whether a run cannot have reported a read: a plain object lacks the key, or is frozen. */
+function isUnseen({ target, key, isPlain }: Read): boolean {
+  return Boolean(isPlain) && (!(`${key}` in target) || Object.isFrozen(target));
 }
 
 function isSame(fresh: unknown, live: unknown, name: string): boolean {
