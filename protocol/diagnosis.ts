@@ -1,7 +1,7 @@
 /** The faults that the page can observe. `server/diagnose` words them. */
 import type { Component, Shown } from "./components.ts";
 import type { NoReplay } from "./evidence.ts";
-import type { Place, TimelineEvent } from "./history.ts";
+import type { Place, PlacedEvent, Turner } from "./history.ts";
 import type { CssDeclaration } from "./styles.ts";
 
 /** What is known of every fault. Texts of the page's are masked. */
@@ -22,12 +22,12 @@ export interface Untracked {
 }
 
 /** A recorded event, as evidence. */
-export type Happening = Pick<TimelineEvent, "kind" | "text" | "place">;
+export type Happening = PlacedEvent;
 
 /** What is known of each kind of fault besides. */
 interface Details {
   watcherLoops: { turns: number; steps: Happening[] };
-  redirectLoops: { steps: { at: string; guard: string; result: Shown }[] };
+  redirectLoops: { steps: { at: string; guard: Turner; result: Shown }[] };
   /** Uncaught errors, and the warnings of Vue's that name a fault. */
   problems: {
     about: "error" | "readonly" | "watch source" | "inject" | "listeners";

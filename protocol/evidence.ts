@@ -3,7 +3,7 @@
  * and decides which values are the same. The server finds their lines, prunes, and words the reply.
  */
 import type { Component, Shown } from "./components.ts";
-import type { Place } from "./history.ts";
+import type { OriginData, Place } from "./history.ts";
 import type { Key } from "./paths.ts";
 import type { Written } from "./state.ts";
 
@@ -30,6 +30,8 @@ export interface Fact {
   value?: Shown;
   /** Words of the page's own, already masked. */
   text?: string;
+  /** For an `event`, in place of `text`. */
+  origin?: OriginData;
   /** The code that made it, or for a value without an owner, the code that read it. */
   site?: Site;
   /** What to search the source for, where a library keeps no place. */
@@ -42,15 +44,6 @@ export interface Fact {
   record?: Record<string, Shown>;
   /** Where the value is provided, if the component that reads it injects it. */
   injected?: { key: string; provider?: Component };
-  /**
-   * For a record of a reply, that the app made the field `key` of an object with these `keys` from
-   * it. A field is `copied` if that object has its value too.
-   */
-  made?: { key: string; keys: string[]; fields: { name: string; value: Shown; copied: boolean }[] };
-  /** For a render, the app's other components whose slots it shows, and whose reads it therefore has. */
-  slotsOf?: Component[];
-  /** For an effect of a library's component, the app's component that uses that one. */
-  usedBy?: string;
   /** How many like facts this one stands for, when more than one. */
   count?: number;
   /** How many more inputs, and readers, it has than the evidence holds. */

@@ -44,24 +44,199 @@ export type CauseKind = "timer" | "listener" | "hook";
  */
 export const WEIGHTS = { detail: 0, state: 1, outside: 2, trouble: 3 } as const;
 
-/** One thing that happened. */
-export interface TimelineEvent {
-  kind: EventKind | CauseKind | "reply" | "render";
+/** A request or a socket. The page's own origin is left out of `url`. */
+export interface RequestName {
+  /** In capitals; or `WebSocket`, or `EventSource`. */
+  method: string;
+  url: string;
+  mocked: boolean;
+}
+
+/** What came back for a request. */
+export interface Outcome {
+  /** 0 or absent for an opaque reply, and where none came. */
+  status?: number;
+  /** Why no reply came, or why its body could not be read. */
+  failure?: string;
+  ms: number;
+  /** Given for a status from 400, and to whoever lists only requests. The app must have read it. */
+  body?: Shown;
+  /** The body's own message, such as its `message`, `msg` or `error`, under any status. */
+  message?: Shown;
+}
+
+/** How an object differs from an earlier one. With no fields and `whole`, it does not. */
+export interface ChangedFields {
+  fields: { path: string; before: Shown; after: Shown }[];
+  /** Whether these are all the differences. */
+  whole: boolean;
+}
+
+/** A reply that wrote over a value that was newer than its request. */
+export interface LateReply {
+  request: RequestName;
+  sentAt: number;
+  /** The request that had brought the newer value and when it was sent, or when that was written. */
+  overwrote: { request?: RequestName; time: number };
+}
+
+/** A write to reactive state. */
+export interface WriteData {
+  kind: "write";
+  path: string;
+  change:
+    | { how: "replaced"; before: Shown; after: Shown }
+    /** A Set's member, or what a ref held at `triggerRef`. */
+    | { how: "added" | "deleted" | "triggered"; value: Shown }
+    | ({ how: "fields" } & ChangedFields);
+  /** Further items of the same array or Set were written too. */
+  moreItems: boolean;
+  byAgent: boolean;
+  /** The action of a store that it was made in. */
+  action?: { store: string; name: string };
+  late?: LateReply;
+  /** The component that `path` starts with, if the write is older than that. */
+  olderThan?: string;
+}
+
+/** A warning or an uncaught error. */
+export interface ProblemData {
+  kind: "warning" | "error";
+  message: string;
+  /** The component that it arose in. */
+  component?: string;
+  /** Whether it is a warning of Vue's own, and not the router's. */
+  byVue: boolean;
+  /** What was thrown, if it is an object with no message. */
+  thrown?: Shown;
+}
+
+/** A guard, by its hook and its function's name, or the `redirect` of the route with this path. */
+export interface Turner {
+  hook: string;
+  name?: string;
+}
+
+/** What happened, masked and bounded. `server/history/` words it. */
+export type EventData =
+  | WriteData
+  | ProblemData
+  /** It has an `outcome` where its reply has no event of its own. */
+  | { kind: "request"; request: RequestName; sent?: Shown; waiting: boolean; outcome?: Outcome }
+  | { kind: "reply"; request: RequestName; outcome: Outcome }
+  /** An event of a socket. */
+  | { kind: "message"; request: RequestName; type: string; body?: Shown }
+  | {
+    kind: "storage";
+    area: string;
+    method: "getItem" | "setItem" | "removeItem" | "clear";
+    key: string;
+    value?: Shown;
+    /** In place of `value`, where one stored object has replaced another. */
+    changed?: ChangedFields;
+    /** It stored what was there already. */
+    same: boolean;
+  }
+  /** `name` may be `$patch`, `$reset` or `$state`. It has no `ending` while it runs. */
+  | {
+    kind: "action";
+    store: string;
+    name: string;
+    args: Shown[];
+    ending?: { how: "returned" | "threw"; value: Shown };
+  }
+  | { kind: "emit"; component: string; event: string; args: Shown[] }
+  /** `asked` is where it was meant to go, if it was redirected. `stopped` is why it did not arrive. */
+  | { kind: "route"; from: string; asked?: string; to: string; stopped?: string; by: Turner[] }
+  | { kind: "console"; level: "warn" | "error"; message: string }
+  /** `sameContents` says that its source gave a new object that equals the last. */
+  | { kind: "watch"; component?: string; trigger?: string; first: boolean; sameContents: boolean }
+  | {
+    kind: "mount";
+    /** `called` is a tree that a function has made, as it does a toast. */
+    what: "mounted" | "unmounted" | "cached" | "restored" | "called";
+    components: { name: string; count: number }[];
+    /** The text of a called tree. */
+    shows?: string;
+    /** The props of the KeepAlive that restored it. */
+    include?: Shown;
+    exclude?: Shown;
+  }
+  | { kind: "render"; components: string[] }
+  | { kind: "input"; type: string; target: string; caption?: string; byAgent: boolean }
+  /** `leftBy` is the unmounted component that set it up. */
+  | {
+    kind: "timer";
+    what: "setTimeout" | "setInterval" | "requestAnimationFrame";
+    ms: number;
+    leftBy?: string;
+  }
+  | { kind: "listener"; event: string; leftBy?: string }
+  | { kind: "hook"; component: string; setup: boolean }
+  | { kind: "hmr"; files: string[]; failed: boolean };
+
+/** What happened, and the code that did it. */
+export type PlacedEvent = EventData & { place?: Place };
+
+/** One thing that happened, as the timeline has it. */
+export type TimelineEvent = PlacedEvent & {
   /** Milliseconds since the page began to load. */
   time: number;
-  text: string;
   /** How many like events it stands for, and the time of the last if that is much later. */
   count: number;
   until?: number;
-  /** The code that did it. */
-  place?: Place;
+  /** The first few of those whose address, body or arguments differ from this one's. */
+  others?: EventData[];
+  /** What follows from it leads to it again. */
+  loops?: boolean;
   /** One of `WEIGHTS`, in what followed a step. */
   weight?: number;
   /** How many of its causes stand above it. */
   depth?: number;
   /** Its causes, nearest first, where none stands above it. */
-  because?: { text: string; place?: Place }[];
-}
+  because?: PlacedEvent[];
+};
+
+/** One step of how a piece of state came by its value. */
+export type OriginData =
+  /** `above` says that the write put an object there, and the value came along inside it. */
+  | {
+    kind: "written";
+    write: WriteData;
+    above: boolean;
+    time: number;
+    /** How many writes in a row it stands for. Only the first few of a row have their line kept. */
+    count: number;
+    /** Those few were made by several lines, each of which is a `candidate` below it. */
+    ambiguous: boolean;
+    /** The value is not the one that this write left. */
+    changedSince: boolean;
+  }
+  /** `lost`: the log no longer has the write. `absent`: its object has no such key. */
+  | { kind: "lost" | "absent" | "caller" | "candidate" }
+  /** What ran the code above it, or if not `nearest`, what came before that. */
+  | { kind: "cause"; event: EventData; nearest: boolean; loops: boolean }
+  | {
+    kind: "source";
+    /** A reply, a message, or a read of a storage. */
+    event: EventData;
+    path?: string;
+    value?: Shown;
+    /** The value's object came from there, but without this key. */
+    lacks?: string;
+    /** Several lines read the stored key, so none is given. */
+    ambiguous: boolean;
+  }
+  /** The last request that a query's function made, or its reply. */
+  | { kind: "request"; event: EventData }
+  | { kind: "param"; name: string }
+  /** The reply above it is older than this change to what it holds. */
+  | { kind: "outdated"; request: RequestName; time: number }
+  | { kind: "stored"; time: number | "earlier page" | "unseen" }
+  /** This path held the array until then, and now holds another. */
+  | { kind: "replaced"; path: string; time: number }
+  /** The other bindings that hold the object. With none, the write is older than its component. */
+  | { kind: "shared"; holders: string[] };
 
 /** Some of the timeline, oldest first. */
 export interface Timeline {
@@ -105,8 +280,10 @@ export interface Renders {
 }
 
 /** Something that turned a navigation: a guard, or a route's `redirect`. */
-export interface Turn {
-  text: string;
+export interface Turn extends Turner {
+  /** The path that it turned away from, and what it answered. */
+  at: string;
+  verdict: Shown;
   place?: Place;
 }
 

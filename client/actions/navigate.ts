@@ -10,7 +10,7 @@ import type { View } from "../facts/view.ts";
 import { findApps } from "../vue/roots.ts";
 import { FAILURES, pathOf, routerOf } from "../vue/router.ts";
 import { findRouter } from "../queries/router.ts";
-import { toEvent } from "../queries/timeline.ts";
+import { placedEvent } from "../facts/timeline/describe.ts";
 
 /** Leaves time to find the guards' lines before the call itself times out. */
 const NAVIGATION_TIMEOUT_MS = 6000;
@@ -55,19 +55,28 @@ export async function navigate(
     open,
     turns: await Promise.all(turnings.map((turning) => describeTurning(turning, view))),
     problems: await Promise.all(
-      problemsSince(seq).slice(0, 5).map((each) => toEvent(each, each.text(view))),
+      problemsSince(seq).slice(0, 5).map(async (each) => ({
+        ...await placedEvent(each, view),
+        time: each.time,
+        count: each.count,
+      })),
     ),
   };
 }
 
-/** A turning in words, with its source. */
-export async function describeTurning(
-  { who, at, verdict, code }: Turning,
+async function describeTurning(
+  { hook, name, at, verdict, code }: Turning,
   view: View,
 ): Promise<Turn> {
   const answer = verdict === false ? "false" : view.show(verdict, { budget: 120 });
   const place = code ? await locateFunction(code, ROUTING_FILES) : undefined;
-  return { text: `${view.text(at, 100)}: ${who} gave ${answer}`, place };
+  return {
+    hook,
+    name: name && view.text(name, 60),
+    at: view.text(at, 100),
+    verdict: answer,
+    place,
+  };
 }
 
 export function reload({ to }: Params<"reload">): Result<"reload"> {

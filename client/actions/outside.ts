@@ -3,8 +3,8 @@ import { unrecorded } from "../patches/unrecorded.ts";
 import type { RequestEntry } from "../record/requests.ts";
 import type { StorageEntry } from "../record/storage.ts";
 import { beganAfter, entriesSince, isRequest } from "../facts/timeline/causes.ts";
-import { requestName, storageName } from "../facts/timeline/words.ts";
 import type { View } from "../facts/view.ts";
+import { requestName } from "../facts/timeline/describe_request.ts";
 
 /** A call that changed something which the state does not hold. */
 export type OutsideEffect = StorageEntry | RequestEntry;
@@ -27,7 +27,9 @@ export function takeBack(effects: OutsideEffect[], view: View): string[] {
   for (const effect of effects.toSorted((a, b) => b.start - a.start)) {
     if (isRequest(effect)) remaining.add(`the request ${requestName(effect, view)}`);
     else if (effect.method === "clear") remaining.add(`the clearing of ${effect.area}`);
-    else (putBack(effect) ? undone : remaining).add(storageName(effect, view));
+    else {(putBack(effect) ? undone : remaining).add(
+        `${effect.area} ${JSON.stringify(view.text(effect.key, 80))}`,
+      );}
   }
   const some = (names: Set<string>) =>
     [...names].slice(0, MAX_NAMED).join(", ") + (names.size > MAX_NAMED ? ", …" : "");

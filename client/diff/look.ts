@@ -11,7 +11,6 @@ import { type Entry, readCursor } from "../record/log.ts";
 import { problemsSince } from "../record/problems.ts";
 import { requests } from "../record/requests.ts";
 import { placeOf } from "../facts/timeline/places.ts";
-import { requestName, sentWords, wordsOf } from "../facts/timeline/words.ts";
 import { learnCaptioned } from "../values/captions.ts";
 import { isSecretField } from "../values/fields.ts";
 import type { View } from "../facts/view.ts";
@@ -28,6 +27,7 @@ import { findRoots } from "../vue/roots.ts";
 import { drawnIn, MAX_DRAWN, rectOf, type Source } from "./drawn.ts";
 import { portable, PROPERTIES, StyleTable } from "./styles.ts";
 import { currentPath, finishAnimations } from "./visit.ts";
+import { describeEntry } from "../facts/timeline/describe.ts";
 
 const MAX_USERS = 5;
 
@@ -60,18 +60,13 @@ function* incidentsSince(seq: number, view: View): Generator<[Entry, Incident]> 
   for (const problem of problemsSince(seq)) {
     // A browser reports this whenever layout takes a second pass.
     if (problem.key.includes("ResizeObserver loop")) continue;
-    const text = problem.text(view);
     const message = problem.key.replace(` ${problem.component} `, " ");
-    yield [problem, { kind: problem.kind, id: idOf(message), text }];
+    yield [problem, { kind: problem.kind, id: idOf(message), event: describeEntry(problem, view) }];
   }
   for (const call of consoleCalls.entries) {
     if (call.seq <= seq) continue;
     const kind = call.level === "error" ? "error" : "warning";
-    yield [call, {
-      kind,
-      id: idOf(String(call.args[0])),
-      text: wordsOf(call, view).slice(`${call.level}: `.length),
-    }];
+    yield [call, { kind, id: idOf(String(call.args[0])), event: describeEntry(call, view) }];
   }
   for (const request of requests.entries) {
     const { method, url, sent } = request;
@@ -83,7 +78,7 @@ function* incidentsSince(seq: number, view: View): Generator<[Entry, Incident]> 
       kind: "request",
       id: fingerprintOf(`${method} ${path}`),
       detail: fingerprintOf(JSON.stringify([query, sent])),
-      text: requestName(request, view) + sentWords(request, view),
+      event: describeEntry(request, view),
     }];
   }
 }

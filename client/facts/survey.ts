@@ -5,7 +5,7 @@ import { scopes } from "../dom/elements.ts";
 import { identityOf } from "../record/identity.ts";
 import { lastSeq } from "../record/log.ts";
 import { writes } from "../record/writes.ts";
-import { learnRecordedSecrets, learnStoredText } from "./timeline/secrets.ts";
+import { learnRecordedSecrets, learnStoredText } from "./recorded_secrets.ts";
 import { stateOf } from "../adapters/component.ts";
 import { isLibrary } from "../vue/component.ts";
 import { appProvides, ownProvides } from "../adapters/provides.ts";

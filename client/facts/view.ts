@@ -212,7 +212,7 @@ export class View extends Mask {
     const budget = Math.max(place.budget, 80);
     const tag = tagOf(raw);
     if (name) return this.#label(name, budget, raw instanceof Elided ? place.keys : []);
-    if (isDate(raw)) return `Date(${Number.isNaN(+raw) ? "invalid" : raw.toISOString()})`;
+    if (isDate(raw)) return `Date(${Number.isNaN(+raw) ? "invalid" : localTime(raw)})`;
     if (isError(raw)) return this.#label(errorLine(raw), budget, place.keys);
     if (/^(RegExp|URL|URLSearchParams|Location|String)$/.test(tag)) {
       return `${tag}(${this.#label(String(raw), budget, place.keys)})`;
@@ -270,6 +270,14 @@ export class View extends Mask {
 /** From the start, the offset to go on from is plain to see. */
 function resume(offset: number, shown: number): string {
   return offset || shown > 20 ? ` from offset ${offset + shown}` : "";
+}
+
+/** A time on the page's clock, with its zone: `2024-05-12T00:00:00+02:00`. */
+function localTime(date: Date): string {
+  const east = -date.getTimezoneOffset();
+  const local = new Date(+date + east * 60_000).toJSON()?.replace(/(\.000)?Z$/, "");
+  const zone = new Date(Math.abs(east) * 60_000).toISOString().slice(11, 16);
+  return local ? local + (east ? (east < 0 ? "-" : "+") + zone : "Z") : date.toISOString();
 }
 
 function isNumericId(value: unknown, key: unknown): boolean {

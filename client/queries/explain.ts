@@ -13,7 +13,7 @@ import { nearestSpot, Subject } from "../facts/explain/subjects.ts";
 import { isPlaceholder, stepOf } from "../facts/explain/tags.ts";
 import { Tracer } from "../facts/explain/trace.ts";
 import { explainVapor } from "../facts/explain/vapor.ts";
-import { Origins } from "../facts/origin/facts.ts";
+import { Origins } from "../facts/origin/origins.ts";
 import type { View } from "../facts/view.ts";
 import { guarded } from "../guard/guard.ts";
 import { isLibrary, nameOf } from "../vue/component.ts";

@@ -19,14 +19,13 @@ import { mattersAlone } from "../facts/timeline/relevance.ts";
 import { findSitesOf, pathOfSite } from "../facts/timeline/sites.ts";
 import { type Line, tell } from "../facts/timeline/story.ts";
 import { isChatter, weigh } from "../facts/timeline/weights.ts";
-import { wordsOf } from "../facts/timeline/words.ts";
 import { sizeOf, type View } from "../facts/view.ts";
-
-export { toEvent } from "../facts/timeline/events.ts";
+import { describeEntry } from "../facts/timeline/describe.ts";
+import { isObject } from "../vue/reactivity.ts";
 
 const WHOLE_REPLY = 3300;
-/** What a line takes beyond its text: the time, the kind and a location. */
-const LINE_OVERHEAD = 60;
+/** What a line takes beyond the page's texts: the time, the server's words and a location. */
+const LINE_OVERHEAD = 75;
 /** The latest errors and warnings are listed even when newer events fill the reply. */
 const RESERVED_PROBLEMS = 4;
 
@@ -53,7 +52,7 @@ export async function timeline(
   const told = plain.some(({ kind }) => kind !== "input") ? plain : await relevant(all, from);
   await inSlices(told, (entry) => {
     if (kind && entry.kind !== kind) return;
-    if (!filter || matches(entry, wordsOf(entry, view), filter)) entries.push(entry);
+    if (!filter || matches(entry, textsOf(describeEntry(entry, view)), filter)) entries.push(entry);
   });
   // Whoever asks for one thing wants each of its values.
   const lines = filter ? entries.flatMap((entry) => tell([entry], false)) : tell(entries, nested);
@@ -76,11 +75,8 @@ export async function timeline(
     if (chosen.has(line)) continue;
     const events = await eventsFor(line);
     if (acted && events.length) events[0].weight = weight(line);
-    for (const { text, because = [] } of events) {
-      budget -= [{ text }, ...because].reduce(
-        (sum, it) => sum + sizeOf(it.text) + LINE_OVERHEAD,
-        0,
-      );
+    for (const { because = [], ...event } of events) {
+      for (const each of [event, ...because]) budget -= sizeOf(textsOf(each)) + LINE_OVERHEAD;
     }
     if (budget < 0 && chosen.size) break;
     chosen.set(line, events);
@@ -136,7 +132,16 @@ function blindSpots(kind: Params<"timeline">["kind"], from: number): string[] {
   }).flatMap(([note, applies]) => applies ? [note] : []);
 }
 
-/** A filter matches any part of the text. A write also matches the paths below what it replaced. */
+/** The names and values in an event. A path ends in a colon, as in a reply, for a filter to end on. */
+function textsOf(data: unknown, key?: string): string {
+  if (key === "kind" || key === "how" || key === "place") return "";
+  if (typeof data === "string") return key === "path" ? `${data}:` : data;
+  if (key === "status") return String(data ?? "");
+  const members = isObject(data) ? Object.entries(data) : [];
+  return members.map(([key, member]) => textsOf(member, key)).filter(Boolean).join(" ");
+}
+
+/** A filter matches any part of those. A write also matches the paths below what it replaced. */
 function matches(entry: Entry, text: string, filter: string): boolean {
   const fold = (words: string) => words.replace(/#\w+/g, "").toLowerCase();
   // A watcher's line repeats the path of the write that triggered it.

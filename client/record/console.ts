@@ -32,7 +32,7 @@ function hear(level: ConsoleEntry["level"], args: unknown[]): void {
   const [first, ...rest] = args;
   const [, router, message] = typeof first === "string" && OF_VUE.exec(first) || [];
   if (message !== undefined) {
-    return recordWarning(message, router ? undefined : blameFor(message, rest), rest);
+    return recordWarning(message, router ? undefined : blameFor(message, rest), rest, !router);
   }
   // A production build of Vue, and the router, log an error instead of throwing it.
   if (level === "error" && first instanceof Error) {

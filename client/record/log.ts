@@ -1,6 +1,5 @@
 import type { CauseKind, EventKind } from "../../protocol/mod.ts";
 import { loadId } from "../dom/tab.ts";
-import type { View } from "../facts/view.ts";
 import { extendBurst } from "./burst.ts";
 import { currentCause, lastSeq, link, LONG_CHAIN, nextSeq, running } from "./cause.ts";
 import type { Owner } from "./owner.ts";
@@ -33,8 +32,6 @@ export interface Entry {
   dropped?: boolean;
   /** The trace of the code that did it, to be mapped when someone asks. */
   stack?: string;
-  /** Words it, if `client/facts/timeline/words.ts` does not. */
-  text?(view: View): string;
 }
 
 /** The fields that a new entry of a kind starts with, its cause among them. */
@@ -138,5 +135,10 @@ export class Log<E extends Entry = Entry> {
   }
 }
 
-/** Hot updates, as the bundler's plugin reports them. */
-export const hotUpdates: Log = new Log("hmr", 100);
+/** A hot update, as the bundler's plugin reports it. */
+export interface HotUpdate extends Entry {
+  files: string[];
+  failed: boolean;
+}
+
+export const hotUpdates: Log<HotUpdate> = new Log("hmr", 100);

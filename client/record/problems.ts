@@ -19,6 +19,10 @@ export interface Problem extends Entry {
   kind: "warning" | "error";
   /** Tells it from other problems: its component and its message, unmasked. */
   key: string;
+  /** Its first line, unmasked. */
+  message: string;
+  /** It is a warning of Vue's own, and not the router's. */
+  byVue?: boolean;
   /** The time of its first occurrence. */
   firstTime: number;
   /** The name of the component that it arose in. */
@@ -65,12 +69,17 @@ export function recordError(error: unknown, instance?: Instance, position = ""):
  * Records a warning of Vue's or the router's.
  * @param details The console's further arguments.
  */
-export function recordWarning(message: string, instance?: Instance, details: unknown[] = []): void {
+export function recordWarning(
+  message: string,
+  instance?: Instance,
+  details: unknown[] = [],
+  byVue = true,
+): void {
   // The error that this announces gets an entry of its own.
   if (!recording.on || /^(Unhandled|uncaught) error/.test(message)) return;
   const trace = () => deepError(30).stack ?? "";
   if (!/^Hydration .*mismatch/.test(message)) {
-    return void record("warning", message, instance, trace);
+    return void (record("warning", message, instance, trace).byVue = byVue);
   }
   // A handler is given one text, and the console the node between two.
   const node = details.find((each) => each instanceof Node);
@@ -81,7 +90,9 @@ export function recordWarning(message: string, instance?: Instance, details: unk
     ).join(" ").split(/\n\s*(?:Note:|at <)|\s at </)[0];
   const side = (name: string) => new RegExp(`${name}: *(.*)`).exec(whole)?.[1];
   const text = whole.replace(/:?\s*\n\s*(- )?/, ": ").replace(/\s*\n\s*(- )?/g, ", ");
-  record("warning", text, instance, () => "").mismatch = {
+  const problem = record("warning", text, instance, () => "");
+  problem.byVue = true;
+  problem.mismatch = {
     element: element && new WeakRef(element),
     server: side("rendered on server"),
     client: side("expected on client"),
@@ -140,11 +151,16 @@ function problemEntry(
     firstTime: base.time,
     component,
     file,
+    message,
     text(mask) {
-      // Vue quotes the value of a prop that fails its check.
-      const prop = /for prop "(.+?)"/.exec(message)?.[1];
-      const text = mask.hides("x", [prop]) ? message.replace(/ with value .*/, "") : message;
-      return mask.text(text, 240) + (component ? ` in ${component}` : "");
+      return maskedMessage(this, mask) + (component ? ` in ${component}` : "");
     },
   };
+}
+
+/** A problem's message without its secrets. */
+export function maskedMessage({ message }: Problem, mask: Mask): string {
+  // Vue quotes the value of a prop that fails its check.
+  const prop = /for prop "(.+?)"/.exec(message)?.[1];
+  return mask.text(mask.hides("x", [prop]) ? message.replace(/ with value .*/, "") : message, 240);
 }

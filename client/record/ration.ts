@@ -32,8 +32,10 @@ export class Ration {
 /** The entries that all logs together may make. */
 export const entries: Ration = new Ration(1600, 60);
 
-/** How many in a row get an entry each, and the pause after which that begins anew. */
-const IN_A_ROW = 5, IDLE_MS = 700;
+/** How many in a row get an entry each. */
+export const IN_A_ROW = 5;
+/** The pause after which that begins anew. */
+const IDLE_MS = 700;
 
 const notable = new Ration(30, 4);
 

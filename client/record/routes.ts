@@ -1,3 +1,4 @@
+import type { Turner } from "../../protocol/mod.ts";
 import { later } from "../dom/tasks.ts";
 import { safely } from "../patches/wrap.ts";
 import { learnNearby } from "../values/known_secrets.ts";
@@ -8,9 +9,7 @@ import { FAILURES, type Route, type Router } from "../vue/router.ts";
 import { type Entry, Log, nextSeq, stamp } from "./log.ts";
 
 /** A guard that did not let a navigation through, or a route that redirects. */
-export interface Turning {
-  /** What it is: `beforeEach guard requireLogin`. */
-  who: string;
+export interface Turning extends Turner {
   /** The path that it turned away from. */
   at: string;
   /** A sketch of its verdict: `false`, a location or an error. */
@@ -93,7 +92,8 @@ function noteRedirect({ redirectedFrom, fullPath }: Route): void {
   if (!redirect || turnings.some(({ at }) => at === redirectedFrom!.fullPath)) return;
   const code = typeof redirect === "function" ? String(redirect) : undefined;
   turnings.push({
-    who: `the redirect of route ${path}`,
+    hook: "redirect",
+    name: String(path),
     at: redirectedFrom!.fullPath,
     verdict: fullPath,
     code,
@@ -104,14 +104,20 @@ function noteRedirect({ redirectedFrom, fullPath }: Route): void {
  * The router runs a guard through `guard.call`, so an own `call` sees its verdict while the guard
  * stays the very function, with the arity, that the app registered.
  */
-function watch(kind: string, guard: Guard): void {
+function watch(hook: string, guard: Guard): void {
   if (Object.hasOwn(guard, "call") || !Object.isExtensible(guard)) return;
-  const who = `${kind} guard${guard.name && guard.name !== kind ? ` ${guard.name}` : ""}`;
+  const name = guard.name === hook ? "" : guard.name;
   const call = (self: unknown, ...args: Parameters<Guard>) => {
     const [to, from, next] = args;
     const note = (verdict: unknown) => {
       if (verdict === undefined || verdict === true || typeof verdict === "function") return;
-      const turning = { who, at: to?.fullPath, verdict: sketch(verdict), code: String(guard) };
+      const turning = {
+        hook,
+        name,
+        at: to?.fullPath,
+        verdict: sketch(verdict),
+        code: String(guard),
+      };
       turnings = [...turnings.slice(-9), turning];
     };
     const failed = (error: unknown) => {

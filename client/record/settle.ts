@@ -3,7 +3,6 @@ import type { Settling } from "../../protocol/mod.ts";
 import { delay, nextTask, onFrame } from "../dom/tasks.ts";
 import { beganAfter, entriesSince } from "../facts/timeline/causes.ts";
 import { placeOf } from "../facts/timeline/places.ts";
-import { requestName } from "../facts/timeline/words.ts";
 import type { View } from "../facts/view.ts";
 import { pendingWork } from "../vue/pending.ts";
 import { runningActions } from "./actions.ts";
@@ -13,6 +12,7 @@ import { openRequests } from "./requests.ts";
 import { navigatingSince } from "./routes.ts";
 import { tidy } from "../source/stacks.ts";
 import { isCalledByApp } from "../source/frames.ts";
+import { requestName } from "../facts/timeline/describe_request.ts";
 
 const PAUSES = {
   task: nextTask,

@@ -56,8 +56,7 @@ export function followUpdates(): void {
     afterUpdate();
     if (!files.length) return;
     if (updateStarts.push(startedAt) > MAX_UPDATES) updateStarts.shift();
-    const text = `${failed ? "failed to load" : "updated"} ${files.join(", ")}`;
-    hotUpdates.add({ ...stamp("hmr"), text: (view) => view.text(text, 200) });
+    hotUpdates.add({ ...stamp("hmr"), files, failed: Boolean(failed) });
   });
 
   onHook("component:updated", (_app, _uid, _parent, { type }) => {

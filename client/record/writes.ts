@@ -51,7 +51,11 @@ export class Writes extends Series<WriteEntry> {
   turn = -1;
 
   /** Counts writes that get no entry. */
-  count(value: unknown, times = 1): void {
+  count(value: unknown, times = 1, byHand = false): void {
+    // An assignment and a `triggerRef` are two lines, so neither is counted on the other's entry.
+    if (this.last && (this.last.before === BY_HAND) !== byHand) {
+      this.last = this.entries.findLast(({ before }) => (before === BY_HAND) === byHand);
+    }
     this.value = value;
     this.counted += times;
     if (!this.repeat(times)) return writes.lose(times, nextSeq());
@@ -144,7 +148,7 @@ export function recordWrite(target: object, key: unknown, before: unknown, after
   if (!agentWrites && !series.admits(series.last ? undefined : rationFor(name))) {
     // The last entry of a dictionary's further keys is about another key.
     if (name !== undefined && series.last?.site.key !== key) series.last = undefined;
-    return series.count(after);
+    return series.count(after, 1, before === BY_HAND);
   }
   series.value = after;
   const [old, now] = [sketch(before), sketch(after)];

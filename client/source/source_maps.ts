@@ -47,10 +47,15 @@ export async function locateFrame({ url, line, column }: Position): Promise<Plac
   return sources.length === 1 && sources[0] ? { file: sources[0] } : undefined;
 }
 
+/** The line of the running code at a position, with some that follow it. */
+export async function codeAt({ url, line }: Position, lines = 1): Promise<string> {
+  const script = await scriptAt(url);
+  return (script.lines ??= script.code.split("\n")).slice(line - 1, line - 1 + lines).join("\n");
+}
+
 /** The names that the running code has at a position: `order.total` at a read, `money()` at a call. */
 export async function namesAt({ url, line, column }: Position): Promise<string> {
-  const script = await scriptAt(url);
-  const text = (script.lines ??= script.code.split("\n"))[line - 1] ?? "";
+  const text = await codeAt({ url, line, column });
   const before = /[\p{L}\d_$.?]*$/u.exec(text.slice(Math.max(0, column - 121), column - 1))![0];
   const after = /^\??\.?[\p{L}\d_$]*/u.exec(text.slice(column - 1, column + 60))![0];
   // `unref(rows)` is a read of `rows`. webpack writes it `(0, vue.unref)(rows)`.

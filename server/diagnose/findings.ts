@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import type { FaultKind, Faults, Observation } from "../../protocol/mod.ts";
 import { where } from "../history/lines.ts";
 import { type Context, type Wording, WORDS } from "./words.ts";
+import { eventText } from "../history/events.ts";
 
 /** One thing that looks wrong. */
 export interface Finding {
@@ -45,7 +46,9 @@ function linesOf(fault: Observation, wording: Wording, { page: { files } }: Cont
     }`,
     ...evidence.flatMap((each) => {
       if (!each || typeof each === "string") return each ? `  ${each}` : [];
-      return `  ${"kind" in each ? `${each.kind} ` : ""}${each.text}${where(each.place, files)}`;
+      return `  ${"kind" in each ? `${each.kind} ${eventText(each)}` : each.text}${
+        where(each.place, files)
+      }`;
     }),
     `  Usual fix: ${fix}.`,
   ];

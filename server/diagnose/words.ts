@@ -6,6 +6,7 @@ import { winningRule } from "../css/mod.ts";
 import type { Page } from "../mcp/page.ts";
 import type { SourceFile } from "../source/source_file.ts";
 import { namesInTemplate } from "./read_once.ts";
+import { eventText, turnerText } from "../history/events.ts";
 
 /** What a fault is worded with. */
 export interface Context {
@@ -195,7 +196,9 @@ export const WORDS: { [K in protocol.FaultKind]: Words<K> } = {
 
   redirectLoops: ({ subject, steps }) => ({
     seen: `The navigation to ${subject} never arrives: it is redirected in a loop`,
-    evidence: steps.map(({ at, guard, result }) => `at ${at}, ${guard} gives ${result}`),
+    evidence: steps.map(({ at, guard, result }) =>
+      `at ${at}, ${turnerText(guard)} gives ${result}`
+    ),
     fix: "let the guard pass the address that it redirects to",
   }),
 
@@ -224,7 +227,10 @@ export const WORDS: { [K in protocol.FaultKind]: Words<K> } = {
 
   races: ({ subject, late, lost }) => ({
     seen: `A late reply overwrote a newer value of ${subject}`,
-    evidence: [{ ...late, text: `${late.text} (late)` }, { ...lost, text: `${lost.text} (newer)` }],
+    evidence: [{ place: late.place, text: `${late.kind} ${eventText(late)} (late)` }, {
+      place: lost.place,
+      text: `${lost.kind} ${eventText(lost)} (newer)`,
+    }],
     fix: "abort the earlier request, or ignore a reply that is not to the latest one",
   }),
 

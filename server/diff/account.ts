@@ -9,6 +9,7 @@ import type { Boxes, Difference } from "./result.ts";
 import type { Side } from "./side.ts";
 import type { Sign, Visit } from "./trial.ts";
 import { fromTo, nameOf, subjectOf, type Told } from "./subjects.ts";
+import { eventText } from "../history/events.ts";
 
 /** A side, and its last look. */
 export interface Seen {
@@ -81,10 +82,10 @@ export class Account {
       const place = source && new Places(side, this.changes).ofLine(source.file, source.line);
       const { kind } = is ?? was;
       const subject = kind !== "request"
-        ? `New ${kind}: ${is.text}`
+        ? `New ${kind}: ${is.event.kind === "console" ? is.event.message : eventText(is.event)}`
         : was && is
-        ? `Request changed: ${was.text} → ${is.text}`
-        : `Request ${is ? "added" : "no longer made"}: ${(is ?? was).text}`;
+        ? `Request changed: ${eventText(was.event)} → ${eventText(is.event)}`
+        : `Request ${is ? "added" : "no longer made"}: ${eventText((is ?? was).event)}`;
       this.add(`${mark} ${place?.at}`, { kind, subject, mark, ...place }, visit);
     }
   }

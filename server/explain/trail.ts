@@ -10,6 +10,7 @@ import { unrecordedSteps, wantPlainValues } from "./getters.ts";
 import { idleInputs } from "./operands.ts";
 import { type Step, withNote } from "./steps.ts";
 import { declaredIn, describeValue, isInternal, placeOf } from "./values.ts";
+import { originText } from "../history/origins.ts";
 
 /** A page can send any graph, so the walk is bounded whatever its shape. */
 const MAX_VISITS = 600;
@@ -109,7 +110,7 @@ export class Trail {
         ...await this.follow(captured.inputs(fact), within),
         ...await this.history(fact, within),
       ];
-      return [{ label: `${fact.made ? "made by the app " : ""}${fact.text ?? ""}`, at, children }];
+      return [{ label: fact.origin ? originText(fact.origin) : fact.text ?? "", at, children }];
     }
     if (!isInternal(fact)) {
       return [

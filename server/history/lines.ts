@@ -1,6 +1,7 @@
 /** The words for what the page has recorded. */
 import type { Place, RenderGroup, Renders, Timeline, TimelineEvent } from "../../protocol/mod.ts";
 import type { PageFiles } from "../source/files.ts";
+import { causeText, eventText, seconds } from "./events.ts";
 
 const MAX_INDENT = 8;
 
@@ -11,15 +12,15 @@ export function where(place: Place | undefined, files: PageFiles): string {
 
 /** One event as a line. */
 export function eventLine(event: TimelineEvent, files: PageFiles, timed = true): string {
-  const { kind, time, text, count, until, place, depth = 0, because = [] } = event;
-  const repeats = count > 1 ? ` ×${count}${until ? ` until ${seconds(until)}` : ""}` : "";
-  const causes = because.map((cause) => `  ← ${cause.text}${where(cause.place, files)}`);
+  const { kind, time, count, until, others, place, depth = 0, because = [] } = event;
   const start = (timed ? `${seconds(time)} ` : "") + "  ".repeat(Math.min(depth, MAX_INDENT));
-  return `${start}${kind} ${text}${repeats}${where(place, files)}${causes.join("")}`;
-}
-
-function seconds(time: number): string {
-  return `${(time / 1000).toFixed(1)}s`;
+  const loop = event.loops ? " (a loop: what follows leads back to this)" : "";
+  const times = others ? `, the last of ${count} that differ` : ` ×${count}`;
+  const repeats = count > 1 ? times + (until ? ` until ${seconds(until)}` : "") : "";
+  const before = others ? ` (the first: ${others.map(eventText).join("; ")})` : "";
+  const causes = because.map((cause) => `  ← ${causeText(cause)}${where(cause.place, files)}`);
+  return `${start}${kind === "message" ? "request" : kind} ${eventText(event)}` +
+    `${loop}${repeats}${before}${where(place, files)}${causes.join("")}`;
 }
 
 /** A timeline as lines, with what it leaves out. */

@@ -4,6 +4,7 @@ import type { Aftermath, TimelineEvent } from "../../protocol/mod.ts";
 import { eventLine, renderLines } from "../history/lines.ts";
 import { bytes, countFitting } from "../mcp/budget.ts";
 import type { PageFiles } from "../source/files.ts";
+import { eventText } from "../history/events.ts";
 
 /** What the line that stands for cut effects may take. */
 export const CUT_NOTE = 50;
@@ -58,9 +59,8 @@ export function troubleIn(aftermath: Aftermath | undefined): TimelineEvent[] {
   const events = aftermath?.timeline.events.filter(({ weight }) => weight === WEIGHTS.trouble) ??
     [];
   // The line of a reply repeats its request.
-  const hasReply = ({ text }: TimelineEvent) => !text.includes(" -> ");
   return events.filter((event) =>
-    event.kind === "request" ? !hasReply(event) : /^(error|warning|console|reply)$/.test(event.kind)
+    event.kind === "request" ? event.outcome : /^(error|warning|console|reply)$/.test(event.kind)
   )
     .sort((a, b) => Number(b.kind === "error") - Number(a.kind === "error"));
 }
@@ -71,8 +71,9 @@ export function troubleLine(event: TimelineEvent, files: PageFiles): string {
 }
 
 /** What it has in common with its repeats. */
-export function troubleKey({ kind, text }: TimelineEvent): string {
-  return `${kind} ${text.replace(/\d+ ms/, "")}`;
+export function troubleKey(event: TimelineEvent): string {
+  const outcome = "outcome" in event && event.outcome && { outcome: { ...event.outcome, ms: 0 } };
+  return `${event.kind} ${eventText({ ...event, ...outcome })}`;
 }
 
 function eventsAt(detail: Detail, events: TimelineEvent[]): TimelineEvent[] {
@@ -85,12 +86,15 @@ function eventsAt(detail: Detail, events: TimelineEvent[]): TimelineEvent[] {
   const effects = events.filter(({ kind }) => kind !== "input");
   if (detail === "all") return effects.length ? events : [];
   // The step's summary has told of the input, and a reply's line repeats all of its GET.
-  const isAnswered = ({ kind, text }: TimelineEvent) =>
-    kind === "request" && text.startsWith("GET ") &&
-    events.some((each) => each.kind === "reply" && each.text.startsWith(`${text} -> `));
+  const isAnswered = (event: TimelineEvent) =>
+    event.kind === "request" && event.request.method === "GET" && !event.outcome &&
+    events.some((each) =>
+      each.kind === "reply" && each.request.method === "GET" &&
+      each.request.url === event.request.url
+    );
   return effects.filter((event) => !isAnswered(event)).map((event) => ({
     ...event,
-    because: event.because?.filter(({ text }) => !text.endsWith(" by vuesonde")),
+    because: event.because?.filter((cause) => cause.kind !== "input" || !cause.byAgent),
   }));
 }
 

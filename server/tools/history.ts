@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { definePageTool } from "../mcp/page_tool.ts";
 import { eventLine, renderLines, timelineLines, where } from "../history/lines.ts";
+import { turnerText } from "../history/events.ts";
 
 const KINDS = [
   ...["write", "action", "emit", "route", "warning", "error", "hmr"] as const,
@@ -78,7 +79,9 @@ export const navigate = definePageTool({
       (catchAll
         ? ` Only the catch-all route ${catchAll} matches it: vue_route lists the others.`
         : ""),
-      ...turns.map(({ text, place }) => text + where(place, files)),
+      ...turns.map((turn) =>
+        `${turn.at}: ${turnerText(turn)} gave ${turn.verdict}${where(turn.place, files)}`
+      ),
       ...unexplained
         ? ["The guard was not seen: it may be in a component that had just loaded."]
         : [],

@@ -87,7 +87,7 @@ for (const vue of linesWith("3.2")) {
           "  count (ref) = 1",
           "  double (computed) = 2",
           "  tens (writable computed) = <not computed yet>",
-          '  form (reactive) = {name: "Ada", due: Date(1970-01-01T00:00:00.000Z)}',
+          '  form (reactive) = {name: "Ada", due: Date(1970-01-01T00:00:00Z)}',
           "  chart (shallowRef) = {points: 1}",
           "  LIMIT (plain) = 9",
           "injected:",
@@ -122,7 +122,7 @@ for (const vue of linesWith("3.2")) {
       const reply = await inspect("Values");
       for (
         const line of [
-          "odd (reactive) = {none: undefined, nan: NaN, big: 10n, when: Date(1970-01-01T00:00:00.000Z), fn: ƒ go()}",
+          "odd (reactive) = {none: undefined, nan: NaN, big: 10n, when: Date(1970-01-01T00:00:00Z), fn: ƒ go()}",
           'bags (reactive) = {map: Map{"k" => 1}, set: Set{1}, error: TypeError: bad}',
           "loop (reactive) = {self: <cycle>}",
           "el (ref) = <input#typed>",
@@ -206,7 +206,7 @@ for (const vue of linesWith("3.2")) {
           "store auth",
           "state:",
           '  user = {name: "Ada", plan: "free", tags: ["a", "b"]}',
-          "  since = Date(2020-01-02T03:04:05.000Z)",
+          "  since = Date(2020-01-02T03:04:05Z)",
           '  roles = Set{"reader"}',
           '  prices = Map{"tea" => 3}',
           "  refreshToken = <masked string, 8 chars>",
@@ -239,7 +239,7 @@ for (const vue of linesWith("3.2")) {
         lines(
           'auth.user.plan: "free" -> "pro"',
           'auth.user.tags[1]: "b" -> "c"',
-          "auth.since: Date(2020-01-02T03:04:05.000Z) -> Date(2021-01-01T00:00:00.000Z)",
+          "auth.since: Date(2020-01-02T03:04:05Z) -> Date(2021-01-01T00:00:00Z)",
           'auth.roles: Set{"reader"} -> Set{"x"}',
           "auth.prices.cake: (absent) -> 2",
         ),

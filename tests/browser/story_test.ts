@@ -74,7 +74,7 @@ Deno.test("who wrote it, on what cause, and from where", async (t) => {
     has(
       await why("#status-102"),
       "orders[1].status",
-      "made by the app from the reply 200 to GET /orders: items[1]",
+      /set with orders .*Mapped.vue:\d+\n.*run by the reply 200 to GET \/orders  src\/api.js:15/,
     );
   });
 
@@ -88,7 +88,6 @@ Deno.test("who wrote it, on what cause, and from where", async (t) => {
         await why("#role"),
         /set with .* src\/parts\/Invite.vue:8/,
         "shared:",
-        "then sent in POST /members",
       );
     },
   );

@@ -29,8 +29,12 @@ export async function* redirectLoops(scope: Scope): AsyncGenerator<Fault<"redire
     yield {
       ...scope.about(turnings.at(-1)!.at),
       place: await placeOf(navigation),
-      steps: distinct.map(({ at, who, verdict }) => (
-        { at: view.text(at), guard: view.text(who), result: view.show(verdict) }
+      steps: distinct.map(({ at, hook, name, verdict }) => (
+        {
+          at: view.text(at),
+          guard: { hook, name: name && scope.view.text(name, 60) },
+          result: view.show(verdict),
+        }
       )),
     };
   }

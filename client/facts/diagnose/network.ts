@@ -12,7 +12,7 @@ import { raceOf } from "../timeline/races.ts";
 import { mattersAlone } from "../timeline/relevance.ts";
 import { changeAfter } from "../timeline/resources.ts";
 import { findSitesOf, nameOfSite } from "../timeline/sites.ts";
-import { requestName } from "../timeline/words.ts";
+import { requestName } from "../timeline/describe_request.ts";
 import { isSameFile } from "./leaks.ts";
 import type { Scope } from "./scope.ts";
 

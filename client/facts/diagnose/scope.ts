@@ -18,9 +18,8 @@ import { ancestry, descendants, eachVNode } from "../../vue/tree.ts";
 import type { Instance } from "../../vue/types.ts";
 import { tagOf } from "../explain/tags.ts";
 import { causesOf, entriesSince } from "../timeline/causes.ts";
-import { placeOf } from "../timeline/places.ts";
 import { findSitesOf } from "../timeline/sites.ts";
-import { wordsOf } from "../timeline/words.ts";
+import { placedEvent } from "../timeline/describe.ts";
 import type { View } from "../view.ts";
 
 /** The component that wrote each element that a step acted on lately, and that step's position. */
@@ -146,8 +145,7 @@ export class Scope {
   /** An entry as evidence. */
   async event(entry: Entry): Promise<protocol.Happening> {
     await findSitesOf([entry]);
-    const { kind } = entry as protocol.Happening & Entry;
-    return { kind, text: wordsOf(entry, this.view), place: await placeOf(entry) };
+    return await placedEvent(entry, this.view);
   }
 }
 

@@ -43,7 +43,7 @@ export async function* problems(scope: Scope): AsyncGenerator<Fault<"problems">>
         providedBy(above).some((provided) => provided.name === name)
       );
     yield {
-      ...scope.about(name ?? (await scope.event(problem)).text, instance),
+      ...scope.about(name ?? problem.text(scope.view), instance),
       place: await placeOf(problem),
       count: problem.count,
       about,

@@ -5,13 +5,13 @@ import { type Origin, originAt, originOf } from "../../adapters/mod.ts";
 import { requests } from "../../record/requests.ts";
 import { tidy } from "../../source/stacks.ts";
 import { placesIn } from "../timeline/places.ts";
-import { outcomeWords, requestName } from "../timeline/words.ts";
 import { isRef, toRaw } from "../../vue/reactivity.ts";
 import { type Graph, idOf } from "./graph.ts";
 import { isForApp } from "./inputs.ts";
 import type { Name } from "./names.ts";
 import type { Read } from "../../replay/reads.ts";
 import { locateFunction } from "../../source/source_maps.ts";
+import { describeTraffic } from "../timeline/describe_request.ts";
 
 /** A read, and one thing that a library says of it. */
 export interface Known {
@@ -112,16 +112,11 @@ async function linkRequest(graph: Graph, fact: Fact, fetcher: unknown): Promise<
   for (const request of [...requests.entries].slice(-MAX_REQUESTS).reverse()) {
     const places = await placesIn(request.stack, 6);
     if (!places.some((at) => at.file === file && at.line! >= line && at.line! <= last)) continue;
-    const outcome = request.reply
-      ? `-> ${outcomeWords(request.reply, graph.view)}`
-      : "has no reply yet";
-    const text = `${
-      requestName(request, graph.view)
-    } ${outcome} (inferred: the last request that its function made)`;
+    const made = describeTraffic(request.reply ?? request, graph.view);
     const event = graph.add({
       id: idOf(request, "of query"),
       kind: "event",
-      text,
+      origin: { kind: "request", event: made },
       site: places[0],
     });
     return graph.link(fact, event, { kind: "cameFrom", basis: "observed" });

@@ -1,6 +1,6 @@
 /** What one question knows while it is captured: its graph, its names, its runs and its clock. */
 import type { Capture, NoReplay } from "../../../protocol/mod.ts";
-import type { Origins } from "../origin/facts.ts";
+import type { Origins } from "../origin/origins.ts";
 import type { View } from "../view.ts";
 import { isLibrary } from "../../vue/component.ts";
 import { cacheOf } from "../../vue/computed.ts";

@@ -6,6 +6,7 @@ import { ABSENT } from "../../values/absent.ts";
 import { eachMember, isSet } from "../../values/shape.ts";
 import { isObject, isRef, toRaw } from "../../vue/reactivity.ts";
 import { hasCall, isCalledByApp } from "../../source/frames.ts";
+import { IN_A_ROW } from "../../record/ration.ts";
 
 /** One step on the way to a value: a ref, or a raw object and a key. With no key, all of a list. */
 export interface Step {
@@ -34,6 +35,8 @@ export interface LastWrite {
   lost?: boolean;
   /** The value is not the one that this write left, so it has been changed behind Vue's back. */
   outdated?: boolean;
+  /** The entries of the same place. */
+  entries?: WriteEntry[];
 }
 
 /** The write nearest to the end of a way. One further up only brought what was there already. */
@@ -50,7 +53,7 @@ export function lastWriteOn(way: Step[]): LastWrite {
       : keyWrite(series, way[step]);
     // Pinia builds each store with writes.
     if (entry?.before === ABSENT && !entry.cause && !isCalledByApp(entry.stack)) continue;
-    if (entry) return { entry, step, outdated: !leaves(entry, value) };
+    if (entry) return { entry, step, outdated: !leaves(entry, value), entries: series.entries };
     if (series.counted || series.forgotten) {
       // A row that has only been moved about still came with its list.
       if (!Array.isArray(holder) || !isObject(value)) return { step, lost: true };
@@ -58,6 +61,16 @@ export function lastWriteOn(way: Step[]): LastWrite {
     }
   }
   return { step: -1 };
+}
+
+/**
+ * The writes that may be on the line of the last one. Of a long run only the first few have a
+ * stack, so the last was most likely made by one of their lines.
+ */
+export function writesBeside({ entry, entries = [] }: LastWrite): WriteEntry[] {
+  if (!entry || entry.count === 1) return [];
+  const run = entries.slice(0, entries.indexOf(entry) + 1).slice(-IN_A_ROW);
+  return run.filter(({ before }) => (before === BY_HAND) === (entry.before === BY_HAND));
 }
 
 /** A proxy hears every key of an object as a text. */

@@ -1,21 +1,25 @@
-/** Who else holds a piece of state, and where it went. */
+/** Who else holds a piece of state, or has held it. */
 import { allInstances, labelOf } from "../../source/components.ts";
-import { sameContents } from "../../record/difference.ts";
-import { type RequestEntry, requests } from "../../record/requests.ts";
-import type { WriteEntry } from "../../record/writes.ts";
-import { dataIn } from "../timeline/words.ts";
+import { type WriteEntry, writes } from "../../record/writes.ts";
 import { stateOf } from "../../adapters/component.ts";
 import { isLibrary } from "../../vue/component.ts";
 import { isComputed, isObject, isRef, storedValue, toRaw } from "../../vue/reactivity.ts";
 import type { Instance } from "../../vue/types.ts";
 import type { Step } from "./last_write.ts";
-import { isTelling } from "./source.ts";
+import { identities } from "../../record/identity.ts";
 
 /** How many instances of one component are looked into. */
 const MAX_ALIKE = 5;
 
+/** The other holders of a component's state, if it is not its own. They may be unknown. */
+export function sharedBy(owner: Instance, way: Step[], write: WriteEntry): string[] | undefined {
+  const others = otherHolders(owner, way);
+  const isOlder = write.newestUid >= 0 && owner.uid > write.newestUid;
+  return others.length || isOlder ? others : undefined;
+}
+
 /** The bindings of other components that hold the top of a way, without being handed it by its owner. */
-export function otherHolders(owner: Instance, way: Step[]): string[] {
+function otherHolders(owner: Instance, way: Step[]): string[] {
   const tops = new Set<unknown>(way.slice(0, isRef(way[0].holder) ? 2 : 1).map((it) => it.holder));
   const isAbove = (upper: Instance, lower: Instance | null): boolean =>
     lower !== null && (lower === upper || isAbove(upper, lower.parent));
@@ -31,13 +35,18 @@ export function otherHolders(owner: Instance, way: Step[]): string[] {
   );
 }
 
-/** The first request after a write whose body has what was written, under the same key. */
-export function carrierOf({ site, start }: WriteEntry, value: unknown): RequestEntry | undefined {
-  if (typeof site.key !== "string" || !(isObject(value) || isTelling(value))) return;
-  const has = (data: unknown): boolean =>
-    isObject(data) &&
-    Object.entries(data).some(([key, it]) =>
-      (key === site.key && sameContents(it, value)) || has(it)
-    );
-  return requests.entries.values().find((it) => it.start > start && has(dataIn(it.sent)));
+/** The write that took an array of this way out of another place, which was its first. */
+export function replacementOf(way: Step[]): WriteEntry | undefined {
+  const lists = [...way.map(({ holder }) => holder), toRaw(way.at(-1)!.value)].filter(
+    Array.isArray,
+  );
+  const own = new Set(way.map(({ holder }) => identities.get(holder)));
+  for (const list of lists) {
+    const { formerly } = identities.get(list) ?? {};
+    if (!formerly || own.has(formerly.identity)) continue;
+    const entry = writes.entries.values().find(({ site }) => site === formerly);
+    // One that was put there from this place was only lent.
+    const lent = entry?.previous?.deref()?.placed === identities.get(list);
+    if (entry && !lent && isObject(entry.after)) return entry;
+  }
 }

@@ -1,13 +1,16 @@
-/** Where outside the page a value came from: a reply, a message or a storage. */
+/**
+ * Where outside the page a value came from: a reply, a message or a storage. That is known where
+ * the state holds the very object that was parsed. Otherwise it is inferred, and only from what the
+ * code that set the value was seen to be given: the reply that ran it, or what it had just read.
+ */
 import { type Mark, marks, type Payload, payloads } from "../../record/payloads.ts";
 import type { StorageEntry } from "../../record/storage.ts";
 import type { WriteEntry } from "../../record/writes.ts";
-import { isReply, replyBehind } from "../timeline/causes.ts";
+import { causeOf, isReply, replyBehind } from "../timeline/causes.ts";
 import { ABSENT } from "../../values/absent.ts";
-import { eachMember, isPlain } from "../../values/shape.ts";
 import { Elided, sketchedSizes } from "../../values/sketch.ts";
-import { isObject, isRef, toRaw } from "../../vue/reactivity.ts";
-import type { Bag } from "../../vue/types.ts";
+import { isObject, toRaw } from "../../vue/reactivity.ts";
+import type { Instance } from "../../vue/types.ts";
 import type { LastWrite, Step } from "./last_write.ts";
 
 /** A field of a payload. */
@@ -18,45 +21,41 @@ export interface Source {
   raw: unknown;
   /** `observed` is the very object that was parsed. */
   basis: "observed" | "inferred";
-  /** The value is not in the payload, but was made from the record at `keys`, which `raw` is. */
-  made?: boolean;
+  /** The value's object is the record at `keys`, which came without its key. */
+  lacks?: boolean;
 }
 
 /** What apps put before the name of a setting, and leave out of its key. */
 const CURRENT = /^(current|selected|active|saved|stored|is)/;
 
 /** The source of the value at the end of a way. */
-export function sourceOf(way: Step[], written: LastWrite, name: string): Source | undefined {
+export function sourceOf(
+  way: Step[],
+  { entry, step, lost }: LastWrite,
+  name: string,
+  owner?: Instance | string,
+): Source | undefined {
   const { holder, key, value } = way.at(-1)!;
   const own = isObject(value) && marks.get(toRaw(value));
-  if (own) return at(own, [], "observed");
-  const isOwnWrite = written.step === way.length - 1 && !(written.lost && Array.isArray(holder));
+  if (own) return recordAt(own);
+  const isOwnWrite = step === way.length - 1 && !(lost && Array.isArray(holder));
   const mark = isOwnWrite ? undefined : marks.get(holder);
-  if (mark) return fieldOf(at(mark, [], "observed"), key, value);
-  const { entry } = written;
-  if (written.lost && isOwnWrite) return;
-  const near = payloadsNear(entry);
-  const record = isPlain(holder) && !isRef(holder) && (!isOwnWrite || near.length > 0) &&
-    recordLike(holder, near, isOwnWrite ? [] : payloadsBefore(entry));
-  if (record && (!isOwnWrite || Object.values(record.raw as Bag).includes(value))) {
-    return fieldOf(record, key, value);
-  }
+  if (mark) return fieldOf(recordAt(mark), key, value);
   // An item that nothing has written has no name of its own to be known by.
-  const isNameless = !entry && Array.isArray(holder);
-  return (isOwnWrite ? undefined : belowMark(way, written)) ??
-    (isNameless ? undefined : equalField(near, name, value, !entry));
+  if (lost || (!entry && Array.isArray(holder))) return;
+  return equalField(entry ? payloadsGivenTo(entry) : readsFor(owner), name, value, !isOwnWrite);
 }
 
-function at(mark: Mark, below: unknown[], basis: Source["basis"]): Source {
-  const keys = [...below];
+function recordAt(mark: Mark): Source {
+  const keys = [];
   for (let step = mark; step.parent; step = step.parent) keys.unshift(step.key);
   let raw = mark.payload.body;
   for (const key of keys) raw = isObject(raw) ? raw[key as string] : undefined;
-  return { payload: mark.payload, keys, raw: raw === undefined ? ABSENT : raw, basis };
+  return { payload: mark.payload, keys, raw: raw === undefined ? ABSENT : raw, basis: "observed" };
 }
 
-/** The field of a record that a value is, or the record that it was made from. */
-function fieldOf(record: Source, key: unknown, value: unknown): Source {
+/** The field of a record that a value is. */
+function fieldOf(record: Source, key: unknown, value: unknown): Source | undefined {
   const { raw, keys } = record;
   if (key === undefined) return record;
   const field = (name: unknown, held: unknown) => ({ ...record, keys: [...keys, name], raw: held });
@@ -69,39 +68,27 @@ function fieldOf(record: Source, key: unknown, value: unknown): Source {
     return field(key, ABSENT);
   }
   if (Object.is(raw[name], value) || raw[name] instanceof Elided) return field(name, raw[name]);
-  const equal = Object.keys(raw).filter((each) => raw[each] === value);
-  const isRenamed = equal.length === 1 && isTelling(value);
-  return isRenamed ? { ...field(equal[0], value), basis: "inferred" } : { ...record, made: true };
+  // The app has set it before the object was reactive, where no write can be seen.
+  return Array.isArray(raw) || Object.hasOwn(raw, name) ? undefined : { ...record, lacks: true };
 }
 
-/** Only the top of a large payload is marked. What lies below a marked object most likely came with it. */
-function belowMark(way: Step[], { step }: LastWrite): Source | undefined {
-  const index = way.findLastIndex(({ holder }) => marks.has(holder));
-  if (index <= step) return;
-  const above = at(marks.get(way[index].holder)!, [], "inferred");
-  if (isObject(above.raw) && !sketchedSizes.has(above.raw)) return;
-  return {
-    ...above,
-    keys: [...above.keys, ...way.slice(index).map(({ key }) => key)],
-    raw: ABSENT,
-  };
+/** What the code of a write was given: the reply that ran it, those it awaited too, and what it read. */
+function payloadsGivenTo(write: WriteEntry): Payload[] {
+  const reply = replyBehind(write);
+  const isGiven = (payload: Payload) =>
+    isReply(payload)
+      ? payload === reply || (!reply?.message && payload.request.burst === reply?.request.burst)
+      : payload.burst === write.burst;
+  return [...payloads.keys()].filter((payload) => payload.start < write.seq && isGiven(payload))
+    .reverse().sort((a, b) => Number(b === reply) - Number(a === reply));
 }
 
-/** What the code of a write had in its hands: what it had just read, and the replies that it awaited. */
-function payloadsNear(entry: WriteEntry | undefined): Payload[] {
-  if (!entry) return payloadsBefore(entry).filter(({ kind }) => kind === "storage");
-  const reply = replyBehind(entry);
-  return payloadsBefore(entry).filter((payload) =>
-    payload === reply ||
-    (isReply(payload)
-      ? reply && !reply.message && payload.request.burst === reply.request.burst
-      : payload.burst === entry.burst)
-  ).sort((a, b) => Number(b === reply) - Number(a === reply));
-}
-
-/** The payloads that had come by the time of a write, latest first. */
-function payloadsBefore(entry: WriteEntry | undefined): Payload[] {
-  return [...payloads.keys()].filter((payload) => !entry || payload.start < entry.seq).reverse();
+/** The reads of a storage that can have given some state its first value, latest first. */
+function readsFor(owner: Instance | string | undefined): Payload[] {
+  return [...payloads.keys()].reverse().filter((read) => {
+    const reader = causeOf(read)?.owner?.instance.deref();
+    return read.kind === "storage" && (typeof owner !== "object" || !reader || reader === owner);
+  });
 }
 
 /** Whether two values are unlikely to be equal by chance. */
@@ -118,29 +105,6 @@ function* membersOf(
   if (!isObject(body) || body instanceof Elided) return;
   for (const [key, member] of Object.entries(body)) {
     yield* membersOf(member, [...keys, Array.isArray(body) ? Number(key) : key]);
-  }
-}
-
-/** The one record of a payload that shares the most values with an object, as a mapped copy does. */
-function recordLike(holder: object, near: Payload[], others: Payload[]): Source | undefined {
-  const own = new Map<unknown, unknown>();
-  eachMember(holder, (value, key) => isObject(value) || own.set(key, value));
-  const values = new Set(own.values());
-  const score = (raw: Bag) =>
-    Object.entries(raw).reduce((sum, [key, value]) => {
-      if (!value || value === true || !values.has(value)) return sum;
-      return sum + Number(own.get(key) === value) + (isTelling(value) ? 1 : 0.5);
-    }, 0);
-  for (const payload of new Set([...near, ...others])) {
-    const scored = [...membersOf(payload.body)]
-      .flatMap(([keys, raw]) => isPlain(raw) ? [{ keys, raw, score: score(raw as Bag) }] : [])
-      .sort((a, b) => b.score - a.score);
-    const [best, next] = scored;
-    // Less will do for a row of the very reply that the write was made with.
-    const isRow = near.includes(payload) && typeof best?.keys.at(-1) === "number";
-    if (!best || best.score < (isRow ? 1 : 2)) continue;
-    if (best.score === next?.score) return;
-    return { payload, keys: best.keys, raw: best.raw, basis: "inferred" };
   }
 }
 

@@ -1,29 +1,22 @@
 /** The lines of a story as the protocol carries them. */
-import type { TimelineEvent } from "../../../protocol/mod.ts";
+import type { EventData, TimelineEvent } from "../../../protocol/mod.ts";
 import type { Entry } from "../../record/log.ts";
 import type { MountEntry } from "../../record/mounts.ts";
-import { tidy } from "../../source/stacks.ts";
 import type { WriteEntry } from "../../record/writes.ts";
 import type { View } from "../view.ts";
 import { causesOf, isReply, isRequest } from "./causes.ts";
 import { placeOf } from "./places.ts";
 import { pathOfSite } from "./sites.ts";
 import type { Line } from "./story.ts";
-import { causeWords, outcomeWords, raceWords, wordsOf } from "./words.ts";
-import { writeWords } from "./write_words.ts";
+import { describeEntry, placedEvent } from "./describe.ts";
+import { outcomeOf } from "./describe_request.ts";
+import { describeWrite } from "./describe_write.ts";
 
-const MAX_NAMES = 8;
-
-/** One entry as a reply gives it. */
-export async function toEvent(entry: Entry, text: string): Promise<TimelineEvent> {
-  const { kind, time, count } = entry;
-  tidy();
-  return { kind, time, count, text, place: await placeOf(entry) };
-}
+const MAX_OTHERS = 3;
 
 /**
  * Joins the lines that read better as one: a request and the reply that follows it, and a run of
- * mounts. Returns those that are left, and what words each when it is wanted.
+ * mounts. Returns those that are left, and what describes each when it is wanted.
  */
 export function eventsOf(
   lines: Line[],
@@ -48,14 +41,15 @@ export function eventsOf(
   async function eventsFor(line: Line): Promise<TimelineEvent[]> {
     const { entries, depth } = line;
     const [first, last] = [entries[0], entries.at(-1)!];
-    const event = await toEvent(first, textOf(line, joined.get(line) ?? [], !nested, view));
+    const place = await placeOf(first);
     // In a bundle, only the source map tells a package's write from the app's.
-    if (first.kind === "write" && !event.place && !pathOfSite((first as WriteEntry).site)) {
-      return [];
-    }
+    if (first.kind === "write" && !place && !pathOfSite((first as WriteEntry).site)) return [];
     return [{
-      ...event,
-      kind: isReply(first) && !first.message ? "reply" : first.kind,
+      ...dataOf(line, joined.get(line) ?? [], !nested, view),
+      place,
+      time: first.time,
+      others: othersIn(line, view),
+      loops: line.loops && !line.parent?.loops && first.kind !== "timer",
       count: isBareMount(first) ? 1 : countOf(line),
       until: last.time - first.time > 100 ? last.time : undefined,
       depth,
@@ -96,29 +90,30 @@ function lastReply(line: Line | undefined): Entry | undefined {
   return line?.entries.flatMap((entry) => isRequest(entry) && entry.reply || []).at(-1);
 }
 
-function textOf(line: Line, joined: Line[], withBody: boolean, view: View): string {
+function dataOf(line: Line, joined: Line[], withBody: boolean, view: View): EventData {
   const [first, last] = [line.entries[0], line.entries.at(-1)!];
-  if (isBareMount(first)) {
-    const names = [line, ...joined].map((each) =>
-      each.entries[0].owner!.kind.name + (countOf(each) > 1 ? ` ×${countOf(each)}` : "")
-    );
-    return ((first as MountEntry).what === "unmounted" ? "removed " : "") + some(names);
-  }
+  if (first.kind === "write") return describeWrite(first as WriteEntry, view, last as WriteEntry);
   const reply = joined[0]?.entries.at(-1);
-  const text = isReply(reply)
-    ? `${wordsOf(reply.request, view)} -> ${outcomeWords(reply, view, withBody)}`
-    : first.kind === "write"
-    ? writeWords(first as WriteEntry, view, last as WriteEntry) +
-      raceWords(last as WriteEntry, view)
-    : wordsOf(last, view);
-  return line.loops && !line.parent?.loops && first.kind !== "timer"
-    ? `${text} (a loop: what follows leads back to this)`
-    : text;
+  const data = describeEntry(isReply(reply) ? reply.request : last, view);
+  if (data.kind === "request" && isReply(reply)) data.outcome = outcomeOf(reply, view, withBody);
+  if (data.kind === "mount" && isBareMount(first)) {
+    data.components = [line, ...joined].map((each) => ({
+      name: each.entries[0].owner!.kind.name,
+      count: countOf(each),
+    }));
+  }
+  return data;
 }
 
-function some(names: string[]): string {
-  const more = names.length - MAX_NAMES;
-  return names.slice(0, MAX_NAMES).join(", ") + (more > 0 ? ` and ${more} more` : "");
+/** The first few of a line's calls that were given something else than its last. */
+function othersIn({ entries }: Line, view: View): EventData[] | undefined {
+  const calls = entries.map((entry) => isReply(entry) && !entry.message ? entry.request : entry);
+  if (calls.length < 2 || !(isRequest(calls[0]) || "args" in calls[0])) return;
+  const given = (data: EventData) => JSON.stringify(data, ["request", "url", "sent", "args"]);
+  const all = calls.map((call) => describeEntry(call, view));
+  const distinct = new Map(all.map((data) => [given(data), data]));
+  distinct.delete(given(all.at(-1)!));
+  return distinct.size ? [...distinct.values()].slice(0, MAX_OTHERS) : undefined;
 }
 
 /** For the last write of each task, the components that the task's writes made render. */
@@ -135,7 +130,7 @@ function rendersAfter(lines: Line[]): Map<Line, TimelineEvent> {
     const end = rest.findIndex((line, index) => index > 0 && line.depth <= rest[0].depth);
     const after = rest[(end < 0 ? rest.length : end) - 1];
     const line = after.entries[0].burst === task[0].entries[0].burst ? after : undefined;
-    if (line) renders.set(line, { kind: "render", time, count: 1, text: some(names), depth });
+    if (line) renders.set(line, { kind: "render", time, count: 1, components: names, depth });
   }
   return renders;
 }
@@ -147,8 +142,5 @@ async function becauseOf(entry: Entry, view: View): Promise<TimelineEvent["becau
   const direct = !isReply(entry) && entry.kind !== "timer" && nearest?.kind === "input";
   if (!nearest || direct || /^(error|warning|mount)$/.test(entry.kind)) return;
   const told = new Set([nearest, ...causes.filter(({ kind }) => kind === "input")]);
-  return await Promise.all([...told].map(async (cause) => ({
-    text: causeWords(cause, view),
-    place: cause.kind === "hook" ? undefined : await placeOf(cause),
-  })));
+  return await Promise.all([...told].map((cause) => placedEvent(cause, view)));
 }

@@ -1,13 +1,12 @@
 /** Learns the secrets that were sent, received or stored, so that they stay masked under any name. */
-import { isToken } from "../../../protocol/secrets/values.ts";
-import { consoleCalls } from "../../record/console.ts";
-import { payloads } from "../../record/payloads.ts";
-import { requests } from "../../record/requests.ts";
-import { storageCalls } from "../../record/storage.ts";
-import { learnSecret, scrubAndLearn } from "../../values/known_secrets.ts";
-import { learnSecrets } from "../../values/secret_search.ts";
-import { isObject } from "../../vue/reactivity.ts";
-import { dataIn, heldName } from "./words.ts";
+import { isToken } from "../../protocol/secrets/values.ts";
+import { consoleCalls } from "../record/console.ts";
+import { payloads } from "../record/payloads.ts";
+import { requests } from "../record/requests.ts";
+import { storageCalls } from "../record/storage.ts";
+import { learnSecret, scrubAndLearn } from "../values/known_secrets.ts";
+import { learnSecrets } from "../values/secret_search.ts";
+import { isObject } from "../vue/reactivity.ts";
 
 const MAX_MEMBERS = 2000, MAX_PARSED = 50_000;
 /** A key under which a random text is an id or a digest. */
@@ -41,4 +40,19 @@ export function learnStoredText(key: string, text: string): void {
 function learnData(name: string, data: unknown): void {
   if (typeof data === "string") scrubAndLearn(data);
   learnSecrets({ [name]: data }, MAX_MEMBERS);
+}
+
+/** A text that may be JSON, as the data that it is: only then do its keys tell the secrets. */
+export function dataIn(text: unknown): unknown {
+  if (typeof text !== "string" || !/^\s*[[{"]/.test(text)) return text;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/** What a storage key says that it holds. Apps name the key of a token `token-key`. */
+export function heldName(key: string): string {
+  return key.replace(/(?<=token)[\W_]?key$/i, "");
 }
