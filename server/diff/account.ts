@@ -1,21 +1,15 @@
 /** Tells deltas as a reviewer would: one entry for one thing, however often and wherever it shows. */
-import type { Described, Look } from "../../protocol/mod.ts";
+import type { Described } from "../../protocol/mod.ts";
 import { isTimeOf } from "./baked.ts";
 import type { Changes } from "./changes.ts";
 import type { Delta, IncidentDelta } from "./deltas.ts";
 import type { Finding } from "./findings.ts";
 import { type Place, Places } from "./places.ts";
 import type { Boxes, Difference } from "./result.ts";
-import type { Side } from "./side.ts";
+import type { Seen, Side } from "./side.ts";
 import type { Sign, Visit } from "./trial.ts";
 import { fromTo, nameOf, subjectOf, type Told } from "./subjects.ts";
 import { eventText } from "../history/events.ts";
-
-/** A side, and its last look. */
-export interface Seen {
-  side: Side;
-  look: Look;
-}
 
 /** One change of one thing. Several make one entry if they turn out to have one cause. */
 export interface Item extends Difference, Place, Sign {

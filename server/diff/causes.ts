@@ -21,17 +21,20 @@ export class Causes {
   #untried: ChangedFile[];
   #isDone = false;
 
-  /** @param nameOf Gives a file's name as replies write it. */
+  /**
+   * @param isModule Whether the app is known to import a file.
+   * @param nameOf Gives a file's name as replies write it.
+   */
   constructor(
     files: ChangedFile[],
-    isLoaded: (file: ChangedFile) => boolean,
+    isModule: (file: ChangedFile) => boolean,
     private readonly nameOf: (path: string) => string,
   ) {
     // A dev server may take in such a file and never give it up, and the base must stay as it is.
     const isForServer = (file: ChangedFile) =>
-      !isLoaded(file) &&
+      !isModule(file) &&
       (CONFIG.test(basename(file.path)) || (SCRIPT.test(file.path) && file.status === "modified"));
-    const suspects = files.filter((file) => isLoaded(file) || !INERT.test(file.path));
+    const suspects = files.filter((file) => isModule(file) || !INERT.test(file.path));
     this.#untried = suspects.filter(isForServer);
     this.#bisection = new Bisection(suspects.filter((file) => !isForServer(file)), this.#untried);
   }

@@ -7,10 +7,10 @@ import { Account } from "./account.ts";
 import type { App } from "./app.ts";
 import { type Base, startBase } from "./base.ts";
 import { Causes } from "./causes.ts";
-import type { Changes } from "./changes.ts";
+import type { ChangedFile, Changes } from "./changes.ts";
 import { loadMove, type Move, pageMove, runMoves } from "./moves.ts";
 import { INERT } from "./reach.ts";
-import type { ComparedPage, Comparison } from "./result.ts";
+import type { ComparedPage, Comparison, Difference } from "./result.ts";
 import { Routes } from "./routes.ts";
 import { Side } from "./side.ts";
 import { type Arrived, type Made, Sides } from "./sides.ts";
@@ -51,6 +51,7 @@ export class Comparing {
   #pages: ComparedPage[] = [];
   #planned = 0;
   #notes: string[];
+  #names: PageFiles;
   #causes?: Causes;
   /** The changed files that some module imports, where that is known. */
   #modules: string[] = [];
@@ -72,6 +73,7 @@ export class Comparing {
     private readonly context: ToolContext,
   ) {
     this.#notes = [...changes.notes];
+    this.#names = new PageFiles(context.config, context.workspace, app.root);
     this.compared = this.#compared.promise;
     this.done = this.#compare().then(() => void (this.#doing = undefined));
   }
@@ -88,16 +90,22 @@ export class Comparing {
       planned: this.#planned,
       differences,
       unproven: hasAllPages ? this.#proof.unproven(differences) : [],
-      stale: hasAllPages && !this.app.isFresh ? this.#unloaded() : [],
+      stale: hasAllPages && !this.app.isFresh ? this.#stale(differences) : [],
       notes: this.#notes,
     };
   }
 
-  /** The changed files that only the dev server can be reading. */
-  #unloaded(): string[] {
+  /** Whether a file is known to be part of the app itself. */
+  readonly #isModule = (file: ChangedFile) =>
+    this.#proof.hasLoaded(file) || this.#modules.includes(file.path);
+
+  /** The changed files that only the dev server can be reading, and that have shown no effect. */
+  #stale(differences: Difference[]): string[] {
+    const causes = differences.flatMap(({ cause }) => Array.isArray(cause) ? cause : []);
     return this.changes.files
-      .filter((file) => MAY_BE_STALE.test(file.path) && !this.#proof.hasLoaded(file))
-      .flatMap(({ path }) => INERT.test(path) || this.#modules.includes(path) ? [] : path);
+      .filter((file) => MAY_BE_STALE.test(file.path) && !INERT.test(file.path))
+      .flatMap((file) => this.#isModule(file) ? [] : this.#names.location(file.path))
+      .filter((name) => !causes.some(({ path }) => path === name));
   }
 
   async #compare(): Promise<void> {
@@ -204,9 +212,7 @@ export class Comparing {
       return { path: move.path, gap, held: [], noise: 0, pushed: 0, ms: 0 };
     });
     this.#pages.push({ ...page, ms: Date.now() - began });
-    const { changes: { files }, app: { root }, context: { config, workspace } } = this;
-    const names = new PageFiles(config, workspace, root);
-    this.#causes = new Causes(files, (it) => this.#proof.hasLoaded(it), (it) => names.location(it));
+    this.#causes = new Causes(this.changes.files, this.#isModule, (it) => this.#names.location(it));
   }
 
   /** Compares a page, and once more if that fails, as it does when a dev server reloads it. */

@@ -42,6 +42,12 @@ export interface Version {
   coverage?: Coverage;
 }
 
+/** A side, and its last look. */
+export interface Seen {
+  side: Side;
+  look: Look;
+}
+
 /** When a move is made, and with which random numbers. */
 export interface Chance {
   time: number;

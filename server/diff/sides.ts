@@ -2,7 +2,6 @@
 import { randomInt } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { screenshot } from "../picture/mod.ts";
-import type { Seen } from "./account.ts";
 import {
   type Delta,
   deltasOf,
@@ -13,7 +12,7 @@ import {
 import { type Finding, findingsOf } from "./findings.ts";
 import type { Move } from "./moves.ts";
 import type { ComparedPage } from "./result.ts";
-import { type Chance, Side, type Stage, type Version } from "./side.ts";
+import { type Chance, type Seen, Side, type Stage, type Version } from "./side.ts";
 
 /** A side after a move. */
 export interface Arrived extends Seen {

@@ -127,9 +127,10 @@ export class Proof {
   }
 }
 
-/** Whether a path on disk or in a URL means a file. */
+/** Whether a path on disk or in a URL means a file. Vite's root may be one folder down, as Nuxt's is. */
 function isAt(path: string, file: Pick<Watched, "path">): boolean {
-  return path.endsWith(`/${file.path.replace(/^(\.\.\/)+/, "")}`);
+  return path.endsWith(`/${file.path.replace(/^(\.\.\/)+/, "")}`) ||
+    path.replace(/^\/_nuxt/, "") === file.path.replace(/^(app|src)\//, "/");
 }
 
 /**

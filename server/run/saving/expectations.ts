@@ -4,6 +4,7 @@
  */
 import type { Locator } from "playwright-core";
 import { codeOf, literal } from "./locators.ts";
+import type { PageElement } from "./page_element.ts";
 
 /** Gives the code for a text that may be a secret. */
 type Quote = (text: string) => Promise<string>;
@@ -43,13 +44,15 @@ async function matchersOf(
   const value = await locator.inputValue(NOW).catch(() => undefined);
   const not = expected === "false" ? "not." : "";
   const style = (name: string): Promise<string> =>
-    locator.evaluate((it, name) => {
+    locator.evaluate((it: PageElement, name) => {
       return it.ownerDocument.defaultView.getComputedStyle(it).getPropertyValue(name);
     }, name);
 
   if (what === "text" || what === "contains") {
     const seen = isVisible ? ["toBeVisible()"] : [];
-    const isField = await locator.evaluate((it) => it.matches("input, textarea, select"));
+    const isField = await locator.evaluate((it: PageElement) =>
+      it.matches("input, textarea, select")
+    );
     if (isField && expected && !value) return [];
     if (isField) return [...seen, `toHaveValue(${await quote(value ?? "")})`];
     const drawn = await locator.innerText(NOW).catch(() => undefined);
@@ -74,7 +77,7 @@ async function matchersOf(
     return isOutside ? ["not.toBeInViewport()"] : [];
   }
   if (what === "focus") {
-    const has = await locator.evaluate((it) => it.getRootNode().activeElement === it);
+    const has = await locator.evaluate((it: PageElement) => it.getRootNode().activeElement === it);
     return has === !not ? [`${not}toBeFocused()`] : [];
   }
   if (what.startsWith("style.")) {
@@ -100,7 +103,7 @@ async function matchersOf(
   const name = what === "readonly"
     ? "readOnly"
     : what.replace(/-(\w)/g, (_, it) => it.toUpperCase());
-  const property = await locator.evaluate((it, name) => it[name], name);
+  const property = await locator.evaluate((it: Record<string, unknown>, name) => it[name], name);
   if (typeof property === "object" || String(property) !== expected) return [];
   const code = typeof property === "string" ? await quote(property) : expected;
   return [`toHaveJSProperty(${literal(name)}, ${code})`];

@@ -1,6 +1,7 @@
 /** Code that brings Playwright's pointer where ours goes. */
-import type { Locator } from "playwright-core";
+import type { ElementHandle, Locator } from "playwright-core";
 import { byClass, codeOf, generatedFor } from "./locators.ts";
+import type { PageElement } from "./page_element.ts";
 
 const CLICKS: Record<string, string> = {
   click: "click",
@@ -15,10 +16,10 @@ const CLICKS: Record<string, string> = {
  * pointer goes where ours does, on the nearest element that holds both the target and that place.
  */
 export async function pointerCode(locator: Locator, action: string, aim: { x: number; y: number }) {
-  const [levels, isCentreFree] = await locator.evaluate((it, aim) => {
+  const [levels, isCentreFree] = await locator.evaluate((it: PageElement, aim) => {
     const view = it.ownerDocument.defaultView;
     const at = (x: number, y: number) => it.getRootNode().elementFromPoint(x, y);
-    let [holder, levels] = [it, 0];
+    let [holder, levels]: [PageElement | null, number] = [it, 0];
     const hasArea = ({ width, height }: { width: number; height: number }) => width && height;
     while (
       holder && !(holder.contains(at(aim.x, aim.y)) && hasArea(holder.getBoundingClientRect()))
@@ -46,14 +47,15 @@ export function point(x: number, y: number): string {
 
 /** A virtual list draws an option only once it is scrolled to it, which Playwright cannot know. */
 export async function scrollingTo(option: Locator): Promise<string[]> {
-  const found = await option.evaluateHandle((it) => {
-    const drawn = it.parentElement.children.length * it.offsetHeight;
+  const found = await option.evaluateHandle((row: PageElement) => {
+    const drawn = row.parentElement!.children.length * row.offsetHeight;
+    let it: PageElement | null = row;
     while (it && !it.scrollTop) it = it.parentElement;
     return it && it !== it.ownerDocument.scrollingElement && drawn < it.scrollHeight * 0.8 && it;
   });
-  const list = found.asElement();
+  const list = found.asElement() as ElementHandle | null;
   if (!list) return [];
-  const top = Number(await list.evaluate((it: { scrollTop: number }) => it.scrollTop));
+  const top = Number(await list.evaluate((it: PageElement) => it.scrollTop));
   const locator = (await byClass(list, option.page(), false)).at(-1) ?? await generatedFor(list);
   return [`await ${codeOf(locator)}.evaluate((list) => list.scrollTo(0, ${top}));`];
 }

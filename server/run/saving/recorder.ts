@@ -20,6 +20,7 @@ import {
   nthOf,
   readingsOf,
 } from "./locators.ts";
+import type { PageElement } from "./page_element.ts";
 import { point, pointerCode, scrollingTo } from "./pointer.ts";
 import { pathCode, type TestParts, testText } from "./test_file.ts";
 
@@ -153,7 +154,7 @@ export class Recorder {
       case "type": {
         const keys = `${await this.#quote(value, selector)}, { delay: ${KEY_PAUSE_MS} }`;
         // The focus would put the caret at the start.
-        const isAtStart = await locator?.evaluate((it) =>
+        const isAtStart = await locator?.evaluate((it: PageElement) =>
           !it.matches(":focus-within") &&
           Boolean(it.isContentEditable ? it.textContent : it.setRangeText && it.value)
         );
@@ -165,7 +166,10 @@ export class Recorder {
       case "press":
         return [`await ${on}.press(${literal(keysOf(value).join("+"))});`];
       case "choose": {
-        const label = await locator!.evaluate((it, at) => it.options[at].label, Number(value));
+        const label = await locator!.evaluate(
+          (it: { options: { label: string }[] }, at) => it.options[at].label,
+          Number(value),
+        );
         return [`await ${on}.selectOption({ label: ${await this.#quote(label)} });`];
       }
       case "upload": {
