@@ -13,6 +13,7 @@ import { masked, setting } from "./actions/saving.ts";
 import { callAction, patchStore } from "./actions/store.ts";
 import { knownPaths, routeFiles } from "./diff/routes.ts";
 import { learnRemotes } from "./source/remotes.ts";
+import { madeAt } from "./facts/explain/made_at.ts";
 import { authors, explain, loadedFiles, messageKeys, rendered, shown } from "./queries/explain.ts";
 import { edit } from "./queries/edit.ts";
 import { find } from "./queries/find.ts";
@@ -80,6 +81,7 @@ const handlers: Handlers = {
   loadedFiles,
   messageKeys,
   rendered,
+  madeAt,
   authors,
   timeline,
   renders,

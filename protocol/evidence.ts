@@ -121,15 +121,24 @@ export interface Evidence {
 export interface TagStep {
   /** A `placeholder` is the comment that a false `v-if` leaves. A `list` is a `v-for`. */
   kind: "element" | "component" | "text" | "fragment" | "list" | "placeholder";
-  name?: string;
+  /** An element's name, or all that a component is known by. */
+  names?: string[];
   /** How many of its siblings come before it, and how many there are. Text does not count. */
   position?: [before: number, all: number];
+  /** Present at the top of a slot's content: the slot's name, or empty if that is not known. */
+  slot?: string;
   /** The number that the compiler gives each branch of a `v-if`. */
   key?: number;
-  /** The names that it was given, with the values that are text. */
+  /** Its props, with the values that are text and cannot have been replaced. */
   given?: Record<string, string | null>;
-  /** Its own text, if that is static. */
-  text?: string;
+  /** Whether it may have props that its tag does not name, as a clone does. */
+  open?: boolean;
+  /** Its own text, or null if that is bound. */
+  text?: string | null;
+  /** Where the compiler made it, by the source map. */
+  at?: Place;
+  /** For the content of a slot, what to ask `madeAt` with. */
+  address?: Address;
 }
 
 /** A vnode and those around it that the same component wrote, innermost first. */
@@ -206,6 +215,8 @@ export interface EvidenceMethods {
       /** False on a production build of Vue, which does not report reads. */
       traced: boolean;
     };
+  /** What a render on the side tells of where a vnode was written. Nothing, if none may be run. */
+  madeAt(params: Address): Pick<TagStep, "at" | "slot" | "position">;
   /** What an element shows now, with no explanation. */
   shown(params: { selector: string; what?: string }): { label: string; value?: Shown };
   /** What one component has written into the page, in all or within one element. */

@@ -5,7 +5,8 @@ import { elementLabel } from "../dom/elements.ts";
 import { elementOfHandle, handleOf } from "../dom/handles.ts";
 import { labelsOf } from "../dom/labels.ts";
 import { oneLine, visibleText } from "../dom/text.ts";
-import { looksOfElement, tagOf } from "../facts/explain/tags.ts";
+import { nearestSpot, staticTagOf } from "../facts/explain/subjects.ts";
+import { tagOf } from "../facts/explain/tags.ts";
 import { consoleCalls } from "../record/console.ts";
 import { type Entry, readCursor } from "../record/log.ts";
 import { problemsSince } from "../record/problems.ts";
@@ -114,18 +115,13 @@ function tagsOf(element: Element, view: View): Described["tags"] {
   const isApps = (spot: Spot) =>
     /element|component/.test(kindOfVNode(spot.vnode)) && !isLibrary(writerOf(spot)) &&
     fileOf(writerOf(spot).type) !== undefined;
-  // Static markup has no vnodes.
-  const below: Element[] = [];
-  let own: Spot | undefined;
-  for (let at: Element | null = element; at && !(own = spotOfElement(at)); at = at.parentElement) {
-    below.push(at);
-  }
   const tags: Described["tags"] = [];
-  let spot = lineageOf(own).find(isApps);
+  let spot = lineageOf(nearestSpot(element)).find(isApps);
   for (; spot && isApps(spot) && tags.length < MAX_USERS; spot = spotOfInstance(writerOf(spot))) {
-    const { author, steps } = tagOf(spot, view);
-    const inner = spot === own ? below.map((each) => looksOfElement(each, view)) : [];
-    tags.push({ file: author.file!, steps: [...inner, ...steps] });
+    // Static markup has no vnodes.
+    const fixed = !tags.length && !spotOfElement(element) && staticTagOf(element, view);
+    const { author, steps } = fixed || tagOf(spot, view);
+    tags.push({ file: author.file!, steps });
   }
   return tags;
 }

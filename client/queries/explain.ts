@@ -19,7 +19,6 @@ import { guarded } from "../guard/guard.ts";
 import { isLibrary, nameOf } from "../vue/component.ts";
 import {
   isAwaited,
-  isList,
   isOutlet,
   isTeleportWithoutTarget,
   kindOfVNode,
@@ -46,7 +45,7 @@ const MAX_RENDERED = 700,
   MAX_WALKED = 50_000,
   MAX_OUTLET_SEARCH = 200,
   MAX_KEYS = 20,
-  MAX_VARIANTS = 8;
+  MAX_VARIANTS = 30;
 
 /** Why an element, a component or one binding of a vnode has its value. */
 export async function explain(params: Params<"explain">, view: View): Promise<Result<"explain">> {
@@ -122,27 +121,19 @@ export function rendered({ uid, selector }: Params<"rendered">, view: View): Res
   const visit = (spot: Spot, parent?: number) => {
     const { vnode } = spot;
     if (++walked > MAX_WALKED || vnodes.length >= MAX_RENDERED) return;
-    const isTop = !spot.parent && vnode.key === null && kindOfVNode(vnode) === "fragment" &&
-      !isList(vnode);
-    const isOwn = writerOf(spot) === author && !isTop && kindOfVNode(vnode) !== "text" &&
+    const isOwn = writerOf(spot) === author && kindOfVNode(vnode) !== "text" &&
       (kindOfVNode(vnode) !== "comment" || isPlaceholder(vnode));
     if (isOwn) {
       const step = stepOf(spot, view);
+      const { kind, names, position, slot, key, given = {} } = step;
       const isRow = vnodes[parent!]?.kind === "list";
-      let looks = [
-        parent,
-        step.kind,
-        step.name,
-        step.position,
-        !isRow && step.key,
-        Object.keys(step.given ?? {}),
-      ].join();
-      // A library may wrap each child of a slot, and then only their attributes tell siblings apart.
-      if (spot.parent && writerOf(spot.parent) !== author) {
+      let looks = [parent, kind, names, position, slot, !isRow && key, Object.keys(given)].join();
+      // A library may put the children of a slot anywhere, so each that differs is listed.
+      if (slot === "") {
         const variants = wrapped.get(looks) ?? wrapped.set(looks, []).get(looks)!;
-        const given = JSON.stringify(step.given);
-        if (!variants.includes(given) && variants.length < MAX_VARIANTS) variants.push(given);
-        looks += Math.max(0, variants.indexOf(given));
+        const variant = JSON.stringify([given, step.text, spot.index]);
+        if (!variants.includes(variant) && variants.length < MAX_VARIANTS) variants.push(variant);
+        looks += Math.max(0, variants.indexOf(variant));
       }
       if (!known.has(looks)) {
         known.set(looks, vnodes.length);

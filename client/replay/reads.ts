@@ -215,7 +215,11 @@ export function heldBy(target: object, key: unknown): unknown {
 }
 
 /** Vue looks for `ref_key` in the props of each vnode that it makes, and pushes each block that it opens. */
-function markVNodes(patches: Patches, mark: (object: object) => void, blocks: boolean): void {
+export function markVNodes(
+  patches: Patches,
+  mark: (object: object) => void,
+  blocks: boolean,
+): void {
   const { push } = Array.prototype;
   patches.define(Object.prototype, "ref_key", {
     get(this: object) {

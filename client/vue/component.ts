@@ -42,13 +42,22 @@ function spelledFile({ __file }: ComponentType): string | undefined {
   return typeof __file === "string" ? __file.slice(0, 1024) : undefined;
 }
 
-function registeredName({ type, parent, vnode, appContext }: Instance): string | undefined {
-  const author = vnode?.ctx ?? parent;
-  for (const registry of [author?.type.components, appContext.components, author?.setupState]) {
-    const entries = Object.entries(Object.getOwnPropertyDescriptors(registry ?? {}));
-    const found = entries.find(([, { value }]) => value === type);
-    if (found) return found[0];
-  }
+function registeredName({ type, parent, vnode }: Instance): string | undefined {
+  return registeredNames(type, vnode?.ctx ?? parent)[0];
+}
+
+function registeredNames(type: ComponentType, author?: Instance | null): string[] {
+  const registries = [author?.type.components, author?.appContext.components, author?.setupState];
+  return registries.flatMap((registry = {}) =>
+    Object.keys(registry).filter((name) =>
+      Object.getOwnPropertyDescriptor(registry, name)!.value === type
+    )
+  );
+}
+
+/** A definition's own name, and those under which a template has it. */
+export function namesOf(type: ComponentType, author?: Instance | null): string[] {
+  return [typeName(type) ?? [], registeredNames(type, author)].flat();
 }
 
 const libraries = new WeakMap<ComponentType, boolean>();

@@ -1,4 +1,5 @@
 /** Where a vnode stands in the page, and who wrote it. */
+import { PatchFlags } from "@vue/shared";
 import { isElement } from "../dom/elements.ts";
 import { renderings } from "./owners.ts";
 import { childrenOfVNode, isVNode } from "./tree.ts";
@@ -16,7 +17,12 @@ export interface Spot {
   index: number;
 }
 
-const LIST_FRAGMENT = 128 | 256, UNKEYED_FRAGMENT = 256, STABLE_FRAGMENT = 64, HOISTED = -1;
+const { BAIL, CACHED, KEYED_FRAGMENT, STABLE_FRAGMENT, UNKEYED_FRAGMENT } = PatchFlags;
+
+/** Whether the compiler has given a vnode one of some flags. The negative values are no bits. */
+export function hasFlag({ patchFlag }: VNode, flags: PatchFlags): boolean {
+  return patchFlag > 0 && (patchFlag & flags) > 0;
+}
 
 /** What a vnode is. Vue's own types are symbols, whose names differ between versions. */
 export function kindOfVNode({ type }: VNode) {
@@ -29,7 +35,7 @@ export function kindOfVNode({ type }: VNode) {
 
 /** Whether a vnode is the fragment of a `v-for`. One over a constant looks like any other fragment. */
 export function isList(vnode: VNode): boolean {
-  return vnode.patchFlag > 0 && (vnode.patchFlag & LIST_FRAGMENT) > 0;
+  return hasFlag(vnode, KEYED_FRAGMENT | UNKEYED_FRAGMENT);
 }
 
 /** Whether a vnode may be the fragment of a `v-for`, even of one over a constant: its children are alike. */
@@ -45,13 +51,13 @@ export function isLoop({ vnode }: Spot): boolean {
 }
 
 /** Whether a vnode is the fragment of a `v-for` whose rows have no key. */
-export function isUnkeyedList({ patchFlag }: VNode): boolean {
-  return patchFlag > 0 && (patchFlag & UNKEYED_FRAGMENT) > 0;
+export function isUnkeyedList(vnode: VNode): boolean {
+  return hasFlag(vnode, UNKEYED_FRAGMENT);
 }
 
 /** Whether a vnode is the fragment that a `<slot>` renders. */
 export function isOutlet(vnode: VNode): boolean {
-  const isStable = vnode.patchFlag === STABLE_FRAGMENT || vnode.patchFlag === -2;
+  const isStable = vnode.patchFlag === STABLE_FRAGMENT || vnode.patchFlag === BAIL;
   return kindOfVNode(vnode) === "fragment" && isStable && /^_\w/.test(String(vnode.key));
 }
 
@@ -64,7 +70,7 @@ export function isTeleportWithoutTarget(vnode: VNode): boolean {
 
 /** Whether the compiler found nothing in a vnode that can change. */
 export function isHoisted({ patchFlag }: VNode): boolean {
-  return patchFlag === HOISTED;
+  return patchFlag === CACHED;
 }
 
 /** The top of a component's tree. */

@@ -8,7 +8,7 @@ const LAYERS: [from: RegExp, allowed: RegExp, reason: string][] = [
   [/^client\/libraries\//, /^(?!client\/)/, "it is bundled alone, and would get a second copy"],
   [
     /^client\//,
-    /^(client\/|protocol\/|@jridgewell\/trace-mapping$|error-stack-parser-es\/|dom-accessibility-api$|fastest-levenshtein$|tabbable$)/,
+    /^(client\/|protocol\/|@jridgewell\/trace-mapping$|error-stack-parser-es\/|dom-accessibility-api$|fastest-levenshtein$|tabbable$|@vue\/shared$)/,
     "the page gets only its own files, the protocol and a few small packages",
   ],
   [

@@ -2,8 +2,8 @@
 import type { Described } from "../../protocol/mod.ts";
 import { camelize } from "../../protocol/names.ts";
 import { winningRule } from "../css/mod.ts";
-import { locateTag } from "../explain/tags.ts";
-import { Sources } from "../source/sources.ts";
+import { Inquiry } from "../explain/inquiry.ts";
+import type { Sources } from "../source/sources.ts";
 import type { TemplateElement } from "../source/template.ts";
 import type { Changes } from "./changes.ts";
 import type { Difference } from "./result.ts";
@@ -23,7 +23,7 @@ export class Places {
 
   constructor(private readonly side: Side, { files }: Changes) {
     const { page, context } = side;
-    this.#sources = new Sources(page.files, context.workspace, () => page.read("loadedFiles", {}));
+    this.#sources = new Inquiry(page, context).sources;
     this.#changed = new Map(files.map(({ path, lines, removed }) => [
       page.files.location(path),
       side.name === "base" ? removed : lines,
@@ -33,7 +33,8 @@ export class Places {
   /** Where a value of an element is written, or without `what` its tag. */
   async ofElement({ tags }: Described, what?: string): Promise<Place> {
     const [own, ...users] = await Promise.all(tags.map(async ({ file, steps }) => {
-      const [only, other] = locateTag((await this.#sources.open(file))?.elements ?? [], steps);
+      const source = await this.#sources.open(file);
+      const [only, other] = source ? await this.#sources.tags(source, steps) : [];
       return { file, element: other ? undefined : only?.element };
     }));
     if (!own) return { at: [], usedAt: [], reach: "outside" };

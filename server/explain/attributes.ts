@@ -1,5 +1,6 @@
 /** Which attributes of a tag give a binding its value. */
 import type { Fact } from "../../protocol/mod.ts";
+import type { Candidate } from "../source/tags.ts";
 import {
   ancestry,
   type Attribute,
@@ -8,7 +9,6 @@ import {
   type TemplateElement,
   type TextRun,
 } from "../source/template.ts";
-import type { Candidate } from "./tags.ts";
 
 const BUILT_IN = /^(bind|on|if|else|else-if|for|slot|show|model|text|html|once|memo|pre|cloak)$/;
 

@@ -1,6 +1,7 @@
 /** Finds what a binding was written as, and sorts its reads among the expressions there. */
 import type { Component, Fact, Site } from "../../protocol/mod.ts";
 import { parseExpression, type SourceFile } from "../source/source_file.ts";
+import type { Candidate } from "../source/tags.ts";
 import {
   ancestry,
   type Attribute,
@@ -15,9 +16,8 @@ import { expressionStep } from "./expression.ts";
 import { gapSteps, withGaps } from "./gaps.ts";
 import { findLiterals, literalAt, literalNear, spells } from "./literals.ts";
 import { frameIn } from "./operands.ts";
-import { isRowKey } from "./scopes.ts";
+import { isRowKey, loopOf, slotOf } from "./scopes.ts";
 import { excerpt, flatten, type Step, withNote } from "./steps.ts";
-import { type Candidate, locateTag } from "./tags.ts";
 import type { Trail } from "./trail.ts";
 
 /** A binding, at its place in a template. */
@@ -41,6 +41,12 @@ export class Bindings {
     return this.#located.get(fact)!;
   }
 
+  /** The place that made a binding, if only one can have. */
+  async only(fact: Fact): Promise<Written | undefined> {
+    const [written, other] = await this.locate(fact);
+    return other ? undefined : written;
+  }
+
   async #locate(fact: Fact): Promise<Written[]> {
     const { author, steps } = fact.tag ?? {};
     const file = author?.file ? await this.trail.sources.open(author.file) : undefined;
@@ -50,30 +56,31 @@ export class Bindings {
       fact.site?.line && fact.site.code?.match(/^(h|_?createVNode|jsx\w*)\(/) &&
       await this.#isInScript(fact.site)
     ) return [];
-    const edges = this.trail.captured.inputs(fact).filter(({ basis }) => basis === "observed");
-    const keys = this.trail.captured.inputs(fact).flatMap(({ to }) =>
-      to.written?.kind === "message" ? to.written.keys.join(".") : []
-    );
-    const bonus = (candidate: Candidate) => {
-      const own = attributesFor(fact, candidate).filter(({ directive }) => directive);
-      const frames = own.flatMap((attribute) =>
-        edges.map((edge) => ({ attribute, frame: edge.frames?.[frameIn(attribute, edge)] })).filter(
-          ({ frame }) => frame,
-        )
+    const found = await this.trail.sources.tags(file, steps);
+    const all = found.map((candidate) => ({ ...candidate, fact, author: author!, file }));
+    return all.length > 1 ? await this.#thatRead(all) : all;
+  }
+
+  /** A vnode without props has no position of its own, but the reads that went into it have. */
+  async #thatRead(all: Written[]): Promise<Written[]> {
+    const [{ fact, file }] = all;
+    const { captured, sources } = this.trail;
+    const reads: Site[] = [];
+    for (const frame of captured.inputs(fact).flatMap(({ frames = [] }) => frames)) {
+      if (await sources.open(frame.file) === file) reads.push(frame);
+    }
+    const offsets = reads.map(({ line = 0, column }) => file.offsetAt(line, column));
+    const hasRead = (written: Written) =>
+      attributesFor(fact, written).some(({ line, column, source }) => {
+        const start = file.offsetAt(line, column);
+        return offsets.some((offset) => offset >= start && offset < start + source.length);
+      });
+    // The parameter of a loop or of a slot has its value without any read.
+    const needsNone = (written: Written) =>
+      attributesFor(fact, written).some(({ value }) =>
+        loopOf(written.element, value.trim()) ?? slotOf(written.element, value.trim())
       );
-      const isOnLine = frames.some(({ attribute: { line, source }, frame }) =>
-        frame!.line! >= line && frame!.line! < line + source.split("\n").length
-      );
-      const hasKey = own.some(({ source }) => keys.some((key) => source.includes(key)));
-      return (frames.length || hasKey ? 5 : 0) + (isOnLine ? 2 : 0) +
-        Number(fact.site?.line === candidate.element.line);
-    };
-    return locateTag(file.elements, steps, bonus).map((candidate) => ({
-      ...candidate,
-      fact,
-      author: author!,
-      file,
-    }));
+    return all.some(hasRead) ? all.filter((each) => hasRead(each) || needsNone(each)) : all;
   }
 
   async #isInScript({ file: reported, line, column }: Site): Promise<boolean> {
@@ -166,7 +173,7 @@ export class Bindings {
       ? `the source of ${author.name} cannot be read: ${path}`
       : source.noTemplate
       ? `${path} cannot be followed: ${source.noTemplate}`
-      : `no tag in ${path} looks like it, so the file may have changed since the page rendered`;
+      : `no tag in ${path} can have made it, so the file may have changed since the page rendered`;
     return [{ label: `the trail ends: ${why}` }];
   }
 
@@ -241,7 +248,7 @@ export class Bindings {
     const guard = this.trail.captured.edges(written.fact, "guardedBy").find(({ to }) =>
       to.path?.[0] === "v-if"
     );
-    const [branch] = guard ? await this.locate(guard.to) : [];
+    const branch = guard && await this.only(guard.to);
     const element = branch && branchAt(branch.element);
     const distance = element ? ancestry(written.element).indexOf(element) : -1;
     const isChoice = element &&

@@ -53,7 +53,7 @@ export function explainValue(
 
 async function entranceOf({ captured, bindings }: Trail, root: Fact): Promise<Written | undefined> {
   const [entrance] = captured.edges(root, "cameFrom");
-  return entrance && (await bindings.locate(entrance.to))[0];
+  return entrance && await bindings.only(entrance.to);
 }
 
 async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> {
@@ -169,7 +169,7 @@ async function visibility({ page, context }: Inquiry, trail: Trail, root: Fact):
     if (to.kind === "dom" && name) {
       steps.unshift({ label: await winningRule(page, context.workspace, to.text!, String(name)) });
     }
-    const [branch] = name === "v-if" ? await bindings.locate(to) : [];
+    const branch = name === "v-if" ? await bindings.only(to) : undefined;
     if (branch) steps.push(...await bindings.conditions(branch, root));
   }
   if (steps.length) return steps;

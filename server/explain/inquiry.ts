@@ -16,8 +16,14 @@ export class Inquiry {
   /** The things that could not be done, each said once at the end of the reply. */
   readonly notes: Set<string> = new Set();
 
-  constructor(readonly page: Page, readonly context: ToolContext) {
-    this.sources = new Sources(page.files, context.workspace, () => page.read("loadedFiles", {}));
+  /** @param mayRender Whether a render may be run on the side to tell like tags apart. */
+  constructor(readonly page: Page, readonly context: ToolContext, mayRender = true) {
+    this.sources = new Sources(
+      page.files,
+      context.workspace,
+      () => page.read("loadedFiles", {}),
+      mayRender && !context.config.readOnly ? (at) => page.read("madeAt", at) : undefined,
+    );
   }
 
   /**

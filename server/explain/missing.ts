@@ -39,7 +39,7 @@ export async function explainMissing(
       );
     }
     if (!file) continue;
-    const within = only && new Rendering(file, only).within;
+    const within = only && (await Rendering.of(sources, file, only)).within;
     templates.push({
       component,
       instances,
@@ -87,7 +87,8 @@ export async function explainMissing(
 
   const steps: Step[] = [];
   for (const { component, instances, file, element } of matches.slice(0, MAX_MATCHES)) {
-    const rendering = new Rendering(
+    const rendering = await Rendering.of(
+      sources,
       file,
       only ?? await page.read("rendered", { uid: component.uid }),
     );
@@ -102,6 +103,7 @@ export async function explainMissing(
       : "is rendered";
     const notes = [
       !isDirect && `it holds what is missing${children.length ? "" : ": ask again with its uid"}`,
+      !children.length && rendering.isDoubtful(element) && "or an identical tag is",
       unmounted.length > 0 && "inferred from its name",
       instances > 1 && `first of ${instances} instances: pass uid for another`,
       !children.length && inRows && "in at least one row: pass a row as selector",

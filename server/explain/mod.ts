@@ -13,7 +13,6 @@ import { Inquiry } from "./inquiry.ts";
 import { explainMissing } from "./missing.ts";
 import { draw, type Step } from "./steps.ts";
 import type { Place } from "../../protocol/mod.ts";
-import { locateTag } from "./tags.ts";
 
 /** Leaves room for the line that names the tab. */
 const BUDGET = PAGE_REPLY_LIMIT - 300;
@@ -52,11 +51,16 @@ export function graph(
 }
 
 /** Gives each place that names a tag its line, where only one tag fits. */
-export async function findLines(places: Place[], page: Page, context: ToolContext): Promise<void> {
-  const { sources } = new Inquiry(page, context);
+export async function findLines(
+  places: Place[],
+  page: Page,
+  context: ToolContext,
+  mayRender: boolean,
+): Promise<void> {
+  const { sources } = new Inquiry(page, context, mayRender);
   for (const place of places.slice(0, 100)) {
-    const elements = (await sources.open(place.file))?.elements ?? [];
-    const [only, other] = place.tag?.length ? locateTag(elements, place.tag) : [];
+    const file = await sources.open(place.file);
+    const [only, other] = file ? await sources.tags(file, place.tag!) : [];
     if (only && !other) place.line = only.element.line;
   }
 }

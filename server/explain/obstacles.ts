@@ -211,7 +211,11 @@ async function absence(
   const children = top && depth
     ? await obstacles(
       inquiry,
-      new Rendering(inner!, await page.read("rendered", { uid: vnode.component!.uid })),
+      await Rendering.of(
+        sources,
+        inner!,
+        await page.read("rendered", { uid: vnode.component!.uid }),
+      ),
       top,
       depth - 1,
     )
@@ -243,7 +247,11 @@ async function closedSlot(
       children: await explainAt(inquiry, vnode, "#tag", givenTo),
     };
   }
-  const rendering = new Rendering(file, await page.read("rendered", { uid: vnode.component!.uid }));
+  const rendering = await Rendering.of(
+    sources,
+    file,
+    await page.read("rendered", { uid: vnode.component!.uid }),
+  );
   const outlets = file.elements.filter((each) => each.kind === "slot" && slotName(each) === slot);
   const children: Step[] = [];
   for (const outlet of outlets) {

@@ -1,26 +1,44 @@
 /** Which tags of a template are in the page. */
 import type { Rendered, Result } from "../../protocol/mod.ts";
 import type { SourceFile } from "../source/source_file.ts";
+import type { Sources } from "../source/sources.ts";
+import { tagsThatFit } from "../source/tags.ts";
 import { directiveOf, subtree, type TemplateElement } from "../source/template.ts";
-import { locateTag } from "./tags.ts";
+
+const MAX_RENDERS = 20;
 
 /** One instance's template, with the vnodes that each of its elements has in the page. */
 export class Rendering {
   #vnodes = new Map<TemplateElement, Rendered[]>();
-  readonly within?: TemplateElement;
+  #certain = new Set<TemplateElement>();
+  within?: TemplateElement;
 
-  constructor(readonly file: SourceFile, readonly facts: Result<"rendered">) {
+  private constructor(readonly file: SourceFile, readonly facts: Result<"rendered">) {}
+
+  static async of(sources: Sources, file: SourceFile, facts: Result<"rendered">) {
+    const rendering = new Rendering(file, facts);
     const { vnodes, within } = facts;
+    let renders = MAX_RENDERS;
     for (const [index, vnode] of vnodes.entries()) {
       const steps = [vnode];
-      while (steps.length < 14 && vnodes[steps.at(-1)!.parent!]) {
-        steps.push(vnodes[steps.at(-1)!.parent!]);
+      // The one around a vnode is listed before it.
+      for (let at = index; vnodes[at].parent! < at;) steps.push(vnodes[at = vnodes[at].parent!]);
+      let found = tagsThatFit(file.elements, steps);
+      // What a false `v-if` or an empty `v-for` leaves has no looks by which to tell it from another.
+      const matters = index === within || /placeholder|list/.test(vnode.kind);
+      if (found.length > 1 && matters && renders-- > 0) found = await sources.tags(file, steps);
+      for (const { element } of found) {
+        rendering.#vnodes.set(element, [...rendering.#vnodes.get(element) ?? [], vnode]);
+        if (found.length === 1) rendering.#certain.add(element);
       }
-      for (const { element } of locateTag(file.elements, steps)) {
-        this.#vnodes.set(element, [...this.#vnodes.get(element) ?? [], vnode]);
-        if (index === within) this.within ??= element;
-      }
+      if (index === within && found.length === 1) rendering.within = found[0].element;
     }
+    return rendering;
+  }
+
+  /** Whether each vnode that an element can have made may as well be another tag's. */
+  isDoubtful(element: TemplateElement): boolean {
+    return this.#vnodes.has(element) && !this.#certain.has(element);
   }
 
   /** The first vnode of some kinds that an element has made. */

@@ -126,7 +126,9 @@ export class Page {
         if (reply.error !== undefined) throw new Error(String(reply.error));
         const tagged = taggedPlaces(reply.result);
         if (tagged.length) {
-          await (await import("../explain/mod.ts")).findLines(tagged, this, this.context);
+          const { findLines } = await import("../explain/mod.ts");
+          // A tool that acts runs no render on the side.
+          await findLines(tagged, this, this.context, !this.choice.changes);
         }
         return reply.result as Result<M>;
       } catch (error) {

@@ -1,13 +1,17 @@
 import { dirname, join } from "node:path";
 import type { Workspace } from "../../editor/mod.ts";
+import type { Address, Result, TagStep } from "../../protocol/mod.ts";
 import type { PageFiles } from "./files.ts";
 import { slashed } from "./paths.ts";
 import { SourceFile } from "./source_file.ts";
+import { type Candidate, tagsThatFit } from "./tags.ts";
 import { WrittenSearch } from "./written.ts";
 
 /** Beyond this a file is generated, and parsing it would hold up the call. */
 const MAX_LENGTH = 1_000_000;
 const MAX_SEARCHED = 2000;
+/** How many vnodes, from the one in question outwards, may each cost a render. */
+const MAX_POSITIONS = 6;
 const SUFFIXES = [
   "",
   ".ts",
@@ -31,14 +35,18 @@ export class Sources {
   #parsed = new Map<string, SourceFile>();
   #loaded?: Promise<string[]>;
 
-  /** @param listLoaded Asks the page for the source files that it has loaded. */
   /** Finds what a library keeps no place for. */
   readonly written: WrittenSearch;
 
+  /**
+   * @param listLoaded Asks the page for the source files that it has loaded.
+   * @param madeAt Asks the page where a vnode was made. Absent where no render may be run.
+   */
   constructor(
     readonly files: PageFiles,
     private readonly workspace: Workspace,
     private readonly listLoaded: () => Promise<string[]>,
+    private readonly madeAt?: (address: Address) => Promise<Result<"madeAt">>,
   ) {
     this.written = new WrittenSearch(files, workspace);
   }
@@ -52,6 +60,24 @@ export class Sources {
       this.#parsed.set(real, new SourceFile(real, text!));
     }
     return this.#parsed.get(real);
+  }
+
+  /**
+   * The tags that can have made a vnode. Where the shape of the template leaves several, as in a
+   * slot that a render function has taken apart, the page is asked for the compiler's positions.
+   */
+  async tags(file: SourceFile, described: TagStep[]): Promise<Candidate[]> {
+    const steps = [...described];
+    let found = tagsThatFit(file.elements, steps);
+    for (const [index, step] of described.slice(0, MAX_POSITIONS).entries()) {
+      if (found.length < 2 || !this.madeAt) break;
+      if (!step.address) continue;
+      const { at, ...inSlot } = await this.madeAt(step.address);
+      const isHere = at && await this.open(at.file) === file;
+      steps[index] = { ...step, ...inSlot, at: isHere ? at : undefined };
+      found = tagsThatFit(file.elements, steps);
+    }
+    return found;
   }
 
   #text(reported: string): Promise<[real: string, text: string] | undefined> {

@@ -34,6 +34,8 @@ export interface TemplateElement {
   name: string;
   kind: "element" | "component" | "slot" | "template";
   line: number;
+  /** Where its `<` is in that line, from 0. */
+  column?: number;
   parent?: TemplateElement;
   /** The tag before it, which for a `v-else` is the branch before. */
   previous?: TemplateElement;
@@ -91,7 +93,8 @@ export function readTemplate(
         return { directive: prop.name, name, value, ...written };
       });
       const kind = KINDS[node.tagType];
-      const element = { name: node.tag, kind, line, parent, previous, ...blank(), attributes };
+      const place = { line, column: start.column - 1 };
+      const element = { name: node.tag, kind, ...place, parent, previous, ...blank(), attributes };
       all.push(previous = element);
       parent.children.push(element);
       read(node.children, element);

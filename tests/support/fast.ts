@@ -51,7 +51,7 @@ function joinBridge(window, root) {
 
 /** A context of `node:vm` has no module loader, so the client's one `import()` is answered here. */
 function startClient(window, webkit) {
-  const answers = ANSWERS.replace(/export\{(.+?)\};?\s*(?=\/\/#|\/\*!)/, (_, names) => {
+  const answers = ANSWERS.replace(/export\{(.+?)\};?\s*(?=\/\/#|\/\*)/, (_, names) => {
     return `;return {${names.replace(/([\w$]+) as ([\w$]+)/g, "$2:$1")}};\n`;
   });
   const run = (code, name) =>

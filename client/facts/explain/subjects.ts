@@ -329,6 +329,7 @@ export function staticTagOf(element: Element, mask: Mask): Tag | undefined {
     steps.push(looksOfElement(at, mask));
   }
   const before = staticNodes(spot.vnode).filter(isElement).indexOf(top);
+  steps.at(-1)!.slot = own.slot;
   steps.at(-1)!.position = own.position && before >= 0
     ? [own.position[0] + before, own.position[1]]
     : undefined;

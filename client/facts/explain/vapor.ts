@@ -53,7 +53,9 @@ function nodesWithin(roots: Node[]): Node[] {
 
 function factOf({ session: { graph } }: Tracer, author: Instance, node: Node, name: string): Fact {
   const element = node.nodeType === 1 ? node as Element : node.parentElement!;
-  const step: TagStep = { ...looksOfElement(element, graph.view), position: undefined };
+  // Attributes fall through to a root.
+  const open = nodesOfBlock(author.block).includes(element);
+  const step: TagStep = { ...looksOfElement(element, graph.view), position: undefined, open };
   for (const key of boundKeys(element)) step.given![nameOfKey(key)] = null;
   if ([element, ...element.childNodes].some((each) => boundKeys(each).includes("$txt"))) {
     step.text = undefined;
