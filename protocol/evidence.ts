@@ -44,6 +44,10 @@ export interface Fact {
   record?: Record<string, Shown>;
   /** Where the value is provided, if the component that reads it injects it. */
   injected?: { key: string; provider?: Component };
+  /** For a render, the app's other components whose slots it shows, and whose reads it therefore has. */
+  slotsOf?: Component[];
+  /** For an effect of a library's component, the app's component that uses that one. */
+  usedBy?: string;
   /** How many like facts this one stands for, when more than one. */
   count?: number;
   /** How many more inputs, and readers, it has than the evidence holds. */
