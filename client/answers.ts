@@ -41,6 +41,7 @@ import { rest, routerBase, visit } from "./diff/visit.ts";
 import { screen } from "./queries/screen.ts";
 import { navigate, reload } from "./actions/navigate.ts";
 import { checkPicture, framePicture, picture, pictureText } from "./picture/mod.ts";
+import { componentPlace, sourcePlaces, writtenIn } from "./queries/ran.ts";
 import { renders } from "./queries/renders.ts";
 import { route } from "./queries/router.ts";
 import { status } from "./queries/status.ts";
@@ -85,6 +86,9 @@ const handlers: Handlers = {
   authors,
   timeline,
   renders,
+  sourcePlaces,
+  writtenIn,
+  componentPlace,
   screen,
   componentFiles,
   diagnose,
@@ -131,6 +135,8 @@ const handlers: Handlers = {
 const WITHOUT_APP: readonly string[] = [
   "status",
   "timeline",
+  "sourcePlaces",
+  "writtenIn",
   "edit",
   "pictureText",
   "framePicture",

@@ -13,6 +13,7 @@ import type { EvidenceMethods } from "./evidence.ts";
 import type { HistoryMethods } from "./history.ts";
 import type { LayoutMethods } from "./layout.ts";
 import type { PictureMethods } from "./picture.ts";
+import type { RanMethods } from "./ran.ts";
 import type { StateMethods } from "./state.ts";
 import type { StepMethods } from "./steps.ts";
 import type { StyleMethods } from "./styles.ts";
@@ -25,6 +26,7 @@ export type * from "./evidence.ts";
 export type * from "./history.ts";
 export type * from "./layout.ts";
 export type * from "./picture.ts";
+export type * from "./ran.ts";
 export type * from "./state.ts";
 export type * from "./steps.ts";
 export type * from "./styles.ts";
@@ -49,6 +51,7 @@ export interface Methods
     HistoryMethods,
     LayoutMethods,
     PictureMethods,
+    RanMethods,
     StateMethods,
     StepMethods,
     StyleMethods {}

@@ -40,6 +40,7 @@ Usage: vuesonde [flags]    Serves MCP on stdio. An editor starts it from its MCP
   --allow-tests            Lets run_tests and check_types start the project's Vitest, Playwright
                            and tsc, which run arbitrary code
   --allow-browser          Lets vue_open start a headless Chromium (VUESONDE_BROWSER names it)
+  --no-coverage            Runs that browser without V8's coverage and profiler
   --transport stdio|http   With http: --host (127.0.0.1), --port (8001) and --path (/mcp)
   --help, --version
 

@@ -30,6 +30,8 @@ export interface Config {
   /** Whether `vue_open` may start a browser, and the program that VUESONDE_BROWSER names. */
   readonly allowBrowser: boolean;
   readonly browser?: string;
+  /** Whether V8 counts and samples what the steps of a run do in that browser. */
+  readonly coverage: boolean;
   /** The DuckDB file for usage statistics, if they are on. */
   readonly statsPath?: string;
   /** Where to serve MCP, if not on stdio. */
@@ -77,6 +79,7 @@ const FLAGS = {
   "no-default-protection": { type: "boolean" },
   "allow-tests": { type: "boolean" },
   "allow-browser": { type: "boolean" },
+  "no-coverage": { type: "boolean" },
   "transport": { type: "string" },
   "host": { type: "string" },
   "port": { type: "string" },
@@ -119,6 +122,7 @@ export function readConfig(args: readonly string[]): Config {
     allowTests: flags["allow-tests"] ?? false,
     allowBrowser: flags["allow-browser"] ?? false,
     browser: flags["allow-browser"] ? env.get("VUESONDE_BROWSER") : undefined,
+    coverage: !flags["no-coverage"],
     statsPath: env.isOn("DUCKDB_USAGE_STATS", false)
       ? resolve(env.get("STATS_DB_PATH") ?? "text_editor_stats.duckdb")
       : undefined,

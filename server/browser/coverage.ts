@@ -2,6 +2,7 @@
 import { Buffer } from "node:buffer";
 import { AnyMap, decodedMappings } from "@jridgewell/trace-mapping";
 import type { CDPSession, Page } from "playwright-core";
+import { counter, startCounting, takeCounts } from "./counts.ts";
 
 /** How much of a line's code has run. */
 export type Ran = "all" | "part" | "none";
@@ -12,8 +13,6 @@ interface Spot {
   file: string;
   line: number;
 }
-
-const PACKAGE = /node_modules|\/@vite\/|\/@id\/|\/deps\/[^?]*\?v=|\/__vuesonde\//;
 
 /** What has run in the pages that it follows, added up. */
 export class Coverage {
@@ -28,30 +27,26 @@ export class Coverage {
   /** Follows a page in place of the last. Call it before the load, or V8 counts no blocks. */
   async follow(page: Page): Promise<void> {
     this.#session = await page.context().newCDPSession(page);
-    await this.#session.send("Profiler.enable");
-    await this.#session.send("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
+    await startCounting(this.#session);
   }
 
   /** Forgets what has run since the last `take`. */
   async skip(): Promise<void> {
-    await this.#session?.send("Profiler.takePreciseCoverage");
+    if (this.#session) await takeCounts(this.#session);
   }
 
   /** Adds what has run since the last `take` or `skip`. */
   async take(): Promise<void> {
-    const { result = [] } = await this.#session?.send("Profiler.takePreciseCoverage") ?? {};
+    const result = this.#session ? await takeCounts(this.#session) : [];
     await Promise.all(result.map(async ({ url, functions }) => {
-      if (!url.startsWith("http") || PACKAGE.test(url) || !this.isWanted(url)) return;
+      if (!url.startsWith("http") || !this.isWanted(url)) return;
       if (!this.#scripts.has(url)) this.#scripts.set(url, this.#read(url).catch(() => []));
-      // Ranges nest, and the innermost has the count.
-      const ranges = functions.flatMap(({ ranges }) => ranges)
-        .sort((a, b) => b.startOffset - a.startOffset || a.endOffset - b.endOffset);
+      const countAt = counter(functions.flatMap(({ ranges }) => ranges));
       for (const { offset, file, line } of await this.#scripts.get(url)!) {
-        const range = ranges.find((it) => it.startOffset <= offset && offset < it.endOffset);
         const lines = this.#files.get(file) ?? new Map<number, Map<string, boolean>>();
         const places = lines.get(line) ?? new Map<string, boolean>();
         const place = `${url} ${offset}`;
-        places.set(place, places.get(place) || Boolean(range?.count));
+        places.set(place, places.get(place) || countAt(offset) > 0);
         this.#files.set(file, lines.set(line, places));
       }
     }));

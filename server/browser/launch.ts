@@ -11,8 +11,12 @@ const OPTIONS: LaunchOptions = {
   handleSIGTERM: false,
   handleSIGHUP: false,
   timeout: 25_000,
-  // A dev server's own certificate is taken, and no other host's.
-  args: ["--allow-insecure-localhost"],
+  args: [
+    // A dev server's own certificate is taken, and no other host's.
+    "--allow-insecure-localhost",
+    // A load takes the block counters from all code, and code from this cache gets no new ones.
+    "--js-flags=--no-compilation-cache",
+  ],
 };
 
 const NOT_INSTALLED = /is not found|doesn't exist|is not supported on/;

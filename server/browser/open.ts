@@ -5,6 +5,7 @@ import { isOurs, Page } from "../mcp/page.ts";
 import type { ToolContext } from "../mcp/tool.ts";
 import { plainMessage } from "./errors.ts";
 import { closeBrowser, keptTab, newSession, ownTabs } from "./own.ts";
+import { Profiler } from "./profiler.ts";
 import type { OwnTab } from "./tab.ts";
 
 /** A dev server that has just started may take this long to serve its first page. */
@@ -49,6 +50,7 @@ export async function visit(
   const tab = (fresh ? undefined : await keptTab()) ??
     await newSession({ viewport: { width: 1280, height: 800 }, ...fresh }, config.browser);
   const before = bridge.roster.tabs.find(({ id }) => id === tab.id)?.load;
+  if (config.coverage) await (tab.profiler ??= new Profiler(await tab.devtools())).prepare();
   await navigate(tab, url, until);
   const id = await connected(tab, before, until, context);
   await checkProject(id, context);

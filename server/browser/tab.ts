@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { CDPSession, ElementHandle, Page, Request } from "playwright-core";
 import { isLoopbackHost } from "../../protocol/mod.ts";
 import { quoted } from "./errors.ts";
+import type { Profiler } from "./profiler.ts";
 
 /** An expression for what the client shows of itself in the page: `client/connection/exposed.ts`. */
 export const EXPOSED = 'globalThis[Symbol.for("vuesonde")]';
@@ -28,6 +29,8 @@ export class OwnTab {
   refusedSource?: [path: string, status: number];
   /** Whether its first page has had its load event. */
   hasLoaded = false;
+  /** Present where V8 has been counting since before the page loaded. */
+  profiler?: Profiler;
   #loading = new Set<Request>();
   #loadedAt = 0;
   #devtools?: Promise<CDPSession>;

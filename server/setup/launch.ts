@@ -128,6 +128,7 @@ function serverFlags(config: Config, spell: Spell): string[] {
     ...when(!config.defaultProtection, "--no-default-protection"),
     ...when(config.allowTests, "--allow-tests"),
     ...when(config.allowBrowser, "--allow-browser"),
+    ...when(!config.coverage, "--no-coverage"),
   ];
 }
 

@@ -5,6 +5,7 @@ import { checkBrowserAllowed, checkProject, devServerUrl, visit } from "../brows
 import { messageOf } from "../log.ts";
 import { componentLine, definePageTool, offset } from "../mcp/page_tool.ts";
 import type { Entry } from "../run/outcome.ts";
+import { Ran } from "../ran/mod.ts";
 import { runLines, stepLines } from "../run/reply.ts";
 import { Runner } from "../run/runner.ts";
 import { startRecorder, testPath } from "../run/saving/mod.ts";
@@ -22,8 +23,8 @@ const text = z.string().optional();
 
 export const screen = definePageTool({
   name: "vue_page",
-  description: "What is on screen: text and controls by component. Any tool's selector takes its " +
-    "@handles, CSS, text=Save, label=Email, role=button[name=Save], A >> B, A >> nth=0.",
+  description: "The text and controls on screen, with @handles for any selector. Only for when " +
+    "the source does not give you a selector.",
   effect: "read",
   input: { selector: text, offset },
   run: (args, page) => page.read("screen", args),
@@ -38,7 +39,7 @@ export const screen = definePageTool({
 
 export const interact = definePageTool({
   name: "vue_interact",
-  description: "Does one step of vue_run, and reports all that followed or what is in the way.",
+  description: "One step of vue_run, with all that followed.",
   effect: "page",
   input: { selector: text, action: z.enum(GESTURES), value: text, dialog: text },
   async run(step, page, context) {
@@ -54,14 +55,18 @@ export const interact = definePageTool({
   render: (lines) => lines,
 });
 
+/** A model should be able to write a right run from this and the source alone. */
+const RUN_DESCRIPTION = `\
+Reproduces a bug or proves a fix in ONE call: opens url (a path, once open; sign-in is kept), acts as a person, and checks. Steps wait by themselves. A failure says why.
+Example steps: [{"action":"fill","selector":"label=Email","value":"a@b.c"},{"action":"click","selector":"text=Save"},{"action":"expect","selector":".row","what":"count","value":"3"}]
+selector, from the source: CSS, text=Save, label=Email, role=button[name=Save], A >> B, A >> nth=0.
+value: the text, key (Control+a), option, path, file, ms or JS; drag: selector or dx,dy; scroll: dx,dy, top, bottom; resize: 390x844; emulate: dark, print, offline.
+expect's what: text (default; all of it), contains, visibility (visible; hidden, also if absent), count, value, url, focus, style.NAME, or an attribute (disabled: true).
+dialog: accept. No arguments: reloads and repeats the last run. save: x.spec.ts, as a Playwright test.`;
+
 export const run = definePageTool({
   name: "vue_run",
-  description: "Acts as a person and checks: to reproduce a bug or prove a fix. url opens our " +
-    "browser there first. value: the text, key, option, path, file, ms or code; drag: a selector " +
-    "or dx,dy; scroll: dx,dy, top, bottom; resize: 390x844; emulate: dark, print, offline…; " +
-    "expect: what `what` must equal (text, contains, count, value, visibility, focus, url, " +
-    "style.NAME, an attribute). dialog: accept. Without steps, reloads and repeats the last run. " +
-    "save: writes it as a Playwright test, x.spec.ts.",
+  description: RUN_DESCRIPTION,
   effect: "page",
   input: {
     url: text,
@@ -91,11 +96,14 @@ export const run = definePageTool({
       throw new Error("save needs steps. Without url, it takes the last run's.");
     }
     const entries: Entry[] = [];
-    const report = async (after: string[] = []) =>
-      runLines(
+    const ran = new Ran(own, page, context, { hasLoaded: Boolean(url) || repeats, verbose });
+    const report = async (closing: string[] = []) => {
+      const after = [...await ran.lines(entries.at(-1)), ...closing];
+      return runLines(
         { entries, findings: await runner.findings(), files: page.files, after },
         { steps: steps.length, verbose, told: runs.told ??= new Set() },
       );
+    };
     if (url) {
       entries.push(await runner.arrive("Opened.", given && "gesture"));
       await checkProject(page.tab.id, context);
@@ -113,7 +121,8 @@ export const run = definePageTool({
       : undefined;
     for (const [index, step] of steps.entries()) {
       progress(`Step ${index + 1} of ${steps.length}: ${step.action}`);
-      const work = () => runner.do(step, steps.slice(index + 1));
+      const rest = steps.slice(index + 1);
+      const work = () => ran.step(step, rest[0], () => runner.do(step, rest));
       const outcome = await (recorder?.record(step, work) ?? work());
       if (step.action === "save_session" && !outcome.failed) runs.session = step.value;
       // A handle ends with its page load, and the run is to outlast that.
@@ -151,8 +160,7 @@ function checkSteps(steps: Step[] = [], faultOf: (step: Step) => string | undefi
 
 export const mockRequest = definePageTool({
   name: "vue_mock_request",
-  description: "Fails, delays (ms) or answers the page's requests whose URL contains url, across " +
-    "reloads, until vue_restore.",
+  description: "Fails, delays (ms) or answers requests whose URL contains url, until vue_restore.",
   effect: "page",
   input: {
     url: z.string().min(1).max(2000),

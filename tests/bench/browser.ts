@@ -41,11 +41,13 @@ const AS_CALL = {
 };
 
 /** Our server with its browser, and a plain tab on a dev server that has no plugin. */
-async function openSides() {
+async function openSides(flags = []) {
   await using stack = new AsyncDisposableStack();
   const program = await ensureBrowser();
   const env = { VUESONDE_BROWSER: program };
-  const mcp = stack.use(await startServer({ root: PROJECT, args: ["--allow-browser"], env }));
+  const mcp = stack.use(
+    await startServer({ root: PROJECT, args: ["--allow-browser", ...flags], env }),
+  );
   const ours = `${stack.use(await serve("vuesonde", mcp.port)).url}flow.html`;
   const plain = `${stack.use(await serve("none")).url}flow.html`;
   const browser = stack.use(await chromium.launch({ executablePath: program }));
@@ -80,6 +82,21 @@ export async function* flow() {
     return await timed(script, () => {});
   });
   yield compare("A flow of 20 steps", samples, { beside: "a Playwright script", atMost: 1.2 });
+}
+
+export async function* coverage() {
+  await using counted = await openSides();
+  await using bare = await openSides(["--no-coverage"]);
+  const whole = ({ mcp, ours: url }) => () =>
+    timed(
+      () => mcp.ok("vue_run", { url, steps: STEPS }),
+      (reply) => assert.match(reply, /20 of 20/),
+    );
+  const samples = await interleave({ rounds: 11, warmUp: 1 }, whole(counted), whole(bare));
+  yield compare("A load and 20 steps, with coverage and the profiler", samples, {
+    beside: "`--no-coverage`",
+    atMost: 1.15,
+  });
 }
 
 export async function* calls() {

@@ -1,7 +1,7 @@
 /** `deno task bench [name…]`: runs us and the peers in turn, and prints a Markdown table. */
 import { cpus, loadavg, totalmem } from "node:os";
 import { installPackages } from "../../scripts/toolchain.ts";
-import { calls, flow, screenshot } from "./browser.ts";
+import { calls, coverage, flow, screenshot } from "./browser.ts";
 import { diff } from "./diff.ts";
 import { checked, edit, huge, read } from "./files.ts";
 import { libraries } from "./libraries.ts";
@@ -19,6 +19,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   idle,
   shell,
   flow,
+  coverage,
   calls,
   screenshot,
   tree,

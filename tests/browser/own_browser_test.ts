@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { ensureBrowser, launchBrowser } from "../../scripts/toolchain.ts";
 import { body, servePage, until } from "../support/app.ts";
 import { freePort, startServer } from "../support/mcp.ts";
+import { testWhatRan } from "./what_ran.ts";
 
 const step = (action, selector, value, what) => ({ action, selector, value, what });
 const alone = (action, value) => ({ action, value });
@@ -77,7 +78,7 @@ Deno.test("our own browser", async (t) => {
     root: dev.root,
     port,
     args: ["--allow-browser"],
-    env: { VUESONDE_BROWSER: await ensureBrowser() },
+    env: { VUESONDE_BROWSER: await ensureBrowser(), PROTECTED_PATHS: "src/ran/audit.ts" },
   });
   const at = (path) => new URL(path, dev.url).href;
   const run = async (...steps) => body(await mcp.ok("vue_run", { steps }));
@@ -208,6 +209,8 @@ Deno.test("our own browser", async (t) => {
       assert.match(fault, /it is not JSON\.$/);
     },
   );
+
+  await testWhatRan(t, mcp, dev);
 
   await t.step("an app that does not compile says why", async () => {
     Deno.writeTextFileSync(

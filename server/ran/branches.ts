@@ -1,0 +1,132 @@
+/** What the counts of one function say of the way that it went. */
+import { bare, childrenOf, type Node } from "../source/source_file.ts";
+import type { RanFunction } from "./functions.ts";
+import { asCall, isFunction } from "./syntax.ts";
+
+/** One thing that a function did, or left out, in every one of its calls. */
+export interface Branch {
+  node: Node;
+  text: string;
+  weight: number;
+}
+
+/** Gives a node's source, fit for a reply. */
+export type Quote = (node: Node, most?: number) => string;
+
+/** A function that stopped early says most, then a guard that let it through, then any other choice. */
+export const WEIGHTS = { stopped: 4, unguarded: 3, skipped: 2, chosen: 1 } as const;
+
+/** The branches of a function that always went one way, the most telling first. */
+export function branchesOf({ counts }: RanFunction, quote: Quote): Branch[] {
+  const ran = [...counts].flatMap(([node, count]) => count ? node : []);
+  const has = (node?: Node | null) => {
+    const first = node?.type === "BlockStatement" ? node.body.find((it) => counts.has(it)) : node;
+    return first && counts.has(first) ? counts.get(first)! > 0 : undefined;
+  };
+  const caught = ran.filter(({ type }) => type === "CatchClause");
+
+  const ofChoice = (node: Node, test: Node, yes: Node, no?: Node | null): Branch[] => {
+    const condition = `\`${quote(test)}\``;
+    const told = (weight: number, text: string) => [{ node, text, weight }];
+    const exit = exitOf(yes);
+    if (has(yes) && !no && exit) {
+      // It may have been false in another call.
+      const isAlways = counts.get(exit) === counts.get(node);
+      const text = `${condition} was true, so it left by \`${quote(exit, 30)}\``;
+      return isAlways ? told(WEIGHTS.stopped, text) : [];
+    }
+    if (has(yes) && has(no) === false) {
+      return told(WEIGHTS.chosen, `${condition} was true, so the other branch was not taken`);
+    }
+    if (has(yes) !== false) return [];
+    const skipped = exit ?? (yes.type === "BlockStatement" ? yes.body[0] : yes);
+    const text = `\`${quote(skipped, 40)}\` was not taken, under ${condition}`;
+    return told(exit ? WEIGHTS.unguarded : WEIGHTS.skipped, text);
+  };
+
+  const ofNode = (node: Node): Branch[] => {
+    const told = (weight: number, text: string) => [{ node, text, weight }];
+    const stuck = stuckAt(node, counts);
+    if (stuck) return told(WEIGHTS.stopped, `it did not get past \`${quote(stuck)}\``);
+    switch (node.type) {
+      case "CatchClause":
+        return told(WEIGHTS.stopped, "its `catch` ran");
+      case "IfStatement":
+        return ofChoice(node, node.test, node.consequent, node.alternate);
+      case "SwitchStatement": {
+        const taken = node.cases.find((each) => has(each.consequent[0]));
+        const arm = !taken
+          ? "no case"
+          : taken.test
+          ? `\`case ${quote(taken.test, 30)}\``
+          : "`default`";
+        const text = `\`switch (${quote(node.discriminant)})\` took ${arm}`;
+        return counts.get(node) === 1 ? told(taken ? WEIGHTS.chosen : WEIGHTS.skipped, text) : [];
+      }
+      case "ForOfStatement":
+      case "ForInStatement":
+        return has(node.body) === false
+          ? told(WEIGHTS.skipped, `the body of the loop over \`${quote(node.right)}\` did not run`)
+          : [];
+    }
+    const value = valueOf(node);
+    if (value?.type === "ConditionalExpression") {
+      return ofChoice(node, value.test, value.consequent, value.alternate);
+    }
+    const isGuard = node.type === "ExpressionStatement" && value?.type === "LogicalExpression" &&
+      value.operator === "&&";
+    return isGuard ? ofChoice(node, value.left, value.right) : [];
+  };
+
+  // V8 counts a block as it is entered, so what follows a throw in it seems to have run.
+  return ran.filter((node) => !caught.length || caught.includes(node) || stuckAt(node, counts))
+    .flatMap(ofNode).sort((a, b) => b.weight - a.weight);
+}
+
+/** The functions that its statements called, in order. */
+export function callsOf({ node, counts }: RanFunction): Node[] {
+  const { body } = node as Node & { body: Node };
+  const values = [...counts].flatMap(([each, count]) =>
+    count && !stuckAt(each, counts) && valueOf(each) || []
+  );
+  return [body, ...values].flatMap((value) => asCall(value)?.callee ?? []).map(firstCallee);
+}
+
+/** `save().then(a).catch(b)` is a call of `save`. */
+function firstCallee(callee: Node): Node {
+  const earlier = "object" in callee && asCall(callee.object);
+  return earlier ? firstCallee(earlier.callee) : callee;
+}
+
+/** The expression that a simple statement is about. */
+function valueOf(node: Node): Node | undefined {
+  const value = node.type === "ExpressionStatement"
+    ? node.expression.type === "AssignmentExpression" ? node.expression.right : node.expression
+    : node.type === "ReturnStatement"
+    ? node.argument
+    : node.type === "VariableDeclaration"
+    ? node.declarations[0].init
+    : undefined;
+  return value ? bare(value) : undefined;
+}
+
+/** The `return` or the `throw` with which a branch ends. */
+function exitOf(branch: Node): Node | undefined {
+  const last = branch.type === "BlockStatement" ? branch.body.at(-1) : branch;
+  return /^(Return|Throw)Statement$/.test(last?.type ?? "") ? last : undefined;
+}
+
+/** The `await` that a statement always comes to, unless that has been seen to end. */
+function stuckAt(statement: Node, counts: Map<Node, number>): Node | undefined {
+  const search = (node: Node): Node | undefined =>
+    childrenOf(node)
+      .filter((it) =>
+        !isFunction(it) && !/Statement$|Clause$|Case$|^(Logical|Conditional)/.test(it.type)
+      )
+      .map((it) => it.type === "AwaitExpression" && counts.get(it) === 0 ? it : search(it))
+      .find(Boolean);
+  // Nothing is counted after a `return`.
+  return /^(Expression|If)Statement$|^Variable/.test(statement.type)
+    ? search(statement)
+    : undefined;
+}
