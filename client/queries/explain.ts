@@ -11,7 +11,7 @@ import { namesOfPage } from "../facts/explain/names.ts";
 import { Session } from "../facts/explain/session.ts";
 import { nearestSpot, Subject } from "../facts/explain/subjects.ts";
 import { isPlaceholder, stepOf } from "../facts/explain/tags.ts";
-import { Tracer } from "../facts/explain/trace.ts";
+import { Trace } from "../facts/explain/trace.ts";
 import { explainVapor } from "../facts/explain/vapor.ts";
 import { Origins } from "../facts/origin/origins.ts";
 import type { View } from "../facts/view.ts";
@@ -74,7 +74,7 @@ export async function explain(params: Params<"explain">, view: View): Promise<Re
     root.value = "true";
   }
   const session = guarded(() => {
-    const tracer = new Tracer(new Session(host, params, view, names));
+    const tracer = new Trace(new Session(host, params, view, names));
     const { graph } = tracer.session;
     tracer.session.origins = new Origins(graph);
     const subject = new Subject(tracer, graph.add(root));

@@ -13,7 +13,7 @@ import { addEffects, type Effects, Readers } from "../facts/explain/readers.ts";
 import { Session } from "../facts/explain/session.ts";
 import { MAX_DEPTH } from "../facts/explain/computeds.ts";
 import { stepInto } from "../facts/explain/template_paths.ts";
-import { Tracer } from "../facts/explain/trace.ts";
+import { Trace } from "../facts/explain/trace.ts";
 import { follow } from "../guard/path.ts";
 import { isMap, isSet } from "../values/shape.ts";
 import type { View } from "../facts/view.ts";
@@ -61,7 +61,7 @@ export async function graph(params: Params<"graph">, view: View): Promise<Result
       starts.push(...theirs.filter((start) => depsAt(host, start).some((dep) => own.has(dep))));
     }
     // Without a key, only direct neighbours are shown.
-    const tracer = new Tracer(
+    const tracer = new Trace(
       new Session(host, { ...params, replay: params.replay && !!key }, view, names),
     );
     const readers = new Readers(tracer, effects);
@@ -81,7 +81,7 @@ export async function graph(params: Params<"graph">, view: View): Promise<Result
 }
 
 /** The fact about a value, linked to all that it is made from. */
-function factOf({ session, sources }: Tracer, start: Start): Fact {
+function factOf({ session, sources, links }: Trace, start: Start): Fact {
   const { reads } = session.run(() => start.touch()).seen;
   const context = { instance: session.host, reads: [reads] };
   const inputs = inputsAmong(reads);
@@ -93,7 +93,7 @@ function factOf({ session, sources }: Tracer, start: Start): Fact {
   return session.graph.add(
     sources.states.named(holder, "state", start.keys, start.read, name),
     (fact) => {
-      for (const input of inputs) sources.link(fact, input, context);
+      for (const input of inputs) links.link(fact, input, context);
     },
   );
 }

@@ -12,8 +12,10 @@ import { type Part, valueBelow } from "./bindings.ts";
 import { dependenciesOf, stackInGetter } from "./dependencies.ts";
 import { wantedReads } from "./template_paths.ts";
 import { inputsAmong } from "./inputs.ts";
-import { type Context, MAX_INPUTS } from "./sources.ts";
-import type { Tracer } from "./trace.ts";
+import { type Context, MAX_INPUTS } from "./links.ts";
+import { Outcomes } from "./outcomes.ts";
+import type { States } from "./states.ts";
+import type { Tracer } from "./tracer.ts";
 
 /** How many computeds in a row are followed. */
 export const MAX_DEPTH = 12;
@@ -21,15 +23,18 @@ export const MAX_DEPTH = 12;
 /** Makes the facts about computeds. */
 export class Computeds {
   #depth = 0;
+  #outcomes: Outcomes;
 
-  constructor(private readonly tracer: Tracer) {}
+  constructor(private readonly tracer: Tracer, private readonly states: States) {
+    this.#outcomes = new Outcomes(tracer);
+  }
 
   /** A computed, or a part of its value, and what that was made from. */
   factOf(source: Computed, part: Part, instance: Instance): Fact {
-    const { session, sources, outcomes } = this.tracer;
+    const { session } = this.tracer;
     const { graph } = session;
     const computed = getterBehind(source) ?? source;
-    const fact = sources.states.named(
+    const fact = this.states.named(
       computed,
       "derived",
       part.keys,
@@ -63,7 +68,7 @@ export class Computeds {
       const context = { instance: owner, reads: [reads] };
       const maker = isApps ? "computed" : "library";
       this.#depth++;
-      outcomes.explain(fact, { reads, value, whole, part, context, name: "", maker });
+      this.#outcomes.explain(fact, { reads, value, whole, part, context, name: "", maker });
       this.#depth--;
       const unnamed = unknown + (isApps ? this.#countUnnamed(reads, context) : 0);
       if (unnamed) graph.unknown(fact, "unnamed", String(unnamed));
@@ -73,9 +78,9 @@ export class Computeds {
 
   /** State that is private to a module is known only by the stack of a read. */
   #countUnnamed(reads: Read[], context: Context): number {
-    const { sources, outcomes } = this.tracer;
     return inputsAmong(reads).slice(0, MAX_INPUTS).filter((read) =>
-      !read.error && !outcomes.mayLeadToApp(read) && !sources.readBehind(read.target, context)
+      !read.error && !this.#outcomes.mayLeadToApp(read) &&
+      !this.tracer.links.readBehind(read.target, context)
     ).length;
   }
 }

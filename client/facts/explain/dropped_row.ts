@@ -6,13 +6,13 @@ import { eachMember, isPlain } from "../../values/shape.ts";
 import { isComputed, isObject, toRaw } from "../../vue/reactivity.ts";
 import { WHOLE } from "./bindings.ts";
 import { dependenciesOf } from "./dependencies.ts";
-import type { Tracer } from "./trace.ts";
+import type { Trace } from "./trace.ts";
 import { waysFrom } from "./ways.ts";
 
 const MAX_FIELDS = 2, MAX_FILTERS = 2, DEPTH = 6;
 
 /** Links the root to each field that holds a text, and that to the lists which were made without it. */
-export function explainDroppedRow(tracer: Tracer, root: Fact, texts: string[]): void {
+export function explainDroppedRow(tracer: Trace, root: Fact, texts: string[]): void {
   const { graph, names, host } = tracer.session;
   const wanted = texts.map((text) => text.trim().toLowerCase());
   const isText = (value: unknown) =>
@@ -43,7 +43,7 @@ export function explainDroppedRow(tracer: Tracer, root: Fact, texts: string[]): 
         );
     });
     for (const computed of filters.slice(0, MAX_FILTERS)) {
-      const filter = tracer.computeds.factOf(computed, WHOLE, host);
+      const filter = tracer.sources.computeds.factOf(computed, WHOLE, host);
       graph.link(field, filter, { kind: "readBy", basis: "observed" });
     }
   }

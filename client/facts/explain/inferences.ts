@@ -15,7 +15,7 @@ import { isScalar } from "./inputs.ts";
 import { originFact } from "./libraries.ts";
 import { isDistinctive, isEqual } from "./matches.ts";
 import type { Names } from "./names.ts";
-import type { Tracer } from "./trace.ts";
+import type { Tracer } from "./tracer.ts";
 import { waysFrom } from "./ways.ts";
 
 /** A prop on one of the app's tags, or a field within it. */

@@ -16,7 +16,8 @@ import {
 import { isWordOf, knownAmong } from "./libraries.ts";
 import { isMergedInto, isSameName, matchOf, partsOf, resembles, selectorOf } from "./matches.ts";
 import type { Session } from "./session.ts";
-import { type Context, MAX_INPUTS, type Sources } from "./sources.ts";
+import { type Context, type Links, MAX_INPUTS } from "./links.ts";
+import type { Tracer } from "./tracer.ts";
 import { wayTo } from "./ways.ts";
 
 /** A value that a render or a computed gave. */
@@ -42,11 +43,11 @@ const MAX_UNDECIDED = 12;
 /** Links values to their inputs. */
 export class Outcomes {
   #session: Session;
-  #sources: Sources;
+  #links: Links;
 
-  constructor(session: Session, sources: Sources) {
+  constructor({ session, links }: Tracer) {
     this.#session = session;
-    this.#sources = sources;
+    this.#links = links;
   }
 
   /** Links a fact to what its value was made from. */
@@ -54,14 +55,14 @@ export class Outcomes {
     const { reads, value, part, context, name, maker } = outcome;
     if (part.leaf && this.#passesThrough(outcome)) {
       const wrappers = part.keys.map((_, at) => valueBelow(outcome.whole, part.keys.slice(0, at)));
-      return this.#sources.passOn(fact, part.leaf, { ...context, wrappers });
+      return this.#links.passOn(fact, part.leaf, { ...context, wrappers });
     }
     // A field's error, or the one message among a list's, is all that there is to say of a text that equals it.
     const equal = knownAmong(reads, value).filter(({ origin }) =>
       origin.wording === value && (origin.kind === "field" || part.keys.length > 0)
     );
     if (equal.length) {
-      return equal.slice(0, MAX_INPUTS).forEach((each) => this.#sources.linkKnown(fact, each));
+      return equal.slice(0, MAX_INPUTS).forEach((each) => this.#links.linkKnown(fact, each));
     }
     if (maker === "library") return this.#explainLibrary(fact, outcome);
 
@@ -69,7 +70,7 @@ export class Outcomes {
     const member = [...spread].findLast((read) =>
       isSameName(read.key, name) && read.value !== INDIRECT && isForApp(read)
     );
-    if (member) this.#sources.link(fact, member, context, { carries: true });
+    if (member) this.#links.link(fact, member, context, { carries: true });
     if (member && !MERGED.test(name)) return;
     const copied = new Set<unknown>(member ? [...spread].map(({ target }) => target) : []);
     // Not every read of a computed has a stack.
@@ -111,7 +112,7 @@ export class Outcomes {
     );
     // Each attribute of a tag that reads a value has its own read of it.
     const repeats = name ? inputs.flatMap((input) => repeatsOf(input, [...operands])) : [];
-    this.#sources.linkAll(fact, [...inputs, ...repeats, ...rest], context, reads, value);
+    this.#links.linkAll(fact, [...inputs, ...repeats, ...rest], context, reads, value);
   }
 
   /** One field of an object, or one value of a render function: its code has read for others too. */
@@ -132,7 +133,7 @@ export class Outcomes {
       const isAll = parts.length === inputs.length && isWhole;
       const how = isAll ? {} : { kind: "sameContents", basis: "inferred" } as const;
       return parts.slice(0, MAX_INPUTS).forEach((read) =>
-        this.#sources.link(fact, read, context, how)
+        this.#links.link(fact, read, context, how)
       );
     }
     // A field of one row is not made from the messages of all rows.
@@ -147,7 +148,7 @@ export class Outcomes {
       : inputs;
     // The other rows of a list were read too, and to name them would point away from this one.
     const listed = possible.length > MAX_UNDECIDED && !isWhole ? [] : possible;
-    this.#sources.linkAll(fact, listed, context, told, value);
+    this.#links.linkAll(fact, listed, context, told, value);
     if (possible.length > 1) this.#session.graph.unknown(fact, "undecided");
   }
 
@@ -176,7 +177,7 @@ export class Outcomes {
       .slice(0, 2 * MAX_INPUTS)
       .filter((read) => this.#mayBearOn(read, outcome));
     // All that a computed has read has gone into its value.
-    if (!name && !part.keys.length) return this.#sources.linkAll(fact, inputs, context, [], value);
+    if (!name && !part.keys.length) return this.#links.linkAll(fact, inputs, context, [], value);
     const equal = inputs.filter((read) => isComputed(read.target) && read.value === value);
     if (equal.length === 1) return this.#linkMatch(fact, equal[0], outcome);
     const unset = inputs.filter((read) => (read.value ?? "") === "" && !isComputed(read.target));
@@ -185,7 +186,7 @@ export class Outcomes {
     const rest = typeof value === "string" && inputs.length > 1 ? [] : inputs;
     const possible = [equal, shown, rest].find(({ length }) => length) ?? [];
     if (!possible.length || possible.length > MAX_UNDECIDED) return;
-    this.#sources.linkAll(fact, possible, context, [], value);
+    this.#links.linkAll(fact, possible, context, [], value);
     this.#session.graph.unknown(fact, "undecided");
   }
 
@@ -193,13 +194,13 @@ export class Outcomes {
   #explainMerged(fact: Fact, outcome: Outcome, near: Read[], far: Read[]): void {
     const { value, context, name } = outcome;
     const merged = far.filter((read) => isMergedInto(read.value, value, name));
-    this.#sources.linkAll(fact, inputsAmong(merged, () => true), context, [], value);
+    this.#links.linkAll(fact, inputsAmong(merged, () => true), context, [], value);
     // A class is switched on by a flag, and a style holds a number or a word.
     const possible = inputsAmong(near.filter((read) => !isForApp(read) && !merged.includes(read)))
       .filter((read) => name === "class" ? read.value === true : isScalar(read.value) && read.value)
       .filter((read) => this.#mayBearOn(read, outcome));
     for (const read of possible.slice(0, MAX_UNDECIDED)) {
-      this.#sources.link(fact, read, context, { basis: "inferred" });
+      this.#links.link(fact, read, context, { basis: "inferred" });
     }
     if (name === "style" && possible.length > 1) this.#session.graph.unknown(fact, "undecided");
   }
@@ -216,14 +217,14 @@ export class Outcomes {
       if (name || !(isComputed(target) || isOwnProp)) return false;
     }
     if (isRef(target) || this.#session.ownerOf(target)) return this.mayLeadToApp(read);
-    const start = this.#sources.readBehind(target, context)?.start;
+    const start = this.#links.readBehind(target, context)?.start;
     return start !== undefined && !isRef(start.target) && !this.#isDefault(start);
   }
 
   /** @param isOnly Whether nothing else was read for the value, so that this is no inference. */
   #linkMatch(fact: Fact, match: Read, { value, context }: Outcome, isOnly = false): void {
     const basis = isOnly || isObject(value) ? "observed" : "inferred";
-    this.#sources.link(fact, match, context, { basis, carries: true });
+    this.#links.link(fact, match, context, { basis, carries: true });
   }
 
   /** Whether a read is of a prop that a library's component was not given. */
@@ -246,7 +247,7 @@ export class Outcomes {
     if (toRaw(holder) !== leaf!.target) return false;
     // A render that is run again makes its objects anew, but a computed's cache has the old ones.
     return name !== "" ||
-      this.#sources.readBehind(leaf!.target, context) !== undefined ||
+      this.#links.readBehind(leaf!.target, context) !== undefined ||
       wayTo(leaf!.target, reads.flatMap(({ target, value }) => [[0, value], [0, target]])) !==
         undefined ||
       this.#session.names.of(leaf!.target)?.kind === "plain";

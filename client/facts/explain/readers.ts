@@ -10,7 +10,7 @@ import type { Computed, Instance, VNode } from "../../vue/types.ts";
 import { describe, ownerOf } from "../../source/components.ts";
 import { stackInGetter } from "./dependencies.ts";
 import { idOf } from "./graph.ts";
-import type { Tracer } from "./trace.ts";
+import type { Trace } from "./trace.ts";
 import { rootSpot } from "../../vue/lineage.ts";
 
 const MAX_BRANCHES = 12, MAX_PLACES = 4;
@@ -27,7 +27,7 @@ export function addEffects(effects: Effects, instance: Instance): void {
 export class Readers {
   #followed = new Set<Fact>();
 
-  constructor(private readonly tracer: Tracer, private readonly effects: Effects) {}
+  constructor(private readonly tracer: Trace, private readonly effects: Effects) {}
 
   /**
    * Links a fact to its readers, and those to theirs, for `depth` levels.

@@ -19,9 +19,9 @@ import { linkOrigin, originFact, originOfName } from "./libraries.ts";
 import type { Name } from "./names.ts";
 import type { Read } from "../../replay/reads.ts";
 import type { Session } from "./session.ts";
-import type { Context } from "./sources.ts";
+import type { Context } from "./links.ts";
 import { looksOf, tagOf } from "./tags.ts";
-import type { Tracer } from "./trace.ts";
+import type { Tracer } from "./tracer.ts";
 import { type Way, wayTo } from "./ways.ts";
 import { depthOfApp } from "../../source/frames.ts";
 

@@ -36,7 +36,7 @@ import { inferModel, inferProp } from "./inferences.ts";
 import { inputsAmong } from "./inputs.ts";
 import { looksOfElement, staticNodes, tagOf } from "./tags.ts";
 import { stepInto } from "./template_paths.ts";
-import type { Tracer } from "./trace.ts";
+import type { Trace } from "./trace.ts";
 
 const MAX_PIECES = 4, MAX_BINDINGS = 8;
 const CLASS_FLAG = 2, STYLE_FLAG = 4, FULL_PROPS = 16;
@@ -54,7 +54,7 @@ export function nearestSpot(element: Element): Spot | undefined {
 export class Subject {
   #graph: Graph;
 
-  constructor(private readonly tracer: Tracer, readonly root: Fact) {
+  constructor(private readonly tracer: Trace, readonly root: Fact) {
     this.#graph = tracer.session.graph;
   }
 
@@ -262,7 +262,7 @@ export class Subject {
     this.root.value = this.#graph.view.read(read, { budget: 160, keys: [name, ...keys] });
     this.root.owner = describe(instance);
     for (const input of inputsAmong(reads)) {
-      tracer.sources.link(this.root, input, { instance, reads: [reads] }, { carries: true });
+      tracer.links.link(this.root, input, { instance, reads: [reads] }, { carries: true });
     }
   }
 }

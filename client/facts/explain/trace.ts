@@ -41,7 +41,6 @@ import {
   WHOLE,
 } from "./bindings.ts";
 import { describe, uidOf } from "../../source/components.ts";
-import { Computeds } from "./computeds.ts";
 import { dependenciesOf } from "./dependencies.ts";
 import { idOf } from "./graph.ts";
 import { isCached, isHandedDown, slotRunOf } from "./handed_down.ts";
@@ -52,7 +51,9 @@ import { Outcomes } from "./outcomes.ts";
 import type { Read } from "../../replay/reads.ts";
 import { type Run, vnodeAt } from "./run.ts";
 import { resultsOf, seenStale, type Session } from "./session.ts";
-import { type Context, MAX_INPUTS, Sources } from "./sources.ts";
+import { type Context, Links, MAX_INPUTS } from "./links.ts";
+import { Sources } from "./sources.ts";
+import type { Tracer } from "./tracer.ts";
 import { tagOf, writtenBy } from "./tags.ts";
 import { readPath, wantedReads } from "./template_paths.ts";
 import { isPlain } from "../../values/shape.ts";
@@ -64,14 +65,15 @@ const MAX_LISTS = 5;
 const LOST = Symbol("lost");
 
 /** Follows bindings and props. What they read is followed by `Sources`. */
-export class Tracer {
+export class Trace implements Tracer {
+  readonly links: Links;
   readonly sources: Sources;
   readonly outcomes: Outcomes;
-  readonly computeds: Computeds = new Computeds(this);
 
   constructor(readonly session: Session) {
+    this.links = new Links(session, (...read) => this.sources.factOf(...read));
     this.sources = new Sources(this);
-    this.outcomes = new Outcomes(session, this.sources);
+    this.outcomes = new Outcomes(this);
   }
 
   /** What a render gave a vnode under a name, and where that came from. */
@@ -185,7 +187,7 @@ export class Tracer {
   }
 
   #follow(fact: Fact, spot: Spot, name: string, part: Part, value: unknown, merged: boolean): void {
-    const { session, sources } = this;
+    const { session, links } = this;
     const { graph } = session;
     const isStatic = isHoisted(spot.vnode) || kindOfVNode(spot.vnode) === "static";
     if (isStatic && !STRUCTURE.test(name) || name === TAG && !fact.tag) return;
@@ -224,7 +226,7 @@ export class Tracer {
     if (STRUCTURE.test(name)) {
       if (fresh === LOST) graph.unknown(fact, "stale", "another branch");
       // A condition is read before anything else of its tag, and may be an object as a whole.
-      sources.linkAll(
+      links.linkAll(
         fact,
         inputsAmong(span.reads.filter(isByApp), () => true),
         context,
@@ -274,7 +276,7 @@ export class Tracer {
     const { reads } = run.spanOf(tag, "last");
     const read = matchOf(value, { near: reads, far: [], key: TEXT, isSole: false });
     const context = { instance: tag.instance, reads: [reads, run.seen.reads] };
-    if (read) this.sources.link(fact, read, context, { basis: "inferred", carries: true });
+    if (read) this.links.link(fact, read, context, { basis: "inferred", carries: true });
   }
 
   /** Reports a run that did not end well, or tried to change something. Returns whether it is of no use. */
@@ -330,13 +332,13 @@ export class Tracer {
     return wantedReads(this.session, fact, writerOf(spot)).flatMap(({ wanted, reads, result }) => {
       const isCall = typeof result === "function";
       const near = { ...context, reads: [reads, ...context.reads] };
-      if (leaf && isObject(result) && this.sources.readBehind(leaf.target, near)) {
-        this.sources.passOn(fact, leaf, near, wanted);
+      if (leaf && isObject(result) && this.links.readBehind(leaf.target, near)) {
+        this.links.passOn(fact, leaf, near, wanted);
         return reads;
       }
       const ends = inputsAmong(isCall ? dependenciesOf(spot.instance).reads : reads);
       for (const end of ends.filter(isWanted).slice(0, MAX_INPUTS)) {
-        this.sources.link(fact, end, near, { basis: "compiled", wanted });
+        this.links.link(fact, end, near, { basis: "compiled", wanted });
       }
       return reads;
     });
@@ -356,7 +358,7 @@ export class Tracer {
         const end = readPath(this.session, writerOf(spot), () => toRaw(value), path).reads.at(-1);
         const how = { basis: "compiled", carries: true, wanted } as const;
         const near = { ...context, reads: [reads, ...context.reads] };
-        if (end) this.sources.link(fact, { ...end, isPlain: false, error }, near, how);
+        if (end) this.links.link(fact, { ...end, isPlain: false, error }, near, how);
       }
     }
   }

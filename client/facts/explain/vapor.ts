@@ -16,7 +16,7 @@ import { type Input, inputsAmong, isByApp } from "./inputs.ts";
 import type { Names } from "./names.ts";
 import type { Read } from "../../replay/reads.ts";
 import { looksOfElement } from "./tags.ts";
-import type { Tracer } from "./trace.ts";
+import type { Trace } from "./trace.ts";
 
 const MAX_BINDINGS = 6;
 
@@ -25,7 +25,7 @@ const REACHED = new Error("reached"), WOULD_WRITE = new Error("it would change t
 
 /** Links the root of a question to the bindings of an element in a Vapor component. */
 export function explainVapor(
-  tracer: Tracer,
+  tracer: Trace,
   root: Fact,
   owner: Instance,
   element: Element,
@@ -51,7 +51,7 @@ function nodesWithin(roots: Node[]): Node[] {
   return roots.flatMap((node) => [node, ...nodesWithin([...node.childNodes])]);
 }
 
-function factOf({ session: { graph } }: Tracer, author: Instance, node: Node, name: string): Fact {
+function factOf({ session: { graph } }: Trace, author: Instance, node: Node, name: string): Fact {
   const element = node.nodeType === 1 ? node as Element : node.parentElement!;
   // Attributes fall through to a root.
   const open = nodesOfBlock(author.block).includes(element);
@@ -99,8 +99,8 @@ function guard(patches: Patches, nodes: Node[], asked: Node, name: string, onOth
   }
 }
 
-function binding(tracer: Tracer, owner: Instance, node: Node, name: string): Fact {
-  const { session, sources } = tracer;
+function binding(tracer: Trace, owner: Instance, node: Node, name: string): Fact {
+  const { session, links } = tracer;
   const { graph } = session;
   const above = vaporsAbove(owner);
   const value = name === "text" ? node.textContent : undefined;
@@ -132,10 +132,10 @@ function binding(tracer: Tracer, owner: Instance, node: Node, name: string): Fac
     // The compiler reads what several bindings share before all of them. The server sorts those by name.
     const shares = /\bconst _/.test(String(run.updater));
     for (const input of shares ? inputsIn(first) : []) {
-      sources.link(fact, input, context, { code: codeOf(input, session.names) });
+      links.link(fact, input, context, { code: codeOf(input, session.names) });
     }
     const own = shares && !ends.length ? [] : inputsIn(last);
-    sources.linkAll(fact, own, context, last, value, true);
+    links.linkAll(fact, own, context, last, value, true);
   });
 }
 
