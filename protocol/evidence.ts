@@ -79,6 +79,7 @@ export type Reason =
   | "undecided"
   | "unnamed"
   | "no replay"
+  | "long list"
   | "not asked"
   | "out of time"
   | "too deep";
@@ -177,6 +178,8 @@ export interface Capture {
   /** False under `--read-only`. The plugin's `replay` option can forbid it too. */
   replay: boolean;
   paths?: PathsByBinding;
+  /** Whether a render of thousands of rows is run for a prop. A plain path needs none. */
+  longLists?: boolean;
 }
 
 /** A vnode that one component wrote, and has in the page. */

@@ -49,6 +49,10 @@ export async function expressionStep(
     return frame ? sourceNames(frame) || (edge.to.path?.join(".") ?? "") : "";
   };
   const uses = usesIn(parseExpression(code));
+  const isPath = uses.length === 1 && uses[0].code === code.trim();
+  if (!isPath && trail.captured.gaps(fact).some(({ reason }) => reason === "long list")) {
+    trail.wantLongLists();
+  }
   const isRead = ({ code, keys }: Use) =>
     edges.some((edge) =>
       leadsTo(code, namesOf(edge)) || leadsTo(namesOf(edge), code) && !isObject(edge.to) ||

@@ -29,6 +29,7 @@ const WORDS: Record<Reason, (detail?: string) => string | undefined> = {
   "undecided": () => "cannot tell which of the values that it reads decide it",
   "unnamed": (count) => `it also reads ${count} more, which Vue's records do not name`,
   "no replay": () => undefined,
+  "long list": () => undefined,
   "not asked": () => undefined,
   "out of time": () => "out of time: the trail may go on from here, so ask about this value by uid",
   "too deep": () => "… not followed: the trail is too long",

@@ -1,5 +1,5 @@
 /** One question's talk with the page: a capture, and the walk of it. */
-import type { Capture, Evidence, PathsByBinding } from "../../protocol/mod.ts";
+import type { Capture, Evidence } from "../../protocol/mod.ts";
 import type { Page } from "../mcp/page.ts";
 import type { ToolContext } from "../mcp/tool.ts";
 import { Sources } from "../source/sources.ts";
@@ -34,10 +34,10 @@ export class Inquiry {
     capture: (request: Capture) => Promise<E>,
     walk: (trail: Trail, evidence: E) => Promise<Step[]>,
   ): Promise<Step[]> {
-    const paths: PathsByBinding = {};
+    const request: Capture = { replay: !this.context.config.readOnly };
     for (let count = 1;; count++) {
-      const evidence = await capture({ replay: !this.context.config.readOnly, paths });
-      const trail = new Trail(new Captured(evidence), this.sources, paths);
+      const evidence = await capture(request);
+      const trail = new Trail(new Captured(evidence), this.sources, request);
       const steps = await walk(trail, evidence);
       if (trail.wantsMore && count < MAX_CAPTURES) continue;
       for (const note of trail.notes) this.notes.add(note);

@@ -1,5 +1,5 @@
 /** Walks a captured graph upstream, and gives the steps that are the app's own. */
-import type { Component, Fact, PathsByBinding, WantedPath } from "../../protocol/mod.ts";
+import type { Capture, Component, Fact, WantedPath } from "../../protocol/mod.ts";
 import { formatPath } from "../../protocol/paths.ts";
 import { calleeOf } from "../source/declarations.ts";
 import type { Sources } from "../source/sources.ts";
@@ -26,20 +26,24 @@ export class Trail {
   #explained = new Map<Fact, Step[]>();
   #visits = 0;
 
-  /** @param wanted What the captures of this question are to follow. The walk adds to it. */
+  /** @param request What the captures of this question are asked for. The walk adds to it. */
   constructor(
     readonly captured: Captured,
     readonly sources: Sources,
-    private readonly wanted: PathsByBinding,
+    private readonly request: Capture,
   ) {}
 
   /** Asks the next capture to follow a binding, and to read a path for it. */
   want({ id }: Fact, path?: WantedPath): void {
-    const isKnown = this.wanted[id] &&
-      (!path || this.wanted[id].some(({ code }) => code === path.code));
-    if (isKnown) return;
-    this.wanted[id] = [...this.wanted[id] ?? [], ...path ? [path] : []];
+    const wanted = this.request.paths ??= {};
+    if (wanted[id] && (!path || wanted[id].some(({ code }) => code === path.code))) return;
+    wanted[id] = [...wanted[id] ?? [], ...path ? [path] : []];
     this.wantsMore = true;
+  }
+
+  /** Asks the next capture to run renders however long their lists are. */
+  wantLongLists(): void {
+    this.request.longLists = this.wantsMore = true;
   }
 
   /** The steps for the far ends of some links. Those in `idle` are not followed further. */

@@ -710,6 +710,23 @@ const shown = computed(() => links.filter((link) => !link.role || link.role === 
     absent("#save", "is not rendered", /has no target: "#bar".*there now.*App.vue:6\n.*Vue warned/),
   ],
 }, {
+  name: "a long list is rendered again for a call, and not for a plain path",
+  only: "3.5",
+  app: {
+    "Row.vue": sfc(`defineProps(["n", "half"]);`, `<i :title="n" :lang="half" />`),
+    "App.vue": sfc(
+      `${VUE}\nimport Row from "./Row.vue";\nwindow.calls = 0;
+const rows = ref(Array.from({ length: 501 }, (_, n) => ({ n }))), divisor = ref(2);
+const divide = (n) => (window.calls++, n / divisor.value);`,
+      `<Row v-for="row in rows" :key="row.n" :n="row.n" :half="divide(row.n)" />`,
+    ),
+  },
+  asks: [
+    why("i:last-child", "title", "rows[500].n = 500 (ref)"),
+    ({ window }) => assert.equal(window.calls, 501),
+    why("i:last-child", "lang", "rows[500].n = 500", "divisor = 2"),
+  ],
+}, {
   name: "VueUse's reactiveOmit and useVModel",
   only: "3.5",
   app: {

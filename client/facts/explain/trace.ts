@@ -12,6 +12,7 @@ import { isLibrary } from "../../vue/component.ts";
 import {
   childrenOfVNode,
   isHoisted,
+  isList,
   isLoop,
   isOutlet,
   kindOfVNode,
@@ -59,7 +60,7 @@ import { readPath, wantedReads } from "./template_paths.ts";
 import { isPlain } from "../../values/shape.ts";
 
 const STRUCTURE = /^(v-(if|for|slot)|#tag)$/;
-const MAX_LISTS = 5;
+const MAX_LISTS = 5, LONG_LIST = 500;
 
 /** Stands for a value that a run no longer gives at all. */
 const LOST = Symbol("lost");
@@ -193,7 +194,10 @@ export class Trace implements Tracer {
     if (isStatic && !STRUCTURE.test(name) || name === TAG && !fact.tag) return;
     // A library's template has this text as a literal, whatever the tag's attributes read.
     if (name === TEXT && !fact.tag && hasFixedText(spot.vnode)) return;
-    const own = session.render(spot);
+    const isSpared = fact.tag && !part.keys.length && (spot.vnode.component || name === "v-for") &&
+      !session.request.longLists && !session.rendered(spot.instance) && isInLongList(spot);
+    if (isSpared) graph.unknown(fact, "long list");
+    const own = isSpared ? undefined : session.render(spot);
     const isMadeAbove = own && fact.tag && isHandedDown(own, spot);
     const [run, place] = isMadeAbove && slotRunOf(session, spot) || [own, spot];
     const started = !run && !session.refusal && outlastingOf(spot.instance);
@@ -309,7 +313,7 @@ export class Trace implements Tracer {
   /** Without a run there are the paths that the server names, and the last render's dependencies. */
   #withoutRun(fact: Fact, spot: Spot, name: string, part: Part, value: unknown): void {
     const { instance } = spot;
-    const { reads } = dependenciesOf(instance);
+    const reads = fact.tag ? [] : dependenciesOf(instance).reads;
     const context = { instance, reads: [reads] };
     this.session.graph.unknown(fact, "no replay");
     if (!fact.tag) {
@@ -383,6 +387,13 @@ export class Trace implements Tracer {
       reads: [...sources, own, ...new Set(others), resultsOf(writer)],
     };
   }
+}
+
+/** Whether a template has made a vnode among so many rows that one more render would be slow. */
+function isInLongList(spot: Spot): boolean {
+  const { vnode, parent } = spot;
+  const isLong = isList(vnode) && childrenOfVNode(vnode).length > LONG_LIST;
+  return isLong || Boolean(parent && isInLongList(parent));
 }
 
 /** Whether a run cannot have reported a read: a plain object lacks the key, or is frozen. */
