@@ -170,10 +170,12 @@ async function summary(
         each.kind === "effect" || (each.kind !== "binding" && !isInternal(each))
       )
     ) {
-      const { label } = await readerStep(sources, { ...each, count: 1 });
-      const times = each.count! > 1 && each.kind !== "state" ? ` ×${each.count}` : "";
+      const isFolded = each.count! > 1 && each.kind !== "state";
+      const { label } = each.kind === "effect"
+        ? await readerStep(sources, { ...each, count: 1 })
+        : await describeValue(sources, each);
       const slots = each.slotsOf && !isInternal(each) ? " or its slots" : "";
-      labels.add(label + slots + times);
+      labels.add(label + slots + (isFolded ? ` ×${each.count}` : ""));
     }
     if (more) labels.add(`${more} more`);
     return labels.size ? [{ label: `${title} ${[...labels].join("; ")}` }] : [];

@@ -34,7 +34,7 @@ export async function expressionStep(
   value = written.fact.value,
   within = written.fact,
 ): Promise<Step> {
-  const { fact, element } = written;
+  const { fact, element, file } = written;
   const { directive, source, line } = attribute;
   const step = { label: excerpt(source), at: trail.bindings.at(written, line) };
   if (!directive) return { ...step, note: "static", kind: "static" };
@@ -46,7 +46,10 @@ export async function expressionStep(
   const edges = madeAt(attribute, reads.filter(({ wanted }) => !wanted));
   const namesOf = (edge: Edge) => {
     const frame = edge.frames?.[frameIn(attribute, edge)];
-    return frame ? sourceNames(frame) || (edge.to.path?.join(".") ?? "") : "";
+    if (!frame || sourceNames(frame)) return frame ? sourceNames(frame) : "";
+    // A prop that was renamed has its other name in the running code.
+    const offset = file.offsetAt(frame.line!, frame.column);
+    return /^[\w$]*/.exec(file.text.slice(offset, offset + 80))![0];
   };
   const uses = usesIn(parseExpression(code));
   const isPath = uses.length === 1 && uses[0].code === code.trim();
@@ -55,7 +58,8 @@ export async function expressionStep(
   }
   const isRead = ({ code, keys }: Use) =>
     edges.some((edge) =>
-      leadsTo(code, namesOf(edge)) || leadsTo(namesOf(edge), code) && !isObject(edge.to) ||
+      leadsTo(code, namesOf(edge)) || code.endsWith(`.${namesOf(edge)}`) ||
+      leadsTo(namesOf(edge), code) && !isObject(edge.to) ||
       (edge.carries && !namesOf(edge) && uses.length === 1 && !slotOf(scope, keys[0]))
     );
   // Where an object is handed on, the names beside it have no part in the field that is followed.

@@ -263,7 +263,7 @@ for (const vue of linesWith("3.3")) {
         └ read by cart.total
         cart.total = 8 (getter)  src/stores/cart.js:7
         ├ reads fee; cart.items[*].price
-        └ read by render of Pay#_
+        └ read by render of Pay#_ or its slots
         Pass key to follow one of them all the way.`,
       );
       assert.match(
