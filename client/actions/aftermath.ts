@@ -5,7 +5,7 @@ import { renders } from "../queries/renders.ts";
 import { timeline } from "../queries/timeline.ts";
 import { cursorAt, readCursor } from "../record/log.ts";
 import { mocks } from "../record/mocks.ts";
-import { type Quiet, settled } from "../record/settle.ts";
+import { type Quiet, settled } from "./settle.ts";
 import type { View } from "../facts/view.ts";
 import type { Targets } from "./browser_events.ts";
 import { changesBetween, readScreen, type ScreenTexts } from "./screen_texts.ts";

@@ -1,7 +1,7 @@
 import type { Change, Params, Result, Write } from "../../protocol/mod.ts";
 import { loadId } from "../dom/tab.ts";
 import { running } from "../record/cause.ts";
-import { settled, stillOpen } from "../record/settle.ts";
+import { settled, stillOpen } from "./settle.ts";
 import { type OutsideEffect, outsideEffects, takeBack } from "./outside.ts";
 import { formatPath } from "../../protocol/paths.ts";
 import { ABSENT } from "../guard/path.ts";

@@ -2,7 +2,7 @@ import type { Params, Result, Turn } from "../../protocol/mod.ts";
 import { lastSeq } from "../record/log.ts";
 import { problemsSince } from "../record/problems.ts";
 import { followRouter, navigations, type Turning } from "../record/routes.ts";
-import { settled } from "../record/settle.ts";
+import { settled } from "./settle.ts";
 import { locateFunction } from "../source/source_maps.ts";
 import { ROUTING_FILES } from "../facts/timeline/places.ts";
 import { delay, nextTask } from "../dom/tasks.ts";

@@ -4,7 +4,7 @@ import { findStateStore } from "../adapters/stores.ts";
 import { suggest } from "../values/suggest.ts";
 import { delay } from "../dom/tasks.ts";
 import { running } from "../record/cause.ts";
-import { settled } from "../record/settle.ts";
+import { settled } from "./settle.ts";
 import { type Key } from "../../protocol/paths.ts";
 import { tryFollow } from "../guard/path.ts";
 import { isPlain } from "../values/shape.ts";

@@ -4,7 +4,7 @@ import { type Router, routerOf } from "../vue/router.ts";
 import { delay } from "../dom/tasks.ts";
 import { readCursor } from "../record/log.ts";
 import { recordError } from "../record/problems.ts";
-import { settled, stillOpen } from "../record/settle.ts";
+import { settled, stillOpen } from "../actions/settle.ts";
 import type { View } from "../facts/view.ts";
 import { findApps } from "../vue/roots.ts";
 

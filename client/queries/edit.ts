@@ -7,7 +7,7 @@ import { screenChanges } from "../dom/screen_changes.ts";
 import { lastSeq } from "../record/log.ts";
 import { problemsSince } from "../record/problems.ts";
 import { beforeUpdate, screensAround } from "../record/screens.ts";
-import { settled } from "../record/settle.ts";
+import { settled } from "../actions/settle.ts";
 import { remounts, updateStarts } from "../record/updates.ts";
 import type { View } from "../facts/view.ts";
 import { findRoots } from "../vue/roots.ts";
