@@ -3,8 +3,9 @@ import type { OnCallback } from "../patches/callbacks.ts";
 import { onBurstEnd } from "./burst.ts";
 import { enter, knownCause, link, running } from "./cause.ts";
 import { type Entry, stamp, traced } from "./log.ts";
-import { isGone, noteStarted, type Owner } from "./owner.ts";
+import { isGone, type Owner } from "./owner.ts";
 import { Ration } from "./ration.ts";
+import { noteStarted } from "./render_effects.ts";
 
 /** A timer or a listener. Its `cause` and `stack` are those of the call that set it up. */
 export interface Callback extends Entry {

@@ -1,7 +1,7 @@
 /** What is running the app's code at this moment. Each entry takes its cause from here. */
 import type { Instance } from "../vue/types.ts";
 import { burst, extendBurst, onBurstEnd } from "./burst.ts";
-import type { Entry } from "./log.ts";
+import type { Entry } from "./entry.ts";
 import { type Owner, ownerFor } from "./owner.ts";
 import { onTidy, tidySoon } from "../source/stacks.ts";
 

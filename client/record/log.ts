@@ -1,38 +1,12 @@
-import type { CauseKind, EventKind } from "../../protocol/mod.ts";
+import type { EventKind } from "../../protocol/mod.ts";
 import { loadId } from "../dom/tab.ts";
 import { extendBurst } from "./burst.ts";
 import { currentCause, lastSeq, link, LONG_CHAIN, nextSeq, running } from "./cause.ts";
-import type { Owner } from "./owner.ts";
+import type { Entry } from "./entry.ts";
 import { Series } from "./ration.ts";
 import { attachStack } from "../source/stacks.ts";
 
-export { lastSeq, nextSeq };
-
-/** What every recorded event has. It refers to nothing of the app's, so it keeps nothing alive. */
-export interface Entry {
-  kind: EventKind | CauseKind;
-  /** Its position among all events. A repeat moves it up. */
-  seq: number;
-  /** The position of its first occurrence, which `burst`, `time`, `cause` and `stack` are about. */
-  start: number;
-  burst: number;
-  time: number;
-  count: number;
-  /** What ran the code that did it. Read it through `causeOf`. */
-  cause?: Entry;
-  /** The watcher that ran just before. Only the stack tells whether its callback did this. */
-  watcher?: Entry;
-  /** How many causes lie above it. */
-  depth: number;
-  /** The component that it belongs to. */
-  owner?: Owner;
-  /** What it causes gets entries of its own, however often that happens otherwise. */
-  notable?: boolean;
-  /** Its log has let it go, and with it its cause. */
-  dropped?: boolean;
-  /** The trace of the code that did it, to be mapped when someone asks. */
-  stack?: string;
-}
+export { type Entry, lastSeq, nextSeq };
 
 /** The fields that a new entry of a kind starts with, its cause among them. */
 export function stamp<K extends Entry["kind"]>(kind: K): Entry & { kind: K } {

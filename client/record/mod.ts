@@ -32,13 +32,14 @@ import { followMounts } from "./mounts.ts";
 import { parsed } from "./payloads.ts";
 import { recordError, recordWarning } from "./problems.ts";
 import { renderRecorder } from "./renders.ts";
-import { recordRequest, recordSocket } from "./requests.ts";
+import { recordClientCall, recordRequest, recordSocket } from "./requests.ts";
 import { followRouter } from "./routes.ts";
 import { watchScripts } from "../source/scripts.ts";
 import { inheritSetters, recordStorage } from "./storage.ts";
 import { followUpdates } from "./updates.ts";
 import { followWatcher } from "./watchers.ts";
 import { countWrite, recordWrite } from "./writes.ts";
+import { patchPromiseChains } from "../patches/http_clients.ts";
 
 const followedRoots = new WeakSet<Instance>();
 const examined = new WeakSet<object>();
@@ -107,6 +108,7 @@ function followNetwork(): void {
   safely(() => hearSockets(recordSocket));
   safely(() => hearStorage(recordStorage));
   hearParsing(parsed);
+  patchPromiseChains(recordClientCall);
   inheritSetters();
 }
 

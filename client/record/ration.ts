@@ -4,7 +4,7 @@
  */
 import { burst, extendBurst } from "./burst.ts";
 import { knownCause, nextSeq } from "./cause.ts";
-import type { Entry } from "./log.ts";
+import type { Entry } from "./entry.ts";
 
 /** An allowance that refills with time. */
 export class Ration {

@@ -2,12 +2,12 @@ import type { OnRequest } from "../patches/fetch.ts";
 import type { OnSocket } from "../patches/sockets.ts";
 import { tagOf } from "../values/shape.ts";
 import { Elided, sketch } from "../values/sketch.ts";
-import { extendBurst } from "./burst.ts";
+import { extendBurst, onBurstEnd } from "./burst.ts";
 import { during, enter, knownCause, link, LONG_CHAIN } from "./cause.ts";
 import { type Entry, Log, stamp, traced } from "./log.ts";
-import { noteStarted } from "./owner.ts";
 import { cut, type Payload, receive } from "./payloads.ts";
 import { makeNotable, Ration } from "./ration.ts";
+import { noteStarted } from "./render_effects.ts";
 
 /** A `fetch` or an XHR, or the opening of a socket. Its headers are never read. */
 export interface RequestEntry extends Entry {
@@ -40,13 +40,31 @@ export const messages: Log<ReplyEntry> = new Log("request", 100, 20);
 /** The requests whose reply has not come, or whose body the app is waiting for. */
 export const openRequests: Set<RequestEntry> = new Set();
 
-const MAX_OPEN = 300, MAX_SENT = 4000;
+const MAX_OPEN = 300, MAX_SENT = 4000, MAX_CALLS = 50;
 const stacks = new Ration(300, 20);
 
+/** The calls of an HTTP client in this task whose requests have not left yet. */
+const calls: (Entry & { kind: "request"; method: string; url: string })[] = [];
+onBurstEnd(() => calls.length = 0);
+
+/** Notes the app's call of an HTTP client, which will send the request a few microtasks later. */
+export function recordClientCall(method: string, url: string): void {
+  extendBurst(LONG_CHAIN);
+  const [path] = url.split(/[?#]/, 1);
+  if (path && calls.length < MAX_CALLS) calls.push(Object.assign(begin(), { method, url: path }));
+}
+
+/** The app's call lies below its HTTP client, often beyond an `await`. */
+function begin(): Entry & { kind: "request" } {
+  return stacks.take() ? traced(stamp("request"), 24) : stamp("request");
+}
+
 function open(method: string, url: string, mocked = false): [RequestEntry, address: string] {
-  const request = { ...stamp("request"), method, url: cut(url, 2000), mocked };
-  // The app's call lies below its HTTP client, often beyond an `await`.
-  if (stacks.take()) traced(request, 24);
+  // A client may put a base before the path, and params after it.
+  const path = url.split(/[?#]/, 1)[0];
+  const index = calls.findIndex((call) => call.method === method && path.endsWith(call.url));
+  const [call] = index < 0 ? [] : calls.splice(index, 1);
+  const request = Object.assign(call ?? begin(), { method, url: cut(url, 2000), mocked });
   const address = `${method} ${cut(url.split("?", 1)[0], 200).replace(/\d+/g, "")}`;
   requests.add(request, address);
   noteStarted("request");

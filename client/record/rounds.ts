@@ -6,7 +6,15 @@
 import { burst, extendBurst } from "./burst.ts";
 import { knownCause } from "./cause.ts";
 import { tidySoon } from "../source/stacks.ts";
-import type { Writes } from "./writes.ts";
+
+/** The writes to one place, as far as they are counted here. */
+export interface Counted {
+  value: unknown;
+  /** Its position in the order, or -1. */
+  turn: number;
+  count(value: unknown, times: number): void;
+  keepHot(time: number): void;
+}
 
 /** For each place in turn: its holder, its key, its latest value, its count and its series. */
 const round: unknown[] = [];
@@ -31,7 +39,7 @@ export function countUnexpected(
   target: object,
   key: unknown,
   value: unknown,
-  series: Writes,
+  series: Counted,
 ): void {
   if (series.turn < 0) {
     series.turn = round.push(target, key, series.value, 0, series) - STRIDE;
@@ -48,7 +56,7 @@ function countAt(at: number, value: unknown): void {
 }
 
 /** Hands a place's count and its latest value back to its series. */
-export function leaveRound(series: Writes): void {
+export function leaveRound(series: Counted): void {
   const at = series.turn;
   const [value, times] = [round[at + 2], round[at + 3] as number];
   round.fill(undefined, at, at + STRIDE);
@@ -60,7 +68,7 @@ export function leaveRound(series: Writes): void {
 
 /** Hands every place back, and forgets their order. */
 export function endRound(): void {
-  for (let at = 4; at < round.length; at += STRIDE) if (round[at]) leaveRound(round[at] as Writes);
+  for (let at = 4; at < round.length; at += STRIDE) if (round[at]) leaveRound(round[at] as Counted);
   round.length = 0;
 }
 

@@ -3,9 +3,9 @@ import { Elided } from "../values/sketch.ts";
 import { framed } from "../dom/tab.ts";
 import { safely } from "../patches/wrap.ts";
 import { Log, stamp, traced } from "./log.ts";
-import { noteStarted } from "./owner.ts";
 import { cut, type Payload, receive } from "./payloads.ts";
 import { tidy } from "../source/stacks.ts";
+import { noteStarted } from "./render_effects.ts";
 
 /** One call of a storage's method. A read also has a `body`. */
 export interface StorageEntry extends Payload, Pick<StorageCall, "area" | "method" | "key"> {

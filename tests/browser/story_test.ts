@@ -193,7 +193,7 @@ Deno.test("who wrote it, on what cause, and from where", async (t) => {
         /console error: Request failed AxiosError.* src\/cases\/Failing.vue:10/,
         'ElMessage, made by a call, shows "Could not save"  src/cases/Failing.vue:11',
       );
-      await click("#sign-in");
+      has(await click("#sign-in"), /-> 200 in \d+ ms, with the message "Welcome back"/);
       has(await click("#rethrow"), "A Response was thrown: 500 from /broken");
       for (const kind of [undefined, "request", "storage", "console"]) {
         const reply = await app.ask("vue_timeline", { kind });

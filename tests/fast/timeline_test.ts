@@ -355,3 +355,83 @@ createApp(App).use(createRouter({ history: createWebHistory(), routes })).mount(
     ],
   },
 ]);
+
+const text = (selector, ...expected) => ["vue_explain", { selector, what: "text" }, ...expected];
+const shown = (selector) => async ({ window }) => {
+  while (!window.document.querySelector(selector)) await new Promise((next) => setTimeout(next));
+};
+
+cases([
+  {
+    name: "a write that is only counted is not put down to another line",
+    app: `<script setup>
+import { ref, shallowRef, triggerRef } from "vue";
+const rows = shallowRef([]), phase = ref("");
+function reload(n) {
+  rows.value = [];
+  rows.value.push({ n });
+  triggerRef(rows);
+  phase.value = "loading";
+  phase.value = "done";
+}
+</script>
+<template><p id="a" @click="[1, 2, 3].forEach(reload)">{{ phase }}</p><li v-for="row in rows">{{ row.n }}</li></template>`,
+    asks: [
+      click("#a"),
+      text("li", /set with rows .*App.vue:7/, { not: "App.vue:5" }),
+      text("#a", "line was not kept", "perhaps by  src/App.vue:8", "perhaps by  src/App.vue:9"),
+    ],
+  },
+  {
+    name: "only a value that a storage had is said to come from it",
+    app: `<script setup>
+import { reactive } from "vue";
+localStorage.setItem("user", JSON.stringify({ name: "Annabel", city: "Lisbon" }));
+const stored = JSON.parse(localStorage.getItem("user"));
+const merged = reactive({ theme: "light", ...stored });
+stored.size ??= "large";
+const user = reactive(stored), form = reactive({ name: stored.name });
+</script>
+<template><p id="a">{{ merged.theme }}</p><p id="b">{{ merged.city }}</p><p id="c">{{ user.size }}</p>
+<p id="d">{{ form.password ?? "none" }}</p></template>`,
+    asks: [
+      text("#a", 'merged.theme = "light"', { not: "localStorage" }),
+      text("#b", 'from localStorage "user": city = "Lisbon" (inferred'),
+      text("#c", 'size was not in its object when that came from localStorage "user"'),
+      text("#d", "nothing has set it", { not: "localStorage" }),
+    ],
+  },
+  {
+    name: "a request through a wrapper has the app's call",
+    app: {
+      "http.js": `const send = ({ url, method }) => fetch(url, { method });
+export const call = (method, url) =>
+  Promise.resolve({ method, url }).then((options) => options).then(send).then((it) => it.json());`,
+      "App.vue": `<script setup>
+import { ref } from "vue";
+import { call } from "./http.js";
+const code = ref();
+function signIn() {
+  call("post", "/api/login")
+    .then((reply) => code.value = reply.code);
+}
+</script>
+<template><p id="a" @click="signIn" /><b v-if="code" /></template>`,
+    },
+    api: { "/api/login": { code: 7 } },
+    asks: [click("#a"), shown("b"), [
+      "vue_timeline",
+      {},
+      /request POST \/api\/login.* {2}src\/App.vue:6/,
+    ]],
+  },
+  {
+    name: "requests that differ are not folded as if they were equal",
+    app: `<script setup>
+const search = () => ["a", "ac", "acm", "acme"].forEach((term) => fetch("/api/find?q=" + term));
+</script>
+<template><p id="a" @click="search" /></template>`,
+    api: { "/api/find": [] },
+    asks: [click("#a"), ["vue_timeline", {}, /q=acme.* the last of 4 that differ.*q=a;.*q=acm\)/]],
+  },
+]);

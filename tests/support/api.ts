@@ -15,7 +15,7 @@ const REPLIES = {
     ],
   },
   "/tags": ["a"],
-  "/session": { accessToken: "r3ply-s3cret-value" },
+  "/session": { accessToken: "r3ply-s3cret-value", msg: "Welcome back" },
 };
 
 /** Serves it. A search for `held` is answered only by `release`, and `/endless` never ends. */
