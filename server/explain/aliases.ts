@@ -2,17 +2,17 @@
 import type { Fact } from "../../protocol/mod.ts";
 import { findParameter, splitLoop } from "../source/expressions.ts";
 import { directiveOf, type TemplateElement } from "../source/template.ts";
-import { type Expression, expressionStep } from "./expression.ts";
 import { frameIn } from "./operands.ts";
 import { loopOf, slotOf } from "./scopes.ts";
 import { excerpt, type Step } from "./steps.ts";
+import type { Expression } from "./trail_context.ts";
 
 /**
  * A path that starts at a name of a `v-for`. Without reads of its own, it leads to the list.
  * @param isLeaf Whether to give the row alone.
  */
 export async function rowStep(
-  { trail, written, within }: Expression,
+  { trail, written, within, explain }: Expression,
   [name, ...keys]: string[],
   reads?: Step[],
   isLeaf = false,
@@ -44,7 +44,7 @@ export async function rowStep(
     return { ...step, children: await trail.follow(item.slice(0, 1), written.author) };
   }
   const inLoop = { ...written, fact: loop, element };
-  const whole = await expressionStep(trail, inLoop, attribute, edges, undefined, within);
+  const whole = await explain(inLoop, attribute, edges, within);
   return { ...step, children: whole.children };
 }
 
@@ -59,11 +59,11 @@ export async function slotPropStep(
   const [prop] = [...findParameter(directiveOf(element, "slot")!.value, name)!.keys, ...keys];
   const label = [name, ...keys].join(".");
   const passed = await outletIn(expression, host);
-  const [outlet, twin] = passed ? await trail.bindings.locate(passed) : [];
-  const bound = twin ? [] : outlet?.element.attributes ?? [];
+  const outlet = passed && await trail.bindings.only(passed);
+  const bound = outlet?.element.attributes ?? [];
   const attribute = bound.find((each) => each.name === prop) ??
     bound.find(({ directive, name }) => directive === "bind" && !name);
-  if (!attribute) {
+  if (!outlet || !attribute) {
     // The page then looks further for a value that the library has read, and that equals this one.
     trail.want(written.fact);
     const note =
@@ -71,7 +71,7 @@ export async function slotPropStep(
     return { label, note, at: trail.bindings.at(written, element.line) };
   }
   const reads = trail.captured.inputs(outlet.fact).filter((edge) => frameIn(attribute, edge) >= 0);
-  const step = await expressionStep(trail, outlet, attribute, reads);
+  const step = await expression.explain(outlet, attribute, reads, outlet.fact);
   return { ...step, label, note: "slot prop", from: step.label };
 }
 
@@ -82,7 +82,7 @@ async function outletIn(
 ): Promise<Fact | undefined> {
   for (const { to } of captured.edges(within, "guardedBy")) {
     const [outlet] = captured.edges(to, "cameFrom");
-    if (outlet && (await bindings.locate(to)).some(({ element }) => element === host)) {
+    if (outlet && (await bindings.only(to))?.element === host) {
       return outlet.to;
     }
   }

@@ -1,7 +1,6 @@
 /** Finds what a binding was written as, and sorts its reads among the expressions there. */
-import type { Component, Fact, Site } from "../../protocol/mod.ts";
-import { parseExpression, type SourceFile } from "../source/source_file.ts";
-import type { Candidate } from "../source/tags.ts";
+import type { Fact, Site } from "../../protocol/mod.ts";
+import { parseExpression } from "../source/source_file.ts";
 import {
   ancestry,
   type Attribute,
@@ -18,14 +17,7 @@ import { findLiterals, literalAt, literalNear, spells } from "./literals.ts";
 import { frameIn } from "./operands.ts";
 import { isRowKey, loopOf, slotOf } from "./scopes.ts";
 import { excerpt, flatten, type Step, withNote } from "./steps.ts";
-import type { Trail } from "./trail.ts";
-
-/** A binding, at its place in a template. */
-export interface Written extends Candidate {
-  fact: Fact;
-  author: Component;
-  file: SourceFile;
-}
+import type { TrailContext, Written } from "./trail_context.ts";
 
 const MAX_CANDIDATES = 4;
 
@@ -33,7 +25,7 @@ const MAX_CANDIDATES = 4;
 export class Bindings {
   #located = new Map<Fact, Promise<Written[]>>();
 
-  constructor(private readonly trail: Trail) {}
+  constructor(private readonly trail: TrailContext) {}
 
   /** The places that may have made a binding: one, unless nothing tells them apart. */
   locate(fact: Fact): Promise<Written[]> {

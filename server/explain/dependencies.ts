@@ -1,9 +1,9 @@
 /** Walks a captured graph both ways from a value: what it reads, and what reads it. */
 import type { Component, Fact, Site } from "../../protocol/mod.ts";
 import { calleeOf } from "../source/declarations.ts";
-import { chainsIn } from "../source/expressions.ts";
 import { childrenOf, nameOf, type Node } from "../source/source_file.ts";
 import type { Sources } from "../source/sources.ts";
+import { usesIn } from "./free_names.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { excerpt, type Step } from "./steps.ts";
 import type { Trail } from "./trail.ts";
@@ -145,7 +145,7 @@ async function watchCall(
   const calls = [
     ...nodes.filter((node) =>
       /^watch((Post|Sync)?Effect)?$/.test(calleeOf(node) ?? "") && node.type === "CallExpression" &&
-      chainsIn(node.arguments[0]).some((chain) => chain.includes(keys[0]))
+      usesIn(node.arguments[0]).some((use) => use.keys.includes(String(keys[0])))
     ),
     ...(option?.type === "ObjectProperty" ? childrenOf(option.value) : [])
       .filter((node) => named(node)?.split(".")[0] === keys[0]),

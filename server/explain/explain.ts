@@ -2,7 +2,6 @@
 import type { Component, Fact } from "../../protocol/mod.ts";
 import { winningRule } from "../css/mod.ts";
 import { attributesFor } from "./attributes.ts";
-import type { Written } from "./bindings.ts";
 import type { Edge } from "./evidence.ts";
 import { expressionStep } from "./expression.ts";
 import { gapSteps } from "./gaps.ts";
@@ -11,6 +10,7 @@ import { frameIn } from "./operands.ts";
 import { refusalNote } from "./refusals.ts";
 import { excerpt, flatten, type Step, withNote } from "./steps.ts";
 import type { Trail } from "./trail.ts";
+import type { Written } from "./trail_context.ts";
 
 /** Which thing, and which of its values. With no `what`, all that its tag binds. */
 export interface Question {

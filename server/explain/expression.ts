@@ -7,27 +7,17 @@ import { splitLoop } from "../source/expressions.ts";
 import { parseExpression } from "../source/source_file.ts";
 import { ancestry, type Attribute, directiveOf } from "../source/template.ts";
 import { rowStep, slotPropStep } from "./aliases.ts";
-import type { Written } from "./bindings.ts";
 import type { Edge } from "./evidence.ts";
 import { leadsTo, type Use, usesIn } from "./free_names.ts";
 import { frameIn, idleInputs, madeAt, sourceNames } from "./operands.ts";
 import { loopOf, slotOf } from "./scopes.ts";
-import { excerpt, type Step } from "./steps.ts";
-import type { Trail } from "./trail.ts";
-import { declaredIn, placeOf } from "./values.ts";
-
-/** An expression that is being explained. */
-export interface Expression {
-  trail: Trail;
-  /** Its binding, with the element whose names it can see. */
-  written: Written;
-  /** The binding whose loops and slots it lies in. */
-  within: Fact;
-}
+import { excerpt, type Step, withNote } from "./steps.ts";
+import type { Expression, TrailContext, Written } from "./trail_context.ts";
+import { declaredIn, isInternal, placeOf } from "./values.ts";
 
 /** An attribute as written, and below it what it read. */
 export async function expressionStep(
-  trail: Trail,
+  trail: TrailContext,
   written: Written,
   attribute: Attribute,
   reads: Edge[],
@@ -42,7 +32,13 @@ export async function expressionStep(
 
   const code = directive === "for" ? splitLoop(attribute.value)[1] : attribute.value;
   const scope = directive === "for" ? element.parent! : element;
-  const expression = { trail, written: { ...written, element: scope }, within };
+  const expression: Expression = {
+    trail,
+    written: { ...written, element: scope },
+    within,
+    explain: (other, attribute, reads, within) =>
+      expressionStep(trail, other, attribute, reads, undefined, within),
+  };
   const edges = madeAt(attribute, reads.filter(({ wanted }) => !wanted));
   const namesOf = (edge: Edge) => {
     const frame = edge.frames?.[frameIn(attribute, edge)];
@@ -62,8 +58,10 @@ export async function expressionStep(
       leadsTo(namesOf(edge), code) && !isObject(edge.to) ||
       (edge.carries && !namesOf(edge) && uses.length === 1 && !slotOf(scope, keys[0]))
     );
-  // Where an object is handed on, the names beside it have no part in the field that is followed.
-  const isHandedOn = edges.some(({ carries, basis }) => carries && basis === "observed");
+  // Where one field is followed, or an object is handed on, the other names have no part in it.
+  const isHandedOn = edges.some(({ carries, basis }) =>
+    fact.path!.length > 1 || (carries && basis === "observed")
+  );
   const unread = isHandedOn ? [] : uses.filter((use) => !isRead(use));
   const others = await unreadSteps(expression, unread, edges, isRead);
 
@@ -111,11 +109,14 @@ async function readSteps(
     else if (!names.endsWith("()")) steps.push(await rowStep(expression, names.split("."), below));
     else steps.push(...await callSteps(expression, frameIn(attribute, own[0]), own[0], below));
   }
-  const [first] = edges;
-  if (steps.length || !first) return steps;
-  // What was read is a library's own, as the props of its slot often are.
-  const label = sourceNames(first.frames?.[frameIn(attribute, first)] ?? { file: "" });
-  return label ? [{ label, value: first.to.value, note: "a library's own value" }] : [];
+  // A library's own value has no step, and the props of its slots are often such.
+  for (const edge of groups.get("") ?? []) {
+    const label = sourceNames(edge.frames?.[0] ?? { file: "" });
+    if (!label || !isInternal(edge.to) || steps.some((step) => step.label === label)) continue;
+    if (edge.to.kind === "binding" || (await trail.follow([edge], author, idle)).length) continue;
+    steps.push({ label, value: edge.to.value, note: "a library's own value" });
+  }
+  return steps;
 }
 
 /** Reads that a function or a getter made, under its name. */
@@ -132,7 +133,7 @@ async function callSteps(
   const isCall = frame.code?.endsWith("()");
   return [{
     label: isCall ? `${names}()` : names,
-    note: isCall ? undefined : "derived",
+    note: !isCall ? "derived" : children.length ? undefined : "it reads only a library's own state",
     // A function that is injected or passed in is written elsewhere than its name.
     at: declaration && declaration.file === await sources.open(inner.file)
       ? placeOf(sources, declaration)
@@ -151,7 +152,7 @@ async function unreadSteps(
   const { trail, written: { fact, element, author } } = expression;
   const gaps = trail.captured.gaps(fact);
   const wasRun = !gaps.some(({ reason }) => reason === "no replay");
-  const hasAllReads = !gaps.length && !fact.more;
+  const hasAllReads = !gaps.length && !fact.more && fact.path!.length === 1;
   const roots = new Set(edges.flatMap(({ frames = [] }) => frames.map(sourceNames)));
   const [steps, followed, skipped, unseen]: [Step[], Use[], Use[], Use[]] = [[], [], [], []];
   for (const use of unread) {
@@ -160,9 +161,13 @@ async function unreadSteps(
       const isInRow = loopOf(element, keys[0]);
       // What has been handed to a call that read its fields needs no trail of its own.
       const isTold = Boolean(argumentOf && isRead(argumentOf)) && keys.length === 1;
-      const step = isInRow
-        ? await rowStep(expression, keys, undefined, isTold || mayBeSkipped && edges.length > 0)
-        : await slotPropStep(expression, keys);
+      const isDoubtful = isInRow && !isTold && mayBeSkipped && edges.length > 0;
+      const step = withNote(
+        isInRow
+          ? await rowStep(expression, keys, undefined, isTold || isDoubtful)
+          : await slotPropStep(expression, keys),
+        isDoubtful ? "not followed, because it may not have been evaluated" : undefined,
+      );
       if (step.children?.length) followed.push(use);
       const isMatched = !isInRow && unread.length === 1 && edges.some(({ carries }) => carries);
       if (step.children?.length || !isMatched) steps.push(step);

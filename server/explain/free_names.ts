@@ -1,5 +1,4 @@
 /** The names that an expression or a getter takes from outside itself. A whole trail accounts for each. */
-import { isGlobal } from "../source/expressions.ts";
 import { bare, childrenOf, freeNames, nameOf, type Node } from "../source/source_file.ts";
 
 /** One use of a free name. */
@@ -18,6 +17,10 @@ export interface Use {
   argumentOf?: Use;
 }
 
+/** The globals that a template may use. */
+const GLOBALS =
+  /^(undefined|NaN|Infinity|is(Finite|NaN)|parse(Float|Int)|(de|en)codeURI(Component)?|Math|Number|Date|Array|Object|Boolean|String|RegExp|Map|Set|JSON|Intl|BigInt|console|Error|Symbol)$/;
+
 /** These evaluate nothing for certain but their `test` or their `left`. */
 const MAY_SKIP = /^(Logical|Conditional|(Arrow)?Function)Expression$|Statement$/;
 
@@ -31,7 +34,7 @@ export function usesIn(root: Node | undefined): Use[] {
     const use = { ...position, keys, code: keys.join("."), call };
     const known = found.get(use.code);
     if (known) known.mayBeSkipped &&= use.mayBeSkipped;
-    else if (!isGlobal(keys[0])) found.set(use.code, use);
+    else if (!GLOBALS.test(keys[0])) found.set(use.code, use);
     return found.get(use.code);
   };
   const visit = (wrapped: Node, position: Position): void => {

@@ -7,14 +7,14 @@ import type { Edge } from "./evidence.ts";
 import { type Use, usesIn } from "./free_names.ts";
 import { sourceNames } from "./operands.ts";
 import { excerpt, type Step } from "./steps.ts";
-import type { Trail } from "./trail.ts";
+import type { TrailContext } from "./trail_context.ts";
 import { placeOf } from "./values.ts";
 
 const MAX_CONSTANTS = 4;
 
 /** Asks the page for the plain values that a component's own getter names, such as a prop's field. */
 export async function wantPlainValues(
-  trail: Trail,
+  trail: TrailContext,
   fact: Fact,
   getter: Declaration,
 ): Promise<void> {
@@ -31,7 +31,7 @@ export async function wantPlainValues(
 
 /** A line for each constant that a getter names, and one for all other names that no input accounts for. */
 export async function unrecordedSteps(
-  { sources }: Trail,
+  { sources }: TrailContext,
   getter: Declaration,
   inputs: Edge[],
 ): Promise<Step[]> {

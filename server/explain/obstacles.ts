@@ -10,7 +10,6 @@ import {
   type TemplateElement,
 } from "../source/template.ts";
 import { attributesFor } from "./attributes.ts";
-import type { Written } from "./bindings.ts";
 import { givenTo } from "./explain.ts";
 import { expressionStep } from "./expression.ts";
 import { gapSteps } from "./gaps.ts";
@@ -19,6 +18,7 @@ import { frameIn } from "./operands.ts";
 import { Rendering } from "./rendering.ts";
 import { excerpt, type Step, withNote } from "./steps.ts";
 import type { Trail } from "./trail.ts";
+import type { Written } from "./trail_context.ts";
 
 /** What keeps an element out of the page. Nothing, if it is there. */
 export async function obstacles(
