@@ -8,7 +8,7 @@ import { shownOf } from "../facts/shown.ts";
 import { allInstances, describe, findInstance, labelOf, uidOf } from "../source/components.ts";
 import { explainDroppedRow } from "../facts/explain/dropped_row.ts";
 import { namesOfPage } from "../facts/explain/names.ts";
-import { Session } from "../facts/explain/session.ts";
+import { Session } from "../facts/explain/question.ts";
 import { nearestSpot, Subject } from "../facts/explain/subjects.ts";
 import { isPlaceholder, stepOf } from "../facts/explain/tags.ts";
 import { Trace } from "../facts/explain/trace.ts";

@@ -8,12 +8,12 @@ import { parseExpression } from "../source/source_file.ts";
 import { ancestry, type Attribute, directiveOf } from "../source/template.ts";
 import { rowStep, slotPropStep } from "./aliases.ts";
 import type { Edge } from "./evidence.ts";
-import { leadsTo, type Use, usesIn } from "./free_names.ts";
+import { leadsTo, type Use, usesIn } from "../source/free_names.ts";
 import { frameIn, idleInputs, madeAt, sourceNames } from "./operands.ts";
 import { loopOf, slotOf } from "./scopes.ts";
 import { excerpt, type Step, withNote } from "./steps.ts";
 import type { Expression, TrailContext, Written } from "./trail_context.ts";
-import { declaredIn, isInternal, placeOf } from "./values.ts";
+import { declaredIn, isInternal, placeOf } from "./declared_values.ts";
 
 /** An attribute as written, and below it what it read. */
 export async function expressionStep(

@@ -4,11 +4,11 @@ import { type Declaration, Declarations } from "../source/declarations.ts";
 import { keysTo } from "../source/expressions.ts";
 import { bare } from "../source/source_file.ts";
 import type { Edge } from "./evidence.ts";
-import { type Use, usesIn } from "./free_names.ts";
+import { type Use, usesIn } from "../source/free_names.ts";
 import { sourceNames } from "./operands.ts";
 import { excerpt, type Step } from "./steps.ts";
 import type { TrailContext } from "./trail_context.ts";
-import { placeOf } from "./values.ts";
+import { placeOf } from "./declared_values.ts";
 
 const MAX_CONSTANTS = 4;
 

@@ -7,7 +7,7 @@
 import type { Page } from "../mcp/page.ts";
 import { PAGE_REPLY_LIMIT } from "../mcp/budget.ts";
 import type { ToolContext } from "../mcp/tool.ts";
-import { dependencySteps, type GraphQuestion } from "./dependencies.ts";
+import { dependencySteps, type GraphQuestion } from "./dependency_graph.ts";
 import { explainValue, type Question } from "./explain.ts";
 import { Inquiry } from "./inquiry.ts";
 import { explainMissing } from "./missing.ts";

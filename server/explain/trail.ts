@@ -9,7 +9,7 @@ import { gapSteps, withGaps } from "./gaps.ts";
 import { unrecordedSteps, wantPlainValues } from "./getters.ts";
 import { idleInputs } from "./operands.ts";
 import { type Step, withNote } from "./steps.ts";
-import { declaredIn, describeValue, isInternal, placeOf } from "./values.ts";
+import { declaredIn, describeValue, isInternal, placeOf } from "./declared_values.ts";
 import { originText } from "../history/origins.ts";
 
 /** A page can send any graph, so the walk is bounded whatever its shape. */

@@ -16,7 +16,7 @@ import { renderings } from "../../vue/owners.ts";
 import { isObject, isReactive, isRef, isShallow } from "../../vue/reactivity.ts";
 import { childrenOfVNode, eachVNode, isVNode } from "../../vue/tree.ts";
 import type { Instance, VNode } from "../../vue/types.ts";
-import { seenStale } from "../explain/session.ts";
+import { seenStale } from "../explain/question.ts";
 import type { Scope } from "./scope.ts";
 
 const BUDGET_MS = 2500;

@@ -6,7 +6,7 @@ import { tryPeek } from "../../guard/peek.ts";
 import { isObject, isRef, toRaw } from "../../vue/reactivity.ts";
 import { isVNode } from "../../vue/tree.ts";
 import type { Instance, VNode } from "../../vue/types.ts";
-import { isScalar } from "./inputs.ts";
+import { isScalar } from "./read_inputs.ts";
 import type { Read } from "../../replay/reads.ts";
 
 const TEXT_FLAG = 1, FULL_PROPS = 16;

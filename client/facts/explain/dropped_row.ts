@@ -5,9 +5,9 @@ import type { Read } from "../../replay/reads.ts";
 import { eachMember, isPlain } from "../../values/shape.ts";
 import { isComputed, isObject, toRaw } from "../../vue/reactivity.ts";
 import { WHOLE } from "./bindings.ts";
-import { dependenciesOf } from "./dependencies.ts";
+import { dependenciesOf } from "./recorded_reads.ts";
 import type { Trace } from "./trace.ts";
-import { waysFrom } from "./ways.ts";
+import { waysFrom } from "./object_paths.ts";
 
 const MAX_FIELDS = 2, MAX_FILTERS = 2, DEPTH = 6;
 

@@ -9,10 +9,10 @@ import { cachedVNodes, renderAside } from "../../replay/render.ts";
 import { isVNode } from "../../vue/tree.ts";
 import type { Instance, VNode } from "../../vue/types.ts";
 import { MERGED } from "./bindings.ts";
-import { signature } from "./matches.ts";
-import { isForApp, isScalar } from "./inputs.ts";
-import { type Run, vnodeAt } from "./run.ts";
-import type { Session } from "./session.ts";
+import { signature } from "./equal_values.ts";
+import { isForApp, isScalar } from "./read_inputs.ts";
+import { type Run, vnodeAt } from "./side_run.ts";
+import type { Session } from "./question.ts";
 
 type Slot = (...args: unknown[]) => unknown;
 

@@ -11,12 +11,12 @@ import { isLibrary, nameOf } from "../../vue/component.ts";
 import { type Spot, spotsBelow, writerOf } from "../../vue/lineage.ts";
 import type { Instance } from "../../vue/types.ts";
 import { entrancesAbove, isWrittenByApp, MERGED, type Part, propsGiven } from "./bindings.ts";
-import { isScalar } from "./inputs.ts";
+import { isScalar } from "./read_inputs.ts";
 import { originFact } from "./libraries.ts";
-import { isDistinctive, isEqual } from "./matches.ts";
+import { isDistinctive, isEqual } from "./equal_values.ts";
 import type { Names } from "./names.ts";
 import type { Tracer } from "./tracer.ts";
-import { waysFrom } from "./ways.ts";
+import { waysFrom } from "./object_paths.ts";
 
 /** A prop on one of the app's tags, or a field within it. */
 type Given = [tag: Spot, name: string, part?: Part];

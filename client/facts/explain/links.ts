@@ -3,10 +3,10 @@ import type { Fact, Link } from "../../../protocol/mod.ts";
 import type { Read } from "../../replay/reads.ts";
 import { isObject, isRef } from "../../vue/reactivity.ts";
 import type { Instance } from "../../vue/types.ts";
-import { type Input, isByApp } from "./inputs.ts";
+import { type Input, isByApp } from "./read_inputs.ts";
 import { type Known, knownAmong, originFact } from "./libraries.ts";
-import type { Session } from "./session.ts";
-import { type Way, wayTo } from "./ways.ts";
+import type { Session } from "./question.ts";
+import { type Way, wayTo } from "./object_paths.ts";
 import { appFrames } from "../../source/frames.ts";
 
 /** Where a read was made: in which component, and among which other reads, likeliest holders first. */

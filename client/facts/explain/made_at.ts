@@ -14,7 +14,7 @@ import { hasFlag, lineageOf, rootSpot, type Spot, spotAt, writerOf } from "../..
 import { isObject } from "../../vue/reactivity.ts";
 import { isVNode } from "../../vue/tree.ts";
 import type { Instance, VNode } from "../../vue/types.ts";
-import { vnodeAt } from "./run.ts";
+import { vnodeAt } from "./side_run.ts";
 import { positionAmong, writtenBy } from "./tags.ts";
 
 const BUDGET_MS = 2000;

@@ -12,13 +12,20 @@ import {
   isScalar,
   repeatsOf,
   spreadReads,
-} from "./inputs.ts";
+} from "./read_inputs.ts";
 import { isWordOf, knownAmong } from "./libraries.ts";
-import { isMergedInto, isSameName, matchOf, partsOf, resembles, selectorOf } from "./matches.ts";
-import type { Session } from "./session.ts";
+import {
+  isMergedInto,
+  isSameName,
+  matchOf,
+  partsOf,
+  resembles,
+  selectorOf,
+} from "./equal_values.ts";
+import type { Session } from "./question.ts";
 import { type Context, type Links, MAX_INPUTS } from "./links.ts";
 import type { Tracer } from "./tracer.ts";
-import { wayTo } from "./ways.ts";
+import { wayTo } from "./object_paths.ts";
 
 /** A value that a render or a computed gave. */
 export interface Outcome {

@@ -8,8 +8,8 @@ import { getterOf, isComputed } from "../../vue/reactivity.ts";
 import { eachVNode } from "../../vue/tree.ts";
 import type { Computed, Instance, VNode } from "../../vue/types.ts";
 import { describe, ownerOf } from "../../source/components.ts";
-import { stackInGetter } from "./dependencies.ts";
-import { idOf } from "./graph.ts";
+import { stackInGetter } from "./recorded_reads.ts";
+import { idOf } from "./fact_graph.ts";
 import type { Trace } from "./trace.ts";
 import { rootSpot } from "../../vue/lineage.ts";
 

@@ -30,12 +30,12 @@ import {
   valueGiven,
 } from "./bindings.ts";
 import { describe, labelOf } from "../../source/components.ts";
-import type { Graph } from "./graph.ts";
-import { idOf } from "./graph.ts";
+import type { Graph } from "./fact_graph.ts";
+import { idOf } from "./fact_graph.ts";
 import { inferModel, inferProp } from "./inferences.ts";
-import { inputsAmong } from "./inputs.ts";
+import { inputsAmong } from "./read_inputs.ts";
 import { looksOfElement, staticNodes, tagOf } from "./tags.ts";
-import { stepInto } from "./template_paths.ts";
+import { stepInto } from "./wanted_paths.ts";
 import type { Trace } from "./trace.ts";
 
 const MAX_PIECES = 4, MAX_BINDINGS = 8;

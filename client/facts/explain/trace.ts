@@ -42,21 +42,21 @@ import {
   WHOLE,
 } from "./bindings.ts";
 import { describe, uidOf } from "../../source/components.ts";
-import { dependenciesOf } from "./dependencies.ts";
-import { idOf } from "./graph.ts";
+import { dependenciesOf } from "./recorded_reads.ts";
+import { idOf } from "./fact_graph.ts";
 import { isCached, isHandedDown, slotRunOf } from "./handed_down.ts";
 import { inferClasses, inferProp } from "./inferences.ts";
-import { inputsAmong, isByApp, isForApp, isScalar } from "./inputs.ts";
-import { matchOf, signature } from "./matches.ts";
+import { inputsAmong, isByApp, isForApp, isScalar } from "./read_inputs.ts";
+import { matchOf, signature } from "./equal_values.ts";
 import { Outcomes } from "./outcomes.ts";
 import type { Read } from "../../replay/reads.ts";
-import { type Run, vnodeAt } from "./run.ts";
-import { resultsOf, seenStale, type Session } from "./session.ts";
+import { type Run, vnodeAt } from "./side_run.ts";
+import { resultsOf, seenStale, type Session } from "./question.ts";
 import { type Context, Links, MAX_INPUTS } from "./links.ts";
-import { Sources } from "./sources.ts";
+import { Sources } from "./read_facts.ts";
 import type { Tracer } from "./tracer.ts";
 import { tagOf, writtenBy } from "./tags.ts";
-import { readPath, wantedReads } from "./template_paths.ts";
+import { readPath, wantedReads } from "./wanted_paths.ts";
 import { isPlain } from "../../values/shape.ts";
 
 const STRUCTURE = /^(v-(if|for|slot)|#tag)$/;

@@ -4,7 +4,7 @@ import type { Spot } from "../../vue/lineage.ts";
 import type { Instance } from "../../vue/types.ts";
 import type { Part } from "./bindings.ts";
 import type { Links } from "./links.ts";
-import type { Session } from "./session.ts";
+import type { Session } from "./question.ts";
 
 /** Makes facts, each linked to all that it comes from. */
 export interface Tracer {

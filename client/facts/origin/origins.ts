@@ -5,7 +5,7 @@
 import type { Fact, Link, OriginData, Place } from "../../../protocol/mod.ts";
 import { formatPath } from "../../../protocol/paths.ts";
 import { allRoots, type Root } from "../../adapters/mod.ts";
-import type { Graph } from "../explain/graph.ts";
+import type { Graph } from "../explain/fact_graph.ts";
 import type { Entry } from "../../record/log.ts";
 import type { Payload } from "../../record/payloads.ts";
 import type { ReplyEntry } from "../../record/requests.ts";

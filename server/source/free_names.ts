@@ -1,5 +1,5 @@
 /** The names that an expression or a getter takes from outside itself. A whole trail accounts for each. */
-import { bare, childrenOf, freeNames, nameOf, type Node } from "../source/source_file.ts";
+import { bare, childrenOf, freeNames, nameOf, type Node } from "./source_file.ts";
 
 /** One use of a free name. */
 export interface Use {

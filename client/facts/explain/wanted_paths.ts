@@ -7,7 +7,7 @@ import type { Read } from "../../replay/reads.ts";
 import { isMap, isPlain, machineryName } from "../../values/shape.ts";
 import { isObject, isReactive, isRef, toRaw } from "../../vue/reactivity.ts";
 import type { Instance } from "../../vue/types.ts";
-import type { Session } from "./session.ts";
+import type { Session } from "./question.ts";
 
 /** The reads along a path, and what it leads to. */
 export interface PathRead {

@@ -10,7 +10,7 @@ import { withinGetter } from "../../vue/computed.ts";
 import { depsOf } from "../../vue/effects.ts";
 import { isReactive, isRef, toRaw } from "../../vue/reactivity.ts";
 import type { Computed, Instance } from "../../vue/types.ts";
-import { isForApp } from "./inputs.ts";
+import { isForApp } from "./read_inputs.ts";
 
 /** The inputs of one computed or render. */
 export interface Dependencies {

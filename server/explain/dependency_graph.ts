@@ -3,11 +3,11 @@ import type { Component, Fact, Site } from "../../protocol/mod.ts";
 import { calleeOf } from "../source/declarations.ts";
 import { childrenOf, nameOf, type Node } from "../source/source_file.ts";
 import type { Sources } from "../source/sources.ts";
-import { usesIn } from "./free_names.ts";
+import { usesIn } from "../source/free_names.ts";
 import type { Inquiry } from "./inquiry.ts";
 import { excerpt, type Step } from "./steps.ts";
 import type { Trail } from "./trail.ts";
-import { describeValue, isInternal, placeOf } from "./values.ts";
+import { describeValue, isInternal, placeOf } from "./declared_values.ts";
 
 /** Whose value, which one, and which way. */
 export interface GraphQuestion {

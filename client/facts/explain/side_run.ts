@@ -19,7 +19,7 @@ import {
   type Watch,
 } from "../../replay/reads.ts";
 import { replay } from "../../replay/replay.ts";
-import { inputsAmong, isForApp } from "./inputs.ts";
+import { inputsAmong, isForApp } from "./read_inputs.ts";
 
 /** The part of a run that made one thing. */
 export interface Span {

@@ -6,9 +6,9 @@ import { camelize } from "../../../protocol/names.ts";
 import type { Read } from "../../replay/reads.ts";
 import { eachMember, isData, isPlain } from "../../values/shape.ts";
 import { isComputed, isObject, isReactive, isRef, toRaw } from "../../vue/reactivity.ts";
-import { dependenciesOf } from "./dependencies.ts";
-import { isScalar } from "./inputs.ts";
-import { waysFrom } from "./ways.ts";
+import { dependenciesOf } from "./recorded_reads.ts";
+import { isScalar } from "./read_inputs.ts";
+import { waysFrom } from "./object_paths.ts";
 
 const MAX_HOLDERS = 12, HOLDER_DEPTH = 3, MAX_HANDED_ON = 4;
 

@@ -8,15 +8,15 @@ import type { Spot } from "../../vue/lineage.ts";
 import { isComputed, isRef } from "../../vue/reactivity.ts";
 import type { Instance } from "../../vue/types.ts";
 import { entrancesAbove, type Part, propsGiven } from "./bindings.ts";
-import { Computeds } from "./computeds.ts";
+import { Computeds } from "./computed_facts.ts";
 import type { Context } from "./links.ts";
 import { originalField } from "./inferences.ts";
-import { type Input, isByApp, isPlainOfLibrary } from "./inputs.ts";
+import { type Input, isByApp, isPlainOfLibrary } from "./read_inputs.ts";
 import { originFact } from "./libraries.ts";
-import type { Session } from "./session.ts";
-import { States } from "./states.ts";
+import type { Session } from "./question.ts";
+import { States } from "./state_facts.ts";
 import type { Tracer } from "./tracer.ts";
-import { type Way, wayTo } from "./ways.ts";
+import { type Way, wayTo } from "./object_paths.ts";
 
 const MAX_ENTRANCES = 12;
 

@@ -9,12 +9,12 @@ import { spotOfInstance } from "../../vue/lineage.ts";
 import { getterOf, storedValue } from "../../vue/reactivity.ts";
 import type { Computed, Instance } from "../../vue/types.ts";
 import { type Part, valueBelow } from "./bindings.ts";
-import { dependenciesOf, stackInGetter } from "./dependencies.ts";
-import { wantedReads } from "./template_paths.ts";
-import { inputsAmong } from "./inputs.ts";
+import { dependenciesOf, stackInGetter } from "./recorded_reads.ts";
+import { wantedReads } from "./wanted_paths.ts";
+import { inputsAmong } from "./read_inputs.ts";
 import { type Context, MAX_INPUTS } from "./links.ts";
 import { Outcomes } from "./outcomes.ts";
-import type { States } from "./states.ts";
+import type { States } from "./state_facts.ts";
 import type { Tracer } from "./tracer.ts";
 
 /** How many computeds in a row are followed. */
