@@ -25,7 +25,7 @@ export interface SideEffect {
   error?: Error;
 }
 
-/** What hears of the code that runs within the guard. */
+/** What is told of the code that runs within the guard. */
 export interface Listener {
   effect?(effect: SideEffect): void;
   /** Answers for a computed that is read. */
@@ -113,7 +113,7 @@ export async function inSlices<T>(items: Iterable<T>, visit: (item: T) => void):
 }
 
 /**
- * Stops holding anything back, from the effect that is being heard of, until `patches` are undone.
+ * Stops holding anything back, from the effect that is being reported, until `patches` are undone.
  * Code that has had one of its effects must have the others too.
  */
 export function release(patches: Patches): void {

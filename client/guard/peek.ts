@@ -25,7 +25,7 @@ export function tryPeek(value: unknown): unknown {
   }
 }
 
-/** Like `peek`, but a computed is read as the app would read it, so that a run hears of that. */
+/** Like `peek`, but a computed is read as the app would read it, so that a run notes that. */
 export function readRef(ref: Ref): unknown {
   return isComputed(ref) ? (cover(ref), guarded(() => ref.value)) : peek(ref);
 }

@@ -4,7 +4,7 @@ import { isRef } from "../vue/reactivity.ts";
 import type { Dep, Instance, Ref, Subscriber } from "../vue/types.ts";
 import { cover, guarded, listening } from "./guard.ts";
 
-/** Hears of one tracked read: of a ref, or of a key of a raw object. */
+/** Is told of one tracked read: of a ref, or of a key of a raw object. */
 export type OnRead = (target: object, key: unknown) => void;
 
 interface Effect extends Subscriber {
@@ -51,7 +51,7 @@ export function trackReads(host: Instance, onRead: OnRead, run: () => void): voi
   });
 }
 
-/** Up to 3.4 an effect hears only of its first read of each value. */
+/** Up to 3.4 an effect is told only of its first read of each value. */
 function forgetLastRead(effect: Effect): void {
   if (!Array.isArray(effect.deps)) return;
   if (effect._trackId !== undefined) return void effect._trackId++;

@@ -8,7 +8,7 @@ import { shownOf } from "../facts/shown.ts";
 import { allInstances, describe, findInstance, labelOf, uidOf } from "../source/components.ts";
 import { explainDroppedRow } from "../facts/explain/dropped_row.ts";
 import { namesOfPage } from "../facts/explain/names.ts";
-import { Session } from "../facts/explain/question.ts";
+import { Question } from "../facts/explain/question.ts";
 import { nearestSpot, Subject } from "../facts/explain/subjects.ts";
 import { isPlaceholder, stepOf } from "../facts/explain/tags.ts";
 import { Trace } from "../facts/explain/trace.ts";
@@ -73,10 +73,10 @@ export async function explain(params: Params<"explain">, view: View): Promise<Re
   if (texts && document.body.textContent.toLowerCase().includes(texts[0].toLowerCase())) {
     root.value = "true";
   }
-  const session = guarded(() => {
-    const tracer = new Trace(new Session(host, params, view, names));
-    const { graph } = tracer.session;
-    tracer.session.origins = new Origins(graph);
+  const question = guarded(() => {
+    const tracer = new Trace(new Question(host, params, view, names));
+    const { graph } = tracer.question;
+    tracer.question.origins = new Origins(graph);
     const subject = new Subject(tracer, graph.add(root));
     if (at) {
       const spot = spotAt(host, at.route);
@@ -88,10 +88,10 @@ export async function explain(params: Params<"explain">, view: View): Promise<Re
     else if (element && vapor) explainVapor(tracer, root, vapor, element, what);
     else if (element) subject.element(element, what);
     else subject.component(host, what);
-    tracer.session.close();
-    return tracer.session;
+    tracer.question.close();
+    return tracer.question;
   });
-  return await session.graph.finish([root], session.refusal);
+  return await question.graph.finish([root], question.refusal);
 }
 
 /** What an element shows now. */

@@ -10,7 +10,7 @@ import { allInstances, findInstance, labelOf } from "../source/components.ts";
 import { inputsAmong } from "../facts/explain/read_inputs.ts";
 import { type Name, Names } from "../facts/explain/names.ts";
 import { addEffects, type Effects, Readers } from "../facts/explain/readers.ts";
-import { Session } from "../facts/explain/question.ts";
+import { Question } from "../facts/explain/question.ts";
 import { MAX_DEPTH } from "../facts/explain/computed_facts.ts";
 import { stepInto } from "../facts/explain/wanted_paths.ts";
 import { Trace } from "../facts/explain/trace.ts";
@@ -62,36 +62,36 @@ export async function graph(params: Params<"graph">, view: View): Promise<Result
     }
     // Without a key, only direct neighbours are shown.
     const tracer = new Trace(
-      new Session(host, { ...params, replay: params.replay && !!key }, view, names),
+      new Question(host, { ...params, replay: params.replay && !!key }, view, names),
     );
     const readers = new Readers(tracer, effects);
     const roots = starts.slice(0, MAX_STARTS).map((start) => factOf(tracer, start));
     for (const [index, root] of direction === "up" ? [] : roots.entries()) {
-      const last = tracer.session.run(() => starts[index].touch()).seen.reads.at(-1);
+      const last = tracer.question.run(() => starts[index].touch()).seen.reads.at(-1);
       const isOfValue = (read: Read) => read.target === last?.target && read.key === last.key;
       const direct = depsAt(host, starts[index]).flatMap(readersOf);
       readers.link(root, direct, key ? MAX_DEPTH : 1, isOfValue);
     }
-    tracer.session.close();
-    return [tracer.session, roots] as const;
+    tracer.question.close();
+    return [tracer.question, roots] as const;
   };
-  const [session, roots] = guarded(capture);
-  const evidence = await session.graph.finish(roots, session.refusal);
+  const [question, roots] = guarded(capture);
+  const evidence = await question.graph.finish(roots, question.refusal);
   return { ...evidence, total: starts.length, traced: onDevRuntime(host) };
 }
 
 /** The fact about a value, linked to all that it is made from. */
-function factOf({ session, sources, links }: Trace, start: Start): Fact {
-  const { reads } = session.run(() => start.touch()).seen;
-  const context = { instance: session.host, reads: [reads] };
+function factOf({ question, facts, links }: Trace, start: Start): Fact {
+  const { reads } = question.run(() => start.touch()).seen;
+  const context = { instance: question.host, reads: [reads] };
   const inputs = inputsAmong(reads);
   if (inputs.length === 1 && start.kind !== "readonly") {
-    return sources.factOf(inputs[0], context, false);
+    return facts.factOf(inputs[0], context, false);
   }
   const name = { ...start, keys: [] };
   const holder = typeof start.owner === "string" ? findStore(start.owner) : start.owner;
-  return session.graph.add(
-    sources.states.named(holder, "state", start.keys, start.read, name),
+  return question.graph.add(
+    facts.states.named(holder, "state", start.keys, start.read, name),
     (fact) => {
       for (const input of inputs) links.link(fact, input, context);
     },

@@ -173,7 +173,7 @@ export function observe(host: Instance, run: () => unknown, watch: Watch): Obser
   const isListened = (target: object, key: unknown) =>
     plain.has(target) && Object.getOwnPropertyDescriptor(target, key as string)?.get;
   const onRead = (target: object, key: unknown) => {
-    // A plain object that is also read through a proxy has been heard already.
+    // A plain object that is also read through a proxy has been noted already.
     if (!nesting && isListened(target, key)) return;
     note(target, isRef(target) ? undefined : key, () => heldBy(target, key));
   };

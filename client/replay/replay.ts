@@ -60,7 +60,7 @@ export interface Outlasting {
   stack?: string;
 }
 
-/** A run may patch the clock to hear who reads it. */
+/** A run may patch the clock to see who reads it. */
 const now = performance.now.bind(performance);
 
 const MAX_EFFECTS = 20, MAX_HELD = 2000;
@@ -122,7 +122,7 @@ export function replay(host: Instance, work: () => unknown, how: ReplayOptions):
   const checkTime = () => {
     if (held > MAX_HELD || (++reads % 256 === 0 && now() > deadline)) throw new OutOfTime();
   };
-  const hear = (patches: Patches, effect: SideEffect) => {
+  const report = (patches: Patches, effect: SideEffect) => {
     if (done.effects.length < MAX_EFFECTS) done.effects.push(effect);
     if (done.released) return;
     if (authors.length && !canHold(effect)) {
@@ -149,13 +149,13 @@ export function replay(host: Instance, work: () => unknown, how: ReplayOptions):
     return onComputed ? onComputed(computed, read) : read();
   };
   const run = (patches: Patches) => {
-    const effect = (effect: SideEffect) => hear(patches, effect);
+    const effect = (effect: SideEffect) => report(patches, effect);
     patches.defer(() => {
       const changed = done.released ? [] : plain.restore();
       done.effects.push(...changed.map((target) => ({ kind: "write" as const, target })));
     });
     for (const author of authors) plain.keepComponent(author);
-    if (authors.length) hearPromises(patches, effect);
+    if (authors.length) reportPromises(patches, effect);
     prepare?.(patches);
     listening({ effect, computed }, () => {
       trackReads(host, (target, key) => (checkTime(), onRead?.(target, key)), () => {
@@ -173,13 +173,13 @@ export function replay(host: Instance, work: () => unknown, how: ReplayOptions):
 }
 
 /** An HTTP client or a router acts a microtask later, when nothing can hold it back. */
-function hearPromises(patches: Patches, hear: (effect: SideEffect) => void): void {
+function reportPromises(patches: Patches, report: (effect: SideEffect) => void): void {
   const { then } = Promise.prototype;
   patches.define(Promise.prototype, "then", {
     value(this: Promise<unknown>, ...args: Parameters<typeof then>) {
       const error = deepError(40);
       // Vue makes promises of its own, to time a render.
-      if (hasAppFrame(error.stack)) hear({ kind: "promise", error });
+      if (hasAppFrame(error.stack)) report({ kind: "promise", error });
       return then.apply(this, args);
     },
   });

@@ -51,9 +51,9 @@ export function explainValue(
   );
 }
 
-async function entranceOf({ captured, bindings }: Trail, root: Fact): Promise<Written | undefined> {
-  const [entrance] = captured.edges(root, "cameFrom");
-  return entrance && await bindings.only(entrance.to);
+async function appTagOf({ captured, bindings }: Trail, root: Fact): Promise<Written | undefined> {
+  const [appTag] = captured.edges(root, "cameFrom");
+  return appTag && await bindings.only(appTag.to);
 }
 
 async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> {
@@ -67,9 +67,9 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
     .map((step) => withNote(step, "inferred: it picks the option that is shown"));
   if (choice.length) return [...choice, ...steps, ...gapSteps(gaps, sources.files)];
   if (root.more) steps.push({ label: "… it has more text: ask about an element inside it" });
-  const entrance = await entranceOf(trail, root);
-  const tag = entrance &&
-    { label: `<${entrance.element.name}>`, at: bindings.at(entrance, entrance.element.line) };
+  const appTag = await appTagOf(trail, root);
+  const tag = appTag &&
+    { label: `<${appTag.element.name}>`, at: bindings.at(appTag, appTag.element.line) };
   if (gaps.some(({ reason }) => reason === "not set") || (!inputs.length && !gaps.length)) {
     const label = `${tag?.label ?? "it"} ${
       what === "text" ? "has no text" : what ? `does not set ${what}` : "binds nothing"
@@ -77,10 +77,10 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
     return [{ ...tag, label }];
   }
   const remarks = gapSteps(gaps, sources.files);
-  if (entrance && !steps.length && gaps.some(({ reason }) => reason === "no vnode")) {
-    const children = attributesFor(entrance.fact, entrance).map(({ source, line }) => ({
+  if (appTag && !steps.length && gaps.some(({ reason }) => reason === "no vnode")) {
+    const children = attributesFor(appTag.fact, appTag).map(({ source, line }) => ({
       label: excerpt(source, 60),
-      at: bindings.at(entrance, line),
+      at: bindings.at(appTag, line),
     }));
     return [...remarks, {
       label: `it lies in ${tag!.label}`,
@@ -94,9 +94,7 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
   if (!isLibrary || isPassedOn) return [...steps, ...remarks];
   const maker = isMadeInScript(trail, inputs[0].to) ? undefined : tag;
   const name = maker?.label ?? `<${(inputs[0].to.owner as Component).name}>`;
-  const step = steps.length
-    ? libraryStep(name, steps, what)
-    : unexplainedStep(name, entrance, what);
+  const step = steps.length ? libraryStep(name, steps, what) : unexplainedStep(name, appTag, what);
   return [{ at: (steps.length ? maker : tag)?.at, ...step }, ...remarks];
 }
 
@@ -173,11 +171,11 @@ async function visibility({ page, context }: Inquiry, trail: Trail, root: Fact):
     if (branch) steps.push(...await bindings.conditions(branch, root));
   }
   if (steps.length) return steps;
-  const entrance = await entranceOf(trail, root);
+  const appTag = await appTagOf(trail, root);
   if (root.value === "visible") {
     return [{ label: "no v-if or v-show guards it in its own template" }];
   }
-  return entrance
-    ? [{ label: `<${entrance.element.name}>`, at: bindings.at(entrance, entrance.element.line) }]
+  return appTag
+    ? [{ label: `<${appTag.element.name}>`, at: bindings.at(appTag, appTag.element.line) }]
     : [];
 }

@@ -29,10 +29,10 @@ export async function obstacles(
 ): Promise<Step[]> {
   const { inactive } = rendering.facts;
   if (inactive) return [{ label: `${inactive} is inactive: KeepAlive holds it out of the page` }];
-  const way = ancestry(wanted).reverse();
+  const ancestors = ancestry(wanted).reverse();
   const at = ({ line }: TemplateElement) =>
     inquiry.sources.files.location(rendering.file.path, line);
-  for (const element of way) {
+  for (const element of ancestors) {
     const vnode = rendering.vnode(element, "element", "component");
     if (vnode?.absent && (element === wanted || vnode.absent !== "blank")) {
       return await absence(inquiry, rendering, element, vnode, depth);
@@ -56,14 +56,18 @@ export async function obstacles(
       const steps = await explainAt(inquiry, list, "v-for", (trail, { fact }) => trail.steps(fact));
       return steps.map((step) => withNote(step, "empty"));
     }
-    const host = way.slice(0, way.indexOf(element)).findLast((each) => each.kind === "component");
+    const host = ancestors.slice(0, ancestors.indexOf(element)).findLast((each) =>
+      each.kind === "component"
+    );
     const hostVNode = host && rendering.vnode(host, "component");
     const isSlotShown = host?.children.some((each) =>
       slotName(each) === slotName(element) && rendering.has(each)
     );
     // Vue drops the content of a slot that is nothing but false conditions.
     const outlet = hostVNode?.outlets?.find(({ name }) => name === slotName(element));
-    const guarded = way.slice(way.indexOf(element)).find((each) => directiveOf(each, "if"));
+    const guarded = ancestors.slice(ancestors.indexOf(element)).find((each) =>
+      directiveOf(each, "if")
+    );
     if (outlet && guarded && !isSlotShown) {
       return await emptySlot(inquiry, rendering, outlet, guarded);
     }
@@ -82,7 +86,7 @@ export async function obstacles(
           inquiry,
           host,
           hostVNode,
-          slotName(way[way.indexOf(host) + 1]),
+          slotName(ancestors[ancestors.indexOf(host) + 1]),
           at(host),
           depth,
         ),

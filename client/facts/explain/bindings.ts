@@ -99,7 +99,7 @@ export function isWrittenByApp(spot: Spot): boolean {
 }
 
 /** The tags by which the app uses a component and those above it, innermost first. */
-export function entrancesAbove(instance: Instance): Spot[] {
+export function appTagsAbove(instance: Instance): Spot[] {
   return lineageOf(spotOfInstance(instance))
     .filter((spot) => spot.vnode.component && isWrittenByApp(spot));
 }

@@ -14,25 +14,25 @@ import { wantedReads } from "./wanted_paths.ts";
 import { inputsAmong } from "./read_inputs.ts";
 import { type Context, MAX_INPUTS } from "./links.ts";
 import { Outcomes } from "./outcomes.ts";
-import type { States } from "./state_facts.ts";
+import type { StateFacts } from "./state_facts.ts";
 import type { Tracer } from "./tracer.ts";
 
 /** How many computeds in a row are followed. */
 export const MAX_DEPTH = 12;
 
 /** Makes the facts about computeds. */
-export class Computeds {
+export class ComputedFacts {
   #depth = 0;
   #outcomes: Outcomes;
 
-  constructor(private readonly tracer: Tracer, private readonly states: States) {
+  constructor(private readonly tracer: Tracer, private readonly states: StateFacts) {
     this.#outcomes = new Outcomes(tracer);
   }
 
   /** A computed, or a part of its value, and what that was made from. */
   factOf(source: Computed, part: Part, instance: Instance): Fact {
-    const { session } = this.tracer;
-    const { graph } = session;
+    const { question } = this.tracer;
+    const { graph } = question;
     const computed = getterBehind(source) ?? source;
     const fact = this.states.named(
       computed,
@@ -42,8 +42,8 @@ export class Computeds {
     );
     return graph.add(fact, () => {
       if (this.#depth >= MAX_DEPTH || graph.isFull) return graph.unknown(fact, "too deep");
-      if (!session.hasTime()) return graph.unknown(fact, "out of time");
-      const name = session.names.of(computed);
+      if (!question.hasTime()) return graph.unknown(fact, "out of time");
+      const name = question.names.of(computed);
       const owner = typeof name?.owner === "object" ? name.owner : instance;
       // A Vapor component gets its props through a computed, even from a vnode.
       const tag = name?.kind === "prop" && spotOfInstance(owner);
@@ -54,7 +54,7 @@ export class Computeds {
       const getter = name?.getter ?? getterOf(computed);
       const { reads, unknown } = dependenciesOf(computed);
       const recorded = reads.length;
-      for (const { reads: path } of wantedReads(session, fact, owner)) {
+      for (const { reads: path } of wantedReads(question, fact, owner)) {
         if (path.at(-1)?.isPlain) reads.push({ ...path.at(-1)!, error: undefined });
       }
       const stack = stackInGetter(computed);

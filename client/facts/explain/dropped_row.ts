@@ -7,13 +7,13 @@ import { isComputed, isObject, toRaw } from "../../vue/reactivity.ts";
 import { WHOLE } from "./bindings.ts";
 import { dependenciesOf } from "./recorded_reads.ts";
 import type { Trace } from "./trace.ts";
-import { waysFrom } from "./object_paths.ts";
+import { pathsFrom } from "./object_paths.ts";
 
 const MAX_FIELDS = 2, MAX_FILTERS = 2, DEPTH = 6;
 
 /** Links the root to each field that holds a text, and that to the lists which were made without it. */
 export function explainDroppedRow(tracer: Trace, root: Fact, texts: string[]): void {
-  const { graph, names, host } = tracer.session;
+  const { graph, names, host } = tracer.question;
   const wanted = texts.map((text) => text.trim().toLowerCase());
   const isText = (value: unknown) =>
     typeof value === "string" && wanted.includes(value.trim().toLowerCase());
@@ -30,7 +30,7 @@ export function explainDroppedRow(tracer: Trace, root: Fact, texts: string[]): v
   }
 
   for (const [read, lists] of fields.slice(0, MAX_FIELDS)) {
-    const field = tracer.sources.factOf(read, { instance: host, reads: [] }, false);
+    const field = tracer.facts.factOf(read, { instance: host, reads: [] }, false);
     graph.link(root, field, { kind: "cameFrom", basis: "observed" });
     const rows = new Set(lists.flat().filter(isObject).map(toRaw));
     const filters = computeds.filter(isComputed).filter((computed) => {
@@ -43,7 +43,7 @@ export function explainDroppedRow(tracer: Trace, root: Fact, texts: string[]): v
         );
     });
     for (const computed of filters.slice(0, MAX_FILTERS)) {
-      const filter = tracer.sources.computeds.factOf(computed, WHOLE, host);
+      const filter = tracer.facts.computeds.factOf(computed, WHOLE, host);
       graph.link(field, filter, { kind: "readBy", basis: "observed" });
     }
   }
@@ -51,7 +51,7 @@ export function explainDroppedRow(tracer: Trace, root: Fact, texts: string[]): v
 
 function holds(list: unknown[], isText: (value: unknown) => boolean): boolean {
   let isFound = false;
-  for (const [raw] of waysFrom([[0, list]], DEPTH)) {
+  for (const [raw] of pathsFrom([[0, list]], DEPTH)) {
     if (isPlain(raw) || Array.isArray(raw)) eachMember(raw, (value) => isFound ||= isText(value));
   }
   return isFound;

@@ -12,7 +12,7 @@ import { MERGED } from "./bindings.ts";
 import { signature } from "./equal_values.ts";
 import { isForApp, isScalar } from "./read_inputs.ts";
 import { type Run, vnodeAt } from "./side_run.ts";
-import type { Session } from "./question.ts";
+import type { Question } from "./question.ts";
 
 type Slot = (...args: unknown[]) => unknown;
 
@@ -35,19 +35,19 @@ export function isCached({ seen: { result } }: Run, spot: Spot): boolean {
 }
 
 /** The run of the one call of a slot that makes a vnode, and the vnode's place in what it gives. */
-export function slotRunOf(session: Session, spot: Spot): [Run, Spot] | undefined {
+export function slotRunOf(question: Question, spot: Spot): [Run, Spot] | undefined {
   const top = topOf(spot);
   const lineage = [...new Set(lineageOf(spot).map(({ instance }) => instance))];
   const above = lineage.slice(1, lineage.indexOf(writerOf(spot))).slice(0, MAX_ABOVE);
   for (const instance of above) {
-    if (!session.hasTime() || !session.mayRender(instance)) return undefined;
-    const [found, other] = slotCalls(session, instance, lineage).flatMap(([slot, args, made]) =>
+    if (!question.hasTime() || !question.mayRender(instance)) return undefined;
+    const [found, other] = slotCalls(question, instance, lineage).flatMap(([slot, args, made]) =>
       routesTo(top.vnode, made).map((route) => ({ slot, args, route }))
     );
     if (other) return undefined;
-    if (!found || !session.mayRender(instance)) continue;
+    if (!found || !question.mayRender(instance)) continue;
     const call = () => vnodeAt(found.slot(...found.args), found.route);
-    const run = session.slot(
+    const run = question.slot(
       spot,
       instance,
       () => renderAside(instance, lineage, call),
@@ -69,10 +69,10 @@ function within(top: Spot, spot: Spot): Spot {
 }
 
 /** Each call that a component's render makes of its slots. */
-function slotCalls(session: Session, instance: Instance, writers: Instance[]) {
+function slotCalls(question: Question, instance: Instance, writers: Instance[]) {
   const calls: [Slot, args: unknown[], made: unknown][] = [];
   const slots = Object.entries(instance.slots ?? {}) as [string, Slot][];
-  const heard = slots.filter(([, slot]) => typeof slot === "function").map(([name, slot]) => [
+  const wrapped = slots.filter(([, slot]) => typeof slot === "function").map(([name, slot]) => [
     name,
     new Proxy(slot, {
       apply(slot, self, args) {
@@ -81,13 +81,13 @@ function slotCalls(session: Session, instance: Instance, writers: Instance[]) {
       },
     }),
   ]);
-  if (!heard.length) return calls;
+  if (!wrapped.length) return calls;
   const render = () =>
     withPatches((patches) => {
-      patches.assign(instance.slots!, Object.fromEntries(heard));
+      patches.assign(instance.slots!, Object.fromEntries(wrapped));
       return renderAside(instance, writers);
     });
-  session.run(render, [], { authors: [instance, ...writers.filter((each) => !isLibrary(each))] });
+  question.run(render, [], { authors: [instance, ...writers.filter((each) => !isLibrary(each))] });
   // A library may call a slot once to look, and once to render.
   return Map.groupBy(calls, ([slot]) => slot).values().flatMap((own) =>
     new Map(own.map((call) => [signature(call[1][0] ?? {}), call])).values()

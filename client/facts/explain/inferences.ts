@@ -10,13 +10,13 @@ import { eachMember, isPlain } from "../../values/shape.ts";
 import { isLibrary, nameOf } from "../../vue/component.ts";
 import { type Spot, spotsBelow, writerOf } from "../../vue/lineage.ts";
 import type { Instance } from "../../vue/types.ts";
-import { entrancesAbove, isWrittenByApp, MERGED, type Part, propsGiven } from "./bindings.ts";
+import { appTagsAbove, isWrittenByApp, MERGED, type Part, propsGiven } from "./bindings.ts";
 import { isScalar } from "./read_inputs.ts";
 import { originFact } from "./libraries.ts";
 import { isDistinctive, isEqual } from "./equal_values.ts";
 import type { Names } from "./names.ts";
 import type { Tracer } from "./tracer.ts";
-import { waysFrom } from "./object_paths.ts";
+import { pathsFrom } from "./object_paths.ts";
 
 /** A prop on one of the app's tags, or a field within it. */
 type Given = [tag: Spot, name: string, part?: Part];
@@ -36,12 +36,12 @@ export function inferProp(
   value: unknown,
   instance: Instance,
 ): void {
-  const { graph } = tracer.session;
+  const { graph } = tracer.question;
   if (graph.leadsOn(fact) || !isScalar(value) || MERGED.test(name)) return;
   const origin = originOfText(String(value));
   if (origin) return graph.link(fact, originFact(graph, origin), EQUAL);
 
-  const tags = entrancesAbove(instance).slice(0, MAX_TAGS).filter(isLibraryTag);
+  const tags = appTagsAbove(instance).slice(0, MAX_TAGS).filter(isLibraryTag);
   const searches = [
     ...tags.map((tag) => () => equalProps(tag, name, value)),
     ...tags.map((tag) => () => equalFields(tag, value)),
@@ -72,9 +72,9 @@ function equalProps(tag: Spot, name: string, value: unknown): Given[] {
 
 function equalFields(tag: Spot, value: unknown): Given[] {
   if (!isDistinctive(value)) return [];
-  return [...waysFrom(propsGiven(tag.vnode), 4)].flatMap(([raw, way]) =>
+  return [...pathsFrom(propsGiven(tag.vnode), 4)].flatMap(([raw, reached]) =>
     equalMembers(raw, value).map((leaf): Given => {
-      const { start, keys } = way();
+      const { start, keys } = reached();
       return [tag, start, { keys: [...keys, leaf.key], leaf }];
     })
   );
@@ -101,7 +101,7 @@ function tagsWithin(top: Spot): Spot[] {
  */
 export function originalField(names: Names, copy: Read, wrappers: unknown[]): Read | undefined {
   for (const wrapper of wrappers) {
-    const [only, other] = [...waysFrom([[0, wrapper]], 1)].flatMap(([raw]) =>
+    const [only, other] = [...pathsFrom([[0, wrapper]], 1)].flatMap(([raw]) =>
       equalMembers(raw, copy.value).filter(({ key }) =>
         (key === copy.key || isDistinctive(copy.value)) && names.of(raw)
       )
@@ -113,14 +113,14 @@ export function originalField(names: Names, copy: Read, wrappers: unknown[]): Re
 /** A select shows the label of what its model holds, and most copy that label in a watcher. */
 export function inferModel(tracer: Tracer, root: Fact, element: Element, text: Spot): void {
   if (isWrittenByApp(text) || element.closest("[role=option], [role=listbox], label")) return;
-  const select = entrancesAbove(text.instance).slice(0, MAX_TAGS).filter(isLibraryTag)
+  const select = appTagsAbove(text.instance).slice(0, MAX_TAGS).filter(isLibraryTag)
     .find(({ vnode }) => SELECT.test(nameOf(vnode.component!)));
   const [name] =
     (select ? propsGiven(select.vnode) : []).find(([name, value]) =>
       /^(model-?)?value$/i.test(name) && [value ?? ""].flat().some((each) => each !== "")
     ) ?? [];
   const how = { kind: "guardedBy", basis: "inferred" } as const;
-  if (name) tracer.session.graph.link(root, tracer.binding(select!, name), how);
+  if (name) tracer.question.graph.link(root, tracer.binding(select!, name), how);
 }
 
 /** Links a library's classes to the props that they spell, as `text-error` does `color="error"`. */
@@ -133,6 +133,6 @@ export function inferClasses(tracer: Tracer, fact: Fact, classes: unknown, spot:
     const word = value === true || value === "" ? name : value;
     if (typeof word !== "string" || word.length < 2 || !(camelize(name) in writer.props)) continue;
     if (NOT_A_STYLE.test(name) || !tokens.some((each) => each.endsWith(hyphenate(word)))) continue;
-    tracer.session.graph.link(fact, tracer.prop(writer, name), EQUAL);
+    tracer.question.graph.link(fact, tracer.prop(writer, name), EQUAL);
   }
 }

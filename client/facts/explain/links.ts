@@ -5,8 +5,8 @@ import { isObject, isRef } from "../../vue/reactivity.ts";
 import type { Instance } from "../../vue/types.ts";
 import { type Input, isByApp } from "./read_inputs.ts";
 import { type Known, knownAmong, originFact } from "./libraries.ts";
-import type { Session } from "./question.ts";
-import { type Way, wayTo } from "./object_paths.ts";
+import type { Question } from "./question.ts";
+import { type ObjectPath, pathTo } from "./object_paths.ts";
 import { appFrames } from "../../source/frames.ts";
 
 /** Where a read was made: in which component, and among which other reads, likeliest holders first. */
@@ -28,17 +28,17 @@ export type FollowRead = (read: Input, context: Context, carries: boolean) => Fa
 
 /** Links facts to reads. */
 export class Links {
-  constructor(private readonly session: Session, private readonly factOf: FollowRead) {}
+  constructor(private readonly question: Question, private readonly factOf: FollowRead) {}
 
   /** Links a fact to a field of an object that it only hands on. */
   passOn(fact: Fact, leaf: Read, context: Context, wanted?: string): void {
-    const way = this.readBehind(leaf.target, context);
+    const reached = this.readBehind(leaf.target, context);
     // The code that reads a prop says nothing of where a library got it.
-    const error = way?.start.error ??
+    const error = reached?.start.error ??
       (fact.kind === "binding" && !fact.tag ? undefined : leaf.error);
     const to = this.factOf({ ...leaf, error }, context, true);
     const how = { kind: "sameObject", basis: "observed", carries: true, wanted } as const;
-    this.session.graph.link(fact, to, how, way?.start.error);
+    this.question.graph.link(fact, to, how, reached?.start.error);
   }
 
   /** Links a fact to some inputs, and to what a library says of any of the reads beside them. */
@@ -67,20 +67,20 @@ export class Links {
     for (
       const input of listed.toReversed().sort((a, b) => +isObject(a.value) - +isObject(b.value))
     ) {
-      if (facts.size && this.session.graph.isFull) break;
+      if (facts.size && this.question.graph.isFull) break;
       facts.set(input, this.factOf(input, context, Boolean(carries)));
     }
     for (const input of listed.filter((each) => facts.has(each))) {
       const how = { kind: "reads", basis: "observed", carries } as const;
-      this.session.graph.link(fact, facts.get(input)!, how, input.error);
+      this.question.graph.link(fact, facts.get(input)!, how, input.error);
     }
     if (others.length > facts.size) fact.more = others.length - facts.size;
   }
 
   /** Links a fact to what a library says of a read. */
   linkKnown(fact: Fact, { read, origin }: Known): void {
-    const to = originFact(this.session.graph, origin);
-    this.session.graph.link(fact, to, { kind: "reads", basis: "observed" }, read.error);
+    const to = originFact(this.question.graph, origin);
+    this.question.graph.link(fact, to, { kind: "reads", basis: "observed" }, read.error);
   }
 
   /** Links a fact to one thing that it read. */
@@ -88,18 +88,18 @@ export class Links {
     const to = this.factOf(read, context, Boolean(how.carries));
     const frames = code ? [{ file: "", code }] : undefined;
     const link = { kind: "reads", basis: "observed", frames, ...how } as const;
-    this.session.graph.link(fact, to, link, code ? undefined : read.error);
+    this.question.graph.link(fact, to, link, code ? undefined : read.error);
   }
 
   /** The read that first gave a run an object: of a ref, a computed, a prop or a setup binding. */
-  readBehind(target: object, { reads }: Context): Way<Read> | undefined {
+  readBehind(target: object, { reads }: Context): ObjectPath<Read> | undefined {
     const isStart = ({ target, value }: Read) =>
-      isObject(value) && !isRef(value) && (isRef(target) || this.session.ownerOf(target));
+      isObject(value) && !isRef(value) && (isRef(target) || this.question.ownerOf(target));
     for (const group of reads) {
       // A library may hold the app's object too, in a ref that the app knows nothing of.
       const starts = group.filter(isStart).reverse().sort((a, b) => +isByApp(b) - +isByApp(a));
-      const way = wayTo(target, starts.map((read) => [read, read.value]));
-      if (way) return way;
+      const reached = pathTo(target, starts.map((read) => [read, read.value]));
+      if (reached) return reached;
     }
   }
 }

@@ -3,7 +3,7 @@ import { eachMember, isData } from "../../values/shape.ts";
 import { isObject, isRef, toRaw } from "../../vue/reactivity.ts";
 
 /** How an object is reached from one of several starting points. */
-export interface Way<Start> {
+export interface ObjectPath<Start> {
   start: Start;
   keys: unknown[];
   /** The raw objects passed, from the start's own down to the one that was found. */
@@ -19,11 +19,11 @@ interface Visit<Start> {
 
 const MAX_VISITS = 60_000;
 
-/** The ways to every object within `depth` keys of some values, shortest first. */
-export function* waysFrom<Start>(
+/** The paths to every object within `depth` keys of some values, shortest first. */
+export function* pathsFrom<Start>(
   starts: Iterable<[Start, unknown]>,
   depth: number,
-): Generator<[raw: object, way: () => Way<Start>]> {
+): Generator<[raw: object, path: () => ObjectPath<Start>]> {
   const seen = new Set<object>();
   let level: Visit<Start>[] = [];
   const add = (value: unknown, start: Start, parent?: Visit<Start>, key?: unknown) => {
@@ -35,7 +35,7 @@ export function* waysFrom<Start>(
   for (; level.length; depth--) {
     const visits = level;
     level = [];
-    for (const visit of visits) yield [visit.raw, () => wayOf(visit)];
+    for (const visit of visits) yield [visit.raw, () => pathOf(visit)];
     for (const visit of depth > 0 ? visits : []) {
       if (isData(visit.raw)) {
         eachMember(visit.raw, (value, key) => add(value, visit.start, visit, key));
@@ -44,20 +44,20 @@ export function* waysFrom<Start>(
   }
 }
 
-/** The shortest way from some values to a raw object. */
-export function wayTo<Start>(
+/** The shortest path from some values to a raw object. */
+export function pathTo<Start>(
   target: object,
   starts: Iterable<[Start, unknown]>,
   depth = 6,
-): Way<Start> | undefined {
-  for (const [raw, way] of waysFrom(starts, depth)) if (raw === target) return way();
+): ObjectPath<Start> | undefined {
+  for (const [raw, path] of pathsFrom(starts, depth)) if (raw === target) return path();
 }
 
-function wayOf<Start>(visit: Visit<Start>): Way<Start> {
-  const way: Way<Start> = { start: visit.start, keys: [], objects: [] };
+function pathOf<Start>(visit: Visit<Start>): ObjectPath<Start> {
+  const path: ObjectPath<Start> = { start: visit.start, keys: [], objects: [] };
   for (let at: Visit<Start> | undefined = visit; at; at = at.parent) {
-    way.objects.unshift(at.raw);
-    if (at.parent && !isRef(at.parent.raw)) way.keys.unshift(at.key);
+    path.objects.unshift(at.raw);
+    if (at.parent && !isRef(at.parent.raw)) path.keys.unshift(at.key);
   }
-  return way;
+  return path;
 }

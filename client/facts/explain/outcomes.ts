@@ -22,10 +22,10 @@ import {
   resembles,
   selectorOf,
 } from "./equal_values.ts";
-import type { Session } from "./question.ts";
+import type { Question } from "./question.ts";
 import { type Context, type Links, MAX_INPUTS } from "./links.ts";
 import type { Tracer } from "./tracer.ts";
-import { wayTo } from "./object_paths.ts";
+import { pathTo } from "./object_paths.ts";
 
 /** A value that a render or a computed gave. */
 export interface Outcome {
@@ -49,11 +49,11 @@ const MAX_UNDECIDED = 12;
 
 /** Links values to their inputs. */
 export class Outcomes {
-  #session: Session;
+  #question: Question;
   #links: Links;
 
-  constructor({ session, links }: Tracer) {
-    this.#session = session;
+  constructor({ question, links }: Tracer) {
+    this.#question = question;
     this.#links = links;
   }
 
@@ -93,20 +93,20 @@ export class Outcomes {
       ...new Set([...wholes, ...inputsAmong(own, (read) => toRaw(read.value) === toRaw(value))]),
     ].filter((input) => !copied.has(toRaw(input.value)));
     // What a library reads when the app calls it counts, if it is the app's or leads on.
-    const lent = inputsAmong(
+    const indirect = inputsAmong(
       reads.filter((read) => (name ? isForApp(read) : read.error) && !isByApp(read)),
     )
       .filter((read) => this.mayLeadToApp(read));
     const isWhole = !part.keys.length || part.keys.at(-1) === "length";
-    if (isWhole && maker !== "function") this.#explainExpression(fact, outcome, inputs, lent);
-    else this.#explainPiece(fact, outcome, [...inputs, ...lent], isWhole);
+    if (isWhole && maker !== "function") this.#explainExpression(fact, outcome, inputs, indirect);
+    else this.#explainPiece(fact, outcome, [...inputs, ...indirect], isWhole);
   }
 
   /** All that an expression has read is an input of it. */
-  #explainExpression(fact: Fact, outcome: Outcome, inputs: Input[], lent: Input[]): void {
+  #explainExpression(fact: Fact, outcome: Outcome, inputs: Input[], indirect: Input[]): void {
     const { reads, earlier = [], value, context, name } = outcome;
     // The server asks for more when an expression has a name that no read accounts for.
-    const isPressed = fact.id in (this.#session.request.paths ?? {});
+    const isPressed = fact.id in (this.#question.request.paths ?? {});
     const operands = new Set(reads.filter(isByApp));
     const others = (isPressed || !inputs.length ? [...reads, ...earlier] : reads)
       .filter((read) => !operands.has(read));
@@ -114,7 +114,7 @@ export class Outcomes {
       !knownAmong(reads, value).length &&
       matchOf(value, { near: others, far: [], key: name, isSole: false });
     if (match) this.#linkMatch(fact, match, outcome);
-    const rest = lent.filter(({ target, key }) =>
+    const rest = indirect.filter(({ target, key }) =>
       !match || match.target !== target || match.key !== key
     );
     // Each attribute of a tag that reads a value has its own read of it.
@@ -156,7 +156,7 @@ export class Outcomes {
     // The other rows of a list were read too, and to name them would point away from this one.
     const listed = possible.length > MAX_UNDECIDED && !isWhole ? [] : possible;
     this.#links.linkAll(fact, listed, context, told, value);
-    if (possible.length > 1) this.#session.graph.unknown(fact, "undecided");
+    if (possible.length > 1) this.#question.graph.unknown(fact, "undecided");
   }
 
   /** A library's code reads much that is its own business. Only what may be the app's is followed. */
@@ -171,7 +171,7 @@ export class Outcomes {
     // A prop that equals a small number may have been read for a class, as a pager's page is.
     const isSole = name === TEXT && (inputsAmong(near).length === 1 ||
       !near.some((read) =>
-        this.#session.ownerOf(read.target) && isScalar(read.value) && `${read.value}` === value
+        this.#question.ownerOf(read.target) && isScalar(read.value) && `${read.value}` === value
       ));
     const match = matchOf(value, { near, far, key, isSole });
     if (match) {
@@ -194,7 +194,7 @@ export class Outcomes {
     const possible = [equal, shown, rest].find(({ length }) => length) ?? [];
     if (!possible.length || possible.length > MAX_UNDECIDED) return;
     this.#links.linkAll(fact, possible, context, [], value);
-    this.#session.graph.unknown(fact, "undecided");
+    this.#question.graph.unknown(fact, "undecided");
   }
 
   /** A library's classes or styles: those that it was handed whole, and those that it works out. */
@@ -209,7 +209,7 @@ export class Outcomes {
     for (const read of possible.slice(0, MAX_UNDECIDED)) {
       this.#links.link(fact, read, context, { basis: "inferred" });
     }
-    if (name === "style" && possible.length > 1) this.#session.graph.unknown(fact, "undecided");
+    if (name === "style" && possible.length > 1) this.#question.graph.unknown(fact, "undecided");
   }
 
   /**
@@ -218,12 +218,12 @@ export class Outcomes {
    */
   #mayBearOn(read: Read, { context, name }: Outcome): boolean {
     const { target, value } = read;
-    if (this.#session.names.of(target)) return true;
+    if (this.#question.names.of(target)) return true;
     if (isObject(value) && !Array.isArray(value)) {
-      const isOwnProp = this.#session.ownerOf(target) === context.instance;
+      const isOwnProp = this.#question.ownerOf(target) === context.instance;
       if (name || !(isComputed(target) || isOwnProp)) return false;
     }
-    if (isRef(target) || this.#session.ownerOf(target)) return this.mayLeadToApp(read);
+    if (isRef(target) || this.#question.ownerOf(target)) return this.mayLeadToApp(read);
     const start = this.#links.readBehind(target, context)?.start;
     return start !== undefined && !isRef(start.target) && !this.#isDefault(start);
   }
@@ -236,16 +236,16 @@ export class Outcomes {
 
   /** Whether a read is of a prop that a library's component was not given. */
   #isDefault({ target, key }: Read): boolean {
-    const owner = this.#session.ownerOf(target);
+    const owner = this.#question.ownerOf(target);
     return owner !== undefined && isLibrary(owner) && !keyGiven(owner.vnode!, String(key));
   }
 
   /** Whether a read is of the app's state, or of a prop or a computed that may lead there. */
   mayLeadToApp(read: Read): boolean {
     const { target } = read;
-    const session = this.#session;
-    if (session.ownerOf(target)) return read.key !== undefined && !this.#isDefault(read);
-    return isComputed(target) || session.names.of(target) !== undefined;
+    const question = this.#question;
+    if (question.ownerOf(target)) return read.key !== undefined && !this.#isDefault(read);
+    return isComputed(target) || question.names.of(target) !== undefined;
   }
 
   /** Whether a run hands on the very object that was read, and has not made it. */
@@ -255,8 +255,8 @@ export class Outcomes {
     // A render that is run again makes its objects anew, but a computed's cache has the old ones.
     return name !== "" ||
       this.#links.readBehind(leaf!.target, context) !== undefined ||
-      wayTo(leaf!.target, reads.flatMap(({ target, value }) => [[0, value], [0, target]])) !==
+      pathTo(leaf!.target, reads.flatMap(({ target, value }) => [[0, value], [0, target]])) !==
         undefined ||
-      this.#session.names.of(leaf!.target)?.kind === "plain";
+      this.#question.names.of(leaf!.target)?.kind === "plain";
   }
 }

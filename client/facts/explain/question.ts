@@ -33,7 +33,7 @@ const BUDGET_MS = 2000;
 const MAX_HOMES = 4, LONG_LIST = 200;
 
 /** One question's capture. It is used within one synchronous step. */
-export class Session {
+export class Question {
   readonly graph: Graph;
   /** Why no render may be run, if none may. */
   readonly refusal?: NoReplay;

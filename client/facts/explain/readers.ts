@@ -34,7 +34,7 @@ export class Readers {
    * @param isOfValue Whether a read is of the fact's value.
    */
   link(from: Fact, readers: object[], depth: number, isOfValue: (read: Read) => boolean): void {
-    const { graph } = this.tracer.session;
+    const { graph } = this.tracer.question;
     const groups = [
       ...Map.groupBy(new Set(readers), (reader) => this.#likenessOf(reader)).values(),
     ];
@@ -46,7 +46,7 @@ export class Readers {
       });
       // Only a run tells whether a component has read it, or a slot that another has written.
       const top = fact.slotsOf && rootSpot(this.effects.get(first)![0]);
-      const reads = top && this.tracer.session.render(top)?.seen.reads.filter(isOfValue) || [];
+      const reads = top && this.tracer.question.render(top)?.seen.reads.filter(isOfValue) || [];
       const stacks = new Set(reads.map(({ error }) => error?.stack));
       for (const stack of stacks.size ? [...stacks].slice(0, MAX_PLACES) : [undefined]) {
         graph.link(from, fact, { kind: "readBy", basis: "observed" }, { stack });
@@ -67,7 +67,7 @@ export class Readers {
       return idOf(effect[0].type, effect[1], effect[1] ? "" : slotWritersIn(effect[0])[0]?.type);
     }
     if (!isComputed(reader)) return "";
-    const name = this.tracer.session.names.of(reader);
+    const name = this.tracer.question.names.of(reader);
     if (!name) return String(getterOf(reader));
     return typeof name.owner === "string"
       ? [name.owner, ...name.keys].join()
@@ -75,7 +75,7 @@ export class Readers {
   }
 
   #computed(computed: Computed): Fact {
-    return this.tracer.sources.states.named(computed, "derived", [], () => peek(computed));
+    return this.tracer.facts.states.named(computed, "derived", [], () => peek(computed));
   }
 
   #effect(effect: object): Fact {

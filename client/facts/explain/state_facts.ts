@@ -10,7 +10,7 @@ import { injectionsOf } from "../../adapters/provides.ts";
 import { isCustomRef, isReactive, isRef, toRaw } from "../../vue/reactivity.ts";
 import { isVNode } from "../../vue/tree.ts";
 import type { Instance, VNode } from "../../vue/types.ts";
-import { entrancesAbove, keyGiven } from "./bindings.ts";
+import { appTagsAbove, keyGiven } from "./bindings.ts";
 import { describe } from "../../source/components.ts";
 import { idOf } from "./fact_graph.ts";
 import { inferProp } from "./inferences.ts";
@@ -18,21 +18,21 @@ import { type Input, isByApp, isPlainOfLibrary, isScalar } from "./read_inputs.t
 import { linkOrigin, originFact, originOfName } from "./libraries.ts";
 import type { Name } from "./names.ts";
 import type { Read } from "../../replay/reads.ts";
-import type { Session } from "./question.ts";
+import type { Question } from "./question.ts";
 import type { Context } from "./links.ts";
 import { looksOf, tagOf } from "./tags.ts";
 import type { Tracer } from "./tracer.ts";
-import { type Way, wayTo } from "./object_paths.ts";
+import { type ObjectPath, pathTo } from "./object_paths.ts";
 import { depthOfApp } from "../../source/frames.ts";
 
 const MAX_RECORD = 8, MAX_FIRST_READS = 100, MAX_NEAR_READS = 500;
 
 /** Makes the facts about state. */
-export class States {
-  #session: Session;
+export class StateFacts {
+  #question: Question;
 
   constructor(private readonly tracer: Tracer) {
-    this.#session = tracer.session;
+    this.#question = tracer.question;
   }
 
   /** A fact about a ref or an object, or some keys below it, under its name if it has one. */
@@ -41,9 +41,9 @@ export class States {
     kind: Fact["kind"],
     keys: unknown[],
     read: () => unknown,
-    name: Name | null | undefined = this.#session.names.of(target),
+    name: Name | null | undefined = this.#question.names.of(target),
   ): Fact {
-    const { graph } = this.#session;
+    const { graph } = this.#question;
     const path = [...name?.keys ?? [], ...keys];
     const { owner } = name ?? {};
     return {
@@ -58,12 +58,12 @@ export class States {
 
   /**
    * A ref, or a field of an object.
-   * @param way How the code that read it got at its object. It is named by that, where it can be.
+   * @param reached How the code that read it got at its object. It is named by that, where it can be.
    */
-  of(read: Input, context: Context, carries: boolean, way?: Way<Read>): Fact {
-    const { graph, names } = this.#session;
+  of(read: Input, context: Context, carries: boolean, reached?: ObjectPath<Read>): Fact {
+    const { graph, names } = this.#question;
     const { target, key, value, others } = read;
-    if (this.#session.scopeOf(target) && isReactive(value)) {
+    if (this.#question.scopeOf(target) && isReactive(value)) {
       return this.of(
         { target: toRaw(value) as object, value, error: read.error },
         context,
@@ -71,7 +71,7 @@ export class States {
       );
     }
     const keys = key === undefined ? [] : [key];
-    const name = this.#nameOf(target, context, way);
+    const name = this.#nameOf(target, context, reached);
     if (name?.kind === "route" && !name.keys.length && (key ?? "matched") === "matched") {
       const fullPath = () => Reflect.get(isRef(target) ? value as object : target, "fullPath");
       return graph.add(this.named(target, "state", ["fullPath"], fullPath));
@@ -87,7 +87,7 @@ export class States {
     return graph.add(fact, () => {
       const owner = typeof name?.owner === "object" ? name.owner : undefined;
       if (origin) linkOrigin(graph, fact, origin);
-      const objects = way?.objects ?? name?.objects ?? [];
+      const objects = reached?.objects ?? name?.objects ?? [];
       const row = objects[objects.findLastIndex(Array.isArray) + 1];
       // A row tells more of where it was written than a small object inside it does.
       if (!others && key !== undefined) {
@@ -95,8 +95,8 @@ export class States {
       }
       if (!name) {
         // The code that read it has a name for it, unless that code is a library's.
-        const isFromRef = way && !names.of(way.start.target) && isRef(way.start.target);
-        const first = isFromRef ? way : firstWayTo(target, context);
+        const isFromRef = reached && !names.of(reached.start.target) && isRef(reached.start.target);
+        const first = isFromRef ? reached : firstPathTo(target, context);
         const start = first?.start ?? read;
         if (first) fact.path = graph.path([...first.keys, ...keys]);
         fact.holder = isFromRef
@@ -104,12 +104,12 @@ export class States {
           : fact.holder ?? (read.isPlain ? "plain" : "reactive");
         if (isByApp(start) && !isPlainOfLibrary(start)) graph.locate(fact, start.error);
       }
-      this.#noteInjection(fact, context.instance, way?.start.target ?? target, key);
+      this.#noteInjection(fact, context.instance, reached?.start.target ?? target, key);
       if (isRef(target)) this.#linkModel(fact, target, value, owner ?? context.instance, name);
       const writer = this.#writerOf(target, context);
       if (writer) return this.#linkProps(fact, writer, read, context.instance);
       if (name ? name.kind !== "route" : carries || isByApp(read)) {
-        this.#addOrigin(fact, read, way, name);
+        this.#addOrigin(fact, read, reached, name);
       }
       if (!name && carries && value && !isByApp(read)) {
         inferProp(this.tracer, fact, String(key ?? ""), value, context.instance);
@@ -120,12 +120,12 @@ export class States {
   #addOrigin(
     fact: Fact,
     { target, key, value, others }: Input,
-    way?: Way<Read>,
+    reached?: ObjectPath<Read>,
     name?: Name,
   ): void {
-    const start = way && isRef(way.start.target) ? [way.start.target] : [];
+    const start = reached && isRef(reached.start.target) ? [reached.start.target] : [];
     const steps = stepsThrough(
-      name?.objects ?? [...start, ...way?.objects ?? [target]],
+      name?.objects ?? [...start, ...reached?.objects ?? [target]],
       key,
       value,
     );
@@ -133,40 +133,40 @@ export class States {
     const list = steps.findLastIndex(({ holder }) => Array.isArray(holder));
     if (others && list > 0) steps.length = list;
     else if (others) return;
-    this.#session.origins?.add(fact, { way: steps, owner: name?.owner });
+    this.#question.origins?.add(fact, { way: steps, owner: name?.owner });
   }
 
   /** An object may be held in several places. It is named by the one through which it was read. */
-  #nameOf(target: object, { reads }: Context, way?: Way<Read>): Name | undefined {
-    const { names } = this.#session;
-    const owner = this.#session.scopeOf(target);
+  #nameOf(target: object, { reads }: Context, reached?: ObjectPath<Read>): Name | undefined {
+    const { names } = this.#question;
+    const owner = this.#question.scopeOf(target);
     if (owner) return { owner, kind: "plain", keys: [] };
     const own = names.of(target);
     if (typeof own?.owner === "string" && own.kind !== "route") {
       const near = reads.flatMap((group) => group.length > MAX_NEAR_READS ? [] : group).reverse();
-      const inner = own.kind === "state" && wayTo(target, near.map((read) => [read, read.value]));
+      const inner = own.kind === "state" && pathTo(target, near.map((read) => [read, read.value]));
       const holder = inner && names.of(inner.start.target);
       if (!holder || holder.kind !== "state") return own;
       const { key } = inner.start;
       return below(holder, key === undefined ? inner : { ...inner, keys: [key, ...inner.keys] });
     }
-    if (!way) return own;
-    const { start: first } = way;
+    if (!reached) return own;
+    const { start: first } = reached;
     const start = names.of(isRef(first.target) ? first.target : toRaw(first.value) as object);
-    // A composable's private ref has a name in the source, and a library that it is lent to has none.
+    // A composable's private ref has a name in the source, and a library that it is passed to has none.
     const isPrivate = kindOf(first.target) === "ref" && depthOfApp(first.error) === 0;
     if (!start) return isPrivate && typeof own?.owner === "object" ? undefined : own;
-    if (start.kind !== "plain") return below(start, way);
+    if (start.kind !== "plain") return below(start, reached);
     // Several components may import one constant.
     const importer = Object.getOwnPropertyDescriptor(first.target, String(first.key))?.get &&
-      this.#session.scopeOf(first.target);
+      this.#question.scopeOf(first.target);
     const name = importer ? { ...start, owner: importer, keys: [first.key] } : start;
-    return { ...below(name, way), kind: own?.kind ?? "plain" };
+    return { ...below(name, reached), kind: own?.kind ?? "plain" };
   }
 
   #recordOf(holder: object): Fact["record"] {
-    if (!isPlain(holder) || this.#session.ownerOf(holder)) return undefined;
-    const { view } = this.#session.graph;
+    if (!isPlain(holder) || this.#question.ownerOf(holder)) return undefined;
+    const { view } = this.#question.graph;
     const members: [string, string][] = [];
     eachMember(holder, (value, key) => {
       if (members.length >= MAX_RECORD || !isScalar(value)) return;
@@ -178,14 +178,14 @@ export class States {
   #noteInjection(fact: Fact, reader: Instance, target: object, key: unknown): void {
     for (const instance of new Set([reader, reader.vnode?.ctx])) {
       if (!instance || isLibrary(instance)) continue;
-      const own = this.#session.scopeOf(target) === instance && String(key);
+      const own = this.#question.scopeOf(target) === instance && String(key);
       const bindings = stateOf(instance);
       const found = injectionsOf(instance, bindings)
         .find(({ binding }) => own ? binding.name === own : toRaw(binding.source) === target);
       if (!found) continue;
       const { key: provided, provider } = found;
       fact.injected = {
-        key: this.#session.graph.view.text(provided, 60),
+        key: this.#question.graph.view.text(provided, 60),
         provider: provider && describe(provider),
       };
       return;
@@ -205,7 +205,7 @@ export class States {
       (models.length === 1 ? models[0] : models.find((prop) => prop === "modelValue"));
     if (!model) return;
     const basis = isCustomRef(ref) ? "compiled" : "inferred";
-    this.#session.graph.link(fact, this.tracer.prop(owner, model), {
+    this.#question.graph.link(fact, this.tracer.prop(owner, model), {
       kind: "sameContents",
       basis,
       carries: true,
@@ -222,10 +222,10 @@ export class States {
   }
 
   #linkProps(fact: Fact, vnode: VNode, { key }: Read, reader: Instance): void {
-    const { graph } = this.#session;
+    const { graph } = this.#question;
     const author = describe(vnode.ctx!);
     // A vnode that is never mounted has no place in the tree, but the tag that it was given to has.
-    const host = entrancesAbove(reader).find((spot) => writerOf(spot) === vnode.ctx);
+    const host = appTagsAbove(reader).find((spot) => writerOf(spot) === vnode.ctx);
     const binding: Fact = {
       id: `${fact.id}/given`,
       kind: "binding",
@@ -243,7 +243,7 @@ export class States {
 
   /** A library's copy of a field of the app's. */
   copyOf({ target, key }: Read, original: Fact): Fact {
-    const { graph } = this.#session;
+    const { graph } = this.#question;
     return graph.add(
       { id: idOf(target, key), kind: "state" },
       (copy) =>
@@ -252,14 +252,14 @@ export class States {
   }
 }
 
-/** The name of what a way leads to, from the name of its start. */
-function below(start: Name, { keys, objects }: Way<Read>): Name {
+/** The name of what a path leads to, from the name of its start. */
+function below(start: Name, { keys, objects }: ObjectPath<Read>): Name {
   const all = new Set([...start.objects ?? [], ...objects]);
   return { ...start, keys: [...start.keys, ...keys], objects: [...all] };
 }
 
-/** The way to an object from the first reactive one, read by the app, that holds it. */
-function firstWayTo(target: object, { reads }: Context): Way<Read> | undefined {
+/** The path to an object from the first reactive one, read by the app, that holds it. */
+function firstPathTo(target: object, { reads }: Context): ObjectPath<Read> | undefined {
   const own = (reads.findLast(({ length }) => length) ?? []).slice(0, MAX_FIRST_READS).filter((
     read,
   ) => !read.isPlain && read.target !== target && !isRef(read.target));
@@ -267,7 +267,7 @@ function firstWayTo(target: object, { reads }: Context): Way<Read> | undefined {
     const read of new Map(own.toReversed().map((each) => [each.target, each])).values().toArray()
       .reverse()
   ) {
-    const way = wayTo(target, [[read, read.target]], 4);
-    if (way && isByApp(read)) return way;
+    const reached = pathTo(target, [[read, read.target]], 4);
+    if (reached && isByApp(read)) return reached;
   }
 }

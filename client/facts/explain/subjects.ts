@@ -55,7 +55,7 @@ export class Subject {
   #graph: Graph;
 
   constructor(private readonly tracer: Trace, readonly root: Fact) {
-    this.#graph = tracer.session.graph;
+    this.#graph = tracer.question.graph;
   }
 
   #from(to: Fact): void {
@@ -74,16 +74,16 @@ export class Subject {
     if (what === "text") {
       inferModel(this.tracer, this.root, element, textsBelow(spot).next().value?.[0] ?? spot);
     }
-    this.#entrance(spot);
+    this.#linkAppTag(spot);
   }
 
   /** The app's tag that a vnode is, or lies in. It is all that can be said of a library's own value. */
-  #entrance(spot: Spot): void {
-    const entrance = lineageOf(spot).find((each) =>
+  #linkAppTag(spot: Spot): void {
+    const appTag = lineageOf(spot).find((each) =>
       isWrittenByApp(each) && (each === spot || each.vnode.component)
     );
-    if (!entrance) return;
-    this.#graph.link(this.root, this.tracer.binding(entrance, TAG), {
+    if (!appTag) return;
+    this.#graph.link(this.root, this.tracer.binding(appTag, TAG), {
       kind: "cameFrom",
       basis: "observed",
     });
@@ -178,7 +178,7 @@ export class Subject {
     const obstacle = obstacleTo(element);
     const cause = obstacle?.by ?? element;
     const spot = nearestSpot(cause);
-    if (spot) this.#entrance(spot);
+    if (spot) this.#linkAppTag(spot);
     const isShown = spot && valueGiven(spot.vnode, "v-show");
     if (
       spot && (!obstacle || (obstacle.property === "display" && !isShown)) &&
@@ -208,7 +208,7 @@ export class Subject {
     if (!block) {
       this.#graph.unknown(this.root, "no vnode");
       if (html) this.#from(this.tracer.binding(above, html));
-      else if (above) this.#entrance(above);
+      else if (above) this.#linkAppTag(above);
       return;
     }
     const [spot] = block;
@@ -228,7 +228,7 @@ export class Subject {
       );
     }
     for (const child of inner.slice(0, MAX_PIECES)) this.#withoutVNode(child, name);
-    if (!tag) this.#entrance(spot);
+    if (!tag) this.#linkAppTag(spot);
   }
 
   /** A component's prop or state; without `what`, all that it is given. */
@@ -239,7 +239,7 @@ export class Subject {
       for (const [name] of propsGiven(instance.vnode!).slice(0, MAX_BINDINGS)) {
         this.#from(tracer.prop(instance, name));
       }
-      return spot && this.#entrance(spot);
+      return spot && this.#linkAppTag(spot);
     }
     const [first, ...keys] = parsePath(what);
     const name = camelize(String(first)) in instance.props
@@ -258,7 +258,7 @@ export class Subject {
       );
     }
     const read = () => keys.reduce(stepInto, readName(instance, name));
-    const { reads } = tracer.session.run(read, tracer.session.bindingsOf(instance)).seen;
+    const { reads } = tracer.question.run(read, tracer.question.bindingsOf(instance)).seen;
     this.root.value = this.#graph.view.read(read, { budget: 160, keys: [name, ...keys] });
     this.root.owner = describe(instance);
     for (const input of inputsAmong(reads)) {

@@ -51,9 +51,9 @@ import { matchOf, signature } from "./equal_values.ts";
 import { Outcomes } from "./outcomes.ts";
 import type { Read } from "../../replay/reads.ts";
 import { type Run, vnodeAt } from "./side_run.ts";
-import { resultsOf, seenStale, type Session } from "./question.ts";
+import { type Question, resultsOf, seenStale } from "./question.ts";
 import { type Context, Links, MAX_INPUTS } from "./links.ts";
-import { Sources } from "./read_facts.ts";
+import { ReadFacts } from "./read_facts.ts";
 import type { Tracer } from "./tracer.ts";
 import { tagOf, writtenBy } from "./tags.ts";
 import { readPath, wantedReads } from "./wanted_paths.ts";
@@ -65,21 +65,21 @@ const MAX_LISTS = 5, LONG_LIST = 500;
 /** Stands for a value that a run no longer gives at all. */
 const LOST = Symbol("lost");
 
-/** Follows bindings and props. What they read is followed by `Sources`. */
+/** Follows bindings and props. What they read is followed by `ReadFacts`. */
 export class Trace implements Tracer {
   readonly links: Links;
-  readonly sources: Sources;
+  readonly facts: ReadFacts;
   readonly outcomes: Outcomes;
 
-  constructor(readonly session: Session) {
-    this.links = new Links(session, (...read) => this.sources.factOf(...read));
-    this.sources = new Sources(this);
+  constructor(readonly question: Question) {
+    this.links = new Links(question, (...read) => this.facts.factOf(...read));
+    this.facts = new ReadFacts(this);
     this.outcomes = new Outcomes(this);
   }
 
   /** What a render gave a vnode under a name, and where that came from. */
   binding(spot: Spot, name: string, part: Part = WHOLE, row?: number): Fact {
-    const { graph } = this.session;
+    const { graph } = this.question;
     const { vnode, instance } = spot;
     const path = [name.startsWith("v-") ? name : camelize(name), ...part.keys];
     const value = valueBelow(valueGiven(vnode, name), part.keys);
@@ -92,14 +92,14 @@ export class Trace implements Tracer {
       row,
     };
     return graph.add(fact, () => {
-      this.session.enter(instance);
+      this.question.enter(instance);
       if (isWrittenByApp(spot)) fact.tag = tagOf(spot, graph.view);
       // Most loops and branches have no part in an answer, so the server asks for those that do.
-      if (STRUCTURE.test(name) && !this.session.request.paths?.[fact.id]) {
+      if (STRUCTURE.test(name) && !this.question.request.paths?.[fact.id]) {
         return graph.unknown(fact, "not asked");
       }
       if (graph.isFull) return graph.unknown(fact, "too deep");
-      if (!this.session.hasTime()) return graph.unknown(fact, "out of time");
+      if (!this.question.hasTime()) return graph.unknown(fact, "out of time");
       const inherits = fallsThrough(spot, name) || isHandedOn(spot, name);
       if (inherits) this.#supply(fact, instance, name, part);
       const isAll = isLibrary(instance) && value === instance.attrs[name];
@@ -111,7 +111,7 @@ export class Trace implements Tracer {
 
   /** Links a binding to the loops, the branch and the slots that its vnode lies in. */
   surround(fact: Fact, spot: Spot): void {
-    const { graph } = this.session;
+    const { graph } = this.question;
     const guard = (to: Fact) => graph.link(fact, to, { kind: "guardedBy", basis: "compiled" });
     const written = writtenBy(writerOf(spot), spot);
     const lineage = lineageOf(spot);
@@ -131,7 +131,7 @@ export class Trace implements Tracer {
       );
       if (!outlet) continue;
       const [host, passed] = [this.binding(tag, TAG), this.binding(outlet, "v-slot")];
-      if (this.session.request.paths?.[passed.id]) this.surround(passed, outlet);
+      if (this.question.request.paths?.[passed.id]) this.surround(passed, outlet);
       graph.link(host, passed, { kind: "cameFrom", basis: "observed" });
       guard(host);
     }
@@ -139,7 +139,7 @@ export class Trace implements Tracer {
 
   /** A prop or an attribute that a component was given. */
   prop(instance: Instance, key: string, part: Part = WHOLE): Fact {
-    const { graph } = this.session;
+    const { graph } = this.question;
     const props = toRaw(instance.props);
     const isDeclared = props !== instance.attrs && camelize(key) in props;
     const name = isDeclared ? camelize(key) : key;
@@ -170,12 +170,12 @@ export class Trace implements Tracer {
 
   /** Links a fact to the binding on a component's tag, or for a root, to the call that made it. */
   #supply(fact: Fact, instance: Instance, name: string, part: Part): void {
-    const { graph } = this.session;
+    const { graph } = this.question;
     const how: Omit<Link, "from" | "to"> = { kind: "suppliedBy", basis: "observed", carries: true };
     const spot = spotOfInstance(instance);
     if (spot) {
       const shortcut = !isWrittenByApp(spot) && part.leaf &&
-        this.sources.givenByApp(part.leaf, spot.instance);
+        this.facts.givenByApp(part.leaf, spot.instance);
       return graph.link(fact, shortcut || this.binding(spot, name, part), how);
     }
     if (instance.parent) return graph.unknown(fact, "no replay");
@@ -188,19 +188,19 @@ export class Trace implements Tracer {
   }
 
   #follow(fact: Fact, spot: Spot, name: string, part: Part, value: unknown, merged: boolean): void {
-    const { session, links } = this;
-    const { graph } = session;
+    const { question, links } = this;
+    const { graph } = question;
     const isStatic = isHoisted(spot.vnode) || kindOfVNode(spot.vnode) === "static";
     if (isStatic && !STRUCTURE.test(name) || name === TAG && !fact.tag) return;
     // A library's template has this text as a literal, whatever the tag's attributes read.
     if (name === TEXT && !fact.tag && hasFixedText(spot.vnode)) return;
     const isSpared = fact.tag && !part.keys.length && (spot.vnode.component || name === "v-for") &&
-      !session.request.longLists && !session.rendered(spot.instance) && isInLongList(spot);
+      !question.request.longLists && !question.rendered(spot.instance) && isInLongList(spot);
     if (isSpared) graph.unknown(fact, "long list");
-    const own = isSpared ? undefined : session.render(spot);
+    const own = isSpared ? undefined : question.render(spot);
     const isMadeAbove = own && fact.tag && isHandedDown(own, spot);
-    const [run, place] = isMadeAbove && slotRunOf(session, spot) || [own, spot];
-    const started = !run && !session.refusal && outlastingOf(spot.instance);
+    const [run, place] = isMadeAbove && slotRunOf(question, spot) || [own, spot];
+    const started = !run && !question.refusal && outlastingOf(spot.instance);
     if (started) graph.unknown(fact, "starts work", started.kind, started);
     if (!run || this.#troubleWith(fact, run) || isCached(run, place)) {
       return this.#withoutRun(fact, spot, name, part, value);
@@ -275,7 +275,7 @@ export class Trace implements Tracer {
   /** A slot may show a text that was worked out before, where the tag that it belongs to was made. */
   #followClosure(fact: Fact, spot: Spot, value: unknown): void {
     const tag = lineageOf(spot).find(({ vnode }) => vnode.component && vnode.children);
-    const run = tag && !isWrittenByApp(tag) && this.session.render(tag);
+    const run = tag && !isWrittenByApp(tag) && this.question.render(tag);
     if (!run || run.seen.threw) return;
     const { reads } = run.spanOf(tag, "last");
     const read = matchOf(value, { near: reads, far: [], key: TEXT, isSole: false });
@@ -285,7 +285,7 @@ export class Trace implements Tracer {
 
   /** Reports a run that did not end well, or tried to change something. Returns whether it is of no use. */
   #troubleWith(fact: Fact, { seen: { threw, effects, released } }: Run): boolean {
-    const { graph, names } = this.session;
+    const { graph, names } = this.question;
     const effect = released ?? effects[0];
     if (effect) {
       const { kind, target, key, error } = effect;
@@ -315,7 +315,7 @@ export class Trace implements Tracer {
     const { instance } = spot;
     const reads = fact.tag ? [] : dependenciesOf(instance).reads;
     const context = { instance, reads: [reads] };
-    this.session.graph.unknown(fact, "no replay");
+    this.question.graph.unknown(fact, "no replay");
     if (!fact.tag) {
       const maker = "library";
       this.outcomes.explain(fact, { reads, value, whole: value, part, context, name, maker });
@@ -333,7 +333,7 @@ export class Trace implements Tracer {
     isWanted: (end: Read) => boolean,
     { leaf }: Part = WHOLE,
   ): Read[] {
-    return wantedReads(this.session, fact, writerOf(spot)).flatMap(({ wanted, reads, result }) => {
+    return wantedReads(this.question, fact, writerOf(spot)).flatMap(({ wanted, reads, result }) => {
       const isCall = typeof result === "function";
       const near = { ...context, reads: [reads, ...context.reads] };
       if (leaf && isObject(result) && this.links.readBehind(leaf.target, near)) {
@@ -353,13 +353,13 @@ export class Trace implements Tracer {
     const rows = childrenOfVNode(spot.vnode).length;
     const keysOf = (list: unknown): Key[] =>
       Array.isArray(list) ? [...list.keys()] : isPlain(list) ? Object.keys(toRaw(list)!) : [];
-    const paths = this.session.request.paths?.[fact.id]?.filter(({ inRow }) => inRow) ?? [];
+    const paths = this.question.request.paths?.[fact.id]?.filter(({ inRow }) => inRow) ?? [];
     // The server knows which of these lists the `v-for` names.
     const lists = paths.length ? reads.filter(({ value }) => keysOf(value).length === rows) : [];
     for (const { value, error } of lists.slice(0, MAX_LISTS)) {
       for (const { code: wanted, keys } of paths) {
         const path = [keysOf(value)[fact.row!], ...keys];
-        const end = readPath(this.session, writerOf(spot), () => toRaw(value), path).reads.at(-1);
+        const end = readPath(this.question, writerOf(spot), () => toRaw(value), path).reads.at(-1);
         const how = { basis: "compiled", carries: true, wanted } as const;
         const near = { ...context, reads: [reads, ...context.reads] };
         if (end) this.links.link(fact, { ...end, isPlain: false, error }, near, how);
@@ -375,13 +375,13 @@ export class Trace implements Tracer {
       : writtenBy(writer, spot).slice(1).filter(isLoop).slice(0, MAX_LISTS);
     const sources = lists.map((list) => {
       const rows = childrenOfVNode(list.vnode).length;
-      const reads = this.session.render(list)?.spanOf(list).reads ?? [];
+      const reads = this.question.render(list)?.spanOf(list).reads ?? [];
       return reads.filter(({ value }) => Array.isArray(value) && toRaw(value).length >= rows).slice(
         0,
         3,
       );
     });
-    const others = [run, this.session.rendered(writer)].map((each) => each?.seen.reads ?? []);
+    const others = [run, this.question.rendered(writer)].map((each) => each?.seen.reads ?? []);
     return {
       instance: spot.instance,
       reads: [...sources, own, ...new Set(others), resultsOf(writer)],

@@ -4,11 +4,11 @@ import type { Spot } from "../../vue/lineage.ts";
 import type { Instance } from "../../vue/types.ts";
 import type { Part } from "./bindings.ts";
 import type { Links } from "./links.ts";
-import type { Session } from "./question.ts";
+import type { Question } from "./question.ts";
 
 /** Makes facts, each linked to all that it comes from. */
 export interface Tracer {
-  readonly session: Session;
+  readonly question: Question;
   readonly links: Links;
   /** What a render gave a vnode under a name. */
   binding(spot: Spot, name: string, part?: Part): Fact;

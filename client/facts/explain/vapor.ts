@@ -31,7 +31,7 @@ export function explainVapor(
   element: Element,
   what?: string,
 ): void {
-  const { graph, refusal } = tracer.session;
+  const { graph, refusal } = tracer.question;
   if (what === "visibility" || refusal) return graph.unknown(root, "Vapor");
   const nodes = what === "text"
     ? nodesWithin([element])
@@ -51,7 +51,7 @@ function nodesWithin(roots: Node[]): Node[] {
   return roots.flatMap((node) => [node, ...nodesWithin([...node.childNodes])]);
 }
 
-function factOf({ session: { graph } }: Trace, author: Instance, node: Node, name: string): Fact {
+function factOf({ question: { graph } }: Trace, author: Instance, node: Node, name: string): Fact {
   const element = node.nodeType === 1 ? node as Element : node.parentElement!;
   // Attributes fall through to a root.
   const open = nodesOfBlock(author.block).includes(element);
@@ -100,8 +100,8 @@ function guard(patches: Patches, nodes: Node[], asked: Node, name: string, onOth
 }
 
 function binding(tracer: Trace, owner: Instance, node: Node, name: string): Fact {
-  const { session, links } = tracer;
-  const { graph } = session;
+  const { question, links } = tracer;
+  const { graph } = question;
   const above = vaporsAbove(owner);
   const value = name === "text" ? node.textContent : undefined;
   // A read of this object marks where each earlier binding of the effect ends.
@@ -109,15 +109,15 @@ function binding(tracer: Trace, owner: Instance, node: Node, name: string): Fact
   const nodes = nodesWithin(nodesOfBlock((above[1] ?? owner).block));
   const run = withPatches((patches) => {
     guard(patches, nodes, node, name, () => Reflect.get(marker, "end"));
-    const how = { deadline: session.deadline, authors: above };
+    const how = { deadline: question.deadline, authors: above };
     const reaches = (updater: () => void) => replay(owner, updater, how).threw?.error === REACHED;
     // A root's attributes fall through from an effect of the component above it.
     const updater = above.slice(0, 2).flatMap(updatersOf).find((each) =>
-      session.hasTime() && !outlastingOf(owner) && reaches(each)
+      question.hasTime() && !outlastingOf(owner) && reaches(each)
     );
     const plain = [marker, ...above.map(templateScopeOf)];
     if (!updater || outlastingOf(owner)) return undefined;
-    return { updater, all: session.run(updater, plain, how).seen.reads };
+    return { updater, all: question.run(updater, plain, how).seen.reads };
   });
 
   // The content of a slot reads the bindings of the component that wrote it.
@@ -132,7 +132,7 @@ function binding(tracer: Trace, owner: Instance, node: Node, name: string): Fact
     // The compiler reads what several bindings share before all of them. The server sorts those by name.
     const shares = /\bconst _/.test(String(run.updater));
     for (const input of shares ? inputsIn(first) : []) {
-      links.link(fact, input, context, { code: codeOf(input, session.names) });
+      links.link(fact, input, context, { code: codeOf(input, question.names) });
     }
     const own = shares && !ends.length ? [] : inputsIn(last);
     links.linkAll(fact, own, context, last, value, true);

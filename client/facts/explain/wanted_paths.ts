@@ -7,7 +7,7 @@ import type { Read } from "../../replay/reads.ts";
 import { isMap, isPlain, machineryName } from "../../values/shape.ts";
 import { isObject, isReactive, isRef, toRaw } from "../../vue/reactivity.ts";
 import type { Instance } from "../../vue/types.ts";
-import type { Session } from "./question.ts";
+import type { Question } from "./question.ts";
 
 /** The reads along a path, and what it leads to. */
 export interface PathRead {
@@ -26,20 +26,20 @@ export function stepInto(holder: unknown, key: unknown): unknown {
 
 /** Reads the paths that the server has named for a fact, from the names of a component. */
 export function wantedReads(
-  session: Session,
+  question: Question,
   { id }: Fact,
   owner: Instance,
 ): (PathRead & { wanted: string })[] {
-  const paths = session.request.paths?.[id]?.filter(({ inRow }) => !inRow) ?? [];
+  const paths = question.request.paths?.[id]?.filter(({ inRow }) => !inRow) ?? [];
   return paths.map(({ code: wanted, keys: [name, ...keys] }) => ({
     wanted,
-    ...readPath(session, owner, () => readName(owner, String(name)), keys),
+    ...readPath(question, owner, () => readName(owner, String(name)), keys),
   }));
 }
 
 /** Reads a path. The key of a plain object at its end counts as read, though nothing may report it. */
 export function readPath(
-  session: Session,
+  question: Question,
   owner: Instance,
   start: () => unknown,
   keys: Key[],
@@ -54,7 +54,7 @@ export function readPath(
     }
     return value;
   };
-  const { seen } = session.run(() => keys.reduce(step, start()), session.bindingsOf(owner));
+  const { seen } = question.run(() => keys.reduce(step, start()), question.bindingsOf(owner));
   // Vue tracks any read of `attrs` under an empty key.
   const reads = seen.reads.filter(({ key }) => key !== "");
   const last = reads.at(-1);
