@@ -54,6 +54,12 @@ export function keysOf(chord: string): string[] {
   );
 }
 
+/** The keys that a click's `value` holds down, such as `Control+Shift`. */
+export function modifiersOf(value = ""): string[] {
+  const keys = keysOf(value);
+  return keys.every((key) => /^(Shift|Control|Alt|Meta)$/.test(key)) ? keys : [];
+}
+
 /** A place in the viewport, or a distance. */
 export interface Point {
   x: number;
@@ -120,6 +126,8 @@ export interface ScreenChanges {
   edited: [from: Shown, to: Shown][];
   shown: TextBlock[];
   gone: TextBlock[];
+  /** What came and went again while a step waited, as a toast does. */
+  passing: TextBlock[];
   /** Where all texts are as they were, the first that stand elsewhere. */
   reordered: Shown[];
   controls: ControlChange[];
@@ -128,8 +136,8 @@ export interface ScreenChanges {
 /** What became of an element during a step. */
 type Fate = "removed" | "hidden" | "disabled";
 
-/** Something that the browser did by itself during a step, or that Vue did to the step's element. */
-export type BrowserEvent =
+/** What happened during a step and is no event of the timeline: mostly the doing of the browser, or of Vue. */
+export type StepObservation =
   /** `isByDefault`: the button has no `type`. `isNative`: no listener prevented it. */
   | { kind: "submit"; button?: string; isByDefault: boolean; isNative: boolean; place?: Place }
   /** A field broke a constraint of its own, such as `required`. */
@@ -139,6 +147,12 @@ export type BrowserEvent =
   /** The mouse button went down on the target, and no click followed. */
   | { kind: "missed click"; fate: Fate }
   | { kind: "lost focus"; fate?: Fate; to?: string }
+  /** State was assigned the value that it held. `by` is the library's function that the app called. */
+  | { kind: "equal write"; by?: string; path: string; value: Shown; place: Place }
+  /** A row that is keyed by its position has kept a field, and got the words of another row. */
+  | { kind: "reused row"; label: string; tag: string; index: number; place?: Place }
+  /** The address has changed, and the route's component is the same instance. */
+  | { kind: "reused view"; tag: string; place?: Place }
   /** An element was made anew with the `tag` around it. Without `keys`, that is a new definition. */
   | {
     kind: "replaced";
@@ -196,13 +210,13 @@ export interface StepMethods {
     since?: string;
   }): null;
   /** Answers as soon as the page begins to unload, with the cause, or else when the step is over. */
-  unloading(params: Record<string, never>): BrowserEvent[];
+  unloading(params: Record<string, never>): StepObservation[];
   /** Waits for the page to settle after a step. With no aftermath, the page is unloading. */
   end(params: { since?: string; next?: Next }): {
     aftermath?: Aftermath;
     /** What else the caller should know of the action. */
     notes: string[];
-    browser?: BrowserEvent[];
+    observations?: StepObservation[];
     /** The addresses at which a new tab was asked for. */
     opened: string[];
     /** Whether a link with `download` was followed. */

@@ -1,14 +1,13 @@
 /** Waits for what a step began, and reports it. */
 import type { Aftermath, Next, Params, Result } from "../../protocol/mod.ts";
-import { cancel, later } from "../dom/tasks.ts";
 import { renders } from "../queries/renders.ts";
 import { timeline } from "../queries/timeline.ts";
 import { cursorAt, readCursor } from "../record/log.ts";
 import { mocks } from "../record/mocks.ts";
 import { type Quiet, settled } from "./settle.ts";
 import type { View } from "../facts/view.ts";
-import type { Targets } from "./browser_events.ts";
-import { changesBetween, readScreen, type ScreenTexts } from "./screen_texts.ts";
+import { currentRun, keepRun } from "./run.ts";
+import { changesBetween, readScreen } from "./screen_texts.ts";
 
 const RENDER_GROUPS = 4;
 /** Long enough for a loading state to render. */
@@ -20,38 +19,11 @@ const HURRIED_MS = 200;
  */
 const QUIET: Record<Next, Quiet> = { gesture: "task", expect: "frame" };
 
-/** A run that has not gone on for this long has been given up. */
-const ABANDONED_MS = 60_000;
-
-/** What one step of a run leaves for the next. */
-interface Run {
-  /** Up to where it has been reported. */
-  cursor?: string;
-  screen?: ScreenTexts;
-  targets: Targets;
-}
-
-let run: Run | undefined;
-let expiry: ReturnType<typeof later> | undefined;
-
-/** The run that has been reported up to a cursor, or else a new one. */
-export function runAt(cursor: string | undefined): Run {
-  return run && cursor && run.cursor === cursor
-    ? run
-    : keep({ screen: readScreen(), targets: new Map() })!;
-}
-
-function keep(next: Run | undefined): Run | undefined {
-  cancel(expiry);
-  if (next) expiry = later(() => run = undefined, ABANDONED_MS);
-  return run = next;
-}
-
 export async function aftermath(
   { since, begun = since, next }: Params<"aftermath">,
   view: View,
 ): Promise<Result<"aftermath">> {
-  if (run?.cursor !== since) keep(undefined);
+  if (currentRun()?.cursor !== since) keepRun(undefined);
   const open = await awaitRest(readCursor(begun, []), next, 0, view);
   return await report(readCursor(since, []), open, next, view);
 }
@@ -91,7 +63,7 @@ export async function report(
   target?: Element,
 ): Promise<Aftermath> {
   const since = cursorAt(seq);
-  const { screen: before, targets = new Map() } = run ?? {};
+  const { screen: before, targets = new Map() } = currentRun() ?? {};
   const screen = before || next ? readScreen(before) : undefined;
   const aftermath = {
     since,
@@ -100,6 +72,6 @@ export async function report(
     timeline: await timeline({ since }, view, true),
     renders: await renders({ since }, view, RENDER_GROUPS),
   };
-  keep(next && { cursor: aftermath.timeline.cursor, screen, targets });
+  keepRun(next && { cursor: aftermath.timeline.cursor, screen, targets });
   return aftermath;
 }

@@ -60,7 +60,7 @@ function judgeCount(selector: string, expected: number, view: View): Outcome {
   const others = matches.length > count ? ` ${matches.length - count} more cannot be seen.` : "";
   return {
     reason: `${label} has count ${count}, not ${expected}.${others}`,
-    about: matches.length ? undefined : "missing",
+    about: matches.length ? { selector: handleOf(matches.at(-1)!), what: "visibility" } : "missing",
   };
 }
 

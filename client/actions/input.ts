@@ -1,5 +1,6 @@
 /** Input by script, for a tab of a person's own browser. */
 import type { Params, Result } from "../../protocol/mod.ts";
+import { modifiersOf } from "../../protocol/steps.ts";
 import { elementOfHandle } from "../dom/handles.ts";
 import { beyondScript } from "../input/events.ts";
 import { choose, fill, press, type } from "../input/keyboard.ts";
@@ -15,6 +16,8 @@ function perform({ action, selector, value = "" }: Params<"input">): Promise<voi
   const element = selector ? elementOfHandle(selector) : undefined;
   switch (action) {
     case "click":
+      // An app may follow the keys by their own events, and a browser does more with such a click.
+      if (modifiersOf(value).length) throw beyondScript("hold a key and click", element!);
       return click(element!);
     case "dblclick":
       return click(element!, 2);

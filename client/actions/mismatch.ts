@@ -65,7 +65,10 @@ function ofChoice(field: Element, what: string, expected: string, view: View): R
     String(value) === expected;
   if (isModel || (what === "contains" ? shown.includes(expected) : shown === expected)) return;
   const [has, wanted] = [shown, expected].map((text) => view.show(text, { budget: 200 }));
-  return { reason: `shows ${has}, ${what === "contains" ? "without" : "not"} ${wanted}.` };
+  return {
+    reason: `shows ${has}, ${what === "contains" ? "without" : "not"} ${wanted}.`,
+    about: { selector: handleOf(field), what: "value" },
+  };
 }
 
 function ofText(element: Element, what: string, expected: string, view: View): Refusal | undefined {

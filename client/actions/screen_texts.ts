@@ -30,12 +30,14 @@ export interface ScreenTexts {
   /** Each visible element's own text, in the order of the page. */
   texts: Map<Element, string>;
   controls: Map<Element, ControlState>;
+  /** The texts that have come since, by a later glance. They may be gone at the next reading. */
+  later: Map<Element, string>;
 }
 
 /** @param before The last reading. Its texts have been looked through for secrets already. */
 export function readScreen(before?: ScreenTexts): ScreenTexts | undefined {
   if (document.getElementsByTagName("*").length > MAX_ELEMENTS) return undefined;
-  const screen: ScreenTexts = { texts: new Map(), controls: new Map() };
+  const screen: ScreenTexts = { texts: new Map(), controls: new Map(), later: new Map() };
   scopes((element) => {
     const isControl = element.matches(CONTROL);
     const text = element.localName === "textarea" ? "" : ownText(element);
@@ -47,6 +49,15 @@ export function readScreen(before?: ScreenTexts): ScreenTexts | undefined {
     if (before?.texts.get(element) !== text) learnCaptioned(element);
   });
   return screen;
+}
+
+/** Notes the texts that have come since a reading. */
+export function glance(since: ScreenTexts): void {
+  const known = new Set(since.texts.values());
+  const fresh = [...readScreen(since)?.texts ?? []].filter(([, text]) => !known.has(text));
+  for (const [element, text] of fresh.slice(-MAX_TEXTS)) {
+    if (!since.later.has(element) && !unseenBy(element)) since.later.set(element, text);
+  }
 }
 
 function ownText(element: Element): string {
@@ -85,6 +96,7 @@ export function changesBetween(
     edited: [],
     shown: [],
     gone: [],
+    passing: [],
     reordered: [],
     controls: controlChanges(before, after, view, target),
   };
@@ -101,6 +113,9 @@ export function changesBetween(
     changes.shown = blocksOf(without(right, left), kept, show, (element) => !unseenBy(element));
     changes.gone = blocksOf(without(left, right), kept, show, () => true);
   }
+  // A text that has only changed again, as a clock's does, has not gone.
+  const passing = [...before.later].filter(([element]) => !after.texts.has(element));
+  changes.passing = blocksOf(without(passing, news), new Set([document.body]), show, () => true);
   return Object.values(changes).some(({ length }) => length) ? changes : undefined;
 }
 

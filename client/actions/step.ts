@@ -8,10 +8,11 @@ import { running } from "../record/cause.ts";
 import { lastSeq, readCursor } from "../record/log.ts";
 import type { View } from "../facts/view.ts";
 import { noteIfElsewhere } from "./address.ts";
-import { awaitRest, delayedRequests, report, runAt } from "./aftermath.ts";
-import { BrowserWatch } from "./browser_events.ts";
+import { awaitRest, delayedRequests, report } from "./aftermath.ts";
+import { Observer } from "./observations.ts";
 import { choiceFailure, forgetChoice } from "./choices.ts";
 import { afterTyping, checkFillable, textIn } from "./fields.ts";
+import { runAt } from "./run.ts";
 import { watchScrolling } from "./scrolling.ts";
 
 /** A server that was killed ends no step, and the page must get its dialogs back. */
@@ -25,7 +26,7 @@ interface Step {
   seq: number;
   delayed: number;
   result: Result<"end">;
-  browser: BrowserWatch;
+  observer: Observer;
   scrolling?: ReturnType<typeof watchScrolling>;
   /** A link or a form may take the page away, and an answer has to leave before it does. */
   unloading: Promise<undefined>;
@@ -50,7 +51,7 @@ export function begin(params: Params<"begin">, view: View): Result<"begin"> {
     seq: lastSeq(),
     delayed: delayedRequests(),
     result: { notes: [], opened: [] },
-    browser: new BrowserWatch(params, element, runAt(since).targets, view, signal),
+    observer: new Observer(params, element, runAt(since).targets, view, signal),
     unloading: new Promise((resolve) =>
       addEventListener("beforeunload", () => resolve(undefined), { signal })
     ),
@@ -84,7 +85,7 @@ export async function unloading(): Promise<Result<"unloading">> {
   if (!step) return [];
   const { signal } = step.over;
   await unlessUnloading(new Promise((resolve) => signal.addEventListener("abort", resolve)));
-  return signal.aborted ? [] : step.browser.atUnload();
+  return signal.aborted ? [] : step.observer.atUnload();
 }
 
 export async function end({ since, next }: Params<"end">, view: View): Promise<Result<"end">> {
@@ -101,7 +102,7 @@ export async function end({ since, next }: Params<"end">, view: View): Promise<R
     const untaken = await unlessUnloading(choiceFailure());
     result.failure ??= failure ?? untaken;
     const from = since ? Math.min(seq, readCursor(since, []) || seq) : seq;
-    result.browser = step.browser.atEnd();
+    result.observations = await unlessUnloading(step.observer.atEnd());
     const set = /^(fill|type|select|check)$/.test(step.params.action) ? step.element : undefined;
     result.aftermath = await unlessUnloading(report(from, open, next, view, set));
     return result;
@@ -111,7 +112,7 @@ export async function end({ since, next }: Params<"end">, view: View): Promise<R
 }
 
 function verdictOn(
-  { params, element, before, browser: { lostKeys } }: Step,
+  { params, element, before, observer: { lostKeys } }: Step,
   view: View,
 ): { note?: string; failure?: string } {
   if (lostKeys && params.action === "type" && !params.value!.includes("\t")) {

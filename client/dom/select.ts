@@ -17,9 +17,17 @@ type Visibility = (element: Element) => boolean;
 
 /** A selector matches no element, or several. A page that is still changing may yet mend that. */
 export class NotOneElement extends Error {
-  /** @param hidden What would match, if it were visible. */
-  constructor(message: string, readonly count: number, readonly hidden: Element[] = []) {
-    super(message);
+  /**
+   * @param hidden What would match, if it were visible.
+   * @param advice The calls to make next. A step leaves it out, since it explains itself.
+   */
+  constructor(
+    readonly finding: string,
+    readonly count: number,
+    readonly hidden: Element[] = [],
+    advice = "",
+  ) {
+    super(`${finding} ${advice}`.trim());
   }
 }
 
@@ -48,12 +56,13 @@ export function selectOne(selector: string, purpose = ""): Element {
   const hidden = select(parts, () => true).map(({ element }) => element);
   throw new NotOneElement(
     hidden.length
-      ? `No visible element matches ${quoted}. Hidden, as vue_explain with what="visibility" ` +
-        `can explain:${candidates(hidden)}`
-      : `No element matches ${quoted}. ${nearMiss(parts)}vue_page shows what is on screen, and ` +
-        "vue_explain with missing says why something is not rendered.",
+      ? `No visible element matches ${quoted}. Hidden:${candidates(hidden)}.`
+      : `No element matches ${quoted}. ${nearMiss(parts)}`.trim(),
     0,
     hidden,
+    hidden.length
+      ? 'vue_explain with what="visibility" says why.'
+      : "vue_page shows what is on screen, and vue_explain with missing says why something is not rendered.",
   );
 }
 
@@ -79,7 +88,11 @@ function nearMiss(parts: Part[]): string {
     if (worded) return `${handleOf(worded)} has that text, and no such role: use text=. `;
   }
   const words = part.form === "text" && !failed && part.words;
-  const [holder] = typeof words === "string" ? selectByText(words).filter(isShown) : [];
+  // A match may lie in a style sheet, or in a part that is hidden.
+  const holder = typeof words === "string" &&
+    selectByText(words).find((each) =>
+      isShown(each) && visibleText(each).toLowerCase().includes(words.toLowerCase())
+    );
   if (holder) {
     return `${handleOf(holder)} has that only within a word: give whole words, or a /pattern/. `;
   }

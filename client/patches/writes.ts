@@ -32,7 +32,12 @@ export interface WriteListener {
 }
 
 /** The write that is being made now: the cause of whatever Vue triggers meanwhile. A ref's has no key. */
-export const writing: { target?: object; key?: unknown } = { target: undefined, key: undefined };
+export const writing: {
+  target?: object;
+  key?: unknown;
+  /** Set during a step. It is told of an assignment of the value that a key has already. */
+  onEqual?(target: object, key: unknown, value: unknown): void;
+} = { target: undefined, key: undefined, onEqual: undefined };
 
 /** A proxy handler of Vue's. */
 export type Handler = Required<ProxyHandler<Bag>>;
@@ -124,6 +129,7 @@ function tellSet(target: Bag, key: PropertyKey, value: unknown, shallow: boolean
   const building = typeof value === "function" ? "$onAction" in target : isRef(value);
   if (building) listener.assemble(target, value);
   else if (!Object.is(before, value)) tell(target, key, before, value);
+  else writing.onEqual?.(target, key, value);
 }
 
 /** Wraps the handler of reactive objects and arrays, or that of shallow ones. */

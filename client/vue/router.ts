@@ -1,6 +1,6 @@
 /** The shapes of vue-router, on versions 4 and 5. */
 import { isObject } from "./reactivity.ts";
-import type { App, Bag, ComponentType } from "./types.ts";
+import type { App, Bag, ComponentType, Instance } from "./types.ts";
 
 /** A route record, on vue-router 4 and 5. */
 export interface RouteDefinition {
@@ -14,6 +14,8 @@ export interface RouteDefinition {
   beforeEnter?: unknown;
   leaveGuards?: Iterable<unknown>;
   updateGuards?: Iterable<unknown>;
+  /** The components that are shown for it now. */
+  instances?: Record<string, { $: Instance } | null | undefined>;
   /** A lazy route holds a function until its first visit. */
   components?: Record<string, ComponentType> | null;
 }

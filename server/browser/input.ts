@@ -4,7 +4,14 @@ import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ElementHandle } from "playwright-core";
 import type { Workspace } from "../../editor/mod.ts";
-import { type Input, KEY_PAUSE_MS, keysOf, offsetOf, type Point } from "../../protocol/steps.ts";
+import {
+  type Input,
+  KEY_PAUSE_MS,
+  keysOf,
+  modifiersOf,
+  offsetOf,
+  type Point,
+} from "../../protocol/steps.ts";
 import type { Page } from "../mcp/page.ts";
 import type { OwnTab } from "./tab.ts";
 
@@ -30,7 +37,7 @@ export class RealInput {
       case "hover":
         return void await this.#moveTo(selector!);
       case "click":
-        return await this.#click(selector!, "left", 1);
+        return await this.#click(selector!, "left", 1, modifiersOf(value));
       case "dblclick":
         return await this.#click(selector!, "left", 2);
       case "rightclick":
@@ -101,12 +108,22 @@ export class RealInput {
     }
   }
 
-  async #click(selector: string, button: "left" | "right", clicks: number): Promise<void> {
-    const { mouse } = this.tab.page;
+  async #click(
+    selector: string,
+    button: "left" | "right",
+    clicks: number,
+    held: string[] = [],
+  ): Promise<void> {
+    const { mouse, keyboard } = this.tab.page;
     await this.#moveTo(selector);
-    for (let clickCount = 1; clickCount <= clicks; clickCount++) {
-      await mouse.down({ button, clickCount });
-      await mouse.up({ button, clickCount });
+    try {
+      for (const key of held) await keyboard.down(key);
+      for (let clickCount = 1; clickCount <= clicks; clickCount++) {
+        await mouse.down({ button, clickCount });
+        await mouse.up({ button, clickCount });
+      }
+    } finally {
+      for (const key of held) await keyboard.up(key);
     }
   }
 

@@ -1,6 +1,6 @@
 /** A step that acts: the page marks its start, a driver acts, and the page settles and reports. */
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Next } from "../../protocol/mod.ts";
+import type { Next, StepObservation } from "../../protocol/mod.ts";
 import { ownTabs } from "../browser/own.ts";
 import { messageOf } from "../log.ts";
 import type { Page } from "../mcp/page.ts";
@@ -77,7 +77,7 @@ export async function act(step: Step, setting: Setting): Promise<Acted> {
     if (error instanceof Frozen || page.signal.aborted) throw error;
     refusal = messageOf(error);
   }
-  const { aftermath, opened, notes, failure, downloads, browser } = await page.read("end", {
+  const { aftermath, opened, notes, failure, downloads, observations } = await page.read("end", {
     since,
     next: SLOW.test(action) ? next && "expect" : next,
   });
@@ -95,13 +95,16 @@ export async function act(step: Step, setting: Setting): Promise<Acted> {
   ].filter(Boolean).join(" ");
   const events = aftermath?.timeline.events ?? [];
   if (refusal) return { summary, aftermath: events.length ? aftermath : undefined, failed: true };
-  if (failure) return { summary, aftermath, browser, failed: true };
-  if (!aftermath) return { ...await follow(summary, load, setting), browser: await unloading };
+  if (failure) return { summary, aftermath, observations, failed: true };
+  if (!aftermath) return { ...await follow(summary, load, setting), observations: await unloading };
+  // An app that reacts to its route has no need of a new component.
+  const reacts = events.some(({ kind }) => kind === "watch" || kind === "request");
+  const matters = ({ kind }: StepObservation) => kind !== "reused view" || !reacts;
   const isIdle = !aftermath.open.length && !aftermath.changes &&
     events.every(({ kind }) => kind === "input");
   return isIdle && UNHEEDED.test(action)
     ? { summary, cursor: aftermath.timeline.cursor }
-    : { summary, aftermath, browser };
+    : { summary, aftermath, observations: observations?.filter(matters) };
 }
 
 function doneWords(

@@ -1,19 +1,19 @@
 /** Words what followed one step, within its share of a reply. */
 import { WEIGHTS } from "../../protocol/history.ts";
 import type { Aftermath, TimelineEvent } from "../../protocol/mod.ts";
+import { eventText } from "../history/events.ts";
 import { eventLine, renderLines } from "../history/lines.ts";
 import { bytes, countFitting } from "../mcp/budget.ts";
 import type { PageFiles } from "../source/files.ts";
-import { eventText } from "../history/events.ts";
 
 /** What the line that stands for cut effects may take. */
 export const CUT_NOTE = 50;
 
 /**
- * How much is told: `all` of a lone step; `most` of a run's last step, without times or
- * re-renders; the `gist` of its earlier ones; and only the `trouble` of an app that has just started.
+ * How much is told: `all` that a step did; its `story`, without the renders and without what a
+ * library did for itself; only its `gist`; or only the `trouble` of an app that has just started.
  */
-export type Detail = "all" | "most" | "gist" | "trouble";
+export type Detail = "all" | "story" | "gist" | "trouble";
 
 /**
  * The writes, requests and the like of an aftermath.
@@ -27,13 +27,14 @@ export function effectLines(
   told: Set<TimelineEvent> = new Set(),
 ): string[] {
   const events = eventsAt(detail, timeline.events.filter((event) => !told.has(event)));
-  const isWhole = detail === "all" || (detail !== "trouble" && !events.length);
+  // A library's own state has no event, and yet what it renders is a sign of life.
+  const isWhole = /all|gist/.test(detail) && !events.length;
   const closing = [
     ...detail === "trouble" ? [] : timeline.notes,
     ...isWhole && renders.groups.length ? ["re-rendered:"] : [],
     ...isWhole ? renderLines(renders, files) : [],
   ];
-  const wording = (event: TimelineEvent) => eventLine(event, files, detail === "all");
+  const wording = (event: TimelineEvent) => eventLine(event, files, false);
   const gist = events.filter(({ weight = 0 }) => weight > WEIGHTS.detail);
   const wanted = new Set(detail === "gist" && gist.length ? gist : events);
   const order = [...wanted].sort((a, b) => (b.weight ?? 0) - (a.weight ?? 0));
@@ -65,9 +66,17 @@ export function troubleIn(aftermath: Aftermath | undefined): TimelineEvent[] {
     .sort((a, b) => Number(b.kind === "error") - Number(a.kind === "error"));
 }
 
-/** One of those as a line by itself. */
-export function troubleLine(event: TimelineEvent, files: PageFiles): string {
-  return eventLine({ ...event, depth: 0, because: undefined }, files, false);
+/** What the server said to a step that sent it something. It may refuse under any status. */
+export function answerIn(aftermath: Aftermath | undefined): TimelineEvent | undefined {
+  return aftermath?.timeline.events.findLast((event) =>
+    "outcome" in event && event.outcome?.message && event.request.method !== "GET" &&
+    event.weight !== WEIGHTS.trouble
+  );
+}
+
+/** An event as a line by itself. A problem's count is of the whole page load, so it is left out. */
+export function loneLine(event: TimelineEvent, files: PageFiles): string {
+  return eventLine({ ...event, count: 1, depth: 0, because: undefined }, files, false);
 }
 
 /** What it has in common with its repeats. */
@@ -83,8 +92,9 @@ function eventsAt(detail: Detail, events: TimelineEvent[]): TimelineEvent[] {
       weight === WEIGHTS.trouble && !/timer|request/.test(kind)
     );
   }
-  const effects = events.filter(({ kind }) => kind !== "input");
-  if (detail === "all") return effects.length ? events : [];
+  const effects = events.filter((event) =>
+    event.kind !== "input" && (detail !== "story" || isOfStory(event))
+  );
   // The step's summary has told of the input, and a reply's line repeats all of its GET.
   const isAnswered = (event: TimelineEvent) =>
     event.kind === "request" && event.request.method === "GET" && !event.outcome &&
@@ -96,6 +106,11 @@ function eventsAt(detail: Detail, events: TimelineEvent[]): TimelineEvent[] {
     ...event,
     because: event.because?.filter((cause) => cause.kind !== "input" || !cause.byAgent),
   }));
+}
+
+function isOfStory({ kind, place, weight = 0 }: TimelineEvent): boolean {
+  return kind !== "render" &&
+    (place !== undefined || weight > WEIGHTS.state || !/^(emit|watch|timer|listener)$/.test(kind));
 }
 
 /** The events that are kept, in their order, each below those of its causes that are kept too. */

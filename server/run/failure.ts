@@ -2,8 +2,8 @@
 import type { TimelineEvent } from "../../protocol/mod.ts";
 import { bytes } from "../mcp/budget.ts";
 import type { PageFiles } from "../source/files.ts";
-import { browserLines, isSurprise } from "./browser_events.ts";
-import { effectLines, openLines, troubleIn, troubleKey, troubleLine } from "./effects.ts";
+import { isSurprise, observationLines } from "./observations.ts";
+import { effectLines, loneLine, openLines, troubleIn, troubleKey } from "./effects.ts";
 import type { Entry } from "./outcome.ts";
 import type { Report } from "./report.ts";
 import { Room } from "./room.ts";
@@ -60,12 +60,12 @@ function alarmsOf(entries: Entry[], files: PageFiles) {
     );
     for (const event of problems) events.add(event);
     return [
-      ...browserLines(entry.browser?.filter(isSurprise) ?? [], files)
+      ...observationLines(entry.observations?.filter(isSurprise) ?? [], files)
         .map((line) => ({ rank: 0, line: `In step ${entry.number}: ${line}` })),
       ...problems.filter((event) => !seen.has(troubleKey(event)) && seen.add(troubleKey(event)))
         .map((event) => ({
           rank: entry.loaded ? 3 : event.kind === "error" ? 1 : 2,
-          line: `${when}: ${troubleLine(event, files)}`,
+          line: `${when}: ${loneLine(event, files)}`,
         })),
     ];
   });
@@ -84,17 +84,19 @@ function storyOf(
 ): Map<Entry, string[]> {
   const latest = entries.filter(({ aftermath }) => aftermath).at(-1);
   const linesOf = (entry: Entry, share: number) => {
-    const { aftermath, browser = [], loaded } = entry;
+    const { aftermath, observations = [], loaded } = entry;
     const room = new Room(share);
-    const lines = room.take(indent(browserLines(browser.filter((it) => !isSurprise(it)), files)));
+    const lines = room.take(
+      indent(observationLines(observations.filter((it) => !isSurprise(it)), files)),
+    );
     if (!aftermath) return lines;
     const open = room.spend(indent(entry === latest ? openLines(aftermath) : []));
     const changes = room.spend(
       indent(changeLines(aftermath.changes, Math.min(CHANGES_SHARE, room.left / 2))),
     );
-    const effects = effectLines(aftermath, loaded ? "trouble" : "most", room.left, files, raised);
+    const effects = effectLines(aftermath, loaded ? "trouble" : "story", room.left, files, raised);
     const all = [...lines, ...room.take(indent(effects)), ...changes, ...open];
-    const isIdle = !all.length && !loaded && !entry.isLate &&
+    const isIdle = !all.length && !observations.length && !loaded && !entry.isLate &&
       aftermath.timeline.events.every(({ kind }) => kind === "input");
     return isIdle ? indent(["Nothing followed."]) : all;
   };

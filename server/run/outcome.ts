@@ -1,4 +1,4 @@
-import type { Aftermath, BrowserEvent, Target } from "../../protocol/mod.ts";
+import type { Aftermath, StepObservation, Target } from "../../protocol/mod.ts";
 
 /** What came of one step. */
 export interface Outcome {
@@ -12,7 +12,7 @@ export interface Outcome {
   /** The trail of what is wrong. */
   details?: string[];
   aftermath?: Aftermath;
-  browser?: BrowserEvent[];
+  observations?: StepObservation[];
   /** The aftermath is of a new page load. */
   loaded?: boolean;
   target?: Target;

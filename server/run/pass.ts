@@ -1,8 +1,8 @@
 /** Words a run that has passed: its steps, what the last ones changed on the screen, and any new trouble. */
 import type { TimelineEvent } from "../../protocol/mod.ts";
 import { PAGE_REPLY_LIMIT } from "../mcp/budget.ts";
-import { browserLines, isSurprise } from "./browser_events.ts";
-import { openLines, troubleIn, troubleKey, troubleLine } from "./effects.ts";
+import { isSurprise, observationLines } from "./observations.ts";
+import { answerIn, loneLine, openLines, troubleIn, troubleKey } from "./effects.ts";
 import type { Entry } from "./outcome.ts";
 import type { Report } from "./report.ts";
 import { Room } from "./room.ts";
@@ -33,13 +33,18 @@ export function passLines(
   let untold = 0;
   for (const entry of entries.toReversed()) {
     const events = fresh.get(entry) ?? [];
-    const lines = troubleRoom.take(indent(events.map((event) => troubleLine(event, files))));
+    const lines = troubleRoom.take(indent(events.map((event) => loneLine(event, files))));
     for (const event of events.slice(0, lines.length)) told.add(troubleKey(event));
     untold += events.length - lines.length;
-    const surprises = browserLines(entry.browser?.filter(isSurprise) ?? [], files);
+    const surprises = observationLines(entry.observations?.filter(isSurprise) ?? [], files);
     below.set(entry, room.spend([...indent(surprises), ...lines]));
   }
   if (told.size > MAX_REMEMBERED) told.clear();
+
+  // No expectation has vouched for a step that comes last.
+  const final = entries.findLast(({ number }) => number);
+  const answer = answerIn(final?.aftermath);
+  if (answer) below.get(final!)!.push(...room.take(indent([loneLine(answer, files)])));
 
   const share = Math.min(room.left, MOST_CHANGES, Math.max(LEAST_CHANGES, spare));
   const changesRoom = new Room(share);

@@ -1,7 +1,7 @@
 /** Words all that followed each step, within the bytes of one reply: for a lone step, or a verbose run. */
 import { PAGE_REPLY_LIMIT } from "../mcp/budget.ts";
 import type { PageFiles } from "../source/files.ts";
-import { browserLines } from "./browser_events.ts";
+import { observationLines } from "./observations.ts";
 import { CUT_NOTE, effectLines, openLines } from "./effects.ts";
 import type { Entry } from "./outcome.ts";
 import { Room } from "./room.ts";
@@ -14,6 +14,7 @@ const BUDGET = PAGE_REPLY_LIMIT - 300;
 const SHARES = [1100, 650], LEAST_SHARE = 400;
 /** The bytes that summaries leave for the cause of a failure. */
 const CAUSE_SHARE = 600;
+const LONE_SHARE = 1800;
 const CHANGES_SHARE = 400;
 
 /** What a reply about steps is made from. */
@@ -27,7 +28,7 @@ export interface Report {
 
 /**
  * Every summary, then findings and the cause of a failure, and as many of the effects as still fit.
- * @param isAlone A lone step has its times and renders told too, and all of the room.
+ * @param isAlone For a lone step, which has a larger share.
  */
 export function fullLines({ entries, findings, files, after }: Report, isAlone = false): string[] {
   const room = new Room(BUDGET);
@@ -43,19 +44,21 @@ export function fullLines({ entries, findings, files, after }: Report, isAlone =
     !loaded && aftermath!.timeline.events.length
   );
   const below = new Map(latest.map((entry, index) => {
-    const { aftermath, browser = [], loaded } = entry;
+    const { aftermath, observations = [], loaded } = entry;
     const rank = busy.indexOf(entry);
     const free = room.left - CUT_NOTE * (latest.length - 1 - index);
-    const own = new Room(isAlone ? free : Math.min(free, SHARES[loaded ? 1 : rank] ?? LEAST_SHARE));
-    const first = own.take(browserLines(browser, files));
+    const own = new Room(
+      Math.min(free, isAlone ? LONE_SHARE : SHARES[loaded ? 1 : rank] ?? LEAST_SHARE),
+    );
+    const first = own.take(observationLines(observations, files));
     const last = own.spend([
       ...changeLines(aftermath!.changes, Math.min(CHANGES_SHARE, own.left / 3)),
       ...openLines(aftermath!),
     ]);
-    const detail = loaded ? "trouble" : isAlone ? "all" : rank ? "gist" : "most";
+    const detail = loaded ? "trouble" : rank > 0 ? "gist" : "all";
     const lines = [...first, ...effectLines(aftermath!, detail, own.left, files), ...last];
     if (!lines.length && !loaded && !entry.isLate) lines.push(nothingAfter(entry, isAlone));
-    return [entry, room.take(isAlone ? lines : indent(lines))];
+    return [entry, room.take(indent(lines))];
   }));
   return [
     ...entries.flatMap((entry, index) => {
@@ -70,7 +73,7 @@ export function fullLines({ entries, findings, files, after }: Report, isAlone =
 
 function nothingAfter({ aftermath }: Entry, isAlone: boolean): string {
   return isAlone
-    ? `No write or render followed. For what comes later: vue_timeline with since=${
+    ? `Nothing followed. For what comes later: vue_timeline with since=${
       aftermath!.timeline.cursor
     }`
     : "Nothing followed.";

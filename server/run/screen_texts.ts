@@ -16,7 +16,7 @@ export function changeLines(changes: ScreenChanges | undefined, budget: number):
 
 /** @param most How many texts of a block to give. */
 function linesWith(changes: ScreenChanges, most: number): string[] {
-  const { edited, shown, gone, reordered, controls } = changes;
+  const { edited, shown, gone, passing, reordered, controls } = changes;
   const first = ({ texts, hasMore }: TextBlock, count: number) =>
     [...texts.slice(0, count), ...hasMore || texts.length > count ? ["…"] : []].join(" ");
   const now = [
@@ -28,6 +28,7 @@ function linesWith(changes: ScreenChanges, most: number): string[] {
     "shows in a new order": reordered.length
       ? [first({ texts: reordered, hasMore: false }, most)]
       : [],
+    "showed for a while": passing.map((block) => first(block, most)),
     "now": controls.map(controlWords),
     "gone": gone.map((block) => first(block, Math.ceil(most / 3))),
   }).flatMap(([verb, parts]) => parts.length ? `${verb}: ${parts.join(", ")}` : []);

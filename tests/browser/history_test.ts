@@ -29,8 +29,7 @@ for (const vue of linesWith("3.4")) {
       assert.equal(
         await click("#upgrade"),
         lines(
-          "Clicked button#upgrade.",
-          'input click on button#upgrade "upgrade" by vuesonde',
+          'Clicked "upgrade".',
           '  action auth.upgrade("pro") returned "done"  src/App.vue:36',
           "  timer of 100 ms  src/stores.ts:16",
           '    write auth.user.plan: "free" -> "pro" in auth.upgrade()  src/stores.ts:17',
@@ -61,8 +60,7 @@ for (const vue of linesWith("3.4")) {
       assert.equal(
         await click("#pick"),
         lines(
-          "Clicked button#pick.",
-          'input click on button#pick "s" by vuesonde',
+          'Clicked "s".',
           '  emit Chart#_ pick("tea")  src/Chart.vue:7',
           '  action cart.add("tea") returned undefined  src/App.vue:35',
           '  write cart.items[0]: (absent) -> "tea" in cart.add()  src/stores.ts:27',

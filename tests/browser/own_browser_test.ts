@@ -41,6 +41,7 @@ const GESTURES = [
   [step("select", "#size", "Large"), (page) => page.selectOption("#size", "Large")],
   [step("check", "text=I agree"), (page) => page.check("#agreed")],
   [step("fill", "#rich", "final"), (page) => page.fill("#rich", "final")],
+  [step("click", "#many", "shift"), (page) => page.click("#many", { modifiers: ["Shift"] })],
   [step("dblclick", "#many"), (page) => page.dblclick("#many")],
   [step("rightclick", "#many"), (page) => page.click("#many", { button: "right" })],
   [step("drag", "#card", "#bin"), (page) => page.dragAndDrop("#card", "#bin")],

@@ -124,8 +124,8 @@ Deno.test("seeing the page, and running steps in it", async (t) => {
     assert.match(await click("#send"), /is disabled[^]*agreed = false/);
     assert.match(await click("#receipt"), /^No element matches[^]*status/);
     assert.match(
-      await failing(step("expect", "#status", "sent")),
-      /p#status has text "new", not "sent"\.[^]*src\/Form\.vue:10/,
+      await app.refused("vue_interact", step("fill", "label=Mail", "a")),
+      /Fields on screen: "Email", "Password", "Size"/,
     );
     assert.match(await failing(step("click", "p[")), /not a valid CSS selector/);
     assert.match(await failing(goto("/reach"), step("fill", "input")), /^Step 2: fill needs value/);
@@ -157,5 +157,90 @@ Deno.test("seeing the page, and running steps in it", async (t) => {
       await app.refused("vue_mock_request", { url: "/api" }),
       /Pass status, body, delay or fail/,
     );
+  });
+
+  await t.step(
+    "a failure tells what happened in every step, the likeliest cause first",
+    async () => {
+      await visit("/mishaps/1");
+      await app.ask("vue_mock_request", {
+        url: "/api/close",
+        body: { code: 7, msg: "Books are out" },
+      });
+      const reply = await failing(
+        step("fill", "label=Copies", "0"),
+        step("click", "text=Order"),
+        step("click", "text=Next shelf"),
+        step("fill", ".note >> nth=0", "late"),
+        step("click", "i >> nth=0"),
+        step("click", "label=Genre"),
+        step("click", "text=Crime"),
+        step("click", "text=Close"),
+        step("expect", ".state", "closed"),
+      );
+      await app.ask("vue_restore");
+      assert(reply.length < 2400, reply);
+      assert.deepEqual(reply.split("\n").slice(0, 2), [
+        'Step 9 of 9 failed: .state has text "open", not "closed".',
+        "In step 7: No click reached it: it was removed after the mouse button went down",
+      ]);
+      for (
+        const expected of [
+          /^In step 2: The browser's own validation refused "Copies": ".* 1\." {2}src\/Mishaps\.vue:32/m,
+          /^3\. Clicked "Next shelf"\.\n {2}The router kept the same <Mishaps>/m,
+          /^5\. Clicked i by "Ada"\.\n {2}Vue kept "Note" at index 0 .* src\/Mishaps\.vue:28/m,
+          /^8\. Clicked "Close"\.\n.*POST \/api\/close .*200.*Books are out/m,
+          /showed for a while: "Ask the librarian"/,
+          /^Why:\n[^]*state = "open".*src\/Mishaps\.vue:12/m,
+        ]
+      ) assert.match(reply, expected);
+    },
+  );
+
+  await t.step(
+    "keys that a replaced field loses fail their step, and a native submit is told",
+    async () => {
+      assert.match(
+        await failing(step("type", "label=Title", "xy")),
+        /1 of the keys went nowhere\.\n.*lost the focus, since the :key of <p> changed from "Emma" to "Emmax" {2}src\/Mishaps\.vue:27/,
+      );
+      assert.match(
+        await run(step("click", "text=Renew")),
+        /^ {2}The browser submitted the form .* "Renew" has no type.* src\/Mishaps\.vue:35/m,
+      );
+    },
+  );
+
+  await t.step("a lone step says what it did, and a reset that left all as it was", async () => {
+    await run(step("fill", "label=Remark", "urgent"));
+    assert.match(
+      await app.ask("vue_interact", step("click", "text=Reset")),
+      /^Clicked "Reset"\.\n {2}A write left Mishaps#_\.\w+\.note as it was: it assigned "urgent" again {2}src/,
+    );
+  });
+
+  await t.step("a pass tells an error in each run, and a warning once", async () => {
+    const breaking = step("click", "text=Break");
+    const first = await run(breaking, breaking);
+    assert.equal(first.match(/error TypeError/g).length, 1, first);
+    assert.match(first, /^ {2}warning .*is readonly/m);
+    const second = await run(breaking);
+    assert.match(second, /error TypeError[^]*Again, as told before: 1 warning\./);
+    assert.doesNotMatch(second, /is readonly/);
+  });
+
+  await t.step("eighteen steps that pass take under 900 bytes", async () => {
+    await visit("/");
+    const round = [
+      step("fill", "label=Email", "ada@example.test"),
+      step("select", "label=Size", "Large"),
+      step("check", "label=I agree"),
+      step("expect", "#send", "false", "disabled"),
+      step("click", "text=Orders"),
+      step("back"),
+    ];
+    const reply = await app.mcp.ok("vue_run", { steps: [...round, ...round, ...round] });
+    assert.match(reply, /^18\. Went back\.\n {2}shows: "Sign up"/m);
+    assert(reply.length < 900, reply);
   });
 });

@@ -33,7 +33,7 @@ Deno.test("who wrote it, on what cause, and from where", async (t) => {
     async () => {
       has(
         await click("#load"),
-        /input click.*\n\S+ {3}request GET \/me\?by=fetch -> 200.*\n\S+ {5}write .*\n\S+ {5}render Profile/,
+        /^Clicked .*\n {2}request GET \/me\?by=fetch -> 200.*\n {4}write .*\n {4}render Profile/,
       );
       has(await why("#fetch"), 'GET /me?by=fetch: user.plan = "free"  src/cases/Profile.vue:14');
       has(await why("#axios"), 'GET /me?by=axios: user.name = "Ada"  src/cases/Profile.vue:15');

@@ -15,7 +15,12 @@ const CLICKS: Record<string, string> = {
  * A kit hides its input under what it draws, and a cover may leave only a corner free. So the
  * pointer goes where ours does, on the nearest element that holds both the target and that place.
  */
-export async function pointerCode(locator: Locator, action: string, aim: { x: number; y: number }) {
+export async function pointerCode(
+  locator: Locator,
+  action: string,
+  aim: { x: number; y: number },
+  held: string[],
+) {
   const [levels, isCentreFree] = await locator.evaluate((it: PageElement, aim) => {
     const view = it.ownerDocument.defaultView;
     const at = (x: number, y: number) => it.getRootNode().elementFromPoint(x, y);
@@ -35,6 +40,7 @@ export async function pointerCode(locator: Locator, action: string, aim: { x: nu
   const box = (await locator.boundingBox())!;
   const options = [
     ...action === "rightclick" ? ['button: "right"'] : [],
+    ...held.length ? [`modifiers: ${JSON.stringify(held)}`] : [],
     ...isCentreFree ? [] : [`position: ${point(aim.x - box.x, aim.y - box.y)}`],
   ].join(", ");
   return `await ${codeOf(locator)}.${CLICKS[action]}(${options && `{ ${options} }`});`;

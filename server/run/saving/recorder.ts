@@ -2,7 +2,7 @@
 import { basename, dirname, relative, resolve } from "node:path";
 import type { Locator } from "playwright-core";
 import { MASK } from "../../../protocol/secrets/text.ts";
-import { KEY_PAUSE_MS, keysOf, offsetOf } from "../../../protocol/steps.ts";
+import { KEY_PAUSE_MS, keysOf, modifiersOf, offsetOf } from "../../../protocol/steps.ts";
 import { MEDIA } from "../../browser/emulate.ts";
 import { plainMessage } from "../../browser/errors.ts";
 import type { OwnTab } from "../../browser/tab.ts";
@@ -210,7 +210,7 @@ export class Recorder {
     }
     const aim = await page.read("aim", { selector });
     const pointing = locator
-      ? await pointerCode(locator, action, aim)
+      ? await pointerCode(locator, action, aim, action === "click" ? modifiersOf(value) : [])
       : `await page.mouse.move(${Math.round(aim.x)}, ${Math.round(aim.y)});`;
     if (locator && this.#step.action === "select") return [...await scrollingTo(locator), pointing];
     if (action !== "scroll" || !value) return [pointing];

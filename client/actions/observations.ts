@@ -1,33 +1,26 @@
-/** Watches what the browser itself does during a step, of which the app's code shows nothing. */
-import type { BrowserEvent, Params, Place } from "../../protocol/mod.ts";
-import { MASK } from "../../protocol/secrets/text.ts";
+/** Watches what the browser and Vue do during a step, of which the app's code shows nothing. */
+import type { Params, StepObservation } from "../../protocol/mod.ts";
 import { focusedElement, holds } from "../dom/elements.ts";
 import { hiddenBy, lineage } from "../dom/reach.ts";
-import { tagOf } from "../facts/explain/tags.ts";
 import type { View } from "../facts/view.ts";
 import { placeOf } from "../layout/measures.ts";
-import { isThirdParty } from "../source/scripts.ts";
 import { appFrames } from "../source/frames.ts";
-import { isSecretField } from "../values/fields.ts";
-import { nameOf } from "../vue/component.ts";
-import { isList, lineageOf, type Spot, spotOfElement } from "../vue/lineage.ts";
-import { replacementIn } from "../vue/replaced.ts";
 import { clickHandlerOf } from "../vue/widgets.ts";
+import { watchEqualWrites } from "./equal_writes.ts";
 import { textIn } from "./fields.ts";
 import { labelFor } from "./name.ts";
+import { follow, replacedTarget, type Targets, watchRows, watchView } from "./reuse.ts";
 
-/** The elements that a run has acted on, each with its name and its vnodes at that time. */
-export type Targets = Map<Element, { label: string; vnodes: Spot[] }>;
-
-/** What the browser does from the start of one step until `signal` ends it. */
-export class BrowserWatch {
+/** What they do from the start of one step until `signal` ends it. */
+export class Observer {
   /** How many of the typed keys went to no element. */
   lostKeys = 0;
-  readonly #events: BrowserEvent[] = [];
-  readonly #submits: [SubmitEvent, Extract<BrowserEvent, { kind: "submit" }>][] = [];
+  readonly #events: StepObservation[] = [];
+  readonly #submits: [SubmitEvent, Extract<StepObservation, { kind: "submit" }>][] = [];
   /** The text field that the step gave the focus to. */
   #field?: Element;
   #isPressed = false;
+  readonly #watches: (() => StepObservation | undefined | Promise<StepObservation | undefined>)[];
 
   constructor(
     private readonly step: Params<"begin">,
@@ -45,10 +38,11 @@ export class BrowserWatch {
     on("invalid", (_, field) => this.#invalid(field as HTMLInputElement));
     (globalThis as { navigation?: EventTarget }).navigation
       ?.addEventListener("navigate", (event) => this.#navigated(event), { signal });
-    if (!element || element === document.body) return;
+    const hasTarget = element && element !== document.body;
+    if (hasTarget) follow(element, targets, view);
+    this.#watches = [watchRows(targets, view), watchView(view), watchEqualWrites(view, signal)];
+    if (!hasTarget) return;
 
-    const vnodes = lineageOf(spotOfElement(element));
-    targets.set(element, { label: labelFor(element, view), vnodes });
     if (textIn(element) !== undefined && /^(click|fill|type|press)$/.test(step.action)) {
       if (focusedElement() === element) this.#field = element;
       on("focusin", (_, focused) => focused === element && (this.#field = element));
@@ -61,19 +55,20 @@ export class BrowserWatch {
   }
 
   /** What has happened, and with it why the page is about to go. */
-  atUnload(): BrowserEvent[] {
+  atUnload(): StepObservation[] {
     const submits = this.#submitEvents();
     const isBySubmit = submits.some(({ isNative }) => isNative);
     return [...submits, ...this.#events.filter(({ kind }) => kind !== "load" || !isBySubmit)];
   }
 
   /** What has happened in a page that has stayed. */
-  atEnd(): BrowserEvent[] {
+  async atEnd(): Promise<StepObservation[]> {
     return [
       ...this.#submitEvents().filter(({ isNative }) => !isNative),
       ...this.#events.filter(({ kind }) => kind !== "load"),
       this.#missedClick(),
-      this.#replaced() ?? this.#lostFocus(),
+      replacedTarget(this.targets, this.#field, this.view) ?? this.#lostFocus(),
+      ...await Promise.all(this.#watches.map((ask) => ask())),
     ].filter((event) => event !== undefined);
   }
 
@@ -123,46 +118,12 @@ export class BrowserWatch {
     if (script) this.#events.push({ kind: "load", script });
   }
 
-  #missedClick(): BrowserEvent | undefined {
+  #missedClick(): StepObservation | undefined {
     const fate = this.#isPressed && fateOf(this.element!);
     return fate ? { kind: "missed click", fate } : undefined;
   }
 
-  /** The step's own target comes before those of earlier steps. */
-  #replaced(): BrowserEvent | undefined {
-    const gone = [...this.targets].filter(([element]) => !element.isConnected).reverse();
-    for (const [element] of gone) this.targets.delete(element);
-    for (const [element, { label, vnodes }] of gone) {
-      const [old, fresh] = replacementIn(vnodes) ?? [];
-      if (!old || !fresh) continue;
-      const hadFocus = element === this.#field;
-      const isRow = Boolean(old.parent && isList(old.parent.vnode));
-      const { type, component, key, el } = fresh.vnode;
-      // These are the keys that the compiler gives to the branches of a `v-if`.
-      const mayBeBranch = !isRow && [key, old.vnode.key].every((it) => /^\d$/.test(String(it)));
-      // Another row or branch has other words. The same one, made anew, has not.
-      const isOther = el?.textContent !== old.vnode.el?.textContent;
-      if (isOther && !hadFocus && (isRow || (mayBeBranch && !component))) continue;
-      return {
-        kind: "replaced",
-        label,
-        hadFocus,
-        tag: this.view.text(component ? nameOf(component) : tagName(type), 60),
-        keys: key === old.vnode.key
-          ? undefined
-          : [this.#showKey(old, element), this.#showKey(fresh, element)],
-        mayBeBranch,
-        place: placeOfVNode(fresh, this.view),
-      };
-    }
-  }
-
-  /** A key may be what the field holds, so it is masked as that is. */
-  #showKey({ vnode }: Spot, element: Element): string {
-    return isSecretField(element) ? `${MASK}>` : this.view.show(vnode.key, { budget: 50 });
-  }
-
-  #lostFocus(): BrowserEvent | undefined {
+  #lostFocus(): StepObservation | undefined {
     const [field, focused] = [this.#field, focusedElement()];
     // Tab is meant to move it.
     if (!field || focused === field || /\t|\btab$/i.test(this.step.value ?? "")) return undefined;
@@ -175,13 +136,4 @@ export class BrowserWatch {
 function fateOf(element: Element): "removed" | "hidden" | "disabled" | undefined {
   if (!element.isConnected) return "removed";
   return hiddenBy(element) ? "hidden" : element.matches(":disabled") ? "disabled" : undefined;
-}
-
-function tagName(type: unknown): string {
-  return typeof type === "string" ? type : "template";
-}
-
-function placeOfVNode(spot: Spot, view: View): Place | undefined {
-  const { author, steps } = tagOf(spot, view);
-  return author.file && !isThirdParty(author.file) ? { file: author.file, tag: steps } : undefined;
 }
