@@ -58,6 +58,8 @@ export interface Fact {
 /** A place in the source, with the names that the running code has there, such as `row.total`. */
 export interface Site extends Place {
   code?: string;
+  /** For a call that makes a vnode: which of how many in its file, and the start of its arguments. */
+  jsx?: { index: number; count: number; type: string };
 }
 
 /** Why a trail does not go on, or cannot be trusted. */

@@ -5,12 +5,14 @@
  * that is rendering. Vue exports no way to say so that a script can reach, so we call the
  * component's own update, with stand-ins for all that an update would change.
  */
+import { ShapeFlags } from "@vue/shared";
 import { typeName } from "../vue/component.ts";
+import { isHoisted } from "../vue/lineage.ts";
 import { isVNode } from "../vue/tree.ts";
 import type { Bag, Instance, VNode } from "../vue/types.ts";
 import { withPatches } from "../patches/temporary.ts";
 
-const ELEMENT = 1, STATEFUL = 4;
+const { ELEMENT, STATEFUL_COMPONENT } = ShapeFlags;
 
 /** These keep state in their render, and only pass on their slot. */
 function passesSlotOn({ type }: Instance): boolean {
@@ -46,7 +48,7 @@ export function renderAside(
 
 /** The vnodes that a component keeps for `v-once` and `v-memo`. */
 export function cachedVNodes({ renderCache }: Instance): VNode[] {
-  return (renderCache ?? []).flat().filter(isVNode).filter(({ patchFlag }) => patchFlag !== -1);
+  return (renderCache ?? []).flat().filter(isVNode).filter((vnode) => !isHoisted(vnode));
 }
 
 function callRender(instance: Instance): unknown {
@@ -81,7 +83,7 @@ function whileRendering(instance: Instance, work: () => unknown): unknown {
   const blank = { props: null, children: null, key: null, ref: null, dirs: null, transition: null };
   const el = document.createDocumentFragment().appendChild(document.createElement("i"));
   const standIns = {
-    vnode: { ...vnode, ...blank, shapeFlag: STATEFUL, ibu: null, iu: null },
+    vnode: { ...vnode, ...blank, shapeFlag: STATEFUL_COMPONENT, ibu: null, iu: null },
     subTree: { ...blank, type: "i", el, shapeFlag: ELEMENT, patchFlag: 0, dynamicChildren: null },
     // An error must pass through Vue, which then closes the blocks that the render left open.
     parent: null,
@@ -116,7 +118,7 @@ export function adoptElements(fresh: unknown, live: unknown): void {
   const [mine, theirs] = [fresh, live] as (VNode | null | undefined)[];
   if (!mine?.__v_isVNode || mine === theirs || mine.type !== theirs?.type || mine.el) return;
   // Vue shares a hoisted vnode among instances, and takes one with an `el` for mounted.
-  if (mine.patchFlag === -1) return;
+  if (isHoisted(mine)) return;
   Object.assign(mine, { el: theirs.el, anchor: theirs.anchor, component: theirs.component });
   const { children } = theirs;
   if (!Array.isArray(mine.children) || !Array.isArray(children)) return;

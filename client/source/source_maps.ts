@@ -3,7 +3,7 @@
  * they run to megabytes, and the server fetches no URL that a page names.
  */
 import { AnyMap, decodedMappings, type TraceMap, traceSegment } from "@jridgewell/trace-mapping";
-import type { Place } from "../../protocol/mod.ts";
+import type { Place, Site } from "../../protocol/mod.ts";
 import { inRemote } from "../vue/federation.ts";
 import { remoteAt } from "./remotes.ts";
 import {
@@ -26,6 +26,8 @@ interface Script {
   map?: TraceMap;
   /** The path of each of the map's sources. A package's is absent. */
   sources: (string | undefined)[];
+  /** The line of the file for each line of the map's source, where the two differ. */
+  moved?: (number | undefined)[];
 }
 
 const MAX_PARSED = 200;
@@ -35,13 +37,14 @@ const parsed = new Map<string, Promise<Script>>();
 /** The source of a position in a script; nothing for a package's code. */
 export async function locateFrame({ url, line, column }: Position): Promise<Place | undefined> {
   const file = sourcePath(url, url);
-  const { code, map, sources } = await scriptAt(url);
+  const { code, map, sources, moved } = await scriptAt(url);
   if (!map) return { file, line: code && file.endsWith(".js") ? line : undefined };
   const segment = traceSegment(map, line - 1, column - 1) ?? decodedMappings(map)[line - 1]?.[0];
   if (segment && segment.length > 1) {
     const [, index, sourceLine, sourceColumn] = segment as [number, number, number, number];
     const source = sources[index];
-    return source ? { file: source, line: sourceLine + 1, column: sourceColumn } : undefined;
+    const line = moved ? moved[sourceLine] : sourceLine + 1;
+    return source ? { file: source, line, column: sourceColumn } : undefined;
   }
   // Code that a compiler added has no line, but in a one-file module it still has a file.
   return sources.length === 1 && sources[0] ? { file: sources[0] } : undefined;
@@ -64,6 +67,27 @@ export async function namesAt({ url, line, column }: Position): Promise<string> 
   if (unwrapped) return unwrapped;
   const isCall = /^(\?\.)?\(/.test(text.slice(column - 1 + after.length));
   return (before + after).replaceAll("?", "").replace(/^\.+|\.+$/g, "") + (isCall ? "()" : "");
+}
+
+/**
+ * Which of its file's calls of `createVNode` is at a position. Vue's JSX compiler maps such a call
+ * to wherever the last expression ended, but it writes them in the order of their tags.
+ */
+export async function jsxCallAt(position: Position): Promise<Site["jsx"]> {
+  const call = /(?:\b_|\.)createVNode\)?\(((?:[\w$.]+\(|\(0,.*?\)\()?["'\w$.:-]*)/g;
+  const { map, code } = await scriptAt(position.url);
+  if (!map || !(await codeAt(position)).includes("createVNode")) return undefined;
+  const calls = code.split("\n").flatMap((text, line) =>
+    [...text.matchAll(call)].map(({ index: from, 0: whole, 1: type }) => ({
+      source: traceSegment(map, line, from + 1)?.[1],
+      isHere: line === position.line - 1 && from < position.column &&
+        position.column <= from + whole.length - type.length,
+      type,
+    }))
+  );
+  const own = calls.find(({ isHere }) => isHere);
+  const all = calls.filter(({ source = own?.source }) => source === own?.source);
+  return own && { index: all.indexOf(own), count: all.length, type: own.type };
 }
 
 /**
@@ -132,7 +156,28 @@ async function readScript(url: string): Promise<Script> {
     const path = sourcePath(root + (source ?? ""), mapUrl);
     return map.ignoreList?.includes(index) || isThirdParty(path) ? undefined : path;
   });
-  return { code, map, sources };
+  return { code, map, sources, moved: await movedLines(url, map) };
+}
+
+/**
+ * A plugin may rewrite a component before Vue's plugin splits it. The map of a script that is served
+ * apart then leads to the rewritten text, and only that of the component itself to the file.
+ */
+async function movedLines(url: string, map: TraceMap): Promise<Script["moved"]> {
+  const main = /^http.*\?(.*&)?vue&type=script/.test(url) && scriptUrls.get(new URL(url).pathname);
+  const [rewritten, written] = [map, main ? (await scriptAt(main)).map : undefined]
+    .map((each) => each?.sourcesContent?.length === 1 ? each.sourcesContent[0] : undefined);
+  if (!rewritten || !written || rewritten === written) return undefined;
+  const [from, to] = [rewritten, written].map((text) => text.split(/\r?\n/));
+  const added = from.length - to.length;
+  const first = from.findIndex((text, index) => text !== to[index]);
+  const last = from.findLastIndex((text, index) => text !== to[index - added]);
+  return from.map((text, index) => {
+    if (index < first || index > last) return index < first ? index + 1 : index - added + 1;
+    return to.includes(text) && to.indexOf(text) === to.lastIndexOf(text)
+      ? to.indexOf(text) + 1
+      : undefined;
+  });
 }
 
 /** The code of a module that a bundle holds as one string, under webpack's `eval` devtools. */

@@ -10,10 +10,11 @@ import {
   type TemplateElement,
 } from "../source/template.ts";
 import { attributesFor, branchAt } from "./attributes.ts";
+import { literalIn, writtenIn } from "./calls.ts";
 import type { Edge } from "./evidence.ts";
 import { expressionStep } from "./expression.ts";
 import { gapSteps, withGaps } from "./gaps.ts";
-import { findLiterals, literalAt, literalNear, spells } from "./literals.ts";
+import { findLiterals, literalAt, spells } from "./literals.ts";
 import { frameIn } from "./operands.ts";
 import { isRowKey, loopOf, slotOf } from "./scopes.ts";
 import { excerpt, flatten, type Step, withNote } from "./steps.ts";
@@ -128,31 +129,27 @@ export class Bindings {
     const author = fact.tag?.author;
     const frames =
       (carrying.length ? carrying : edges).find(({ frames }) => frames?.length)?.frames ?? [];
-    // The read is nearer to the value than the call that makes its vnode, which may span many lines.
-    const read = carrying.length
-      ? frames.findLast(({ file, line = 0 }) =>
-        file === fact.site?.file && line >= fact.site.line! && line < fact.site.line! + 6
-      )
-      : undefined;
-    const site = read ?? fact.site ?? frames[0];
+    const site = fact.site ?? frames[0];
     const isClosed = author?.file && !await sources.open(author.file);
     const children = isClosed ? [] : await trail.follow(carrying.length ? carrying : edges, author);
     const file = site?.line ? await sources.open(site.file) : undefined;
     if (file) {
-      const offset = file.offsetAt(site!.line!, site!.column);
-      const written = carrying.every(({ basis }) => basis === "inferred")
-        ? literalNear(file, offset, fact.value)
+      const written = fact.site && writtenIn(file, fact.site, fact);
+      // A read is nearer to the value than the call that makes its vnode, which may span many lines.
+      const read = written && frames.findLast((frame) => {
+        const offset = file.offsetAt(frame.line ?? 0, frame.column);
+        return frame.file === site.file && offset >= written.start! && offset < written.end!;
+      });
+      const literal = written && carrying.every(({ basis }) => basis === "inferred")
+        ? literalIn(written, fact.value)
         : undefined;
       // A literal in the very call is a better source than an equal value elsewhere.
-      const isOwn = written && carrying.length > 0 && file.lineAt(written.start!) === site!.line &&
-        file.text.slice(written.start! - 40, written.end!).includes(`${fact.path?.[0]}:`);
-      if (isOwn) children.length = 0;
-      const near = isOwn || !carrying.length ? written : undefined;
-
-      // A vnode without props of its own is known only by the one around it.
-      const line = near ? file.lineAt(near.start!) : site!.line!;
+      if (literal && !read) children.length = 0;
+      const node = literal ?? (read && carrying.length ? undefined : written);
+      const start = node && node.start! + file.textOf(node).search(/\S/);
+      const line = start === undefined ? (read ?? site).line! : file.lineAt(start);
       const code = excerpt(file.text.slice(file.offsetAt(line), file.offsetAt(line + 1)));
-      const note = near && !children.length ? "static" : undefined;
+      const note = literal && !children.length ? "static" : undefined;
       return [{ label: code, note, at: sources.files.location(file.path, line), children }];
     }
     if (!author || children.length) return children;

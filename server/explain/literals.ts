@@ -89,15 +89,3 @@ export function findLiterals(roots: Node[], { path = [], value = "", record }: F
   const best = Math.max(0, ...found.map(({ agreeing }) => agreeing));
   return found.filter(({ agreeing }) => agreeing === best);
 }
-
-/** The one literal of a text in the smallest part of a file, around an offset, that has just one. */
-export function literalNear(file: SourceFile, offset: number, shown = ""): Node | undefined {
-  return file.around(offset).toReversed().map((node) => onlyLiteral(node, shown)).find(Boolean);
-}
-
-function onlyLiteral(root: Node, shown: string): Node | undefined {
-  const [node, other] = descendantsOf(root).filter((each) =>
-    /Literal$/.test(each.type) && spells(each, shown)
-  );
-  return other || !shown.startsWith('"') ? undefined : node;
-}

@@ -82,6 +82,11 @@ const QUESTIONS = [
   [".tab", "title", ":title=", "locked = true (ref)"],
   ["#jsx li:nth-child(2)", "text", "src/Jsx.jsx:9", `team[1].name = "Eli"`, "src/Jsx.jsx:6"],
   ["#jsx", "title", "src/Jsx.jsx:8", `:seats="seats"`, "seats = 4 (ref)"],
+  ["#columns b", "text", "src/Columns.vue:7", `crew[0].name = "Flo"`],
+  ["#columns u", "title", "src/Columns.vue:13", `crew[0].name = "Flo"`],
+  ["#columns i", "lang", "(static)  src/Columns.vue:14"],
+  ["#columns i", "text", "(static)  src/Columns.vue:15"],
+  ["#columns .el-tag", "title", "src/Columns.vue:19", `crew[0].rank = "mate"`],
   ["#seats", "text", "seats = 4 (ref)  src/composables/seats.js:4"],
   ["#seats", "title", "import.meta.env.MODE"],
 ];

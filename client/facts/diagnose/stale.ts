@@ -1,4 +1,5 @@
 /** Runs the app's renders on the side, and compares what they give with what Vue has. */
+import { PatchFlags } from "@vue/shared";
 import type { Fault, Untracked } from "../../../protocol/mod.ts";
 import { camelize } from "../../../protocol/names.ts";
 import { bindingsIn, stateOf } from "../../adapters/component.ts";
@@ -11,7 +12,7 @@ import { adoptElements, cachedVNodes, canRender, renderAside } from "../../repla
 import { outlastingOf, refusalOf, replay } from "../../replay/replay.ts";
 import { hasCall } from "../../source/frames.ts";
 import { isLibrary, isVariable, nameOf } from "../../vue/component.ts";
-import { isOutlet, kindOfVNode, rootSpot } from "../../vue/lineage.ts";
+import { hasFlag, isOutlet, kindOfVNode, rootSpot } from "../../vue/lineage.ts";
 import { renderings } from "../../vue/owners.ts";
 import { isObject, isReactive, isRef, isShallow } from "../../vue/reactivity.ts";
 import { childrenOfVNode, eachVNode, isVNode } from "../../vue/tree.ts";
@@ -20,7 +21,6 @@ import { seenStale } from "../explain/question.ts";
 import type { Scope } from "./scope.ts";
 
 const BUDGET_MS = 2500;
-const CLASS_FLAG = 2;
 
 /** The first place at which two results of a render differ. */
 interface Difference extends Pick<Fault<"stale">, "what" | "attribute"> {
@@ -177,7 +177,7 @@ function ownDifference(
     return unlike("v-if", ({ children }) => children !== "v-if") ??
       (isBranch ? unlike("key", ({ key }) => key) : undefined);
   }
-  const hasClass = fresh.patchFlag > 0 && fresh.patchFlag & CLASS_FLAG &&
+  const hasClass = hasFlag(fresh, PatchFlags.CLASS) &&
     live.patchFlag === fresh.patchFlag;
   const bound = [...fresh.dynamicProps ?? [], ...hasClass ? ["class"] : []];
   // A `v-for` over a constant is compiled as if its length could not change.

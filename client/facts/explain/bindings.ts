@@ -1,15 +1,21 @@
 /** The values that a render gives a vnode, by the names that a binding's fact has for them. */
+import { PatchFlags } from "@vue/shared";
 import { camelize } from "../../../protocol/names.ts";
 import { isLibrary } from "../../vue/component.ts";
-import { kindOfVNode, lineageOf, type Spot, spotOfInstance, writerOf } from "../../vue/lineage.ts";
+import {
+  hasFlag,
+  kindOfVNode,
+  lineageOf,
+  type Spot,
+  spotOfInstance,
+  writerOf,
+} from "../../vue/lineage.ts";
 import { tryPeek } from "../../guard/peek.ts";
 import { isObject, isRef, toRaw } from "../../vue/reactivity.ts";
 import { isVNode } from "../../vue/tree.ts";
 import type { Instance, VNode } from "../../vue/types.ts";
 import { isScalar } from "./read_inputs.ts";
 import type { Read } from "../../replay/reads.ts";
-
-const TEXT_FLAG = 1, FULL_PROPS = 16;
 
 /** The binding that is a vnode's own text. */
 export const TEXT = "#text";
@@ -54,7 +60,7 @@ export function valueGiven(vnode: unknown, name: string): unknown {
 /** Whether the compiler has marked something of a vnode as changing, but not its text. */
 export function hasFixedText({ patchFlag }: VNode): boolean {
   // Any vnode that is cloned with more props gets FULL_PROPS.
-  return patchFlag > 0 && patchFlag !== FULL_PROPS && !(patchFlag & TEXT_FLAG);
+  return patchFlag > 0 && patchFlag !== PatchFlags.FULL_PROPS && !(patchFlag & PatchFlags.TEXT);
 }
 
 /** Whether a vnode is the root that takes its component's attributes. */
@@ -62,7 +68,7 @@ export function isRoot({ vnode, parent }: Spot): boolean {
   if (!/element|component/.test(kindOfVNode(vnode))) return false;
   // In development a root that has comments beside it lies in a fragment.
   return !parent ||
-    (!parent.parent && parent.vnode.patchFlag > 0 && (parent.vnode.patchFlag & 2048) > 0);
+    (!parent.parent && hasFlag(parent.vnode, PatchFlags.DEV_ROOT_FRAGMENT));
 }
 
 /** Whether a vnode gets an attribute from its component's tag, without its template asking. */
@@ -90,7 +96,8 @@ export function isHandedOn(spot: Spot, name: string): boolean {
 
 /** Whether a component renders by a function that was written, and not compiled from a template. */
 export function isRenderFunction({ type, render }: Instance): boolean {
-  return !type.template && !/\b_?cache\b/.test(String(render).slice(0, 80));
+  // A compiled one takes the cache as its second parameter.
+  return !type.template && (render?.length ?? 0) < 2;
 }
 
 /** Whether the app's own template or render function wrote a vnode. */

@@ -12,7 +12,7 @@ import type { Key } from "../../../protocol/paths.ts";
 import type { Stacked } from "../../source/stacks.ts";
 import type { View } from "../view.ts";
 import { isObject } from "../../vue/reactivity.ts";
-import { locateFrame, locateFunction, namesAt } from "../../source/source_maps.ts";
+import { jsxCallAt, locateFrame, locateFunction, namesAt } from "../../source/source_maps.ts";
 import { appFrames } from "../../source/frames.ts";
 
 const MAX_FACTS = 250, MAX_LINKS = 250, MAX_FRAMES = 6;
@@ -118,7 +118,9 @@ export class Graph {
     const sites: Site[] = [];
     for (const frame of appFrames(stack)) {
       const place = await locateFrame(frame);
-      if (place) sites.push({ ...place, code: this.view.text(await namesAt(frame), 120) });
+      if (!place) continue;
+      const code = this.view.text(await namesAt(frame), 120);
+      sites.push({ ...place, code, jsx: most === 1 ? await jsxCallAt(frame) : undefined });
       if (sites.length === most) break;
     }
     return sites;

@@ -19,6 +19,7 @@ import {
   type Watch,
 } from "../../replay/reads.ts";
 import { replay } from "../../replay/replay.ts";
+import { isRenderFunction } from "./bindings.ts";
 import { inputsAmong, isForApp } from "./read_inputs.ts";
 
 /** The part of a run that made one thing. */
@@ -26,7 +27,7 @@ export interface Span {
   reads: Read[];
   /** How many reads of the run came before its end. */
   end: number;
-  /** Has the code that made the vnode on its stack, or for `last`, the next vnode that has props. */
+  /** Has the code that made the vnode on its stack, or else the nearest one around it that has props. */
   made?: Error;
 }
 
@@ -127,8 +128,12 @@ export class Run {
       from = Math.max(from, this.#openingOf(rows[row.index]) ?? 0);
       to = Math.min(to, this.#openingOf(rows[row.index + 1]) ?? to);
     }
-    const isAmongOwn = part === "last" && spot.parent && writerOf(spot.parent) === writerOf(spot);
-    return [from, to, (inOrder[last] ?? (isAmongOwn ? end : undefined))?.error];
+    // A vnode without props has no mark. In a render function, the call around it stands for it.
+    const { parent, vnode } = spot;
+    const writer = writerOf(spot);
+    const isInCall = !vnode.props && parent && writerOf(parent) === writer &&
+      (part === "last" || isRenderFunction(writer));
+    return [from, to, isInCall ? this.#bounds(parent, part)[2] : inOrder[last]?.error];
   }
 
   #openingOf(vnode: unknown): number | undefined {

@@ -1,4 +1,5 @@
 /** From what was asked about, an element or a component, to the first facts of its trail. */
+import { PatchFlags } from "@vue/shared";
 import type { Fact, Tag } from "../../../protocol/mod.ts";
 import { camelize } from "../../../protocol/names.ts";
 import { parsePath } from "../../../protocol/paths.ts";
@@ -10,6 +11,7 @@ import type { Mask } from "../../values/mask.ts";
 import { readName, scopesOf } from "../../adapters/component.ts";
 import { isLibrary } from "../../vue/component.ts";
 import {
+  hasFlag,
   kindOfVNode,
   lineageOf,
   type Spot,
@@ -39,7 +41,7 @@ import { stepInto } from "./wanted_paths.ts";
 import type { Trace } from "./trace.ts";
 
 const MAX_PIECES = 4, MAX_BINDINGS = 8;
-const CLASS_FLAG = 2, STYLE_FLAG = 4, FULL_PROPS = 16;
+const { CLASS, FULL_PROPS, STYLE } = PatchFlags;
 const DOM_TEXT = ["textContent", "innerText", "innerHTML"];
 
 /** The vnode of the nearest element, at or above one, that has a vnode. */
@@ -146,10 +148,9 @@ export class Subject {
     const mayChange = (name: string) =>
       !isWrittenByApp(spot)
         ? /^(class|disabled|value|checked|href|src)$/.test(name)
-        : !patchFlag && !vnode.dynamicChildren && !isCompiled(spot) || patchFlag > 0 && (
-              patchFlag & FULL_PROPS || dynamicProps?.includes(name) ||
-              patchFlag & (name === "class" ? CLASS_FLAG : name === "style" ? STYLE_FLAG : 0)
-            );
+        : !patchFlag && !vnode.dynamicChildren && !isCompiled(spot) ||
+          dynamicProps?.includes(name) ||
+          hasFlag(vnode, FULL_PROPS | (name === "class" ? CLASS : name === "style" ? STYLE : 0));
     const names = propsGiven(vnode).filter(([name, value]) =>
       mayChange(name) && !DOM_TEXT.includes(name) && (value !== undefined || isWrittenByApp(spot))
     );
@@ -297,7 +298,7 @@ function* textsBelow(spot: Spot, evenBlank = false): Generator<[Spot, string | E
   const property = kind === "element" && DOM_TEXT.find((name) => keyGiven(vnode, name));
   if (property) yield [spot, property];
   else if (kind !== "component" && typeof vnode.children === "string") {
-    const isBound = vnode.patchFlag > 0 && vnode.patchFlag & 1 ||
+    const isBound = hasFlag(vnode, PatchFlags.TEXT) ||
       (evenBlank && vnode.children === "");
     if (vnode.children.trim() || isBound) yield [spot, TEXT];
   } else for (const below of spotsBelow(spot)) yield* textsBelow(below, evenBlank);
