@@ -24,7 +24,7 @@ export async function wantPlainValues(
   const isSettled = ({ keys }: Use) =>
     inputs.some(({ to }) => to.path?.at(-1) === keys.findLast((key) => key !== "value"));
   for (const { code, keys, call } of usesIn(getter.node).filter((use) => !isSettled(use))) {
-    if (call === "function" || keys.length < 2) continue;
+    if (call === "function") continue;
     trail.want(fact, { code, keys: keys[1] === "value" ? keys.toSpliced(1, 1) : keys });
   }
 }

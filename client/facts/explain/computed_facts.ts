@@ -6,7 +6,7 @@ import { peek } from "../../guard/peek.ts";
 import type { Read } from "../../replay/reads.ts";
 import { cacheOf } from "../../vue/computed.ts";
 import { spotOfInstance } from "../../vue/lineage.ts";
-import { getterOf, storedValue } from "../../vue/reactivity.ts";
+import { getterOf, isReactive, storedValue } from "../../vue/reactivity.ts";
 import type { Computed, Instance } from "../../vue/types.ts";
 import { type Part, valueBelow } from "./bindings.ts";
 import { dependenciesOf, stackInGetter } from "./recorded_reads.ts";
@@ -55,7 +55,8 @@ export class ComputedFacts {
       const { reads, unknown } = dependenciesOf(computed);
       const recorded = reads.length;
       for (const { reads: path } of wantedReads(question, fact, owner)) {
-        if (path.at(-1)?.isPlain) reads.push({ ...path.at(-1)!, error: undefined });
+        const end = path.at(-1);
+        if (end?.isPlain && !isReactive(end.value)) reads.push({ ...end, error: undefined });
       }
       const stack = stackInGetter(computed);
       const isApps = Boolean(stack || name?.getter || (name && !recorded)) ||

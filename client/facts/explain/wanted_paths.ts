@@ -55,8 +55,8 @@ export function readPath(
     return value;
   };
   const { seen } = question.run(() => keys.reduce(step, start()), question.bindingsOf(owner));
-  // Vue tracks any read of `attrs` under an empty key.
-  const reads = seen.reads.filter(({ key }) => key !== "");
+  // Vue tracks any read of `attrs` under a key of its own.
+  const reads = seen.reads.filter(({ key }) => key !== "" && key !== "$attrs");
   const last = reads.at(-1);
   const isReported = !end || (last?.key === end.key && last?.value === end.value);
   return { reads: isReported ? reads : [...reads, end!], result: seen.result };
