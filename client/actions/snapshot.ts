@@ -1,4 +1,5 @@
-import { eachMember, isData, isDate, isMap, isSet, isVast } from "../values/shape.ts";
+import { pathOf, type Visit, walkState } from "../values/walk.ts";
+import { isData, isDate, isMap, isSet, isVast } from "../values/shape.ts";
 import { tryPeek } from "../guard/peek.ts";
 import { isRef, toRaw } from "../vue/reactivity.ts";
 import type { Bag } from "../vue/types.ts";
@@ -10,20 +11,15 @@ const MAX_CONTAINERS = 300_000;
 /** A visit is retraced by recursion, and a linked list is as deep as it is long. */
 const MAX_DEPTH = 200;
 
-/** A container, and how the walk reached it. */
-interface Visit {
-  raw: object;
-  key: unknown;
-  parent?: Visit;
-  depth: number;
-}
+/** A container. It starts at the index of its root. */
+type Container = Visit<number>;
 
 /**
  * Remembers all that can be reached from some reactive roots, to tell later what the app's own
  * code changed. It is for the writes that cannot be planned: an action's, or a setter's.
  */
 export class Snapshot {
-  #before = new Map<object, [Visit, unknown]>();
+  #before = new Map<object, [Container, unknown]>();
   /** Whether the state was too large to remember whole. */
   partial = false;
 
@@ -45,11 +41,12 @@ export class Snapshot {
       // A container that has left the state has no readers, so it can be mended raw.
       const visit = reachable.get(raw);
       const holder = visit ? this.#reactive(visit) : raw;
+      const { start, keys: above } = pathOf(visit ?? then);
       for (const key of keys) {
         const whole = key === CONTENTS || isRef(raw);
         const slot = { holder, key };
         edits.push({
-          keys: [...this.#path(visit ?? then), ...whole ? [] : [key]],
+          keys: [...this.roots[start][0], ...above, ...whole ? [] : [key]],
           slot,
           before: whole ? before : readSlot({ holder: before as object, key }),
           after: readSlot(slot),
@@ -60,36 +57,21 @@ export class Snapshot {
     return edits;
   }
 
-  #walk(): Visit[] {
-    const seen = new Set<object>();
-    const visits: Visit[] = [];
-    const add = (value: unknown, key: unknown, parent?: Visit) => {
-      const raw = toRaw(value);
-      if (!isData(raw) || seen.has(raw)) return;
-      const depth = (parent?.depth ?? 0) + 1;
-      if (seen.size >= MAX_CONTAINERS || depth > MAX_DEPTH || isVast(raw)) this.partial = true;
-      else {
-        seen.add(raw);
-        visits.push({ raw, key, parent, depth });
-      }
-    };
-    this.roots.forEach(([, root], index) => add(root, index));
-    for (const visit of visits) eachMember(visit.raw, (value, key) => add(value, key, visit));
-    return visits;
+  #walk(): Container[] {
+    const roots = this.roots.map(([, root], index) => [index, root] as const);
+    const visits = [...walkState(roots, MAX_DEPTH, MAX_CONTAINERS)];
+    const containers = visits.filter(({ raw, depth }) => depth < MAX_DEPTH && !isVast(raw));
+    this.partial ||= visits.length === MAX_CONTAINERS || containers.length < visits.length;
+    return containers.filter(({ raw }) => isData(raw));
   }
 
   /** The proxy through which the app sees a container, found by retracing the walk. */
-  #reactive({ raw, key, parent }: Visit): object {
+  #reactive({ raw, start, key, parent }: Container): object {
     if (isRef(raw)) return raw;
-    if (!parent) return this.roots[key as number][1];
+    if (!parent) return this.roots[start][1];
     const above = this.#reactive(parent);
     if (isSet(above)) return [...above][key as number] as object;
     return (isMap(above) ? above.get(key) : (above as Bag)[key as string]) as object;
-  }
-
-  #path({ key, parent }: Visit): unknown[] {
-    if (!parent) return this.roots[key as number][0];
-    return isRef(parent.raw) ? this.#path(parent) : [...this.#path(parent), key];
   }
 }
 

@@ -4,6 +4,7 @@ import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
 import { learnSecret } from "./known_secrets.ts";
 import { nameBeside } from "./neighbours.ts";
 import { isMap, isSet, machineryName, storedMember } from "./shape.ts";
+import { StateWalk, type Visit } from "./walk.ts";
 
 /** How many members of a collection are looked at before any other collection's turn. */
 const FIRST_MEMBERS = 50;
@@ -12,14 +13,10 @@ const MAX_AGAIN = 1500;
 
 const searched = new WeakSet<object>();
 
-/** A container to look into. */
-interface Visit {
-  raw: object;
-  /** The last names on the way to it, and whether any of them may be a secret's. */
+/** The last names on the path to a container, and whether any of them may be a secret's. */
+interface Names {
   names: readonly string[];
   suspect: boolean;
-  /** The member to go on from. */
-  from: number;
 }
 
 /**
@@ -34,31 +31,33 @@ export function learnSecrets(
   limit: number,
   formerly?: (ref: object) => unknown[],
 ): void {
-  const seen = new Set<object>();
-  const first: Visit[] = [{ raw: toRaw(state), names: [], suspect: false, from: 0 }];
-  const later: Visit[] = [];
+  const walk = new StateWalk<Names>();
+  walk.add({ names: [], suspect: false }, state);
+  /** The long collections, of which only the first members have been looked at. */
+  const later: Visit<Names>[] = [];
   let again = MAX_AGAIN;
-  const look = (member: unknown, key: unknown, above: Visit) => {
+  const look = (member: unknown, key: unknown, visit: Visit<Names>) => {
+    const above = visit.start;
     const held = toRaw(member);
     const value = isRef(held) ? toRaw(storedValue(held)) : held;
     if (held !== value && (above.suspect || mayNameSecret(String(key)))) {
-      for (const old of formerly?.(held as object) ?? []) look(old, key, above);
+      for (const old of formerly?.(held as object) ?? []) look(old, key, visit);
     }
     const isText = typeof value === "string" || (typeof value === "number" && value > 999);
-    if (!isText && (!isObject(value) || seen.has(value))) return;
-    if (isText) key = nameBeside(above.raw, key) ?? key;
+    if (!isText && !isObject(value)) return;
+    if (isText) key = nameBeside(visit.raw, key) ?? key;
     const named = typeof key === "string";
     const suspect = above.suspect || (named && mayNameSecret(key as string));
     if (isText && !suspect) return;
     const names = named ? [...above.names.slice(-8), key as string] : above.names;
-    if (isObject(value)) {
-      seen.add(value);
-      first.push({ raw: value, names, suspect, from: 0 });
-    } else if (isSecretPath(names, value)) learnSecret(String(value), names.at(-1));
+    if (isObject(value)) walk.add({ names, suspect }, value);
+    else if (isSecretPath(names, value)) learnSecret(String(value), names.at(-1));
   };
-  for (let i = 0, j = 0; limit > 0 && (i < first.length || j < later.length);) {
-    const visit = i < first.length ? first[i++] : later[j++];
-    const { raw, from } = visit;
+  while (limit > 0) {
+    const fresh = walk.take();
+    const visit = fresh ?? later.shift();
+    if (!visit) return;
+    const [{ raw }, from] = [visit, fresh ? 0 : FIRST_MEMBERS];
     try {
       const isOld = !from && searched.has(raw);
       if ((isOld && again <= 0) || machineryName(raw) || ArrayBuffer.isView(raw)) continue;
@@ -68,9 +67,7 @@ export function learnSecrets(
       limit -= members.length + 1;
       if (isOld) again -= members.length + 1;
       for (const [key, member] of members) look(member, key, visit);
-      if (!from && !isOld && members.length === FIRST_MEMBERS) {
-        later.push({ ...visit, from: FIRST_MEMBERS });
-      }
+      if (fresh && !isOld && members.length === FIRST_MEMBERS) later.push(visit);
     } catch {
       // A revoked proxy, or another origin's window.
     }

@@ -5,7 +5,9 @@ import { eachMember, isData } from "./shape.ts";
 /** A raw object or a ref, and how a walk got to it. */
 export interface Visit<Start> {
   raw: object;
-  /** What the caller calls the value at which the way began. */
+  /** It as its holder has it, which may be a proxy. */
+  value: object;
+  /** What the caller knows the value by at which the path began. */
   start: Start;
   parent?: Visit<Start>;
   /** Its key in `parent`. */
@@ -14,45 +16,65 @@ export interface Visit<Start> {
   depth: number;
 }
 
-const MAX_VISITS = 100_000;
+/** How an object is reached from one of several values. */
+export interface ObjectPath<Start> {
+  start: Start;
+  /** As a template spells them: without a ref's `value`. */
+  keys: unknown[];
+  /** The raw objects and refs passed, from the start's own down to the one that was found. */
+  objects: object[];
+}
+
+interface WalkOptions<Start> {
+  maxDepth?: number;
+  maxVisits?: number;
+  /** Every object that has been met. Walks that share it meet each object once. */
+  found?: Map<object, Visit<Start>>;
+  onFound?(raw: object): void;
+}
 
 /** A walk that goes only as far as it is asked to, and can be given more values on the way. */
 export class StateWalk<Start> {
   #queue: Visit<Start>[] = [];
-  /** How many of the queue have had their members added. */
-  #opened = 0;
+  #taken = 0;
+  readonly #options: Required<WalkOptions<Start>>;
 
-  /** @param found Every object that has been met. Walks that share it meet each object once. */
-  constructor(
-    private readonly maxDepth = Infinity,
-    readonly found: Map<unknown, Visit<Start>> = new Map(),
-  ) {}
+  constructor(options: WalkOptions<Start> = {}) {
+    const { maxDepth = Infinity, maxVisits = 100_000, found = new Map(), onFound = () => {} } =
+      options;
+    this.#options = { maxDepth, maxVisits, found, onFound };
+  }
 
   /** Adds a value to walk from, unless it is no object or has been met. */
   add(start: Start, value: unknown, parent?: Visit<Start>, key?: unknown): void {
-    const raw = toRaw(value);
-    if (!isObject(raw) || this.found.has(raw)) return;
-    const visit = { raw, start, parent, key, depth: parent ? parent.depth + 1 : 0 };
-    this.found.set(raw, visit);
-    if (this.#queue.length < MAX_VISITS) this.#queue.push(visit);
+    if (!isObject(value)) return;
+    const [raw, { found, maxVisits, onFound }] = [toRaw(value), this.#options];
+    if (found.has(raw)) return;
+    const visit = { raw, value, start, parent, key, depth: parent ? parent.depth + 1 : 0 };
+    found.set(raw, visit);
+    onFound(raw);
+    if (this.#queue.length < maxVisits) this.#queue.push(visit);
   }
 
-  /** Adds the members of one more object. Returns false when none is left. */
-  step(): boolean {
-    const visit = this.#queue[this.#opened];
-    if (!visit) return false;
-    this.#opened++;
-    if (visit.depth < this.maxDepth && isData(visit.raw)) {
+  /** The next object, for a caller that chooses its members itself. */
+  take(): Visit<Start> | undefined {
+    return this.#taken < this.#queue.length ? this.#queue[this.#taken++] : undefined;
+  }
+
+  /** Adds the members of the next object. Gives nothing when none is left. */
+  step(): Visit<Start> | undefined {
+    const visit = this.take();
+    if (visit && visit.depth < this.#options.maxDepth && isData(visit.raw)) {
       eachMember(visit.raw, (value, key) => this.add(visit.start, value, visit, key));
     }
-    return true;
+    return visit;
   }
 
   /** Every object, nearest to its start first. */
-  *[Symbol.iterator](): Generator<Visit<Start>> {
+  *visits(): Generator<Visit<Start>> {
     for (const [index, visit] of this.#queue.entries()) {
       yield visit;
-      if (index === this.#opened) this.step();
+      if (index === this.#taken) this.step();
     }
   }
 }
@@ -61,20 +83,28 @@ export class StateWalk<Start> {
 export function walkState<Start>(
   starts: Iterable<readonly [Start, unknown]>,
   maxDepth?: number,
+  maxVisits?: number,
 ): Generator<Visit<Start>> {
-  const walk = new StateWalk<Start>(maxDepth);
+  const walk = new StateWalk<Start>({ maxDepth, maxVisits });
   for (const [start, value] of starts) walk.add(start, value);
-  return walk[Symbol.iterator]();
+  return walk.visits();
 }
 
-/** The visits from a start down to one. */
-export function visitsTo<Start>(visit: Visit<Start>): Visit<Start>[] {
-  const visits = [];
-  for (let at: Visit<Start> | undefined = visit; at; at = at.parent) visits.push(at);
-  return visits.reverse();
+export function pathOf<Start>(visit: Visit<Start>): ObjectPath<Start> {
+  const path: ObjectPath<Start> = { start: visit.start, keys: [], objects: [] };
+  for (let at: Visit<Start> | undefined = visit; at; at = at.parent) {
+    path.objects.unshift(at.raw);
+    if (at.parent && !isRef(at.parent.raw)) path.keys.unshift(at.key);
+  }
+  return path;
 }
 
-/** The keys from a start down to a visit, as a template spells them: without a ref's `value`. */
-export function keysTo(visit: Visit<unknown>): unknown[] {
-  return visitsTo(visit).filter(({ parent }) => parent && !isRef(parent.raw)).map(({ key }) => key);
+/** The shortest path from some values to a raw object. */
+export function pathTo<Start>(
+  target: object,
+  starts: Iterable<readonly [Start, unknown]>,
+  maxDepth = 6,
+): ObjectPath<Start> | undefined {
+  const visit = walkState(starts, maxDepth).find(({ raw }) => raw === target);
+  return visit && pathOf(visit);
 }

@@ -7,7 +7,7 @@ import { isComputed, isObject, toRaw } from "../../vue/reactivity.ts";
 import { WHOLE } from "./bindings.ts";
 import { dependenciesOf } from "./recorded_reads.ts";
 import type { Trace } from "./trace.ts";
-import { pathsFrom } from "./object_paths.ts";
+import { walkState } from "../../values/walk.ts";
 
 const MAX_FIELDS = 2, MAX_FILTERS = 2, DEPTH = 6;
 
@@ -51,7 +51,7 @@ export function explainDroppedRow(tracer: Trace, root: Fact, texts: string[]): v
 
 function holds(list: unknown[], isText: (value: unknown) => boolean): boolean {
   let isFound = false;
-  for (const [raw] of pathsFrom([[0, list]], DEPTH)) {
+  for (const { raw } of walkState([[0, list]], DEPTH)) {
     if (isPlain(raw) || Array.isArray(raw)) eachMember(raw, (value) => isFound ||= isText(value));
   }
   return isFound;

@@ -8,7 +8,7 @@ import { eachMember, isData, isPlain } from "../../values/shape.ts";
 import { isComputed, isObject, isReactive, isRef, toRaw } from "../../vue/reactivity.ts";
 import { dependenciesOf } from "./recorded_reads.ts";
 import { isScalar } from "./read_inputs.ts";
-import { pathsFrom } from "./object_paths.ts";
+import { walkState } from "../../values/walk.ts";
 
 const MAX_HOLDERS = 12, HOLDER_DEPTH = 3, MAX_HANDED_ON = 4;
 
@@ -148,8 +148,8 @@ function membersOf(reads: Read[]): Read[] {
   const holders = reads.filter(({ target, value, isPlain }) =>
     (isPlain || isRef(target)) && isObject(value) && !isReactive(value)
   ).slice(0, MAX_HOLDERS);
-  for (const [raw, reached] of pathsFrom(holders.map((read) => [read, read.value]), HOLDER_DEPTH)) {
-    if (isData(raw) && !isRef(raw)) add(raw, reached().start, true);
+  for (const { raw, start } of walkState(holders.map((read) => [read, read.value]), HOLDER_DEPTH)) {
+    if (isData(raw) && !isRef(raw)) add(raw, start, true);
   }
   for (const read of distinct(reads)) {
     const list = toRaw(read.value);

@@ -16,7 +16,7 @@ import { originFact } from "./libraries.ts";
 import { isDistinctive, isEqual } from "./equal_values.ts";
 import type { Names } from "./names.ts";
 import type { Tracer } from "./tracer.ts";
-import { pathsFrom } from "./object_paths.ts";
+import { pathOf, walkState } from "../../values/walk.ts";
 
 /** A prop on one of the app's tags, or a field within it. */
 type Given = [tag: Spot, name: string, part?: Part];
@@ -72,9 +72,9 @@ function equalProps(tag: Spot, name: string, value: unknown): Given[] {
 
 function equalFields(tag: Spot, value: unknown): Given[] {
   if (!isDistinctive(value)) return [];
-  return [...pathsFrom(propsGiven(tag.vnode), 4)].flatMap(([raw, reached]) =>
-    equalMembers(raw, value).map((leaf): Given => {
-      const { start, keys } = reached();
+  return [...walkState(propsGiven(tag.vnode), 4)].flatMap((visit) =>
+    equalMembers(visit.raw, value).map((leaf): Given => {
+      const { start, keys } = pathOf(visit);
       return [tag, start, { keys: [...keys, leaf.key], leaf }];
     })
   );
@@ -101,7 +101,7 @@ function tagsWithin(top: Spot): Spot[] {
  */
 export function originalField(names: Names, copy: Read, wrappers: unknown[]): Read | undefined {
   for (const wrapper of wrappers) {
-    const [only, other] = [...pathsFrom([[0, wrapper]], 1)].flatMap(([raw]) =>
+    const [only, other] = [...walkState([[0, wrapper]], 1)].flatMap(({ raw }) =>
       equalMembers(raw, copy.value).filter(({ key }) =>
         (key === copy.key || isDistinctive(copy.value)) && names.of(raw)
       )

@@ -6,7 +6,7 @@ import type { Instance } from "../../vue/types.ts";
 import { type Input, isByApp } from "./read_inputs.ts";
 import { type Known, knownAmong, originFact } from "./libraries.ts";
 import type { Question } from "./question.ts";
-import { type ObjectPath, pathTo } from "./object_paths.ts";
+import { type ObjectPath, pathTo } from "../../values/walk.ts";
 import { appFrames } from "../../source/frames.ts";
 
 /** Where a read was made: in which component, and among which other reads, likeliest holders first. */

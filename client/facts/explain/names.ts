@@ -3,12 +3,12 @@ import { allRoots } from "../../adapters/mod.ts";
 import { withTrueKind } from "../../adapters/pinia.ts";
 import { inSlices } from "../../guard/guard.ts";
 import { computedBehind } from "../../guard/peek.ts";
-import { eachMember, isData } from "../../values/shape.ts";
+import { pathOf, StateWalk, type Visit } from "../../values/walk.ts";
 import { kindOf, stateOf } from "../../adapters/component.ts";
 import { isLibrary } from "../../vue/component.ts";
 import { introduce, sourcesRead } from "../../guard/tracking.ts";
 import { providedBy } from "../../adapters/provides.ts";
-import { aliasedBy, isComputed, isObject, isRef, toRaw } from "../../vue/reactivity.ts";
+import { aliasedBy, isComputed, isRef, toRaw } from "../../vue/reactivity.ts";
 import { appOf } from "../../vue/roots.ts";
 import type { App, Instance } from "../../vue/types.ts";
 import { allInstances, labelOf } from "../../source/components.ts";
@@ -26,17 +26,6 @@ export interface Name {
   getter?: unknown;
 }
 
-/** An object that has a name. Its path is spelt out only when asked for. */
-interface Entry {
-  raw: object;
-  kind: string;
-  root: Name;
-  parent?: Entry;
-  key?: unknown;
-}
-
-/** A search that finds nothing must still be a short task. */
-const MAX_SEARCHED = 100_000;
 const FIRST_SEARCHED = 300;
 
 /** An object that two owners hold is named by the earlier of these. */
@@ -44,11 +33,12 @@ const STORES = 0, COMPONENTS = 1, ROUTE = 2;
 
 /** Names refs and raw objects for the length of one request. It looks only as far as it has to. */
 export class Names {
-  #entries = new Map<unknown, Entry>();
   #instances = new Set<Instance>();
   #apps = new Set<App>();
-  #queues: Entry[][] = [[], [], []];
-  #opened = [0, 0, 0];
+  #found = new Map<object, Visit<Name>>();
+  #walks = [STORES, COMPONENTS, ROUTE].map(() =>
+    new StateWalk({ found: this.#found, onFound: (raw) => isRef(raw) && introduce(raw) })
+  );
 
   /** Adds the stores of some apps. */
   addApps(apps: App[]): void {
@@ -86,63 +76,32 @@ export class Names {
 
   /** The name of a ref or a raw object, looking through the state if need be. */
   of(target: object): Name | undefined {
-    for (let tier = 0; tier < this.#queues.length; tier++) {
-      while (!this.#entries.has(target) && this.#openNext(tier));
-    }
-    const entry = this.#entries.get(target);
-    return entry && nameOf(entry);
+    for (const walk of this.#walks) while (!this.#found.has(target) && walk.step());
+    const visit = this.#found.get(target);
+    return visit && nameOf(visit);
   }
 
   /** Every object of the stores and the components, nearest to its owner first. */
   *all(): Generator<[raw: object, name: () => Name]> {
-    for (const [tier, queue] of this.#queues.slice(0, ROUTE).entries()) {
-      for (const [index, entry] of queue.entries()) {
-        if (index >= this.#opened[tier]) this.#openNext(tier);
-        yield [entry.raw, () => nameOf(entry)];
-      }
+    for (const walk of this.#walks.slice(0, ROUTE)) {
+      for (const visit of walk.visits()) yield [visit.raw, () => nameOf(visit)];
     }
   }
 
   #root(value: unknown, root: Name, tier: number): void {
-    this.#enter({ raw: toRaw(value) as object, kind: root.kind, root }, tier);
-  }
-
-  #enter(entry: Entry, tier: number): void {
-    const { raw } = entry;
-    if (!isObject(raw) || this.#entries.has(raw)) return;
-    this.#entries.set(raw, entry);
-    if (isRef(raw)) introduce(raw);
-    if (this.#queues[tier].length < MAX_SEARCHED) this.#queues[tier].push(entry);
-  }
-
-  #openNext(tier: number): boolean {
-    const parent = this.#queues[tier][this.#opened[tier]];
-    if (!parent) return false;
-    this.#opened[tier]++;
-    if (!isData(parent.raw)) return true;
-    eachMember(parent.raw, (child, key) => {
-      if (!isObject(child)) return;
-      const inherited = parent.kind === "plain" ? kindOf(child) : parent.kind;
-      const kind = isComputed(child) ? "computed" : inherited;
-      this.#enter({ raw: toRaw(child), kind, root: parent.root, parent, key }, tier);
-    });
-    return true;
+    this.#walks[tier].add(root, value);
   }
 }
 
-function nameOf(entry: Entry): Name {
-  const keys: unknown[] = [];
-  for (let at = entry; at.parent; at = at.parent) if (!isRef(at.parent.raw)) keys.unshift(at.key);
-  const objects: object[] = [];
-  for (let at: Entry | undefined = entry; at; at = at.parent) objects.unshift(at.raw);
-  const { root, kind, parent } = entry;
-  return {
-    ...root,
-    kind,
-    objects,
-    keys: [...root.keys, ...keys],
-    getter: parent ? undefined : root.getter,
-  };
+function nameOf(visit: Visit<Name>): Name {
+  const { start: root, keys, objects } = pathOf(visit);
+  const getter = visit.parent ? undefined : root.getter;
+  // What lies in a plain object is of the kind of the first reactive holder on its path.
+  const kinds: string[] = [];
+  for (let at = visit; at.parent; at = at.parent) kinds.unshift(kindOf(at.value));
+  const held = [root.kind, ...kinds].find((kind) => kind !== "plain") ?? "plain";
+  const kind = visit.parent && isComputed(visit.raw) ? "computed" : held;
+  return { ...root, kind, objects, keys: [...root.keys, ...keys], getter };
 }
 
 /** The names of everything in the page, or in some of its components. It lets the page run while it gathers them. */

@@ -25,7 +25,7 @@ import {
 import type { Question } from "./question.ts";
 import { type Context, type Links, MAX_INPUTS } from "./links.ts";
 import type { Tracer } from "./tracer.ts";
-import { pathTo } from "./object_paths.ts";
+import { pathTo } from "../../values/walk.ts";
 
 /** A value that a render or a computed gave. */
 export interface Outcome {

@@ -16,7 +16,7 @@ import { originFact } from "./libraries.ts";
 import type { Question } from "./question.ts";
 import { StateFacts } from "./state_facts.ts";
 import type { Tracer } from "./tracer.ts";
-import { type ObjectPath, pathTo } from "./object_paths.ts";
+import { type ObjectPath, pathTo } from "../../values/walk.ts";
 
 const MAX_TAGS = 12;
 

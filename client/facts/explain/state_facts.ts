@@ -22,7 +22,7 @@ import type { Question } from "./question.ts";
 import type { Context } from "./links.ts";
 import { looksOf, tagOf } from "./tags.ts";
 import type { Tracer } from "./tracer.ts";
-import { type ObjectPath, pathTo } from "./object_paths.ts";
+import { type ObjectPath, pathTo } from "../../values/walk.ts";
 import { depthOfApp } from "../../source/frames.ts";
 
 const MAX_RECORD = 8, MAX_FIRST_READS = 100, MAX_NEAR_READS = 500;
