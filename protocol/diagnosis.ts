@@ -30,7 +30,8 @@ interface Details {
   redirectLoops: { steps: { at: string; guard: Turner; result: Shown }[] };
   /** Uncaught errors, and the warnings of Vue's that name a fault. */
   problems: {
-    about: "error" | "readonly" | "watch source" | "inject" | "listeners";
+    /** `loop` is the error with which Vue or the router gives up on one. */
+    about: "error" | "loop" | "readonly" | "watch source" | "inject" | "listeners";
     provider?: Component;
   };
   /** The screen differs from what its render gives now. `subject` is the element. */

@@ -23,7 +23,7 @@ export async function findingsIn(faults: Faults, context: Context): Promise<Find
       const wording = await WORDS[kind](fault as never, context, faults);
       if (!wording) continue;
       const lines = linesOf(fault, wording, context);
-      const isError = "about" in fault && fault.about === "error";
+      const isError = "about" in fault && (fault.about === "error" || fault.about === "loop");
       findings.push({
         kind,
         subject: fault.subject,

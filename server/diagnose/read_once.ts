@@ -77,11 +77,17 @@ class Script {
       this.#props.set(nameOf(id) ?? "props", ["props"]);
       for (const [key, value] of fieldsOf(id)) this.#props.set(nameOf(value), ["props", key]);
     }
-    const namesIn = (callee: RegExp) =>
-      file.nodes().filter((node) => callee.test(calleeOf(node) ?? "")).flatMap(descendantsOf)
-        .map(nameOf);
-    this.#watched = new Set(namesIn(/^watch/));
-    this.#shown = new Set([...namesInTemplate(file), ...namesIn(/^computed$/), ...this.#watched]);
+    const within = (callee: RegExp) =>
+      file.nodes().filter((node) => callee.test(calleeOf(node) ?? "")).flatMap(descendantsOf);
+    const watched = within(/^watch/);
+    this.#watched = new Set(watched.map((node) => this.pathOf(node)?.join(".")));
+    const names = [...watched, ...within(/^computed$/)].map(nameOf);
+    this.#shown = new Set([...namesInTemplate(file), ...names]);
+  }
+
+  /** Whether a watcher reads a path, by which the script may follow it in its own way. */
+  #isWatched([root, key]: string[]): boolean {
+    return this.#watched.has(key === "value" ? root : `${root}.${key}`);
   }
 
   /** Whether something reads a name where it would follow a change. */
@@ -101,9 +107,11 @@ class Script {
 
   /** The paths that some code reads as it runs, and not in a function that it makes. */
   #pathsIn(node: Node | null | undefined): string[][] {
-    if (!node || bodyOf(node)) return [];
+    if (!node || bodyOf(node) || node.type === "UpdateExpression") return [];
     if (node.type === "AssignmentExpression") return this.#pathsIn(node.right);
-    if (node.type === "ObjectProperty") return this.#pathsIn(node.value);
+    if (node.type === "ObjectProperty") {
+      return SNAPSHOT.test(nameOf(node.key) ?? "") ? [] : this.#pathsIn(node.value);
+    }
     const path = this.pathOf(node);
     if (path) return path.length > 1 ? [path.slice(0, 2)] : [];
     return childrenOf(node).flatMap((child) => this.#pathsIn(child));
@@ -123,16 +131,15 @@ class Script {
       if (path) return { how: "copy", target, path: [...path, key] };
       return callee ? { how: "copy", target, path: [key], call: callee } : [];
     });
-    if (name && path && (path.length > 1 || isSpread)) {
+    const isKeptInStep = path && MAKES_STATE.test(callee) && this.#isWatched(path);
+    if (name && path && (path.length > 1 || isSpread) && !isKeptInStep) {
       reads.push({ how: "copy", target: [name], path, isSpread });
     }
     if (name && MAKES_STATE.test(callee)) reads.push(...this.#formFields(name, value));
     const names = name ? [name] : fieldsOf(id).map(([, variable]) => nameOf(variable) ?? "");
     for (const each of path ? [] : names.filter((it) => !this.#isAssigned(it))) {
       const how = /^use[A-Z]/.test(callee) ? "composable" : "expression";
-      const paths = this.#pathsIn(init).filter(([root, key]) =>
-        !this.#watched.has(key === "value" ? root : key)
-      );
+      const paths = this.#pathsIn(init).filter((path) => !this.#isWatched(path));
       reads.push(...paths.map((path): Read => ({ how, target: [each], path })));
     }
     const shown = reads.filter(({ target }) => this.shows(target[0]));

@@ -142,7 +142,8 @@ const copies: Words<"copies"> = ({ component, subject, how, before, now, ...faul
   return { seen, evidence, fix };
 };
 
-const problems: Words<"problems"> = ({ about, subject, component, provider }) => {
+const problems: Words<"problems"> = ({ about, subject, component, provider }, _, all) => {
+  if (about === "loop" && (all.watcherLoops?.length || all.redirectLoops?.length)) return;
   const [seen, fix] = {
     "error": [
       `Uncaught ${subject}`,
@@ -166,7 +167,7 @@ const problems: Words<"problems"> = ({ about, subject, component, provider }) =>
       } is on no element: that has no single root, and declares no such event`,
       'declare and emit the event, or put v-bind="$attrs" on one element',
     ],
-  }[about];
+  }[about === "loop" ? "error" : about];
   return {
     seen,
     evidence: [provider && `${who(provider)} provides it now, which is too late`],
@@ -189,7 +190,9 @@ export const WORDS: { [K in protocol.FaultKind]: Words<K> } = {
   problems,
 
   watcherLoops: ({ turns, steps }) => ({
-    seen: `A watcher keeps setting itself off: ${turns} turns of this loop`,
+    seen: `${
+      steps.some(({ kind }) => kind === "watch") ? "A watcher" : "An update"
+    } keeps setting itself off: ${turns} turns of this loop`,
     evidence: steps,
     fix: "write only when the value really differs, or replace the copy with a writable computed",
   }),

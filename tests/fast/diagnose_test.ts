@@ -693,6 +693,31 @@ watch(chosen, () => {}, { deep: true }); watch(row, () => {}); watch(state.rows[
     ),
     "Child.vue": sfc('const word = ref("a");', '<!-- A root. --><p :title="word" :class="word" />'),
   },
+  "a render that uses a ref of its own as a variable": sfc(
+    "const only = ref(); const hasOne = (list) => (only.value = { ...list[0] }, true);",
+    button("", '<p v-if="hasOne([{ n: 1 }])">{{ only.n }}</p>'),
+  ),
+  "a param that stays while the query changes": {
+    "main.js": withRouter('[{ path: "/:id?", component: Child }]'),
+    "App.vue": sfc("", button("$router.push('/?tab=2')", "<RouterView />")),
+    "Child.vue": sfc(
+      'import { useRoute } from "vue-router"; const route = useRoute(); const id = Number(route.params.id);',
+      "{{ id }}",
+    ),
+  },
+  "the composables of VueUse": {
+    "App.vue": sfc("const n = ref(1);", '<Child :n="n" v-model="n" @click="n++" />'),
+    "Child.vue": sfc(
+      `import { useCloned, useCounter, useEventListener, useToggle, useVModel, watchDebounced } from "@vueuse/core";
+const props = defineProps(["n", "modelValue"]), emit = defineEmits(["update:modelValue"]);
+const model = useVModel(props, "modelValue", emit, { passive: true });
+const { count } = useCounter(props.n), [on] = useToggle(props.n > 1), { cloned } = useCloned(() => props.n);
+const slow = ref(props.n);
+watchDebounced(() => props.n, (n) => slow.value = n, { debounce: 60_000 });
+useEventListener(window, "resize", () => {});`,
+      button("", "{{ model }} {{ count }} {{ on }} {{ cloned }} {{ slow }}"),
+    ),
+  },
   "a watcher of which object is selected": sfc(
     "const rows = [{ n: 0 }, { n: 0 }]; const chosen = ref(rows[0]); watch(chosen, () => {});",
     button("chosen = rows[1]; chosen.n++"),
@@ -744,6 +769,22 @@ for (const [name, app] of Object.entries(HEALTHY)) {
     for (const reply of await examine(app, { vue: MAIN })) assert.doesNotMatch(reply, /^! /m);
   });
 }
+
+Deno.test("a run tells a finding once, and only one that it touched", async () => {
+  await using page = await openPage({
+    "App.vue": sfc("", "<Child /><Other />"),
+    "Child.vue": sfc(
+      "const n = ref(1);\nconst twice = n.value * 2;",
+      button("n++", "<b>{{ twice }}</b><a @click='() => {}'>Idle</a>"),
+    ),
+    "Other.vue": sfc("", "<NoSuchThing />"),
+  });
+  const run = (steps, ...expected) => check(page, "vue_run", { steps }, ...expected);
+  await run([click("a")], { not: "! " });
+  await run([click()], "twice was worked out", { not: "NoSuchThing" });
+  await run([click()], { not: "! " });
+  await check(page, "vue_diagnose", {}, "twice was worked out", "NoSuchThing");
+});
 
 Deno.test("a warning that no rule is about is mentioned", async () => {
   await using page = await openPage(sfc("", "{{ nmae }}"));

@@ -160,9 +160,13 @@ function propChanges(name: string | undefined, instance: Instance, scope: Scope)
 export function writesToPath(path: string[], instance: Instance, scope: Scope): WriteEntry[] {
   const [root, key] = path;
   const source = bindingOf(instance, root)?.source;
+  const read = () => follow(instance, [root, key]);
+  // A ref that holds more than this value, as the router's does, also changes when this does not.
   const holders = isRef(source)
     ? [source]
-    : sourcesRead(instance, () => follow(instance, [root, key]));
+    : sourcesRead(instance, read).filter((holder) =>
+      !isRef(holder) || toRaw(tryPeek(holder)) === toRaw(attempt(read)?.value)
+    );
   return holders.flatMap((holder) => scope.writesTo(holder)).filter((write) =>
     (write.site.identity.ref || write.site.key === key) && isAfterSetup(write, instance)
   );

@@ -56,7 +56,12 @@ export async function* stale(scope: Scope): AsyncGenerator<Fault<"stale">> {
     if (refusal || outlastingOf(instance)) return;
     const rerun = (prepare?: Prepare) => render(instance, writers, deadline + BUDGET_MS, prepare);
     const { difference, effects } = rerun();
-    const effect = effects.find(({ kind, error }) => error && /write|request/.test(kind));
+    // A render that fills a ref of its own component uses it as a variable, and harms nothing.
+    const isScratch = (target?: object) =>
+      isRef(target) && stateOf(instance).some(({ source }) => source === target);
+    const effect = effects.find(({ kind, error, target }) =>
+      error && /write|request/.test(kind) && !isScratch(target)
+    );
     if (effect && !isLibrary(instance)) renderEffects.get(scope)!.push(effect);
     const isPure = effects.every(({ kind }) => kind === "log");
     if (difference && isPure && isSteady(difference, rerun)) differences.push(difference);

@@ -3,7 +3,7 @@ import type { Fault } from "../../../protocol/mod.ts";
 import { readRules } from "../../dom/css_rules.ts";
 import { elementLabel } from "../../dom/elements.ts";
 import { handleOf } from "../../dom/handles.ts";
-import { describeObstacle, obstacleTo } from "../../dom/reach.ts";
+import { describeObstacle, hiddenBy, obstacleTo } from "../../dom/reach.ts";
 import { delay } from "../../dom/tasks.ts";
 import { CONTROLS } from "../../dom/text.ts";
 import { problemsSince } from "../../record/problems.ts";
@@ -67,7 +67,7 @@ export async function* scopedMisses(scope: Scope): AsyncGenerator<Fault<"scopedM
       const above = (element: Element) => ancestry(renderingOf(element)?.instance);
       const isOwner = (instance: Instance) => scopeIdOf(instance) === id;
       const element = matching(unscoped).slice(0, 50).find((each) =>
-        (scope.element ?? each) === each && above(each).some(isOwner)
+        (scope.element ? scope.element === each : !hiddenBy(each)) && above(each).some(isOwner)
       );
       if (!element) continue;
       const owner = above(element).find(isOwner)!;

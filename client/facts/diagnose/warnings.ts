@@ -22,8 +22,9 @@ export const LOOPS = { watcher: /Maximum recursive updates/, redirect: /infinite
 export const DUPLICATE_KEYS = /Duplicate keys found/;
 
 function classify({ kind, key }: Problem): [Fault<"problems">["about"], string?] | undefined {
-  const isIdle = [HARMLESS, ...Object.values(LOOPS)].some((pattern) => pattern.test(key));
-  if (kind === "error") return isIdle ? undefined : ["error"];
+  if (HARMLESS.test(key)) return;
+  const isLoop = Object.values(LOOPS).some((pattern) => pattern.test(key));
+  if (kind === "error") return [isLoop ? "loop" : "error"];
   for (const [about, pattern] of Object.entries(WARNINGS)) {
     const match = pattern.exec(key);
     if (match) return [about as keyof typeof WARNINGS, match[1]];
