@@ -30,10 +30,15 @@ export function isOurScript(url: string): boolean {
   return /vuesonde-client|\/__vuesonde\//.test(url);
 }
 
+/** With no source maps, webpack names a module by its file, and then its loaders as a query. */
+export function withoutLoaders(url: string): string {
+  return url.replace(/\?\.\.?\/.*/, "");
+}
+
 /** Whether a script may hold code of the app's. In a webpack request, the file follows its loaders. */
 export function mayBeApp(url: string): boolean {
   return /^(https?|(web|rs)pack[\w-]*):/.test(url) && !isOurScript(url) &&
-    !PACKAGE.test(url.slice(url.lastIndexOf("!") + 1));
+    !PACKAGE.test(withoutLoaders(url).replace(/^.*!/, ""));
 }
 
 /** Call it before the load, or V8 counts no blocks. It lasts through reloads. */

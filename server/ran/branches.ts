@@ -16,7 +16,7 @@ export type Quote = (node: Node, most?: number) => string;
 /** A function that stopped early says most, then a guard that let it through, then any other choice. */
 export const WEIGHTS = { stopped: 4, unguarded: 3, skipped: 2, chosen: 1 } as const;
 
-/** The branches of a function that always went one way, the most telling first. */
+/** The branches of a function that always went one way, the most telling and latest first. */
 export function branchesOf({ counts }: RanFunction, quote: Quote): Branch[] {
   const ran = [...counts].flatMap(([node, count]) => count ? node : []);
   const has = (node?: Node | null) => {
@@ -28,19 +28,25 @@ export function branchesOf({ counts }: RanFunction, quote: Quote): Branch[] {
   const ofChoice = (node: Node, test: Node, yes: Node, no?: Node | null): Branch[] => {
     const condition = `\`${quote(test)}\``;
     const told = (weight: number, text: string) => [{ node, text, weight }];
-    const exit = exitOf(yes);
-    if (has(yes) && !no && exit) {
-      // It may have been false in another call.
-      const isAlways = counts.get(exit) === counts.get(node);
-      const text = `${condition} was true, so it left by \`${quote(exit, 30)}\``;
-      return isAlways ? told(WEIGHTS.stopped, text) : [];
+    if (no) {
+      const taken = has(yes) && has(no) === false ? yes : has(no) && has(yes) === false && no;
+      if (!taken) return [];
+      const exit = exitOf(taken);
+      const result = exit && counts.get(exit)
+        ? `it left by \`${quote(exit, 40)}\``
+        : taken === yes
+        ? `it took \`${quote(firstOf(yes), 40)}\``
+        : `\`${quote(firstOf(yes), 40)}\` was not taken`;
+      const weight = exit || taken === no ? WEIGHTS.skipped : WEIGHTS.chosen;
+      return told(weight, `${condition} was ${taken === yes}, so ${result}`);
     }
-    if (has(yes) && has(no) === false) {
-      return told(WEIGHTS.chosen, `${condition} was true, so the other branch was not taken`);
+    const exit = exitOf(yes);
+    // It may have been false in another call.
+    if (exit && counts.get(exit) === counts.get(node)) {
+      return told(WEIGHTS.stopped, `${condition} was true, so it left by \`${quote(exit, 40)}\``);
     }
     if (has(yes) !== false) return [];
-    const skipped = exit ?? (yes.type === "BlockStatement" ? yes.body[0] : yes);
-    const text = `\`${quote(skipped, 40)}\` was not taken, under ${condition}`;
+    const text = `\`${quote(exit ?? firstOf(yes), 40)}\` was not taken, under ${condition}`;
     return told(exit ? WEIGHTS.unguarded : WEIGHTS.skipped, text);
   };
 
@@ -80,7 +86,7 @@ export function branchesOf({ counts }: RanFunction, quote: Quote): Branch[] {
 
   // V8 counts a block as it is entered, so what follows a throw in it seems to have run.
   return ran.filter((node) => !caught.length || caught.includes(node) || stuckAt(node, counts))
-    .flatMap(ofNode).sort((a, b) => b.weight - a.weight);
+    .flatMap(ofNode).sort((a, b) => b.weight - a.weight || b.node.start! - a.node.start!);
 }
 
 /** The functions that its statements called, in order. */
@@ -108,6 +114,10 @@ function valueOf(node: Node): Node | undefined {
     ? node.declarations[0].init
     : undefined;
   return value ? bare(value) : undefined;
+}
+
+function firstOf(branch: Node): Node {
+  return branch.type === "BlockStatement" ? branch.body[0] : branch;
 }
 
 /** The `return` or the `throw` with which a branch ends. */

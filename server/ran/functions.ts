@@ -1,6 +1,11 @@
 /** Finds the functions that V8 has counted in the app's source, with a count for each statement. */
 import type { Place } from "../../protocol/mod.ts";
-import { counter, type FunctionCounts, type ScriptCounts } from "../browser/counts.ts";
+import {
+  counter,
+  type FunctionCounts,
+  type ScriptCounts,
+  withoutLoaders,
+} from "../browser/counts.ts";
 import type { Page } from "../mcp/page.ts";
 import { childrenOf, type Node, parseExpression, type SourceFile } from "../source/source_file.ts";
 import type { Sources } from "../source/sources.ts";
@@ -27,6 +32,9 @@ export interface Found {
 const MAX_PLACES = 1000;
 /** What Vue's compiler writes before a listener. Any other function in a template renders. */
 const BEFORE_LISTENER = /(\] = |\b"?on[A-Z][\w:-]*"?: )(\S*( \S*)?with(Modifiers|Keys)\W*\()*$/;
+/** Compilers and bundlers write one of these for each binding and each export. */
+const ACCESSOR =
+  /^[\w$ ]*\(\)\s*(=>)?[\s({]*(\/\*[^*]*\*\/)?\s*(return )?(\/\*[^*]*\*\/ )?[\w$.]+[\s;)}]*$/;
 /** A compiler keeps these as they are, or else the function cannot be compared with its source. */
 const STATEMENT = /^(?!Block|Empty|TS)\w+Statement$|^(VariableDeclaration|SwitchCase|CatchClause)$/;
 
@@ -37,15 +45,16 @@ export async function findFunctions(
   page: Page,
   sources: Sources,
 ): Promise<Found> {
-  const ran = functions.filter(({ ranges }) =>
-    ranges[0].startOffset > 0 && ranges.some(({ count }) => count)
+  const ran = functions.filter(({ ranges: [whole, ...blocks] }) =>
+    whole.startOffset > 0 && [whole, ...blocks].some(({ count }) => count) &&
+    !ACCESSOR.test(code.slice(whole.startOffset, whole.endOffset))
   );
   const positionOf = positions(code);
   const found: Found = { functions: [], listeners: [], hasUnknown: false };
   for (let at = 0; at < ran.length; at += MAX_PLACES) {
     const some = ran.slice(at, at + MAX_PLACES);
     const placesOf = (offsets: number[]) =>
-      page.read("sourcePlaces", { url, positions: offsets.map(positionOf) });
+      page.read("sourcePlaces", { url: withoutLoaders(url), positions: offsets.map(positionOf) });
     const places = await placesOf(some.map(({ ranges }) => ranges[0].startOffset));
     for (const [index, counted] of some.entries()) {
       const place = places[index];
@@ -60,7 +69,7 @@ export async function findFunctions(
         // The compiler gives a place to the expression, and none to the function around it.
         found.listeners.push((await placesOf([endOffset - 1]))[0] ?? { file: place.file });
       } else if (
-        isInScript(place, file) && !/^(setup|get .*|.*render)$/.test(counted.functionName)
+        isInScript(place, file) && !/^(setup|.*render)$/.test(counted.functionName)
       ) {
         found.hasUnknown = true;
       }

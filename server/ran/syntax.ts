@@ -36,7 +36,7 @@ export function functionName({ file, node }: SourceFunction): FunctionName {
       : "key" in holder
       ? nameOf(holder.key)
       : undefined);
-  const call = parent && asCall(parent);
+  const call = parent?.type === "NewExpression" ? parent : asCall(parent);
   if (!call) return { own: declared(node) ?? (isFunction(parent) ? undefined : declared(parent)) };
   const { callee } = call;
   const isMethod = "property" in callee;

@@ -17,8 +17,8 @@ const BUDGET = 600;
 /** Reading a script takes its text, its map and two parses. */
 const MAX_PERIODS = 4, MAX_SCRIPTS = 24;
 const MAX_BRANCHES = 2, MAX_CALLS = 4;
-/** More calls than this are a list's, or a render's. */
-const FEW_CALLS = 5;
+/** More calls than the first may be a render's, and more than the second are a list's. */
+const FEW_CALLS = 5, MANY_CALLS = 30;
 /** A listener that did not run is news after these. */
 const HAS_LISTENER = /^((dbl|right)?click|press|drag)$/;
 
@@ -136,7 +136,7 @@ function functionItems(period: Read, near: Set<string>, files: PageFiles): Item[
     const isTelling = acts
       ? branches.length || calls.length || own
       : isNear && fn.calls <= FEW_CALLS && (branches.length || (own && !passedTo && calls.length));
-    if (!isTelling) return [];
+    if (!isTelling || fn.calls > MANY_CALLS) return [];
     const score = (isNear ? 5 : calledNearby.has(own) ? 4 : 0) + (acts ? 3 : 0) +
       (branches[0]?.weight ?? 0) - (fn.calls > FEW_CALLS ? 5 : 0);
     const name = own ? `\`${own}\`` : passedTo ? `a callback of \`${passedTo}\`` : "a function";

@@ -1,6 +1,6 @@
 /** Says which step kept the page busiest, with the renders and the function that did so. */
 import type { Place, RenderGroup } from "../../protocol/mod.ts";
-import { isOurScript, mayBeApp } from "../browser/counts.ts";
+import { isOurScript, mayBeApp, withoutLoaders } from "../browser/counts.ts";
 import type { CallFrame, Clock, Sample } from "../browser/profiler.ts";
 import { where } from "../history/lines.ts";
 import type { Page } from "../mcp/page.ts";
@@ -77,7 +77,7 @@ async function functionLines(samples: Sample[], page: Page): Promise<string[]> {
   const places = new Map<string, Place | null>();
   for (const [url, own] of Map.groupBy([...frames.values()].slice(0, MAX_FRAMES), (it) => it.url)) {
     const positions = own.map((it): [number, number] => [it.lineNumber + 1, it.columnNumber + 1]);
-    const found = await page.read("sourcePlaces", { url, positions });
+    const found = await page.read("sourcePlaces", { url: withoutLoaders(url), positions });
     own.forEach((frame, index) => places.set(keyOf(frame), found[index]));
   }
   const keys = samples.flatMap(({ stack }) => {
