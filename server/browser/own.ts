@@ -1,7 +1,7 @@
 /** The one browser that this process keeps, and its tabs. It loads nothing until one is opened. */
 import type { Browser, BrowserContext, BrowserContextOptions } from "playwright-core";
-import { Replies } from "./replies.ts";
-import { OwnTab } from "./tab.ts";
+import type { Replies } from "./replies.ts";
+import type { OwnTab } from "./tab.ts";
 
 let browser: Browser | undefined;
 let session: { context: BrowserContext; tabs: OwnTab[]; replies: Replies } | undefined;
@@ -20,6 +20,8 @@ export function newSession(options: BrowserContextOptions, program?: string): Pr
     await session?.context.close().catch(() => {});
     session = undefined;
     if (!browser?.isConnected()) browser = await (await import("./launch.ts")).launch(program);
+    const { OwnTab } = await import("./tab.ts");
+    const { Replies } = await import("./replies.ts");
     // A context keeps its cookies and storage off the disk.
     const context = await browser.newContext({ ...options, acceptDownloads: false });
     const tabs: OwnTab[] = [];

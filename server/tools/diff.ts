@@ -1,6 +1,4 @@
 import { z } from "zod";
-import { checkBrowserAllowed } from "../browser/open.ts";
-import { differenceText, headLines, limitLines } from "../diff/words.ts";
 import { bytes, PAGE_REPLY_LIMIT, paged } from "../mcp/budget.ts";
 import { offset } from "../mcp/page_tool.ts";
 import { defineTool } from "../mcp/tool.ts";
@@ -24,7 +22,7 @@ export const diff = defineTool({
   },
   async run({ base, routes, run, allow_requests: allowRequests, report, offset }, context) {
     const until = Date.now() + WAIT_MS;
-    checkBrowserAllowed(context, "vue_diff");
+    (await import("../browser/open.ts")).checkBrowserAllowed(context, "vue_diff");
     const { checkReportPath, writeReport } = await import("../diff/report.ts");
     if (report !== undefined) await checkReportPath(report, context);
     const last = run ? context.runs.last : undefined;
@@ -41,9 +39,11 @@ export const diff = defineTool({
     const asked = { base, routes, run: last, allowRequests, pictures: Boolean(report) };
     const result = await compare(app, asked, context, { until, again: Boolean(offset) });
     const written = report && !result.doing ? [await writeReport(report, result, context)] : [];
-    return { result, written, isSignedIn: app.own !== undefined };
+    const words = await import("../diff/words.ts");
+    return { result, written, words, isSignedIn: app.own !== undefined };
   },
-  render({ result, written, isSignedIn }, { offset = 0 }) {
+  render({ result, written, words, isSignedIn }, { offset = 0 }) {
+    const { differenceText, headLines, limitLines } = words;
     const head = headLines(result);
     const limits = limitLines(result);
     if (!isSignedIn && result.pages.some(({ landed }) => landed)) {
