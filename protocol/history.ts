@@ -229,7 +229,6 @@ export type OriginData =
   }
   /** The last request that a query's function made, or its reply. */
   | { kind: "request"; event: EventData }
-  | { kind: "param"; name: string }
   /** The reply above it is older than this change to what it holds. */
   | { kind: "outdated"; request: RequestName; time: number }
   | { kind: "stored"; time: number | "earlier page" | "unseen" }

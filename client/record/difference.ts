@@ -4,6 +4,7 @@ import { isDate, isPlain } from "../values/shape.ts";
 import { sketch } from "../values/sketch.ts";
 import { asInstance } from "../vue/component.ts";
 import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
+import { Ration } from "./ration.ts";
 
 /** What a comparison has found. With no fields and `whole`, the two have the same contents. */
 export interface Difference {
@@ -67,8 +68,24 @@ export function sameContents(old: unknown, now: unknown): boolean {
   return whole && !fields.length;
 }
 
+/** How many members the recorders may compare: a large object may be replaced at every frame. */
+const members = new Ration(100_000, 5000);
+/** How many members have been listed since the last charge. */
+let listed = 0;
+
+/** `sameContents` for a recorder. While it has compared too much, nothing is known to be the same. */
+export function seemsSame(old: unknown, now: unknown): boolean {
+  if (!members.take()) return false;
+  listed = 0;
+  const same = sameContents(old, now);
+  members.give(-listed);
+  return same;
+}
+
 function keysOf(record: object, budget: number): string[] {
-  return Object.keys(record).slice(0, Math.max(budget, 0) + 1);
+  const keys = Object.keys(record);
+  listed += keys.length;
+  return keys.slice(0, Math.max(budget, 0) + 1);
 }
 
 function timeOf(date: Date): number {

@@ -4,7 +4,7 @@ import { isObject } from "../vue/reactivity.ts";
 import type { RenderListener } from "../patches/renders.ts";
 import type { Bag } from "../vue/types.ts";
 import { burst, extendBurst } from "./burst.ts";
-import { ownValue, sameContents } from "./difference.ts";
+import { ownValue, seemsSame } from "./difference.ts";
 import { type Site, siteOf } from "./identity.ts";
 import { nextSeq } from "./log.ts";
 import { type Kind, kindFor } from "./owner.ts";
@@ -127,6 +127,6 @@ function changeOf(prop: string, old: unknown, now: unknown): PropChange {
   if (!isObject(old) || !isObject(now)) {
     return { prop, before: sketch(old, 1), after: sketch(now, 1) };
   }
-  const same = sameContents(old, now);
+  const same = seemsSame(old, now);
   return { prop, novelty: same ? "new object, same contents" : "new object" };
 }

@@ -3,7 +3,7 @@ import { triggeringWrite, writing } from "../patches/writes.ts";
 import { isObject } from "../vue/reactivity.ts";
 import { burst, extendBurst } from "./burst.ts";
 import { currentCause, link, running, type RunningWatcher, runningWatcher } from "./cause.ts";
-import { sameContents } from "./difference.ts";
+import { seemsSame } from "./difference.ts";
 import { type Site, siteOf } from "./identity.ts";
 import { type Entry, lastSeq, Log } from "./log.ts";
 import { type Kind, kindFor, type Owner, ownerFor } from "./owner.ts";
@@ -113,6 +113,6 @@ export function followWatcher({ old, list, frame }: WatcherFacts): Following {
 
 /** Whether all that is new about a watcher's value is its identity. */
 function isRemade(before: unknown, now: unknown, list: boolean): boolean {
-  if (!isObject(before) || before === now || !sameContents(before, now)) return false;
+  if (!isObject(before) || before === now || !seemsSame(before, now)) return false;
   return !list || (Array.isArray(now) && now.some((item, index) => item !== before[index]));
 }

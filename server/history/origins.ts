@@ -30,8 +30,6 @@ export function originText(step: OriginData): string {
       return sourceText(step);
     case "request":
       return `${eventText(step.event)} (inferred: the last request that its function made)`;
-    case "param":
-      return `from the URL's param ${step.name}`;
     case "outdated":
       return `older than ${requestText(step.request)} at ${seconds(step.time)}, ` +
         "and not fetched since";

@@ -86,6 +86,7 @@ const STEADY = {
   unshown: ["1,000 objects moved every frame, with no render", /\.unshown\[\d+\]\.x: /],
   queue: ["An array of 5,000 pushed and shifted every 10 ms", /\.queue\[\d+\]: /],
   table: ["An object of 2,000 records replaced every frame", /\.table: /],
+  nested: ["A nested object replaced every 10 ms, passed as a prop and watched", /\.nested: /],
 };
 /** Long enough to take in what we put off for a second. */
 const STEPS = 75;

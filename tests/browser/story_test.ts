@@ -43,8 +43,8 @@ Deno.test("who wrote it, on what cause, and from where", async (t) => {
         '"none" -> "free"  src/cases/Profile.vue:17',
         'user.plan = "free" (inferred',
       );
-      has(await why("#tab"), "from the URL's param tab (inferred");
-      // The address has the same text, under a name that has nothing to do with it.
+      has(await why("#tab"), /Profile.vue:\d+/);
+      // The address has the same text, and no read of it was seen.
       assert.doesNotMatch(await why("#title"), /from|written/);
       await page.click("#rename");
       const renamed = await why("#axios");

@@ -19,7 +19,6 @@ import { ABSENT } from "../../values/absent.ts";
 import { isPlain } from "../../values/shape.ts";
 import { isRef, toRaw } from "../../vue/reactivity.ts";
 import type { Instance } from "../../vue/types.ts";
-import { paramOf } from "./address.ts";
 import {
   type LastWrite,
   lastWriteOn,
@@ -64,7 +63,6 @@ export class Origins {
     const written = lastWriteOn(way);
     const { entry, lost } = written;
     const source = sourceOf(way, written, name, state.owner);
-    const param = source || lost ? undefined : paramOf(value, name, entry);
     const shared = entry && typeof state.owner === "object"
       ? sharedBy(state.owner, way, entry)
       : undefined;
@@ -81,9 +79,6 @@ export class Origins {
       if (source) {
         const read = entry ? source.payload : await readOf(source.payload, state.owner);
         await this.#source(fact, source, way.at(-1)!, read);
-      } else if (param) {
-        const name = view.text(param, 60);
-        this.#step(fact, "cameFrom", { kind: "param", name }, undefined, "inferred");
       } else if (isUnset) this.#step(fact, "writtenBy", { kind: "absent" });
       if (replaced) {
         const [path, { time }] = [view.text(nameOfSite(replaced.site), 100), replaced];

@@ -80,7 +80,7 @@ function payloadsGivenTo(write: WriteEntry): Payload[] {
       ? payload === reply || (!reply?.message && payload.request.burst === reply?.request.burst)
       : payload.burst === write.burst;
   return [...payloads.keys()].filter((payload) => payload.start < write.seq && isGiven(payload))
-    .reverse().sort((a, b) => Number(b === reply) - Number(a === reply));
+    .reverse();
 }
 
 /** The reads of a storage that can have given some state its first value, latest first. */
@@ -92,7 +92,7 @@ function readsFor(owner: Instance | string | undefined): Payload[] {
 }
 
 /** Whether two values are unlikely to be equal by chance. */
-export function isTelling(value: unknown): boolean {
+function isTelling(value: unknown): boolean {
   if (typeof value === "number") return Math.abs(value) > 100 || !Number.isInteger(value);
   return typeof value === "string" && value.length > 2;
 }
@@ -109,35 +109,32 @@ function* membersOf(
 }
 
 /** Whether two names are likely to be of one thing, as `theme` and `app-theme` are. */
-export function isAkin(one: unknown, other: unknown): boolean {
+function isAkin(one: unknown, other: unknown): boolean {
   const [a, b] = [one, other].map((name) => String(name).replace(/[^\p{L}\d]/gu, "").toLowerCase());
   if (a === "id" || b === "id") return a.endsWith("id") && b.endsWith("id");
   return a === b ? a !== "" : Math.min(a.length, b.length) > 2 && (a.includes(b) || b.includes(a));
 }
 
 /**
- * The one field that equals a value.
+ * The one field that equals a value. Where several do, it is none of them.
  * @param byName Whether its name has to agree too, as it has to for a value that tells little.
  */
-function equalField(
-  candidates: Payload[],
-  name: string,
-  value: unknown,
-  byName: boolean,
-): Source | undefined {
+function equalField(given: Payload[], name: string, value: unknown, byName: boolean) {
   if (isObject(value) || value === undefined || value === null || value === "") return;
-  for (const payload of candidates) {
-    const equal = [...membersOf(payload.body)].filter(([keys, raw]) =>
-      raw === value || (!keys.length && raw === String(value))
-    );
-    const named = equal.filter(([keys]) => {
-      const key = String(
-        keys.findLast((key) => typeof key === "string") ?? (payload as StorageEntry).key ?? "",
-      );
-      // With no write to go by, `fallbackLocale` is too far from `locale`.
-      return isAkin(key, name) && (!byName || key.length >= name.replace(CURRENT, "").length);
-    });
-    const [found, other] = named.length || byName || !isTelling(value) ? named : equal;
-    if (found && !other) return { payload, keys: found[0], raw: found[1], basis: "inferred" };
-  }
+  // The reads of one stored key are one source.
+  const distinct = Map.groupBy(given, (it) => isReply(it) ? it : payloads.get(it)!.address);
+  const equal = [...distinct.values()].flatMap(([payload]) =>
+    [...membersOf(payload.body)]
+      .filter(([keys, raw]) => raw === value || (!keys.length && raw === String(value)))
+      .map(([keys, raw]): Source => ({ payload, keys, raw, basis: "inferred" }))
+  );
+  const named = equal.filter(({ payload, keys }) => {
+    // A flag or a count in some row of a list may be another row's.
+    if (byName && !isTelling(value) && keys.some((key) => typeof key === "number")) return false;
+    const key = keys.findLast((key) => typeof key === "string") ?? (payload as StorageEntry).key;
+    // With no write to go by, `fallbackLocale` is too far from `locale`.
+    return key && isAkin(key, name) && (!byName || key.length >= name.replace(CURRENT, "").length);
+  });
+  const [found, other] = named.length || byName || !isTelling(value) ? named : equal;
+  return other ? undefined : found;
 }
