@@ -1,7 +1,7 @@
 /** Finds a write that changed nothing, as when a form is reset to values that were taken too late. */
 import type { StepObservation } from "../../protocol/mod.ts";
 import { placesIn } from "../facts/timeline/places.ts";
-import { findSites, nameOfSite, pathOfSite } from "../facts/timeline/sites.ts";
+import { findProperties, nameOfProperty, pathOfProperty } from "../facts/timeline/properties.ts";
 import type { View } from "../facts/view.ts";
 import { writing } from "../patches/writes.ts";
 import { lastSeq } from "../record/log.ts";
@@ -31,8 +31,8 @@ export function watchEqualWrites(
     const [earlier, { stack } = { stack: "" }] =
       [...found].find(([write, { stack }]) => isByOtherLine(write, stack)) ?? [];
     if (!earlier) return undefined;
-    await findSites([earlier.site]);
-    const keys = pathOfSite(earlier.site);
+    await findProperties([earlier.property]);
+    const keys = pathOfProperty(earlier.property);
     const [place] = await placesIn(stack, 1);
     if (!keys || !place) return undefined;
     const frames = framesAboveRenderer(stack);
@@ -40,7 +40,7 @@ export function watchEqualWrites(
     return {
       kind: "equal write",
       by: called?.owner === "library" ? view.text(called.name, 60) : undefined,
-      path: view.text(nameOfSite(earlier.site), 100),
+      path: view.text(nameOfProperty(earlier.property), 100),
       value: view.show(earlier.after, { budget: 60, keys }),
       place,
     };

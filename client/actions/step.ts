@@ -3,7 +3,7 @@ import type { Params, Result } from "../../protocol/mod.ts";
 import { cancel, later } from "../dom/tasks.ts";
 import { noteActedOn } from "../facts/diagnose/scope.ts";
 import { elementOfHandle } from "../dom/handles.ts";
-import { endBurst } from "../record/burst.ts";
+import { endTick } from "../record/tick.ts";
 import { running } from "../record/cause.ts";
 import { lastSeq, readCursor } from "../record/log.ts";
 import type { View } from "../facts/view.ts";
@@ -40,7 +40,7 @@ export function begin(params: Params<"begin">, view: View): Result<"begin"> {
   const { action, selector, value = "", real, since } = params;
   const element = selector ? elementOfHandle(selector) : undefined;
   if (action === "fill") checkFillable(element!, value);
-  endBurst();
+  endTick();
   forgetChoice();
   const over = new AbortController();
   const { signal } = over;

@@ -60,12 +60,14 @@ function survey(): void {
     for (const key of keys.length ? keys : Object.keys(source)) members.add(key);
   }
   // A secret that has been replaced may live on in a log, or in what was made from it.
-  const written = Map.groupBy(writes.entries, ({ site }) => site.identity);
+  const written = Map.groupBy(writes.entries, ({ property }) => property.identity);
   const formerly = (ref: object) => written.get(identityOf(ref))?.map(({ before }) => before) ?? [];
   const learn = (members: Member[]) => learnSecrets(named(members), MAX_MEMBERS, formerly);
   const recent = [...writes.entries].filter(({ seq }) => seq > last.seq);
   learn(
-    recent.flatMap(({ site: { key }, before, after }): Member[] => [[key, before], [key, after]]),
+    recent.flatMap((
+      { property: { key }, before, after },
+    ): Member[] => [[key, before], [key, after]]),
   );
   learn(held.map(({ keys, source }) => [keys.at(-1), source]));
 

@@ -1,10 +1,10 @@
-/** Hears of timers and of listeners that can outlive a component, and of each time that they run. */
+/** Tells of timers and of listeners that can outlive a component, and of each time that they run. */
 import { tagOf } from "../values/shape.ts";
 import { isObject } from "../vue/reactivity.ts";
 import { builtIn, option } from "./arguments.ts";
 import { type Callable, safely, wrap } from "./wrap.ts";
 
-/** What hears of one timer or listener. */
+/** What is told of one timer or listener. */
 export interface CallbackListener {
   /** It is about to run. A timer has its task to itself, and a listener comes with `isOver`. */
   running(isOver?: () => boolean): void;
@@ -20,7 +20,7 @@ export type OnCallback = (
 ) => CallbackListener;
 
 /** Starts listening to timers. */
-export function hearTimers(onCallback: OnCallback): void {
+export function observeTimers(onCallback: OnCallback): void {
   const pending = new Map<unknown, CallbackListener>();
   const end = (id: unknown) => {
     pending.get(id)?.ended();
@@ -75,10 +75,10 @@ const { addEventListener: add, removeEventListener: remove } = EventTarget.proto
  * Starts listening to listeners. An element's go away with it, and are left alone.
  *
  * The browser always gets the app's own listener, so it alone decides what is a repeat, and what a
- * removal removes. We hear one run through two of ours, which stand just before and after it.
+ * removal removes. We see one run through two of ours, which stand just before and after it.
  * @param inComponent Whether a component's code is running. Only then are other targets followed.
  */
-export function hearListeners(onCallback: OnCallback, inComponent: () => boolean): void {
+export function observeListeners(onCallback: OnCallback, inComponent: () => boolean): void {
   const all = new WeakMap<object, Set<Followed>>();
 
   function follow(target: EventTarget, [type, callback, options]: unknown[]): Followed | undefined {

@@ -1,5 +1,5 @@
 /**
- * Hears what each computed reads, when Vue itself runs it. Vue keeps a computed's deps, but nothing
+ * Observes what each computed reads, when Vue itself runs it. Vue keeps a computed's deps, but nothing
  * leads from a dep to the state that it stands for. Only a development build tells.
  */
 import { isRef } from "../vue/reactivity.ts";
@@ -9,7 +9,7 @@ import { recording } from "./unrecorded.ts";
 /** A ref, or a key of a raw object. Without a target, it is a custom ref of 3.5. */
 export type Source = TriggerEvent;
 
-/** Hears of each read of one computed, which is still on the stack. */
+/** Tells of each read of one computed, which is still on the stack. */
 export type ReadListener = (source: Source) => void;
 
 /** The computed prototype of each Vue that has been reached. */
@@ -26,11 +26,11 @@ let listenTo: (computed: Computed) => ReadListener | undefined;
 let unmarked: [Tracking, Source] | undefined;
 
 /** Sets what is asked, at each computed's first read, for a listener. */
-export function hearComputeds(to: typeof listenTo): void {
+export function observeComputeds(to: typeof listenTo): void {
   listenTo = to;
 }
 
-/** What a dep stands for, if a computed has been heard reading it. */
+/** What a dep stands for, if a computed has been seen reading it. */
 export function sourceOf(dep: Dep): Source | undefined {
   markLatest();
   return (dep as Marked)[SOURCE];

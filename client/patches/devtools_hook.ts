@@ -36,7 +36,7 @@ export function onHook<E extends keyof HookEvents>(
 }
 
 /**
- * Hears of each instance whenever Vue makes it current: before its `setup`, and around each of its
+ * Tells of each instance whenever Vue makes it current: before its `setup`, and around each of its
  * hooks. It works in production builds too, from 3.3.
  * @param onNone Called when no instance is current any more.
  */
@@ -79,7 +79,7 @@ export function installHook(): void {
   globals.__VUE_DEVTOOLS_GLOBAL_HOOK__ = hook;
   // A Vue that loaded first keeps its events for 3 seconds.
   for (const replay of globals.__VUE_DEVTOOLS_HOOK_REPLAY__ ?? []) replay(hook);
-  // Under Nuxt, DevTools leaves a hook that it finds alone, and would hear nothing. It does offer
+  // Under Nuxt, DevTools leaves a hook that it finds alone, and would be told nothing. It does offer
   // its own to whoever waits for one.
   if ("__NUXT__" in globalThis) {
     (globals.__VUE_DEVTOOLS_HOOK_REPLAY__ ??= []).push((theirs) => Object.assign(hook, theirs));

@@ -1,5 +1,5 @@
 /**
- * Hears each watcher run. Vue keeps a watcher's callback in a closure, but calls it right after the
+ * Observes each watcher run. Vue keeps a watcher's callback in a closure, but calls it right after the
  * `run` of the watcher's effect, and all effects share that method. Only a development build tells
  * a watcher from other effects.
  */
@@ -7,7 +7,7 @@ import type { RenderEffect, TriggerEvent } from "../vue/types.ts";
 import { recording } from "./unrecorded.ts";
 import { safely } from "./wrap.ts";
 
-/** What hears of one watcher. */
+/** What is told of one watcher. */
 export interface WatcherListener {
   /** Something that it reads is being written. Only the first such write before a run is told. */
   triggered(event: TriggerEvent): void;
@@ -41,11 +41,11 @@ const wrapped = new WeakSet<object>();
 let listenTo: (facts: WatcherFacts) => WatcherListener;
 
 /** Sets what is asked for each watcher's listener. */
-export function hearWatchers(to: typeof listenTo): void {
+export function observeWatchers(to: typeof listenTo): void {
   listenTo = to;
 }
 
-/** What hears of an effect, if it is a watcher's. */
+/** What is told of an effect, if it is a watcher's. */
 export function listenerOf(effect: object): WatcherListener | undefined {
   return (effect as Effect)[WATCHER]?.listener;
 }

@@ -1,9 +1,9 @@
-/** Hears each `fetch`, and each body that the app reads from one. We read none ourselves. */
+/** Observes each `fetch`, and each body that the app reads from one. We read none ourselves. */
 import { builtIn, hrefOf, option } from "./arguments.ts";
 import { mockFetch, mocking } from "./mocks.ts";
 import { safely, wrap } from "./wrap.ts";
 
-/** What hears of one request, by `fetch` or XHR. */
+/** What is told of one request, by `fetch` or XHR. */
 export interface RequestListener {
   /** The status has arrived. The app's code for it runs next, within `event` if there is one. */
   replied(status: number, event?: Event): void;
@@ -14,7 +14,7 @@ export interface RequestListener {
   failed(reason: unknown, event?: Event): void;
 }
 
-/** What hears of a request as it leaves. Headers are never looked at. */
+/** What is told of a request as it leaves. Headers are never looked at. */
 export type OnRequest = (
   request: { method: string; url: string; body: unknown; mocked: boolean },
 ) => RequestListener;
@@ -27,7 +27,7 @@ const NativePromise = (async () => {})().constructor as PromiseConstructor;
 const { addEventListener: add, removeEventListener: remove } = EventTarget.prototype;
 
 /** Starts listening. */
-export function hearFetch(onRequest: OnRequest): void {
+export function observeFetch(onRequest: OnRequest): void {
   // What another library's `fetch` makes of an abort is its own affair.
   const isNative = /^function fetch\(\) {\s+\[native code]/.test(String(fetch));
   wrap(globalThis, "fetch", "requests", (fetch, self, args) => {
@@ -87,7 +87,7 @@ function describe(input: unknown, init: unknown) {
 }
 
 /**
- * A promise that settles as `source` does, once the listener has heard.
+ * A promise that settles as `source` does, once the listener has been told.
  *
  * Listening to `source` marks its rejection as handled, so the app gets a promise of its own, which
  * the browser still reports. The network settles `source` in a task of its own, where one more
@@ -97,17 +97,17 @@ function relay<T>(
   source: Promise<T>,
   listener: RequestListener,
   signal: AbortSignal | null | undefined,
-  heard: (value: T) => void,
+  onValue: (value: T) => void,
 ): Promise<T> {
   const relayed = new NativePromise<T>((resolve, reject) => {
     const abort = () => signal?.aborted && reject(signal.reason);
-    const end = <V>(hear: (value: V) => void, settle: (value: V) => void) => (value: V) => {
+    const end = <V>(onEvent: (value: V) => void, settle: (value: V) => void) => (value: V) => {
       settle(value);
       if (signal) remove.call(signal, "abort", abort);
-      safely(() => hear(value));
+      safely(() => onEvent(value));
     };
     if (signal) add.call(signal, "abort", abort);
-    NativePromise.resolve(source).then(end(heard, resolve), end(listener.failed, reject));
+    NativePromise.resolve(source).then(end(onValue, resolve), end(listener.failed, reject));
   });
   // A library that has wrapped `fetch` before us may have given its promise a `cancel`.
   return Object.assign(relayed, source);

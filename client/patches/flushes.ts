@@ -20,9 +20,10 @@ export function withFlushes<T>(element: Element, type: string | undefined, act: 
   const listen = (
     target: EventTarget,
     type: string,
-    hear: (event: Event) => void,
+    onEvent: (event: Event) => void,
     capture = true,
-  ) => unrecorded(() => target.addEventListener(type, hear, { capture, signal: listening.signal }));
+  ) =>
+    unrecorded(() => target.addEventListener(type, onEvent, { capture, signal: listening.signal }));
   const flush = (event: Event) => {
     if (event !== outermost || isFlushing) return;
     isFlushing = true;

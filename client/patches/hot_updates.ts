@@ -8,7 +8,7 @@ const wrapped = new WeakSet<object>();
  * Call it before each update, since Vue may have loaded after the last one.
  * @param listener Called before Vue gets the code. What it returns is called afterwards.
  */
-export function hearHotCode(listener: (code: HotCode) => () => void): void {
+export function observeHotCode(listener: (code: HotCode) => () => void): void {
   const runtime = (globalThis as { __VUE_HMR_RUNTIME__?: object }).__VUE_HMR_RUNTIME__;
   if (!runtime || wrapped.has(runtime)) return;
   wrapped.add(runtime);

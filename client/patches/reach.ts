@@ -17,7 +17,7 @@ export const coverage = { objects: false, shallow: false, refs: false, customRef
 
 /**
  * Watches for Vue's first reactive object, ref, computed and watcher, so that even what a module does before
- * any mount is heard. Each watch ends as soon as it has seen its one.
+ * any mount is seen. Each watch ends as soon as it has seen its one.
  * @returns Ends them all.
  */
 export function reachEarly(): () => void {
@@ -76,7 +76,7 @@ export function watchForRef(): void {
 }
 
 /**
- * Hears of each object that is given a property of some name, until `found` returns true.
+ * Tells of each object that is given a property of some name, until `found` returns true.
  * @returns Stops sooner.
  */
 function onFirstAssignment(name: string, found: (object: Bag) => boolean): () => void {

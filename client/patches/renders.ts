@@ -1,4 +1,4 @@
-/** Hears each re-render, with its own time and its cause. Only a development build tells. */
+/** Observes each re-render, with its own time and its cause. Only a development build tells. */
 import { onHook } from "./devtools_hook.ts";
 import { recording } from "./unrecorded.ts";
 import { toRaw } from "../vue/reactivity.ts";
@@ -6,7 +6,7 @@ import type { Bag, Instance, RenderEffect, TriggerEvent } from "../vue/types.ts"
 import { triggeringWrite } from "./writes.ts";
 import { running, runningWatcher } from "../record/cause.ts";
 
-/** What hears of renders. It runs inside Vue's own work. */
+/** What is told of renders. It runs inside Vue's own work. */
 export interface RenderListener<Note> {
   /** State that an instance's render reads is being written. Returns whether to go on telling. */
   triggered(note: Note, target: object, key: unknown): boolean;
@@ -71,9 +71,9 @@ export function noteOf({ effect }: Instance): unknown {
 
 /**
  * Starts listening.
- * @returns Resumes telling of triggers wherever the listener had heard enough.
+ * @returns Resumes telling of triggers wherever the listener had been told enough.
  */
-export function hearRenders<Note>(
+export function observeRenders<Note>(
   listener: RenderListener<Note>,
   onFirstRender: (instance: Instance) => void,
 ): () => void {

@@ -1,4 +1,4 @@
-/** Hears the methods of `localStorage` and `sessionStorage`, and what is parsed as JSON. */
+/** Observes the methods of `localStorage` and `sessionStorage`, and what is parsed as JSON. */
 import { safely, wrap } from "./wrap.ts";
 
 /** One call that has succeeded. `value` is what was read or stored, `before` what was there. */
@@ -10,8 +10,8 @@ export interface StorageCall {
   before: string | null;
 }
 
-/** Starts listening. A key that is read or assigned as a property cannot be heard. */
-export function hearStorage(listener: (call: StorageCall) => void): void {
+/** Starts listening. A key that is read or assigned as a property cannot be seen. */
+export function observeStorage(listener: (call: StorageCall) => void): void {
   const { getItem } = Storage.prototype;
   for (const method of ["getItem", "setItem", "removeItem", "clear"] as const) {
     wrap(Storage.prototype, method, "storage", (original, storage, args) => {
@@ -40,7 +40,7 @@ export function hearStorage(listener: (call: StorageCall) => void): void {
 }
 
 /** Starts telling of each text that is parsed, and of what it gave. */
-export function hearParsing(listener: (text: unknown, result: unknown) => void): void {
+export function observeParsing(listener: (text: unknown, result: unknown) => void): void {
   wrap(JSON, "parse", "where parsed objects came from", (parse, self, args) => {
     const result = Reflect.apply(parse, self, args);
     safely(() => listener(args[0], result));

@@ -30,7 +30,7 @@ export function wrap<Self>(owner: Self, name: string, records: string, around: A
   });
 }
 
-/** Hears of each object that a global class or a subclass makes, before the app can listen to it. */
+/** Tells of each object that a global class or a subclass makes, before the app can listen to it. */
 export function wrapClass<T>(
   name: string,
   records: string,

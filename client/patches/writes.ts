@@ -1,5 +1,5 @@
 /**
- * Hears every write to reactive state, at a cost that does not depend on the size of the state.
+ * Observes every write to reactive state, at a cost that does not depend on the size of the state.
  * All of one Vue's reactive objects share one proxy handler, and all of its refs one prototype,
  * so wrapping those covers even the objects that were made earlier.
  */
@@ -17,9 +17,9 @@ export const WHOLE: unique symbol = Symbol("whole");
 /** Stands for the old value when a ref is triggered without being assigned. */
 export const BY_HAND: unique symbol = Symbol("by hand");
 
-/** What hears of writes. It runs inside each one, just before it is made. */
+/** What is told of writes. It runs inside each one, just before it is made. */
 export interface WriteListener {
-  /** Asked first, and so has to be quick. Returns whether it needs to hear no more of this one. */
+  /** Asked first, and so has to be quick. Returns whether it needs to be told no more of this one. */
   count(target: object, key: unknown, value: unknown): boolean;
   /** `ABSENT` stands for a key or member that is not there. */
   write(target: object, key: unknown, before: unknown, after: unknown): void;
@@ -57,11 +57,11 @@ export function isIntercepted(proxy: object): boolean {
 }
 
 /** Sets the one listener. */
-export function hearWrites(to: WriteListener): void {
+export function observeWrites(to: WriteListener): void {
   listener = to;
 }
 
-/** Runs `run` unrecorded, and drops every write in it. `onWrite` hears of those that would change a value. */
+/** Runs `run` unrecorded, and drops every write in it. `onWrite` is told of those that would change a value. */
 export function holdWrites<T>(onWrite: (target: object, key: unknown) => void, run: () => T): T {
   const outer = holding;
   holding = (target, key, before, after) => {
@@ -74,7 +74,7 @@ export function holdWrites<T>(onWrite: (target: object, key: unknown) => void, r
   }
 }
 
-/** Lets writes through, from the one that is being heard of. Returns what holds them again. */
+/** Lets writes through, from the one that is being reported. Returns what holds them again. */
 export function releaseWrites(): () => void {
   const held = holding;
   holding = undefined;
@@ -97,7 +97,7 @@ function tellByHand(ref: object): void {
 
 /** In 3.6 a trigger with no write names nothing, but has just asked its ref for its `dep`. */
 let askedForDep: WeakRef<object> | undefined;
-/** Each subscriber hears of one trigger. */
+/** Each subscriber is told of one trigger. */
 let told: { ref: WeakRef<object>; seq: number } | undefined;
 
 /** The write behind a trigger. Behind a computed the event has lost it, but we are still inside it. */
@@ -123,7 +123,7 @@ function tellSet(target: Bag, key: PropertyKey, value: unknown, shallow: boolean
   }
   const before = own ? own.value : ABSENT;
   if (holding) return tell(target, key, before, value);
-  // What a setter writes is heard in its turn, and so is a write to a ref that is stored here.
+  // What a setter writes is seen in its turn, and so is a write to a ref that is stored here.
   if (own && !("value" in own)) return listener.setter(target, key, value);
   if (!shallow && typeof before === "object" && isRef(before) && !isRef(value)) return;
   const building = typeof value === "function" ? "$onAction" in target : isRef(value);
@@ -218,7 +218,7 @@ export function wrapRefs(prototype: object, custom: boolean): void {
   Object.defineProperty(prototype, "value", { ...own, set: custom ? setCustom : setPlain });
 }
 
-/** In 3.5 a ref's subscribers hang on a dep, which alone hears of a trigger with no write. */
+/** In 3.5 a ref's subscribers hang on a dep, which alone is told of a trigger with no write. */
 export function wrapDeps(prototype: { notify: Callable }): void {
   const { notify } = prototype;
   prototype.notify = function (event) {

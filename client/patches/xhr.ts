@@ -1,4 +1,4 @@
-/** Hears each `XMLHttpRequest`, and each body that the app reads from one. */
+/** Observes each `XMLHttpRequest`, and each body that the app reads from one. */
 import { builtIn, hrefOf } from "./arguments.ts";
 import { listenerOf, type OnRequest } from "./fetch.ts";
 import { type MockedXhr, mockXhr } from "./mock_xhr.ts";
@@ -20,13 +20,13 @@ const Xhr = globalThis.XMLHttpRequest;
 const opened = new WeakMap<XMLHttpRequest, Opened>();
 
 /** Starts listening. */
-export function hearXhr(onRequest: OnRequest): void {
+export function observeXhr(onRequest: OnRequest): void {
   const { prototype } = Xhr;
   const { addEventListener: add } = prototype;
 
   wrapClass<XMLHttpRequest>("XMLHttpRequest", "requests", (xhr) => {
     for (const type of ["readystatechange", "load", "loadend", ...Object.keys(FAILURES)]) {
-      add.call(xhr, type, hear);
+      add.call(xhr, type, onEvent);
     }
   });
   wrap(prototype, "open", "requests", (open, xhr, args) => {
@@ -86,7 +86,7 @@ function statusOf(xhr: XMLHttpRequest): number {
   return read("readyState") === Xhr.DONE ? read("status") : 0;
 }
 
-function hear(this: XMLHttpRequest, event: Event): void {
+function onEvent(this: XMLHttpRequest, event: Event): void {
   const listener = listenerOf.get(this);
   const failure = FAILURES[event.type as keyof typeof FAILURES];
   safely(() => {

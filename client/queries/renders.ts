@@ -1,6 +1,6 @@
 import type { Params, RenderGroup, Renders } from "../../protocol/mod.ts";
 import { allInstances, findInstance, uidOf } from "../source/components.ts";
-import { findSites, nameOfSite } from "../facts/timeline/sites.ts";
+import { findProperties, nameOfProperty } from "../facts/timeline/properties.ts";
 import { cursorAt, lastSeq, readCursor } from "../record/log.ts";
 import { kindFor } from "../record/owner.ts";
 import { type Render, rendersSince } from "../record/renders.ts";
@@ -46,8 +46,8 @@ export async function renders(
   const groups = [...Map.groupBy(wanted, (it) => it.author?.type ?? it.subject.kind).values()]
     .sort((a, b) => b.length - a.length);
   const listed = groups.slice(0, limit);
-  await findSites(
-    listed.flatMap((group) => group.slice(-SAMPLE).flatMap(({ sites }) => sites ?? [])),
+  await findProperties(
+    listed.flatMap((group) => group.slice(-SAMPLE).flatMap(({ properties }) => properties ?? [])),
   );
   return {
     groups: listed.map((group) => summarize(group, mounted, view, instance ? 20 : 3)),
@@ -96,9 +96,9 @@ function summarize(
 
 type Cause = [key: string, text: () => string, isPassed?: boolean];
 
-function causesOf({ sites = [], props }: Render, view: View): Cause[] {
-  const states = new Map(sites.map((site): [string, () => string] => {
-    const path = nameOfSite(site);
+function causesOf({ properties = [], props }: Render, view: View): Cause[] {
+  const states = new Map(properties.map((property): [string, () => string] => {
+    const path = nameOfProperty(property);
     return [path.replace(/#\w+|\d+/g, ""), () => `state ${view.text(path, 100)}`];
   }));
   const passed = (props ?? []).map((change): Cause => {

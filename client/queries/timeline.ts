@@ -16,7 +16,7 @@ import {
 } from "../facts/timeline/causes.ts";
 import { eventsOf } from "../facts/timeline/events.ts";
 import { mattersAlone } from "../facts/timeline/relevance.ts";
-import { findSitesOf, pathOfSite } from "../facts/timeline/sites.ts";
+import { findPropertiesOf, pathOfProperty } from "../facts/timeline/properties.ts";
 import { type Line, tell } from "../facts/timeline/story.ts";
 import { isChatter, weigh } from "../facts/timeline/weights.ts";
 import { sizeOf, type View } from "../facts/view.ts";
@@ -44,7 +44,7 @@ export async function timeline(
   const [from, to] = [readCursor(since, notes), lastSeq()];
   const recorded = entriesSince(from);
   const all = acted ? recorded.filter((it) => !isRoutine(it, from)) : recorded;
-  await findSitesOf(all);
+  await findPropertiesOf(all);
   const nested = !kind && !filter;
   const entries: Entry[] = [];
   const plain = acted ? await relevant(all, from, isChatter) : [];
@@ -148,7 +148,7 @@ function matches(entry: Entry, text: string, filter: string): boolean {
   if (entry.kind === "watch" && /[.[]/.test(filter)) return false;
   if (text.toLowerCase().includes(filter.toLowerCase())) return true;
   if (!filter.includes("#") && fold(text).includes(fold(filter))) return true;
-  const keys = entry.kind === "write" && pathOfSite((entry as WriteEntry).site);
+  const keys = entry.kind === "write" && pathOfProperty((entry as WriteEntry).property);
   const steps = (path: string) => fold(path).replaceAll("[", ".[");
   return Boolean(keys && steps(filter).startsWith(`${steps(formatPath(keys))}.`));
 }

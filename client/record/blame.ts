@@ -20,7 +20,7 @@ export function blameFor(message: string, trace: unknown[]): Instance | undefine
   const words = trace.filter((each) => typeof each === "string");
   const frames = words.flatMap((word) => /^ at <([^\s>]+)/.exec(word)?.[1] ?? []);
   if (message.startsWith("Unhandled error") && frames.length === 1) {
-    // An error goes to the hooks above its component, so none hears a root's own.
+    // An error goes to the hooks above its component, so none gets a root's own.
     const roots = findRoots().map(({ instance }) => instance);
     const named = roots.length > 1 ? roots.filter((root) => nameOf(root) === frames[0]) : roots;
     if (named.length === 1) thrower = { root: new WeakRef(named[0]), time: performance.now() };

@@ -1,10 +1,10 @@
 /** Timers and listeners. They are in no log: each run is the cause of what it does. */
 import type { OnCallback } from "../patches/callbacks.ts";
-import { onBurstEnd } from "./burst.ts";
+import { onTickEnd } from "./tick.ts";
 import { enter, knownCause, link, running } from "./cause.ts";
 import { type Entry, stamp, traced } from "./log.ts";
 import { isGone, type Owner } from "./owner.ts";
-import { Ration } from "./ration.ts";
+import { Quota } from "./quota.ts";
 import { noteStarted } from "./render_effects.ts";
 
 /** A timer or a listener. Its `cause` and `stack` are those of the call that set it up. */
@@ -34,10 +34,10 @@ export const liveCallbacks: Set<Callback> = new Set();
 /** The latest that have run after their component was unmounted. */
 export const lateCallbacks: Set<Callback> = new Set();
 
-const stacks = new Ration(300, 10);
+const stacks = new Quota(300, 10);
 /** The timer that is running, and its function. */
 let current: [Callback, unknown] | undefined;
-onBurstEnd(() => current = undefined);
+onTickEnd(() => current = undefined);
 
 /** Starts following one timer or listener. */
 export const followCallback: OnCallback = (what, detail, code) => {

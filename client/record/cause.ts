@@ -1,6 +1,6 @@
 /** What is running the app's code at this moment. Each entry takes its cause from here. */
 import type { Instance } from "../vue/types.ts";
-import { burst, extendBurst, onBurstEnd } from "./burst.ts";
+import { extendTick, onTickEnd, tick } from "./tick.ts";
 import type { Entry } from "./entry.ts";
 import { type Owner, ownerFor } from "./owner.ts";
 import { onTidy, tidySoon } from "../source/stacks.ts";
@@ -30,7 +30,7 @@ interface RunningListener {
 }
 
 interface Running {
-  /** What began this task, for as long as the burst lasts. */
+  /** What began this task, for as long as the tick lasts. */
   task?: Entry;
   /** An event and its entry. The browser runs microtasks between its listeners. */
   event?: Event;
@@ -63,13 +63,13 @@ export const running: Running = {
 /** An HTTP client with its interceptors takes dozens of microtasks to hand a reply to the app. */
 export const LONG_CHAIN = 80;
 
-onBurstEnd(() => running.task = running.watcher = undefined);
+onTickEnd(() => running.task = running.watcher = undefined);
 // An event keeps its target alive.
 onTidy(() => running.event?.eventPhase ? tidySoon() : running.event = undefined);
 
 /** Makes an entry the cause of the rest of this task. */
 export function enter(entry: Entry, hops?: number): void {
-  extendBurst(hops);
+  extendTick(hops);
   running.task = entry;
 }
 
@@ -110,7 +110,7 @@ export function currentCause(): Entry | undefined {
   if (!instance) return task;
   const owner = ownerFor(instance);
   const { mount } = owner.kind;
-  const cause = mount?.burst === burst.number ? mount : task;
+  const cause = mount?.tick === tick.number ? mount : task;
   return { ...link("hook", cause), owner, setup: !instance.isMounted } as HookRun;
 }
 
@@ -136,7 +136,7 @@ export function link<K extends Entry["kind"]>(kind: K, cause?: Entry): Entry & {
     kind,
     seq: ++last,
     start: last,
-    burst: burst.number,
+    tick: tick.number,
     time: performance.now(),
     count: 1,
     cause: depth ? cause : undefined,

@@ -22,13 +22,13 @@ const OF_VUE = /^(?:\[Vue( Router)? warn\]:? ?|(?=\[VUE_ROUTER))([^]*)/;
 export function followConsole(): void {
   for (const level of ["warn", "error"] as const) {
     wrap(console, level, "the console", (log, self, args) => {
-      safely(() => hear(level, args));
+      safely(() => recordCall(level, args));
       return Reflect.apply(log, self, args);
     });
   }
 }
 
-function hear(level: ConsoleEntry["level"], args: unknown[]): void {
+function recordCall(level: ConsoleEntry["level"], args: unknown[]): void {
   const [first, ...rest] = args;
   const [, router, message] = typeof first === "string" && OF_VUE.exec(first) || [];
   if (message !== undefined) {

@@ -4,7 +4,7 @@ import { isDate, isPlain } from "../values/shape.ts";
 import { sketch } from "../values/sketch.ts";
 import { asInstance } from "../vue/component.ts";
 import { isObject, isRef, storedValue, toRaw } from "../vue/reactivity.ts";
-import { Ration } from "./ration.ts";
+import { Quota } from "./quota.ts";
 
 /** What a comparison has found. With no fields and `whole`, the two have the same contents. */
 export interface Difference {
@@ -69,7 +69,7 @@ export function sameContents(old: unknown, now: unknown): boolean {
 }
 
 /** How many members the recorders may compare: a large object may be replaced at every frame. */
-const members = new Ration(100_000, 5000);
+const members = new Quota(100_000, 5000);
 /** How many members have been listed since the last charge. */
 let listed = 0;
 

@@ -7,9 +7,9 @@ export interface Entry {
   kind: EventKind | CauseKind;
   /** Its position among all events. A repeat moves it up. */
   seq: number;
-  /** The position of its first occurrence, which `burst`, `time`, `cause` and `stack` are about. */
+  /** The position of its first occurrence, which `tick`, `time`, `cause` and `stack` are about. */
   start: number;
-  burst: number;
+  tick: number;
   time: number;
   count: number;
   /** What ran the code that did it. Read it through `causeOf`. */
@@ -36,7 +36,7 @@ export interface Kind {
   /** The entry of the latest instance to be mounted. */
   mount?: Entry;
   /** The latest timer, request or change of storage that a render of it has made. */
-  started?: { kind: "timer" | "request" | "storage"; burst: number; stack?: string };
+  started?: { kind: "timer" | "request" | "storage"; tick: number; stack?: string };
 }
 
 /** One instance. */

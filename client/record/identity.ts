@@ -6,11 +6,11 @@ export interface Identity {
   /** Its path in the state, when it was last found there. */
   path?: unknown[];
   /** Where it stood before a write replaced it. */
-  formerly?: Site;
+  formerly?: Property;
 }
 
 /** What a write wrote to. */
-export interface Site {
+export interface Property {
   identity: Identity;
   key: unknown;
 }
@@ -24,8 +24,8 @@ export function identityOf(raw: object): Identity {
   return identity;
 }
 
-/** The site of a write. An object that serves as a Map's key is not kept. */
-export function siteOf(target: object, key: unknown): Site {
+/** The property of a write. An object that serves as a Map's key is not kept. */
+export function propertyOf(target: object, key: unknown): Property {
   const kept = typeof key === "object" || typeof key === "function"
     ? "(object)"
     : Array.isArray(target) && typeof key === "string" && /^\d+$/.test(key)

@@ -2,11 +2,11 @@
 import { elementLabel } from "../dom/elements.ts";
 import { recording } from "../patches/unrecorded.ts";
 import { safely } from "../patches/wrap.ts";
-import { extendBurst } from "./burst.ts";
+import { extendTick } from "./tick.ts";
 import { during, knownCause, link, running } from "./cause.ts";
 import { type Entry, Log } from "./log.ts";
 import { cut } from "./payloads.ts";
-import { makeNotable } from "./ration.ts";
+import { makeNotable } from "./quota.ts";
 
 /** One event, with those that the browser sends in its wake. */
 export interface InputEntry extends Entry {
@@ -36,7 +36,7 @@ let latest: InputEntry | undefined;
 /** Starts recording. */
 export function followInputs(): void {
   for (const type of ALWAYS) {
-    addEventListener(type, (event) => recording.on && safely(() => hear(event)), true);
+    addEventListener(type, (event) => recording.on && safely(() => onEvent(event)), true);
   }
   running.describeEvent = (event) => {
     const { target, type } = event;
@@ -45,7 +45,7 @@ export function followInputs(): void {
   };
 }
 
-function hear(event: Event): void {
+function onEvent(event: Event): void {
   const cause = knownCause() as InputEntry | undefined;
   // The app has made this event itself, or it is a part of the one that is being handled.
   if (cause && !cause.minor) return;
@@ -59,7 +59,7 @@ function hear(event: Event): void {
 }
 
 function record(event: Event, minor: boolean): InputEntry | undefined {
-  extendBurst();
+  extendTick();
   const element = targetOf(event);
   const make = (): InputEntry => ({
     ...link("input"),

@@ -1,9 +1,9 @@
 import type { EventKind } from "../../protocol/mod.ts";
 import { loadId } from "../dom/tab.ts";
-import { extendBurst } from "./burst.ts";
+import { extendTick } from "./tick.ts";
 import { currentCause, lastSeq, link, LONG_CHAIN, nextSeq, running } from "./cause.ts";
 import type { Entry } from "./entry.ts";
-import { Series } from "./ration.ts";
+import { Series } from "./quota.ts";
 import { attachStack } from "../source/stacks.ts";
 
 export { type Entry, lastSeq, nextSeq };
@@ -13,7 +13,7 @@ export function stamp<K extends Entry["kind"]>(kind: K): Entry & { kind: K } {
   const cause = currentCause();
   const watcher = running.watcher?.inside === false ? running.watcher.entry() : undefined;
   // The app is still at work, so its chain of promises may go on.
-  extendBurst(running.task ? LONG_CHAIN / 2 : undefined);
+  extendTick(running.task ? LONG_CHAIN / 2 : undefined);
   return Object.assign(link(kind, cause), { watcher });
 }
 

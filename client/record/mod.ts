@@ -4,24 +4,24 @@ import { noteStore } from "../adapters/pinia_updates.ts";
 import { routerOf } from "../vue/router.ts";
 import { options } from "../dom/options.ts";
 import { later } from "../dom/tasks.ts";
-import { hearListeners, hearTimers } from "../patches/callbacks.ts";
-import { hearComputeds } from "../patches/computeds.ts";
+import { observeListeners, observeTimers } from "../patches/callbacks.ts";
+import { observeComputeds } from "../patches/computeds.ts";
 import { announcedCopies, onCurrentInstance, onHook } from "../patches/devtools_hook.ts";
-import { hearWatchers, wrapEffects } from "../patches/effects.ts";
-import { hearFetch } from "../patches/fetch.ts";
+import { observeWatchers, wrapEffects } from "../patches/effects.ts";
+import { observeFetch } from "../patches/fetch.ts";
 import { coverage, learnFrom, learnFromReactive, reachEarly, reachLate } from "../patches/reach.ts";
-import { hearSockets } from "../patches/sockets.ts";
-import { hearParsing, hearStorage } from "../patches/storage.ts";
+import { observeSockets } from "../patches/sockets.ts";
+import { observeParsing, observeStorage } from "../patches/storage.ts";
 import { safely } from "../patches/wrap.ts";
-import { hearWrites } from "../patches/writes.ts";
-import { hearXhr } from "../patches/xhr.ts";
+import { observeWrites } from "../patches/writes.ts";
+import { observeXhr } from "../patches/xhr.ts";
 import { heldBy, onProblems, onStores } from "../patches/observe.ts";
-import { activeInstance, hearRenders, isPassingProps } from "../patches/renders.ts";
+import { activeInstance, isPassingProps, observeRenders } from "../patches/renders.ts";
 import { appOf, findRoots } from "../vue/roots.ts";
 import type { Bag, Instance } from "../vue/types.ts";
 import { followActions, recordStateAssignment } from "./actions.ts";
 import { takeThrower } from "./blame.ts";
-import { onBurstEnd } from "./burst.ts";
+import { onTickEnd } from "./tick.ts";
 import { followCallback } from "./callbacks.ts";
 import { running } from "./cause.ts";
 import { followComputed } from "./computeds.ts";
@@ -65,12 +65,12 @@ export function startRecording(): void {
   if (startedLate) followAllRoots();
   addEventListener("load", followAllRoots);
   if (options.network) followNetwork();
-  hearTimers(followCallback);
-  hearListeners(followCallback, () => running.instance !== undefined);
+  observeTimers(followCallback);
+  observeListeners(followCallback, () => running.instance !== undefined);
 }
 
 function followVue(): void {
-  hearWrites({
+  observeWrites({
     count: countWrite,
     write: recordWrite,
     assemble(target, value) {
@@ -80,15 +80,15 @@ function followVue(): void {
     setter: recordStateAssignment,
     isPassingProps,
   });
-  hearWatchers(followWatcher);
-  hearComputeds((computed) => safely(() => followComputed(computed)));
+  observeWatchers(followWatcher);
+  observeComputeds((computed) => safely(() => followComputed(computed)));
   stopReaching = reachEarly();
   // A cold dev server can take longer than this to serve the modules, so it counts from their run.
   const stopSoon = () => later(stopReaching, 10_000);
   if (document.readyState === "complete") stopSoon();
   else addEventListener("load", stopSoon, { once: true });
   reachLate();
-  onBurstEnd(hearRenders(renderRecorder, examine));
+  onTickEnd(observeRenders(renderRecorder, examine));
   onHook("component:emit", (_app, instance, event, args) => recordEmit(instance, event, args));
   followMounts();
   onCurrentInstance((instance) => running.instance = instance, () => running.instance = undefined);
@@ -103,11 +103,11 @@ function followVue(): void {
 
 function followNetwork(): void {
   // A page may lack any of these, or forbid touching it.
-  safely(() => hearFetch(recordRequest));
-  safely(() => hearXhr(recordRequest));
-  safely(() => hearSockets(recordSocket));
-  safely(() => hearStorage(recordStorage));
-  hearParsing(parsed);
+  safely(() => observeFetch(recordRequest));
+  safely(() => observeXhr(recordRequest));
+  safely(() => observeSockets(recordSocket));
+  safely(() => observeStorage(recordStorage));
+  observeParsing(parsed);
   patchPromiseChains(recordClientCall);
   inheritSetters();
 }

@@ -2,7 +2,7 @@ import { onHook } from "../patches/devtools_hook.ts";
 import { sketch } from "../values/sketch.ts";
 import { keeperOf, textShownBy, wrappedBy } from "../patches/observe.ts";
 import type { Instance } from "../vue/types.ts";
-import { burst } from "./burst.ts";
+import { tick } from "./tick.ts";
 import { running } from "./cause.ts";
 import { type Entry, Log, stamp, traced } from "./log.ts";
 import { kindFor, type Owner, ownerFor } from "./owner.ts";
@@ -41,7 +41,7 @@ export function followMounts(): void {
     const kind = kindFor(instance);
     if (kind.library) return;
     // The rows of a list share one entry.
-    if (kind.mount?.burst === burst.number) kind.mount.count++;
+    if (kind.mount?.tick === tick.number) kind.mount.count++;
     else kind.mount = record("mounted", instance);
   });
   onHook("component:added", (_app, _uid, _parent, instance) => {
@@ -56,7 +56,7 @@ export function followMounts(): void {
   onHook("component:removed", (_app, _uid, _parent, instance) => {
     const kind = kindFor(instance);
     if (kind.library || !kind.file) return;
-    if (gone?.owner.kind === kind && gone.burst === burst.number) gone.count++;
+    if (gone?.owner.kind === kind && gone.tick === tick.number) gone.count++;
     else gone = record("unmounted", instance);
   });
 }

@@ -5,11 +5,11 @@
  */
 import { Elided, sketchedSizes } from "../values/sketch.ts";
 import { isObject } from "../vue/reactivity.ts";
-import { burst, extendBurst } from "./burst.ts";
+import { extendTick, tick } from "./tick.ts";
 import { knownCause } from "./cause.ts";
 import { isContainer } from "./difference.ts";
 import type { Entry } from "./log.ts";
-import { Ration } from "./ration.ts";
+import { Quota } from "./quota.ts";
 import { onTidy, tidySoon } from "../source/stacks.ts";
 
 /** An entry that brought data. */
@@ -34,9 +34,9 @@ export const payloads: Map<Payload, { address: string; bytes: number }> = new Ma
 const MAX_BYTES = 3e6, PER_ADDRESS = 4, MAX_PAYLOADS = 200;
 const MAX_VALUES = 10_000, MAX_ITEMS = 1000, MAX_TEXT = 500;
 
-const values = new Ration(100_000, 4000);
+const values = new Quota(100_000, 4000);
 /** The texts that the app has just been handed, and may now parse. */
-const handed: { text: string; payload: Payload; address: string; burst: number }[] = [];
+const handed: { text: string; payload: Payload; address: string; tick: number }[] = [];
 onTidy(() => handed.length = 0);
 
 /** The start of a text, as a new string: a slice would keep the whole of it alive. */
@@ -49,9 +49,9 @@ export function cut(text: string, length: number): string {
  * @param address Payloads of one address push each other out first, so that polling spares the rest.
  */
 export function receive(payload: Payload, address: string, data: unknown): void {
-  extendBurst();
+  extendTick();
   if (typeof data === "string") {
-    if (handed.unshift({ text: data, payload, address, burst: burst.number }) > 8) handed.pop();
+    if (handed.unshift({ text: data, payload, address, tick: tick.number }) > 8) handed.pop();
     tidySoon();
     if (!isObject(payload.body)) keep(payload, address, copyOf(data), MAX_TEXT);
   } else if (!isObject(data)) keep(payload, address, data, 0);
@@ -62,7 +62,7 @@ export function receive(payload: Payload, address: string, data: unknown): void 
 export function parsed(text: unknown, result: unknown): void {
   const from = handed.find((each) => each.text === text);
   // The same text at another time may have come from anywhere.
-  if (!from || (from.burst !== burst.number && from.payload !== knownCause())) return;
+  if (!from || (from.tick !== tick.number && from.payload !== knownCause())) return;
   receive(from.payload, from.address, result);
 }
 
@@ -71,7 +71,7 @@ function copyOf(value: unknown): unknown {
   return long ? new Elided(`<string, ${value.length} chars>`) : value;
 }
 
-/** Marks and copies a payload level by level, as far as the ration goes. */
+/** Marks and copies a payload level by level, as far as the quota goes. */
 function mark(payload: Payload, data: object): [copy: unknown, bytes: number] {
   const emptyLike = (object: object) => Array.isArray(object) ? [] : Object.create(null);
   const root = emptyLike(data);

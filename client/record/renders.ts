@@ -3,9 +3,9 @@ import { sketch } from "../values/sketch.ts";
 import { isObject } from "../vue/reactivity.ts";
 import type { RenderListener } from "../patches/renders.ts";
 import type { Bag } from "../vue/types.ts";
-import { burst, extendBurst } from "./burst.ts";
+import { extendTick, tick } from "./tick.ts";
 import { ownValue, seemsSame } from "./difference.ts";
-import { type Site, siteOf } from "./identity.ts";
+import { type Property, propertyOf } from "./identity.ts";
 import { nextSeq } from "./log.ts";
 import { type Kind, kindFor } from "./owner.ts";
 import { type WriteEntry, writesTo } from "./writes.ts";
@@ -13,9 +13,9 @@ import { type WriteEntry, writesTo } from "./writes.ts";
 /** An instance as the log knows it. The instance leads here, and nothing leads back. */
 export interface Subject {
   kind: Kind;
-  /** The writes that triggered it during `burst`. */
-  sites?: Site[];
-  burst: number;
+  /** The writes that triggered it during `tick`. */
+  properties?: Property[];
+  tick: number;
   /** The first of those writes. */
   write?: WriteEntry;
 }
@@ -35,7 +35,7 @@ export interface Render {
   seq: number;
   subject: Subject;
   ownMs: number;
-  sites?: Site[];
+  properties?: Property[];
   /** Present when the parent's render led to it; empty when only slots or directives did. */
   props?: PropChange[];
 }
@@ -57,42 +57,49 @@ export function rendersSince(seq: number): { renders: Render[]; dropped: number 
 
 /** Records re-renders. */
 export const renderRecorder: RenderListener<Subject> = {
-  note: (instance) => ({ kind: kindFor(instance), sites: undefined, burst: -1, write: undefined }),
+  note: (instance) => ({
+    kind: kindFor(instance),
+    properties: undefined,
+    tick: -1,
+    write: undefined,
+  }),
 
   triggered(subject, target, key) {
-    extendBurst();
+    extendTick();
     const write = writesTo(target, key)?.last;
     // A trigger need not lead to a render, so one from an earlier task is no cause.
-    if (subject.burst !== burst.number) subject.sites = undefined;
-    const site = write && write.site.key === key ? write.site : siteOf(target, key);
-    const repeats = subject.sites?.some((it) =>
-      it.identity === site.identity && it.key === site.key
+    if (subject.tick !== tick.number) subject.properties = undefined;
+    const property = write && write.property.key === key ? write.property : propertyOf(target, key);
+    const repeats = subject.properties?.some((it) =>
+      it.identity === property.identity && it.key === property.key
     );
-    if (!subject.sites) subject.write = write;
-    if (!repeats) subject.sites = subject.sites ? [...subject.sites, site] : [site];
-    subject.burst = burst.number;
-    return subject.sites!.length < MAX_CAUSES && (++heard < 50 || !repeats);
+    if (!subject.properties) subject.write = write;
+    if (!repeats) {
+      subject.properties = subject.properties ? [...subject.properties, property] : [property];
+    }
+    subject.tick = tick.number;
+    return subject.properties!.length < MAX_CAUSES && (++triggers < 50 || !repeats);
   },
 
   rendered(subject, ownMs, before, after) {
     const { kind, write } = subject;
-    const sites = subject.burst === burst.number ? subject.sites : undefined;
-    const rendered = sites && write && (write.rendered ??= []);
+    const properties = subject.tick === tick.number ? subject.properties : undefined;
+    const rendered = properties && write && (write.rendered ??= []);
     if (rendered && rendered.length < MAX_RENDERED && !rendered.includes(kind)) rendered.push(kind);
     subject.write = undefined;
-    subject.sites = undefined;
-    heard = 0;
+    subject.properties = undefined;
+    triggers = 0;
     const props = before && shared(changedProps(before, after!));
-    const render = ring[total++ % CAPACITY] ??= { seq: 0, subject, ownMs, sites, props };
+    const render = ring[total++ % CAPACITY] ??= { seq: 0, subject, ownMs, properties, props };
     render.seq = nextSeq();
     render.subject = subject;
     render.ownMs = ownMs;
-    render.sites = sites;
+    render.properties = properties;
     render.props = props;
   },
 };
 /** Triggers since the last render. Once there are many, a repeat ends the listening. */
-let heard = 0;
+let triggers = 0;
 
 let latestChanges: PropChange[] = [];
 

@@ -2,11 +2,11 @@ import type { OnRequest } from "../patches/fetch.ts";
 import type { OnSocket } from "../patches/sockets.ts";
 import { tagOf } from "../values/shape.ts";
 import { Elided, sketch } from "../values/sketch.ts";
-import { extendBurst, onBurstEnd } from "./burst.ts";
+import { extendTick, onTickEnd } from "./tick.ts";
 import { during, enter, knownCause, link, LONG_CHAIN } from "./cause.ts";
 import { type Entry, Log, stamp, traced } from "./log.ts";
 import { cut, type Payload, receive } from "./payloads.ts";
-import { makeNotable, Ration } from "./ration.ts";
+import { makeNotable, Quota } from "./quota.ts";
 import { noteStarted } from "./render_effects.ts";
 
 /** A `fetch` or an XHR, or the opening of a socket. Its headers are never read. */
@@ -41,15 +41,15 @@ export const messages: Log<ReplyEntry> = new Log("request", 100, 20);
 export const openRequests: Set<RequestEntry> = new Set();
 
 const MAX_OPEN = 300, MAX_SENT = 4000, MAX_CALLS = 50;
-const stacks = new Ration(300, 20);
+const stacks = new Quota(300, 20);
 
 /** The calls of an HTTP client in this task whose requests have not left yet. */
 const calls: (Entry & { kind: "request"; method: string; url: string })[] = [];
-onBurstEnd(() => calls.length = 0);
+onTickEnd(() => calls.length = 0);
 
 /** Notes the app's call of an HTTP client, which will send the request a few microtasks later. */
 export function recordClientCall(method: string, url: string): void {
-  extendBurst(LONG_CHAIN);
+  extendTick(LONG_CHAIN);
   const [path] = url.split(/[?#]/, 1);
   if (path && calls.length < MAX_CALLS) calls.push(Object.assign(begin(), { method, url: path }));
 }
@@ -81,7 +81,7 @@ export const recordRequest: OnRequest = ({ method, url, body, mocked }) => {
   const resume = (event?: Event): ReplyEntry => {
     openRequests.delete(request);
     const other = knownCause();
-    extendBurst();
+    extendTick();
     if (!request.reply) {
       request.reply = { ...link("request", request), request };
       makeNotable(request.reply);

@@ -2,7 +2,7 @@
 import { onAnnounced } from "../bundlers/events.ts";
 import { framed } from "../dom/tab.ts";
 import { onHook } from "../patches/devtools_hook.ts";
-import { hearHotCode } from "../patches/hot_updates.ts";
+import { observeHotCode } from "../patches/hot_updates.ts";
 import { unrecorded } from "../patches/unrecorded.ts";
 import { MASK } from "../../protocol/secrets/text.ts";
 import { Mask } from "../values/mask.ts";
@@ -49,7 +49,7 @@ export function followUpdates(): void {
     remountsUntil = Infinity;
     startedAt = performance.now();
     beforeUpdate();
-    hearHotCode(noteReplacement);
+    observeHotCode(noteReplacement);
   });
   onAnnounced("vuesonde:updated", ({ files, failed }) => {
     remountsUntil = performance.now() + REMOUNT_MS;

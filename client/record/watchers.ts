@@ -1,13 +1,13 @@
 import type { WatcherFacts, WatcherListener } from "../patches/effects.ts";
 import { triggeringWrite, writing } from "../patches/writes.ts";
 import { isObject } from "../vue/reactivity.ts";
-import { burst, extendBurst } from "./burst.ts";
+import { extendTick, tick } from "./tick.ts";
 import { currentCause, link, running, type RunningWatcher, runningWatcher } from "./cause.ts";
 import { seemsSame } from "./difference.ts";
-import { type Site, siteOf } from "./identity.ts";
+import { type Property, propertyOf } from "./identity.ts";
 import { type Entry, lastSeq, Log } from "./log.ts";
 import { type Kind, kindFor, type Owner, ownerFor } from "./owner.ts";
-import { Ration } from "./ration.ts";
+import { Quota } from "./quota.ts";
 import { attachStack } from "../source/stacks.ts";
 import { writesTo } from "./writes.ts";
 
@@ -26,7 +26,7 @@ export interface WatchEntry extends Entry {
   source: Watcher;
   /** It ran because it had just been made. */
   first: boolean;
-  trigger?: Site;
+  trigger?: Property;
   /** Its source gave a new object with the same contents, which Vue takes for a change. */
   sameContents?: boolean;
 }
@@ -37,26 +37,26 @@ export interface Following extends WatcherListener {
   /** What its source or its effect last gave. */
   value?: unknown;
   runs: number;
-  /** The position and the burst of its last run. */
+  /** The position and the tick of its last run. */
   ranAt: number;
-  burst: number;
+  tick: number;
 }
 
 /** The runs of the app's watchers, and of those of libraries that led to something. */
 export const watcherRuns: Log<WatchEntry> = new Log("watch", 300);
 
 /** A list makes the same watchers for each row, and the first rows' stacks have to do. */
-const stacks = new WeakMap<Kind | typeof running, Ration>();
+const stacks = new WeakMap<Kind | typeof running, Quota>();
 
 /** Starts recording one watcher. */
 export function followWatcher({ old, list, frame }: WatcherFacts): Following {
   const instance = old ? undefined : running.instance;
   const kind = instance && kindFor(instance);
   const source: Watcher = { frame };
-  extendBurst();
-  if (!stacks.has(kind ?? running)) stacks.set(kind ?? running, new Ration(kind ? 40 : 300, 2));
+  extendTick();
+  if (!stacks.has(kind ?? running)) stacks.set(kind ?? running, new Quota(kind ? 40 : 300, 2));
   if (!old && !kind?.library && stacks.get(kind ?? running)!.take()) attachStack(source, 14);
-  let trigger: Site | undefined;
+  let trigger: Property | undefined;
   let write: Entry | undefined;
 
   const watcher: Following = {
@@ -64,10 +64,10 @@ export function followWatcher({ old, list, frame }: WatcherFacts): Following {
     value: undefined,
     runs: old ? 1 : 0,
     ranAt: 0,
-    burst: 0,
+    tick: 0,
     triggered(event) {
       const written = triggeringWrite(event);
-      trigger = written && siteOf(written.target, written.key);
+      trigger = written && propertyOf(written.target, written.key);
       write = written && writesTo(written.target, written.key)?.last;
     },
     running() {
@@ -89,12 +89,12 @@ export function followWatcher({ old, list, frame }: WatcherFacts): Following {
       };
       const { target } = writing;
       if (target) Object.assign(run, { outer, isOver: () => writing.target !== target });
-      extendBurst();
+      extendTick();
       running.watcher = run;
       return (result) => {
         watcher.value = result;
         watcher.ranAt = lastSeq();
-        watcher.burst = burst.number;
+        watcher.tick = tick.number;
         run.inside = false;
         running.watcher = outer?.inside ? outer : run;
         // A source that gives the same number or text again does not fire its callback.

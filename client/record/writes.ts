@@ -5,20 +5,20 @@ import { Elided, sketch } from "../values/sketch.ts";
 import { HOT_UPDATING } from "../patches/observe.ts";
 import { isObject, toRaw } from "../vue/reactivity.ts";
 import { type ActionEntry, runningActions } from "./actions.ts";
-import { burst, onBurstEnd } from "./burst.ts";
+import { onTickEnd, tick } from "./tick.ts";
 import { running } from "./cause.ts";
 import { compare, type Difference, isContainer } from "./difference.ts";
-import { type Identity, identityOf, type Site, siteOf } from "./identity.ts";
+import { type Identity, identityOf, type Property, propertyOf } from "./identity.ts";
 import { type Entry, Log, nextSeq, stamp, traced } from "./log.ts";
 import type { Kind } from "./owner.ts";
-import { Ration, Series } from "./ration.ts";
-import { countExpected, countUnexpected, endRound, leaveRound } from "./rounds.ts";
+import { Quota, Series } from "./quota.ts";
+import { countExpected, countUnexpected, forgetOrder, leaveOrder } from "./steady_writes.ts";
 import { onTidy, tidySoon } from "../source/stacks.ts";
 
 /** One write, or with a `count`, a run of writes to one place. */
 export interface WriteEntry extends Entry {
   kind: "write";
-  site: Site;
+  property: Property;
   /** Sketches. `ABSENT` stands for a key or member that is not there, `BY_HAND` for `triggerRef`. */
   before: unknown;
   after: unknown;
@@ -47,8 +47,8 @@ export class Writes extends Series<WriteEntry> {
   counted = 0;
   /** Whether an entry of it has had to go for later ones. */
   forgotten = false;
-  /** Its position in the round of steady writes, while it has one. */
-  turn = -1;
+  /** Its position in the order of steady writes, while it has one. */
+  position = -1;
 
   /** Counts writes that get no entry. */
   count(value: unknown, times = 1, byHand = false): void {
@@ -76,9 +76,9 @@ export const writes: Log<WriteEntry> = new Log("write", 2000, 300);
 
 const places = new WeakMap<object, Writes | Map<unknown, Writes>>();
 /** A thousand objects that move write a thousand places, but all of them are called `x`. */
-const byName = new Map<unknown, { ration: Ration; burst: number }>();
-/** After so many bursts in which no new place had a name, the next one with that name is rare. */
-const QUIET_BURSTS = 4;
+const byName = new Map<unknown, { quota: Quota; tick: number }>();
+/** After so many ticks in which no new place had a name, the next one with that name is rare. */
+const QUIET_TICKS = 4;
 const untidy: Writes[] = [];
 let agentWrites = 0;
 /** What Pinia writes during a store's hot update only keeps the state as it was. */
@@ -87,12 +87,12 @@ let carryingOver = false;
 let latestTarget: object | undefined;
 let latest: Writes | Map<unknown, Writes> | undefined;
 
-onBurstEnd(() => {
+onTickEnd(() => {
   latestTarget = latest = undefined;
   carryingOver = false;
 });
 onTidy(() => {
-  endRound();
+  forgetOrder();
   untidy.splice(0).forEach(sketchLatest);
 });
 
@@ -123,7 +123,7 @@ export function countWrite(target: object, key: unknown, value: unknown): boolea
     latestTarget = latest && target;
   }
   const series = latest instanceof Map ? latest.get(key) : latest;
-  if (!series || (series.turn < 0 && !series.isHot())) return false;
+  if (!series || (series.position < 0 && !series.isHot())) return false;
   countUnexpected(target, key, value, series);
   return true;
 }
@@ -142,12 +142,12 @@ export function recordWrite(target: object, key: unknown, before: unknown, after
   if (key === HOT_UPDATING) return void (carryingOver = after === true);
   if (carryingOver || isBookkeeping(target, key) || Object.is(before, toRaw(after))) return;
   const series = writesTo(target, key) ?? newPlace(target, key);
-  if (series.turn >= 0) leaveRound(series);
+  if (series.position >= 0) leaveOrder(series);
   const name = key === WHOLE || Array.isArray(target) ? undefined : key;
   if (!series.isHot()) sketchLatest(series);
-  if (!agentWrites && !series.admits(series.last ? undefined : rationFor(name))) {
+  if (!agentWrites && !series.admits(series.last ? undefined : quotaFor(name))) {
     // The last entry of a dictionary's further keys is about another key.
-    if (name !== undefined && series.last?.site.key !== key) series.last = undefined;
+    if (name !== undefined && series.last?.property.key !== key) series.last = undefined;
     return series.count(after, 1, before === BY_HAND);
   }
   series.value = after;
@@ -157,7 +157,7 @@ export function recordWrite(target: object, key: unknown, before: unknown, after
 
   const entry: WriteEntry = traced({
     ...stamp("write"),
-    site: siteOf(target, key),
+    property: propertyOf(target, key),
     before: old,
     after: now,
     into: Array.isArray(target) ? "array" : isSet(target) ? "set" : "other",
@@ -168,7 +168,7 @@ export function recordWrite(target: object, key: unknown, before: unknown, after
   });
   if (isObject(after)) entry.placed = identityOf(toRaw(after));
   if (isObject(before) && before !== target && after !== BY_HAND) {
-    identityOf(toRaw(before)).formerly = entry.site;
+    identityOf(toRaw(before)).formerly = entry.property;
     const comparable = entry.into === "other" && isContainer(before) && isContainer(after);
     if (comparable) entry.difference = compare(before, after, 4, 1000);
   }
@@ -192,14 +192,14 @@ function newPlace(target: object, key: unknown): Writes {
   return series;
 }
 
-function rationFor(name: unknown): Ration | undefined {
+function quotaFor(name: unknown): Quota | undefined {
   if (typeof name !== "string") return;
   if (byName.size > 2000) byName.clear();
-  const known = byName.get(name) ?? { ration: new Ration(60, 3), burst: burst.number };
-  if (burst.number - known.burst > QUIET_BURSTS) known.ration.give(1);
-  known.burst = burst.number;
+  const known = byName.get(name) ?? { quota: new Quota(60, 3), tick: tick.number };
+  if (tick.number - known.tick > QUIET_TICKS) known.quota.give(1);
+  known.tick = tick.number;
   byName.set(name, known);
-  return known.ration;
+  return known.quota;
 }
 
 function isMachinery(value: unknown): boolean {

@@ -105,7 +105,7 @@ function unchangedValue(
   // What a call returned as a ref is still tied to its source.
   if (!kind || kind.endsWith("computed") || (call && isRef(source))) return;
   const isWritten = (holder: unknown, key?: string) =>
-    scope.writesTo(holder).some(({ site }) => !key || site.key === key);
+    scope.writesTo(holder).some(({ property }) => !key || property.key === key);
   if (
     kind === "data" ? isWritten(toRaw(instance.data), name) : isRef(source) && isWritten(source)
   ) {
@@ -168,14 +168,14 @@ export function writesToPath(path: string[], instance: Instance, scope: Scope): 
       !isRef(holder) || toRaw(tryPeek(holder)) === toRaw(attempt(read)?.value)
     );
   return holders.flatMap((holder) => scope.writesTo(holder)).filter((write) =>
-    (write.site.identity.ref || write.site.key === key) && isAfterSetup(write, instance)
+    (write.property.identity.ref || write.property.key === key) && isAfterSetup(write, instance)
   );
 }
 
-function isAfterSetup({ start, burst }: WriteEntry, instance: Instance): boolean {
+function isAfterSetup({ start, tick }: WriteEntry, instance: Instance): boolean {
   // The instances of a component share the entry of the latest to be mounted.
   const { mount } = kindFor(instance);
-  return mount !== undefined && start > mount.start && burst !== mount.burst;
+  return mount !== undefined && start > mount.start && tick !== mount.tick;
 }
 
 /** How the first two parts of a path have changed since a component was set up. */
@@ -199,13 +199,13 @@ async function loggedChange(
   const mounted = [...mounts.entries].find(({ owner }) => owner.instance.deref() === instance);
   if (!mounted || isObject(value)) return;
   const later = [...writes.entries].filter(({ seq }) => seq > mounted.start);
-  for (const { before, site, stack } of later) {
+  for (const { before, property, stack } of later) {
     if (before !== value) continue;
     // A ref has no key to be known by, but the code that wrote it has a name for it.
-    const [frame] = site.identity.ref ? appFrames(stack) : [];
-    if (frame ? await namesAt(frame) !== `${key}.value` : site.key !== key) continue;
+    const [frame] = property.identity.ref ? appFrames(stack) : [];
+    if (frame ? await namesAt(frame) !== `${key}.value` : property.key !== key) continue;
     const { after, seq } = later.findLast((each) =>
-      each.site.identity === site.identity && each.site.key === site.key
+      each.property.identity === property.identity && each.property.key === property.key
     )!;
     return { before, after, seq, inferred: true };
   }

@@ -51,7 +51,7 @@ export async function* leaks(scope: Scope): AsyncGenerator<Fault<"leaks">> {
     const { kind } = unmount.owner;
     const alive = instancesIn({}).filter((instance) => kindFor(instance) === kind);
     const running = [...unowned].filter(([other, its]) =>
-      other.stack === stack && its.at(-1)!.burst === last.burst
+      other.stack === stack && its.at(-1)!.tick === last.tick
     );
     if (running.length <= alive.length) continue;
     const late: Entry[] = all.filter(({ seq }) => seq > unmount.seq);

@@ -80,7 +80,7 @@ function mostRepeated(recent: Entry[]): Loop {
   const alike = Map.groupBy(
     recent.filter(({ kind }) => /^(watch|write|emit)$/.test(kind)),
     (entry) =>
-      (entry as WatchEntry).source ?? (entry as WriteEntry).site?.identity ??
+      (entry as WatchEntry).source ?? (entry as WriteEntry).property?.identity ??
         (entry as EmitEntry).event,
   );
   const parts = [...alike.values()].filter((entries) => turnsOf(entries) >= ENDLESS);

@@ -11,7 +11,7 @@ import { placeOf, placesIn } from "../timeline/places.ts";
 import { raceOf } from "../timeline/races.ts";
 import { mattersAlone } from "../timeline/relevance.ts";
 import { changeAfter } from "../timeline/resources.ts";
-import { findSitesOf, nameOfSite } from "../timeline/sites.ts";
+import { findPropertiesOf, nameOfProperty } from "../timeline/properties.ts";
 import { requestName } from "../timeline/describe_request.ts";
 import { isSameFile } from "./leaks.ts";
 import type { Scope } from "./scope.ts";
@@ -21,10 +21,10 @@ export async function* races(scope: Scope): AsyncGenerator<Fault<"races">> {
     const race = raceOf(write);
     const isSame = write.difference?.whole && !write.difference.fields.length;
     if (!race || isSame || !scope.includes(write)) continue;
-    await findSitesOf([write]);
+    await findPropertiesOf([write]);
     if (!mattersAlone(write)) continue;
     yield {
-      ...scope.about(nameOfSite(write.site)),
+      ...scope.about(nameOfProperty(write.property)),
       place: await placeOf(write),
       late: await scope.event(race.late),
       lost: await scope.event(race.newer ?? race.overwritten),
@@ -61,7 +61,7 @@ export async function* failures(scope: Scope): AsyncGenerator<Fault<"failures">>
       later.start > request.start && later.url === url && later.method === method
     );
     const effects = scope.entries.filter((entry) =>
-      entry.start > reply.start && (causesOf(entry).includes(reply) || entry.burst === reply.burst)
+      entry.start > reply.start && (causesOf(entry).includes(reply) || entry.tick === reply.tick)
     );
     const place = await placeOf(request);
     if (isRetried || !place || effects.some(tellsTheUser)) continue;

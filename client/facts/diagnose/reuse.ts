@@ -33,7 +33,7 @@ interface IdChange {
 /** The writes to the refs, reactive objects and data that a component makes itself, oldest first. */
 function ownWrites(instance: Instance, scope: Scope): { name: string; write: WriteEntry }[] {
   const ofData = scope.writesTo(toRaw(instance.data))
-    .map((write) => ({ name: String(write.site.key), write }));
+    .map((write) => ({ name: String(write.property.key), write }));
   const ofSetup = (scope.sourceOf(instance)?.state ?? []).flatMap(({ name }) =>
     scope.writesTo(toRaw(bindingOf(instance, name)?.source)).map((write) => ({ name, write }))
   );
@@ -69,7 +69,7 @@ export async function* reused(scope: Scope): AsyncGenerator<Fault<"reused">> {
     );
     // One that has rendered may pick from all that it loaded, unless that was for the old id alone.
     const hasRendered = scope.rendersOf(instance).some((render) =>
-      render.seq > seq && (render.sites?.length || render.props?.length)
+      render.seq > seq && (render.properties?.length || render.props?.length)
     );
     const loaded = request ?? own.filter((write) => !isByInput(write)).findLast(({ after }) => {
       const text = view.show(after, { budget: 400 });
@@ -108,8 +108,8 @@ function propChange(instance: Instance, scope: Scope): IdChange | undefined {
   const [first, last] = [changes[0], changes.findLast(({ prop }) => prop === changes[0].prop)];
   if (!last || first.before === last.after) return;
   // Watchers of a prop run just before the render that it causes.
-  const burst = scope.entries.findLast((entry) => entry.start < last.seq)?.burst;
-  const seq = (scope.entries.find((entry) => entry.burst === burst)?.start ?? last.seq) - 0.5;
+  const tick = scope.entries.findLast((entry) => entry.start < last.seq)?.tick;
+  const seq = (scope.entries.find((entry) => entry.tick === tick)?.start ?? last.seq) - 0.5;
   return { by: "prop", name: first.prop, before: first.before, now: last.after, seq };
 }
 
@@ -141,10 +141,8 @@ export function* movedRows(scope: Scope): Generator<Fault<"movedRows">> {
     const own = ownWrites(instance, scope);
     const { name, write } = own.findLast(({ write }) => isByInput(write)) ?? {};
     if (!write || own.find((it) => it.name === name)!.write.before === write.after) continue;
-    const { burst } = scope.entries.findLast(({ start }) => start < render.seq)!;
-    const together = [...writes.entries].filter((it) =>
-      it.burst === burst && it.start < render.seq
-    );
+    const { tick } = scope.entries.findLast(({ start }) => start < render.seq)!;
+    const together = [...writes.entries].filter((it) => it.tick === tick && it.start < render.seq);
     const move = together.findLast(movesItems);
     const inArrays = together.filter(({ into }) => into === "array");
     if (!move || (move.into === "array" && move.count === 1 && inArrays.length === 1)) continue;
@@ -153,7 +151,7 @@ export function* movedRows(scope: Scope): Generator<Fault<"movedRows">> {
       ...scope.about(name!, instance),
       place: scope.tagOf(instance),
       prop: scope.view.text(render.props!.find(isOtherItem)!.prop, 60),
-      value: scope.view.show(write.after, { keys: [name, write.site.key] }),
+      value: scope.view.show(write.after, { keys: [name, write.property.key] }),
     };
   }
 }

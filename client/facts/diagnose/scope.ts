@@ -18,7 +18,7 @@ import { ancestry, descendants, eachVNode } from "../../vue/tree.ts";
 import type { Instance } from "../../vue/types.ts";
 import { tagOf } from "../explain/tags.ts";
 import { causesOf, entriesSince } from "../timeline/causes.ts";
-import { findSitesOf } from "../timeline/sites.ts";
+import { findPropertiesOf } from "../timeline/properties.ts";
 import { placedEvent } from "../timeline/describe.ts";
 import type { View } from "../view.ts";
 
@@ -62,7 +62,7 @@ export class Scope {
     tidy();
     this.entries = entriesSince(0);
     this.#renders = Map.groupBy(rendersSince(0).renders, ({ subject }) => subject);
-    this.#writes = Map.groupBy(writes.entries, ({ site }) => site.identity);
+    this.#writes = Map.groupBy(writes.entries, ({ property }) => property.identity);
 
     const edited = [...hotUpdates.entries].at(-1)?.seq ?? 0;
     this.since = since ? readCursor(since, this.notes) : edited;
@@ -144,7 +144,7 @@ export class Scope {
 
   /** An entry as evidence. */
   async event(entry: Entry): Promise<protocol.Happening> {
-    await findSitesOf([entry]);
+    await findPropertiesOf([entry]);
     return await placedEvent(entry, this.view);
   }
 }

@@ -14,7 +14,7 @@ import { walkState } from "../../values/walk.ts";
 import { isLibrary } from "../../vue/component.ts";
 import { isObject, isReactive, isRef, toRaw } from "../../vue/reactivity.ts";
 import type { Instance } from "../../vue/types.ts";
-import { findSites, pathOfSite } from "../timeline/sites.ts";
+import { findProperties, pathOfProperty } from "../timeline/properties.ts";
 import { instancesIn, type Scope } from "./scope.ts";
 
 type Shared = Fault<"shared">;
@@ -78,8 +78,8 @@ async function* twinRows(scope: Scope): AsyncGenerator<Pair> {
       const twin = written.find((row, index) => written.indexOf(row) < index);
       if (!twin || lists.some((list) => list.rows !== rows && list.rows.includes(twin))) continue;
       const write = scope.writesTo(twin).at(-1)!;
-      await findSites([write.site]);
-      const home = pathOfSite(write.site) ?? [];
+      await findProperties([write.property]);
+      const home = pathOfProperty(write.property) ?? [];
       if (!home.includes(name) && home.some((key) => typeof key === "number")) continue;
       const [first, last] = [rows.indexOf(twin), rows.lastIndexOf(twin)];
       yield { instance, name: `${name}[${first}]`, other: `${name}[${last}]`, write };
@@ -92,15 +92,17 @@ function* heldFromStart(instance: Instance, scope: Scope) {
   for (const { name, kind, source } of stateOf(instance)) {
     const isOwn = kind === "ref" ? "_rawValue" in (source as object) : kind === "data";
     const holder = kind === "data" ? toRaw(instance.data) : source;
-    const isAssigned = scope.writesTo(holder).some(({ site }) =>
-      isRef(holder) || site.key === name
+    const isAssigned = scope.writesTo(holder).some(({ property }) =>
+      isRef(holder) || property.key === name
     );
     if (!isOwn || isAssigned || isReactive(source)) continue;
     // A spread makes a new object around the same members.
     const value = toRaw(tryPeek(source));
     for (const { raw, parent, key } of walkState([[name, value]], Array.isArray(value) ? 0 : 1)) {
       const write = scope.writesTo(raw).at(-1);
-      if (!write || isRef(raw) || scope.writesTo(parent?.raw).some((it) => it.site.key === key)) {
+      if (
+        !write || isRef(raw) || scope.writesTo(parent?.raw).some((it) => it.property.key === key)
+      ) {
         continue;
       }
       const path = parent ? `${name}.${String(key)}` : name;
@@ -122,8 +124,10 @@ async function* twinRefs(scope: Scope): AsyncGenerator<Pair> {
     if (!other) continue;
     const props = [first, other].map(({ instance }) => [instance, instance.props] as const);
     if (walkState(props, 3).some((found) => found.raw === raw)) continue;
-    await findSites([write.site]);
-    if (pathOfSite(write.site)?.slice(0, 2).join() !== [labelOf(instance), name].join()) continue;
+    await findProperties([write.property]);
+    if (pathOfProperty(write.property)?.slice(0, 2).join() !== [labelOf(instance), name].join()) {
+      continue;
+    }
     yield { instance, name: path, other: `${labelOf(other.instance)}.${other.path}`, write };
   }
 }

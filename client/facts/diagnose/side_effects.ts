@@ -1,30 +1,30 @@
 /** Renders and computeds that change something as they run. */
 import type { Fault } from "../../../protocol/mod.ts";
 import { WHOLE } from "../../patches/writes.ts";
-import { type Site, siteOf } from "../../record/identity.ts";
+import { type Property, propertyOf } from "../../record/identity.ts";
 import { kindFor } from "../../record/owner.ts";
 import { requests } from "../../record/requests.ts";
 import { writes } from "../../record/writes.ts";
 import { withinGetter } from "../../vue/computed.ts";
 import { placesIn } from "../timeline/places.ts";
-import { findSites, nameOfSite, pathOfSite } from "../timeline/sites.ts";
+import { findProperties, nameOfProperty, pathOfProperty } from "../timeline/properties.ts";
 import type { Scope } from "./scope.ts";
 import { renderEffects } from "./stale.ts";
 
-/** One write, or without a site, one request. */
-type Effect = [by: "render" | "computed", stack?: string, site?: Site];
+/** One write, or without a property, one request. */
+type Effect = [by: "render" | "computed", stack?: string, property?: Property];
 
 export async function* sideEffects(scope: Scope): AsyncGenerator<Fault<"sideEffects">> {
   const lines = new Set<string>();
-  for (const [by, stack, site] of effectsIn(scope)) {
+  for (const [by, stack, property] of effectsIn(scope)) {
     const [place] = await placesIn(stack, 1);
     const line = `${place?.file}:${place?.line}`;
     if (!place || lines.has(line)) continue;
-    if (site) await findSites([site]);
+    if (property) await findProperties([property]);
     // A library may keep books as it is read, and a cache that has no name is not the app's state.
-    if (site && !pathOfSite(site)) continue;
+    if (property && !pathOfProperty(property)) continue;
     lines.add(line);
-    yield { ...scope.about(site ? nameOfSite(site) : ""), by, place };
+    yield { ...scope.about(property ? nameOfProperty(property) : ""), by, place };
   }
 }
 
@@ -33,15 +33,15 @@ function* effectsIn(scope: Scope): Generator<Effect> {
   for (const entry of [...writes.entries, ...requests.entries]) {
     const stack = withinGetter(entry.stack);
     if (!stack || !scope.includes(entry)) continue;
-    if (!("site" in entry)) yield ["computed", stack];
+    if (!("property" in entry)) yield ["computed", stack];
     else {yield [
         "computed",
         stack,
-        entry.into === "array" ? { ...entry.site, key: WHOLE } : entry.site,
+        entry.into === "array" ? { ...entry.property, key: WHOLE } : entry.property,
       ];}
   }
   for (const { target, key, error } of renderEffects.get(scope) ?? []) {
-    yield ["render", error?.stack, target && siteOf(target, key)];
+    yield ["render", error?.stack, target && propertyOf(target, key)];
   }
   for (const instance of scope.own) {
     const { kind, stack } = kindFor(instance).started ?? {};

@@ -4,7 +4,7 @@ import { scopeOfStores } from "../../adapters/pinia.ts";
 import { depsBehind } from "../../guard/tracking.ts";
 import { listenerOf } from "../../patches/effects.ts";
 import { WHOLE } from "../../patches/writes.ts";
-import { identities, siteOf } from "../../record/identity.ts";
+import { identities, propertyOf } from "../../record/identity.ts";
 import { kindFor } from "../../record/owner.ts";
 import type { Following } from "../../record/watchers.ts";
 import type { WriteEntry } from "../../record/writes.ts";
@@ -16,7 +16,7 @@ import { findApps } from "../../vue/roots.ts";
 import type { Bag, Instance, Subscriber } from "../../vue/types.ts";
 import { causesOf } from "../timeline/causes.ts";
 import { placesIn } from "../timeline/places.ts";
-import { findSites, nameOfSite, pathOfSite } from "../timeline/sites.ts";
+import { findProperties, nameOfProperty, pathOfProperty } from "../timeline/properties.ts";
 import { writesToPath } from "./copies.ts";
 import type { Scope } from "./scope.ts";
 
@@ -37,26 +37,31 @@ export async function* watchers(scope: Scope): AsyncGenerator<Fault<"watchers">>
       : owner && await afterAwait(watcher, scope, owner);
     if (!miss || !scope.covers(owner, miss[1].seq)) continue;
     const [why, write, inside] = miss;
-    const site = inside ? siteOf(inside, WHOLE) : write.site;
-    await findSites([site]);
-    if (!inside && !pathOfSite(site)) continue;
+    const property = inside ? propertyOf(inside, WHOLE) : write.property;
+    await findProperties([property]);
+    if (!inside && !pathOfProperty(property)) continue;
     const [place] = await placesIn(watcher.source.stack, 1);
-    yield { ...scope.about(nameOfSite(site), owner), place, why, write: await scope.event(write) };
+    yield {
+      ...scope.about(nameOfProperty(property), owner),
+      place,
+      why,
+      write: await scope.event(write),
+    };
   }
 }
 
-function isAfterRun(write: WriteEntry, { ranAt, burst }: Following): boolean {
-  return write.start > ranAt && write.burst !== burst;
+function isAfterRun(write: WriteEntry, { ranAt, tick }: Following): boolean {
+  return write.start > ranAt && write.tick !== tick;
 }
 
 /** The write that has put another object in the place of the one that `watch` was given. */
 function replaced(watcher: Following, effect: Subscriber, scope: Scope): Miss | undefined {
   const object = watcher.value as Bag;
   const identity = isReactive(object) ? identities.get(toRaw(object)) : undefined;
-  const site = identity?.formerly;
-  const write = site && scope.entries.findLast((entry): entry is WriteEntry => {
-    const its = (entry as WriteEntry).site;
-    return its?.identity === site.identity && its.key === site.key;
+  const property = identity?.formerly;
+  const write = property && scope.entries.findLast((entry): entry is WriteEntry => {
+    const its = (entry as WriteEntry).property;
+    return its?.identity === property.identity && its.key === property.key;
   });
   // An item that leaves its index has often only moved.
   if (!write || write.into === "array" || write.placed === identity) return;

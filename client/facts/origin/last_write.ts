@@ -6,7 +6,7 @@ import { ABSENT } from "../../values/absent.ts";
 import { eachMember, isSet } from "../../values/shape.ts";
 import { isObject, isRef, toRaw } from "../../vue/reactivity.ts";
 import { hasCall, isCalledByApp } from "../../source/frames.ts";
-import { IN_A_ROW } from "../../record/ration.ts";
+import { IN_A_ROW } from "../../record/quota.ts";
 
 /** One step on the way to a value: a ref, or a raw object and a key. With no key, all of a list. */
 export interface Step {
@@ -45,7 +45,7 @@ export function lastWriteOn(way: Step[]): LastWrite {
     const { holder, key, value } = way[step];
     const series = writesTo(
       holder,
-      isRef(holder) || isSet(holder) ? WHOLE : keyAsHeard(holder, key),
+      isRef(holder) || isSet(holder) ? WHOLE : keyAsTrapped(holder, key),
     );
     if (!series) continue;
     const entry = Array.isArray(holder)
@@ -73,23 +73,23 @@ export function writesBeside({ entry, entries = [] }: LastWrite): WriteEntry[] {
   return run.filter(({ before }) => (before === BY_HAND) === (entry.before === BY_HAND));
 }
 
-/** A proxy hears every key of an object as a text. */
-function keyAsHeard(holder: object, key: unknown): unknown {
+/** A proxy gets every key of an object as a text. */
+function keyAsTrapped(holder: object, key: unknown): unknown {
   return typeof key === "number" && !(holder instanceof Map) ? String(key) : key;
 }
 
 function keyWrite({ last, entries }: Writes, { holder, key }: Step): WriteEntry | undefined {
   if (isRef(holder) || isSet(holder) || !last) return last;
-  return entries.findLast(({ site }) => String(site.key) === String(key));
+  return entries.findLast(({ property }) => String(property.key) === String(key));
 }
 
 function itemWrite({ last, entries }: Writes, { key, value }: Step): WriteEntry | undefined {
   if (key === undefined || key === "length") return last;
   const identity = isObject(value) && identities.get(toRaw(value));
-  return entries.findLast(({ site, after, placed, stack = "" }) => {
-    if (!isObject(value)) return site.key === Number(key) && after === value;
+  return entries.findLast(({ property, after, placed, stack = "" }) => {
+    if (!isObject(value)) return property.key === Number(key) && after === value;
     const moved = hasCall(stack, /^(shift|sort|reverse)$/) ||
-      placed?.formerly?.identity === site.identity;
+      placed?.formerly?.identity === property.identity;
     return placed === identity && !moved;
   });
 }

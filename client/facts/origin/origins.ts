@@ -14,7 +14,7 @@ import { storageCalls, type StorageEntry } from "../../record/storage.ts";
 import { causeOf, causesOf, isReply, isRequest } from "../timeline/causes.ts";
 import { callersOf, placeOf, placesIn } from "../timeline/places.ts";
 import { changeAfter } from "../timeline/resources.ts";
-import { findSitesOf, nameOfSite } from "../timeline/sites.ts";
+import { findPropertiesOf, nameOfProperty } from "../timeline/properties.ts";
 import { ABSENT } from "../../values/absent.ts";
 import { isPlain } from "../../values/shape.ts";
 import { isRef, toRaw } from "../../vue/reactivity.ts";
@@ -44,7 +44,7 @@ export interface State {
 
 /** Adds the origins of state to one question's graph. */
 export class Origins {
-  /** The entries whose sites have to be named, and the one search for all of them. */
+  /** The entries whose properties have to be named, and the one search for all of them. */
   #entries: Entry[] = [];
   #naming?: Promise<void>;
   #roots?: Root[];
@@ -72,7 +72,7 @@ export class Origins {
     this.#entries.push(...[entry, replaced].filter((each) => each !== undefined));
 
     this.graph.lookUp(async () => {
-      await (this.#naming ??= findSitesOf(this.#entries));
+      await (this.#naming ??= findPropertiesOf(this.#entries));
       const { view } = this.graph;
       if (lost) this.#step(fact, "writtenBy", { kind: "lost" });
       if (entry) await this.#write(fact, written, written.step < way.length - 1, source);
@@ -81,7 +81,7 @@ export class Origins {
         await this.#source(fact, source, way.at(-1)!, read);
       } else if (isUnset) this.#step(fact, "writtenBy", { kind: "absent" });
       if (replaced) {
-        const [path, { time }] = [view.text(nameOfSite(replaced.site), 100), replaced];
+        const [path, { time }] = [view.text(nameOfProperty(replaced.property), 100), replaced];
         this.#step(fact, "writtenBy", { kind: "replaced", path, time }, await placeOf(replaced));
       }
       const holders = shared?.slice(0, 3).map((holder) => view.text(holder, 60));
@@ -200,10 +200,15 @@ export class Origins {
     from: Fact,
     kind: Link["kind"],
     origin: OriginData,
-    site?: Place,
+    place?: Place,
     basis: Link["basis"] = "observed",
   ): Fact {
-    const event = this.graph.add({ id: `origin ${++this.#issued}`, kind: "event", origin, site });
+    const event = this.graph.add({
+      id: `origin ${++this.#issued}`,
+      kind: "event",
+      origin,
+      site: place,
+    });
     this.graph.link(from, event, { kind, basis });
     return event;
   }

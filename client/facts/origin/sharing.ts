@@ -44,7 +44,7 @@ export function replacementOf(way: Step[]): WriteEntry | undefined {
   for (const list of lists) {
     const { formerly } = identities.get(list) ?? {};
     if (!formerly || own.has(formerly.identity)) continue;
-    const entry = writes.entries.values().find(({ site }) => site === formerly);
+    const entry = writes.entries.values().find(({ property }) => property === formerly);
     // One that was put there from this place was only lent.
     const lent = entry?.previous?.deref()?.placed === identities.get(list);
     if (entry && !lent && isObject(entry.after)) return entry;

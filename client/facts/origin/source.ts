@@ -77,8 +77,8 @@ function payloadsGivenTo(write: WriteEntry): Payload[] {
   const reply = replyBehind(write);
   const isGiven = (payload: Payload) =>
     isReply(payload)
-      ? payload === reply || (!reply?.message && payload.request.burst === reply?.request.burst)
-      : payload.burst === write.burst;
+      ? payload === reply || (!reply?.message && payload.request.tick === reply?.request.tick)
+      : payload.tick === write.tick;
   return [...payloads.keys()].filter((payload) => payload.start < write.seq && isGiven(payload))
     .reverse();
 }

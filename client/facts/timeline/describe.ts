@@ -19,7 +19,7 @@ import type { View } from "../view.ts";
 import { describeTraffic, showText } from "./describe_request.ts";
 import { actionName, changedFields, describeWrite } from "./describe_write.ts";
 import { placeOf } from "./places.ts";
-import { nameOfSite } from "./sites.ts";
+import { nameOfProperty } from "./properties.ts";
 
 const DESCRIBE: Record<Entry["kind"], (entry: never, view: View) => EventData> = {
   write: describeWrite,
@@ -49,7 +49,7 @@ const DESCRIBE: Record<Entry["kind"], (entry: never, view: View) => EventData> =
   watch: ({ owner, first, trigger, sameContents = false }: WatchEntry, view) => ({
     kind: "watch",
     component: owner?.kind.name,
-    trigger: trigger && view.text(nameOfSite(trigger), 100),
+    trigger: trigger && view.text(nameOfProperty(trigger), 100),
     first,
     sameContents,
   }),
@@ -68,7 +68,7 @@ const DESCRIBE: Record<Entry["kind"], (entry: never, view: View) => EventData> =
   }),
 };
 
-/** What an entry says. The sites of a write or a watcher must have been looked for. */
+/** What an entry says. The properties of a write or a watcher must have been looked for. */
 export function describeEntry(entry: Entry, view: View): EventData {
   return DESCRIBE[entry.kind](entry as never, view);
 }

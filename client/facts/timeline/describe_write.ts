@@ -12,7 +12,7 @@ import type { View } from "../view.ts";
 import { nameOf } from "../../vue/component.ts";
 import { isObject } from "../../vue/reactivity.ts";
 import type { Instance } from "../../vue/types.ts";
-import { nameOfSite, pathOfSite } from "./sites.ts";
+import { nameOfProperty, pathOfProperty } from "./properties.ts";
 import { framesOf, hasCall } from "../../source/frames.ts";
 import { nameOfRequest } from "./describe_request.ts";
 import { raceOf } from "./races.ts";
@@ -26,12 +26,12 @@ export function actionName({ name, stack = "" }: ActionEntry): string {
 
 /** Which of the actions that were running a write lies in. After an `await`, only its name tells. */
 function enclosingAction(write: WriteEntry): ActionEntry | undefined {
-  const { actions, site, stack = "" } = write;
+  const { actions, property, stack = "" } = write;
   for (const { callee, name: fn } of framesOf(stack)) {
     const named = actions.filter(({ name }) => name === fn || name === callee.split(".").at(-1));
     // Several stores may each be running an action of one name.
     if (new Set(named.map(({ store }) => store)).size > 1) {
-      return named.findLast(({ store }) => store === pathOfSite(site)?.[0]);
+      return named.findLast(({ store }) => store === pathOfProperty(property)?.[0]);
     }
     const action = named.at(-1) ??
       actions.findLast(({ name }) =>
@@ -44,7 +44,7 @@ function enclosingAction(write: WriteEntry): ActionEntry | undefined {
 /** @param last The last of a run of writes, when they are shown as one. */
 export function describeWrite(write: WriteEntry, view: View, last = write): WriteData {
   const [path, holder, action] = [
-    nameOfSite(write.site),
+    nameOfProperty(write.property),
     laterHolder(last),
     enclosingAction(write),
   ];
@@ -62,14 +62,14 @@ export function describeWrite(write: WriteEntry, view: View, last = write): Writ
 }
 
 function changeOf(write: WriteEntry, last: WriteEntry, view: View): WriteData["change"] {
-  const { site, before, difference, into, count } = write;
+  const { property, before, difference, into, count } = write;
   const after = into === "other" ? last.after : write.after;
-  const path = pathOfSite(site);
+  const path = pathOfProperty(property);
   const show = (value: unknown) => {
     // With no name to judge it by, any text that is not a plain word could be a secret.
-    const blind = !path && site.identity.ref && typeof value === "string" &&
+    const blind = !path && property.identity.ref && typeof value === "string" &&
       !/^[\p{L} ]{0,20}$/u.test(value);
-    return view.show(value, { budget: 70, keys: blind ? ["secret"] : path ?? [site.key] });
+    return view.show(value, { budget: 70, keys: blind ? ["secret"] : path ?? [property.key] });
   };
   if (before === BY_HAND) return { how: "triggered", value: show(after) };
   if (into === "set" && before === ABSENT) return { how: "added", value: show(after) };
@@ -78,7 +78,7 @@ function changeOf(write: WriteEntry, last: WriteEntry, view: View): WriteData["c
     last.difference?.fields.length === 0;
   const wasEmpty = isObject(before) && !Object.keys(before).length;
   return difference && (isSame || (!wasEmpty && last === write && count === 1))
-    ? { how: "fields", ...changedFields(difference, view, path ?? [site.key]) }
+    ? { how: "fields", ...changedFields(difference, view, path ?? [property.key]) }
     : { how: "replaced", before: show(before), after: show(after) };
 }
 
@@ -109,8 +109,8 @@ export function lateReplyOf(write: WriteEntry, view: View): LateReply | undefine
 }
 
 /** The component that a write's state is named by, if it did not yet exist at the write. */
-function laterHolder({ site, newestUid, count }: WriteEntry): Instance | undefined {
-  const [label] = pathOfSite(site) ?? [];
+function laterHolder({ property, newestUid, count }: WriteEntry): Instance | undefined {
+  const [label] = pathOfProperty(property) ?? [];
   const holder = String(label).includes("#") && safely(() => findInstance(String(label)));
   return holder && count === 1 && newestUid >= 0 && holder.uid > newestUid ? holder : undefined;
 }

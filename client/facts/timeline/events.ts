@@ -6,7 +6,7 @@ import type { WriteEntry } from "../../record/writes.ts";
 import type { View } from "../view.ts";
 import { causesOf, isReply, isRequest } from "./causes.ts";
 import { placeOf } from "./places.ts";
-import { pathOfSite } from "./sites.ts";
+import { pathOfProperty } from "./properties.ts";
 import type { Line } from "./story.ts";
 import { describeEntry, placedEvent } from "./describe.ts";
 import { outcomeOf } from "./describe_request.ts";
@@ -43,7 +43,9 @@ export function eventsOf(
     const [first, last] = [entries[0], entries.at(-1)!];
     const place = await placeOf(first);
     // In a bundle, only the source map tells a package's write from the app's.
-    if (first.kind === "write" && !place && !pathOfSite((first as WriteEntry).site)) return [];
+    if (first.kind === "write" && !place && !pathOfProperty((first as WriteEntry).property)) {
+      return [];
+    }
     return [{
       ...dataOf(line, joined.get(line) ?? [], !nested, view),
       place,
@@ -81,7 +83,7 @@ function hostFor(
     return alike && (!nested || host === previous) ? host : undefined;
   }
   const other = previous?.entries[0] as MountEntry | undefined;
-  const follows = isBareMount(entry) && isBareMount(other) && other!.burst === entry.burst &&
+  const follows = isBareMount(entry) && isBareMount(other) && other!.tick === entry.tick &&
     other!.what === (entry as MountEntry).what;
   return follows ? previous : undefined;
 }
@@ -120,7 +122,7 @@ function othersIn({ entries }: Line, view: View): EventData[] | undefined {
 function rendersAfter(lines: Line[]): Map<Line, TimelineEvent> {
   const renders = new Map<Line, TimelineEvent>();
   const writes = lines.filter(({ entries }) => entries[0].kind === "write");
-  for (const task of Map.groupBy(writes, ({ entries }) => entries[0].burst).values()) {
+  for (const task of Map.groupBy(writes, ({ entries }) => entries[0].tick).values()) {
     const kinds = task.flatMap(({ entries }) => (entries[0] as WriteEntry).rendered ?? []);
     const names = [...new Set(kinds.filter(({ library }) => !library).map(({ name }) => name))];
     const { depth, entries: [{ time }] } = task[0];
@@ -129,7 +131,7 @@ function rendersAfter(lines: Line[]): Map<Line, TimelineEvent> {
     // What the last write led to comes before, to stay under it.
     const end = rest.findIndex((line, index) => index > 0 && line.depth <= rest[0].depth);
     const after = rest[(end < 0 ? rest.length : end) - 1];
-    const line = after.entries[0].burst === task[0].entries[0].burst ? after : undefined;
+    const line = after.entries[0].tick === task[0].entries[0].tick ? after : undefined;
     if (line) renders.set(line, { kind: "render", time, count: 1, components: names, depth });
   }
   return renders;

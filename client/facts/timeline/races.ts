@@ -24,7 +24,7 @@ export function raceOf(write: WriteEntry): Race | undefined {
   const asked = newer && !newer.message ? newer.request : overwritten;
   // What the same task did after it had sent the request, such as emptying a list, is no newer.
   const together = !newer &&
-    (overwritten.burst === request.burst || causesOf(overwritten).includes(request.cause!));
+    (overwritten.tick === request.tick || causesOf(overwritten).includes(request.cause!));
   return asked.start > request.start && !together ? { late, overwritten, newer } : undefined;
 }
 

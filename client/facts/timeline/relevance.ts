@@ -8,10 +8,10 @@ import type { WatchEntry } from "../../record/watchers.ts";
 import type { WriteEntry } from "../../record/writes.ts";
 import { ABSENT } from "../../values/absent.ts";
 import { causeOf } from "./causes.ts";
-import { pathOfSite } from "./sites.ts";
+import { pathOfProperty } from "./properties.ts";
 import { appFrames, hasCall, isCalledByApp } from "../../source/frames.ts";
 
-/** Whether an entry is worth a line even if nothing follows from it. Find its site first. */
+/** Whether an entry is worth a line even if nothing follows from it. Find its property first. */
 export function mattersAlone(entry: Entry): boolean {
   switch (entry.kind) {
     case "write":
@@ -33,13 +33,15 @@ export function mattersAlone(entry: Entry): boolean {
 }
 
 function concernsApp(write: WriteEntry): boolean {
-  const { site, before, stack, placed, into } = write;
+  const { property, before, stack, placed, into } = write;
   const byApp = isCalledByApp(stack);
   if (!byApp && isBesideCall(write)) return false;
   // Pinia Colada keeps its caches in stores, and `$query` names what matters of them.
-  if (String(site.identity.path?.[0]).startsWith("_pc_")) return false;
+  if (String(property.identity.path?.[0]).startsWith("_pc_")) return false;
   // Pinia builds each store with writes.
-  if (pathOfSite(site)) return byApp || !(before === ABSENT && site.identity.path?.length === 1);
+  if (pathOfProperty(property)) {
+    return byApp || !(before === ABSENT && property.identity.path?.length === 1);
+  }
   // A toast is often an object that the app has a library add to its list.
   const queued = into === "array" && before === ABSENT && placed !== undefined &&
     causeOf(write)?.kind !== "hook" && appFrames(stack).length > 0;
@@ -47,6 +49,6 @@ function concernsApp(write: WriteEntry): boolean {
 }
 
 /** A tree that a call has made has a line of its own, which says more than its library's writes. */
-function isBesideCall({ burst }: WriteEntry): boolean {
-  return mounts.entries.values().some((mount) => mount.what === "called" && mount.burst === burst);
+function isBesideCall({ tick }: WriteEntry): boolean {
+  return mounts.entries.values().some((mount) => mount.what === "called" && mount.tick === tick);
 }

@@ -46,7 +46,7 @@ function likenessOf(entry: Entry): string {
   if (isCallbackRun(entry)) return `${kind} ${entry.callback.detail} ${entry.late}`;
   switch (kind) {
     case "write": {
-      const { site: { identity, key }, into } = entry as WriteEntry;
+      const { property: { identity, key }, into } = entry as WriteEntry;
       if (into !== "other") return `items ${numberOf(identity)}`;
       return `write ${identity.ref ? numberOf(identity) : String(key)} ${caller}`;
     }

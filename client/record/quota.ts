@@ -2,12 +2,12 @@
  * What keeps recording cheap. An entry costs as much as a hundred writes, so something that goes on
  * happening is only counted, and what is rare keeps its entry beside it.
  */
-import { burst, extendBurst } from "./burst.ts";
+import { extendTick, tick } from "./tick.ts";
 import { knownCause, nextSeq } from "./cause.ts";
 import type { Entry } from "./entry.ts";
 
 /** An allowance that refills with time. */
-export class Ration {
+export class Quota {
   #left: number;
   #at = 0;
 
@@ -15,10 +15,10 @@ export class Ration {
     this.#left = size;
   }
 
-  /** Takes some, unless less than `reserve` would be left. It tells the time by the open burst. */
+  /** Takes some, unless less than `reserve` would be left. It tells the time by the open tick. */
   take(amount = 1, reserve = 0): boolean {
-    this.give((burst.time - this.#at) * this.perSecond / 1000);
-    this.#at = burst.time;
+    this.give((tick.time - this.#at) * this.perSecond / 1000);
+    this.#at = tick.time;
     if (this.#left - amount < reserve) return false;
     this.#left -= amount;
     return true;
@@ -30,14 +30,14 @@ export class Ration {
 }
 
 /** The entries that all logs together may make. */
-export const entries: Ration = new Ration(1600, 60);
+export const entries: Quota = new Quota(1600, 60);
 
 /** How many in a row get an entry each. */
 export const IN_A_ROW = 5;
 /** The pause after which that begins anew. */
 const IDLE_MS = 700;
 
-const notable = new Ration(30, 4);
+const notable = new Quota(30, 4);
 
 /** Lets an input or a reply have entries even for what is going on all the time, unless it is too. */
 export function makeNotable(entry: Entry): void {
@@ -52,32 +52,32 @@ export class Series<E extends Entry> {
   /** The entry on which the next occurrence is counted, unless it gets its own. */
   last: E | undefined = undefined;
   #left = IN_A_ROW;
-  #burst = -1;
+  #tick = -1;
   #time = 0;
   #notable = false;
 
   /** Whether an occurrence now is only counted. */
   isHot(): boolean {
-    if (this.#burst !== burst.number) this.#resume();
+    if (this.#tick !== tick.number) this.#resume();
     return this.#left === 0;
   }
 
   #resume(): void {
-    extendBurst();
+    extendTick();
     const notable = knownCause()?.notable === true;
-    if (notable || burst.time - this.#time > IDLE_MS) this.#left = IN_A_ROW;
+    if (notable || tick.time - this.#time > IDLE_MS) this.#left = IN_A_ROW;
     // What merely follows a click must not be counted on the click's entry.
     else if (this.#notable || this.last?.dropped) this.#left ||= 1;
-    this.#burst = burst.number;
-    this.#time = burst.time;
+    this.#tick = tick.number;
+    this.#time = tick.time;
     this.#notable = notable;
   }
 
   /**
-   * Whether this occurrence gets an entry. Repeats leave half of the ration to first occurrences.
-   * @param also A further ration to take from.
+   * Whether this occurrence gets an entry. Repeats leave half of the quota to first occurrences.
+   * @param also A further quota to take from.
    */
-  admits(also?: Ration): boolean {
+  admits(also?: Quota): boolean {
     if (this.isHot()) return false;
     const reserve = this.#left < IN_A_ROW ? entries.size / 2 : 0;
     const admitted = also?.take() !== false && entries.take(1, reserve);

@@ -3,7 +3,7 @@
  * only being counted are kept in that order, and the next one is found with no look-up at all.
  * They are handed back to their series within a second, which also lets go of the app's objects.
  */
-import { burst, extendBurst } from "./burst.ts";
+import { extendTick, tick } from "./tick.ts";
 import { knownCause } from "./cause.ts";
 import { tidySoon } from "../source/stacks.ts";
 
@@ -11,25 +11,25 @@ import { tidySoon } from "../source/stacks.ts";
 export interface Counted {
   value: unknown;
   /** Its position in the order, or -1. */
-  turn: number;
+  position: number;
   count(value: unknown, times: number): void;
   keepHot(time: number): void;
 }
 
 /** For each place in turn: its holder, its key, its latest value, its count and its series. */
-const round: unknown[] = [];
+const order: unknown[] = [];
 const STRIDE = 5;
 
 let next = 0;
-let burstNumber = -1;
+let tickNumber = -1;
 let latestTime = 0;
 let wasNotable = false;
 
 /** Counts a write if it is the one that is expected next. */
 export function countExpected(target: object, key: unknown, value: unknown): boolean {
-  if (burstNumber !== burst.number) beginBurst();
-  const at = next < round.length ? next : 0;
-  if (round[at] !== target || round[at + 1] !== key) return false;
+  if (tickNumber !== tick.number) beginTick();
+  const at = next < order.length ? next : 0;
+  if (order[at] !== target || order[at + 1] !== key) return false;
   countAt(at, value);
   return true;
 }
@@ -41,41 +41,41 @@ export function countUnexpected(
   value: unknown,
   series: Counted,
 ): void {
-  if (series.turn < 0) {
-    series.turn = round.push(target, key, series.value, 0, series) - STRIDE;
+  if (series.position < 0) {
+    series.position = order.push(target, key, series.value, 0, series) - STRIDE;
     tidySoon();
   }
-  countAt(series.turn, value);
+  countAt(series.position, value);
 }
 
 function countAt(at: number, value: unknown): void {
   next = at + STRIDE;
-  if (round[at + 2] === value) return;
-  round[at + 2] = value;
-  (round[at + 3] as number)++;
+  if (order[at + 2] === value) return;
+  order[at + 2] = value;
+  (order[at + 3] as number)++;
 }
 
 /** Hands a place's count and its latest value back to its series. */
-export function leaveRound(series: Counted): void {
-  const at = series.turn;
-  const [value, times] = [round[at + 2], round[at + 3] as number];
-  round.fill(undefined, at, at + STRIDE);
-  series.turn = -1;
+export function leaveOrder(series: Counted): void {
+  const at = series.position;
+  const [value, times] = [order[at + 2], order[at + 3] as number];
+  order.fill(undefined, at, at + STRIDE);
+  series.position = -1;
   if (!times) return;
   series.count(value, times);
   series.keepHot(latestTime);
 }
 
 /** Hands every place back, and forgets their order. */
-export function endRound(): void {
-  for (let at = 4; at < round.length; at += STRIDE) if (round[at]) leaveRound(round[at] as Counted);
-  round.length = 0;
+export function forgetOrder(): void {
+  for (let at = 4; at < order.length; at += STRIDE) if (order[at]) leaveOrder(order[at] as Counted);
+  order.length = 0;
 }
 
-function beginBurst(): void {
-  extendBurst();
+function beginTick(): void {
+  extendTick();
   // What an input or a reply writes gets entries of its own, and so does what first follows it.
   const notable = knownCause()?.notable === true;
-  if (notable || wasNotable) endRound();
-  [burstNumber, latestTime, wasNotable] = [burst.number, burst.time, notable];
+  if (notable || wasNotable) forgetOrder();
+  [tickNumber, latestTime, wasNotable] = [tick.number, tick.time, notable];
 }
