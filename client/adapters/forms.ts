@@ -1,5 +1,6 @@
 /** Forms, whichever library validates them. A field is `$forms.SignUp.email`, after the component that has the form. */
 import { readPath } from "../../protocol/paths.ts";
+import { allMounts } from "../record/mounts.ts";
 import { ownerOf } from "../source/components.ts";
 import { currentRoots, forOneTask } from "../values/memo.ts";
 import { fileOf, isLibrary, nameOf } from "../vue/component.ts";
@@ -20,12 +21,27 @@ function authorOf(instance: Instance): Instance {
   return isLibrary(instance) ? ownerOf(instance) ?? instance : instance;
 }
 
-const formsOf = forOneTask((app: App) => {
+const knownProviders = new WeakMap<App, [mountCount: number, WeakRef<Instance>[]]>();
+
+/**
+ * A form and its fields are found by what they provide, which most components do not. The walk over
+ * all of them is made again only when one has mounted.
+ */
+function providersOf(app: App): Instance[] {
+  const [count, known = []] = knownProviders.get(app) ?? [];
+  if (count && count === allMounts.count) {
+    return known.flatMap((ref) => ref.deref() ?? []).filter(({ isUnmounted }) => !isUnmounted);
+  }
   const roots = currentRoots().filter((root) => root.app === app).map(({ instance }) => instance);
-  // A form and its fields are found by what they provide, which most components do not.
   const providers = descendants(roots).filter(({ provides, parent }) =>
     provides !== parent?.provides
   );
+  knownProviders.set(app, [allMounts.count, providers.map((each) => new WeakRef(each))]);
+  return providers;
+}
+
+const formsOf = forOneTask((app: App) => {
+  const providers = providersOf(app);
   const forms = providers.flatMap((instance) => veeForm(instance) ?? kitForm(instance) ?? []);
   return byName(forms, ({ instance }) => nameOf(authorOf(instance)));
 });

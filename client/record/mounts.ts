@@ -24,6 +24,9 @@ export interface MountEntry extends Entry {
 /** Mounts, unmounts, and what KeepAlive does in their place. */
 export const mounts: Log<MountEntry> = new Log("mount", 400, 10);
 
+/** How many components have begun to mount. Only a development build tells. */
+export const allMounts = { count: 0 };
+
 const calls = new WeakMap<Instance, { error: Error; entry?: MountEntry }>();
 const kept = new WeakSet<Instance>();
 
@@ -36,6 +39,7 @@ export function callThatMounted(root: Instance): Error | undefined {
 export function followMounts(): void {
   onHook("perf:start", (_app, _uid, instance, phase) => {
     if (phase !== "mount") return;
+    allMounts.count++;
     if (instance.uid > running.newestUid) running.newestUid = instance.uid;
     if (!instance.parent) return noteRoot(instance);
     const kind = kindFor(instance);
