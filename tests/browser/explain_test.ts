@@ -497,7 +497,7 @@ Deno.test("through Element Plus, the router and the macros of Vue 3.5", async (t
         /= "t"\n.*\n.*title = "t" .* ← title="t"/,
       );
       const absent = (missing) => app.ask("vue_explain", { missing });
-      assert.match(await absent("component"), /^<component> in Habits#_ is rendered/);
+      assert.match(await absent("component"), /<component> is mounted, but renders no element/);
       assert.match(await absent("u"), /^<u> in Habits#_ is rendered.*$/);
     },
   );
