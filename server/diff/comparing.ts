@@ -99,12 +99,18 @@ export class Comparing {
   readonly #isModule = (file: ChangedFile) =>
     this.#proof.hasLoaded(file) || this.#modules.includes(file.path);
 
+  /** A changed file as replies name it. One outside the roots keeps the path that git gave it. */
+  readonly #nameOf = (path: string) => {
+    const name = this.#names.location(path);
+    return name.endsWith(")") ? path : name;
+  };
+
   /** The changed files that only the dev server can be reading, and that have shown no effect. */
   #stale(differences: Difference[]): string[] {
     const causes = differences.flatMap(({ cause }) => Array.isArray(cause) ? cause : []);
     return this.changes.files
       .filter((file) => MAY_BE_STALE.test(file.path) && !INERT.test(file.path))
-      .flatMap((file) => this.#isModule(file) ? [] : this.#names.location(file.path))
+      .flatMap((file) => this.#isModule(file) ? [] : this.#nameOf(file.path))
       .filter((name) => !causes.some(({ path }) => path === name));
   }
 
@@ -202,17 +208,16 @@ export class Comparing {
 
   /** A page that fails is told as a gap. */
   async #attempt(move: Move, compare: () => Promise<ComparedPage>): Promise<void> {
-    const began = Date.now();
     this.#doing = `comparing ${move.path}`;
     this.context.progress(`${this.#pages.length + 1} of ${this.#planned}: ${move.path}`);
     const page = await compare().catch((error): ComparedPage => {
       this.context.signal.throwIfAborted();
       this.#isSpoilt = true;
       const gap = `not compared: ${plainMessage(error)}`;
-      return { path: move.path, gap, held: [], noise: 0, pushed: 0, ms: 0 };
+      return { path: move.path, gap, held: [], noise: 0, pushed: 0 };
     });
-    this.#pages.push({ ...page, ms: Date.now() - began });
-    this.#causes = new Causes(this.changes.files, this.#isModule, (it) => this.#names.location(it));
+    this.#pages.push(page);
+    this.#causes = new Causes(this.changes.files, this.#isModule, this.#nameOf);
   }
 
   /** Compares a page, and once more if that fails, as it does when a dev server reloads it. */
@@ -227,19 +232,20 @@ export class Comparing {
   }
 
   async #page(move: Move, [old, fresh]: [Arrived, Arrived]): Promise<ComparedPage> {
-    const [load, ...later] = this.#sides!.history;
-    const page = await this.#tell(move, [load, ...later.slice(-1)], old, fresh);
+    const { path } = fresh.look;
+    const landed = path !== move.path && path === old.look.path ? path : undefined;
     // An error in a hook can stop Vue's scheduler, so that this side draws no other page.
     const [before, after] = [old, fresh].map(({ look }) =>
       look.incidents.flatMap(({ kind, id }) => kind === "error" ? id : []).join()
     );
     const isBroken = before !== after ||
       [old, fresh].some(({ look }) => look.broken || !look.mounted);
-    if (fresh.look.path !== move.path && old.look.path === fresh.look.path) {
-      page.landed = fresh.look.path;
-    }
+    const [load, ...later] = this.#sides!.history;
+    const page = !isBroken && this.#pages.some((it) => it.path === landed && !it.gap)
+      ? await this.#passOver(move, fresh)
+      : await this.#tell(move, [load, ...later.slice(-1)], old, fresh);
     this.#isSpoilt = isBroken || this.#sides!.history.length >= MAX_HISTORY;
-    return page;
+    return { ...page, landed };
   }
 
   async #step(move: Move, isFirst: boolean): Promise<ComparedPage> {
@@ -247,7 +253,6 @@ export class Comparing {
     const failure = fresh.failure ?? old.failure;
     const moves = [...this.#sides!.history];
     if (!failure) return await this.#tell(move, moves, old, fresh);
-    await this.#proof.take(fresh.side);
     if (!old.failure) {
       const subject = `The run's ${move.path} now fails: ${failure}`;
       const visit = { path: move.path, moves, old: old.look, fresh: fresh.look };
@@ -258,7 +263,13 @@ export class Comparing {
     const gap = `the run ends here, since the step fails ${where}${
       old.failure ? `: ${failure}` : ""
     }`;
-    return { path: move.path, gap, held: [...fresh.side.held], noise: 0, pushed: 0, ms: 0 };
+    return { ...await this.#passOver(move, fresh), gap };
+  }
+
+  /** A move whose page is not compared. What it ran has run all the same. */
+  async #passOver({ path }: Move, { side }: Arrived): Promise<ComparedPage> {
+    await this.#proof.take(side);
+    return { path, held: [...side.held], noise: 0, pushed: 0 };
   }
 
   /** Makes a move, and again from a fresh load if a reload or an earlier page may have spoilt it. */
@@ -293,7 +304,7 @@ export class Comparing {
       after,
     );
     const held = [...new Set([...fresh.side.held, ...old.side.held])];
-    const page: ComparedPage = { path, held, noise, pushed: 0, ms: 0 };
+    const page: ComparedPage = { path, held, noise, pushed: 0 };
     const [open] = [...fresh.open, ...old.open];
     if (open) page.gap = `compared while it was still waiting for ${open}`;
     if (old.look.cut || fresh.look.cut) page.gap = "so large that only its start was compared";

@@ -56,7 +56,6 @@ export interface ComparedPage {
   noise: number;
   /** How many elements only changed size along with the differences. */
   pushed: number;
-  ms: number;
   /** Only where they were asked for, and the page has a difference. */
   pictures?: { before: PagePicture; after: PagePicture };
 }
