@@ -180,7 +180,7 @@ Deno.test("who wrote it, on what cause, and from where", async (t) => {
     has(await click("#swap"), "mount Join");
     has(await click("#remind"), "Still open: a timer of 60000 ms");
     has(await click("#hang"), "Still open: GET /search?term=held");
-    assert.equal((await ask("vue_timeline")).match(/timer every 40 ms/g).length, 1);
+    assert.equal((await ask("vue_timeline")).match(/s timer every 40 ms/g).length, 1);
   });
 
   await story(
