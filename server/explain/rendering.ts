@@ -24,11 +24,13 @@ export class Rendering {
       // The one around a vnode is listed before it.
       for (let at = index; vnodes[at].parent! < at;) steps.push(vnodes[at = vnodes[at].parent!]);
       let found = tagsThatFit(file.elements, steps);
-      // What a false `v-if` or an empty `v-for` leaves has no looks by which to tell it from another.
-      const matters = index === within || /placeholder|list/.test(vnode.kind);
+      // A render is spent only on what can be the obstacle.
+      const matters = index === within || vnode.absent || /placeholder|list/.test(vnode.kind);
       if (found.length > 1 && matters && renders-- > 0) found = await sources.tags(file, steps);
       for (const { element } of found) {
-        rendering.#vnodes.set(element, [...rendering.#vnodes.get(element) ?? [], vnode]);
+        // That one of several shows nothing says nothing of any one of them.
+        const own = found.length > 1 ? { ...vnode, absent: undefined } : vnode;
+        rendering.#vnodes.set(element, [...rendering.#vnodes.get(element) ?? [], own]);
         if (found.length === 1) rendering.#certain.add(element);
       }
       if (index === within && found.length === 1) rendering.within = found[0].element;

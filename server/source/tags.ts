@@ -137,6 +137,8 @@ function standsAs([step, ...around]: TagStep[], [tag, ...outer]: Compiled[]): bo
   // A library may unwrap the fragments of a slot, and leave a tag out, as a table does its columns.
   const host = outer.findIndex(({ kind }) => kind === "component");
   if (host < 0 || outer.slice(0, host).some(({ kind }) => kind === "element")) return false;
+  // A slot's name is known only where the tag that has the slot was seen to call it.
+  if (step.slot) return around.length > 0 && aligns(around, outer.slice(host));
   const end = outer.findIndex(({ kind }) => kind === "element");
   return !around.length || outer.slice(host, end < 0 ? undefined : end + 1)
     .some((_, index) => aligns(around, outer.slice(host + index)));
