@@ -7,7 +7,13 @@ import type { View } from "../facts/view.ts";
 import { isThirdParty } from "../source/scripts.ts";
 import { isSecretField } from "../values/fields.ts";
 import { fileOf, nameOf } from "../vue/component.ts";
-import { isList, lineageOf, type Spot, spotOfElement, spotsBelow } from "../vue/lineage.ts";
+import {
+  isList,
+  lineageOf,
+  type PlacedVNode,
+  vnodeOfElement,
+  vnodesBelow,
+} from "../vue/lineage.ts";
 import { replacementIn } from "../vue/replaced.ts";
 import { findApps } from "../vue/roots.ts";
 import { routerOf } from "../vue/router.ts";
@@ -16,14 +22,14 @@ import { labelFor } from "./name.ts";
 const MAX_ROWS = 100;
 
 /** The elements that a run has acted on, each with its name and its vnodes at that time. */
-export type Targets = Map<Element, { label: string; vnodes: Spot[] }>;
+export type Targets = Map<Element, { label: string; vnodes: PlacedVNode[] }>;
 
 /** Adds an element to those of a run. */
 export function follow(element: Element, targets: Targets, view: View): void {
   targets.delete(element);
   targets.set(element, {
     label: labelFor(element, view),
-    vnodes: lineageOf(spotOfElement(element)),
+    vnodes: lineageOf(vnodeOfElement(element)),
   });
 }
 
@@ -68,7 +74,7 @@ export function watchRows(targets: Targets, view: View): () => StepObservation |
   const watched = [...targets].flatMap(([element, { label, vnodes }]) => {
     const row = vnodes.find(isRow);
     if (!row || (row.vnode.key ?? row.index) !== row.index || !isField(element)) return [];
-    const texts = spotsBelow(row.parent!).slice(0, MAX_ROWS).map(textOf);
+    const texts = vnodesBelow(row.parent!).slice(0, MAX_ROWS).map(textOf);
     return { element, label, row, texts };
   });
   return () => {
@@ -97,18 +103,18 @@ export function watchView(view: View): () => StepObservation | undefined {
   };
 }
 
-function isRow({ parent }: Spot): boolean {
+function isRow({ parent }: PlacedVNode): boolean {
   return parent !== undefined && isList(parent.vnode);
 }
 
-function textOf({ vnode }: Spot): string | null | undefined {
+function textOf({ vnode }: PlacedVNode): string | null | undefined {
   return vnode.el?.textContent;
 }
 
-function tagAt(spot: Spot, view: View): { tag: string; place?: Place } {
-  const { type, component } = spot.vnode;
+function tagAt(placed: PlacedVNode, view: View): { tag: string; place?: Place } {
+  const { type, component } = placed.vnode;
   const name = component ? nameOf(component) : typeof type === "string" ? type : "template";
-  const { author: { file }, steps } = tagOf(spot, view);
+  const { author: { file }, steps } = tagOf(placed, view);
   return {
     tag: view.text(name, 60),
     place: file && !isThirdParty(file) ? { file, tag: steps } : undefined,

@@ -5,7 +5,7 @@ import { elementLabel } from "../dom/elements.ts";
 import { elementOfHandle, handleOf } from "../dom/handles.ts";
 import { labelsOf } from "../dom/labels.ts";
 import { oneLine, visibleText } from "../dom/text.ts";
-import { nearestSpot, staticTagOf } from "../facts/explain/subjects.ts";
+import { nearestVNode, staticTagOf } from "../facts/explain/subjects.ts";
 import { tagOf } from "../facts/explain/tags.ts";
 import { consoleCalls } from "../record/console.ts";
 import { type Entry, readCursor } from "../record/log.ts";
@@ -19,9 +19,9 @@ import { fileOf, isLibrary } from "../vue/component.ts";
 import {
   kindOfVNode,
   lineageOf,
-  type Spot,
-  spotOfElement,
-  spotOfInstance,
+  type PlacedVNode,
+  vnodeOfElement,
+  vnodeOfInstance,
   writerOf,
 } from "../vue/lineage.ts";
 import { findRoots } from "../vue/roots.ts";
@@ -112,15 +112,19 @@ function described({ element, pseudo = "", values }: Source, view: View): Descri
 }
 
 function tagsOf(element: Element, view: View): Described["tags"] {
-  const isApps = (spot: Spot) =>
-    /element|component/.test(kindOfVNode(spot.vnode)) && !isLibrary(writerOf(spot)) &&
-    fileOf(writerOf(spot).type) !== undefined;
+  const isApps = (placed: PlacedVNode) =>
+    /element|component/.test(kindOfVNode(placed.vnode)) && !isLibrary(writerOf(placed)) &&
+    fileOf(writerOf(placed).type) !== undefined;
   const tags: Described["tags"] = [];
-  let spot = lineageOf(nearestSpot(element)).find(isApps);
-  for (; spot && isApps(spot) && tags.length < MAX_USERS; spot = spotOfInstance(writerOf(spot))) {
+  let placed = lineageOf(nearestVNode(element)).find(isApps);
+  for (
+    ;
+    placed && isApps(placed) && tags.length < MAX_USERS;
+    placed = vnodeOfInstance(writerOf(placed))
+  ) {
     // Static markup has no vnodes.
-    const fixed = !tags.length && !spotOfElement(element) && staticTagOf(element, view);
-    const { author, steps } = fixed || tagOf(spot, view);
+    const fixed = !tags.length && !vnodeOfElement(element) && staticTagOf(element, view);
+    const { author, steps } = fixed || tagOf(placed, view);
     tags.push({ file: author.file!, steps });
   }
   return tags;

@@ -7,11 +7,11 @@ import { describeObstacle, obstacleTo } from "../dom/reach.ts";
 import { selectOne } from "../dom/select.ts";
 import { isWrittenByApp } from "../facts/explain/bindings.ts";
 import { findInstance, labelOf } from "../source/components.ts";
-import { nearestSpot, rootsAbove, staticTagOf } from "../facts/explain/subjects.ts";
+import { nearestVNode, rootsAbove, staticTagOf } from "../facts/explain/subjects.ts";
 import { tagOf } from "../facts/explain/tags.ts";
 import type { View } from "../facts/view.ts";
 import { fileOf } from "../vue/component.ts";
-import { lineageOf, type Spot, spotOfElement, writerOf } from "../vue/lineage.ts";
+import { lineageOf, type PlacedVNode, vnodeOfElement, writerOf } from "../vue/lineage.ts";
 import { elementsOf } from "../vue/tree.ts";
 import { type Box, Boxes } from "./box.ts";
 
@@ -48,7 +48,7 @@ export function tagPlace(
   { selector, level, className }: Params<"tagPlace">,
   view: View,
 ): Result<"tagPlace"> {
-  const gives = ({ vnode: { props } }: Spot) =>
+  const gives = ({ vnode: { props } }: PlacedVNode) =>
     className ? String(props?.class).split(/\s+/).includes(className) : props?.style;
   return { place: placeOf(chainOf(selector)[level].element, view, gives) };
 }
@@ -64,17 +64,17 @@ export function named(element: Element, view: View): Named {
 export function placeOf(
   element: Element,
   view: View,
-  gives?: (spot: Spot) => unknown,
+  gives?: (placed: PlacedVNode) => unknown,
 ): Place | undefined {
-  const own = spotOfElement(element);
-  const spot = own && gives
+  const own = vnodeOfElement(element);
+  const placed = own && gives
     ? [own, ...rootsAbove(own)].filter(hasSource).findLast(gives)
-    : lineageOf(own ?? nearestSpot(element)).find(hasSource);
-  const tag = (!own && staticTagOf(element, view)) || (spot && tagOf(spot, view));
+    : lineageOf(own ?? nearestVNode(element)).find(hasSource);
+  const tag = (!own && staticTagOf(element, view)) || (placed && tagOf(placed, view));
   return tag?.author.file ? { file: tag.author.file, tag: tag.steps } : undefined;
 }
 
 /** A library may be built with the bare names of its files, which lead nowhere. */
-function hasSource(spot: Spot): boolean {
-  return isWrittenByApp(spot) && /[\\/]/.test(fileOf(writerOf(spot).type) ?? "");
+function hasSource(placed: PlacedVNode): boolean {
+  return isWrittenByApp(placed) && /[\\/]/.test(fileOf(writerOf(placed).type) ?? "");
 }

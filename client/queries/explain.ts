@@ -9,7 +9,7 @@ import { allInstances, describe, findInstance, labelOf, uidOf } from "../source/
 import { explainDroppedRow } from "../facts/explain/dropped_row.ts";
 import { namesOfPage } from "../facts/explain/names.ts";
 import { Question } from "../facts/explain/question.ts";
-import { nearestSpot, Subject } from "../facts/explain/subjects.ts";
+import { nearestVNode, Subject } from "../facts/explain/subjects.ts";
 import { isPlaceholder, stepOf } from "../facts/explain/tags.ts";
 import { Trace } from "../facts/explain/trace.ts";
 import { explainVapor } from "../facts/explain/vapor.ts";
@@ -23,11 +23,11 @@ import {
   isTeleportWithoutTarget,
   kindOfVNode,
   lineageOf,
-  rootSpot,
+  placedAt,
+  type PlacedVNode,
+  rootVNode,
   routeOf,
-  type Spot,
-  spotAt,
-  spotsBelow,
+  vnodesBelow,
   writerOf,
 } from "../vue/lineage.ts";
 import { elementsOf } from "../vue/tree.ts";
@@ -59,7 +59,7 @@ export async function explain(params: Params<"explain">, view: View): Promise<Re
     : !texts && selectOne(selector!, what);
   const vapor = element ? vaporOwners()(element) : undefined;
   if (instance?.vapor && !element) throw new Error(VAPOR_COMPONENT);
-  const host = vapor ?? instance ?? (element ? nearestSpot(element)?.instance : undefined) ??
+  const host = vapor ?? instance ?? (element ? nearestVNode(element)?.instance : undefined) ??
     allInstances().find(({ effect }) => effect);
   if (!host || !(host.effect || vapor)) throw new Error(blindSpot(host || allInstances()[0]));
 
@@ -79,10 +79,10 @@ export async function explain(params: Params<"explain">, view: View): Promise<Re
     tracer.question.origins = new Origins(graph);
     const subject = new Subject(tracer, graph.add(root));
     if (at) {
-      const spot = spotAt(host, at.route);
-      if (!spot) throw new Error("The page has rendered again meanwhile. Ask once more.");
-      const binding = tracer.binding(spot, what!);
-      tracer.surround(binding, spot);
+      const placed = placedAt(host, at.route);
+      if (!placed) throw new Error("The page has rendered again meanwhile. Ask once more.");
+      const binding = tracer.binding(placed, what!);
+      tracer.surround(binding, placed);
       graph.link(root, binding, { kind: "suppliedBy", basis: "observed" });
     } else if (texts) explainDroppedRow(tracer, root, texts);
     else if (element && vapor) explainVapor(tracer, root, vapor, element, what);
@@ -102,7 +102,7 @@ export function shown({ selector, what }: Params<"shown">, view: View): Result<"
 
 /** The vnodes that one component has written. Of rows that look alike, only the first is listed. */
 export function rendered({ uid, selector }: Params<"rendered">, view: View): Result<"rendered"> {
-  const within = selector ? nearestSpot(selectOne(selector)) : undefined;
+  const within = selector ? nearestVNode(selectOne(selector)) : undefined;
   const lineage = lineageOf(within);
   const writers = lineage.map(writerOf);
   const author = uid ? findInstance(uid) : writers.find((each) => !isLibrary(each)) ?? writers[0];
@@ -118,20 +118,20 @@ export function rendered({ uid, selector }: Params<"rendered">, view: View): Res
   const known = new Map<string, number>();
   const wrapped = new Map<string, string[]>();
   let [walked, index]: [number, number | undefined] = [0, undefined];
-  const visit = (spot: Spot, parent?: number) => {
-    const { vnode } = spot;
+  const visit = (placed: PlacedVNode, parent?: number) => {
+    const { vnode } = placed;
     if (++walked > MAX_WALKED || vnodes.length >= MAX_RENDERED) return;
-    const isOwn = writerOf(spot) === author && kindOfVNode(vnode) !== "text" &&
+    const isOwn = writerOf(placed) === author && kindOfVNode(vnode) !== "text" &&
       (kindOfVNode(vnode) !== "comment" || isPlaceholder(vnode));
     if (isOwn) {
-      const step = stepOf(spot, view);
+      const step = stepOf(placed, view);
       const { kind, names, position, slot, key, given = {} } = step;
       const isRow = vnodes[parent!]?.kind === "list";
       let looks = [parent, kind, names, position, slot, !isRow && key, Object.keys(given)].join();
       // A library may put the children of a slot anywhere, so each that differs is listed.
       if (slot === "") {
         const variants = wrapped.get(looks) ?? wrapped.set(looks, []).get(looks)!;
-        const variant = JSON.stringify([given, step.text, spot.index]);
+        const variant = JSON.stringify([given, step.text, placed.index]);
         if (!variants.includes(variant) && variants.length < MAX_VARIANTS) variants.push(variant);
         looks += Math.max(0, variants.indexOf(variant));
       }
@@ -141,13 +141,13 @@ export function rendered({ uid, selector }: Params<"rendered">, view: View): Res
         vnodes.push({
           ...step,
           parent,
-          address: addressOf(spot),
+          address: addressOf(placed),
           component,
-          absent: isAwaited(spot) ? "pending" : absenceOf(spot),
-          error: absenceOf(spot) && errorOf(vnode.component, view),
+          absent: isAwaited(placed) ? "pending" : absenceOf(placed),
+          error: absenceOf(placed) && errorOf(vnode.component, view),
           ...lostTarget(vnode, view),
-          empty: !spotsBelow(spot).length,
-          outlets: vnode.component && vnode.children ? outletsOf(spot) : undefined,
+          empty: !vnodesBelow(placed).length,
+          outlets: vnode.component && vnode.children ? outletsOf(placed) : undefined,
         });
       }
       parent = known.get(looks);
@@ -156,9 +156,9 @@ export function rendered({ uid, selector }: Params<"rendered">, view: View): Res
     // Only a component that was given slots can hold more of the author's.
     if (isOwn && vnode.component && !vnode.children) return;
     const next = lineage[lineage.findIndex((each) => each.vnode === vnode) - 1];
-    for (const below of next ? [next] : spotsBelow(spot, true)) visit(below, parent);
+    for (const below of next ? [next] : vnodesBelow(placed, true)) visit(below, parent);
   };
-  const top = rootSpot(author);
+  const top = rootVNode(author);
   if (top) visit(top);
 
   let cached: Instance | null = author;
@@ -174,22 +174,22 @@ export function rendered({ uid, selector }: Params<"rendered">, view: View): Res
 }
 
 /** The slots for which a component has rendered a `<slot>`, even one that came out empty. */
-function outletsOf(host: Spot): Rendered["outlets"] {
-  const spots = spotsBelow(host);
-  for (const spot of spots) {
-    if (spots.length < MAX_OUTLET_SEARCH) spots.push(...spotsBelow(spot).slice(0, 50));
+function outletsOf(host: PlacedVNode): Rendered["outlets"] {
+  const placements = vnodesBelow(host);
+  for (const placed of placements) {
+    if (placements.length < MAX_OUTLET_SEARCH) placements.push(...vnodesBelow(placed).slice(0, 50));
   }
-  const own = spots.filter((spot) =>
-    isOutlet(spot.vnode) && writerOf(spot) === host.vnode.component
+  const own = placements.filter((placed) =>
+    isOutlet(placed.vnode) && writerOf(placed) === host.vnode.component
   );
-  return own.slice(0, MAX_KEYS).map((spot) => ({
-    name: camelize(String(spot.vnode.key).replace(/^_|_fb$/g, "").slice(0, 60)),
-    address: addressOf(spot),
+  return own.slice(0, MAX_KEYS).map((placed) => ({
+    name: camelize(String(placed.vnode.key).replace(/^_|_fb$/g, "").slice(0, 60)),
+    address: addressOf(placed),
   }));
 }
 
-function addressOf(spot: Spot): Address {
-  return { uid: uidOf(spot.instance), route: routeOf(spot) };
+function addressOf(placed: PlacedVNode): Address {
+  return { uid: uidOf(placed.instance), route: routeOf(placed) };
 }
 
 function errorOf(instance: Instance | null, view: View): string | undefined {
@@ -211,7 +211,7 @@ function lostTarget(vnode: VNode, view: View): Partial<Rendered> | undefined {
   return { absent: "no target", target, error: warning };
 }
 
-function absenceOf({ vnode: { component, el } }: Spot): Rendered["absent"] {
+function absenceOf({ vnode: { component, el } }: PlacedVNode): Rendered["absent"] {
   if (!component) return isElement(el) && !el.isConnected ? "detached" : undefined;
   const { asyncDep, asyncResolved, type, render, vapor } = component;
   if ((asyncDep && !asyncResolved) || (type.__asyncLoader && !type.__asyncResolved)) {

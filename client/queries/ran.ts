@@ -6,7 +6,7 @@ import type { View } from "../facts/view.ts";
 import { placeOf } from "../layout/measures.ts";
 import { findInstance } from "../source/components.ts";
 import { locateFrame } from "../source/source_maps.ts";
-import { spotOfInstance } from "../vue/lineage.ts";
+import { vnodeOfInstance } from "../vue/lineage.ts";
 
 export function sourcePlaces(
   { url, positions }: Params<"sourcePlaces">,
@@ -30,7 +30,7 @@ export function componentPlace(
   { uid }: Params<"componentPlace">,
   view: View,
 ): Result<"componentPlace"> {
-  const spot = spotOfInstance(findInstance(uid));
-  const { author, steps } = spot ? tagOf(spot, view) : {};
+  const placed = vnodeOfInstance(findInstance(uid));
+  const { author, steps } = placed ? tagOf(placed, view) : {};
   return { place: author?.file ? { file: author.file, tag: steps } : undefined };
 }

@@ -5,15 +5,13 @@ import { renderings } from "./owners.ts";
 import { childrenOfVNode, isVNode } from "./tree.ts";
 import type { Instance, VNode, VueNode } from "./types.ts";
 
-export { childrenOfVNode };
-
 /** A vnode in its place. */
-export interface Spot {
+export interface PlacedVNode {
   vnode: VNode;
   /** The component whose tree holds it. */
   instance: Instance;
   /** The vnode around it, within that tree. */
-  parent?: Spot;
+  parent?: PlacedVNode;
   index: number;
 }
 
@@ -39,7 +37,7 @@ export function isList(vnode: VNode): boolean {
 }
 
 /** Whether a vnode may be the fragment of a `v-for`, even of one over a constant: its children are alike. */
-export function isLoop({ vnode }: Spot): boolean {
+export function isLoop({ vnode }: PlacedVNode): boolean {
   if (isList(vnode)) return true;
   if (kindOfVNode(vnode) !== "fragment" || vnode.patchFlag !== STABLE_FRAGMENT || isOutlet(vnode)) {
     return false;
@@ -74,26 +72,26 @@ export function isHoisted({ patchFlag }: VNode): boolean {
 }
 
 /** The top of a component's tree. */
-export function rootSpot(instance: Instance): Spot | undefined {
+export function rootVNode(instance: Instance): PlacedVNode | undefined {
   return instance.subTree ? { vnode: instance.subTree, instance, index: 0 } : undefined;
 }
 
 /** Whether a vnode is the content that a Suspense is still waiting for, out of the document. */
-export function isAwaited({ vnode, parent }: Spot): boolean {
+export function isAwaited({ vnode, parent }: PlacedVNode): boolean {
   return vnode === parent?.vnode.suspense?.pendingBranch;
 }
 
 /** The vnodes directly below one: its children, or for a component the top of its tree. */
-export function spotsBelow(parent: Spot, awaitedToo = false): Spot[] {
+export function vnodesBelow(parent: PlacedVNode, awaitedToo = false): PlacedVNode[] {
   const { vnode, instance } = parent;
-  if (vnode.component) return [rootSpot(vnode.component) ?? []].flat();
+  if (vnode.component) return [rootVNode(vnode.component) ?? []].flat();
   return childrenOfVNode(vnode).flatMap((child, index) =>
     isVNode(child) ? { vnode: child, instance, parent, index } : []
-  ).filter((spot) => awaitedToo || !isAwaited(spot));
+  ).filter((placed) => awaitedToo || !isAwaited(placed));
 }
 
 /** The first vnode of one component's own tree that passes a test. */
-function findSpot(instance: Instance, test: (vnode: VNode) => boolean): Spot | undefined {
+function findVNode(instance: Instance, test: (vnode: VNode) => boolean): PlacedVNode | undefined {
   const routeTo = (vnode: unknown): number[] | undefined => {
     if (!isVNode(vnode)) return undefined;
     if (test(vnode)) return [];
@@ -104,52 +102,53 @@ function findSpot(instance: Instance, test: (vnode: VNode) => boolean): Spot | u
     }
   };
   const route = routeTo(instance.subTree);
-  return route && spotAt(instance, route);
+  return route && placedAt(instance, route);
 }
 
 /** The way from the top of its component's tree down to a vnode. */
-export function routeOf({ parent, index }: Spot): number[] {
+export function routeOf({ parent, index }: PlacedVNode): number[] {
   return parent ? [...routeOf(parent), index] : [];
 }
 
 /** The vnode that a route leads to. */
-export function spotAt(instance: Instance, route: readonly number[]): Spot | undefined {
-  return route.reduce((parent: Spot | undefined, index) => {
+export function placedAt(instance: Instance, route: readonly number[]): PlacedVNode | undefined {
+  return route.reduce((parent: PlacedVNode | undefined, index) => {
     const vnode = childrenOfVNode(parent?.vnode)[index];
     return isVNode(vnode) ? { vnode, instance, parent, index } : undefined;
-  }, rootSpot(instance));
+  }, rootVNode(instance));
 }
 
-const spots = new WeakMap<Instance, { tree: unknown; spot?: Spot }>();
+const placements = new WeakMap<Instance, { tree: unknown; placed?: PlacedVNode }>();
 
 /** A component's own vnode. A root has none, and neither has what KeepAlive holds out of the page. */
-export function spotOfInstance(instance: Instance): Spot | undefined {
+export function vnodeOfInstance(instance: Instance): PlacedVNode | undefined {
   const { parent } = instance;
   if (!parent) return undefined;
-  if (spots.get(instance)?.tree !== parent.subTree) {
-    const spot = findSpot(parent, ({ component }) => component === instance);
-    spots.set(instance, { tree: parent.subTree, spot });
+  if (placements.get(instance)?.tree !== parent.subTree) {
+    const placed = findVNode(parent, ({ component }) => component === instance);
+    placements.set(instance, { tree: parent.subTree, placed });
   }
-  return spots.get(instance)?.spot;
+  return placements.get(instance)?.placed;
 }
 
 /** A vnode and every vnode above it, innermost first. */
-export function lineageOf(spot: Spot | undefined): Spot[] {
-  const lineage: Spot[] = [];
-  for (let at = spot; at; at = at.parent ?? spotOfInstance(at.instance)) lineage.push(at);
+export function lineageOf(placed: PlacedVNode | undefined): PlacedVNode[] {
+  const lineage: PlacedVNode[] = [];
+  for (let at = placed; at; at = at.parent ?? vnodeOfInstance(at.instance)) lineage.push(at);
   return lineage;
 }
 
 /** An element's own vnode. Static markup and foreign DOM have none. */
-export function spotOfElement(element: Element): Spot | undefined {
+export function vnodeOfElement(element: Element): PlacedVNode | undefined {
   const instance = renderings()(element)?.instance;
   if (!instance) return undefined;
-  const spot = findSpot(instance, ({ el, type }) => el === element && typeof type === "string");
-  if (spot || !(element as VueNode).__vnode) return spot;
+  const placed = findVNode(instance, ({ el, type }) => el === element && typeof type === "string");
+  if (placed || !(element as VueNode).__vnode) return placed;
   // An update drops the `el` of a static vnode, so those are paired with their elements in order.
   const { parentElement } = element;
-  const above = parentElement && (parentElement as VueNode).__vnode && spotOfElement(parentElement);
-  const tops = topElements(above ? spotsBelow(above) : [rootSpot(instance)!]);
+  const above = parentElement && (parentElement as VueNode).__vnode &&
+    vnodeOfElement(parentElement);
+  const tops = topElements(above ? vnodesBelow(above) : [rootVNode(instance)!]);
   const claimed = new Set(tops.map(({ vnode }) => vnode.el));
   const unclaimed = [...parentElement?.children ?? []].filter((child: VueNode) =>
     !claimed.has(child) && child.__vnode && (above || child.__vueParentComponent === instance)
@@ -159,15 +158,15 @@ export function spotOfElement(element: Element): Spot | undefined {
 }
 
 /** The outermost element vnodes among and below some, through fragments and components. */
-export function topElements(among: Spot[]): Spot[] {
-  return among.flatMap((spot) =>
-    kindOfVNode(spot.vnode) === "element" ? spot : topElements(spotsBelow(spot))
+export function topElements(among: PlacedVNode[]): PlacedVNode[] {
+  return among.flatMap((placed) =>
+    kindOfVNode(placed.vnode) === "element" ? placed : topElements(vnodesBelow(placed))
   );
 }
 
 /** The component whose template or render function wrote a vnode. */
-export function writerOf(spot: Spot): Instance {
-  const { vnode, parent, instance } = spot;
+export function writerOf(placed: PlacedVNode): Instance {
+  const { vnode, parent, instance } = placed;
   if (vnode.ctx) return vnode.ctx;
   // Up to 3.4 hoisted markup does not say, and neither does a bare string. It is taken for slot
   // content where it lies in an outlet, or in a render function that cannot have hoisted it.

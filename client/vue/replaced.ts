@@ -1,7 +1,7 @@
 /** Why Vue has made an element anew, where it would otherwise have patched it. */
 import { typeName } from "./component.ts";
-import { childrenOfVNode, rootSpot, type Spot, spotsBelow } from "./lineage.ts";
-import { isVNode } from "./tree.ts";
+import { type PlacedVNode, rootVNode, vnodesBelow } from "./lineage.ts";
+import { childrenOfVNode, isVNode } from "./tree.ts";
 import type { ComponentType } from "./types.ts";
 
 /**
@@ -9,15 +9,17 @@ import type { ComponentType } from "./types.ts";
  * or else are two definitions of one component. Nothing, if it was only removed.
  * @param lineage The vnodes from an element up to the root, as they were while it was in the page.
  */
-export function replacementIn(lineage: Spot[]): [old: Spot, fresh: Spot] | undefined {
-  let candidates = [lineage.length && rootSpot(lineage.at(-1)!.instance) || []].flat();
+export function replacementIn(
+  lineage: PlacedVNode[],
+): [old: PlacedVNode, fresh: PlacedVNode] | undefined {
+  let candidates = [lineage.length && rootVNode(lineage.at(-1)!.instance) || []].flat();
   for (const old of lineage.toReversed()) {
     const { type, key } = old.vnode;
     const same = candidates.find(({ vnode, index }) =>
       vnode.type === type && vnode.key === key && (key !== null || index === old.index)
     );
     if (same) {
-      candidates = spotsBelow(same);
+      candidates = vnodesBelow(same);
       continue;
     }
     const fresh = candidates.find(({ index }) => index === old.index);
@@ -25,7 +27,7 @@ export function replacementIn(lineage: Spot[]): [old: Spot, fresh: Spot] | undef
   }
 }
 
-function succeeds({ vnode: fresh }: Spot, { vnode: old, parent }: Spot): boolean {
+function succeeds({ vnode: fresh }: PlacedVNode, { vnode: old, parent }: PlacedVNode): boolean {
   if (fresh.type !== old.type) {
     const [name, other] = [fresh, old].map(({ component, type }) =>
       component && typeName(type as ComponentType)

@@ -7,7 +7,7 @@ import type { InputEntry } from "../../record/inputs.ts";
 import { causesOf } from "../timeline/causes.ts";
 import { placeOf } from "../timeline/places.ts";
 import { mattersAlone } from "../timeline/relevance.ts";
-import { rootSpot } from "../../vue/lineage.ts";
+import { rootVNode } from "../../vue/lineage.ts";
 import { authorOf, descendants } from "../../vue/tree.ts";
 import type { Instance } from "../../vue/types.ts";
 import type { Scope } from "./scope.ts";
@@ -95,7 +95,7 @@ export async function* unhandledEvents(scope: Scope): AsyncGenerator<Fault<"unha
 /** A listener on a root is no fault by itself. It is one once the same event has also been emitted. */
 export async function* doubledEvents(scope: Scope): AsyncGenerator<Fault<"doubledEvents">> {
   for (const [emit, instance, event] of latestEmits(scope)) {
-    const [handler, root] = [instance.attrs[listenerKey(event)], rootSpot(instance)?.vnode];
+    const [handler, root] = [instance.attrs[listenerKey(event)], rootVNode(instance)?.vnode];
     const onRoot = [root?.props?.[listenerKey(event)]].flat();
     const input = inputBehind(emit);
     if (!handler || !input || !onRoot.includes([handler].flat()[0])) continue;

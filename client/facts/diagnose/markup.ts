@@ -5,7 +5,7 @@ import { elementLabel, isElement } from "../../dom/elements.ts";
 import { problemsSince } from "../../record/problems.ts";
 import { foldName } from "../../source/components.ts";
 import { asInstance, isLibrary, nameOf } from "../../vue/component.ts";
-import { rootSpot } from "../../vue/lineage.ts";
+import { rootVNode } from "../../vue/lineage.ts";
 import { isObject, isRef, storedValue, toRaw } from "../../vue/reactivity.ts";
 import {
   authorOf,
@@ -23,7 +23,7 @@ import { DUPLICATE_KEYS } from "./warnings.ts";
 function vnodesIn(scope: Scope, test: (vnode: VNode) => unknown): [VNode, writer: Instance][] {
   const found: [VNode, Instance][] = [];
   for (const instance of scope.instances) {
-    eachVNode(rootSpot(instance)?.vnode, (vnode) => {
+    eachVNode(rootVNode(instance)?.vnode, (vnode) => {
       if (test(vnode)) found.push([vnode, vnode.ctx ?? instance]);
     });
   }

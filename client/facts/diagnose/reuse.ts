@@ -12,7 +12,7 @@ import { hasCall } from "../../source/frames.ts";
 import { ABSENT } from "../../values/absent.ts";
 import { sketchedSizes } from "../../values/sketch.ts";
 import { fileOf, keptBy, keptName } from "../../vue/component.ts";
-import { isList, lineageOf, spotOfInstance } from "../../vue/lineage.ts";
+import { isList, lineageOf, vnodeOfInstance } from "../../vue/lineage.ts";
 import { toRaw } from "../../vue/reactivity.ts";
 import { appOf } from "../../vue/roots.ts";
 import { routerOf } from "../../vue/router.ts";
@@ -115,7 +115,7 @@ function propChange(instance: Instance, scope: Scope): IdChange | undefined {
 
 /** Whether an instance is in a row of its author's `v-for` that has no key, or its index for one. */
 export function isKeyedByPosition(instance: Instance): boolean {
-  const row = lineageOf(spotOfInstance(instance)).find(({ parent }) =>
+  const row = lineageOf(vnodeOfInstance(instance)).find(({ parent }) =>
     parent && isList(parent.vnode)
   );
   if (!row || row.vnode.ctx !== authorOf(instance)) return false;

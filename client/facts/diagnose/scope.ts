@@ -12,7 +12,7 @@ import { type WriteEntry, writes } from "../../record/writes.ts";
 import { allInstances, describe, findInstance, ownerOf } from "../../source/components.ts";
 import { tidy } from "../../source/stacks.ts";
 import { fileOf, isLibrary } from "../../vue/component.ts";
-import { lineageOf, spotOfElement, spotOfInstance, writerOf } from "../../vue/lineage.ts";
+import { lineageOf, vnodeOfElement, vnodeOfInstance, writerOf } from "../../vue/lineage.ts";
 import { renderings } from "../../vue/owners.ts";
 import { ancestry, descendants, eachVNode } from "../../vue/tree.ts";
 import type { Instance } from "../../vue/types.ts";
@@ -130,10 +130,10 @@ export class Scope {
   /** The app's tag that wrote an element or a component, or the nearest around it. */
   tagOf(written: Node | Instance | null | undefined): protocol.Place | undefined {
     const own = written instanceof Node
-      ? isElement(written) ? spotOfElement(written) : undefined
-      : written && spotOfInstance(written);
-    const spot = lineageOf(own ?? undefined).find((each) => !isLibrary(writerOf(each)));
-    const { author, steps } = spot ? tagOf(spot, this.view) : {};
+      ? isElement(written) ? vnodeOfElement(written) : undefined
+      : written && vnodeOfInstance(written);
+    const placed = lineageOf(own ?? undefined).find((each) => !isLibrary(writerOf(each)));
+    const { author, steps } = placed ? tagOf(placed, this.view) : {};
     return author?.file ? { file: author.file, tag: steps } : undefined;
   }
 
@@ -143,7 +143,7 @@ export class Scope {
   }
 
   /** An entry as evidence. */
-  async event(entry: Entry): Promise<protocol.Happening> {
+  async event(entry: Entry): Promise<protocol.PlacedEvent> {
     await findPropertiesOf([entry]);
     return await placedEvent(entry, this.view);
   }

@@ -12,7 +12,7 @@ import { adoptElements, cachedVNodes, canRender, renderAside } from "../../repla
 import { outlastingOf, refusalOf, replay } from "../../replay/replay.ts";
 import { hasCall } from "../../source/frames.ts";
 import { isLibrary, isVariable, nameOf } from "../../vue/component.ts";
-import { hasFlag, isOutlet, kindOfVNode, rootSpot } from "../../vue/lineage.ts";
+import { hasFlag, isOutlet, kindOfVNode, rootVNode } from "../../vue/lineage.ts";
 import { renderings } from "../../vue/owners.ts";
 import { isObject, isReactive, isRef, isShallow } from "../../vue/reactivity.ts";
 import { childrenOfVNode, eachVNode, isVNode } from "../../vue/tree.ts";
@@ -85,7 +85,7 @@ export async function* stale(scope: Scope): AsyncGenerator<Fault<"stale">> {
 /** The app's components whose code a render runs. A library's is run only for the app's slots. */
 function writersIn(instance: Instance): Instance[] {
   const writers = new Set([instance]);
-  eachVNode(rootSpot(instance)!.vnode, ({ ctx, patchFlag }) => {
+  eachVNode(rootVNode(instance)!.vnode, ({ ctx, patchFlag }) => {
     if (ctx && patchFlag > 0) writers.add(ctx);
   });
   return [...writers].filter((writer) => !isLibrary(writer));
@@ -100,7 +100,7 @@ function render(
   deadline: number,
   prepare?: Prepare,
 ): Rendered {
-  const live = rootSpot(host)!.vnode;
+  const live = rootVNode(host)!.vnode;
   const authors = [...new Set([host, ...writers])];
   const work = () => renderAside(host, authors.slice(1));
   const { result, effects, threw } = replay(host, work, { deadline, authors, prepare });

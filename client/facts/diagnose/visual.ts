@@ -10,7 +10,7 @@ import { problemsSince } from "../../record/problems.ts";
 import { renderAside } from "../../replay/render.ts";
 import { outlastingOf, refusalOf, replay } from "../../replay/replay.ts";
 import { isLibrary, nameOf, scopeIdOf, typeName } from "../../vue/component.ts";
-import { kindOfVNode, rootSpot } from "../../vue/lineage.ts";
+import { kindOfVNode, rootVNode } from "../../vue/lineage.ts";
 import { renderings } from "../../vue/owners.ts";
 import { transitionOf } from "../../vue/pending.ts";
 import { ancestry } from "../../vue/tree.ts";
@@ -135,7 +135,7 @@ export async function* transitions(scope: Scope): AsyncGenerator<Fault<"transiti
 /** The child that an out-in Transition has been given, if it renders nothing in its place. */
 function awaitedView(instance: Instance, scope: Scope): VNode | undefined {
   if (instance.props.mode !== "out-in" || nameOf(instance) !== "BaseTransition") return;
-  const shown = !instance.isUnmounted && rootSpot(instance)?.vnode;
+  const shown = !instance.isUnmounted && rootVNode(instance)?.vnode;
   if (!shown || kindOfVNode(shown) !== "comment") return;
   if (refusalOf(instance, scope.params.replay) || outlastingOf(instance)) return;
   const slot = () => renderAside(instance, [], () => instance.slots?.default?.());

@@ -6,8 +6,8 @@ import {
   hasFlag,
   kindOfVNode,
   lineageOf,
-  type Spot,
-  spotOfInstance,
+  type PlacedVNode,
+  vnodeOfInstance,
   writerOf,
 } from "../../vue/lineage.ts";
 import { tryPeek } from "../../guard/peek.ts";
@@ -64,7 +64,7 @@ export function hasFixedText({ patchFlag }: VNode): boolean {
 }
 
 /** Whether a vnode is the root that takes its component's attributes. */
-export function isRoot({ vnode, parent }: Spot): boolean {
+export function isRoot({ vnode, parent }: PlacedVNode): boolean {
   if (!/element|component/.test(kindOfVNode(vnode))) return false;
   // In development a root that has comments beside it lies in a fragment.
   return !parent ||
@@ -72,20 +72,20 @@ export function isRoot({ vnode, parent }: Spot): boolean {
 }
 
 /** Whether a vnode gets an attribute from its component's tag, without its template asking. */
-export function fallsThrough(spot: Spot, name: string): boolean {
-  const { inheritAttrs, attrs, props, type } = spot.instance;
+export function fallsThrough(placed: PlacedVNode, name: string): boolean {
+  const { inheritAttrs, attrs, props, type } = placed.instance;
   const isBare = typeof type === "function" && props === attrs;
-  return isRoot(spot) && inheritAttrs !== false && (!isBare || MERGED.test(name)) &&
+  return isRoot(placed) && inheritAttrs !== false && (!isBare || MERGED.test(name)) &&
     Object.keys(attrs).some((key) => camelize(key).toLowerCase() === camelize(name).toLowerCase());
 }
 
 /** Whether a component that renders its slot's vnode as its root has put its own attributes on that. */
-export function isHandedOn(spot: Spot, name: string): boolean {
-  const { instance, vnode } = spot;
+export function isHandedOn(placed: PlacedVNode, name: string): boolean {
+  const { instance, vnode } = placed;
   // A comment beside the slot's vnode puts both in a fragment.
-  const isTop = !spot.parent ||
-    (!spot.parent.parent && kindOfVNode(spot.parent.vnode) === "fragment");
-  if (/^(v-|#)/.test(name) || !isTop || writerOf(spot) === instance || !isLibrary(instance)) {
+  const isTop = !placed.parent ||
+    (!placed.parent.parent && kindOfVNode(placed.parent.vnode) === "fragment");
+  if (/^(v-|#)/.test(name) || !isTop || writerOf(placed) === instance || !isLibrary(instance)) {
     return false;
   }
   const given = valueGiven({ ...vnode, props: instance.attrs }, name);
@@ -101,14 +101,14 @@ export function isRenderFunction({ type, render }: Instance): boolean {
 }
 
 /** Whether the app's own template or render function wrote a vnode. */
-export function isWrittenByApp(spot: Spot): boolean {
-  return !isLibrary(writerOf(spot));
+export function isWrittenByApp(placed: PlacedVNode): boolean {
+  return !isLibrary(writerOf(placed));
 }
 
 /** The tags by which the app uses a component and those above it, innermost first. */
-export function appTagsAbove(instance: Instance): Spot[] {
-  return lineageOf(spotOfInstance(instance))
-    .filter((spot) => spot.vnode.component && isWrittenByApp(spot));
+export function appTagsAbove(instance: Instance): PlacedVNode[] {
+  return lineageOf(vnodeOfInstance(instance))
+    .filter((placed) => placed.vnode.component && isWrittenByApp(placed));
 }
 
 /** What a tag was given, but for its listeners. */
@@ -140,7 +140,7 @@ export interface Part {
 export const WHOLE: Part = { keys: [] };
 
 /** Whether what a new render gives in a place is what stands there, with other values at most. */
-export function isSameKind(fresh: unknown, { vnode }: Spot): boolean {
+export function isSameKind(fresh: unknown, { vnode }: PlacedVNode): boolean {
   const kind = kindOfVNode(vnode);
   if (!isVNode(fresh)) {
     return Array.isArray(fresh)

@@ -5,7 +5,7 @@ import { isAppsComputed } from "../../record/computeds.ts";
 import { peek } from "../../guard/peek.ts";
 import type { Read } from "../../replay/reads.ts";
 import { cacheOf } from "../../vue/computed.ts";
-import { spotOfInstance } from "../../vue/lineage.ts";
+import { vnodeOfInstance } from "../../vue/lineage.ts";
 import { getterOf, isReactive, storedValue } from "../../vue/reactivity.ts";
 import type { Computed, Instance } from "../../vue/types.ts";
 import { type Part, valueBelow } from "./bindings.ts";
@@ -46,7 +46,7 @@ export class ComputedFacts {
       const name = question.names.of(computed);
       const owner = typeof name?.owner === "object" ? name.owner : instance;
       // A Vapor component gets its props through a computed, even from a vnode.
-      const tag = name?.kind === "prop" && spotOfInstance(owner);
+      const tag = name?.kind === "prop" && vnodeOfInstance(owner);
       if (tag) {
         const given = this.tracer.binding(tag, String(name.keys[0]));
         return graph.link(fact, given, { kind: "suppliedBy", basis: "observed" });

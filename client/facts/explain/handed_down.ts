@@ -4,9 +4,9 @@
  */
 import { withPatches } from "../../patches/temporary.ts";
 import { isLibrary } from "../../vue/component.ts";
-import { childrenOfVNode, lineageOf, routeOf, type Spot, writerOf } from "../../vue/lineage.ts";
+import { lineageOf, type PlacedVNode, routeOf, writerOf } from "../../vue/lineage.ts";
 import { cachedVNodes, renderAside } from "../../replay/render.ts";
-import { isVNode } from "../../vue/tree.ts";
+import { childrenOfVNode, isVNode } from "../../vue/tree.ts";
 import type { Instance, VNode } from "../../vue/types.ts";
 import { MERGED } from "./bindings.ts";
 import { signature } from "./equal_values.ts";
@@ -19,15 +19,18 @@ type Slot = (...args: unknown[]) => unknown;
 const MAX_ABOVE = 6, MAX_DEPTH = 4;
 
 /** Whether a run has given a vnode of the app's without running any of the app's code. */
-export function isHandedDown({ seen: { reads, marks } }: Run, { vnode, instance }: Spot): boolean {
+export function isHandedDown(
+  { seen: { reads, marks } }: Run,
+  { vnode, instance }: PlacedVNode,
+): boolean {
   return vnode.patchFlag > 0 && isLibrary(instance) &&
     [...reads, ...marks].every((each) => each.error && !isForApp(each));
 }
 
 /** Whether a run has taken a vnode from its cache, as `v-once` and `v-memo` ask, and so read nothing for it. */
-export function isCached({ seen: { result } }: Run, spot: Spot): boolean {
-  const cached = new Set([spot.instance, writerOf(spot)].flatMap(cachedVNodes));
-  const route = routeOf(spot);
+export function isCached({ seen: { result } }: Run, placed: PlacedVNode): boolean {
+  const cached = new Set([placed.instance, writerOf(placed)].flatMap(cachedVNodes));
+  const route = routeOf(placed);
   return cached.size > 0 &&
     [...route.keys(), route.length].some((depth) =>
       cached.has(vnodeAt(result, route.slice(0, depth)) as VNode)
@@ -35,10 +38,10 @@ export function isCached({ seen: { result } }: Run, spot: Spot): boolean {
 }
 
 /** The run of the one call of a slot that makes a vnode, and the vnode's place in what it gives. */
-export function slotRunOf(question: Question, spot: Spot): [Run, Spot] | undefined {
-  const top = topOf(spot);
-  const lineage = [...new Set(lineageOf(spot).map(({ instance }) => instance))];
-  const above = lineage.slice(1, lineage.indexOf(writerOf(spot))).slice(0, MAX_ABOVE);
+export function slotRunOf(question: Question, placed: PlacedVNode): [Run, PlacedVNode] | undefined {
+  const top = topOf(placed);
+  const lineage = [...new Set(lineageOf(placed).map(({ instance }) => instance))];
+  const above = lineage.slice(1, lineage.indexOf(writerOf(placed))).slice(0, MAX_ABOVE);
   for (const instance of above) {
     if (!question.hasTime() || !question.mayRender(instance)) return undefined;
     const [found, other] = slotCalls(question, instance, lineage).flatMap(([slot, args, made]) =>
@@ -48,24 +51,24 @@ export function slotRunOf(question: Question, spot: Spot): [Run, Spot] | undefin
     if (!found || !question.mayRender(instance)) continue;
     const call = () => vnodeAt(found.slot(...found.args), found.route);
     const run = question.slot(
-      spot,
+      placed,
       instance,
       () => renderAside(instance, lineage, call),
       found.args,
     );
-    if (!isHandedDown(run, spot)) return [run, within(top, spot)];
+    if (!isHandedDown(run, placed)) return [run, within(top, placed)];
   }
 }
 
 /** The outermost vnode around one, in the same tree, that the same slot has made. */
-function topOf(spot: Spot): Spot {
-  const { parent } = spot;
-  return parent && writerOf(parent) === writerOf(spot) ? topOf(parent) : spot;
+function topOf(placed: PlacedVNode): PlacedVNode {
+  const { parent } = placed;
+  return parent && writerOf(parent) === writerOf(placed) ? topOf(parent) : placed;
 }
 
-/** A spot as it stands in a tree that begins at `top`. */
-function within(top: Spot, spot: Spot): Spot {
-  return { ...spot, parent: spot === top ? undefined : within(top, spot.parent!) };
+/** A vnode as it stands in a tree that begins at `top`. */
+function within(top: PlacedVNode, placed: PlacedVNode): PlacedVNode {
+  return { ...placed, parent: placed === top ? undefined : within(top, placed.parent!) };
 }
 
 /** Each call that a component's render makes of its slots. */

@@ -8,7 +8,7 @@ import { originOfText } from "../../adapters/mod.ts";
 import type { Read } from "../../replay/reads.ts";
 import { eachMember, isPlain } from "../../values/shape.ts";
 import { isLibrary, nameOf } from "../../vue/component.ts";
-import { type Spot, spotsBelow, writerOf } from "../../vue/lineage.ts";
+import { type PlacedVNode, vnodesBelow, writerOf } from "../../vue/lineage.ts";
 import type { Instance } from "../../vue/types.ts";
 import { appTagsAbove, isWrittenByApp, MERGED, type Part, propsGiven } from "./bindings.ts";
 import { isScalar } from "./read_inputs.ts";
@@ -19,7 +19,7 @@ import type { Tracer } from "./tracer.ts";
 import { pathOf, walkState } from "../../values/walk.ts";
 
 /** A prop on one of the app's tags, or a field within it. */
-type Given = [tag: Spot, name: string, part?: Part];
+type Given = [tag: PlacedVNode, name: string, part?: Part];
 
 const EQUAL = { kind: "sameContents", basis: "inferred", carries: true } as const;
 const MAX_TAGS = 4, MAX_VNODES = 5000;
@@ -53,12 +53,12 @@ export function inferProp(
   if (only && !other) graph.link(fact, tracer.binding(...only), EQUAL);
 }
 
-function isLibraryTag({ vnode: { component } }: Spot): boolean {
+function isLibraryTag({ vnode: { component } }: PlacedVNode): boolean {
   return Boolean(component && isLibrary(component));
 }
 
 /** The props that equal a value and have its name; failing that, those that equal a distinctive one. */
-function equalProps(tag: Spot, name: string, value: unknown): Given[] {
+function equalProps(tag: PlacedVNode, name: string, value: unknown): Given[] {
   const stem = (key: string) => key.toLowerCase().replace(/^(is|inner|model|default|d?_)+|-/g, "");
   const equal = propsGiven(tag.vnode).filter(([, given]) =>
     isEqual(given ?? "", value) || (given === "" && value === true)
@@ -70,7 +70,7 @@ function equalProps(tag: Spot, name: string, value: unknown): Given[] {
   return (named.length ? named : others).map((key) => [tag, key]);
 }
 
-function equalFields(tag: Spot, value: unknown): Given[] {
+function equalFields(tag: PlacedVNode, value: unknown): Given[] {
   if (!isDistinctive(value)) return [];
   return [...walkState(propsGiven(tag.vnode), 4)].flatMap((visit) =>
     equalMembers(visit.raw, value).map((leaf): Given => {
@@ -87,12 +87,12 @@ function equalMembers(target: object, wanted: unknown): Read[] {
   return found;
 }
 
-function tagsWithin(top: Spot): Spot[] {
-  const spots = spotsBelow(top);
-  for (const spot of spots) {
-    if (spots.length < MAX_VNODES) spots.push(...spotsBelow(spot).slice(0, 200));
+function tagsWithin(top: PlacedVNode): PlacedVNode[] {
+  const placements = vnodesBelow(top);
+  for (const placed of placements) {
+    if (placements.length < MAX_VNODES) placements.push(...vnodesBelow(placed).slice(0, 200));
   }
-  return spots.filter((spot) => isLibraryTag(spot) && isWrittenByApp(spot));
+  return placements.filter((placed) => isLibraryTag(placed) && isWrittenByApp(placed));
 }
 
 /**
@@ -111,7 +111,7 @@ export function originalField(names: Names, copy: Read, wrappers: unknown[]): Re
 }
 
 /** A select shows the label of what its model holds, and most copy that label in a watcher. */
-export function inferModel(tracer: Tracer, root: Fact, element: Element, text: Spot): void {
+export function inferModel(tracer: Tracer, root: Fact, element: Element, text: PlacedVNode): void {
   if (isWrittenByApp(text) || element.closest("[role=option], [role=listbox], label")) return;
   const select = appTagsAbove(text.instance).slice(0, MAX_TAGS).filter(isLibraryTag)
     .find(({ vnode }) => SELECT.test(nameOf(vnode.component!)));
@@ -124,11 +124,16 @@ export function inferModel(tracer: Tracer, root: Fact, element: Element, text: S
 }
 
 /** Links a library's classes to the props that they spell, as `text-error` does `color="error"`. */
-export function inferClasses(tracer: Tracer, fact: Fact, classes: unknown, spot: Spot): void {
+export function inferClasses(
+  tracer: Tracer,
+  fact: Fact,
+  classes: unknown,
+  placed: PlacedVNode,
+): void {
   const hyphenate = (text: string) =>
     `-${text.replace(/(?<=[a-z])(?=[A-Z])|[\W_]+/g, "-").toLowerCase()}`;
   const tokens = String(classes ?? "").split(/\s+/).map(hyphenate);
-  const writer = writerOf(spot);
+  const writer = writerOf(placed);
   for (const [name, value] of writer.vnode ? propsGiven(writer.vnode) : []) {
     const word = value === true || value === "" ? name : value;
     if (typeof word !== "string" || word.length < 2 || !(camelize(name) in writer.props)) continue;

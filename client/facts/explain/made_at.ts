@@ -10,7 +10,14 @@ import { findInstance } from "../../source/components.ts";
 import { appFrames } from "../../source/frames.ts";
 import { locateFrame } from "../../source/source_maps.ts";
 import { deepError } from "../../source/stacks.ts";
-import { hasFlag, lineageOf, rootSpot, type Spot, spotAt, writerOf } from "../../vue/lineage.ts";
+import {
+  hasFlag,
+  lineageOf,
+  placedAt,
+  type PlacedVNode,
+  rootVNode,
+  writerOf,
+} from "../../vue/lineage.ts";
 import { isObject } from "../../vue/reactivity.ts";
 import { isVNode } from "../../vue/tree.ts";
 import type { Instance, VNode } from "../../vue/types.ts";
@@ -30,28 +37,28 @@ type SlotCall = [name: string, made: unknown[]];
  */
 export async function madeAt({ uid, route }: Params<"madeAt">): Promise<Result<"madeAt">> {
   const instance = findInstance(uid);
-  const spot = spotAt(instance, route);
-  if (!spot || refusalOf(instance, true) || !canRender(instance) || outlastingOf(instance)) {
+  const placed = placedAt(instance, route);
+  if (!placed || refusalOf(instance, true) || !canRender(instance) || outlastingOf(instance)) {
     return {};
   }
-  const above = [...new Set(lineageOf(spot).map((each) => each.instance))];
+  const above = [...new Set(lineageOf(placed).map((each) => each.instance))];
   const stacks = new Map<unknown, Error>();
   const shared = new Set<unknown>();
   const calls: SlotCall[] = [];
   const { result } = replay(instance, () => renderAside(instance, above), {
     deadline: performance.now() + BUDGET_MS,
-    authors: [instance, writerOf(spot)],
+    authors: [instance, writerOf(placed)],
     prepare(patches) {
       const mark = (props: object) =>
         stacks.has(props) ? shared.add(props) : stacks.set(props, deepError(FRAMES));
       markVNodes(patches, mark, false);
-      recordSlotCalls(patches, spot, above, calls);
+      recordSlotCalls(patches, placed, above, calls);
     },
   });
   const fresh = vnodeAt(result, route);
-  const found = isVNode(fresh) && fresh.type === spot.vnode.type ? fresh : undefined;
+  const found = isVNode(fresh) && fresh.type === placed.vnode.type ? fresh : undefined;
   const inSlot = found && placeInSlot(found, calls);
-  adoptElements(result, rootSpot(instance)?.vnode);
+  adoptElements(result, rootVNode(instance)?.vnode);
   // The rows of a loop share their static props, but so may two tags that spread one object.
   const isSpread = found && hasFlag(found, PatchFlags.FULL_PROPS);
   const stack = isSpread && shared.has(found.props) ? undefined : stacks.get(found?.props)?.stack;
@@ -60,8 +67,13 @@ export async function madeAt({ uid, route }: Params<"madeAt">): Promise<Result<"
 }
 
 /** Records the slots of the author's tag around a vnode, also where a library has passed them on. */
-function recordSlotCalls(patches: Patches, spot: Spot, above: Instance[], calls: SlotCall[]): void {
-  const host = writtenBy(writerOf(spot), spot)[1]?.vnode.component;
+function recordSlotCalls(
+  patches: Patches,
+  placed: PlacedVNode,
+  above: Instance[],
+  calls: SlotCall[],
+): void {
+  const host = writtenBy(writerOf(placed), placed)[1]?.vnode.component;
   const names = new Map(Object.entries(host?.slots ?? {}).map(([name, slot]) => [slot, name]));
   for (const { slots = {} } of above.slice(0, above.indexOf(host!) + 1)) {
     for (const [key, slot] of Object.entries(slots)) {

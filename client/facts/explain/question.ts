@@ -5,15 +5,15 @@ import type { View } from "../view.ts";
 import { isLibrary } from "../../vue/component.ts";
 import { cacheOf } from "../../vue/computed.ts";
 import {
-  childrenOfVNode,
   isLoop,
   isUnkeyedList,
   lineageOf,
-  rootSpot,
+  type PlacedVNode,
+  rootVNode,
   routeOf,
-  type Spot,
   writerOf,
 } from "../../vue/lineage.ts";
+import { childrenOfVNode } from "../../vue/tree.ts";
 import { isComputed, storedValue, toRaw } from "../../vue/reactivity.ts";
 import { adoptElements, canRender, renderAside } from "../../replay/render.ts";
 import { outlastingOf, refusalOf } from "../../replay/replay.ts";
@@ -99,19 +99,19 @@ export class Question {
   }
 
   /** The run of the render that makes a vnode, if one may be had. */
-  render(spot: Spot): Run | undefined {
-    const { instance } = spot;
+  render(placed: PlacedVNode): Run | undefined {
+    const { instance } = placed;
     if (this.#renders.has(instance)) return this.#renders.get(instance);
     if (!this.mayRender(instance)) return undefined;
     this.enter(instance);
-    const lineage = lineageOf(spot);
+    const lineage = lineageOf(placed);
     for (const { parent, index } of lineage) {
       if (parent && isLoop(parent)) this.#rows.add(index);
     }
 
     // A slot's closure holds what its writer read, such as the item of a `v-for`.
-    const writer = writerOf(spot);
-    const written = isLibrary(writer) ? [] : writtenBy(writer, spot);
+    const writer = writerOf(placed);
+    const written = isLibrary(writer) ? [] : writtenBy(writer, placed);
     const homes = written.filter((each, index) =>
       each.instance !== instance && (isLoop(each) || index === written.length - 1)
     );
@@ -130,7 +130,7 @@ export class Question {
       plain,
       {
         authors: [...new Set([instance, writer])],
-        marksBefore: isLong ? countBefore(rootSpot(instance)?.vnode, routeOf(spot)) : undefined,
+        marksBefore: isLong ? countBefore(rootVNode(instance)?.vnode, routeOf(placed)) : undefined,
         marks: unkeyed ? "blocks" : "vnodes",
         near: [
           ...Object.values(toRaw(instance.props)),
@@ -145,8 +145,8 @@ export class Question {
   }
 
   /** The run of a slot by itself, which `caller` calls with `args`. */
-  slot(spot: Spot, caller: Instance, call: () => unknown, args: unknown[]): Run {
-    const writer = writerOf(spot);
+  slot(placed: PlacedVNode, caller: Instance, call: () => unknown, args: unknown[]): Run {
+    const writer = writerOf(placed);
     const given = args.flatMap((arg) => Object.values(arg ?? {}));
     const near = [...given, ...constantsOf(writer), ...resultsOf(writer).map(({ value }) => value)];
     return this.run(call, this.bindingsOf(writer), {
@@ -169,7 +169,7 @@ export class Question {
   /** Leaves each component's last vnodes as usable as those that they stand in for. */
   close(): void {
     for (const [instance, run] of this.#renders) {
-      adoptElements(run.latest, rootSpot(instance)?.vnode);
+      adoptElements(run.latest, rootVNode(instance)?.vnode);
     }
   }
 }

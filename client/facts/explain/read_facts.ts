@@ -4,7 +4,7 @@ import { camelize } from "../../../protocol/names.ts";
 import { originOf } from "../../adapters/mod.ts";
 import type { Read } from "../../replay/reads.ts";
 import { isLibrary } from "../../vue/component.ts";
-import type { Spot } from "../../vue/lineage.ts";
+import type { PlacedVNode } from "../../vue/lineage.ts";
 import { isComputed, isRef } from "../../vue/reactivity.ts";
 import type { Instance } from "../../vue/types.ts";
 import { appTagsAbove, type Part, propsGiven } from "./bindings.ts";
@@ -35,10 +35,10 @@ export class ReadFacts {
   /** The binding by which the app hands a library the object of a field. */
   givenByApp(leaf: Read, instance: Instance): Fact | undefined {
     const tags = appTagsAbove(instance).slice(0, MAX_TAGS);
-    const given = tags.flatMap((spot) =>
-      propsGiven(spot.vnode).map((
+    const given = tags.flatMap((placed) =>
+      propsGiven(placed.vnode).map((
         [name, value],
-      ): [[Spot, string], unknown] => [[spot, name], value])
+      ): [[PlacedVNode, string], unknown] => [[placed, name], value])
     );
     const reached = pathTo(leaf.target, given, 5);
     return reached && this.tracer.binding(...reached.start, partOf(reached, leaf));

@@ -11,7 +11,7 @@ import { describe, ownerOf } from "../../source/components.ts";
 import { stackInGetter } from "./recorded_reads.ts";
 import { idOf } from "./fact_graph.ts";
 import type { Trace } from "./trace.ts";
-import { rootSpot } from "../../vue/lineage.ts";
+import { rootVNode } from "../../vue/lineage.ts";
 
 const MAX_BRANCHES = 12, MAX_PLACES = 4;
 
@@ -45,7 +45,7 @@ export class Readers {
         if (isComputed(first) && !fact.owner) graph.locate(fact, stackInGetter(first), "outermost");
       });
       // Only a run tells whether a component has read it, or a slot that another has written.
-      const top = fact.slotsOf && rootSpot(this.effects.get(first)![0]);
+      const top = fact.slotsOf && rootVNode(this.effects.get(first)![0]);
       const reads = top && this.tracer.question.render(top)?.seen.reads.filter(isOfValue) || [];
       const stacks = new Set(reads.map(({ error }) => error?.stack));
       for (const stack of stacks.size ? [...stacks].slice(0, MAX_PLACES) : [undefined]) {
@@ -100,7 +100,7 @@ function slotWritersIn(instance: Instance): Instance[] {
   // A slot that is only a text leaves no vnode that names its writer.
   const note = ({ ctx }: VNode) =>
     void (ctx && ctx !== instance && !isLibrary(ctx) && writers.add(ctx));
-  eachVNode(rootSpot(instance)?.vnode, note);
+  eachVNode(rootVNode(instance)?.vnode, note);
   if (instance.vnode?.children) note(instance.vnode);
   return [...writers].slice(0, MAX_PLACES);
 }

@@ -1,14 +1,13 @@
 /** One run of a render on the side, and which of its reads went into which vnode. */
 import {
-  childrenOfVNode,
   isList,
   isLoop,
   isUnkeyedList,
+  type PlacedVNode,
   routeOf,
-  type Spot,
   writerOf,
 } from "../../vue/lineage.ts";
-import { isVNode } from "../../vue/tree.ts";
+import { childrenOfVNode, isVNode } from "../../vue/tree.ts";
 import type { Instance } from "../../vue/types.ts";
 import {
   FIRST_STACKS,
@@ -78,8 +77,8 @@ export class Run {
    * @param part `directives` are evaluated after their vnode is made. A template evaluates props
    * before children, but a render function may leave them for `last`.
    */
-  spanOf(spot: Spot, part?: "directives" | "last"): Span {
-    let [from, to, made] = this.#bounds(spot, part);
+  spanOf(placed: PlacedVNode, part?: "directives" | "last"): Span {
+    let [from, to, made] = this.#bounds(placed, part);
     const [first, last] = this.#stacks;
     const isForeseen = this.watch.marksBefore !== undefined && made &&
       this.seen.reads.slice(from, to).every(({ error }) => error);
@@ -92,16 +91,19 @@ export class Run {
         Math.min(to, from + MAX_SPAN) + this.#margin,
       ];
       this.seen = this.#observe();
-      [from, to, made] = this.#bounds(spot, part);
+      [from, to, made] = this.#bounds(placed, part);
     }
     const reads = this.seen.reads.slice(from, Math.min(to, from + MAX_SPAN));
-    return { reads: withinRows(reads, spot), end: to, made };
+    return { reads: withinRows(reads, placed), end: to, made };
   }
 
-  #bounds(spot: Spot, part?: "directives" | "last"): [from: number, to: number, made?: Error] {
+  #bounds(
+    placed: PlacedVNode,
+    part?: "directives" | "last",
+  ): [from: number, to: number, made?: Error] {
     const { marks, reads, result } = this.seen;
-    const { inOrder, first, last } = marksOf(result, routeOf(spot), marks);
-    inOrder[last] ??= originalOf(vnodeAt(result, routeOf(spot)), marks, inOrder, first);
+    const { inOrder, first, last } = marksOf(result, routeOf(placed), marks);
+    inOrder[last] ??= originalOf(vnodeAt(result, routeOf(placed)), marks, inOrder, first);
     // A native element evaluates its slot after it is made, so the earliest mark may be its own.
     const within = inOrder.slice(first, last + 1).filter((mark) => mark !== undefined);
     const earliest = within.length > 1 && within.at(-1)!.at < within[0].at
@@ -112,9 +114,9 @@ export class Run {
     let from = marks[(end ? marks.indexOf(end) : marks.length) - 1]?.at ?? 0;
     let to = end?.at ?? reads.length;
     // `h("p", props, slots)` makes the element first, and only then calls its slot.
-    const around = spot.parent && vnodeAt(result, routeOf(spot.parent));
+    const around = placed.parent && vnodeAt(result, routeOf(placed.parent));
     const isSlotOfElement = end && isVNode(around) && end.object === around.props &&
-      writerOf(spot.parent!) !== writerOf(spot);
+      writerOf(placed.parent!) !== writerOf(placed);
     if (isSlotOfElement && !inputsAmong(reads.slice(from, to)).some(isForApp)) {
       const after = marks[marks.indexOf(end) + 1]?.at ?? reads.length;
       if (reads.slice(to, after).some((read) => !read.error || isForApp(read))) {
@@ -122,15 +124,15 @@ export class Run {
       }
     }
     // Rows without a key may have no props at all. Each of them opens a block.
-    for (let row = spot; row.parent; row = row.parent) {
+    for (let row = placed; row.parent; row = row.parent) {
       if (!isUnkeyedList(row.parent.vnode)) continue;
       const rows = childrenOfVNode(vnodeAt(result, routeOf(row.parent)));
       from = Math.max(from, this.#openingOf(rows[row.index]) ?? 0);
       to = Math.min(to, this.#openingOf(rows[row.index + 1]) ?? to);
     }
     // A vnode without props has no mark. In a render function, the call around it stands for it.
-    const { parent, vnode } = spot;
-    const writer = writerOf(spot);
+    const { parent, vnode } = placed;
+    const writer = writerOf(placed);
     const isInCall = !vnode.props && parent && writerOf(parent) === writer &&
       (part === "last" || isRenderFunction(writer));
     return [from, to, isInCall ? this.#bounds(parent, part)[2] : inOrder[last]?.error];
@@ -143,7 +145,7 @@ export class Run {
 }
 
 /** The rows of a loop over a constant open no block. Without props, they are told apart by counting. */
-function withinRows(reads: Read[], row: Spot): Read[] {
+function withinRows(reads: Read[], row: PlacedVNode): Read[] {
   const { parent, vnode, index } = row;
   if (!parent) return reads;
   const outer = withinRows(reads, parent);

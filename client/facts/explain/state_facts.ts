@@ -225,7 +225,7 @@ export class StateFacts {
     const { graph } = this.#question;
     const author = describe(vnode.ctx!);
     // A vnode that is never mounted has no place in the tree, but the tag that it was given to has.
-    const host = appTagsAbove(reader).find((spot) => writerOf(spot) === vnode.ctx);
+    const host = appTagsAbove(reader).find((placed) => writerOf(placed) === vnode.ctx);
     const binding: Fact = {
       id: `${fact.id}/given`,
       kind: "binding",

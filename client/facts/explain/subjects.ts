@@ -14,10 +14,10 @@ import {
   hasFlag,
   kindOfVNode,
   lineageOf,
-  type Spot,
-  spotOfElement,
-  spotOfInstance,
-  spotsBelow,
+  type PlacedVNode,
+  vnodeOfElement,
+  vnodeOfInstance,
+  vnodesBelow,
   writerOf,
 } from "../../vue/lineage.ts";
 import type { Instance } from "../../vue/types.ts";
@@ -45,10 +45,10 @@ const { CLASS, FULL_PROPS, STYLE } = PatchFlags;
 const DOM_TEXT = ["textContent", "innerText", "innerHTML"];
 
 /** The vnode of the nearest element, at or above one, that has a vnode. */
-export function nearestSpot(element: Element): Spot | undefined {
+export function nearestVNode(element: Element): PlacedVNode | undefined {
   for (let at: Node | null = element; at; at = parentOf(at)) {
-    const spot = isElement(at) && spotOfElement(at);
-    if (spot) return spot;
+    const placed = isElement(at) && vnodeOfElement(at);
+    if (placed) return placed;
   }
 }
 
@@ -68,21 +68,21 @@ export class Subject {
   element(asked: Element, what?: string): void {
     if (what === "visibility") return this.#visibility(asked);
     const element = (what === "disabled" && disablerOf(asked)) || asked;
-    const spot = spotOfElement(element);
-    if (!spot) return this.#withoutVNode(element, what === "text" || !what ? TEXT : what);
-    if (what === "text") this.#text(element, spot);
-    else if (what) this.#attribute(element, spot, what);
-    else this.#everything(element, spot);
+    const placed = vnodeOfElement(element);
+    if (!placed) return this.#withoutVNode(element, what === "text" || !what ? TEXT : what);
+    if (what === "text") this.#text(element, placed);
+    else if (what) this.#attribute(element, placed, what);
+    else this.#everything(element, placed);
     if (what === "text") {
-      inferModel(this.tracer, this.root, element, textsBelow(spot).next().value?.[0] ?? spot);
+      inferModel(this.tracer, this.root, element, textsBelow(placed).next().value?.[0] ?? placed);
     }
-    this.#linkAppTag(spot);
+    this.#linkAppTag(placed);
   }
 
   /** The app's tag that a vnode is, or lies in. It is all that can be said of a library's own value. */
-  #linkAppTag(spot: Spot): void {
-    const appTag = lineageOf(spot).find((each) =>
-      isWrittenByApp(each) && (each === spot || each.vnode.component)
+  #linkAppTag(placed: PlacedVNode): void {
+    const appTag = lineageOf(placed).find((each) =>
+      isWrittenByApp(each) && (each === placed || each.vnode.component)
     );
     if (!appTag) return;
     this.#graph.link(this.root, this.tracer.binding(appTag, TAG), {
@@ -91,18 +91,18 @@ export class Subject {
     });
   }
 
-  #text(element: Element, top: Spot): void {
+  #text(element: Element, top: PlacedVNode): void {
     let count = 0;
     // A cell is blank for a reason, such as a column that names no field of its row.
-    for (const [spot, name] of textsBelow(top, !element.textContent.trim())) {
+    for (const [placed, name] of textsBelow(top, !element.textContent.trim())) {
       if (++count > MAX_PIECES) return void (this.root.more = 1);
       if (isElement(name as Node)) {
         this.#withoutVNode(name as Element, TEXT);
         continue;
       }
-      const fact = this.tracer.binding(spot, name as string);
+      const fact = this.tracer.binding(placed, name as string);
       this.#from(fact);
-      const { el, children } = spot.vnode;
+      const { el, children } = placed.vnode;
       if (name === TEXT && el && el.textContent !== children) {
         this.#graph.unknown(this.root, "outside Vue", fact.value);
       }
@@ -111,61 +111,63 @@ export class Subject {
     this.#graph.unknown(this.root, "outside Vue");
   }
 
-  #attribute(element: Element, spot: Spot, what: string): void {
-    const { vnode } = spot;
+  #attribute(element: Element, placed: PlacedVNode, what: string): void {
+    const { vnode } = placed;
     const directive = /^(value|checked)$/.test(what) ? "v-model" : what === "style" ? "v-show" : "";
-    const isDirected = directive && this.#directives(spot, directive);
+    const isDirected = directive && this.#directives(placed, directive);
     const key = keyGiven(vnode, what);
     if (key !== undefined) {
-      const fact = this.tracer.binding(spot, key);
+      const fact = this.tracer.binding(placed, key);
       this.#from(fact);
       if (!isDirected && !agrees(element, what, vnode.props![key])) {
         this.#graph.unknown(this.root, "outside Vue", fact.value);
-        this.#directives(spot, "v-");
+        this.#directives(placed, "v-");
       }
       return;
     }
     if (isDirected) return;
     // A component may take a name as a prop, and not hand it to its root.
-    const taker = rootsAbove(spot).find(({ vnode }) =>
+    const taker = rootsAbove(placed).find(({ vnode }) =>
       vnode.component && camelize(what) in vnode.component.props
     );
     if (taker && !element.hasAttribute(what)) {
       return this.#from(this.tracer.prop(taker.vnode.component!, what));
     }
     // A library's input often sets its element's value by hand.
-    if (!isWrittenByApp(spot)) {
-      inferProp(this.tracer, this.root, what, valueOf(element, what), spot.instance);
+    if (!isWrittenByApp(placed)) {
+      inferProp(this.tracer, this.root, what, valueOf(element, what), placed.instance);
     }
     if (this.#graph.leadsOn(this.root)) return;
     this.#graph.unknown(this.root, element.hasAttribute(what) ? "outside Vue" : "not set");
-    if (element.hasAttribute(what)) this.#directives(spot, "v-");
+    if (element.hasAttribute(what)) this.#directives(placed, "v-");
   }
 
-  #everything(element: Element, spot: Spot): void {
-    const { vnode } = spot;
+  #everything(element: Element, placed: PlacedVNode): void {
+    const { vnode } = placed;
     const { patchFlag, dynamicProps } = vnode;
     const mayChange = (name: string) =>
-      !isWrittenByApp(spot)
+      !isWrittenByApp(placed)
         ? /^(class|disabled|value|checked|href|src)$/.test(name)
-        : !patchFlag && !vnode.dynamicChildren && !isCompiled(spot) ||
+        : !patchFlag && !vnode.dynamicChildren && !isCompiled(placed) ||
           dynamicProps?.includes(name) ||
           hasFlag(vnode, FULL_PROPS | (name === "class" ? CLASS : name === "style" ? STYLE : 0));
     const names = propsGiven(vnode).filter(([name, value]) =>
-      mayChange(name) && !DOM_TEXT.includes(name) && (value !== undefined || isWrittenByApp(spot))
+      mayChange(name) && !DOM_TEXT.includes(name) && (value !== undefined || isWrittenByApp(placed))
     );
-    for (const [name] of names.slice(0, MAX_BINDINGS)) this.#from(this.tracer.binding(spot, name));
-    for (const name of ["v-model", "v-show", "v-"]) this.#directives(spot, name);
-    const [first] = textsBelow(spot);
-    if (first && (first[0] === spot || first[0].parent === spot || !names.length)) {
-      this.#text(element, spot);
+    for (const [name] of names.slice(0, MAX_BINDINGS)) {
+      this.#from(this.tracer.binding(placed, name));
+    }
+    for (const name of ["v-model", "v-show", "v-"]) this.#directives(placed, name);
+    const [first] = textsBelow(placed);
+    if (first && (first[0] === placed || first[0].parent === placed || !names.length)) {
+      this.#text(element, placed);
     }
   }
 
   /** Links the directives of one kind that act on an element. Returns whether there is one. */
-  #directives(spot: Spot, name: string): boolean {
+  #directives(placed: PlacedVNode, name: string): boolean {
     // A directive on a component's tag is copied onto its root, so each is taken where it is outermost.
-    const chain = [spot, ...rootsAbove(spot)];
+    const chain = [placed, ...rootsAbove(placed)];
     const written = chain.filter(({ vnode }, index) =>
       vnode.dirs?.some((each) =>
         directiveName(each) === name && !chain[index + 1]?.vnode.dirs?.includes(each)
@@ -178,14 +180,14 @@ export class Subject {
   #visibility(element: Element): void {
     const obstacle = obstacleTo(element);
     const cause = obstacle?.by ?? element;
-    const spot = nearestSpot(cause);
-    if (spot) this.#linkAppTag(spot);
-    const isShown = spot && valueGiven(spot.vnode, "v-show");
+    const placed = nearestVNode(cause);
+    if (placed) this.#linkAppTag(placed);
+    const isShown = placed && valueGiven(placed.vnode, "v-show");
     if (
-      spot && (!obstacle || (obstacle.property === "display" && !isShown)) &&
-      this.#directives(spot, "v-show") && obstacle
+      placed && (!obstacle || (obstacle.property === "display" && !isShown)) &&
+      this.#directives(placed, "v-show") && obstacle
     ) return;
-    if (!obstacle) return spot && this.tracer.surround(this.root, spot);
+    if (!obstacle) return placed && this.tracer.surround(this.root, placed);
     const { property } = obstacle;
     const rule: Fact = {
       id: "rule",
@@ -194,16 +196,16 @@ export class Subject {
       path: property ? [property] : [],
     };
     this.#graph.link(this.root, this.#graph.add(rule), { kind: "guardedBy", basis: "observed" });
-    if (!spot || spot.vnode.el !== cause) return;
+    if (!placed || placed.vnode.el !== cause) return;
     for (const name of ["hidden", "inert", "style", "class"]) {
-      if (valueGiven(spot.vnode, name)) this.#from(this.tracer.binding(spot, name));
+      if (valueGiven(placed.vnode, name)) this.#from(this.tracer.binding(placed, name));
     }
   }
 
   /** An element of static markup, of `v-html`, or one that a script made. */
   #withoutVNode(element: Element, name: string): void {
     const { view } = this.#graph;
-    const above = nearestSpot(element);
+    const above = nearestVNode(element);
     const html = above && DOM_TEXT.find((each) => keyGiven(above.vnode, each));
     const block = above && !html ? staticBlockOf(element, above) : undefined;
     if (!block) {
@@ -212,7 +214,7 @@ export class Subject {
       else if (above) this.#linkAppTag(above);
       return;
     }
-    const [spot] = block;
+    const [placed] = block;
     const inner = name === TEXT
       ? [...element.children].filter(({ textContent }) => textContent.trim())
       : [];
@@ -222,25 +224,25 @@ export class Subject {
         this.#graph.add({
           id: idOf(element, name),
           kind: "binding",
-          owner: describe(writerOf(spot)),
+          owner: describe(writerOf(placed)),
           path: [camelize(name)],
           tag,
         }),
       );
     }
     for (const child of inner.slice(0, MAX_PIECES)) this.#withoutVNode(child, name);
-    if (!tag) this.#linkAppTag(spot);
+    if (!tag) this.#linkAppTag(placed);
   }
 
   /** A component's prop or state; without `what`, all that it is given. */
   component(instance: Instance, what?: string): void {
     const { tracer } = this;
-    const spot = spotOfInstance(instance);
+    const placed = vnodeOfInstance(instance);
     if (!what) {
       for (const [name] of propsGiven(instance.vnode!).slice(0, MAX_BINDINGS)) {
         this.#from(tracer.prop(instance, name));
       }
-      return spot && this.#linkAppTag(spot);
+      return placed && this.#linkAppTag(placed);
     }
     const [first, ...keys] = parsePath(what);
     const name = camelize(String(first)) in instance.props
@@ -268,9 +270,9 @@ export class Subject {
   }
 }
 
-function isCompiled(spot: Spot): boolean {
-  return lineageOf(spot).slice(0, 20).some((each) =>
-    each.vnode.dynamicChildren && writerOf(each) === writerOf(spot)
+function isCompiled(placed: PlacedVNode): boolean {
+  return lineageOf(placed).slice(0, 20).some((each) =>
+    each.vnode.dynamicChildren && writerOf(each) === writerOf(placed)
   );
 }
 
@@ -279,37 +281,40 @@ function ownText({ childNodes }: Element): boolean {
 }
 
 /** The tags of the components whose root a vnode is, innermost first. */
-export function rootsAbove(spot: Spot): Spot[] {
-  const above = isRoot(spot) && spotOfInstance(spot.instance);
+export function rootsAbove(placed: PlacedVNode): PlacedVNode[] {
+  const above = isRoot(placed) && vnodeOfInstance(placed.instance);
   return above ? [above, ...rootsAbove(above)] : [];
 }
 
 /** Each binding that puts text at or below a vnode, in order; for static markup, the element. */
-function* textsBelow(spot: Spot, evenBlank = false): Generator<[Spot, string | Element]> {
-  const { vnode } = spot;
+function* textsBelow(
+  placed: PlacedVNode,
+  evenBlank = false,
+): Generator<[PlacedVNode, string | Element]> {
+  const { vnode } = placed;
   const kind = kindOfVNode(vnode);
   if (kind === "comment") return;
   if (kind === "static") {
     for (const node of staticNodes(vnode)) {
-      if (isElement(node) && node.textContent.trim()) yield [spot, node];
+      if (isElement(node) && node.textContent.trim()) yield [placed, node];
     }
     return;
   }
   const property = kind === "element" && DOM_TEXT.find((name) => keyGiven(vnode, name));
-  if (property) yield [spot, property];
+  if (property) yield [placed, property];
   else if (kind !== "component" && typeof vnode.children === "string") {
     const isBound = hasFlag(vnode, PatchFlags.TEXT) ||
       (evenBlank && vnode.children === "");
-    if (vnode.children.trim() || isBound) yield [spot, TEXT];
-  } else for (const below of spotsBelow(spot)) yield* textsBelow(below, evenBlank);
+    if (vnode.children.trim() || isBound) yield [placed, TEXT];
+  } else for (const below of vnodesBelow(placed)) yield* textsBelow(below, evenBlank);
 }
 
 /** The block of static markup that holds an element, and the element's ancestor at its top. */
-function staticBlockOf(element: Element, above: Spot): [Spot, Element] | undefined {
+function staticBlockOf(element: Element, above: PlacedVNode): [PlacedVNode, Element] | undefined {
   let top = element;
-  while (top.parentElement && !spotOfElement(top.parentElement)) top = top.parentElement;
-  const blocks = (spot: Spot): Spot[] =>
-    spotsBelow(spot).flatMap((each) => {
+  while (top.parentElement && !vnodeOfElement(top.parentElement)) top = top.parentElement;
+  const blocks = (placed: PlacedVNode): PlacedVNode[] =>
+    vnodesBelow(placed).flatMap((each) => {
       const kind = kindOfVNode(each.vnode);
       return kind === "static" ? each : kind === "element" ? [] : blocks(each);
     });
@@ -321,15 +326,15 @@ function staticBlockOf(element: Element, above: Spot): [Spot, Element] | undefin
 
 /** Where an element of the app's static markup stands in its template. */
 export function staticTagOf(element: Element, mask: Mask): Tag | undefined {
-  const above = nearestSpot(element);
-  const [spot, top] = (above && staticBlockOf(element, above)) ?? [];
-  if (!spot || !top || isLibrary(writerOf(spot))) return undefined;
-  const { author, steps: [own, ...outer] } = tagOf(spot, mask);
+  const above = nearestVNode(element);
+  const [placed, top] = (above && staticBlockOf(element, above)) ?? [];
+  if (!placed || !top || isLibrary(writerOf(placed))) return undefined;
+  const { author, steps: [own, ...outer] } = tagOf(placed, mask);
   const steps = [];
   for (let at = element; at !== top.parentElement; at = at.parentElement!) {
     steps.push(looksOfElement(at, mask));
   }
-  const before = staticNodes(spot.vnode).filter(isElement).indexOf(top);
+  const before = staticNodes(placed.vnode).filter(isElement).indexOf(top);
   steps.at(-1)!.slot = own.slot;
   steps.at(-1)!.position = own.position && before >= 0
     ? [own.position[0] + before, own.position[1]]

@@ -9,25 +9,24 @@ import { isElement } from "../../dom/elements.ts";
 import type { Mask } from "../../values/mask.ts";
 import { namesOf } from "../../vue/component.ts";
 import {
-  childrenOfVNode,
   hasFlag,
   isList,
   isOutlet,
   kindOfVNode,
   lineageOf,
+  type PlacedVNode,
   routeOf,
-  type Spot,
   writerOf,
 } from "../../vue/lineage.ts";
-import { isVNode } from "../../vue/tree.ts";
+import { childrenOfVNode, isVNode } from "../../vue/tree.ts";
 import type { ComponentType, Instance, VNode } from "../../vue/types.ts";
 import { describe, uidOf } from "../../source/components.ts";
 
 const MAX_TEXT = 200;
 
 /** The vnodes of a lineage that one component wrote, up to the top of its template. */
-export function writtenBy(author: Instance, spot: Spot): Spot[] {
-  const lineage = lineageOf(spot);
+export function writtenBy(author: Instance, placed: PlacedVNode): PlacedVNode[] {
+  const lineage = lineageOf(placed);
   const end = lineage.findIndex(({ vnode }) => vnode.component === author);
   return lineage.slice(0, end < 0 ? undefined : end).filter((each) => writerOf(each) === author)
     // Transition and KeepAlive render their slot's vnode as it is, and an async wrapper copies it.
@@ -37,17 +36,19 @@ export function writtenBy(author: Instance, spot: Spot): Spot[] {
 }
 
 /** Where a vnode stands in its writer's template. */
-export function tagOf(spot: Spot, mask: Mask): Tag {
-  const author = writerOf(spot);
-  const steps = writtenBy(author, spot).map((each) => stepOf(each, mask));
+export function tagOf(placed: PlacedVNode, mask: Mask): Tag {
+  const author = writerOf(placed);
+  const steps = writtenBy(author, placed).map((each) => stepOf(each, mask));
   return { author: describe(author), steps };
 }
 
 /** One vnode in its place. */
-export function stepOf(spot: Spot, mask: Mask): TagStep {
-  const { vnode, instance, parent, index } = spot;
-  const author = writerOf(spot);
-  const address = instance === author ? undefined : { uid: uidOf(instance), route: routeOf(spot) };
+export function stepOf(placed: PlacedVNode, mask: Mask): TagStep {
+  const { vnode, instance, parent, index } = placed;
+  const author = writerOf(placed);
+  const address = instance === author
+    ? undefined
+    : { uid: uidOf(instance), route: routeOf(placed) };
   const step = { ...looksOf(vnode, mask, author), address };
   if (!parent) return instance === author ? { ...step, slot: undefined, position: [0, 1] } : step;
   const position = () => positionAmong(childrenOfVNode(parent.vnode), index);

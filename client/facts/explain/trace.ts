@@ -10,20 +10,19 @@ import { NotRun } from "../../guard/guard.ts";
 import { outlastingOf, OutOfTime } from "../../replay/replay.ts";
 import { isLibrary } from "../../vue/component.ts";
 import {
-  childrenOfVNode,
   isHoisted,
   isList,
   isLoop,
   isOutlet,
   kindOfVNode,
   lineageOf,
+  type PlacedVNode,
   routeOf,
-  type Spot,
-  spotOfInstance,
+  vnodeOfInstance,
   writerOf,
 } from "../../vue/lineage.ts";
 import { isObject, toRaw } from "../../vue/reactivity.ts";
-import { isVNode } from "../../vue/tree.ts";
+import { childrenOfVNode, isVNode } from "../../vue/tree.ts";
 import type { Instance } from "../../vue/types.ts";
 import {
   fallsThrough,
@@ -78,44 +77,45 @@ export class Trace implements Tracer {
   }
 
   /** What a render gave a vnode under a name, and where that came from. */
-  binding(spot: Spot, name: string, part: Part = WHOLE, row?: number): Fact {
+  binding(placed: PlacedVNode, name: string, part: Part = WHOLE, row?: number): Fact {
     const { graph } = this.question;
-    const { vnode, instance } = spot;
+    const { vnode, instance } = placed;
     const path = [name.startsWith("v-") ? name : camelize(name), ...part.keys];
     const value = valueBelow(valueGiven(vnode, name), part.keys);
     const fact: Fact = {
-      id: `${uidOf(instance)}/${routeOf(spot)}/${idOf(instance, ...path)}`,
+      id: `${uidOf(instance)}/${routeOf(placed)}/${idOf(instance, ...path)}`,
       kind: "binding",
-      owner: describe(writerOf(spot)),
+      owner: describe(writerOf(placed)),
       path: graph.path(path),
       value: STRUCTURE.test(name) ? undefined : graph.show(value, path),
       row,
     };
     return graph.add(fact, () => {
       this.question.enter(instance);
-      if (isWrittenByApp(spot)) fact.tag = tagOf(spot, graph.view);
+      if (isWrittenByApp(placed)) fact.tag = tagOf(placed, graph.view);
       // Most loops and branches have no part in an answer, so the server asks for those that do.
       if (STRUCTURE.test(name) && !this.question.request.paths?.[fact.id]) {
         return graph.unknown(fact, "not asked");
       }
       if (graph.isFull) return graph.unknown(fact, "too deep");
       if (!this.question.hasTime()) return graph.unknown(fact, "out of time");
-      const inherits = fallsThrough(spot, name) || isHandedOn(spot, name);
+      const inherits = fallsThrough(placed, name) || isHandedOn(placed, name);
       if (inherits) this.#supply(fact, instance, name, part);
       const isAll = isLibrary(instance) && value === instance.attrs[name];
       if (inherits && (!MERGED.test(name) || isAll)) return;
-      this.#follow(fact, spot, name, part, value, inherits);
-      if (fact.tag && !STRUCTURE.test(name)) this.surround(fact, spot);
+      this.#follow(fact, placed, name, part, value, inherits);
+      if (fact.tag && !STRUCTURE.test(name)) this.surround(fact, placed);
     });
   }
 
   /** Links a binding to the loops, the branch and the slots that its vnode lies in. */
-  surround(fact: Fact, spot: Spot): void {
+  surround(fact: Fact, placed: PlacedVNode): void {
     const { graph } = this.question;
     const guard = (to: Fact) => graph.link(fact, to, { kind: "guardedBy", basis: "compiled" });
-    const written = writtenBy(writerOf(spot), spot);
-    const lineage = lineageOf(spot);
-    const rowIn = ({ vnode }: Spot) => lineage.find(({ parent }) => parent?.vnode === vnode)?.index;
+    const written = writtenBy(writerOf(placed), placed);
+    const lineage = lineageOf(placed);
+    const rowIn = ({ vnode }: PlacedVNode) =>
+      lineage.find(({ parent }) => parent?.vnode === vnode)?.index;
     const lists = written.slice(1).filter((each) => isLoop(each));
     for (const list of lists.slice(0, MAX_LISTS)) {
       guard(this.binding(list, "v-for", WHOLE, rowIn(list)));
@@ -172,11 +172,11 @@ export class Trace implements Tracer {
   #supply(fact: Fact, instance: Instance, name: string, part: Part): void {
     const { graph } = this.question;
     const how: Omit<Link, "from" | "to"> = { kind: "suppliedBy", basis: "observed", carries: true };
-    const spot = spotOfInstance(instance);
-    if (spot) {
-      const shortcut = !isWrittenByApp(spot) && part.leaf &&
-        this.facts.givenByApp(part.leaf, spot.instance);
-      return graph.link(fact, shortcut || this.binding(spot, name, part), how);
+    const placed = vnodeOfInstance(instance);
+    if (placed) {
+      const shortcut = !isWrittenByApp(placed) && part.leaf &&
+        this.facts.givenByApp(part.leaf, placed.instance);
+      return graph.link(fact, shortcut || this.binding(placed, name, part), how);
     }
     if (instance.parent) return graph.unknown(fact, "no replay");
     const call: Fact = {
@@ -187,23 +187,31 @@ export class Trace implements Tracer {
     graph.link(fact, graph.add(call, () => graph.locate(call, callThatMounted(instance))), how);
   }
 
-  #follow(fact: Fact, spot: Spot, name: string, part: Part, value: unknown, merged: boolean): void {
+  #follow(
+    fact: Fact,
+    placed: PlacedVNode,
+    name: string,
+    part: Part,
+    value: unknown,
+    merged: boolean,
+  ): void {
     const { question, links } = this;
     const { graph } = question;
-    const isStatic = isHoisted(spot.vnode) || kindOfVNode(spot.vnode) === "static";
+    const isStatic = isHoisted(placed.vnode) || kindOfVNode(placed.vnode) === "static";
     if (isStatic && !STRUCTURE.test(name) || name === TAG && !fact.tag) return;
     // A library's template has this text as a literal, whatever the tag's attributes read.
-    if (name === TEXT && !fact.tag && hasFixedText(spot.vnode)) return;
-    const isSpared = fact.tag && !part.keys.length && (spot.vnode.component || name === "v-for") &&
-      !question.request.longLists && !question.rendered(spot.instance) && isInLongList(spot);
+    if (name === TEXT && !fact.tag && hasFixedText(placed.vnode)) return;
+    const isSpared = fact.tag && !part.keys.length &&
+      (placed.vnode.component || name === "v-for") &&
+      !question.request.longLists && !question.rendered(placed.instance) && isInLongList(placed);
     if (isSpared) graph.unknown(fact, "long list");
-    const own = isSpared ? undefined : question.render(spot);
-    const isMadeAbove = own && fact.tag && isHandedDown(own, spot);
-    const [run, place] = isMadeAbove && slotRunOf(question, spot) || [own, spot];
-    const started = !run && !question.refusal && outlastingOf(spot.instance);
+    const own = isSpared ? undefined : question.render(placed);
+    const isMadeAbove = own && fact.tag && isHandedDown(own, placed);
+    const [run, place] = isMadeAbove && slotRunOf(question, placed) || [own, placed];
+    const started = !run && !question.refusal && outlastingOf(placed.instance);
     if (started) graph.unknown(fact, "starts work", started.kind, started);
     if (!run || this.#troubleWith(fact, run) || isCached(run, place)) {
-      return this.#withoutRun(fact, spot, name, part, value);
+      return this.#withoutRun(fact, placed, name, part, value);
     }
 
     const route = routeOf(place);
@@ -211,22 +219,22 @@ export class Trace implements Tracer {
       const vnode = vnodeAt(tree, route);
       // Where a library puts another icon in this one's place, that is a change of the value too.
       const isStandIn = !fact.tag && MERGED.test(name) && isVNode(vnode) && valueGiven(vnode, name);
-      return isStandIn || isSameKind(vnode, spot)
+      return isStandIn || isSameKind(vnode, placed)
         ? valueBelow(valueGiven(vnode, name), part.keys)
         : LOST;
     };
     let span = run.spanOf(place, /^v-(show|model)?$/.test(name) ? "directives" : undefined);
-    const last = fact.tag ? span : run.spanOf(spot, "last");
+    const last = fact.tag ? span : run.spanOf(placed, "last");
     // Reads by the app, next to a vnode that a library made, are those of a slot.
     const isApps = Boolean(fact.tag) ||
       (last.made
         ? isForApp({ error: last.made })
-        : writerOf(spot) === spot.instance && typeof spot.instance.type === "function" &&
+        : writerOf(placed) === placed.instance && typeof placed.instance.type === "function" &&
           span.reads.some(isForApp));
     if (!fact.tag) span = { ...last, reads: [...new Set([...span.reads, ...last.reads])] };
     if (isApps) graph.locate(fact, span.made);
     const fresh = pick(run.seen.result);
-    const context = this.#contextOf(spot, run, isApps ? span.reads : []);
+    const context = this.#contextOf(placed, run, isApps ? span.reads : []);
     if (STRUCTURE.test(name)) {
       if (fresh === LOST) graph.unknown(fact, "stale", "another branch");
       // A condition is read before anything else of its tag, and may be an object as a whole.
@@ -236,24 +244,24 @@ export class Trace implements Tracer {
         context,
         span.reads,
       );
-      this.#linkPaths(fact, spot, context, isUnseen);
-      return this.#linkRow(fact, spot, span.reads, context);
+      this.#linkPaths(fact, placed, context, isUnseen);
+      return this.#linkRow(fact, placed, span.reads, context);
     }
     // A library that is handed a vnode may clone it, and add classes of its own.
-    const isAddedTo = MERGED.test(name) && isLibrary(spot.instance) &&
-      (place !== spot || !spot.parent);
+    const isAddedTo = MERGED.test(name) && isLibrary(placed.instance) &&
+      (place !== placed || !placed.parent);
     if (
       fresh === LOST || (!merged && !isAddedTo && isScalar(fresh) && !isSame(fresh, value, name))
     ) {
       const again = pick(run.repeat());
       const isStable = signature(again) === signature(fresh);
       const shown = fresh === LOST ? "another branch" : graph.show(fresh, [name, ...part.keys]);
-      if (isStable) seenStale.add(spot.instance);
+      if (isStable) seenStale.add(placed.instance);
       graph.unknown(fact, isStable ? "stale" : "unstable", shown);
       if (fresh === LOST) return;
     }
-    const isTemplate = Boolean(fact.tag) && !isRenderFunction(writerOf(spot));
-    this.#linkPaths(fact, spot, context, isUnseen);
+    const isTemplate = Boolean(fact.tag) && !isRenderFunction(writerOf(placed));
+    this.#linkPaths(fact, placed, context, isUnseen);
     const whole = valueGiven(vnodeAt(run.seen.result, route), name);
     this.outcomes.explain(fact, {
       reads: span.reads,
@@ -265,16 +273,18 @@ export class Trace implements Tracer {
       name,
       maker: isTemplate ? "template" : isApps ? "function" : "library",
     });
-    if (name === "class" && !isApps && !merged) inferClasses(this, fact, value, spot);
-    if (name === TEXT && !fact.tag && !graph.leadsOn(fact)) this.#followClosure(fact, spot, value);
+    if (name === "class" && !isApps && !merged) inferClasses(this, fact, value, placed);
+    if (name === TEXT && !fact.tag && !graph.leadsOn(fact)) {
+      this.#followClosure(fact, placed, value);
+    }
     if (!isApps && value) {
-      inferProp(this, fact, String(part.keys.at(-1) ?? name), value, spot.instance);
+      inferProp(this, fact, String(part.keys.at(-1) ?? name), value, placed.instance);
     }
   }
 
   /** A slot may show a text that was worked out before, where the tag that it belongs to was made. */
-  #followClosure(fact: Fact, spot: Spot, value: unknown): void {
-    const tag = lineageOf(spot).find(({ vnode }) => vnode.component && vnode.children);
+  #followClosure(fact: Fact, placed: PlacedVNode, value: unknown): void {
+    const tag = lineageOf(placed).find(({ vnode }) => vnode.component && vnode.children);
     const run = tag && !isWrittenByApp(tag) && this.question.render(tag);
     if (!run || run.seen.threw) return;
     const { reads } = run.spanOf(tag, "last");
@@ -311,8 +321,8 @@ export class Trace implements Tracer {
   }
 
   /** Without a run there are the paths that the server names, and the last render's dependencies. */
-  #withoutRun(fact: Fact, spot: Spot, name: string, part: Part, value: unknown): void {
-    const { instance } = spot;
+  #withoutRun(fact: Fact, placed: PlacedVNode, name: string, part: Part, value: unknown): void {
+    const { instance } = placed;
     const reads = fact.tag ? [] : dependenciesOf(instance).reads;
     const context = { instance, reads: [reads] };
     this.question.graph.unknown(fact, "no replay");
@@ -321,36 +331,38 @@ export class Trace implements Tracer {
       this.outcomes.explain(fact, { reads, value, whole: value, part, context, name, maker });
       return inferProp(this, fact, String(part.keys.at(-1) ?? name), value, instance);
     }
-    const lists = this.#linkPaths(fact, spot, context, () => true, part);
-    this.#linkRow(fact, spot, lists, context);
+    const lists = this.#linkPaths(fact, placed, context, () => true, part);
+    this.#linkRow(fact, placed, lists, context);
   }
 
   /** Links a binding to the ends of the paths that the server has named. Returns all their reads. */
   #linkPaths(
     fact: Fact,
-    spot: Spot,
+    placed: PlacedVNode,
     context: Context,
     isWanted: (end: Read) => boolean,
     { leaf }: Part = WHOLE,
   ): Read[] {
-    return wantedReads(this.question, fact, writerOf(spot)).flatMap(({ wanted, reads, result }) => {
-      const isCall = typeof result === "function";
-      const near = { ...context, reads: [reads, ...context.reads] };
-      if (leaf && isObject(result) && this.links.readBehind(leaf.target, near)) {
-        this.links.passOn(fact, leaf, near, wanted);
+    return wantedReads(this.question, fact, writerOf(placed)).flatMap(
+      ({ wanted, reads, result }) => {
+        const isCall = typeof result === "function";
+        const near = { ...context, reads: [reads, ...context.reads] };
+        if (leaf && isObject(result) && this.links.readBehind(leaf.target, near)) {
+          this.links.passOn(fact, leaf, near, wanted);
+          return reads;
+        }
+        const ends = inputsAmong(isCall ? dependenciesOf(placed.instance).reads : reads);
+        for (const end of ends.filter(isWanted).slice(0, MAX_INPUTS)) {
+          this.links.link(fact, end, near, { basis: "compiled", wanted });
+        }
         return reads;
-      }
-      const ends = inputsAmong(isCall ? dependenciesOf(spot.instance).reads : reads);
-      for (const end of ends.filter(isWanted).slice(0, MAX_INPUTS)) {
-        this.links.link(fact, end, near, { basis: "compiled", wanted });
-      }
-      return reads;
-    });
+      },
+    );
   }
 
   /** Links a `v-for` to the paths that the server has named in its row. No read shows an alias. */
-  #linkRow(fact: Fact, spot: Spot, reads: Read[], context: Context): void {
-    const rows = childrenOfVNode(spot.vnode).length;
+  #linkRow(fact: Fact, placed: PlacedVNode, reads: Read[], context: Context): void {
+    const rows = childrenOfVNode(placed.vnode).length;
     const keysOf = (list: unknown): Key[] =>
       Array.isArray(list) ? [...list.keys()] : isPlain(list) ? Object.keys(toRaw(list)!) : [];
     const paths = this.question.request.paths?.[fact.id]?.filter(({ inRow }) => inRow) ?? [];
@@ -359,7 +371,9 @@ export class Trace implements Tracer {
     for (const { value, error } of lists.slice(0, MAX_LISTS)) {
       for (const { code: wanted, keys } of paths) {
         const path = [keysOf(value)[fact.row!], ...keys];
-        const end = readPath(this.question, writerOf(spot), () => toRaw(value), path).reads.at(-1);
+        const end = readPath(this.question, writerOf(placed), () => toRaw(value), path).reads.at(
+          -1,
+        );
         const how = { basis: "compiled", carries: true, wanted } as const;
         const near = { ...context, reads: [reads, ...context.reads] };
         if (end) this.links.link(fact, { ...end, isPlain: false, error }, near, how);
@@ -368,11 +382,11 @@ export class Trace implements Tracer {
   }
 
   /** The reads that can hold an object, likeliest first: the lists that the vnode is a row of. */
-  #contextOf(spot: Spot, run: Run, own: Read[]): Context {
-    const writer = writerOf(spot);
+  #contextOf(placed: PlacedVNode, run: Run, own: Read[]): Context {
+    const writer = writerOf(placed);
     const lists = isLibrary(writer)
       ? []
-      : writtenBy(writer, spot).slice(1).filter(isLoop).slice(0, MAX_LISTS);
+      : writtenBy(writer, placed).slice(1).filter(isLoop).slice(0, MAX_LISTS);
     const sources = lists.map((list) => {
       const rows = childrenOfVNode(list.vnode).length;
       const reads = this.question.render(list)?.spanOf(list).reads ?? [];
@@ -383,15 +397,15 @@ export class Trace implements Tracer {
     });
     const others = [run, this.question.rendered(writer)].map((each) => each?.seen.reads ?? []);
     return {
-      instance: spot.instance,
+      instance: placed.instance,
       reads: [...sources, own, ...new Set(others), resultsOf(writer)],
     };
   }
 }
 
 /** Whether a template has made a vnode among so many rows that one more render would be slow. */
-function isInLongList(spot: Spot): boolean {
-  const { vnode, parent } = spot;
+function isInLongList(placed: PlacedVNode): boolean {
+  const { vnode, parent } = placed;
   const isLong = isList(vnode) && childrenOfVNode(vnode).length > LONG_LIST;
   return isLong || Boolean(parent && isInLongList(parent));
 }

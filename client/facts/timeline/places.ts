@@ -10,7 +10,7 @@ import type { WatchEntry } from "../../record/watchers.ts";
 import { isCallbackRun, isReply, isRequest } from "./causes.ts";
 import { tagOf } from "../explain/tags.ts";
 import { Mask } from "../../values/mask.ts";
-import { type Spot, spotOfElement, spotOfInstance } from "../../vue/lineage.ts";
+import { type PlacedVNode, vnodeOfElement, vnodeOfInstance } from "../../vue/lineage.ts";
 import { framesAboveRenderer, framesOf, type StackFrame } from "../../source/frames.ts";
 
 /** The scripts in which guards are looked for first. */
@@ -69,8 +69,8 @@ export async function placeOf(entry: Entry): Promise<Place | undefined> {
   if (place) return place;
   const { tag, file } = entry as Problem;
   if (tag) return placeOfTag(tag);
-  const spot = spotBehind(entry);
-  const { author, steps } = spot ? tagOf(spot, new Mask(false)) : {};
+  const placed = vnodeBehind(entry);
+  const { author, steps } = placed ? tagOf(placed, new Mask(false)) : {};
   if (author?.file) return { file: author.file, tag: steps };
   const own = file ?? (/^(watch|hook)$/.test(entry.kind) ? entry.owner?.kind.file : undefined);
   return own && !isThirdParty(own) ? { file: own } : undefined;
@@ -79,13 +79,13 @@ export async function placeOf(entry: Entry): Promise<Place | undefined> {
 /** The server finds a tag's line by its description, for as long as its component lives. */
 function placeOfTag({ file, instance }: NonNullable<Problem["tag"]>): Place {
   const child = instance.deref();
-  const spot = child && spotOfInstance(child);
-  return { file, tag: spot && tagOf(spot, new Mask(false)).steps };
+  const placed = child && vnodeOfInstance(child);
+  return { file, tag: placed && tagOf(placed, new Mask(false)).steps };
 }
 
 /** The element of a hydration mismatch, or the KeepAlive of a hit. */
-function spotBehind(entry: Entry): Spot | undefined {
+function vnodeBehind(entry: Entry): PlacedVNode | undefined {
   const element = (entry as Problem).mismatch?.element?.deref();
   const keeper = (entry as MountEntry).keeper?.instance.deref();
-  return element ? spotOfElement(element) : keeper && spotOfInstance(keeper);
+  return element ? vnodeOfElement(element) : keeper && vnodeOfInstance(keeper);
 }
