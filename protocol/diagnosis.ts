@@ -21,12 +21,9 @@ export interface Untracked {
   holder: "shallow" | "plain" | "variable" | "replaced" | "prop" | "default";
 }
 
-/** A recorded event, as evidence. */
-export type Happening = PlacedEvent;
-
 /** What is known of each kind of fault besides. */
 interface Details {
-  watcherLoops: { turns: number; steps: Happening[] };
+  watcherLoops: { turns: number; steps: PlacedEvent[] };
   redirectLoops: { steps: { at: string; guard: Turner; result: Shown }[] };
   /** Uncaught errors, and the warnings of Vue's that name a fault. */
   problems: {
@@ -54,12 +51,12 @@ interface Details {
     inferred?: boolean;
   };
   /** A watcher that has not run since a write that it seems to be there for. */
-  watchers: { why: "not deep" | "replaced" | "after await"; write: Happening };
+  watchers: { why: "not deep" | "replaced" | "after await"; write: PlacedEvent };
   /** `subject` is the state that was written. It is empty for a request. */
   sideEffects: { by: "render" | "computed" };
-  races: { late: Happening; lost: Happening };
+  races: { late: PlacedEvent; lost: PlacedEvent };
   /** A read that was sent and answered while a change to the same thing was on its way. */
-  overtaken: { change: Happening };
+  overtaken: { change: PlacedEvent };
   /** An emit that had no listener. */
   unhandledEvents: {
     parent?: Component;
@@ -87,17 +84,17 @@ interface Details {
   /** A template ref whose name is also that of some state. */
   overwrittenRefs: { holds: string; declared: Place };
   /** A component that loaded something for one id, and was reused for another. */
-  reused: { by: "route param" | "prop"; before: Shown; now: Shown; loaded: Happening };
+  reused: { by: "route param" | "prop"; before: Shown; now: Shown; loaded: PlacedEvent };
   /** A row that is keyed by position, and whose own state stayed while its item changed. */
   movedRows: { prop: string; value: Shown };
   /** `subject` is the entry of `include`. Without a `name`, that is `""`, and keeps `cached`. */
   keepAlives: { name?: string; cached: string[] };
   /** An object that was meant to be a fresh one, and has been written. */
-  shared: { how: "instances" | "rows" | "default" | "reset"; other?: string; write: Happening };
+  shared: { how: "instances" | "rows" | "default" | "reset"; other?: string; write: PlacedEvent };
   /** `subject` is the component that is gone, and `detail` an event's name or a delay. */
-  leaks: { what: string; detail?: string; runs: number; effect?: Happening };
+  leaks: { what: string; detail?: string; runs: number; effect?: PlacedEvent };
   /** A failed request after which nothing was written that could tell the user. */
-  failures: { reply: Happening };
+  failures: { reply: PlacedEvent };
   /** `culprit` is the component that Vue has warned about. */
   transitions: { why: "endless" | "not done" | "out-in"; culprit?: string };
   /** An element, and what is in its way. */

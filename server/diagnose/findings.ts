@@ -1,9 +1,9 @@
 /** From the page's faults to findings: what was seen, its line, the evidence and the usual fix. */
 import { createHash } from "node:crypto";
 import type { FaultKind, Faults, Observation } from "../../protocol/mod.ts";
+import { eventText } from "../history/events.ts";
 import { where } from "../history/lines.ts";
 import { type Context, type Wording, WORDS } from "./words.ts";
-import { eventText } from "../history/events.ts";
 
 /** One thing that looks wrong. */
 export interface Finding {
@@ -13,7 +13,7 @@ export interface Finding {
   lines: string[];
   /** The same for the same fault after a reload, and another once its file has been edited. */
   key: string;
-  isError: boolean;
+  isError?: boolean;
 }
 
 export async function findingsIn(faults: Faults, context: Context): Promise<Finding[]> {
@@ -22,15 +22,8 @@ export async function findingsIn(faults: Faults, context: Context): Promise<Find
     for (const fault of all) {
       const wording = await WORDS[kind](fault as never, context, faults);
       if (!wording) continue;
-      const lines = linesOf(fault, wording, context);
-      const isError = "about" in fault && (fault.about === "error" || fault.about === "loop");
-      findings.push({
-        kind,
-        subject: fault.subject,
-        lines,
-        key: keyOf(kind, fault, context),
-        isError,
-      });
+      const [lines, key] = [linesOf(fault, wording, context), keyOf(kind, fault, context)];
+      findings.push({ kind, subject: fault.subject, lines, key, isError: wording.isError });
     }
   }
   return findings;
@@ -40,34 +33,21 @@ function linesOf(fault: Observation, wording: Wording, { page: { files } }: Cont
   const { count = 1, component } = fault;
   const { seen, location, evidence = [], fix } = wording;
   const place = fault.place ?? (component?.file ? { file: component.file } : undefined);
-  return [
-    `! ${seen}${count > 1 ? ` (×${count})` : ""}${
-      location ? `  ${location}` : where(place, files)
-    }`,
-    ...evidence.flatMap((each) => {
-      if (!each || typeof each === "string") return each ? `  ${each}` : [];
-      return `  ${"kind" in each ? `${each.kind} ${eventText(each)}` : each.text}${
-        where(each.place, files)
-      }`;
-    }),
-    `  Usual fix: ${fix}.`,
-  ];
+  const at = location ? `  ${location}` : where(place, files);
+  const details = evidence.flatMap((each) => {
+    if (!each || typeof each === "string") return each || [];
+    const text = "kind" in each ? `${each.kind} ${eventText(each)}` : each.text;
+    return text + where(each.place, files);
+  });
+  const head = `! ${seen}${count > 1 ? ` (×${count})` : ""}${at}`;
+  return [head, ...[...details, `Usual fix: ${fix}.`].map((line) => `  ${line}`)];
 }
 
-function keyOf(
-  kind: string,
-  { subject, component, place }: Observation,
-  { files }: Context,
-): string {
-  const text = files.get(component?.file ?? place?.file ?? "")?.text;
+function keyOf(kind: string, fault: Observation, { files }: Context): string {
+  const { component, place } = fault;
   // A component's id, as in `Cart#1ab4.rows`, is another after each load.
-  const parts = [
-    kind,
-    subject.replace(/#\d\w+/, ""),
-    component?.name,
-    place?.file,
-    place?.line,
-    text,
-  ];
+  const subject = fault.subject.replace(/#\d\w+/, "");
+  const text = files.get(component?.file ?? place?.file ?? "")?.text;
+  const parts = [kind, subject, component?.name, place?.file, place?.line, text];
   return createHash("sha1").update(parts.join()).digest("hex").slice(0, 12);
 }

@@ -44,6 +44,12 @@ export async function diagnose(
   const { files, sources } = await readComponents(reported, page.files, workspace);
   const replay = question.replay !== false && !config.readOnly;
   const result = await page.read("diagnose", { ...question, sources, replay });
+  const unread = reported.filter((file) => file.endsWith(".vue") && !files.has(file)).length;
+  if (unread) {
+    result.notes.push(
+      `${unread} of the components' files could not be read, so no stale copy or unused slot was looked for in them.`,
+    );
+  }
   return { ...result, findings: await findingsIn(result.faults, { files, page, workspace }) };
 }
 

@@ -23,9 +23,11 @@ export interface Wording {
   location?: string;
   evidence?: Evidence[];
   fix: string;
+  /** It is an uncaught error, which a run tells by itself. */
+  isError?: boolean;
 }
 
-type Evidence = string | false | undefined | protocol.Happening | {
+type Evidence = string | false | undefined | protocol.PlacedEvent | {
   text: string;
   place?: protocol.Place;
 };
@@ -168,11 +170,8 @@ const problems: Words<"problems"> = ({ about, subject, component, provider }, _,
       'declare and emit the event, or put v-bind="$attrs" on one element',
     ],
   }[about === "loop" ? "error" : about];
-  return {
-    seen,
-    evidence: [provider && `${who(provider)} provides it now, which is too late`],
-    fix,
-  };
+  const evidence = [provider && `${who(provider)} provides it now, which is too late`];
+  return { seen, evidence, fix, isError: about === "error" || about === "loop" };
 };
 
 const OBSTACLE_FIXES = {
@@ -230,10 +229,7 @@ export const WORDS: { [K in protocol.FaultKind]: Words<K> } = {
 
   races: ({ subject, late, lost }) => ({
     seen: `A late reply overwrote a newer value of ${subject}`,
-    evidence: [{ place: late.place, text: `${late.kind} ${eventText(late)} (late)` }, {
-      place: lost.place,
-      text: `${lost.kind} ${eventText(lost)} (newer)`,
-    }],
+    evidence: ["The late reply, and then what it overwrote:", late, lost],
     fix: "abort the earlier request, or ignore a reply that is not to the latest one",
   }),
 

@@ -485,7 +485,7 @@ watch(query, async (asked) => {
     steps: ["a?", "ab"].map((value) => ({ action: "fill", selector: "input", value })),
     finds: [
       /late reply overwrote a newer value of App#_.hits {2}src\/App.vue:5/,
-      /^ {2}\w+ GET \/api\/a\? \(mocked\).*\(late\).*\n.*abbey.*\(newer\)/m,
+      /overwrote:\n {2}reply GET \/api\/a\? \(mocked\).*\n.*abbey/,
     ],
   },
   "a list that is loaded before a deletion has ended": {
