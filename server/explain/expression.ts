@@ -39,7 +39,15 @@ export async function expressionStep(
     explain: (other, attribute, reads, within) =>
       expressionStep(trail, other, attribute, reads, undefined, within),
   };
-  const edges = madeAt(attribute, reads.filter(({ wanted }) => !wanted));
+  const root = parseExpression(code);
+  const uses = usesIn(root);
+  // A value that was read elsewhere can have got here only through a call, a slot or an object.
+  const mayBeCopy = fact.path!.length > 1 ||
+    uses.some(({ call, keys }) => call || slotOf(scope, keys[0]) || loopOf(scope, keys[0]));
+  const seen = reads.filter((edge) =>
+    !edge.wanted && (mayBeCopy || edge.basis !== "inferred" || frameIn(attribute, edge) >= 0)
+  );
+  const edges = madeAt(attribute, seen);
   const namesOf = (edge: Edge) => {
     const frame = edge.frames?.[frameIn(attribute, edge)];
     if (!frame || sourceNames(frame)) return frame ? sourceNames(frame) : "";
@@ -47,7 +55,6 @@ export async function expressionStep(
     const offset = file.offsetAt(frame.line!, frame.column);
     return /^[\w$]*/.exec(file.text.slice(offset, offset + 80))![0];
   };
-  const uses = usesIn(parseExpression(code));
   const isPath = uses.length === 1 && uses[0].code === code.trim();
   if (!isPath && trail.captured.gaps(fact).some(({ reason }) => reason === "long list")) {
     trail.wantLongLists();
@@ -58,12 +65,12 @@ export async function expressionStep(
       leadsTo(namesOf(edge), code) && !isObject(edge.to) ||
       (edge.carries && !namesOf(edge) && uses.length === 1 && !slotOf(scope, keys[0]))
     );
-  // Where one field is followed, or an object is handed on, the other names have no part in it.
+  // Where one field is followed, or an object is handed on, the other reads were left out.
   const isHandedOn = edges.some(({ carries, basis }) =>
     fact.path!.length > 1 || (carries && basis === "observed")
   );
-  const unread = isHandedOn ? [] : uses.filter((use) => !isRead(use));
-  const others = await unreadSteps(expression, unread, edges, isRead);
+  const unread = uses.filter((use) => !isRead(use));
+  const others = await unreadSteps(expression, isHandedOn ? [] : unread, edges, isRead);
 
   // An object that only leads to one of its fields is no input, and nor is the name of a class.
   const isInput = (edge: Edge) =>
@@ -78,11 +85,20 @@ export async function expressionStep(
   const idle = directive === "text" ? new Set<Edge>() : idleInputs(code, value, edges);
   const children = [...await readSteps(expression, attribute, inputs, idle), ...others.steps];
   if (edges.some(isClassName)) {
-    const label = excerpt(classNames.map(({ code }) => code).join(", "));
-    children.push({ label, note: "only the names of classes that the conditions turn on or off" });
+    children.push(
+      ...folded(classNames, "only the names of classes that the conditions turn on or off"),
+    );
+  }
+  if (isHandedOn && uses.length > 1 && !/^(Object|Array)Expression$/.test(root!.type)) {
+    children.push(...folded(unread, "not followed, because only the value that is passed on was"));
   }
   const frozen = ancestry(element).flatMap((each) => directiveOf(each, "once", "memo") ?? []);
   return { ...step, note: frozen[0] && `under v-${frozen[0].directive}`, children };
+}
+
+/** One line for all the names that have the same remark. */
+function folded(uses: Use[], note: string): Step[] {
+  return uses.length ? [{ label: excerpt(uses.map(({ code }) => code).join(", ")), note }] : [];
 }
 
 function isObject({ value = "" }: Fact): boolean {
@@ -191,11 +207,9 @@ async function unreadSteps(
     else if (roots.has(keys[0]) || (argumentOf && isRead(argumentOf))) continue;
     else (hasAllReads && mayBeSkipped && !code.startsWith("$") ? skipped : unseen).push(use);
   }
-  const fold = (uses: Use[], note: string) =>
-    uses.length ? [{ label: excerpt(uses.map(({ code }) => code).join(", ")), note }] : [];
   steps.push(
-    ...fold(skipped, "not evaluated"),
-    ...fold(unseen, "not followed, because no read of it was seen"),
+    ...folded(skipped, "not evaluated"),
+    ...folded(unseen, "not followed, because no read of it was seen"),
   );
   return { steps, followed };
 }

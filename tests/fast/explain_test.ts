@@ -611,6 +611,18 @@ const open = ref(false);\nwindow.calls = 0;\nconst hint = () => (window.calls++,
     why("p", "lang", "n = 2", /twice\(\) \(no read .*App.vue:4/, "$options.lang (not followed"),
   ],
 }, {
+  name: "so does the condition that chooses which object is passed",
+  only: "3.5",
+  app: {
+    "Card.vue": sfc(`defineProps(["plan"]);`, `<p>{{ plan.title }}</p>`),
+    "App.vue": sfc(
+      `${VUE}\nimport Card from "./Card.vue";
+const isPaid = ref(true), pro = ref({ title: "Pro" }), free = ref({ title: "Free" });`,
+      `<Card :plan="isPaid ? pro : free" />`,
+    ),
+  },
+  asks: [why("p", "text", `pro.title = "Pro"`, "isPaid, free (not followed")],
+}, {
   name: "so does every name of a getter",
   only: "3.5",
   app: {
