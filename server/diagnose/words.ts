@@ -6,7 +6,7 @@ import { winningRule } from "../css/mod.ts";
 import type { Page } from "../mcp/page.ts";
 import type { SourceFile } from "../source/source_file.ts";
 import { namesInTemplate } from "./read_once.ts";
-import { eventText, turnerText } from "../history/events.ts";
+import { turnerText } from "../history/events.ts";
 
 /** What a fault is worded with. */
 export interface Context {
