@@ -1,5 +1,5 @@
 /** What a plugin, inside the dev server, tells the page, and what the page makes of it. */
-import type { Place } from "./history.ts";
+import type { Place } from "./places.ts";
 
 /** How a page gets to the bridge. */
 export interface Directions {

@@ -1,8 +1,9 @@
 /** The faults that the page can observe. `server/diagnose` words them. */
 import type { Component, Shown } from "./components.ts";
 import type { NoReplay } from "./evidence.ts";
-import type { Place, PlacedEvent, Turner } from "./history.ts";
+import type { PlacedEvent, Turner } from "./history.ts";
 import type { CssDeclaration } from "./styles.ts";
+import type { Place } from "./places.ts";
 
 /** What is known of every fault. Texts of the page's are masked. */
 export interface Observation {

@@ -1,7 +1,7 @@
 /** What a page shows, in a form that can be held against another version of the app. */
 import type { Shown } from "./components.ts";
-import type { TagStep } from "./evidence.ts";
-import type { EventData, Place } from "./history.ts";
+import type { EventData } from "./history.ts";
+import type { Place, TagStep } from "./places.ts";
 
 /** In CSS pixels, from the top left of the document. */
 export type Rect = [x: number, y: number, width: number, height: number];

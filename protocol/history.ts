@@ -1,15 +1,5 @@
 import type { Shown } from "./components.ts";
-import type { TagStep } from "./evidence.ts";
-
-/** A place in the app's source, as the page's source maps spell it. */
-export interface Place {
-  file: string;
-  line?: number;
-  /** From 0. */
-  column?: number;
-  /** For a tag of a template, what the server finds its line by. */
-  tag?: TagStep[];
-}
+import type { Place } from "./places.ts";
 
 /** The plugin's options that the page obeys. */
 export interface PageOptions {
@@ -86,6 +76,8 @@ export interface WriteData {
   path: string;
   change:
     | { how: "replaced"; before: Shown; after: Shown }
+    /** The setter of a model or a custom ref was given the value, and did not trigger. */
+    | { how: "put off"; before: Shown; after: Shown }
     /** A Set's member, or what a ref held at `triggerRef`. */
     | { how: "added" | "deleted" | "triggered"; value: Shown }
     | ({ how: "fields" } & ChangedFields);
@@ -150,7 +142,14 @@ export type EventData =
   | { kind: "route"; from: string; asked?: string; to: string; stopped?: string; by: Turner[] }
   | { kind: "console"; level: "warn" | "error"; message: string }
   /** `sameContents` says that its source gave a new object that equals the last. */
-  | { kind: "watch"; component?: string; trigger?: string; first: boolean; sameContents: boolean }
+  | {
+    kind: "watch";
+    component?: string;
+    trigger?: string;
+    first: boolean;
+    sameContents: boolean;
+    ofLibrary: boolean;
+  }
   | {
     kind: "mount";
     /** `called` is a tree that a function has made, as it does a toast. */

@@ -1,4 +1,4 @@
-import type { Place } from "./history.ts";
+import type { Place } from "./places.ts";
 
 /** An element as a finding names it. Only its `handle` differs between two loads of a page. */
 export interface Named {

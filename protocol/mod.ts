@@ -26,6 +26,7 @@ export type * from "./evidence.ts";
 export type * from "./history.ts";
 export type * from "./layout.ts";
 export type * from "./picture.ts";
+export type * from "./places.ts";
 export type * from "./ran.ts";
 export type * from "./state.ts";
 export type * from "./steps.ts";

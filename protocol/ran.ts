@@ -1,4 +1,4 @@
-import type { Place } from "./history.ts";
+import type { Place } from "./places.ts";
 
 /** What the server needs of the page, to put V8's coverage and profile into the app's own terms. */
 export interface RanMethods {

@@ -1,5 +1,6 @@
 import type { Component, Shown } from "./components.ts";
-import type { Place, Renders, Timeline } from "./history.ts";
+import type { Renders, Timeline } from "./history.ts";
+import type { Place } from "./places.ts";
 
 /** What is done to one element. */
 export const GESTURES = [

@@ -23,6 +23,8 @@ export interface WriteListener {
   count(target: object, key: unknown, value: unknown): boolean;
   /** `ABSENT` stands for a key or member that is not there. */
   write(target: object, key: unknown, before: unknown, after: unknown): void;
+  /** A custom ref's setter, such as a model's, has returned and was not seen to trigger. */
+  putOff(ref: object): void;
   /** A raw object is being given a ref or a function, as a store is while Pinia builds it. */
   assemble(target: Bag, value: unknown): void;
   /** A setter is about to run. What this returns is called after it. */
@@ -213,7 +215,13 @@ export function wrapRefs(prototype: object, custom: boolean): void {
     if (this.dep) customRefs.set(this.dep, this);
     // A custom ref knows only the value that was last read from it.
     if (!recording.on || !listener.count(this, WHOLE, value)) tell(this, WHOLE, this._value, value);
-    if (!holding) write(this, WHOLE, () => set.call(this, value));
+    if (holding) return;
+    const versionOf = () => (this.dep as Bag | undefined)?.version;
+    const version = versionOf();
+    write(this, WHOLE, () => set.call(this, value));
+    // Only 3.5 counts a ref's triggers. A model, which is iterable, mostly just emits.
+    const isPutOff = version === undefined ? Symbol.iterator in this : version === versionOf();
+    if (isPutOff && recording.on) listener.putOff(this);
   }
   Object.defineProperty(prototype, "value", { ...own, set: custom ? setCustom : setPlain });
 }

@@ -38,7 +38,7 @@ import { watchScripts } from "../source/scripts.ts";
 import { inheritSetters, recordStorage } from "./storage.ts";
 import { followUpdates } from "./updates.ts";
 import { followWatcher } from "./watchers.ts";
-import { countWrite, recordWrite } from "./writes.ts";
+import { countWrite, notePutOff, recordWrite } from "./writes.ts";
 import { patchPromiseChains } from "../patches/http_clients.ts";
 
 const followedRoots = new WeakSet<Instance>();
@@ -73,6 +73,7 @@ function followVue(): void {
   observeWrites({
     count: countWrite,
     write: recordWrite,
+    putOff: notePutOff,
     assemble(target, value) {
       learnFrom(value);
       followStores(target);

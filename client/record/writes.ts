@@ -32,6 +32,8 @@ export interface WriteEntry extends Entry {
   previous?: WeakRef<WriteEntry>;
   actions: readonly ActionEntry[];
   byAgent: boolean;
+  /** It only called a custom ref's setter, which has not taken the value yet. */
+  putOff?: boolean;
   /** Vue's uid of the newest component at the time. One with a higher did not exist yet. */
   newestUid: number;
   /** The first few components that it made render. */
@@ -176,6 +178,12 @@ export function recordWrite(target: object, key: unknown, before: unknown, after
   if (series.entries.push(entry) <= KEPT_PER_PLACE) return;
   writes.drop(series.entries.shift()!);
   series.forgotten = true;
+}
+
+/** Notes that the write just made to a custom ref has changed nothing so far. */
+export function notePutOff(ref: object): void {
+  const last = writesTo(ref, WHOLE)?.last;
+  if (last?.tick === tick.number) last.putOff = true;
 }
 
 function newPlace(target: object, key: unknown): Writes {

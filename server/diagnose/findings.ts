@@ -1,7 +1,7 @@
 /** From the page's faults to findings: what was seen, its line, the evidence and the usual fix. */
 import { createHash } from "node:crypto";
 import type { FaultKind, Faults, Observation } from "../../protocol/mod.ts";
-import { eventText } from "../history/events.ts";
+import { eventText, kindText } from "../history/events.ts";
 import { where } from "../history/lines.ts";
 import { type Context, type Wording, WORDS } from "./words.ts";
 
@@ -36,7 +36,7 @@ function linesOf(fault: Observation, wording: Wording, { page: { files } }: Cont
   const at = location ? `  ${location}` : where(place, files);
   const details = evidence.flatMap((each) => {
     if (!each || typeof each === "string") return each || [];
-    const text = "kind" in each ? `${each.kind} ${eventText(each)}` : each.text;
+    const text = "kind" in each ? `${kindText(each)} ${eventText(each)}` : each.text;
     return text + where(each.place, files);
   });
   const head = `! ${seen}${count > 1 ? ` (×${count})` : ""}${at}`;

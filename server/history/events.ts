@@ -13,6 +13,12 @@ type Data<Kind> = EventData & { kind: Kind };
 
 const MAX_NAMES = 8;
 
+/** The word that an event's line begins with. */
+export function kindText(event: EventData): string {
+  if (event.kind === "mount" && event.what === "unmounted") return "unmount";
+  return event.kind === "message" ? "request" : event.kind;
+}
+
 /** An event in words, without its kind and its place. */
 export function eventText(event: EventData): string {
   switch (event.kind) {
@@ -113,6 +119,10 @@ export function lateText({ request, sentAt, overwrote }: LateReply): string {
 export function changeText({ change, moreItems }: WriteData): string {
   const more = moreItems ? ", and more of its items" : "";
   if (change.how === "replaced") return `${change.before} -> ${change.after}${more}`;
+  if (change.how === "put off") {
+    return `its setter was given ${change.after}, and was not seen to replace ${change.before} ` +
+      "(a bound model changes when its parent renders)";
+  }
   if (change.how === "triggered") return `triggered by hand, and holds ${change.value}`;
   if (change.how !== "fields") return `${change.how} ${change.value}${more}`;
   if (change.fields.length) return `new object, with ${fieldsText(change)}`;
@@ -153,14 +163,22 @@ function actionText({ store, name, args, ending }: Data<"action">): string {
 }
 
 function routeText({ from, asked, to, stopped, by }: Data<"route">): string {
+  if (stopped === "already there" && !asked && from !== to) {
+    // The router compares its `query` objects, and `fullPath` is what the current one once was.
+    const [was, is] = [from, to].map((path) => path.split(/[?&#]/).sort().join());
+    const isChanged = was !== is && from.split("?")[0] === to.split("?")[0];
+    return `${from} -> ${to} was dropped: the router takes it for the current route` +
+      (isChanged ? ", whose query has been changed in place" : "");
+  }
   const unseen = asked || stopped === "blocked" ? "a guard that was not seen" : "";
   return [from, asked, to].filter(Boolean).join(" -> ") + after(" ", stopped) +
     after(" by ", by.map(turnerText).join(", then ") || unseen);
 }
 
-function watchText({ component, trigger, first, sameContents }: Data<"watch">): string {
+function watchText({ component, trigger, first, sameContents, ofLibrary }: Data<"watch">): string {
   const untriggered = first ? "on its first run" : "on a trigger that was not seen";
-  return (component ? `of ${component}, ` : "") +
+  const whose = ofLibrary ? `a library${after(" in ", component)}` : component;
+  return (whose ? `of ${whose}, ` : "") +
     (trigger ? `after ${trigger} changed` : untriggered) +
     (sameContents ? ": its source gave a new object, same contents" : "");
 }
@@ -171,7 +189,7 @@ function mountText({ what, components, shows, include, exclude }: Data<"mount">)
   if (include === '""') props.push("which keeps everything");
   return {
     mounted: names,
-    unmounted: `removed ${names}`,
+    unmounted: names,
     called: `${names}, made by a call${shows ? `, shows ${JSON.stringify(shows)}` : ""}`,
     cached: `${names} was put away by KeepAlive`,
     restored: `${names} came from KeepAlive's cache, and was not set up anew` +

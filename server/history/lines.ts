@@ -1,7 +1,7 @@
 /** The words for what the page has recorded. */
 import type { Place, RenderGroup, Renders, Timeline, TimelineEvent } from "../../protocol/mod.ts";
 import type { PageFiles } from "../source/files.ts";
-import { causeText, eventText, seconds } from "./events.ts";
+import { causeText, eventText, kindText, seconds } from "./events.ts";
 
 const MAX_INDENT = 8;
 
@@ -12,14 +12,14 @@ export function where(place: Place | undefined, files: PageFiles): string {
 
 /** One event as a line. */
 export function eventLine(event: TimelineEvent, files: PageFiles, timed = true): string {
-  const { kind, time, count, until, others, place, depth = 0, because = [] } = event;
+  const { time, count, until, others, place, depth = 0, because = [] } = event;
   const start = (timed ? `${seconds(time)} ` : "") + "  ".repeat(Math.min(depth, MAX_INDENT));
   const loop = event.loops ? " (a loop: what follows leads back to this)" : "";
   const times = others ? `, the last of ${count} that differ` : ` ×${count}`;
   const repeats = count > 1 ? times + (until ? ` until ${seconds(until)}` : "") : "";
   const before = others ? ` (the first: ${others.map(eventText).join("; ")})` : "";
   const causes = because.map((cause) => `  ← ${causeText(cause)}${where(cause.place, files)}`);
-  return `${start}${kind === "message" ? "request" : kind} ${eventText(event)}` +
+  return `${start}${kindText(event)} ${eventText(event)}` +
     `${loop}${repeats}${before}${where(place, files)}${causes.join("")}`;
 }
 

@@ -435,3 +435,42 @@ const search = () => ["a", "ac", "acm", "acme"].forEach((term) => fetch("/api/fi
     asks: [click("#a"), ["vue_timeline", {}, /q=acme.* the last of 4 that differ.*q=a;.*q=acm\)/]],
   },
 ]);
+
+cases([
+  {
+    name: "assigning a bound model is not said to change it",
+    app: {
+      "Dial.vue": `<script setup>const level = defineModel();</script>
+<template><p id="a" @click="level = 2">{{ level }}</p></template>`,
+      "App.vue": `<script setup>
+import { ref } from "vue";
+import Dial from "./Dial.vue";
+const level = ref(1);
+</script>
+<template><Dial v-model="level" /></template>`,
+    },
+    asks: [click("#a"), [
+      "vue_timeline",
+      {},
+      "Dial#_.level: its setter was given 2",
+      "App#_.level: 1 -> 2",
+    ]],
+  },
+  {
+    name: "a navigation that is dropped because the query was changed in place says so",
+    app: {
+      "main.js": `import { createApp } from "vue";
+import { createMemoryHistory, createRouter } from "vue-router";
+import App from "./App.vue";
+const routes = [{ path: "/", component: { render: () => "" } }];
+createApp(App).use(createRouter({ history: createMemoryHistory(), routes })).mount("#app");`,
+      "App.vue": `<template>
+<p id="a" @click="$route.query.page = '2', $router.push({ query: $route.query })" /></template>`,
+    },
+    asks: [
+      ["vue_navigate", { to: "/?page=1" }],
+      click("#a"),
+      ["vue_timeline", {}, /\?page=1 -> \/\?page=2 was dropped: .* changed in place/],
+    ],
+  },
+]);

@@ -20,6 +20,7 @@ import { describeTraffic, showText } from "./describe_request.ts";
 import { actionName, changedFields, describeWrite } from "./describe_write.ts";
 import { placeOf } from "./places.ts";
 import { nameOfProperty } from "./properties.ts";
+import { isAppsWatcher } from "./relevance.ts";
 
 const DESCRIBE: Record<Entry["kind"], (entry: never, view: View) => EventData> = {
   write: describeWrite,
@@ -46,12 +47,16 @@ const DESCRIBE: Record<Entry["kind"], (entry: never, view: View) => EventData> =
     stopped: how || undefined,
     by: turnings.map(({ hook, name }) => ({ hook, name: name && view.text(name, 60) })),
   }),
-  watch: ({ owner, first, trigger, sameContents = false }: WatchEntry, view) => ({
+  watch: (
+    { owner, source: { stack }, first, trigger, sameContents = false }: WatchEntry,
+    view,
+  ) => ({
     kind: "watch",
     component: owner?.kind.name,
     trigger: trigger && view.text(nameOfProperty(trigger), 100),
     first,
     sameContents,
+    ofLibrary: stack === undefined ? owner?.kind.library === true : !isAppsWatcher(stack),
   }),
   input: ({ type, target, caption, byAgent }: InputEntry, view) => ({
     kind: "input",

@@ -72,6 +72,7 @@ function changeOf(write: WriteEntry, last: WriteEntry, view: View): WriteData["c
     return view.show(value, { budget: 70, keys: blind ? ["secret"] : path ?? [property.key] });
   };
   if (before === BY_HAND) return { how: "triggered", value: show(after) };
+  if (last.putOff) return { how: "put off", before: show(before), after: show(after) };
   if (into === "set" && before === ABSENT) return { how: "added", value: show(after) };
   if (into === "set" && after === ABSENT) return { how: "deleted", value: show(before) };
   const isSame = difference?.whole && !difference.fields.length &&

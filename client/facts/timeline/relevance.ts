@@ -18,7 +18,7 @@ export function mattersAlone(entry: Entry): boolean {
       return concernsApp(entry as WriteEntry);
     case "watch": {
       const { first, source: { stack = "" } } = entry as WatchEntry;
-      return !first && (isCalledByApp(stack) || hasCall(stack, /^createWatcher$/));
+      return !first && isAppsWatcher(stack);
     }
     case "input":
       return !(entry as InputEntry).minor;
@@ -30,6 +30,11 @@ export function mattersAlone(entry: Entry): boolean {
     default:
       return true;
   }
+}
+
+/** Whether the app made a watcher: by a call, or by a `watch` option. */
+export function isAppsWatcher(stack: string): boolean {
+  return isCalledByApp(stack) || hasCall(stack, /^createWatcher$/);
 }
 
 function concernsApp(write: WriteEntry): boolean {
