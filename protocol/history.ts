@@ -101,6 +101,8 @@ export interface ProblemData {
   byVue: boolean;
   /** What was thrown, if it is an object with no message. */
   thrown?: Shown;
+  /** The function of a library that threw an error. */
+  thrownIn?: string;
 }
 
 /** A guard, by its hook and its function's name, or the `redirect` of the route with this path. */

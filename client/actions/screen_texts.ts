@@ -14,6 +14,8 @@ const MAX_ELEMENTS = 15_000;
 const MAX_BLOCKS = 5, MAX_TEXTS = 8, MAX_EDITS = 4, MAX_CONTROLS = 4;
 const MAX_LENGTH = 80;
 const VISIBLE = { opacityProperty: true, visibilityProperty: true };
+/** Vue's class for what a transition is bringing in. It may still be transparent. */
+const ENTERING = "[class*=-enter-active]";
 const CONTROL = "input, textarea, select, button, [aria-checked], [aria-disabled]";
 const WORDLESS = /^(checkbox|radio|file|submit|button|reset|image)$/;
 
@@ -41,7 +43,7 @@ export function readScreen(before?: ScreenTexts): ScreenTexts | undefined {
   scopes((element) => {
     const isControl = element.matches(CONTROL);
     const text = element.localName === "textarea" ? "" : ownText(element);
-    if (!(text || isControl) || element.checkVisibility?.(VISIBLE) === false) return;
+    if (!(text || isControl) || !isDrawn(element)) return;
     if (isControl) screen.controls.set(element, stateOf(element));
     if (!text) return;
     screen.texts.set(element, text);
@@ -56,8 +58,18 @@ export function glance(since: ScreenTexts): void {
   const known = new Set(since.texts.values());
   const fresh = [...readScreen(since)?.texts ?? []].filter(([, text]) => !known.has(text));
   for (const [element, text] of fresh.slice(-MAX_TEXTS)) {
-    if (!since.later.has(element) && !unseenBy(element)) since.later.set(element, text);
+    if (!since.later.has(element) && canBeSeen(element)) since.later.set(element, text);
   }
+}
+
+function isDrawn(element: Element): boolean {
+  if (element.checkVisibility?.() === false) return false;
+  return element.checkVisibility?.(VISIBLE) !== false || element.closest(ENTERING) !== null;
+}
+
+/** This takes measuring, so only what is to be told is held to it. */
+function canBeSeen(element: Element): boolean {
+  return !unseenBy(element) || element.closest(ENTERING) !== null;
 }
 
 function ownText(element: Element): string {
@@ -108,9 +120,9 @@ export function changesBetween(
     const edited = new Map(inPlace.length > MAX_EDITS ? [] : inPlace);
     const [left, right] = [olds, news].map((texts) => texts.filter(([it]) => !edited.has(it)));
     const kept = holdersOfKeptTexts(before, after);
-    changes.edited = [...edited].filter(([element]) => !unseenBy(element))
+    changes.edited = [...edited].filter(([element]) => canBeSeen(element))
       .map(([element, text]) => [show(before.texts.get(element)!), show(text)]);
-    changes.shown = blocksOf(without(right, left), kept, show, (element) => !unseenBy(element));
+    changes.shown = blocksOf(without(right, left), kept, show, canBeSeen);
     changes.gone = blocksOf(without(left, right), kept, show, () => true);
   }
   // A text that has only changed again, as a clock's does, has not gone.
@@ -156,7 +168,9 @@ function blocksOf(
   const rest = blocks.splice(MAX_BLOCKS - 3, Math.max(0, blocks.length - MAX_BLOCKS)).flat();
   if (rest.length) blocks[MAX_BLOCKS - 4] = blocks[MAX_BLOCKS - 4].concat(rest);
   return blocks.flatMap((block) => {
-    const first = block.slice(0, 3 * MAX_TEXTS).filter(([element]) => counts(element));
+    // The star of a required field says nothing by itself.
+    const first = block.slice(0, 3 * MAX_TEXTS)
+      .filter(([element, text]) => text !== "*" && counts(element));
     const some = first.slice(0, MAX_TEXTS).map(([, text]) => show(text));
     return some.length ? { texts: some, hasMore: first.length > MAX_TEXTS } : [];
   });
@@ -179,7 +193,7 @@ function controlChanges(
       : old && disabled !== old.disabled
       ? { disabled }
       : undefined;
-    if (!change || unseenBy(control)) continue;
+    if (!change || !canBeSeen(control)) continue;
     if (changes.push({ label: labelFor(control, view), ...change }) === MAX_CONTROLS) break;
   }
   return changes;

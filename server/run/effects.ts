@@ -1,6 +1,7 @@
 /** Words what followed one step, within its share of a reply. */
 import { WEIGHTS } from "../../protocol/history.ts";
 import type { Aftermath, TimelineEvent } from "../../protocol/mod.ts";
+import { MASK } from "../../protocol/secrets/text.ts";
 import { eventText } from "../history/events.ts";
 import { eventLine, renderLines } from "../history/lines.ts";
 import { bytes, countFitting } from "../mcp/budget.ts";
@@ -66,6 +67,26 @@ export function troubleIn(aftermath: Aftermath | undefined): TimelineEvent[] {
     .sort((a, b) => Number(b.kind === "error") - Number(a.kind === "error"));
 }
 
+/** The other sites from which a library could not fetch, by their hosts. */
+export function unreachedHosts(entries: { aftermath?: Aftermath }[]): string[] {
+  const events = entries.flatMap(({ aftermath }) => aftermath?.timeline.events ?? []);
+  return [...new Set(events.flatMap((event) => unreachedHost(event) ?? []))];
+}
+
+/** One line for all of those. */
+export function unreachedLines(hosts: string[]): string[] {
+  const more = hosts.length > 3 ? ", …" : ".";
+  return hosts.length
+    ? [`A library could not fetch from ${hosts.slice(0, 3).join(", ")}${more}`]
+    : [];
+}
+
+function unreachedHost(event: TimelineEvent): string | undefined {
+  const isMinor = (event.kind === "request" || event.kind === "reply") &&
+    event.weight === WEIGHTS.detail;
+  return isMinor ? URL.parse(event.request.url)?.host : undefined;
+}
+
 /** What the server said to a step that sent it something. It may refuse under any status. */
 export function answerIn(aftermath: Aftermath | undefined): TimelineEvent | undefined {
   return aftermath?.timeline.events.findLast((event) =>
@@ -76,13 +97,15 @@ export function answerIn(aftermath: Aftermath | undefined): TimelineEvent | unde
 
 /** An event as a line by itself. A problem's count is of the whole page load, so it is left out. */
 export function loneLine(event: TimelineEvent, files: PageFiles): string {
-  return eventLine({ ...event, count: 1, depth: 0, because: undefined }, files, false);
+  const line = eventLine({ ...event, count: 1, depth: 0, because: undefined }, files, false);
+  return event.kind === "error" && event.thrownIn ? `${line}, thrown in ${event.thrownIn}` : line;
 }
 
 /** What it has in common with its repeats. */
 export function troubleKey(event: TimelineEvent): string {
-  const outcome = "outcome" in event && event.outcome && { outcome: { ...event.outcome, ms: 0 } };
-  return `${event.kind} ${eventText({ ...event, ...outcome })}`;
+  if (!("outcome" in event)) return `${event.kind} ${eventText(event)}`;
+  const { request: { method, url }, outcome } = event;
+  return `${method} ${url.split("?")[0]} ${outcome?.status}`;
 }
 
 function eventsAt(detail: Detail, events: TimelineEvent[]): TimelineEvent[] {
@@ -93,7 +116,7 @@ function eventsAt(detail: Detail, events: TimelineEvent[]): TimelineEvent[] {
     );
   }
   const effects = events.filter((event) =>
-    event.kind !== "input" && (detail !== "story" || isOfStory(event))
+    event.kind !== "input" && !unreachedHost(event) && (detail !== "story" || isOfStory(event))
   );
   // The step's summary has told of the input, and a reply's line repeats all of its GET.
   const isAnswered = (event: TimelineEvent) =>
@@ -108,9 +131,17 @@ function eventsAt(detail: Detail, events: TimelineEvent[]): TimelineEvent[] {
   }));
 }
 
-function isOfStory({ kind, place, weight = 0 }: TimelineEvent): boolean {
-  return kind !== "render" &&
-    (place !== undefined || weight > WEIGHTS.state || !/^(emit|watch|timer|listener)$/.test(kind));
+function isOfStory(event: TimelineEvent): boolean {
+  const { kind, place, weight = 0 } = event;
+  if (kind === "render") return false;
+  if (weight > WEIGHTS.state) return true;
+  // Each request and each navigation reads the token.
+  if (event.kind === "storage") return !event.value?.startsWith(MASK);
+  if (event.kind === "write") {
+    const { change } = event;
+    return change.how !== "fields" || change.fields.length > 0 || !change.whole;
+  }
+  return place !== undefined || !/^(emit|watch|timer|listener)$/.test(kind);
 }
 
 /** The events that are kept, in their order, each below those of its causes that are kept too. */

@@ -3,31 +3,49 @@ import type { TimelineEvent } from "../../protocol/mod.ts";
 import { bytes } from "../mcp/budget.ts";
 import type { PageFiles } from "../source/files.ts";
 import { isSurprise, observationLines } from "./observations.ts";
-import { effectLines, loneLine, openLines, troubleIn, troubleKey } from "./effects.ts";
+import {
+  effectLines,
+  loneLine,
+  openLines,
+  troubleIn,
+  troubleKey,
+  unreachedHosts,
+  unreachedLines,
+} from "./effects.ts";
 import type { Entry } from "./outcome.ts";
 import type { Report } from "./report.ts";
 import { Room } from "./room.ts";
 import { changeLines } from "./screen_texts.ts";
-import { folded, indent, summaryLines } from "./summaries.ts";
+import { folded, indent, type Listed, summaryLines } from "./summaries.ts";
 
 /** What is left of 2,500 bytes after the line that names the tab. */
 const BUDGET = 2350;
 const ALARMS_SHARE = 550, SUMMARIES_SHARE = 600, FINDINGS_SHARE = 550, CHANGES_SHARE = 220;
 /** Less than this holds no line about a step. */
 const LEAST_SHARE = 150;
+const OTHERS_SHARE = 350;
+const MAX_LISTED = 16;
+const OTHERS = "Seen on the way, and perhaps unrelated:";
 
 /**
  * @param headline Which step failed, and why. That step is among the entries only if it was done.
- * @param trail Why the element is as it is.
  */
-export function failureLines(headline: string, trail: string[], report: Report): string[] {
-  const { findings, files, after } = report;
-  const entries = folded(report.entries);
+export function failureLines(headline: string, failed: Entry, report: Report): string[] {
+  const { details: trail = [], findings: onTrail = [] } = failed;
+  const { code = [], findings, files, after } = report;
+  const entries = lastOf(folded(report.entries));
   const room = new Room(BUDGET);
-  room.spend([headline, ...after, "What happened:", "Why:"]);
-  const raised = alarmsOf(entries, files);
+  const unreached = unreachedLines(unreachedHosts(report.entries));
+  room.spend([headline, ...unreached, ...code, ...after, "What happened:", "Why:", OTHERS]);
+  const raised = alarmsOf(report.entries, files);
   const alarms = room.take(raised.lines, ALARMS_SHARE, "… more: see vue_timeline");
-  const found = room.take(findings, FINDINGS_SHARE, "… more findings: call vue_diagnose");
+  const found = room.take(onTrail, FINDINGS_SHARE, "… more findings: call vue_diagnose");
+  // What the steps only passed on their way may have nothing to do with the failure.
+  const others = room.take(
+    findings.filter((each) => !onTrail.includes(each)).map((each) => each.split("\n")[0]),
+    OTHERS_SHARE,
+    "… more: call vue_diagnose",
+  );
   const heads = room.spend(summaryLines(entries, SUMMARIES_SHARE));
 
   // The steps leave the trail half of the rest, and it may use all that they do not.
@@ -37,16 +55,27 @@ export function failureLines(headline: string, trail: string[], report: Report):
   const why = room.take(trail, room.left, "… the rest: call vue_explain");
   const story = entries.flatMap((entry, index) => {
     const lines = below.get(entry) ?? [];
-    return entry.isLate && !lines.length ? [] : [heads[index], ...lines];
+    return entry.isHeading && !lines.length ? [] : [heads[index], ...lines];
   });
   return [
     headline,
     ...alarms,
     ...found,
     ...story.length ? ["What happened:", ...story] : [],
+    ...unreached,
+    ...code,
     ...why.length ? ["Why:", ...why] : [],
+    ...others.length ? [OTHERS, ...others] : [],
     ...after,
   ];
+}
+
+/** The first steps of a long run share a line. */
+function lastOf(entries: Listed[]): Listed[] {
+  const early = entries.slice(0, -MAX_LISTED).filter(({ number }) => number);
+  if (early.length < 2) return entries;
+  const { number } = early.at(-1)!;
+  return [{ from: 1, number, summary: "Done: verbose lists them." }, ...entries.slice(-MAX_LISTED)];
 }
 
 /** What seldom happens in a healthy app: the browser's surprises, errors, and the warnings of a step. */
@@ -96,7 +125,7 @@ function storyOf(
     );
     const effects = effectLines(aftermath, loaded ? "trouble" : "story", room.left, files, raised);
     const all = [...lines, ...room.take(indent(effects)), ...changes, ...open];
-    const isIdle = !all.length && !observations.length && !loaded && !entry.isLate &&
+    const isIdle = !all.length && !observations.length && !loaded && !entry.isHeading &&
       aftermath.timeline.events.every(({ kind }) => kind === "input");
     return isIdle ? indent(["Nothing followed."]) : all;
   };

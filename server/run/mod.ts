@@ -74,10 +74,10 @@ export async function doRun(
   }
   const entries: Entry[] = [];
   const ran = new Ran(own, page, context, { hasLoaded: Boolean(url) || repeats, verbose });
-  const report = async (closing: string[] = []) => {
-    const after = [...await ran.lines(entries.at(-1)), ...closing];
+  const report = async (after: string[] = []) => {
+    const code = await ran.lines(entries.at(-1));
     return runLines(
-      { entries, findings: await runner.findings(), files: page.files, after },
+      { entries, code, findings: await runner.findings(), files: page.files, after },
       { steps: steps.length, verbose, told: runs.told ??= new Set() },
     );
   };

@@ -11,6 +11,8 @@ export interface Outcome {
   isAsExpected?: boolean;
   /** The trail of what is wrong. */
   details?: string[];
+  /** The findings on that trail. */
+  findings?: string[];
   aftermath?: Aftermath;
   observations?: StepObservation[];
   /** The aftermath is of a new page load. */
@@ -23,6 +25,6 @@ export interface Outcome {
 /** An outcome in its run. The page's first load, and what came late, have no number. */
 export interface Entry extends Outcome {
   number?: number;
-  /** It holds what came after the last step, and is left out if that is nothing. */
-  isLate?: boolean;
+  /** Its summary only heads the lines below it, and is left out if there are none. */
+  isHeading?: boolean;
 }

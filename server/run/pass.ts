@@ -2,7 +2,15 @@
 import type { TimelineEvent } from "../../protocol/mod.ts";
 import { PAGE_REPLY_LIMIT } from "../mcp/budget.ts";
 import { isSurprise, observationLines } from "./observations.ts";
-import { answerIn, loneLine, openLines, troubleIn, troubleKey } from "./effects.ts";
+import {
+  answerIn,
+  loneLine,
+  openLines,
+  troubleIn,
+  troubleKey,
+  unreachedHosts,
+  unreachedLines,
+} from "./effects.ts";
 import type { Entry } from "./outcome.ts";
 import type { Report } from "./report.ts";
 import { Room } from "./room.ts";
@@ -17,12 +25,13 @@ const MAX_REMEMBERED = 500;
 
 /** @param told The trouble that this client has been told of. What is told now is added. */
 export function passLines(
-  { entries: all, findings, files, after }: Report,
+  report: Report,
   told: Set<string>,
 ): string[] {
-  const entries = folded(all);
+  const { code = [], findings, files, after } = report;
+  const entries = folded(report.entries);
   const room = new Room(PAGE_REPLY_LIMIT - 300);
-  room.spend(after);
+  room.spend([...code, ...after]);
   const heads = room.spend(summaryLines(entries, room.left - (findings.length ? 400 : 100)));
   const spare = SHORT - (PAGE_REPLY_LIMIT - 300 - room.left);
   const found = room.take(findings, FINDINGS_SHARE, "… more findings: call vue_diagnose");
@@ -39,6 +48,8 @@ export function passLines(
     const surprises = observationLines(entry.observations?.filter(isSurprise) ?? [], files);
     below.set(entry, room.spend([...indent(surprises), ...lines]));
   }
+  const hosts = unreachedHosts(entries).filter((host) => !told.has(host));
+  for (const host of hosts) told.add(host);
   if (told.size > MAX_REMEMBERED) told.clear();
 
   // No expectation has vouched for a step that comes last.
@@ -58,10 +69,12 @@ export function passLines(
   return [
     ...entries.flatMap((entry, index) => {
       const lines = below.get(entry)!;
-      return entry.isLate && !lines.length ? [] : [heads[index], ...lines];
+      return entry.isHeading && !lines.length ? [] : [heads[index], ...lines];
     }),
     ...untold ? [`… ${untold} more errors, warnings or failed requests: see vue_timeline`] : [],
     ...known.length ? [`Again, as told before: ${counted(known)}.`] : [],
+    ...unreachedLines(hosts),
+    ...code,
     ...found,
     ...after,
   ];

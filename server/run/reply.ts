@@ -19,15 +19,16 @@ export function runLines(report: Report, { steps, verbose, told }: Setting): str
   if (!last?.failed) return verbose ? fullLines(report) : passLines(report, told);
   const { number, summary, details = [], aftermath, isMistake } = last;
   const headline = number ? `Step ${number} of ${steps} failed: ${summary}` : summary;
+  const heading = number ? "Before it failed:" : "As it loaded:";
   const entries = [
     ...report.entries.slice(0, -1),
-    ...aftermath ? [{ ...last, summary: number ? "Failed." : "Loaded.", details: [] }] : [],
+    ...aftermath ? [{ ...last, summary: heading, isHeading: true, details: [] }] : [],
   ];
   const listed = { ...report, entries: [{ summary: headline, failed: true, details }, ...entries] };
   if (verbose) return fullLines(listed);
   // The app's story would not help to mend a selector.
   if (isMistake) return passLines(listed, told);
-  return failureLines(headline, details, { ...report, entries });
+  return failureLines(headline, last, { ...report, entries });
 }
 
 /** The reply of a lone step. */

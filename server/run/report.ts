@@ -20,6 +20,8 @@ const CHANGES_SHARE = 400;
 /** What a reply about steps is made from. */
 export interface Report {
   entries: Entry[];
+  /** What code the steps ran, and why one was slow. */
+  code?: string[];
   findings: string[];
   files: PageFiles;
   /** The lines that end it. */
@@ -30,9 +32,10 @@ export interface Report {
  * Every summary, then findings and the cause of a failure, and as many of the effects as still fit.
  * @param isAlone For a lone step, which has a larger share.
  */
-export function fullLines({ entries, findings, files, after }: Report, isAlone = false): string[] {
+export function fullLines(report: Report, isAlone = false): string[] {
+  const { entries, code = [], findings, files, after } = report;
   const room = new Room(BUDGET);
-  room.spend(after);
+  room.spend([...code, ...after]);
   const cause = entries.flatMap(({ details = [] }) => details);
   const heads = room.spend(summaryLines(entries, room.left - (cause.length ? CAUSE_SHARE : 0)));
   const found = room.take(findings, room.left * 0.6, "… more findings: call vue_diagnose");
@@ -57,14 +60,15 @@ export function fullLines({ entries, findings, files, after }: Report, isAlone =
     ]);
     const detail = loaded ? "trouble" : rank > 0 ? "gist" : "all";
     const lines = [...first, ...effectLines(aftermath!, detail, own.left, files), ...last];
-    if (!lines.length && !loaded && !entry.isLate) lines.push(nothingAfter(entry, isAlone));
+    if (!lines.length && !loaded && !entry.isHeading) lines.push(nothingAfter(entry, isAlone));
     return [entry, room.take(indent(lines))];
   }));
   return [
     ...entries.flatMap((entry, index) => {
       const lines = below.get(entry) ?? [];
-      return entry.isLate && !lines.length ? [] : [heads[index], ...lines];
+      return entry.isHeading && !lines.length ? [] : [heads[index], ...lines];
     }),
+    ...code,
     ...details,
     ...found,
     ...after,

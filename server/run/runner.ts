@@ -27,13 +27,11 @@ export class Runner {
   #unfinished?: string;
   /** The start of the steps that have not been diagnosed. */
   #begun?: string;
-  /** What the step that failed was about. */
-  #about: RunQuestion["about"];
   #hasLeftOpen = false;
   #hasFailed = false;
   /** The tab is frozen or gone. */
   #isLost = false;
-  #findings = new Set<string>();
+  #findings: string[] = [];
 
   private constructor(
     private readonly page: Page,
@@ -97,17 +95,23 @@ export class Runner {
     // The steps are done, and their report must not be lost to a wait that runs out of time.
     const aftermath = await this.page
       .read("aftermath", { since: this.#cursor!, begun: this.#unfinished }).catch(() => undefined);
-    return aftermath ? [{ summary: "Afterwards:", aftermath, isLate: true }] : [];
+    return aftermath ? [{ summary: "Afterwards:", aftermath, isHeading: true }] : [];
   }
 
   /** What looks wrong on the way of the steps so far. An error is in their effects already. */
   async findings(): Promise<string[]> {
-    const question = { since: this.#begun, failed: this.#hasFailed, about: this.#about };
-    this.#begun = this.#about = undefined;
-    for (const each of await findingsOfRun(question, this.page, this.context)) {
-      this.#findings.add(each);
-    }
+    const since = this.#begun;
+    this.#begun = undefined;
+    await this.#diagnose({ since, failed: this.#hasFailed });
     return [...this.#findings];
+  }
+
+  /** Gives those that are new. One that was told before comes as its first line. */
+  async #diagnose(question: RunQuestion): Promise<string[]> {
+    const found = await findingsOfRun(question, this.page, this.context);
+    const fresh = found.filter((each) => !this.#findings.some((known) => known.startsWith(each)));
+    this.#findings.push(...fresh);
+    return fresh;
   }
 
   /** A step may type a password that a file has shown as a placeholder, but never a placeholder. */
@@ -187,8 +191,8 @@ export class Runner {
       target = await ask();
     }
     if (!("reason" in target)) return target;
-    const details = await this.#explain(target, params.selector ?? "");
-    return { summary: target.reason, failed: true, details, isMistake: target.isAmbiguous };
+    const why = await this.#explain(target, params.selector ?? "");
+    return { summary: target.reason, failed: true, ...why, isMistake: target.isAmbiguous };
   }
 
   async #act(step: Step, next?: Next, label?: string): Promise<Outcome> {
@@ -205,19 +209,21 @@ export class Runner {
     return isNewLoad ? { ...outcome, ...await this.arrive(outcome.summary, next) } : outcome;
   }
 
-  async #explain({ about, style }: Refusal, selector: string): Promise<string[]> {
+  async #explain({ about, style }: Refusal, selector: string): Promise<Partial<Outcome>> {
     const { page, context } = this;
     const missing = selector.includes(">>") ? null : NAMED.exec(selector.trim());
     const question = about !== "missing"
       ? about
       : missing && { missing: missing.slice(1).find(Boolean)! };
-    this.#about = question ?? undefined;
     // The refusal stands by itself where its cause cannot be found.
     const answers = await Promise.allSettled([
       style && winningRule(page, context.workspace, style.selector, style.property),
       question &&
       import("../explain/mod.ts").then((mod) => mod.explain(question, page, context)),
     ]);
-    return answers.flatMap((answer) => answer.status === "fulfilled" && answer.value || []);
+    return {
+      details: answers.flatMap((answer) => answer.status === "fulfilled" && answer.value || []),
+      findings: question ? await this.#diagnose({ about: question, failed: true }) : [],
+    };
   }
 }

@@ -4,8 +4,11 @@ import type { Entry } from "./outcome.ts";
 
 const SHORTEST = 30;
 
+/** An entry that may stand for several steps, from this one up to its `number`. */
+export type Listed = Entry & { from?: number };
+
 /** Expectations that were met one after another share an entry. */
-export function folded(entries: Entry[]): (Entry & { from?: number })[] {
+export function folded(entries: Entry[]): Listed[] {
   return entries.flatMap((entry, index) => {
     if (!entry.isAsExpected) return entry;
     if (entries[index + 1]?.isAsExpected) return [];
@@ -15,7 +18,7 @@ export function folded(entries: Entry[]): (Entry & { from?: number })[] {
 }
 
 /** A line for each entry. Where they are too long, the longest give way, but never a failure. */
-export function summaryLines(entries: (Entry & { from?: number })[], budget: number): string[] {
+export function summaryLines(entries: Listed[], budget: number): string[] {
   for (let most = budget;; most = Math.floor(most * 0.9)) {
     const lines = entries.map(({ number, from = number, summary, failed }) => {
       const prefix = number ? `${from === number ? "" : `${from}-`}${number}. ` : "";

@@ -1,4 +1,5 @@
 /** Each kind of entry as the data that the server words. All of the app's goes through the view. */
+import { framesOf } from "../../source/frames.ts";
 import type { EventData, PlacedEvent } from "../../../protocol/mod.ts";
 import type { ActionEntry } from "../../record/actions.ts";
 import type { CallbackRun } from "../../record/callbacks.ts";
@@ -87,7 +88,12 @@ export async function placedEvent(entry: Entry, view: View): Promise<PlacedEvent
 function describeProblem(problem: Problem, view: View): EventData {
   const { kind, component, byVue = false } = problem;
   const thrown = problem.thrown ? view.show(problem.thrown) : undefined;
-  return { kind, message: maskedMessage(problem, view), component, byVue, thrown };
+  const top = framesOf(kind === "error" ? problem.stack : undefined).find(({ line }) => line);
+  const script = top?.url.split("?")[0].split("/").at(-1);
+  const thrownIn = top?.owner === "library" && top.name
+    ? view.text(`${top.name}() of ${script}`, 100)
+    : undefined;
+  return { kind, message: maskedMessage(problem, view), component, byVue, thrown, thrownIn };
 }
 
 function describeStorage({ area, method, key, value, before, same }: StorageEntry, view: View) {

@@ -1,8 +1,10 @@
 /** What each line is worth to someone who has just acted, and wants to know what came of it. */
 import { WEIGHTS } from "../../../protocol/history.ts";
+import { isLoopbackHost } from "../../../protocol/mod.ts";
 import type { ConsoleEntry } from "../../record/console.ts";
 import type { Entry } from "../../record/log.ts";
 import type { MountEntry } from "../../record/mounts.ts";
+import type { RequestEntry } from "../../record/requests.ts";
 import type { Navigation } from "../../record/routes.ts";
 import type { StorageEntry } from "../../record/storage.ts";
 import type { WriteEntry } from "../../record/writes.ts";
@@ -41,6 +43,9 @@ export function weigh(lines: Line[]): Map<Line, number> {
 function weightOf(entry: Entry): number {
   if (isRequest(entry) || isReply(entry)) {
     const { status = 0, failure } = (isRequest(entry) ? entry.reply : entry) ?? {};
+    if (failure !== undefined && isLibrarysDownload(isRequest(entry) ? entry : entry.request)) {
+      return detail;
+    }
     return status >= 400 || failure !== undefined ? trouble : outside;
   }
   if (isCallbackRun(entry)) return entry.late ? trouble : state;
@@ -67,6 +72,13 @@ function weightOf(entry: Entry): number {
     default:
       return state;
   }
+}
+
+/** Icons and fonts that a library fetches from another site fail by the dozen on a machine that is offline. */
+function isLibrarysDownload({ method, url, stack }: RequestEntry): boolean {
+  const host = URL.parse(url)?.hostname ?? location.hostname;
+  return method === "GET" && host !== location.hostname && !isLoopbackHost(host) &&
+    stack !== undefined && !appFrames(stack).length;
 }
 
 /** Whether a write only gives a new component its first values, and brings no data. */
