@@ -127,10 +127,13 @@ async function readSteps(
   }
   // A library's own value has no step, and the props of its slots are often such.
   for (const edge of groups.get("") ?? []) {
-    const label = sourceNames(edge.frames?.[0] ?? { file: "" });
+    const [frame = { file: "", code: "" }] = edge.frames ?? [];
+    const isCall = frame.code?.endsWith("()");
+    const label = sourceNames(frame) && `${sourceNames(frame)}${isCall ? "()" : ""}`;
     if (!label || !isInternal(edge.to) || steps.some((step) => step.label === label)) continue;
     if (edge.to.kind === "binding" || (await trail.follow([edge], author, idle)).length) continue;
-    steps.push({ label, value: edge.to.value, note: "a library's own value" });
+    if (isCall) steps.push({ label, note: "not followed, because it reads a library's own state" });
+    else steps.push({ label, value: edge.to.value, note: "a library's own value" });
   }
   return steps;
 }

@@ -92,6 +92,14 @@ export const List = { setup: (_, { slots }) => () =>
     "cannot tell which",
   ]],
 }, {
+  name: "a kit's function is not given the value that it has read",
+  app: withKit(
+    `const words = reactive({ yes: "Certainly" });\nexport const say = (key) => words[key];`,
+    "",
+    `<b>{{ say("yes") }}</b>`,
+  ),
+  asks: [whyText("b", "say() (not followed", { not: "say =" })],
+}, {
   name: "an element that is there because of a switch",
   app: withKit(
     `const Cross = { render: () => h("i", { class: "cross" }) };
