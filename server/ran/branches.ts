@@ -3,7 +3,7 @@ import { bare, childrenOf, type Node } from "../source/source_file.ts";
 import type { RanFunction } from "./functions.ts";
 import { asCall, isFunction } from "./syntax.ts";
 
-/** One thing that a function did, or left out, in every one of its calls. */
+/** One thing that a function did, or left out. */
 export interface Branch {
   node: Node;
   text: string;
@@ -16,7 +16,7 @@ export type Quote = (node: Node, most?: number) => string;
 /** A function that stopped early says most, then a guard that let it through, then any other choice. */
 export const WEIGHTS = { stopped: 4, unguarded: 3, skipped: 2, chosen: 1 } as const;
 
-/** The branches of a function that always went one way, the most telling and latest first. */
+/** The branches of a function that always went one way or ended it, the most telling and latest first. */
 export function branchesOf({ counts }: RanFunction, quote: Quote): Branch[] {
   const ran = [...counts].flatMap(([node, count]) => count ? node : []);
   const has = (node?: Node | null) => {
@@ -41,9 +41,12 @@ export function branchesOf({ counts }: RanFunction, quote: Quote): Branch[] {
       return told(weight, `${condition} was ${taken === yes}, so ${result}`);
     }
     const exit = exitOf(yes);
-    // It may have been false in another call.
-    if (exit && counts.get(exit) === counts.get(node)) {
-      return told(WEIGHTS.stopped, `${condition} was true, so it left by \`${quote(exit, 40)}\``);
+    if (exit && counts.get(exit)) {
+      const [left, reached] = [counts.get(exit)!, counts.get(node)!];
+      const how = `so it left by \`${quote(exit, 40)}\``;
+      return left === reached
+        ? told(WEIGHTS.stopped, `${condition} was true, ${how}`)
+        : told(WEIGHTS.skipped, `${left} of ${reached} times ${condition} was true, ${how}`);
     }
     if (has(yes) !== false) return [];
     const text = `\`${quote(exit ?? firstOf(yes), 40)}\` was not taken, under ${condition}`;

@@ -48,10 +48,20 @@ export function functionName({ file, node }: SourceFunction): FunctionName {
   };
 }
 
+/** The names of the functions and methods that some code calls. */
+export function namesCalledIn(root: Node): string[] {
+  return descendantsOf(root).flatMap((node) => {
+    const callee = asCall(node)?.callee;
+    return nameOf(callee && "property" in callee ? callee.property : callee) ?? [];
+  });
+}
+
 /** Whether it only sets a component up or renders it, as it does whatever a step was about. */
 export function isRendering(fn: SourceFunction): boolean {
   const { own = "", passedTo = "" } = functionName(fn);
-  if (/^(setup|data|render|use[A-Z]\w*)$/.test(own) || /^define[A-Z]/.test(passedTo)) return true;
+  if (/^(setup|data|render|use[A-Z]\w*)$/.test(own) || /^define(Component|Store)$/.test(passedTo)) {
+    return true;
+  }
   const { body } = fn.node as Node & { body: Node };
   const last = body.type === "BlockStatement" ? body.body.at(-1) : body;
   const result = last?.type === "ReturnStatement"
@@ -72,6 +82,10 @@ function isMarkup(node: Node): boolean {
 /** Whether it does something, where a getter or a formatter only gives a value. */
 export function hasEffects(fn: SourceFunction): boolean {
   const { passedTo = "" } = functionName(fn);
+  // A router's guard acts by what it returns.
+  if (/^(before(Each|Resolve)|onBeforeRoute\w+|defineNuxtRouteMiddleware)$/.test(passedTo)) {
+    return true;
+  }
   if (/^(computed|map|filter|find\w*|some|every|sort|reduce)$/.test(passedTo)) return false;
   return descendantsOf(fn.node).some(({ type }) =>
     /^(ExpressionStatement|(Await|Assignment|Update)Expression)$/.test(type)

@@ -11,7 +11,7 @@ import { Sources } from "../source/sources.ts";
 import { type Branch, branchesOf, callsOf, type Quote, WEIGHTS } from "./branches.ts";
 import { findFunctions, type Found, type RanFunction } from "./functions.ts";
 import type { DoneStep, Period } from "./period.ts";
-import { functionName, hasEffects, isRendering } from "./syntax.ts";
+import { functionName, hasEffects, isRendering, namesCalledIn } from "./syntax.ts";
 
 const BUDGET = 600;
 /** Reading a script takes its text, its map and two parses. */
@@ -127,18 +127,18 @@ function functionItems(period: Read, near: Set<string>, files: PageFiles): Item[
     return { fn, branches, calls, isNear: near.has(files.location(fn.file.path)) };
   });
   const calledNearby = new Set(
-    told.flatMap(({ calls, isNear }) => isNear ? calls.map((it) => it.split(".").at(-1)) : []),
+    told.filter(({ isNear }) => isNear).flatMap(({ fn }) => namesCalledIn(fn.node)),
   );
   return told.flatMap(({ fn, branches, calls, isNear }) => {
     const acts = hasEffects(fn);
     const { own, passedTo } = functionName(fn);
+    const nearness = isNear ? 5 : own && calledNearby.has(own) ? 4 : 0;
     // One that only gives a value counts near the step, by a branch or by what it calls by name.
-    const isTelling = acts
-      ? branches.length || calls.length || own
-      : isNear && fn.calls <= FEW_CALLS && (branches.length || (own && !passedTo && calls.length));
+    const isTelling = acts ? branches.length || calls.length || own : nearness &&
+      fn.calls <= FEW_CALLS && (branches.length || (isNear && own && !passedTo && calls.length));
     if (!isTelling || fn.calls > MANY_CALLS) return [];
-    const score = (isNear ? 5 : calledNearby.has(own) ? 4 : 0) + (acts ? 3 : 0) +
-      (branches[0]?.weight ?? 0) - (fn.calls > FEW_CALLS ? 5 : 0);
+    const score = nearness + (acts ? 3 : 0) + (branches[0]?.weight ?? 0) -
+      (fn.calls > FEW_CALLS ? 5 : 0);
     const name = own ? `\`${own}\`` : passedTo ? `a callback of \`${passedTo}\`` : "a function";
     return { period, score, lines: functionLines(name, fn, branches, calls, files) };
   });

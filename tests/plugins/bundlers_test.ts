@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { launchBrowser } from "../../scripts/toolchain.ts";
-import { freePort } from "../support/mcp.ts";
+import { ensureBrowser, launchBrowser } from "../../scripts/toolchain.ts";
+import { freePort, startServer } from "../support/mcp.ts";
 import { checkEssentials, createProject, openProject } from "./projects.ts";
 
 Deno.test("each bundler's dev server", async (t) => {
@@ -21,6 +21,27 @@ Deno.test("each bundler's dev server", async (t) => {
       assert.equal(await app.page.evaluate(() => globalThis.edition), "second");
     });
   }
+});
+
+Deno.test("what ran, in webpack's evaluated modules whose maps have no columns", async () => {
+  const App = `<script setup>
+function buy() {
+  if (!location.hash) return;
+  document.title = "Bought";
+}
+</script>
+<template><button @click="buy">Buy</button></template>`;
+  const extra = 'devtool: "eval-cheap-module-source-map",';
+  using project = createProject("webpack", { extra, files: { "src/App.vue": App } });
+  const port = freePort();
+  await using dev = await project.serve(port);
+  const env = { VUESONDE_BROWSER: await ensureBrowser() };
+  await using mcp = await startServer({ root: project.root, port, args: ["--allow-browser"], env });
+  const steps = [{ action: "click", selector: "button" }];
+  assert.match(
+    await mcp.ok("vue_run", { url: dev.url, steps, verbose: true }),
+    /`buy` ran {2}src\/App.vue:2\n +line 3: `!location.hash` was true, so it left by `return`/,
+  );
 });
 
 Deno.test("a build holds no trace of us", async (t) => {
