@@ -1,4 +1,4 @@
-/** The questions of docs/recipes.md, on the shop. Each is answered whole, within a budget. */
+/** Five common questions, on the shop. Each is answered whole, within a budget. */
 import assert from "node:assert/strict";
 import { openApp } from "../support/app.ts";
 import { REPO } from "../support/mcp.ts";
