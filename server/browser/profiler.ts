@@ -2,8 +2,8 @@
 import type { CDPSession } from "playwright-core";
 import { type ScriptCounts, startCounting, takeCounts } from "./counts.ts";
 
-/** Fine enough to find a function that took a third of 100 ms. */
-const SAMPLE_MICROSECONDS = 4000;
+/** Fine enough to find a function that took a quarter of 100 ms. */
+const SAMPLE_MICROSECONDS = 6000;
 /** Samples pile up, so they are not taken of a tab that nobody uses. */
 const IDLE_MS = 120_000;
 
@@ -52,7 +52,7 @@ export class Profiler {
     if (this.#debugger) await session.send("Debugger.disable");
     this.#debugger = undefined;
     this.#scripts.clear();
-    this.keepSampling();
+    if (this.#idle !== undefined) await this.#stopSampling().catch(() => {});
   }
 
   /** What has run since the last call, or since the page loaded. */
@@ -83,24 +83,25 @@ export class Profiler {
     return { time: ms("Timestamp"), cpu: ms("ThreadTime") };
   }
 
-  /** To start sampling, V8 walks its whole heap. So it goes on from one run to the next. */
-  keepSampling(): void {
-    const send = (method: "Profiler.start" | "Profiler.stop") =>
-      this.session.send(method).catch(() => {}); // The tab may have closed.
-    if (this.#idle === undefined) send("Profiler.start");
+  /** To start sampling, V8 walks its whole heap. So it goes on until it is read, or the page goes. */
+  async keepSampling(): Promise<void> {
+    const isOn = this.#idle !== undefined;
     clearTimeout(this.#idle);
-    this.#idle = Number(setTimeout(() => {
-      this.#idle = undefined;
-      send("Profiler.stop");
-    }, IDLE_MS));
+    // The tab may have closed by then.
+    this.#idle = Number(setTimeout(() => this.#stopSampling().catch(() => {}), IDLE_MS));
     Deno.unrefTimer(this.#idle);
+    if (!isOn) await this.session.send("Profiler.start");
+  }
+
+  #stopSampling() {
+    clearTimeout(this.#idle);
+    this.#idle = undefined;
+    return this.session.send("Profiler.stop");
   }
 
   /** Ends the sampling, and gives the samples in which the page was at work. */
   async samples(): Promise<Sample[]> {
-    clearTimeout(this.#idle);
-    this.#idle = undefined;
-    const { profile } = await this.session.send("Profiler.stop");
+    const { profile } = await this.#stopSampling();
     const { nodes, startTime, samples = [], timeDeltas = [] } = profile;
     // A node comes before its children.
     const stacks = new Map<number, CallFrame[]>();

@@ -38,7 +38,6 @@ export class Ran {
     private readonly options: { hasLoaded?: boolean; verbose?: boolean },
   ) {
     this.#profiler = own?.profiler;
-    this.#profiler?.keepSampling();
     if (options.hasLoaded) this.#from = 0;
   }
 
@@ -54,6 +53,8 @@ export class Ran {
       if (counts && this.#from) this.#periods.push({ from: this.#from, counts });
       this.#from = number;
     }
+    // The start takes time of its own, which is not the step's.
+    if (acts) await this.#within(ANSWER_MS, this.#profiler?.keepSampling());
     const start = acts ? this.#clock() : undefined;
     const { load } = this.page.tab;
     const outcome = await work();
@@ -97,8 +98,6 @@ export class Ran {
     if (!samples) return [];
     const { whySlow } = await import("./why_slow.ts");
     const lines = await this.#within(READING_MS, whySlow(slow, samples, this.page));
-    // The page starts again while the model reads this reply.
-    profiler.keepSampling();
     return lines ?? [];
   }
 

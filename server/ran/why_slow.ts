@@ -8,8 +8,8 @@ import { type DoneStep, SLOW_MS } from "./period.ts";
 
 /** From here on a step is told of even if nothing stands out in it. */
 const VERY_SLOW_MS = 1000;
-/** What a function, or the renders of one component, must have taken of the time to be named. */
-const LARGE_SHARE = 0.3;
+/** What a function must have taken of the time to be named. */
+const LARGE_SHARE = 0.25;
 const MANY_RENDERS = 100;
 const MAX_FRAMES = 1000;
 

@@ -1,4 +1,4 @@
-/** What `vue_renders`, `vue_route` and `vue_page` choose to list. */
+/** What `vue_renders`, `vue_route`, `vue_page` and `vue_run` choose to list. */
 import { cases, clicking, showing } from "../support/fast.ts";
 
 const KIT = `import { h, ref } from "vue";
@@ -19,6 +19,8 @@ const routes = Array.from({ length: 70 }, (_, n) => ({
   meta: { title: "The page with the number " + n, order: n },
 }));
 createApp(App).use(createRouter({ history: createWebHistory(), routes })).mount("#app");`;
+
+const PRESS = { action: "press", value: "Escape" };
 
 cases([{
   name: "the renders of the app's slots are the app's, however deep in a kit",
@@ -57,4 +59,11 @@ const n = ref(0);</script>
   <ul><li v-for="n in 90" :key="n">row {{ n }}</li></ul>
 </template>`,
   asks: [["vue_page", {}, /^[^…]*"row 60"\n {2}… 30 more like these[^…]*$/, { not: "icon" }]],
+}, {
+  name: "a run in a person's tab says in one line that it cannot list what ran",
+  app: "<template><p>Home</p></template>",
+  asks: [
+    ["vue_run", { steps: [PRESS], verbose: true }, /\nWhich code ran.* only in our own browser\.$/],
+    ["vue_run", { steps: [PRESS] }, { not: "Which code ran" }],
+  ],
 }]);
