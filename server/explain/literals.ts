@@ -1,7 +1,7 @@
 /** Finds the literal that a value was written as. A row may have moved, so it is known by its fields. */
 import type { Fact } from "../../protocol/mod.ts";
 import type { Key } from "../../protocol/paths.ts";
-import { bare, descendantsOf, nameOf, type Node, type SourceFile } from "../source/source_file.ts";
+import { bare, descendantsOf, nameOf, type Node } from "../source/source_file.ts";
 
 /** A literal, and how many other fields of its object agree with the page. */
 export interface Literal {
