@@ -1,50 +1,30 @@
 /** A lint plugin that holds the layers of docs/architecture.md apart. */
-import { dirname, join, relative } from "node:path";
+import { dirname, isAbsolute, join, relative } from "node:path";
+import { Imports } from "./circles.ts";
+import { objection } from "./layers.ts";
 
-const repo = join(import.meta.dirname!, "..");
+const repo = join(import.meta.dirname!, "../..");
 
-/** What the files under each path may import. The first match decides. */
-const LAYERS: [from: RegExp, allowed: RegExp, reason: string][] = [
-  [/^client\/libraries\//, /^(?!client\/)/, "it is bundled alone, and would get a second copy"],
-  [
-    /^client\//,
-    /^(client\/|protocol\/|@jridgewell\/trace-mapping$|error-stack-parser-es\/|dom-accessibility-api$|fastest-levenshtein$|tabbable$|@vue\/shared$)/,
-    "the page gets only its own files, the protocol and a few small packages",
-  ],
-  [
-    /^plugins\//,
-    /^(node:|plugins\/|protocol\/|server\/bridge\/\w+\.gen)/,
-    "plugins run in the user's Node, with no packages",
-  ],
-  [
-    /^editor\//,
-    /^(?!server\/|client\/|plugins\/|@modelcontextprotocol)/,
-    "the editor knows nothing of MCP or the browser",
-  ],
-  [/^protocol\//, /^protocol\//, "the browser, Node and Deno share the protocol"],
-  [
-    /^server\/bridge\//,
-    /^(node:|protocol\/|server\/(bridge\/|version))/,
-    "a page must have no road to a file",
-  ],
-  [/^server\/mcp\/sdk\.ts/, /^/, ""],
-  [
-    /^server\/tools\/(?!mod)/,
-    /^(?!server\/tools\/|server\/bridge\/|editor\/(?!mod)|@modelcontextprotocol)/,
-    "a tool uses neither another tool nor a layer's insides",
-  ],
-  [
-    /^server\//,
-    /^(?!client\/|editor\/(?!mod)|@modelcontextprotocol)/,
-    "only server/mcp/sdk.ts knows the SDK, and the editor is used through its mod.ts",
-  ],
-];
+const SOURCE = /^(client|server|editor|plugins|protocol)\//;
 
 const PRIVATE_FIELD =
   /^(__v|__file$|__name$|__hmrId$|_(vnode|instance|rawValue|value|s|p)$|subTree$|setupState$|appContext$)/;
 
-function pathOf(context: Deno.lint.RuleContext): string {
-  return relative(repo, context.filename).replaceAll("\\", "/");
+function inRepo(path: string): string {
+  return relative(repo, path).replaceAll("\\", "/");
+}
+
+/** Visits what a file imports when it loads: a file by its whole path, or a package by its name. */
+function eachImport(
+  { filename }: Deno.lint.RuleContext,
+  visit: (target: string, node: Deno.lint.Node) => void,
+) {
+  const check = ({ source }: { source: Deno.lint.Node | null }) => {
+    if (source?.type !== "Literal") return;
+    const specifier = String(source.value);
+    visit(specifier.startsWith(".") ? join(dirname(filename), specifier) : specifier, source);
+  };
+  return { ImportDeclaration: check, ExportAllDeclaration: check, ExportNamedDeclaration: check };
 }
 
 const plugin: Deno.lint.Plugin = {
@@ -52,28 +32,34 @@ const plugin: Deno.lint.Plugin = {
   rules: {
     "layers": {
       create(context) {
-        const file = pathOf(context);
-        const [, allowed, reason] = LAYERS.find(([from]) => from.test(file)) ?? [];
-        const check = ({ source }: { source: Deno.lint.Node | null }) => {
-          if (!allowed || source?.type !== "Literal") return;
-          const specifier = String(source.value);
-          const target = specifier.startsWith(".")
-            ? join(dirname(file), specifier).replaceAll("\\", "/")
-            : specifier;
-          if (allowed.test(target)) return;
-          context.report({ node: source, message: `${file} may not import ${target}: ${reason}.` });
-        };
-        return {
-          ImportDeclaration: check,
-          ImportExpression: check,
-          ExportAllDeclaration: check,
-          ExportNamedDeclaration: check,
-        };
+        const file = inRepo(context.filename);
+        const visitors = eachImport(context, (whole, node) => {
+          const target = isAbsolute(whole) ? inRepo(whole) : whole;
+          const reason = objection(file, target);
+          if (reason) {
+            context.report({ node, message: `${file} may not import ${target}: ${reason}.` });
+          }
+        });
+        return { ...visitors, ImportExpression: visitors.ImportDeclaration };
+      },
+    },
+    "no-circles": {
+      create(context) {
+        if (!SOURCE.test(inRepo(context.filename))) return {};
+        const imports = new Imports();
+        return eachImport(context, (target, node) => {
+          const chain = isAbsolute(target) && imports.chain(target, context.filename);
+          if (!chain) return;
+          context.report({
+            node,
+            message: `A circle of imports: ${chain.map(inRepo).join(" → ")}.`,
+          });
+        });
       },
     },
     "constant-exports": {
       create(context) {
-        if (!pathOf(context).startsWith("client/")) return {};
+        if (!inRepo(context.filename).startsWith("client/")) return {};
         const message =
           "The client's two scripts share exports by value, so none may be reassigned.";
         return {
@@ -84,7 +70,9 @@ const plugin: Deno.lint.Plugin = {
     },
     "private-fields": {
       create(context) {
-        if (!/^client\/(?!vue\/|patches\/|guard\/|replay\/|adapters\/)/.test(pathOf(context))) {
+        if (
+          !/^client\/(?!vue\/|patches\/|guard\/|replay\/|adapters\/)/.test(inRepo(context.filename))
+        ) {
           return {};
         }
         const check = (node: Deno.lint.Node) => {

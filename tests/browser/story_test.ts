@@ -74,7 +74,7 @@ Deno.test("who wrote it, on what cause, and from where", async (t) => {
     has(
       await why("#status-102"),
       "orders[1].status",
-      /set with orders .*Mapped.vue:\d+\n.*run by the reply 200 to GET \/orders  src\/api.js:15/,
+      /set with orders .*Mapped.vue:\d+\n.*run by the reply 200 to GET \/orders {2}src\/api.js:15/,
     );
   });
 
