@@ -55,7 +55,7 @@ export function gapSteps(gaps: Gap[], files: PageFiles, inLibrary = false): Step
     if (!label || (inLibrary && (!site || reason === "starts work") && INTERNAL.includes(reason))) {
       return [];
     }
-    const kind = reason === "undecided" ? reason : undefined;
+    const kind = reason === "undecided" ? reason : "gap";
     return { label, kind, at: site && files.location(site.file, site.line) };
   });
 }

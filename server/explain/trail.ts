@@ -16,6 +16,12 @@ import { originText } from "../history/origins.ts";
 const MAX_VISITS = 600;
 const MAX_INPUTS = 8;
 
+/** Why an input that is not the value itself is taken to have gone into it. */
+const INFERRED: Partial<Record<Edge["kind"], string>> = {
+  reads: "inferred: it was read for this element, and may count",
+  sameContents: "inferred: the text contains it",
+};
+
 /** One explanation under way. It remembers what it has explained, so that it says it once. */
 export class Trail {
   readonly bindings: Bindings = new Bindings(this);
@@ -59,12 +65,8 @@ export class Trail {
         if (twin >= 0 && (steps[twin].at || !step.at)) continue;
         if (twin >= 0) steps.splice(twin, 1);
         const isInferred = edge.basis === "inferred" && !step.isInferred &&
-          step.kind !== "undecided";
-        const why = edge.carries
-          ? "inferred from an equal value"
-          : edge.kind === "reads"
-          ? "inferred: it was read for this element, and may count"
-          : "inferred: the text contains it";
+          step.kind !== "undecided" && step.kind !== "gap";
+        const why = !edge.carries && INFERRED[edge.kind] || "inferred from an equal value";
         steps.push(isInferred ? { ...withNote(step, why), isInferred } : step);
       }
     }

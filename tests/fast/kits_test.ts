@@ -100,6 +100,15 @@ export const List = { setup: (_, { slots }) => () =>
   ),
   asks: [whyText("b", "say() (not followed", { not: "say =" })],
 }, {
+  name: "a flag that a kit reads beside a class is not given as its cause",
+  app: withKit(
+    `export const Toggle = { props: ["inline"], setup: (props) => () =>
+  h("b", { class: "toggle", title: props.inline ? "a" : "b" }) };`,
+    "",
+    `<Toggle :inline="true" />`,
+  ),
+  asks: [whyClass("b", "no prop was seen", { not: "makes it from" })],
+}, {
   name: "an element that is there because of a switch",
   app: withKit(
     `const Cross = { render: () => h("i", { class: "cross" }) };

@@ -202,14 +202,14 @@ export class Outcomes {
     const { value, context, name } = outcome;
     const merged = far.filter((read) => isMergedInto(read.value, value, name));
     this.#links.linkAll(fact, inputsAmong(merged, () => true), context, [], value);
-    // A class is switched on by a flag, and a style holds a number or a word.
+    // Of the many flags that are read beside a class, most have no part in it.
+    if (name === "class") return;
     const possible = inputsAmong(near.filter((read) => !isForApp(read) && !merged.includes(read)))
-      .filter((read) => name === "class" ? read.value === true : isScalar(read.value) && read.value)
-      .filter((read) => this.#mayBearOn(read, outcome));
+      .filter((read) => isScalar(read.value) && read.value && this.#mayBearOn(read, outcome));
     for (const read of possible.slice(0, MAX_UNDECIDED)) {
       this.#links.link(fact, read, context, { basis: "inferred" });
     }
-    if (name === "style" && possible.length > 1) this.#question.graph.unknown(fact, "undecided");
+    if (possible.length > 1) this.#question.graph.unknown(fact, "undecided");
   }
 
   /**
