@@ -5,7 +5,7 @@ export interface Outcome {
   /** What was done, or why it was not. */
   summary: string;
   failed?: boolean;
-  /** The step itself is at fault, as with a selector that means several elements. */
+  /** The app is not at fault, as with a selector that means several elements, or a run that is too long. */
   isMistake?: boolean;
   /** An expectation was met just as it was written, so its summary is no news. */
   isAsExpected?: boolean;

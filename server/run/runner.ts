@@ -79,7 +79,7 @@ export class Runner {
       outcome = { summary: fate ?? messageOf(aborted ? reason : error), failed: true };
       this.#isLost = Boolean(fate) || error instanceof Frozen;
       if (this.#isLost) this.#begun = undefined;
-      else outcome.isMistake = !aborted;
+      else outcome.isMistake = true;
     }
     return { ...outcome, summary: [outcome.summary, ...this.news()].join(" ") };
   }
