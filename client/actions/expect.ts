@@ -1,5 +1,5 @@
 /** Waits for the page to be as a step expects. */
-import type { Params, Result } from "../../protocol/mod.ts";
+import type { Params, Refusal, Result } from "../../protocol/mod.ts";
 import { routerOf } from "../vue/router.ts";
 import { drawnAs } from "../dom/controls.ts";
 import { handleOf, hasLeft } from "../dom/handles.ts";
@@ -60,8 +60,14 @@ function judgeCount(selector: string, expected: number, view: View): Outcome {
   const others = matches.length > count ? ` ${matches.length - count} more cannot be seen.` : "";
   return {
     reason: `${label} has count ${count}, not ${expected}.${others}`,
-    about: matches.length ? { selector: handleOf(matches.at(-1)!), what: "visibility" } : "missing",
+    about: matches.length ? textOfItem(matches.at(-1)!) : "missing",
   };
+}
+
+/** The trail of a plain item's text leads to its list. That of a whole row may lead anywhere. */
+function textOfItem(item: Element): Refusal["about"] {
+  const isPlain = !item.childElementCount && item.textContent.trim();
+  return isPlain ? { selector: handleOf(item), what: "text" } : undefined;
 }
 
 /** An address may be given whole, from its path on, or as the app's router has it. */
