@@ -94,6 +94,11 @@ export function readName({ setupState, proxy, props }: Instance, name: string): 
   return setupState && name in setupState ? peekMember(setupState, name) : (proxy ?? props)[name];
 }
 
+/** All that a component's setup gives its template, imports and functions too. */
+export function setupOf({ setupState }: Instance): Bag {
+  return setupState ?? {};
+}
+
 /** The proxy around `setupState` has no descriptor trap, so a descriptor holds the ref itself. */
 function setupBinding(bindings: Bag, name: string): Binding | undefined {
   const descriptor = Object.getOwnPropertyDescriptor(bindings, name);

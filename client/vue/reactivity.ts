@@ -75,3 +75,8 @@ export function storedValue(ref: Ref): unknown {
 export function getterOf(computed: Computed): Getter {
   return (computed.fn ?? computed.getter ?? computed.effect.fn)!;
 }
+
+/** Makes every read with which some version of Vue begins to watch a reactive object. */
+export function readAll(object: Bag): unknown {
+  return [object.__v_skip, object.length, { ...object }, Array.from(object as never)];
+}

@@ -1,7 +1,7 @@
 /** What a script has read once, and whose source has changed since. */
 import type { Fault, ReadOnce } from "../../../protocol/mod.ts";
 import { camelize } from "../../../protocol/names.ts";
-import { bindingOf } from "../../adapters/component.ts";
+import { bindingOf, setupOf } from "../../adapters/component.ts";
 import { ownProvides } from "../../adapters/provides.ts";
 import { allStores } from "../../adapters/stores.ts";
 import { guarded } from "../../guard/guard.ts";
@@ -142,9 +142,9 @@ function attempt(read: () => unknown): { value: unknown } | undefined {
 }
 
 /** The store that a function returns. An auto-imported one is not in `setup`, and is known by its name. */
-function storeBehind({ setupState }: Instance, call: string): object | undefined {
+function storeBehind(instance: Instance, call: string): object | undefined {
   const stores = [...allStores()?.values() ?? []];
-  const callee = setupState && call in setupState && peekMember(setupState, call) as Bag;
+  const callee = call in setupOf(instance) && peekMember(setupOf(instance), call) as Bag;
   if (callee) return stores.find(({ $id }) => $id === callee.$id);
   const name = /^use(\w+)Store$/.exec(call)?.[1].toLowerCase();
   return stores.find(({ $id }) => $id.replace(/\W|_|store$/gi, "").toLowerCase() === name);

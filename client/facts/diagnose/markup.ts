@@ -1,6 +1,6 @@
 /** What a template has asked for, and the page shows that it did not get. */
 import type { Fault } from "../../../protocol/mod.ts";
-import { bindingOf } from "../../adapters/component.ts";
+import { bindingOf, setupOf } from "../../adapters/component.ts";
 import { elementLabel, isElement } from "../../dom/elements.ts";
 import { problemsSince } from "../../record/problems.ts";
 import { foldName } from "../../source/components.ts";
@@ -62,7 +62,7 @@ export function* unresolved(scope: Scope): Generator<Fault<"unresolved">> {
     el.namespaceURI!.endsWith("xhtml") && !customElements.get(el.localName);
   for (const [{ type, el }, writer] of written(scope, isUnknown)) {
     const name = type as string;
-    const imported = Object.keys(writer.setupState ?? {}).some((each) =>
+    const imported = Object.keys(setupOf(writer)).some((each) =>
       foldName(each) === foldName(name) && /^[A-Z]/.test(each)
     );
     // A custom element may be defined later, or be there only for its styles.

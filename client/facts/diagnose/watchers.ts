@@ -11,7 +11,7 @@ import type { WriteEntry } from "../../record/writes.ts";
 import { isCalledByApp } from "../../source/frames.ts";
 import { eachMember, isData } from "../../values/shape.ts";
 import { depsOf, effectsIn, effectsOf, hasCallback } from "../../vue/effects.ts";
-import { isReactive, toRaw } from "../../vue/reactivity.ts";
+import { isReactive, readAll, toRaw } from "../../vue/reactivity.ts";
 import { findApps } from "../../vue/roots.ts";
 import type { Bag, Instance, Subscriber } from "../../vue/types.ts";
 import { causesOf } from "../timeline/causes.ts";
@@ -70,11 +70,6 @@ function replaced(watcher: Following, effect: Subscriber, scope: Scope): Miss | 
   // A ref or a getter is read before the object that it gives, and may well give another later.
   const isGiven = depsBehind(scope.own[0], () => readAll(object)).includes(depsOf(effect)[0]);
   return isGiven ? ["replaced", write] : undefined;
-}
-
-/** Makes every read with which some version of Vue begins to watch a reactive object. */
-function readAll(object: Bag): unknown {
-  return [object.__v_skip, object.length, { ...object }, Array.from(object as never)];
 }
 
 /** A write inside the object that a watcher's source gave. */

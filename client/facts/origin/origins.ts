@@ -17,7 +17,7 @@ import { changeAfter } from "../timeline/resources.ts";
 import { findPropertiesOf, nameOfProperty } from "../timeline/properties.ts";
 import { ABSENT } from "../../values/absent.ts";
 import { isPlain } from "../../values/shape.ts";
-import { isRef, toRaw } from "../../vue/reactivity.ts";
+import { isRef } from "../../vue/reactivity.ts";
 import type { Instance } from "../../vue/types.ts";
 import {
   type LastWrite,
