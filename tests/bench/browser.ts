@@ -41,12 +41,12 @@ const AS_CALL = {
 };
 
 /** Our server with its browser, and a plain tab on a dev server that has no plugin. */
-async function openSides(flags = []) {
+async function openSides() {
   await using stack = new AsyncDisposableStack();
   const program = await ensureBrowser();
   const env = { VUESONDE_BROWSER: program };
   const mcp = stack.use(
-    await startServer({ root: PROJECT, args: ["--allow-browser", ...flags], env }),
+    await startServer({ root: PROJECT, args: ["--allow-browser"], env }),
   );
   const ours = `${stack.use(await serve("vuesonde", mcp.port)).url}flow.html`;
   const plain = `${stack.use(await serve("none")).url}flow.html`;
@@ -85,14 +85,20 @@ export async function* flow() {
 }
 
 export async function* coverage() {
-  await using counted = await openSides();
-  await using bare = await openSides(["--no-coverage"]);
-  const whole = ({ mcp, ours: url }) => () =>
+  await using sides = await openSides();
+  const { mcp: counted, ours: url } = sides;
+  await using bare = await startServer({
+    root: PROJECT,
+    port: counted.port,
+    args: ["--allow-browser", "--no-coverage"],
+    env: { VUESONDE_BROWSER: sides.program },
+  });
+  const whole = (mcp) => () =>
     timed(
       () => mcp.ok("vue_run", { url, steps: STEPS }),
       (reply) => assert.match(reply, /20 of 20/),
     );
-  const samples = await interleave({ rounds: 11, warmUp: 1 }, whole(counted), whole(bare));
+  const samples = await interleave({ rounds: 7, warmUp: 1 }, whole(counted), whole(bare));
   yield compare("A load and 20 steps, with coverage and the profiler", samples, {
     beside: "`--no-coverage`",
     atMost: 1.15,

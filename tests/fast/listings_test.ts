@@ -20,7 +20,7 @@ const routes = Array.from({ length: 70 }, (_, n) => ({
 }));
 createApp(App).use(createRouter({ history: createWebHistory(), routes })).mount("#app");`;
 
-const PRESS = { action: "press", value: "Escape" };
+const CLICK = { action: "click", selector: "button" };
 
 cases([{
   name: "the renders of the app's slots are the app's, however deep in a kit",
@@ -61,9 +61,9 @@ const n = ref(0);</script>
   asks: [["vue_page", {}, /^[^…]*"row 60"\n {2}… 30 more like these[^…]*$/, { not: "icon" }]],
 }, {
   name: "a run in a person's tab says in one line that it cannot list what ran",
-  app: "<template><p>Home</p></template>",
+  app: "<template><button>Go</button></template>",
   asks: [
-    ["vue_run", { steps: [PRESS], verbose: true }, /\nWhich code ran.* only in our own browser\.$/],
-    ["vue_run", { steps: [PRESS] }, { not: "Which code ran" }],
+    ["vue_run", { steps: [CLICK], verbose: true }, /\nWhich code ran.* only in our own browser\.$/],
+    ["vue_run", { steps: [CLICK] }, { not: "Which code ran" }],
   ],
 }]);
