@@ -33,7 +33,6 @@ import { elementOfHandle } from "./dom/handles.ts";
 import { target } from "./actions/target.ts";
 import { diagnose } from "./facts/diagnose/mod.ts";
 import { componentFiles } from "./facts/diagnose/scope.ts";
-import { markTold } from "./facts/diagnose/told.ts";
 import { box, tagPlace } from "./layout/measures.ts";
 import { layout } from "./layout/mod.ts";
 import * as looks from "./diff/look.ts";
@@ -92,7 +91,6 @@ const handlers: Handlers = {
   screen,
   componentFiles,
   diagnose,
-  markTold,
   target,
   begin,
   unloading,
@@ -145,7 +143,6 @@ const WITHOUT_APP: readonly string[] = [
   "reload",
   "restore",
   "diagnose",
-  "markTold",
   "layout",
   "target",
   "begin",

@@ -191,6 +191,4 @@ export interface DiagnosisMethods {
     /** Why no render was run, if none was. */
     refusal?: NoReplay;
   };
-  /** Notes that some findings have been told. Gives those that had been before. */
-  markTold(params: { keys: string[] }): string[];
 }

@@ -88,16 +88,16 @@ export async function findingsOfRun(
   ];
   // A run tells uncaught errors itself.
   const byKey = new Map(all.filter(({ isError }) => !isError).map((it) => [it.key, it]));
-  const told = await markTold([...byKey.values()], page);
-  return [...byKey.values()].flatMap(({ key, lines }) =>
-    !told.includes(key) ? lines.join("\n") : failed ? lines[0] : []
+  const lines = [...byKey.values()].flatMap(({ key, lines }) =>
+    !context.runs.told?.has(key) ? lines.join("\n") : failed ? lines[0] : []
   );
+  markTold(byKey.values(), context);
+  return lines;
 }
 
-/** Keeps later runs from telling some findings. Gives the keys of those that were told before. */
-export async function markTold(findings: Finding[], page: Page): Promise<string[]> {
-  const keys = findings.map(({ key }) => key);
-  return keys.length ? await page.read("markTold", { keys }).catch(() => []) : [];
+/** Keeps this client's later runs from telling some findings. */
+export function markTold(findings: Iterable<Finding>, { runs }: ToolContext): void {
+  for (const { key } of findings) (runs.told ??= new Set()).add(key);
 }
 
 /** What can bear on a question of `vue_explain`. What is missing has no path, only likely causes. */

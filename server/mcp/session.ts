@@ -18,7 +18,7 @@ export interface Session {
     session?: string;
     /** The tests that `save` has written, and so may replace, by their real paths. */
     saved?: Map<string, Uint8Array>;
-    /** The warnings and failed requests that runs have told of. */
+    /** The warnings, failed requests and findings that this client has been told of. */
     told?: Set<string>;
   };
   types: TypeChecker;

@@ -16,7 +16,7 @@ export const diagnose = definePageTool({
   async run({ offset: _, ...question }, page, context) {
     if (question.selector && question.uid) throw new Error("Pass selector or uid, not both.");
     const diagnosis = await examine(question, page, context);
-    await markTold(diagnosis.findings, page);
+    markTold(diagnosis.findings, context);
     const found = diagnosis.findings.map(({ lines }) => lines.join("\n"));
     if (question.uid) return { ...diagnosis, found };
     const { faults } = await page.read("layout", { selector: question.selector }).catch((error) => {
