@@ -97,8 +97,6 @@ export interface ProblemData {
   message: string;
   /** The component that it arose in. */
   component?: string;
-  /** Whether it is a warning of Vue's own, and not the router's. */
-  byVue: boolean;
   /** What was thrown, if it is an object with no message. */
   thrown?: Shown;
   /** The function of a library that threw an error. */

@@ -1,7 +1,7 @@
 import type { Change, Params } from "../../protocol/mod.ts";
 import { findInstance, labelOf, ownerOf } from "../source/components.ts";
 import { locate } from "../queries/contents.ts";
-import { blindSpot, groupsOf } from "../queries/inspect.ts";
+import { groupsOf, whyHidden } from "../queries/inspect.ts";
 import { formatPath, type Key } from "../../protocol/paths.ts";
 import { ABSENT, follow, missingKey, tryFollow } from "../guard/path.ts";
 import type { View } from "../facts/view.ts";
@@ -75,7 +75,7 @@ function locateState(instance: Instance, path: string): { binding: Binding; keys
   try {
     return locate(ordered, path, labelOf(instance));
   } catch (error) {
-    throw new Error([(error as Error).message, blindSpot(instance)].filter(Boolean).join(" "));
+    throw new Error([(error as Error).message, whyHidden(instance)].filter(Boolean).join(" "));
   }
 }
 

@@ -29,8 +29,8 @@ export class Observer {
     private readonly view: View,
     signal: AbortSignal,
   ) {
-    const on = <E extends Event>(type: string, hear: (event: E, target: Element) => void) =>
-      addEventListener(type, (event) => hear(event as E, event.composedPath()[0] as Element), {
+    const on = <E extends Event>(type: string, listener: (event: E, target: Element) => void) =>
+      addEventListener(type, (event) => listener(event as E, event.composedPath()[0] as Element), {
         capture: true,
         signal,
       });

@@ -172,11 +172,11 @@ function watchNewTabs(step: Step, view: View): void {
       return open(...args);
     },
   });
-  const hear = (event: MouseEvent) => {
+  const listener = (event: MouseEvent) => {
     const link = event.composedPath().find((at) => at instanceof HTMLAnchorElement);
     if (!link?.href || !link.target || link.hasAttribute("download") || !isNew(link.target)) return;
     // Only when all listeners have run is it known whether one has prevented it.
     later(() => event.defaultPrevented || asked(link.href));
   };
-  addEventListener("click", hear, { capture: true, signal });
+  addEventListener("click", listener, { capture: true, signal });
 }

@@ -70,7 +70,7 @@ export function isKeptInClosure(store: Store, key: string): boolean {
  * The objects whose keys are a store's state. Beside `$state` there may be one that it only aliases,
  * key for key: a setup store's `...toRefs(state)`, or an option store's state after a hot update.
  */
-export function stateObjectsOf({ $state }: Store): object[] {
+function stateObjectsOf({ $state }: Store): object[] {
   const state = toRaw($state);
   const behind = (key: string) => {
     let holder: Bag = state;

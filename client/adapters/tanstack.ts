@@ -27,7 +27,7 @@ function read({ queryKey, options, state }: TanstackEntry): Query {
   return { key: queryKey ?? options.mutationKey, status, fetching, error, data };
 }
 
-/** Whether a result is a copy of an entry's state. It serves when the call itself was not heard. */
+/** Whether a result is a copy of an entry's state. It serves when the call itself was not recorded. */
 function mirrors(result: Bag, { state }: TanstackEntry): boolean {
   return ["status", "fetchStatus", "dataUpdatedAt", "errorUpdatedAt", "submittedAt", "variables"]
     .every((key) => toRaw(result[key]) === toRaw(state[key]));
@@ -68,8 +68,10 @@ export const tanstackAdapter: StateAdapter = {
       const entries = [...kind === "query" ? queries : mutations];
       const callIn = ({ observers = [] }: TanstackEntry) =>
         observers.map((each) => queryCalls.get(each)).find((call) => call?.result === target);
-      const heard = entries.filter(([, entry]) => callIn(entry));
-      const found = heard.length ? heard : entries.filter(([, entry]) => mirrors(result, entry));
+      const recorded = entries.filter(([, entry]) => callIn(entry));
+      const found = recorded.length
+        ? recorded
+        : entries.filter(([, entry]) => mirrors(result, entry));
       if (found.length !== 1) continue;
       const [[name, entry]] = found;
       // The data is followed on to the field that is shown. A flag such as `isPending` stands for the status.

@@ -24,7 +24,7 @@ import { storedMember } from "../values/shape.ts";
 const MAX_MEMBERS = 30_000;
 /** How many instances of one component it looks into. */
 const MAX_ALIKE = 50;
-/** A change that no log hears of, such as to a plain variable, is found after this long. */
+/** A change that no log records, such as to a plain variable, is found after this long. */
 const FRESH_MS = 30_000;
 const MAX_STORED = 200, MAX_WALKED = 1000;
 
@@ -88,7 +88,7 @@ function survey(): void {
   if (document.body) learnCaptioned(document.body);
 }
 
-/** What is typed is heard at once. This is for what was filled in, and takes a look at every element. */
+/** What is typed is seen at once. This is for what was filled in, and takes a look at every element. */
 function learnInnerFields(): void {
   const isLarge = document.getElementsByTagName("*")[MAX_WALKED] !== undefined;
   if (isLarge && performance.now() < walkedAt + FRESH_MS) return;

@@ -1,4 +1,4 @@
-/** Overhears what a bundler hands to Vue's hot-update run time. */
+/** Sees what a bundler hands to Vue's hot-update run time. */
 import type { HotCode } from "../vue/hot_updates.ts";
 import { safely, wrap } from "./wrap.ts";
 

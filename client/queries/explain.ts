@@ -33,7 +33,7 @@ import {
 import { elementsOf } from "../vue/tree.ts";
 import type { Instance, VNode } from "../vue/types.ts";
 import { vaporOwners } from "../vue/vapor.ts";
-import { blindSpot } from "./inspect.ts";
+import { whyHidden } from "./inspect.ts";
 import { problemsSince } from "../record/problems.ts";
 
 export { loadedFiles } from "../source/source_maps.ts";
@@ -61,7 +61,7 @@ export async function explain(params: Params<"explain">, view: View): Promise<Re
   if (instance?.vapor && !element) throw new Error(VAPOR_COMPONENT);
   const host = vapor ?? instance ?? (element ? nearestVNode(element)?.instance : undefined) ??
     allInstances().find(({ effect }) => effect);
-  if (!host || !(host.effect || vapor)) throw new Error(blindSpot(host || allInstances()[0]));
+  if (!host || !(host.effect || vapor)) throw new Error(whyHidden(host || allInstances()[0]));
 
   const root: Fact = {
     id: "root",

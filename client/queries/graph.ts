@@ -23,7 +23,7 @@ import { isReactive } from "../vue/reactivity.ts";
 import { findApps, onDevRuntime } from "../vue/roots.ts";
 import type { Dep, Instance } from "../vue/types.ts";
 import { locate } from "./contents.ts";
-import { blindSpot } from "./inspect.ts";
+import { whyHidden } from "./inspect.ts";
 
 /** A value to start from. */
 interface Start extends Name {
@@ -41,7 +41,7 @@ export async function graph(params: Params<"graph">, view: View): Promise<Result
   const instances = allInstances();
   const instance = uid ? findInstance(uid) : undefined;
   const host = instance ?? instances.find(({ effect }) => effect);
-  if (!host?.effect) throw new Error(blindSpot(host ?? instances[0]));
+  if (!host?.effect) throw new Error(whyHidden(host ?? instances[0]));
 
   const names = new Names();
   const effects: Effects = new Map();

@@ -38,7 +38,7 @@ export function groupsOf(instance: Instance): Group[] {
 }
 
 /** Why a component shows less than it has. */
-export function blindSpot(instance: Instance): string | undefined {
+export function whyHidden(instance: Instance): string | undefined {
   if (instance.asyncDep && !instance.asyncResolved) return "Its async setup has not finished.";
   if (!hasHiddenState(instance)) return undefined;
   return "Its setup variables have no names: it was built for production, or setup returns a " +
@@ -74,7 +74,7 @@ export async function inspect(
     }
   }
   const owner = ownerOf(instance);
-  const note = blindSpot(instance);
+  const note = whyHidden(instance);
   if (note && slice.path && groups.every(({ bindings }) => !bindings.length)) throw new Error(note);
   return {
     component: describe(instance),

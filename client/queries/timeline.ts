@@ -89,7 +89,7 @@ export async function timeline(
     later: since ? left : 0,
     dropped: dropped.map(({ kind, dropped }) => [kind, dropped.count]),
     cursor: cursorAt(since && left && !acted ? position(order[chosen.size]) - 1 : to),
-    notes: [...notes, ...blindSpots(kind, from)],
+    notes: [...notes, ...unrecordedNotes(kind, from)],
   };
 }
 
@@ -121,7 +121,7 @@ async function relevant(
   return [...found].sort((a, b) => a.start - b.start);
 }
 
-function blindSpots(kind: Params<"timeline">["kind"], from: number): string[] {
+function unrecordedNotes(kind: Params<"timeline">["kind"], from: number): string[] {
   return Object.entries({
     "Recording began after Vue had started: load the client ahead of the app.": startedLate &&
       !from,

@@ -90,7 +90,7 @@ export function knownCause(): Entry | undefined {
 }
 
 /** What began this task. */
-export function taskCause(): Entry | undefined {
+function taskCause(): Entry | undefined {
   const known = knownCause();
   const event = !known && (globalThis as { event?: Event }).event;
   return event ? running.describeEvent?.(event) : known;

@@ -32,7 +32,7 @@ function recordCall(level: ConsoleEntry["level"], args: unknown[]): void {
   const [first, ...rest] = args;
   const [, router, message] = typeof first === "string" && OF_VUE.exec(first) || [];
   if (message !== undefined) {
-    return recordWarning(message, router ? undefined : blameFor(message, rest), rest, !router);
+    return recordWarning(message, router ? undefined : blameFor(message, rest), rest);
   }
   // A production build of Vue, and the router, log an error instead of throwing it.
   if (level === "error" && first instanceof Error) {

@@ -21,8 +21,6 @@ export interface Problem extends Entry {
   key: string;
   /** Its first line, unmasked. */
   message: string;
-  /** It is a warning of Vue's own, and not the router's. */
-  byVue?: boolean;
   /** The time of its first occurrence. */
   firstTime: number;
   /** The name of the component that it arose in. */
@@ -73,13 +71,12 @@ export function recordWarning(
   message: string,
   instance?: Instance,
   details: unknown[] = [],
-  byVue = true,
 ): void {
   // The error that this announces gets an entry of its own.
   if (!recording.on || /^(Unhandled|uncaught) error/.test(message)) return;
   const trace = () => deepError(30).stack ?? "";
   if (!/^Hydration .*mismatch/.test(message)) {
-    return void (record("warning", message, instance, trace).byVue = byVue);
+    return void record("warning", message, instance, trace);
   }
   // A handler is given one text, and the console the node between two.
   const node = details.find((each) => each instanceof Node);
@@ -91,7 +88,6 @@ export function recordWarning(
   const side = (name: string) => new RegExp(`${name}: *(.*)`).exec(whole)?.[1];
   const text = whole.replace(/:?\s*\n\s*(- )?/, ": ").replace(/\s*\n\s*(- )?/g, ", ");
   const problem = record("warning", text, instance, () => "");
-  problem.byVue = true;
   problem.mismatch = {
     element: element && new WeakRef(element),
     server: side("rendered on server"),

@@ -78,7 +78,7 @@ export function refusalOf(host: Instance, isAllowed: boolean): NoReplay | undefi
 }
 
 /** Whether we were there when a component's copy of Vue made its first state, and so intercept it. */
-export function isReached(instance: Instance | null): boolean {
+function isReached(instance: Instance | null): boolean {
   // A functional component's props are plain, and a Vapor component's are a proxy of another kind.
   while (instance && (instance.vapor || !isReactive(instance.props))) instance = instance.parent;
   return instance ? isIntercepted(instance.props) : !startedLate;

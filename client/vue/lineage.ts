@@ -158,7 +158,7 @@ export function vnodeOfElement(element: Element): PlacedVNode | undefined {
 }
 
 /** The outermost element vnodes among and below some, through fragments and components. */
-export function topElements(among: PlacedVNode[]): PlacedVNode[] {
+function topElements(among: PlacedVNode[]): PlacedVNode[] {
   return among.flatMap((placed) =>
     kindOfVNode(placed.vnode) === "element" ? placed : topElements(vnodesBelow(placed))
   );

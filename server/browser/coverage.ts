@@ -8,7 +8,7 @@ import { counter, startCounting, takeCounts } from "./counts.ts";
 export type Ran = "all" | "part" | "none";
 
 /** A place in a script that comes from a line of the source. */
-interface Spot {
+interface MappedOffset {
   offset: number;
   file: string;
   line: number;
@@ -17,7 +17,7 @@ interface Spot {
 /** What has run in the pages that it follows, added up. */
 export class Coverage {
   #session?: CDPSession;
-  #scripts = new Map<string, Promise<Spot[]>>();
+  #scripts = new Map<string, Promise<MappedOffset[]>>();
   /** For each file and line, whether each place that comes from it has run. */
   #files = new Map<string, Map<number, Map<string, boolean>>>();
 
@@ -81,7 +81,7 @@ export class Coverage {
     return String(result.value);
   }
 
-  async #read(url: string): Promise<Spot[]> {
+  async #read(url: string): Promise<MappedOffset[]> {
     const code = await this.#textAt(url);
     const link = [...code.matchAll(/^\/\/# sourceMappingURL=(\S+)/gm)].at(-1)?.[1];
     if (!link) return [];

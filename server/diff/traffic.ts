@@ -24,7 +24,7 @@ interface Exchange {
 
 /** A socket that has been connected. */
 interface Line {
-  heard: (string | Buffer)[];
+  received: (string | Buffer)[];
   listeners: Map<Asker, WebSocketRoute>;
 }
 
@@ -32,7 +32,7 @@ interface Line {
 const STREAM_MS = 5000;
 /** How long another side has to send the very same request, before a like one counts as that. */
 const TWIN_MS = 1000;
-const MAX_HEARD = 1000;
+const MAX_RECEIVED = 1000;
 
 /** The requests of one comparison. */
 export class Traffic {
@@ -68,17 +68,17 @@ export class Traffic {
     await (reply ? route.fulfill(reply) : isSafe(request) ? route.continue() : refuse(route));
   }
 
-  /** A socket that is allowed is connected once. All sides hear it, and only the first speaks. */
+  /** A socket that is allowed is connected once. All sides get its messages, and only the first sends. */
   connect(socket: WebSocketRoute, asker: Asker): void {
     const [address] = socket.url().split("?");
     if (!this.#allows(socket.url())) return void asker.held.add(`WebSocket ${address}`);
     const known = this.#lines.get(address);
-    const line: Line = known ?? { heard: [], listeners: new Map() };
+    const line: Line = known ?? { received: [], listeners: new Map() };
     line.listeners.set(asker, socket);
-    if (known) return line.heard.forEach((message) => socket.send(message));
+    if (known) return line.received.forEach((message) => socket.send(message));
     this.#lines.set(address, line);
     socket.connectToServer().onMessage((message) => {
-      if (line.heard.length < MAX_HEARD) line.heard.push(message);
+      if (line.received.length < MAX_RECEIVED) line.received.push(message);
       for (const listener of line.listeners.values()) listener.send(message);
     });
   }

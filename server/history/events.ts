@@ -100,7 +100,7 @@ export function requestText({ method, url, mocked }: RequestName): string {
 }
 
 /** Such as `200 in 12 ms, with the message "Wrong password"`. */
-export function outcomeText({ status, failure, ms, body, message }: Outcome): string {
+function outcomeText({ status, failure, ms, body, message }: Outcome): string {
   const result = [status, failure && `failed (${failure})`].filter(Boolean).join(", ");
   return `${result || "opaque"} in ${ms} ms${after(": ", body)}` +
     (message && !body?.includes(message) ? `, with the message ${message}` : "");

@@ -16,7 +16,7 @@ export function faultLine(
 }
 
 /** What was seen, without any place. */
-export function faultWords(fault: LayoutFault): string {
+function faultWords(fault: LayoutFault): string {
   const { element: { label, handle }, text } = fault;
   const subject = `${label} ${handle}${text ? ` ${JSON.stringify(text)}` : ""}`;
   switch (fault.kind) {

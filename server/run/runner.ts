@@ -73,7 +73,7 @@ export class Runner {
       this.#cursor = aftermath?.timeline.cursor ?? this.#cursor;
     } catch (error) {
       const { aborted, reason } = this.page.signal;
-      // The bridge may hear of a crash before the browser tells of it.
+      // The bridge may learn of a crash before the browser tells of it.
       if (own && !aborted) await own.learnId();
       const fate = own?.fate && `The tab ${own.fate}. vue_open opens a new one.`;
       outcome = { summary: fate ?? messageOf(aborted ? reason : error), failed: true };

@@ -67,14 +67,6 @@ interface Subject {
   wereLoaded?: boolean;
 }
 
-/** The verdict on a file that we have just written. See {@link verdictOnWrites}. */
-export function verdictOnWrite(
-  path: string,
-  context: ToolContext,
-): Promise<WriteVerdict | undefined> {
-  return verdictOnWrites([path], context);
-}
-
 /**
  * One verdict on files that we have just written, or nothing when no tab of this project is open.
  * Never rejects: the write has happened, whatever becomes of the question.

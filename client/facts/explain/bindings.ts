@@ -23,9 +23,6 @@ export const TEXT = "#text";
 /** Stands for all that a tag is given. */
 export const TAG = "#tag";
 
-/** Stands for a vnode's being there. */
-export const PRESENCE = "#presence";
-
 /** Vue joins these with what falls through. For any other name the parent's value wins. */
 export const MERGED = /^(class|style)$/;
 

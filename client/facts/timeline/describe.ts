@@ -86,14 +86,14 @@ export async function placedEvent(entry: Entry, view: View): Promise<PlacedEvent
 }
 
 function describeProblem(problem: Problem, view: View): EventData {
-  const { kind, component, byVue = false } = problem;
+  const { kind, component } = problem;
   const thrown = problem.thrown ? view.show(problem.thrown) : undefined;
   const top = framesOf(kind === "error" ? problem.stack : undefined).find(({ line }) => line);
   const script = top?.url.split("?")[0].split("/").at(-1);
   const thrownIn = top?.owner === "library" && top.name
     ? view.text(`${top.name}() of ${script}`, 100)
     : undefined;
-  return { kind, message: maskedMessage(problem, view), component, byVue, thrown, thrownIn };
+  return { kind, message: maskedMessage(problem, view), component, thrown, thrownIn };
 }
 
 function describeStorage({ area, method, key, value, before, same }: StorageEntry, view: View) {

@@ -97,7 +97,7 @@ export function changedFields(difference: Difference, view: View, above: unknown
 }
 
 /** The late reply that made a write, if one did. */
-export function lateReplyOf(write: WriteEntry, view: View): LateReply | undefined {
+function lateReplyOf(write: WriteEntry, view: View): LateReply | undefined {
   const { late, newer, overwritten } = raceOf(write) ?? {};
   return late && {
     request: nameOfRequest(late.request, view),

@@ -17,7 +17,7 @@ export function changes(change: RequestEntry, read: RequestEntry): boolean {
 }
 
 /** Whether the address of a request has been asked for again after a position. */
-export function isRepeatedAfter(read: RequestEntry, seq: number): boolean {
+function isRepeatedAfter(read: RequestEntry, seq: number): boolean {
   return requests.entries.values().some((each) =>
     each.start > seq && each.method === "GET" && pathOf(each) === pathOf(read)
   );
