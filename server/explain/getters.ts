@@ -44,17 +44,27 @@ export async function unrecordedSteps(
     (call === "function" && inputs.length > 0) ||
     keys.slice(/^(props|state)$/.test(keys[0]) && keys[1] ? 1 : 0)
       .some((key) => key !== "value" && recorded.has(key));
-  const [constants, others]: [Step[], string[]] = [[], []];
+  const [constants, others]: [Step[], Use[]] = [[], []];
   for (const use of usesIn(getter.node).filter((use) => !isRecorded(use))) {
     const constant = !use.code.includes(".value") && use.call !== "function" &&
       constants.length < MAX_CONSTANTS && await constantOf(new Declarations(sources), getter, use);
     if (constant) {
       const note = `not reactive: ${excerpt(constant.file.textOf(constant.node), 60)}`;
       constants.push({ label: use.code, note, at: placeOf(sources, constant) });
-    } else others.push(use.code + (use.call === "function" ? "()" : ""));
+    } else others.push(use);
   }
-  const note = "not followed, because Vue recorded no read: not evaluated, not reactive, or copied";
-  return others.length ? [...constants, { label: excerpt(others.join(", ")), note }] : constants;
+  const byNote = Map.groupBy(
+    others,
+    ({ mayBeSkipped }) =>
+      mayBeSkipped
+        ? "not evaluated, or not reactive"
+        : "not followed, because Vue recorded no read",
+  );
+  const nameOf = ({ code, call }: Use) => call === "function" ? `${code}()` : code;
+  return [
+    ...constants,
+    ...[...byNote].map(([note, uses]) => ({ label: excerpt(uses.map(nameOf).join(", ")), note })),
+  ];
 }
 
 /** Where a name is given a literal, or is copied out of an object and so loses its tie to that. */

@@ -33,7 +33,7 @@ export async function obstacles(
   const at = ({ line }: TemplateElement) =>
     inquiry.sources.files.location(rendering.file.path, line);
   for (const element of ancestors) {
-    const vnode = rendering.vnode(element, "element", "component");
+    const vnode = rendering.vnode(element, "element", "component") ?? rendering.hostOf(element);
     if (vnode?.absent && (element === wanted || vnode.absent !== "blank")) {
       return await absence(inquiry, rendering, element, vnode, depth);
     }

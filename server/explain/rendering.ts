@@ -48,6 +48,12 @@ export class Rendering {
     return this.#vnodes.get(element)?.find(({ kind }) => kinds.includes(kind));
   }
 
+  /** `<component :is>` may be handed a vnode that RouterView made. The one around it stands in. */
+  hostOf(element: TemplateElement): Rendered | undefined {
+    const isDynamic = /^component$/i.test(element.name) && !directiveOf(element, "if");
+    return isDynamic && element.parent ? this.vnode(element.parent, "component") : undefined;
+  }
+
   /** Whether an element is in the page. Static markup has no vnodes, and is there if its parent is. */
   has(element: TemplateElement): boolean {
     if (
@@ -58,9 +64,7 @@ export class Rendering {
     if (subtree(element).slice(1).some((each) => this.vnode(each, "placeholder", "list"))) {
       return true;
     }
-    // `<component :is>` may be handed a vnode that another component made, as RouterView's is.
-    const host = /^component$/i.test(element.name) && !directiveOf(element, "if") &&
-      this.vnode(element.parent, "component");
+    const host = this.hostOf(element);
     if (host && host.absent !== "pending") return true;
     const isPlain = element.kind === "element" &&
       !directiveOf(element, "if", "else-if", "else", "for");

@@ -442,7 +442,7 @@ Deno.test("through Element Plus, the router and the macros of Vue 3.5", async (t
       └ :dir="host"  src/Slips.vue:16
         └ host = "127.0.0.1" (computed: location.hostname)  src/Slips.vue:9
           ├ it reads nothing reactive
-          └ location.hostname (not followed, because Vue recorded no read: not evaluated, not reactive, or copied)`,
+          └ location.hostname (not followed, because Vue recorded no read)`,
     );
     assert.match(await why("#once", "text"), /\(under v-once\)/);
   });

@@ -27,7 +27,7 @@ Deno.test("the five questions", async (t) => {
   await question("why is it disabled?", { bytes: 700 }, async (ask) => {
     assert.match(
       await ask("vue_explain", why),
-      /auth.user.plan = "free" \(state\) {2}src\/stores\/auth.ts:7$/,
+      /auth.user.plan = "free" \(state\) {2}src\/stores\/auth.ts:7\n.*cart.count \(not evaluated/,
     );
   });
 

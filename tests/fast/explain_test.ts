@@ -638,7 +638,7 @@ export const gross = computed(() => net.value * RATES.tax * innerWidth || extra.
       "text",
       "net = 10",
       /RATES.tax \(not reactive.*rates.js:2/,
-      /innerWidth, extra.value \(not followed/,
+      /innerWidth \(not followed.*\n.*extra.value \(not evaluated/,
     ),
   ],
 }, {
