@@ -1,5 +1,5 @@
 import { ANSWER_TIMEOUT_MS, type KnownTab, TabLost } from "../bridge/mod.ts";
-import { fateOf } from "../browser/own.ts";
+import { fateOf, ownTab } from "../browser/own.ts";
 import { projectFolders } from "../config.ts";
 import { pluginSpecifier } from "../installation.ts";
 import type { Method, Params, Place, Result } from "../../protocol/mod.ts";
@@ -9,6 +9,8 @@ import type { ToolContext } from "./tool.ts";
 const MAX_ATTEMPTS = 5;
 /** A tool that asks many questions stops here, however the page strings it along. */
 const CONVERSATION_MS = 30_000;
+/** A question that is unanswered for this long may be behind the app's own work. */
+const PROBE_MS = 3000;
 /** A dev server that is rebuilding may take this long to serve the page again. */
 const RELOADING_MS = 25_000;
 
@@ -52,7 +54,11 @@ export class Page {
   endWithin(ms: number): void {
     this.#deadline = Infinity;
     const over = new AbortController();
-    const reason = new Error(`The call has used its ${ms / 1000} s. Do the rest in another.`);
+    const reason = new Error(
+      `The call has used its ${
+        ms / 1000
+      } s. The page stays as it is: do the rest in another call, without url.`,
+    );
     AbortSignal.timeout(Math.max(0, this.startedAt + ms - Date.now()))
       .addEventListener("abort", () => over.abort(reason));
     this.signal = AbortSignal.any([this.context.signal, over.signal]);
@@ -118,6 +124,12 @@ export class Page {
     }
     for (let attempt = 1;; attempt++) {
       const { id, load } = this.tab;
+      // A tab of our own browser that runs anything meanwhile is busy, and not frozen.
+      let isBusy = false;
+      const probe = setTimeout(
+        async () => isBusy = await (await ownTab(id))?.answers() ?? false,
+        PROBE_MS,
+      );
       try {
         const call = { tab: id, load, method, params, showSecrets, project: bridge.project };
         const reply = await bridge.call(call, signal);
@@ -135,20 +147,22 @@ export class Page {
         if (!(error instanceof TabLost)) throw error;
         // The script that answers may be queued behind the app's own modules, or its first render.
         const isSlow = error.reason === "timeout" && !once &&
-          (this.isLoading || Date.now() < this.startingUntil);
+          (isBusy || this.isLoading || Date.now() < this.startingUntil);
         // So may a large page be busy with drawing its picture.
         const isDrawing = error.reason === "timeout" && method === "picture";
         const retry = error.reason === "absent" || (error.reason === "closed" && !once) || isSlow ||
           isDrawing;
         if (!retry || attempt === MAX_ATTEMPTS || Date.now() > this.#deadline) {
           throw new Error(
-            isSlow ? "The page is still loading. Call again." : lostAdvice(error, once),
+            isSlow ? "The page is still loading, or busy. Call again." : lostAdvice(error, once),
           );
         }
         // The roster learns of the loss a moment after we do.
         await bridge.roster.changed(Date.now() + 100, signal);
         this.tab = await pick(this.choice, { ...this.context, signal }, id);
         this.#files = undefined;
+      } finally {
+        clearTimeout(probe);
       }
     }
   }
