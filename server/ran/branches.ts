@@ -1,7 +1,7 @@
 /** What the counts of one function say of the way that it went. */
 import { bare, childrenOf, type Node } from "../source/source_file.ts";
 import type { RanFunction } from "./functions.ts";
-import { asCall, isFunction } from "./syntax.ts";
+import { asCall, type FunctionNode, isFunction } from "./syntax.ts";
 
 /** One thing that a function did, or left out. */
 export interface Branch {
@@ -94,7 +94,7 @@ export function branchesOf({ counts }: RanFunction, quote: Quote): Branch[] {
 
 /** The functions that its statements called, in order. */
 export function callsOf({ node, counts }: RanFunction): Node[] {
-  const { body } = node as Node & { body: Node };
+  const { body } = node as FunctionNode;
   const values = [...counts].flatMap(([each, count]) =>
     count && !stuckAt(each, counts) && valueOf(each) || []
   );

@@ -1,12 +1,15 @@
 /** What a function of the source is called, and what kind of work it does. */
 import { bare, descendantsOf, nameOf, type Node, type SourceFile } from "../source/source_file.ts";
 
+/** Picked from the union, since an intersection with all of it is too much for the type checker. */
+export type FunctionNode = Extract<Node, { params: unknown; body: object }>;
+
 export interface SourceFunction {
   file: SourceFile;
   node: Node;
 }
 
-export function isFunction(node: Node | undefined): node is Node & { body: Node } {
+export function isFunction(node: Node | undefined): node is FunctionNode {
   return /^(Function(Declaration|Expression)|ArrowFunctionExpression|(Object|Class)Method)$/
     .test(node?.type ?? "");
 }
@@ -62,7 +65,7 @@ export function isRendering(fn: SourceFunction): boolean {
   if (/^(setup|data|render|use[A-Z]\w*)$/.test(own) || /^define(Component|Store)$/.test(passedTo)) {
     return true;
   }
-  const { body } = fn.node as Node & { body: Node };
+  const { body } = fn.node as FunctionNode;
   const last = body.type === "BlockStatement" ? body.body.at(-1) : body;
   const result = last?.type === "ReturnStatement"
     ? last.argument
