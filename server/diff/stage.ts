@@ -1,9 +1,11 @@
 /** What a comparison needs before its first page: a browser with the sign-in, and the two versions. */
 import { join, relative } from "node:path";
 import type { Workspace } from "../../editor/mod.ts";
+import type { Result } from "../../protocol/mod.ts";
 import { launch } from "../browser/launch.ts";
 import { ownReplies, ownStorageState } from "../browser/own.ts";
 import type { OwnTab } from "../browser/tab.ts";
+import { type Page, RELOADING_MS } from "../mcp/page.ts";
 import type { ToolContext } from "../mcp/tool.ts";
 import type { App } from "./app.ts";
 import { Defines } from "./baked.ts";
@@ -21,7 +23,7 @@ export async function setStage(
   { config }: ToolContext,
 ): Promise<Stage> {
   const [storageState, stored] = own ? await signInOf(own) : [given];
-  const { mocks = [] } = await tab?.read("setting", {}) ?? {};
+  const { mocks = [] } = tab ? await settingOf(tab) : {};
   return {
     browser: await launch(config.browser),
     origin: new URL(url).origin,
@@ -36,6 +38,14 @@ export async function setStage(
     defines: new Defines(changes),
     traffic: new Traffic(allowed, own && ownReplies()),
   };
+}
+
+/** A tab that is slow to come back from a reload counts as closed meanwhile. */
+function settingOf(tab: Page): Promise<Result<"setting">> {
+  return tab.read("setting", {}).catch(async (error) => {
+    if (!await tab.nextLoad(RELOADING_MS)) throw error;
+    return await tab.read("setting", {});
+  });
 }
 
 /** The edit that is to be compared may be reloading the tab just now. */

@@ -12,7 +12,7 @@ const CONVERSATION_MS = 30_000;
 /** A question that is unanswered for this long may be behind the app's own work. */
 const PROBE_MS = 3000;
 /** A dev server that is rebuilding may take this long to serve the page again. */
-const RELOADING_MS = 25_000;
+export const RELOADING_MS = 25_000;
 
 /** Which tab a call means. */
 export interface TabChoice {
