@@ -129,8 +129,9 @@ Deno.test("forms of native controls and of six UI kits", async (t) => {
   });
 
   for (const [kit, markup] of Object.entries(KITS)) {
-    if (!WIDE && !USUAL.includes(kit)) continue;
-    await t.step(`${kit}: the app ends as it does under Playwright`, async () => {
+    const name = `${kit}: the app ends as it does under Playwright`;
+    const ofKit = (fn) => t.step({ name, fn, ignore: !WIDE && !USUAL.includes(kit) });
+    await ofKit(async () => {
       await visit(kit);
       const blank = await page.evaluateHandle(() => structuredClone({ ...form, toppings: [] }));
       await byPlaywright(page, markup);

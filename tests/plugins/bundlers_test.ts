@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { ensureBrowser, launchBrowser } from "../../scripts/toolchain.ts";
 import { freePort, startServer } from "../support/mcp.ts";
+import { WIDE } from "../support/wide.ts";
 import { checkEssentials, createProject, openProject } from "./projects.ts";
 
 Deno.test("each bundler's dev server", async (t) => {
@@ -8,17 +9,22 @@ Deno.test("each bundler's dev server", async (t) => {
 
   // Vite 8 and Rsbuild get all of this, and more, from the other files of this folder.
   for (const name of ["Vite 5", "Vite 6", "Vite 7", "webpack", "Rspack", "Vue CLI"]) {
-    await t.step(name, async () => {
-      await using app = await openProject(browser, name);
-      // The page was open before the server started. The flags are the app's to define.
-      assert.deepEqual(app.page.complaints.filter((text) => !/^Feature flags/.test(text)), []);
-      await checkEssentials(app);
-      assert.match(
-        await app.save("src/money.js", "nope;", '"$";'),
-        /^(updated|reloaded): \S+(\nMounted anew.*)?$/,
-      );
-      assert.equal(await app.save("src/main.js", "first", "second"), "reloaded: src/main.js");
-      assert.equal(await app.page.evaluate(() => globalThis.edition), "second");
+    const ignore = !WIDE && /^(Vite 6|Vue CLI)$/.test(name);
+    await t.step({
+      name,
+      ignore,
+      async fn() {
+        await using app = await openProject(browser, name);
+        // The page was open before the server started. The flags are the app's to define.
+        assert.deepEqual(app.page.complaints.filter((text) => !/^Feature flags/.test(text)), []);
+        await checkEssentials(app);
+        assert.match(
+          await app.save("src/money.js", "nope;", '"$";'),
+          /^(updated|reloaded): \S+(\nMounted anew.*)?$/,
+        );
+        assert.equal(await app.save("src/main.js", "first", "second"), "reloaded: src/main.js");
+        assert.equal(await app.page.evaluate(() => globalThis.edition), "second");
+      },
     });
   }
 });

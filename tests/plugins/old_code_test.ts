@@ -12,7 +12,8 @@ const EXTRA = {
 const RUNS_ALL = WIDE || Deno.env.has("ALL_OLD_CODE");
 
 for (const name of ["Vite 8", "Rsbuild"]) {
-  Deno.test(`old code under ${name}`, async (t) => {
+  const ignore = !RUNS_ALL && name === "Rsbuild";
+  Deno.test(`old code under ${name}`, { ignore }, async (t) => {
     await using browser = await launchBrowser();
     await using app = await openProject(browser, name, {
       files: filesOf(CASES),

@@ -244,7 +244,7 @@ for (const [name, options] of Object.entries(HOISTING)) {
   });
 }
 
-Deno.test("added to that app under Yarn's Plug'n'Play", async (t) => {
+Deno.test("added to that app under Yarn's Plug'n'Play", { ignore: !WIDE }, async (t) => {
   using app = await installApp({
     command: YARN,
     settings: { "yarn.lock": "" },
