@@ -70,9 +70,6 @@ export async function explain(params: Params<"explain">, view: View): Promise<Re
     value: what && element ? shownOf(element, what, view) : undefined,
   };
   const names = texts && await namesOfPage();
-  if (texts && document.body.textContent.toLowerCase().includes(texts[0].toLowerCase())) {
-    root.value = "true";
-  }
   const question = guarded(() => {
     const tracer = new Trace(new Question(host, params, view, names));
     const { graph } = tracer.question;

@@ -8,9 +8,17 @@ import type { Inquiry } from "./inquiry.ts";
 import { obstacles } from "./obstacles.ts";
 import { Rendering } from "./rendering.ts";
 import type { Step } from "./steps.ts";
-import { askingFor, namesakesOf, search, usersOf } from "./template_search.ts";
+import { askingFor, isExactly, namesakesOf, search, usersOf } from "./template_search.ts";
 
 const MAX_MATCHES = 3, MAX_DEPTH = 4;
+
+/** The tags of a mounted component that are searched. */
+interface Template {
+  component: Component;
+  instances: number;
+  file: SourceFile;
+  elements: TemplateElement[];
+}
 
 /** A tag in a file of which no component is mounted. */
 interface Unmounted {
@@ -29,7 +37,7 @@ export async function explainMissing(
   const authors = only
     ? [{ component: only.component, instances: 1 }]
     : await page.read("authors", {});
-  const templates = [];
+  const templates: Template[] = [];
   for (const { component, instances } of authors) {
     const file = component.file ? await sources.open(component.file) : undefined;
     if (only && (!file || file.noTemplate)) {
@@ -55,17 +63,17 @@ export async function explainMissing(
   }
   // One search over all, so that a tag in one template comes before mere text in another.
   const all = templates.flatMap(({ elements }) => elements);
-  let found = new Set(search(all, missing));
   const asked = missing;
-  const keys = found.size ? [] : await page.read("messageKeys", { text: missing });
-  if (!found.size) {
-    found = new Set(askingFor(all, keys));
-    const [key] = keys;
-    // What is not mounted is looked for by the key too.
-    if (!found.size && keys.length === 1) missing = key;
-  }
-  const matches = templates.flatMap((template) =>
-    template.elements.filter((each) => found.has(each)).map((element) => ({ ...template, element }))
+  const alike = search(all, asked);
+  const spelt = alike.filter((element) => isExactly(element, asked));
+  const keys = spelt.length ? [] : await page.read("messageKeys", { text: asked });
+  const exact = [...spelt, ...askingFor(all, keys)];
+  const found = new Set([...exact, ...alike]);
+  // What is not mounted is looked for by the key too.
+  if (!found.size && keys.length === 1) missing = keys[0];
+  const matches = [...found].flatMap((element) =>
+    templates.filter(({ elements }) => elements.includes(element))
+      .map((template) => ({ ...template, element }))
   );
   const isDirect = matches.length > 0;
   const seen = new Set(templates.map(({ file }) => file));
@@ -85,7 +93,9 @@ export async function explainMissing(
     return rows.length ? rows : elsewhere(inquiry, only ? [] : unmounted, missing, only?.component);
   }
 
-  const steps: Step[] = [];
+  // A row that has the very text goes before a tag that only has something like it.
+  const isLoose = !only && !exact.length;
+  const steps = isLoose ? await droppedRows(inquiry, asked, keys) : [];
   for (const { component, instances, file, element } of matches.slice(0, MAX_MATCHES)) {
     const rendering = await Rendering.of(
       sources,
@@ -154,7 +164,7 @@ function elsewhere(
     `No tag, #id, .class or text like ${JSON.stringify(missing)} is in the templates of ` +
       `${
         only?.name ?? "the mounted components"
-      }, or of those imported there, and no list in the state has it. ` +
+      }, or of those imported there, and no list in the state was seen to have it. ` +
       "Try search_files; for another route's, see vue_route.",
   );
 }

@@ -8,13 +8,8 @@ import { excerpt } from "./steps.ts";
 export function search(elements: SourceFile["elements"], missing: string): TemplateElement[] {
   const fold = (text: string) => excerpt(text, Infinity).toLowerCase();
   const wanted = fold(missing);
-  const [, name, id, className] = /^<?([\w-]*)(?:#([\w-]+))?(?:\.([\w-]+))?\s*\/?>?$/
-    .exec(missing.trim()) ?? [];
   const tests = [
-    (element: TemplateElement) =>
-      Boolean(name || id || className) && (!name || sameTag(name, element.name)) &&
-      (!id || staticOf(element, "id") === id) &&
-      (!className || staticOf(element, "class")?.split(/\s+/).includes(className)),
+    (element: TemplateElement) => isSelected(element, missing),
     ({ runs }: TemplateElement) => runs.some(({ text }) => fold(text).includes(wanted)),
     ({ attributes, runs }: TemplateElement) =>
       [...attributes, ...runs.flatMap((run) => run.interpolations)].some(({ source }) =>
@@ -22,6 +17,24 @@ export function search(elements: SourceFile["elements"], missing: string): Templ
       ),
   ];
   return tests.map((test) => elements.filter(test)).find((found) => found.length) ?? [];
+}
+
+/** Whether an element is the tag that is asked for, or has that whole text in the same case. */
+export function isExactly(element: TemplateElement, missing: string): boolean {
+  const texts = [
+    ...element.runs.map(({ text }) => text),
+    ...element.attributes.map(({ value }) => value),
+  ];
+  return isSelected(element, missing) ||
+    texts.some((text) => excerpt(text, Infinity) === missing.trim());
+}
+
+function isSelected(element: TemplateElement, selector: string): boolean {
+  const [, name, id, className] = /^<?([\w-]*)(?:#([\w-]+))?(?:\.([\w-]+))?\s*\/?>?$/
+    .exec(selector.trim()) ?? [];
+  return Boolean(name || id || className) && (!name || sameTag(name, element.name)) &&
+    (!id || staticOf(element, "id") === id) &&
+    (!className || Boolean(staticOf(element, "class")?.split(/\s+/).includes(className)));
 }
 
 /** The elements that name one of some translation keys. */

@@ -7,9 +7,19 @@ import { isComputed, isObject, toRaw } from "../../vue/reactivity.ts";
 import { WHOLE } from "./bindings.ts";
 import { dependenciesOf } from "./recorded_reads.ts";
 import type { Trace } from "./trace.ts";
-import { walkState } from "../../values/walk.ts";
+import type { Computed } from "../../vue/types.ts";
+import { pathOf, walkState } from "../../values/walk.ts";
 
 const MAX_FIELDS = 2, MAX_FILTERS = 2, DEPTH = 6;
+
+/** A field that holds the text, and the lists that it lies in. */
+interface Field {
+  read: Read;
+  lists: object[];
+  /** The computed whose result holds it, if no state does, and the keys that lead there. */
+  computed?: Computed;
+  keys?: unknown[];
+}
 
 /** Links the root to each field that holds a text, and that to the lists which were made without it. */
 export function explainDroppedRow(tracer: Trace, root: Fact, texts: string[]): void {
@@ -17,7 +27,7 @@ export function explainDroppedRow(tracer: Trace, root: Fact, texts: string[]): v
   const wanted = texts.map((text) => text.trim().toLowerCase());
   const isText = (value: unknown) =>
     typeof value === "string" && wanted.includes(value.trim().toLowerCase());
-  const fields: [Read, lists: object[]][] = [];
+  const fields: Field[] = [];
   const computeds: object[] = [];
   for (const [target, name] of names.all()) {
     if (isComputed(target)) computeds.push(target);
@@ -25,17 +35,30 @@ export function explainDroppedRow(tracer: Trace, root: Fact, texts: string[]): v
     eachMember(target, (value, key) => {
       if (!isText(value) || graph.view.hides(value, [...name().keys, key])) return;
       const lists = name().objects!.filter(Array.isArray);
-      if (lists.length && name().kind !== "message") fields.push([{ target, key, value }, lists]);
+      if (lists.length && name().kind !== "message") {
+        fields.push({ read: { target, key, value }, lists });
+      }
     });
   }
+  // A row that a getter writes out is in no state.
+  for (const computed of computeds.filter(isComputed)) {
+    if (fields.length) break;
+    const [field] = fieldsIn(tryPeek(computed), isText).filter(({ read, lists, keys }) =>
+      lists.length && !graph.view.hides(read.value, [...names.of(computed)!.keys, ...keys])
+    );
+    if (field) fields.push({ ...field, computed });
+  }
 
-  for (const [read, lists] of fields.slice(0, MAX_FIELDS)) {
-    const field = tracer.facts.factOf(read, { instance: host, reads: [] }, false);
+  let isDropped = false;
+  for (const { read, lists, computed, keys = [] } of fields.slice(0, MAX_FIELDS)) {
+    const field = computed
+      ? tracer.facts.computeds.factOf(computed, { keys, leaf: read }, host)
+      : tracer.facts.factOf(read, { instance: host, reads: [] }, false);
     graph.link(root, field, { kind: "cameFrom", basis: "observed" });
     const rows = new Set(lists.flat().filter(isObject).map(toRaw));
     const filters = computeds.filter(isComputed).filter((computed) => {
       const value = toRaw(tryPeek(computed));
-      if (!Array.isArray(value) || holds(value, isText)) return false;
+      if (!Array.isArray(value) || fieldsIn(value, isText).length) return false;
       // Vue records no read of a plain list, but the rows that were kept show where they are from.
       return value.some((row) => rows.has(toRaw(row))) ||
         dependenciesOf(computed).reads.some(({ target, value }) =>
@@ -45,14 +68,29 @@ export function explainDroppedRow(tracer: Trace, root: Fact, texts: string[]): v
     for (const computed of filters.slice(0, MAX_FILTERS)) {
       const filter = tracer.facts.computeds.factOf(computed, WHOLE, host);
       graph.link(field, filter, { kind: "readBy", basis: "observed" });
+      isDropped = true;
     }
   }
+
+  // The same words in another case are another text, if a list is known to leave this one out.
+  const page = document.body.textContent;
+  const isShown = isDropped
+    ? [texts[0], ...fields.map(({ read }) => `${read.value}`)].some((text) => page.includes(text))
+    : page.toLowerCase().includes(wanted[0]);
+  if (isShown) root.value = "true";
 }
 
-function holds(list: unknown[], isText: (value: unknown) => boolean): boolean {
-  let isFound = false;
-  for (const { raw } of walkState([[0, list]], DEPTH)) {
-    if (isPlain(raw) || Array.isArray(raw)) eachMember(raw, (value) => isFound ||= isText(value));
+function fieldsIn(result: unknown, isText: (value: unknown) => boolean) {
+  const found: (Field & { keys: unknown[] })[] = [];
+  for (const visit of walkState([[0, result]], DEPTH)) {
+    const target = visit.raw;
+    if (!isPlain(target) && !Array.isArray(target)) continue;
+    eachMember(target, (value, key) => {
+      if (!isText(value)) return;
+      const { keys, objects } = pathOf(visit);
+      const lists = objects.filter(Array.isArray);
+      found.push({ read: { target, key, value }, lists, keys: [...keys, key] });
+    });
   }
-  return isFound;
+  return found;
 }
