@@ -141,6 +141,8 @@ export interface WantedPath {
   keys: Key[];
   /** Whether the keys start at the row of a `v-for`, and not at a name of the component. */
   inRow?: boolean;
+  /** Whether the expression evaluates it whatever its other values are. */
+  isCertain?: boolean;
 }
 
 /** The bindings that the server asks to have followed: a loop, a branch or a slot is not, unasked. */

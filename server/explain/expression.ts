@@ -193,7 +193,9 @@ async function unreadSteps(
       continue;
     }
     const isOwn = (fact.owner as Component).uid === author.uid;
-    if (isOwn && (keys.length > 1 || !wasRun)) trail.want(fact, { code, keys });
+    if (isOwn && (keys.length > 1 || !wasRun)) {
+      trail.want(fact, { code, keys, isCertain: !mayBeSkipped && !call });
+    }
     const wanted = trail.captured.inputs(fact).filter(({ wanted }) => wanted === code);
     const children = await trail.follow(wanted, author);
     if (call === "function") {
@@ -208,6 +210,8 @@ async function unreadSteps(
     } else if (children.length) steps.push(...children) && followed.push(use);
     // The object itself was read, or a call has read its fields.
     else if (roots.has(keys[0]) || (argumentOf && isRead(argumentOf))) continue;
+    // The fields of an object that was read may be plain, and so read unseen.
+    else if (roots.values().some((root) => leadsTo(root, code))) unseen.push(use);
     else (hasAllReads && mayBeSkipped && !code.startsWith("$") ? skipped : unseen).push(use);
   }
   steps.push(

@@ -13,7 +13,9 @@ export function sourceNames({ code = "" }: Site): string {
 /** Whether some code has the names that a frame has. */
 export function mentions(code: string, frame: Site): boolean {
   const names = sourceNames(frame);
-  const plain = code.replace(/'[^'\n`]*'|"[^"\n`]*"/g, "''").replace(/\s*[?!]*\.\s*(?!\.)/g, ".")
+  // Quotes in a template literal may stand around code.
+  const plain = code.replace(/'[^'\n`]*'|"[^"\n`]*"/g, (text) => text.includes("${") ? text : "''")
+    .replace(/\s*[?!]*\.\s*(?!\.)/g, ".")
     .replaceAll("...", " ");
   const isFirst = /^(\$\w+|_ctx)\./.test(frame.code ?? "");
   return names !== "" &&

@@ -344,7 +344,7 @@ export class Trace implements Tracer {
     { leaf }: Part = WHOLE,
   ): Read[] {
     return wantedReads(this.question, fact, writerOf(placed)).flatMap(
-      ({ wanted, reads, result }) => {
+      ({ wanted, isCertain, reads, result }) => {
         const isCall = typeof result === "function";
         const near = { ...context, reads: [reads, ...context.reads] };
         if (leaf && isObject(result) && this.links.readBehind(leaf.target, near)) {
@@ -352,7 +352,7 @@ export class Trace implements Tracer {
           return reads;
         }
         const ends = inputsAmong(isCall ? dependenciesOf(placed.instance).reads : reads);
-        for (const end of ends.filter(isWanted).slice(0, MAX_INPUTS)) {
+        for (const end of ends.filter((end) => isCertain || isWanted(end)).slice(0, MAX_INPUTS)) {
           this.links.link(fact, end, near, { basis: "compiled", wanted });
         }
         return reads;

@@ -4,7 +4,7 @@ import type { Key } from "../../../protocol/paths.ts";
 import { readName } from "../../adapters/component.ts";
 import { peekMember, readRef } from "../../guard/peek.ts";
 import type { Read } from "../../replay/reads.ts";
-import { isMap, isPlain, machineryName } from "../../values/shape.ts";
+import { isData, isMap, isPlain, machineryName } from "../../values/shape.ts";
 import { isObject, isReactive, isRef, toRaw } from "../../vue/reactivity.ts";
 import type { Instance } from "../../vue/types.ts";
 import type { Question } from "./question.ts";
@@ -29,10 +29,11 @@ export function wantedReads(
   question: Question,
   { id }: Fact,
   owner: Instance,
-): (PathRead & { wanted: string })[] {
+): (PathRead & { wanted: string; isCertain?: boolean })[] {
   const paths = question.request.paths?.[id]?.filter(({ inRow }) => !inRow) ?? [];
-  return paths.map(({ code: wanted, keys: [name, ...keys] }) => ({
+  return paths.map(({ code: wanted, keys: [name, ...keys], isCertain }) => ({
     wanted,
+    isCertain,
     ...readPath(question, owner, () => readName(owner, String(name)), keys),
   }));
 }
@@ -47,7 +48,7 @@ export function readPath(
   let end: Read | undefined;
   const step = (holder: unknown, key: Key) => {
     const value = stepInto(holder, key);
-    if (isPlain(holder) || Array.isArray(holder)) {
+    if (isPlain(holder) || (isData(holder) && !isRef(holder) && !isMap(holder))) {
       end = isReactive(holder)
         ? undefined
         : { target: holder as object, key, value, isPlain: true };
