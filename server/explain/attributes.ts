@@ -66,7 +66,8 @@ export function branchAt(element: TemplateElement): TemplateElement | undefined 
     .find((each) => directiveOf(each, "if", "else-if", "else"));
 }
 
-function partsOf({ text, interpolations, line }: TextRun): Attribute[] {
+/** The `{{ }}` of a text, or the text itself if it has none. */
+export function partsOf({ text, interpolations, line }: TextRun): Attribute[] {
   const source = JSON.stringify(text.replace(/\s+/g, " ").trim());
   return interpolations.length ? interpolations : [{ name: "", value: text, source, line }];
 }

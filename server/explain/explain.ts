@@ -1,7 +1,7 @@
 /** Why an element or a component has a value: an attribute, a prop, its text or its visibility. */
 import type { Component, Fact } from "../../protocol/mod.ts";
 import { winningRule } from "../css/mod.ts";
-import { attributesFor } from "./attributes.ts";
+import { attributesFor, partsOf } from "./attributes.ts";
 import type { Edge } from "./evidence.ts";
 import { expressionStep } from "./expression.ts";
 import { gapSteps } from "./gaps.ts";
@@ -94,7 +94,11 @@ async function causes(trail: Trail, root: Fact, what?: string): Promise<Step[]> 
   if (!isLibrary || isPassedOn) return [...steps, ...remarks];
   const maker = isMadeInScript(trail, inputs[0].to) ? undefined : tag;
   const name = maker?.label ?? `<${(inputs[0].to.owner as Component).name}>`;
-  const step = steps.length ? libraryStep(name, steps, what) : unexplainedStep(name, appTag, what);
+  const equal = steps.length ? [] : await trail.follow(captured.edges(root, "cameFrom").slice(1));
+  if (equal.length) return [...equal.map((step) => withNote(step, `through ${name}`)), ...remarks];
+  const step = steps.length
+    ? withNote(libraryStep(name, steps, what), appTag && what === "class" ? slotNote(appTag) : "")
+    : unexplainedStep(name, appTag, what);
   return [{ at: (steps.length ? maker : tag)?.at, ...step }, ...remarks];
 }
 
@@ -116,8 +120,14 @@ function unexplainedStep(name: string, tag?: Written, what?: string): Step {
   const given = excerpt(bound.map(({ source }) => source).join(" "), 160);
   const label = what === "text"
     ? `${name} (library) shows it; no read was seen that leads to the text, which may be its own or the app's`
-    : `${name} (library) makes it in its own code${given && "; no prop was seen to go into it"}`;
-  return { label, note: given && `it is given ${given}` };
+    : `${name} (library) sets it; cannot tell from what`;
+  return withNote({ label, note: given && `it is given ${given}` }, tag && slotNote(tag));
+}
+
+/** The text between a library's tags, which it may make anything of, as an icon does its class. */
+function slotNote({ element: { runs } }: Written): string | undefined {
+  const text = runs.flatMap(partsOf).map(({ source }) => source).join(" ");
+  return text ? `its slot is given ${excerpt(text, 80)}` : undefined;
 }
 
 /** Whether a trail holds the very text that a library shows, and not only what it was worked out from. */

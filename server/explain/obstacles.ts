@@ -20,6 +20,8 @@ import { excerpt, type Step, withNote } from "./steps.ts";
 import type { Trail } from "./trail.ts";
 import type { Written } from "./trail_context.ts";
 
+const UNDECIDED = "cannot tell which input decides";
+
 /** What keeps an element out of the page. Nothing, if it is there. */
 export async function obstacles(
   inquiry: Inquiry,
@@ -84,6 +86,7 @@ export async function obstacles(
       return [
         await closedSlot(
           inquiry,
+          rendering,
           host,
           hostVNode,
           slotName(ancestors[ancestors.indexOf(host) + 1]),
@@ -167,13 +170,13 @@ function emptySlot(
 /** An element or a component that has a vnode, and still shows nothing. */
 async function absence(
   inquiry: Inquiry,
-  { file }: Rendering,
+  rendering: Rendering,
   element: TemplateElement,
   vnode: Rendered,
   depth: number,
 ): Promise<Step[]> {
   const { sources, page } = inquiry;
-  const at = sources.files.location(file.path, element.line);
+  const at = sources.files.location(rendering.file.path, element.line);
   const name = `<${element.name}>`;
   if (vnode.target) {
     const { selector, exists } = vnode.target;
@@ -223,18 +226,43 @@ async function absence(
       top,
       depth - 1,
     )
-    : await explainAt(inquiry, vnode, "#tag", givenTo);
+    : await libraryInputs(inquiry, rendering, element, vnode);
   return [{
     label: `${name} is mounted, but renders no element`,
-    note: top ? undefined : "inferred from what it is given",
+    note: top ? undefined : UNDECIDED,
     at,
     children,
   }];
 }
 
+/** What a library's tag is given. One that has no model may go by that of a tag around it, as a tab does. */
+async function libraryInputs(
+  inquiry: Inquiry,
+  rendering: Rendering,
+  element: TemplateElement,
+  vnode: Rendered,
+): Promise<Step[]> {
+  const given = await explainAt(inquiry, vnode, "#tag", givenTo);
+  for (const tag of ancestry(element)) {
+    const models = tag.attributes.filter(({ directive, name }) =>
+      directive === "model" || (directive === "bind" && name === "modelValue")
+    ).map(({ source }) => excerpt(source));
+    const around = models.length ? rendering.vnode(tag, "component") : undefined;
+    if (!around) continue;
+    if (tag === element) break;
+    const file = around.component?.file;
+    if (file && await inquiry.sources.open(file)) continue;
+    const steps = (await explainAt(inquiry, around, "#tag", givenTo))
+      .filter(({ label }) => models.includes(label));
+    return [...steps.map((step) => withNote(step, `on <${tag.name}> around it`)), ...given];
+  }
+  return given;
+}
+
 /** Content that a component was given, and does not show. */
 async function closedSlot(
   inquiry: Inquiry,
+  outer: Rendering,
   host: TemplateElement,
   vnode: Rendered,
   slot: string,
@@ -245,11 +273,7 @@ async function closedSlot(
   const step = { label: `<${host.name}> does not render its ${slot} slot`, at };
   const file = vnode.component?.file ? await sources.open(vnode.component.file) : undefined;
   if (!file || file.noTemplate || !depth) {
-    return {
-      ...step,
-      note: "inferred from what it is given",
-      children: await explainAt(inquiry, vnode, "#tag", givenTo),
-    };
+    return { ...step, note: UNDECIDED, children: await libraryInputs(inquiry, outer, host, vnode) };
   }
   const rendering = await Rendering.of(
     sources,

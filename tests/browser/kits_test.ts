@@ -63,7 +63,7 @@ const QUESTIONS = [
     "<Button> (library) makes it from",
     `severity="danger" (static, inferred from an equal value)  src/Prime.vue:25`,
   ],
-  ["#drop span", "class", "<Button> (library) makes it in its own code  src/Prime.vue:25"],
+  ["#drop span", "class", "<Button> (library) sets it; cannot tell from what  src/Prime.vue:25"],
   [
     "#headless tr:nth-child(2) td:nth-child(1)",
     "text",

@@ -713,6 +713,53 @@ const shown = computed(() => links.filter((link) => !link.role || link.role === 
     absent("Home", "is in the page"),
   ],
 }, {
+  name: "a row that one computed writes and another drops goes before a loose match",
+  only: "3.5",
+  app: sfc(
+    `${VUE}\nconst role = ref("guest");
+const all = computed(() => [{ title: "Home", role: "guest" }, { title: "Fav" }, { title: "Sign up" }]);
+const links = computed(() => all.value.filter((link) => link.role === role.value));`,
+    `<a v-for="link in links">{{ link.title }}</a><p>or sign up</p><i>Save all</i><b v-if="!role">Save</b>`,
+  ),
+  asks: [
+    absent("Fav", `all[1].title = "Fav"`, /links = .*without it/, `role = "guest"`),
+    absent("Sign up", /"Sign up" is not in the page[^]*without it[^]*<p> in App/),
+    absent("Save", /<b> in App[^]*<i> in App/),
+  ],
+}, {
+  name: "an element of no size is explained by what leaves it empty",
+  only: "3.5",
+  app: sfc(
+    `${VUE}\nconst errors = ref([]), isOpen = ref(false), hint = ref("");`,
+    `<ul class="x"><li v-for="e in errors" /></ul><p class="x"><b v-if="isOpen" /></p><i>{{ hint }}</i>`,
+  ),
+  asks: [
+    why("ul", "visibility", `v-for="e in errors"`, "errors = []", { not: "static" }),
+    why("p", "visibility", `v-if="isOpen" (false)`, { not: "static" }),
+    why("i", "visibility", `hint = ""`),
+  ],
+}, {
+  name: "a path through a shallowRef or an instance of a class is read",
+  only: "3.5",
+  app: {
+    "main.js": `import { createApp } from "vue"; import { createPinia } from "pinia";
+import App from "./App.vue"; createApp(App).use(createPinia()).mount("#app");`,
+    "Card.vue": sfc(`defineProps(["value"]);`, `<p :title="value" />`),
+    "App.vue": sfc(
+      `${VUE} import { defineStore } from "pinia"; import Card from "./Card.vue";
+const store = defineStore("main", () => ({ state: shallowRef({ n: 39, m: 5 }) }))();
+class Note { constructor() { this.title = "Budget"; } }
+const note = ref(new Note()), kept = shallowRef(new Note());`,
+      `<Card id="a" :value="store.state?.n ?? store.state.m" />
+<Card id="b" :value="\`Delete '\${note.title}'?\`" /><Card id="c" :value="kept.title + '?'" />`,
+    ),
+  },
+  asks: [
+    why("#a", "title", "state.n = 39", { not: /m = 5|not evaluated/ }),
+    why("#b", "title", `note.title = "Budget"`, { not: "not followed" }),
+    why("#c", "title", `kept.title = "Budget"`, { not: "not followed" }),
+  ],
+}, {
   name: "a Teleport whose target was not yet in the document",
   app: sfc(
     "",

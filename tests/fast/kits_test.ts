@@ -74,7 +74,7 @@ export const List = { setup: (_, { slots }) => () =>
     "const chosen = ref(false);",
     `<Tab :active="chosen" />`,
   ),
-  asks: [whyClass("b", "no prop was seen to go into it", `:active="chosen"`)],
+  asks: [whyClass("b", "cannot tell from what", `:active="chosen"`)],
 }, {
   name: "a style that a kit works out leads to each prop that was read for it",
   app: withKit(
@@ -107,7 +107,7 @@ export const List = { setup: (_, { slots }) => () =>
     "",
     `<Toggle :inline="true" />`,
   ),
-  asks: [whyClass("b", "no prop was seen", { not: "makes it from" })],
+  asks: [whyClass("b", "cannot tell from what", { not: "makes it from" })],
 }, {
   name: "an element that is there because of a switch",
   app: withKit(
@@ -117,7 +117,7 @@ export const Alert = { props: ["closable", "wide"], setup: (props) => () =>
     "const mayClose = ref(true);",
     `<Alert :closable="mayClose" :wide="true" />`,
   ),
-  asks: [whyClass("i", "no prop was seen to go into it", `:closable="mayClose"`)],
+  asks: [whyClass("i", "cannot tell from what", `:closable="mayClose"`)],
 }, {
   name: "a kit's component that was first shown outside the app",
   app: withKit(
@@ -126,7 +126,7 @@ export const toast = () => render(h({ render: () => h(Icon) }), document.createE
     "toast();",
     "<Icon />",
   ),
-  asks: [whyClass("i", "<Icon> (library) makes it")],
+  asks: [whyClass("i", "<Icon> (library) sets it")],
 }, {
   name: "a kit's fixed number is not the prop that equals it",
   app: withKit(
@@ -293,7 +293,7 @@ return { odd, label: computed(() => scale * 100) }; }`,
     "",
     `<Grid :stripe="true" />`,
   ),
-  asks: [whyClass("b", "no prop was seen to go into it", { not: "makes it from" })],
+  asks: [whyClass("b", "cannot tell from what", { not: "makes it from" })],
 }, {
   name: "the second of two tags that a kit wraps one by one is not called missing",
   app: withKit(
@@ -342,4 +342,32 @@ export const isSaved = () => localStorage.getItem("theme") !== null;`,
 setTimeout(() => (isSaved(), document.body.append("read")));</script><template><i>{{ theme }}</i></template>`,
   },
   asks: [showing(/read/), whyText("i", 'from localStorage "theme"', { not: "theme.js:3" })],
+}, {
+  name: "Vuetify's icon, fields and window",
+  app: {
+    "main.js": `import { createApp } from "vue"; import App from "./App.vue";
+import { createVuetify } from "vuetify/dist/vuetify.esm.js";
+createApp(App).use(createVuetify()).mount("#app");`,
+    "App.vue": `<script setup>${VUE}
+const icon = ref("mdi-home"), color = ref(), tab = ref("a"), slide = ref(false);
+const form = reactive({ port: 7656, on: false }), words = { mixed: "Mixed mode" };
+const say = (key) => words[key];</script><template>
+<v-icon id="icon" :color="color">{{ icon }}</v-icon>
+<v-text-field id="port" v-model.number="form.port" :disabled="!form.on" />
+<v-checkbox :label="say('mixed')" />
+<v-window v-model="tab"><v-window-item value="a">A</v-window-item>
+<v-window-item value="b" :transition="slide"><article /></v-window-item></v-window></template>`,
+  },
+  asks: [
+    whyClass("#icon", "cannot tell from what", "its slot is given {{ icon }}", { not: "own" }),
+    ["vue_explain", { selector: "#port", what: "disabled" }, "form.on = false"],
+    ["vue_explain", { selector: "#port", what: "value" }, "form.port = 7656"],
+    whyText(".v-checkbox label", /└ :label="say\('mixed'\)"/),
+    [
+      "vue_explain",
+      { missing: "article" },
+      "cannot tell which input decides",
+      /v-model="tab" \(on <v-window> around it.*\n.*tab = "a"/,
+    ],
+  ],
 }]);

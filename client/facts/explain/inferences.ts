@@ -53,6 +53,20 @@ export function inferProp(
   if (only && !other) graph.link(fact, tracer.binding(...only), EQUAL);
 }
 
+/** Links what a library's element shows to the prop of its tag that equals it, for a trail that gets lost. */
+export function inferShown(
+  tracer: Tracer,
+  root: Fact,
+  tag: PlacedVNode,
+  name: string,
+  value: unknown,
+): void {
+  if (!isLibraryTag(tag) || !isScalar(value) || value === "" || MERGED.test(name)) return;
+  const [only, other] = equalProps(tag, name, value);
+  const how = { ...EQUAL, kind: "cameFrom" } as const;
+  if (only && !other) tracer.question.graph.link(root, tracer.binding(...only), how);
+}
+
 function isLibraryTag({ vnode: { component } }: PlacedVNode): boolean {
   return Boolean(component && isLibrary(component));
 }

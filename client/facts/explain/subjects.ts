@@ -12,6 +12,7 @@ import { readName, scopesOf } from "../../adapters/component.ts";
 import { isLibrary } from "../../vue/component.ts";
 import {
   hasFlag,
+  isList,
   kindOfVNode,
   lineageOf,
   type PlacedVNode,
@@ -34,7 +35,7 @@ import {
 import { describe, labelOf } from "../../source/components.ts";
 import type { Graph } from "./fact_graph.ts";
 import { idOf } from "./fact_graph.ts";
-import { inferModel, inferProp } from "./inferences.ts";
+import { inferModel, inferProp, inferShown } from "./inferences.ts";
 import { inputsAmong } from "./read_inputs.ts";
 import { looksOfElement, staticNodes, tagOf } from "./tags.ts";
 import { stepInto } from "./wanted_paths.ts";
@@ -76,11 +77,14 @@ export class Subject {
     if (what === "text") {
       inferModel(this.tracer, this.root, element, textsBelow(placed).next().value?.[0] ?? placed);
     }
-    this.#linkAppTag(placed);
+    const appTag = this.#linkAppTag(placed);
+    if (!appTag || !what) return;
+    const shown = what === "text" ? element.textContent : valueOf(element, what);
+    inferShown(this.tracer, this.root, appTag, what, shown);
   }
 
   /** The app's tag that a vnode is, or lies in. It is all that can be said of a library's own value. */
-  #linkAppTag(placed: PlacedVNode): void {
+  #linkAppTag(placed: PlacedVNode): PlacedVNode | undefined {
     const appTag = lineageOf(placed).find((each) =>
       isWrittenByApp(each) && (each === placed || each.vnode.component)
     );
@@ -89,6 +93,7 @@ export class Subject {
       kind: "cameFrom",
       basis: "observed",
     });
+    return appTag;
   }
 
   #text(element: Element, top: PlacedVNode): void {
@@ -197,8 +202,26 @@ export class Subject {
     };
     this.#graph.link(this.root, this.#graph.add(rule), { kind: "guardedBy", basis: "observed" });
     if (!placed || placed.vnode.el !== cause) return;
-    for (const name of ["hidden", "inert", "style", "class"]) {
+    const hasNoSize = obstacle.value === "no size";
+    if (hasNoSize && !cause.children.length && !ownText(cause)) this.#emptiness(placed);
+    // No rule is known to take the size away, so a class that never changes says nothing.
+    const hasClass = !hasNoSize || hasFlag(placed.vnode, CLASS | FULL_PROPS);
+    for (const name of ["hidden", "inert", "style", ...hasClass ? ["class"] : []]) {
       if (valueGiven(placed.vnode, name)) this.#from(this.tracer.binding(placed, name));
+    }
+  }
+
+  /** Links the lists, conditions and texts that leave an element with nothing in it. */
+  #emptiness(placed: PlacedVNode): void {
+    const { vnode } = placed;
+    const below = vnodesBelow(placed);
+    for (const each of below.slice(0, MAX_PIECES)) this.#emptiness(each);
+    if (below.length || !isWrittenByApp(placed)) return;
+    if (isList(vnode)) this.#from(this.tracer.binding(placed, "v-for"));
+    else if (hasFlag(vnode, PatchFlags.TEXT)) this.#from(this.tracer.binding(placed, TEXT));
+    else if (kindOfVNode(vnode) === "comment" && vnode.children === "v-if") {
+      const how = { kind: "guardedBy", basis: "observed" } as const;
+      this.#graph.link(this.root, this.tracer.binding(placed, "v-if"), how);
     }
   }
 
@@ -242,7 +265,8 @@ export class Subject {
       for (const [name] of propsGiven(instance.vnode!).slice(0, MAX_BINDINGS)) {
         this.#from(tracer.prop(instance, name));
       }
-      return placed && this.#linkAppTag(placed);
+      if (placed) this.#linkAppTag(placed);
+      return;
     }
     const [first, ...keys] = parsePath(what);
     const name = camelize(String(first)) in instance.props
