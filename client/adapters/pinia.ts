@@ -56,6 +56,11 @@ export function isStore(value: unknown): value is Store {
   return isObject(raw) && typeof raw.$id === "string" && typeof raw.$patch === "function";
 }
 
+/** Whether Pinia reads a key for its own ends: an action checks its store, `storeToRefs` seeks getters. */
+export function isProbedByPinia(target: object, key: unknown): boolean {
+  return key === "$id" ? isStore(target) : key === "effect" && !(key in target);
+}
+
 /** The ids of the stores that a component asked for, which only a development build records. */
 export function storesUsedBy(instance: Instance): string[] {
   return Object.keys(instance.proxy?._pStores ?? {});

@@ -61,12 +61,15 @@ export function isInternal({ owner, site, kind }: Fact): boolean {
   return !site || (kind === "state" && namesIn(site.code).length === 0);
 }
 
-/** The names of a read, without what a compiler put before them or a method after them. */
-function namesIn(code = ""): string[] {
-  const names = code.replace(/^(\$(setup|props|data|options)|_\w*|this)\./, "").replace(
-    /(^|\.)[\w$]+\(\)$/,
-    "",
-  ).split(".");
+/**
+ * The names of a read, without what a compiler put before them or a method after them.
+ * @param file Tells an author's `_rows` from a compiler's `_ctx`.
+ */
+function namesIn(code = "", file?: SourceFile): string[] {
+  const [, first] = /^(_\w*)\./.exec(code) ?? [];
+  const isWritten = first && file?.nodes().some((node) => nameOf(node) === first);
+  const own = isWritten ? code : code.replace(/^(\$(setup|props|data|options)|_\w*|this)\./, "");
+  const names = own.replace(/(^|\.)[\w$]+\(\)$/, "").split(".");
   return names.filter((name, index) => name && !(index && name === "value"));
 }
 
@@ -156,7 +159,7 @@ async function nameAndDeclare(
     const declaration = { file: file!, node, value: node.init, rest: path };
     return [[nameOf(node.id) ?? "(unnamed)", ...path], declaration];
   }
-  const names = namesIn(site?.code);
+  const names = namesIn(site?.code, file);
   if (!names.length) return [["(unnamed)", ...path], undefined];
   const spread = file && names[0] === path[0] && await spreadByToRefs(declarations, file, path);
   if (spread) return spread;
@@ -200,13 +203,27 @@ async function getterOf(
   }
   if (!bodyOf(getter) && site?.line) {
     file = await sources.open(site.file);
-    getter = file?.around(file.offsetAt(site.line, site.column)).findLast((node) => bodyOf(node));
+    const around = file?.around(file.offsetAt(site.line, site.column)) ?? [];
+    getter = around.findLast((node) => bodyOf(node));
+    // A library's getter may call a function of the app's, which is then only a part of it.
+    const call = getter && callGiven(around.slice(0, around.indexOf(getter)));
+    if (call && calleeOf(call) !== "computed") return { file: file!, node: call };
   }
   const body = bodyOf(getter);
   if (!body) return isCall ? { ...declaration!, node: declaration!.value! } : undefined;
   const [only, ...others] = body.type === "BlockStatement" ? body.body : [];
   const node = only?.type === "ReturnStatement" && !others.length ? only.argument ?? body : body;
   return { file: file!, node };
+}
+
+/** The call that has a function among its arguments, other than as an option that lists getters. */
+function callGiven(ancestors: Node[]): Node | undefined {
+  const holder = ancestors.findLast((node) =>
+    node.type === "ObjectProperty"
+      ? /^(computed|getters)$/.test(nameOf(node.key) ?? "")
+      : node.type !== "ObjectExpression"
+  );
+  return holder?.type === "CallExpression" ? holder : undefined;
 }
 
 /** What a value is made by, where that is a surprise: a copy, a seed or another's composable. */

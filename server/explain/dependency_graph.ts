@@ -5,7 +5,7 @@ import { childrenOf, nameOf, type Node } from "../source/source_file.ts";
 import type { Sources } from "../source/sources.ts";
 import { usesIn } from "../source/free_names.ts";
 import type { Inquiry } from "./inquiry.ts";
-import { excerpt, type Step } from "./steps.ts";
+import { excerpt, SEE_ABOVE, type Step } from "./steps.ts";
 import type { Trail } from "./trail.ts";
 import { describeValue, isInternal, placeOf } from "./declared_values.ts";
 
@@ -75,7 +75,7 @@ async function readers(trail: Trail, read: Fact, named: Fact, seen: Set<Fact>): 
     const step = await readerStep(sources, to, named, frames);
     const own = isHidden
       ? children
-      : [isRepeat ? { ...step, note: "see above", at: undefined } : { ...step, children }];
+      : [isRepeat ? { ...step, note: SEE_ABOVE, at: undefined } : { ...step, children }];
     steps.push(
       ...own.filter(({ label, at }) =>
         !steps.some((each) => each.label === label && each.at === at)

@@ -5,12 +5,28 @@ import { keysTo } from "../source/expressions.ts";
 import { bare } from "../source/source_file.ts";
 import type { Edge } from "./evidence.ts";
 import { type Use, usesIn } from "../source/free_names.ts";
-import { sourceNames } from "./operands.ts";
 import { excerpt, type Step } from "./steps.ts";
 import type { TrailContext } from "./trail_context.ts";
-import { placeOf } from "./declared_values.ts";
+import { isInternal, placeOf } from "./declared_values.ts";
 
 const MAX_CONSTANTS = 4;
+
+/** The names by which a use is known among the inputs. A ref's `value` is none, but a prop's is. */
+function namesOf({ keys: [first, ...keys] }: Use): string[] {
+  const names = /^(props|state)$/.test(first) && keys.length ? keys : [first, ...keys];
+  const isRef = first === "state" && keys[0] === "value";
+  return (isRef ? [first, ...keys] : names).filter((key, index) => !index || key !== "value");
+}
+
+/** Whether the inputs of a computed are all that Vue recorded, each with the code that read it. */
+function isWholeRecord({ captured }: TrailContext, fact: Fact): boolean {
+  // For a part of the value, the page picks the inputs that may bear on that part.
+  const isPart = fact.path!.length > (fact.owner ? 1 : 0);
+  return !isPart &&
+    captured.inputs(fact).every(({ to, frames, basis }) =>
+      basis === "observed" && !isInternal(to) && (frames?.[0]?.code || to.holder === "plain")
+    );
+}
 
 /** Asks the page for the plain values that a component's own getter names, such as a prop's field. */
 export async function wantPlainValues(
@@ -21,29 +37,30 @@ export async function wantPlainValues(
   const { file } = (fact.owner ?? {}) as Partial<Component>;
   if (!file || await trail.sources.open(file) !== getter.file) return;
   const inputs = trail.captured.inputs(fact);
-  const isSettled = ({ keys }: Use) =>
-    inputs.some(({ to }) => to.path?.at(-1) === keys.findLast((key) => key !== "value"));
+  const isSettled = (use: Use) => inputs.some(({ to }) => to.path?.at(-1) === namesOf(use).at(-1));
   for (const { code, keys, call } of usesIn(getter.node).filter((use) => !isSettled(use))) {
     if (call === "function") continue;
-    trail.want(fact, { code, keys: keys[1] === "value" ? keys.toSpliced(1, 1) : keys });
+    const isRef = keys[1] === "value" && keys[0] !== "props";
+    trail.want(fact, { code, keys: isRef ? keys.toSpliced(1, 1) : keys });
   }
 }
 
 /** A line for each constant that a getter names, and one for all other names that no input accounts for. */
 export async function unrecordedSteps(
-  { sources }: TrailContext,
+  trail: TrailContext,
+  fact: Fact,
   getter: Declaration,
   inputs: Edge[],
 ): Promise<Step[]> {
+  const { sources } = trail;
   const recorded = new Set(inputs.flatMap(({ to, frames = [] }) => [
     ...to.path?.map(String) ?? [],
-    ...frames.slice(0, 1).flatMap((frame) => sourceNames(frame).split(".")),
+    ...[frames[0], to.kind === "state" ? to.site : undefined]
+      .flatMap((site) => site?.code?.match(/[\p{L}\d_$]+/gu) ?? []),
   ]));
-  const isRecorded = ({ keys, call }: Use) =>
+  const isRecorded = (use: Use) =>
     // A function's reactive reads are among the inputs.
-    (call === "function" && inputs.length > 0) ||
-    keys.slice(/^(props|state)$/.test(keys[0]) && keys[1] ? 1 : 0)
-      .some((key) => key !== "value" && recorded.has(key));
+    (use.call === "function" && inputs.length > 0) || namesOf(use).some((key) => recorded.has(key));
   const [constants, others]: [Step[], Use[]] = [[], []];
   for (const use of usesIn(getter.node).filter((use) => !isRecorded(use))) {
     const constant = !use.code.includes(".value") && use.call !== "function" &&
@@ -53,10 +70,15 @@ export async function unrecordedSteps(
       constants.push({ label: use.code, note, at: placeOf(sources, constant) });
     } else others.push(use);
   }
+  const isWhole = isWholeRecord(trail, fact);
+  // A ref on the way to a field is no input of its own, and the getter may know it by another name.
+  const hasFields = inputs.some(({ to }) => to.path?.length! > 1);
   const byNote = Map.groupBy(
     others,
-    ({ mayBeSkipped }) =>
-      mayBeSkipped
+    ({ keys, mayBeSkipped }) =>
+      !isWhole || hasFields && keys.includes("value")
+        ? "not followed"
+        : mayBeSkipped
         ? "not evaluated, or not reactive"
         : "not followed, because Vue recorded no read",
   );

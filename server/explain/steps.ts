@@ -17,6 +17,9 @@ export interface Step {
   isInferred?: boolean;
 }
 
+/** The note of a step that has been explained before. */
+export const SEE_ABOVE = "see above";
+
 /** Code as one short line. */
 export function excerpt(code: string, length = 110): string {
   const line = code.replace(/\s+/g, " ").trim();
@@ -27,6 +30,14 @@ function lineOf({ label, value, note, from, at }: Step): string {
   const parts = [label, value && ` = ${value}`, note && ` (${note})`, from && ` ← ${from}`];
   // Names come from the page, which must not be able to start a line.
   return [...parts, at && `  ${at}`].join("").replace(/[\p{Cc}\u2028\u2029]/gu, " ").slice(0, 500);
+}
+
+/** A step that refers only to what is there. Its first explanation may have been left out. */
+function after(above: Step[], step: Step): Step {
+  const isThere = above.some(({ label, from, note }) =>
+    !note?.includes(SEE_ABOVE) && (label.endsWith(step.label) || from?.startsWith(step.label))
+  );
+  return isThere ? step : { ...step, note: step.note?.replace(SEE_ABOVE, "not followed") };
 }
 
 /** Draws steps as trees within `budget` bytes. Late siblings are left out before deep causes. */
@@ -42,14 +53,16 @@ export function draw(roots: Step[], budget: number): string[] {
 
   for (let count = Math.min(ranked.length, 150);; count--) {
     const kept = new Set(ranked.slice(0, count).map(([step]) => step));
-    const lines: string[] = [];
+    const [lines, above]: [string[], Step[]] = [[], []];
     const add = (steps: Step[], indent?: string) => {
       const shown = steps.filter((step) => kept.has(step));
       const left = steps.length - shown.length;
       if (left) shown.push({ label: `… ${left} more` });
       for (const step of shown) {
         const last = step === shown.at(-1);
-        lines.push((indent === undefined ? "" : `${indent}${last ? "└" : "├"} `) + lineOf(step));
+        const line = lineOf(step.note?.includes(SEE_ABOVE) ? after(above, step) : step);
+        lines.push((indent === undefined ? "" : `${indent}${last ? "└" : "├"} `) + line);
+        above.push(step);
         add(step.children ?? [], indent === undefined ? "" : `${indent}${last ? " " : "│"} `);
       }
     };

@@ -8,7 +8,7 @@ import type { Captured, Edge } from "./evidence.ts";
 import { gapSteps, withGaps } from "./gaps.ts";
 import { unrecordedSteps, wantPlainValues } from "./getters.ts";
 import { idleInputs } from "./operands.ts";
-import { type Step, withNote } from "./steps.ts";
+import { SEE_ABOVE, type Step, withNote } from "./steps.ts";
 import { declaredIn, describeValue, isInternal, placeOf } from "./declared_values.ts";
 import { originText } from "../history/origins.ts";
 
@@ -89,7 +89,7 @@ export class Trail {
     if (known) {
       return known.map((step) =>
         step.children?.length
-          ? { ...step, children: [], at: undefined, from: undefined, note: "see above" }
+          ? { ...step, children: [], at: undefined, from: undefined, note: SEE_ABOVE }
           : step
       );
     }
@@ -97,7 +97,7 @@ export class Trail {
     this.#explained.set(
       fact,
       isValue && fact.owner
-        ? [{ label: formatPath(fact.path ?? []), value: fact.value, note: "see above" }]
+        ? [{ label: formatPath(fact.path ?? []), value: fact.value, note: SEE_ABOVE }]
         : [],
     );
     const steps = await this.#explain(fact, within, isLeaf);
@@ -206,7 +206,7 @@ export class Trail {
     const isFound = fact.path!.length > 1 &&
       shown.some(({ to, basis }) => basis === "inferred" || to.kind === "external");
     if (isOpen && !isFound) await wantPlainValues(this, fact, getter);
-    const unrecorded = isOpen && !isFound ? await unrecordedSteps(this, getter, shown) : [];
+    const unrecorded = isOpen && !isFound ? await unrecordedSteps(this, fact, getter, shown) : [];
     // A library's wrapper of a ref may have that ref's name.
     if (
       children.length === 1 && children[0].label === step.label &&

@@ -54,7 +54,10 @@ function writtenText(step: OriginData & { kind: "written" }): string {
   const when = count > 1
     ? `${count} times since ${seconds(time)} (${line})`
     : `at ${seconds(time)}`;
-  return `${above ? `set with ${write.path}` : "written"} ${when}${writerText(write)}` +
+  const withHolder = write.change.how === "triggered"
+    ? "the ref that holds it was triggered by hand"
+    : `set with ${write.path}`;
+  return `${above ? withHolder : "written"} ${when}${writerText(write)}` +
     (above ? "" : `: ${changeText(write)}`) +
     (write.late ? `; a late reply: ${lateText(write.late)}` : "") +
     (changedSince ? "; it has been changed since, without triggering effects" : "");

@@ -18,6 +18,9 @@ const ORDERS = `export const orders = [
   { id: 3, name: "Cy", total: 20 },
 ];`;
 
+const WITH_PINIA = `import { createApp } from "vue"; import { createPinia } from "pinia";
+import App from "./App.vue"; createApp(App).use(createPinia()).mount("#app");`;
+
 const requested = [];
 
 const rows = [{
@@ -131,8 +134,7 @@ const big = computed(() => attrs.size > 10), bound = computed(() => ({ title: at
 }, {
   name: "a store's getter behind mapState",
   app: {
-    "main.js": `import { createApp } from "vue"; import { createPinia } from "pinia";
-import App from "./App.vue"; createApp(App).use(createPinia()).mount("#app");`,
+    "main.js": WITH_PINIA,
     "App.vue": `<script>import { defineStore, mapState } from "pinia";
 const useCart = defineStore("cart", { state: () => ({ n: 1 }), getters: { twice: (s) => s.n * 2 } });
 export default { computed: { ...mapState(useCart, ["twice"]), sum() { return this.twice + 1; } } };
@@ -677,8 +679,7 @@ const weigh = (n, metric) => n / (metric ? 1000 : 454);`,
   name: "a store that is asked for in a render, and read in a slot",
   only: "3.5",
   app: {
-    "main.js": `import { createApp } from "vue"; import { createPinia } from "pinia";
-import App from "./App.vue"; createApp(App).use(createPinia()).mount("#app");`,
+    "main.js": WITH_PINIA,
     "Card.vue": sfc("", "<section><slot /></section>"),
     "App.vue": sfc(
       `import { defineStore } from "pinia";\nimport Card from "./Card.vue";
@@ -805,6 +806,110 @@ const rest = reactiveOmit(props, "value");\nconst value = useVModel(props, "valu
     why("p", "lang", `v-model:value="name"`, `name = "Ada" (ref)`),
     why("p", "dir", `v-model:value="name"`, "inferred"),
   ],
+}, {
+  name: "a setup store's private ref, and Pinia's own reads",
+  only: "3.5",
+  app: {
+    "main.js": WITH_PINIA,
+    "files.js": `import { computed, reactive, ref, shallowRef, triggerRef } from "vue";
+import { defineStore } from "pinia";
+export const useFiles = defineStore("files", () => {
+  const _all = shallowRef(new Map());
+  const list = computed(() => Array.from(_all.value.entries()).map(([id, file]) => ({ ...file, id })));
+  const theme = reactive({ dark: true }), unit = ref("kB");
+  function add(id, name) {
+    _all.value.set(id, { name });
+    triggerRef(_all);
+  }
+  return { list, theme, unit, add, upper: (text) => text.toUpperCase() };
+});`,
+    "App.vue": sfc(
+      `import { storeToRefs } from "pinia";\nimport { useFiles } from "./files.js";
+const files = useFiles();\nwindow.add = files.add;
+const sized = (n) => n + storeToRefs(useFiles()).unit.value;`,
+      `<p v-for="file in files.list">{{ file.name }}</p><b>{{ files.list.length }}</b>
+<i :title="sized(2)">{{ files.upper(files.unit) }}</i>`,
+    ),
+  },
+  asks: [
+    act(`add("a", "notes.txt")`),
+    why("p", "text", /_all.a.name = "notes.txt" .*src\/files.js:4/, "triggered by hand", {
+      not: /set with|unnamed/,
+    }),
+    why("b", "text", /_all = Map.*src\/files.js:4/, { not: "_all.value (not" }),
+    why("i", "title", `files.unit = "kB"`, { not: /effect|\$id/ }),
+    why("i", "text", `files.unit = "kB"`, { not: "$id" }),
+  ],
+}, {
+  name: "a name is not called unread where only some inputs are shown",
+  app: sfc(
+    `${VUE}\nconst titleOf = (key) => ({ title: key === "b" ? "Born" : "Other" });
+const _columns = ref(Object.fromEntries([..."abcdefghijklmn"].map((key, order) => [key, { order }])));
+const columns = computed(() => {
+  const sorted = [];
+  for (const [key, column] of Object.entries(_columns.value)) sorted[column.order] = { ...column, ...titleOf(key) };
+  return sorted;
+});
+const user = ref({ age: 3 }), alias = user;
+const next = computed(() => { const { age } = alias.value; return age + 1; });`,
+    `<p>{{ columns[1].title }}</p><b>{{ next }}</b>`,
+  ),
+  asks: [
+    why("b", "text", "user.age = 3", { not: /no read|not evaluated/ }),
+    why("p", "text", `columns[1].title = "Born"`, /_columns.value.* \(not followed\)/, {
+      not: /no read|not evaluated/,
+    }),
+  ],
+}, {
+  name: "the props object as a whole, and a prop that is named value",
+  app: {
+    "Link.vue": sfc(`defineProps(["to"]);`, `<a :title="JSON.stringify(to)" />`),
+    "Chip.vue": sfc(
+      `import { computed, reactive, readonly } from "vue";
+import Link from "./Link.vue";\nconst props = defineProps(["value", "off"]);
+const text = computed(() => props.off ? "none" : props.value + "!");
+const box = reactive({ n: 1 }), view = readonly(box);`,
+      `<Link :to="props" /><p>{{ text }}</p><b :title="view" />`,
+    ),
+    "App.vue": sfc(`import Chip from "./Chip.vue";`, `<Chip value="ISO" />`),
+  },
+  asks: [
+    why("p", "text", `value="ISO"`, { not: /not reactive|no read/ }),
+    why("a", "title", `value="ISO"`, { not: "not reactive" }),
+    why("b", "title", "{n: 1}", { not: "not reactive" }),
+  ],
+}, {
+  name: "see above is not said of what was left out",
+  only: "3.5",
+  app: sfc(
+    `${VUE}\nconst n = ref(1), twice = computed(() => n.value * 2);
+const parts = Array.from({ length: 10 }, () => ref(1));
+const sum = computed(() => parts.reduce((all, part) => all + part.value, 0) + twice.value);
+const half = computed(() => twice.value / 2);`,
+    `<p>{{ sum + half }}</p><b>{{ twice + half }}</b>`,
+  ),
+  asks: [why("p", "text", "twice = 2 (not followed)"), why("b", "text", "twice = 2 (see above)")],
+}, {
+  name: "a library's computed does not have the app's argument as its formula",
+  only: "3.5",
+  app: {
+    "pages.js": `import { useOffsetPagination } from "@vueuse/core";
+export function usePages(items) {
+  const { pageCount } = useOffsetPagination({ total: () => items.value.length, pageSize: 2 });
+  return { pageCount };
+}`,
+    "App.vue": sfc(
+      `${VUE}\nimport { useOffsetPagination } from "@vueuse/core";\nimport { usePages } from "./pages.js";
+const items = ref([1, 2, 3]);\nconst { pageCount: pages } = usePages(items);
+const { pageCount } = useOffsetPagination({ total: () => items.value.length, pageSize: 2 });`,
+      `<p>{{ pages }}</p><b>{{ pageCount }}</b>`,
+    ),
+  },
+  asks: ["p", "b"].map((tag) =>
+    why(tag, "text", "computed: useOffsetPagination(", "items.length = 3", {
+      not: "computed: items",
+    })
+  ),
 }];
 
 // Each line of Vue tracks reads in a way of its own. The oldest and the newest differ the most.

@@ -1,4 +1,5 @@
 /** From all that some code read, the values that a person would call its inputs. */
+import { isProbedByPinia } from "../../adapters/pinia.ts";
 import { isSet, machineryName } from "../../values/shape.ts";
 import { tryPeek } from "../../guard/peek.ts";
 import { isComputed, isCustomRef, isObject, isRef, toRaw } from "../../vue/reactivity.ts";
@@ -106,8 +107,9 @@ function plainRead(read: Read): Read[] {
   const isCode = value === INDIRECT || typeof value === "function" && !isComputed(target);
   // A library may keep its own things on a component's `this`, under names that a template cannot have.
   const isPrivate = Object.hasOwn(target, "_") && /^_/.test(String(read.key));
+  const isProbe = isProbedByPinia(target, read.key) && depthOfApp(error) > 0;
   if (
-    isCode || isPrivate || isRef(value) || read.key === "" ||
+    isCode || isPrivate || isProbe || isRef(value) || read.key === "" ||
     (!read.isPlain && machineryName(target))
   ) {
     return [];

@@ -7,7 +7,7 @@ import { kindOf, stateOf } from "../../adapters/component.ts";
 import { isLibrary } from "../../vue/component.ts";
 import { writerOf } from "../../vue/lineage.ts";
 import { injectionsOf } from "../../adapters/provides.ts";
-import { isCustomRef, isReactive, isRef, toRaw } from "../../vue/reactivity.ts";
+import { isCustomRef, isReactive, isReadonly, isRef, toRaw } from "../../vue/reactivity.ts";
 import { isVNode } from "../../vue/tree.ts";
 import type { Instance, VNode } from "../../vue/types.ts";
 import { appTagsAbove, keyGiven } from "./bindings.ts";
@@ -63,7 +63,9 @@ export class StateFacts {
   of(read: Input, context: Context, carries: boolean, reached?: ObjectPath<Read>): Fact {
     const { graph, names } = this.#question;
     const { target, key, value, others } = read;
-    if (this.#question.scopeOf(target) && isReactive(value)) {
+    const scope = this.#question.scopeOf(target);
+    if (scope && toRaw(value) === toRaw(scope.props)) return this.#allProps(scope, key);
+    if (scope && (isReactive(value) || !isRef(value) && isReadonly(value))) {
       return this.of(
         { target: toRaw(value) as object, value, error: read.error },
         context,
@@ -114,6 +116,18 @@ export class StateFacts {
       if (!name && carries && value && !isByApp(read)) {
         inferProp(this.tracer, fact, String(key ?? ""), value, context.instance);
       }
+    });
+  }
+
+  /** The object that `defineProps` returns, used as a whole. */
+  #allProps(owner: Instance, key: unknown): Fact {
+    const { graph } = this.#question;
+    const props = toRaw(owner.props);
+    const name = { owner, kind: "props", keys: [key] };
+    return graph.add(this.named(props, "state", [], () => props, name), (fact) => {
+      const given = Object.keys(props).filter((prop) => props[prop] !== undefined);
+      const reads = given.map((key) => ({ target: props, key, value: props[key] }));
+      this.tracer.links.linkAll(fact, reads, { instance: owner, reads: [] }, []);
     });
   }
 
