@@ -378,7 +378,7 @@ function reload(n) {
 <template><p id="a" @click="[1, 2, 3].forEach(reload)">{{ phase }}</p><li v-for="row in rows">{{ row.n }}</li></template>`,
     asks: [
       click("#a"),
-      text("li", /set with rows .*App.vue:7/, { not: "App.vue:5" }),
+      text("li", /triggered by hand .*App.vue:7/, { not: "App.vue:5" }),
       text("#a", "line was not kept", "perhaps by  src/App.vue:8", "perhaps by  src/App.vue:9"),
     ],
   },
