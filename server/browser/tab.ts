@@ -33,6 +33,8 @@ export class OwnTab {
   profiler?: Profiler;
   #loading = new Set<Request>();
   #loadedAt = 0;
+  /** The request for its next page, while that is open. */
+  #navigation?: Request;
   #devtools?: Promise<CDPSession>;
 
   /** @param news What the browser has done and no reply has told yet. All tabs share it. */
@@ -58,8 +60,11 @@ export class OwnTab {
       );
       (leaving ? dialog.accept() : dialog.dismiss()).catch(() => {});
     });
-    const loaded = (request: Request) =>
-      this.#loading.delete(request) && (this.#loadedAt = Date.now());
+    const loaded = (request: Request) => {
+      if (request === this.#navigation) this.#navigation = undefined;
+      else if (!this.#loading.delete(request)) return;
+      this.#loadedAt = Date.now();
+    };
     page.on("requestfinished", loaded).on("requestfailed", loaded);
     page.on("response", (response) => {
       if (response.status() < 400 || !this.#loading.has(response.request())) return;
@@ -73,6 +78,7 @@ export class OwnTab {
       }
       const isTop = request.isNavigationRequest() && request.frame() === page.mainFrame();
       if (isTop) {
+        this.#navigation = request;
         this.#loading.clear();
         this.refusedSource = undefined;
       }
@@ -86,6 +92,11 @@ export class OwnTab {
   /** Whether the dev server is still sending code, as it does for long on a route's first visit. */
   get isLoadingCode(): boolean {
     return this.#loading.size > 0 || Date.now() - this.#loadedAt < 1000;
+  }
+
+  /** Whether a page is on its way, and so may yet connect. */
+  get isArriving(): boolean {
+    return this.#navigation !== undefined || this.isLoadingCode;
   }
 
   /** Asks the page for its name, which changes when it goes to another origin. */

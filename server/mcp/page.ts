@@ -1,5 +1,5 @@
 import { ANSWER_TIMEOUT_MS, type KnownTab, TabLost } from "../bridge/mod.ts";
-import { fateOf, ownTab } from "../browser/own.ts";
+import { fateOf, ownTab, ownTabs } from "../browser/own.ts";
 import { projectFolders } from "../config.ts";
 import { pluginSpecifier } from "../installation.ts";
 import type { Method, Params, Place, Result } from "../../protocol/mod.ts";
@@ -189,8 +189,14 @@ async function pick(choice: TabChoice, context: ToolContext, only?: string): Pro
       Math.max(sure ? 0 : bridge.roster.gatheringUntil, ...rivals.map((tab) => tab.awayUntil ?? 0)),
     );
     const unknown = rivals.find(isUnknown);
+    const wanted = only ?? choice.tab ?? context.runs?.tab;
+    // To the bridge, a slow reload looks like a close. Our own browser knows better.
+    const isArriving = !best && ownTabs().some((tab) => tab.id === wanted && tab.isArriving);
     if (until > Date.now()) await bridge.roster.changed(until, signal);
-    else if (!best && only && tabs.length) {
+    else if (isArriving) {
+      if (Date.now() > deadline) throw new Error("The page is still loading. Call again.");
+      await bridge.roster.changed(Date.now() + 200, signal);
+    } else if (!best && only && tabs.length) {
       throw new Error("The tab has gone to another project, so it was not asked. Call again.");
     } else if (!best) throw new Error(noTabAdvice(context, only ?? choice.tab));
     else if (unknown) {

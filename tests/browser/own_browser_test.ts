@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { setTimeout as delay } from "node:timers/promises";
 import { execFileSync } from "node:child_process";
 import { ensureBrowser, launchBrowser } from "../../scripts/toolchain.ts";
-import { body, servePage, until } from "../support/app.ts";
+import { body, FIXTURES, servePage, until } from "../support/app.ts";
 import { freePort, startServer } from "../support/mcp.ts";
 import { testWhatRan } from "./what_ran.ts";
 
@@ -212,6 +213,33 @@ Deno.test("our own browser", async (t) => {
   );
 
   await testWhatRan(t, mcp, dev);
+
+  await t.step("a tab that is slow to reload is waited for, and is not called closed", async () => {
+    const vue = Deno.readFileSync(`${FIXTURES}/node_modules/vue/dist/vue.global.js`);
+    const html = `<script src="/vue.js"></script>
+      <script src="http://127.0.0.1:${port}/client.js" crossorigin></script><div id="app"></div>
+      <script>Vue.createApp({ template: "<p>Here</p>" }).mount("#app")</script>`;
+    const asked = Promise.withResolvers();
+    let loads = 0;
+    await using server = Deno.serve(
+      { hostname: "127.0.0.1", port: 0, onListen() {} },
+      async ({ url }) => {
+        if (!url.endsWith(".js")) {
+          return new Response(html, { headers: { "content-type": "text/html" } });
+        }
+        // The second time, the script takes longer than the bridge keeps a tab that has left.
+        if (loads++) await delay(4500, asked.resolve());
+        return new Response(vue, { headers: { "cache-control": "no-store" } });
+      },
+    );
+    await mcp.ok("vue_open", { url: `http://127.0.0.1:${server.addr.port}/` });
+    await mcp.call("vue_run", {
+      steps: [alone("evaluate", "void setTimeout(() => location.reload(), 900)")],
+    });
+    await asked.promise;
+    assert.match(await mcp.ok("vue_page"), /Here/);
+    await mcp.ok("vue_open", { url: dev.url });
+  });
 
   await t.step("an app that does not compile says why", async () => {
     Deno.writeTextFileSync(
