@@ -3,7 +3,8 @@ import { createHash } from "node:crypto";
 import type { FaultKind, Faults, Observation } from "../../protocol/mod.ts";
 import { eventText, kindText } from "../history/events.ts";
 import { where } from "../history/lines.ts";
-import { type Context, type Wording, WORDS } from "./words.ts";
+import { WORDS } from "./words/mod.ts";
+import type { Context, Wording } from "./words/wording.ts";
 
 /** One thing that looks wrong. */
 export interface Finding {
