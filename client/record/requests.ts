@@ -2,7 +2,7 @@ import type { OnRequest } from "../patches/fetch.ts";
 import type { OnSocket } from "../patches/sockets.ts";
 import { tagOf } from "../values/shape.ts";
 import { Elided, sketch } from "../values/sketch.ts";
-import { extendTick, onTickEnd } from "./tick.ts";
+import { extendTick } from "./tick.ts";
 import { during, enter, knownCause, link, LONG_CHAIN } from "./cause.ts";
 import { type Entry, Log, stamp, traced } from "./log.ts";
 import { cut, type Payload, receive } from "./payloads.ts";
@@ -43,15 +43,17 @@ export const openRequests: Set<RequestEntry> = new Set();
 const MAX_OPEN = 300, MAX_SENT = 4000, MAX_CALLS = 50;
 const stacks = new Quota(300, 20);
 
-/** The calls of an HTTP client in this task whose requests have not left yet. */
-const calls: (Entry & { kind: "request"; method: string; url: string })[] = [];
-onTickEnd(() => calls.length = 0);
+/** A client may send in a later task. After this long, its call is taken to have sent nothing. */
+const SENT_WITHIN_MS = 1000;
 
-/** Notes the app's call of an HTTP client, which will send the request a few microtasks later. */
+/** The latest calls of an HTTP client whose requests have not left yet. */
+const calls: (Entry & { kind: "request"; method: string; url: string })[] = [];
+
+/** Notes the app's call of an HTTP client, which will send the request a little later. */
 export function recordClientCall(method: string, url: string): void {
   extendTick(LONG_CHAIN);
   const [path] = url.split(/[?#]/, 1);
-  if (path && calls.length < MAX_CALLS) calls.push(Object.assign(begin(), { method, url: path }));
+  if (path && calls.push(Object.assign(begin(), { method, url: path })) > MAX_CALLS) calls.shift();
 }
 
 /** The app's call lies below its HTTP client, often beyond an `await`. */
@@ -62,7 +64,10 @@ function begin(): Entry & { kind: "request" } {
 function open(method: string, url: string, mocked = false): [RequestEntry, address: string] {
   // A client may put a base before the path, and params after it.
   const path = url.split(/[?#]/, 1)[0];
-  const index = calls.findIndex((call) => call.method === method && path.endsWith(call.url));
+  const since = performance.now() - SENT_WITHIN_MS;
+  const index = calls.findIndex((call) =>
+    call.time > since && call.method === method && path.endsWith(call.url)
+  );
   const [call] = index < 0 ? [] : calls.splice(index, 1);
   const request = Object.assign(call ?? begin(), { method, url: cut(url, 2000), mocked });
   const address = `${method} ${cut(url.split("?", 1)[0], 200).replace(/\d+/g, "")}`;

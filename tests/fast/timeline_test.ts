@@ -402,11 +402,12 @@ const user = reactive(stored), form = reactive({ name: stored.name });
     ],
   },
   {
-    name: "a request through a wrapper has the app's call",
+    name: "a request that a wrapper sends in a later task has the app's call",
     app: {
       "http.js": `const send = ({ url, method }) => fetch(url, { method });
+const inNextTask = (options) => new Promise((resolve) => setTimeout(resolve, 0, options));
 export const call = (method, url) =>
-  Promise.resolve({ method, url }).then((options) => options).then(send).then((it) => it.json());`,
+  Promise.resolve({ method, url }).then(inNextTask).then(send).then((it) => it.json());`,
       "App.vue": `<script setup>
 import { ref } from "vue";
 import { call } from "./http.js";
