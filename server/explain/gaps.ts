@@ -18,7 +18,7 @@ const WORDS: Record<Reason, (detail?: string) => string | undefined> = {
       : "no binding gives it: a directive or a script has set it",
   "no vnode": () =>
     "no vnode made it: it is a mount point, or from v-html, a directive or a script",
-  "default": () => "not passed: its default",
+  "default": () => "not passed, or undefined: its default",
   "absent Boolean": () => "not passed: Vue makes an absent Boolean prop false",
   "not set": () => "not passed",
   "not reactive": () => "it reads nothing reactive",

@@ -110,7 +110,7 @@ for (const vue of linesWith("3.3")) {
         await app.ask("vue_explain", { uid: "Pay", what: "size" }),
         `
         Pay#_ size = "m"
-        └ size = "m" (prop, not passed: its default)  Pay.vue:8`,
+        └ size = "m" (prop, not passed, or undefined: its default)  Pay.vue:8`,
       );
       same(
         await why("#tip", "visibility"),

@@ -922,3 +922,9 @@ cases(
     }))
   ),
 );
+
+cases([{
+  name: "a path through a component's instance is not given a value that was never read",
+  app: `<template><p :class="$.vnode.props?.onClick ? 'on' : 'off'">Hi</p></template>`,
+  asks: [["vue_explain", { selector: "p", what: "class" }, ":class=", { not: "= undefined" }]],
+}]);

@@ -48,7 +48,9 @@ export function readPath(
   let end: Read | undefined;
   const step = (holder: unknown, key: Key) => {
     const value = stepInto(holder, key);
-    if (isPlain(holder) || (isData(holder) && !isRef(holder) && !isMap(holder))) {
+    // Nothing was looked for in machinery, so nothing is known of that key.
+    if (isObject(holder) && machineryName(toRaw(holder))) end = undefined;
+    else if (isPlain(holder) || (isData(holder) && !isRef(holder) && !isMap(holder))) {
       end = isReactive(holder)
         ? undefined
         : { target: holder as object, key, value, isPlain: true };
