@@ -34,7 +34,7 @@ export function headLines(result: Comparison): string[] {
       ? "No page has been compared yet."
       : !compared.length && !differences.length
       ? "No page was compared."
-      : `${found}${doing ? " so far," : ""} on ${
+      : `${found}${doing ? " so far" : ""}${differences.length ? ". Compared" : " on"} ${
         compared.length < planned ? `${compared.length} of ` : ""
       }${hasSteps ? `${planned} steps and pages` : count(planned, "page")}` +
         (differences.length ? "." : `: ${some(compared.map(({ path }) => path))}.`),
@@ -94,7 +94,7 @@ function editText({ path, status, hunks }: Cause[number]): string {
 }
 
 /** What the comparison does not show, one line each. */
-export function limitLines({ pages, unproven, notes }: Comparison): string[] {
+export function limitLines({ pages, differences, unproven, notes }: Comparison): string[] {
   const grouped = (words: (page: ComparedPage) => string | undefined) =>
     [...Map.groupBy(pages, words)].flatMap(([text, all]) =>
       text ? [[text, some(all.map(({ path }) => path))]] : []
@@ -114,6 +114,8 @@ export function limitLines({ pages, unproven, notes }: Comparison): string[] {
       "If that writes nothing, pass a part of its URL in allow_requests.",
     ...unproven.map(({ file, lines, why }) => `Unproven: ${file}:${spans(lines)}: ${WHY[why]}.`),
     ...notes,
+    pages.length > 0 && !differences.length &&
+    "Not compared: other sizes of screen, print, and what is hidden until someone acts.",
     sum("pushed") > 0 &&
     `Not listed: ${count(sum("pushed"), "change")} of size or place beside these.`,
     sum("noise") > 0 && `Noise, which the base shows against itself: ${sum("noise")}, not listed.`,

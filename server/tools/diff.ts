@@ -53,7 +53,7 @@ export const diff = defineTool({
     const next = result.doing
       ? [
         result.hasAllPages
-          ? "That is every difference. Make the same call again for the causes that are missing."
+          ? "Every page is compared. Make the same call again for the causes that are missing."
           : `Not done: now ${result.doing}. Make the same call again.`,
       ]
       : written;

@@ -147,7 +147,7 @@ Deno.test("vue_diff", async (t) => {
     const reply = await diff();
     has(
       reply,
-      "9 differences on 5 pages.",
+      "9 differences. Compared 5 pages.",
       'New warning: Missing required prop: "caption" in Badge\n  src/views/Orders.vue:12; caused by src/components/Badge.vue:2;',
       'p.price text "$2.50" → "$25.00" (and 1 more like it)\n  src/views/Orders.vue:13; caused by src/money.js:5;',
       'Gone: p "We are open"\n  src/views/Stock.vue:12; caused by src/store.js:5-6;',
