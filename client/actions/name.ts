@@ -17,7 +17,7 @@ const MAX_TEXT = 200;
 
 /** An element in the words on the screen: `"Pay"`. One that has none is `button#pay`, or `button by "Order 7"`. */
 export function labelFor(element: Element, view: View): string {
-  if (element === element.ownerDocument.body) return "the page";
+  if (element.matches("body, html")) return "the page";
   const own = element.closest("button, a") ?? element;
   const words = wordsOf(own);
   if (words) return quoted(words, own, view);

@@ -40,7 +40,7 @@ const RUN_DESCRIPTION = `\
 Reproduces a bug or proves a fix in ONE call: loads url (a path, once open; sign-in is kept; omit it to go on), acts as a person, and checks. Steps wait by themselves. A failure says why.
 Example steps: [{"action":"fill","selector":"label=Email","value":"a@b.c"},{"action":"click","selector":"text=Save"},{"action":"expect","selector":".row","what":"count","value":"3"}]
 selector, from the source: CSS, text=Save, label=Email, role=button[name=Save], A >> B, A >> nth=0.
-value: the text, key (Control+a), option, file, ms or JS; goto: a route, with no reload; drag: selector or dx,dy; scroll: dx,dy, top, bottom; resize: 390x844; emulate: dark, print, offline.
+value: the text, key (Control+a), option, file, ms or JS; click: keys held; goto: a route, with no reload; drag: selector or dx,dy; scroll: dx,dy, top, bottom; resize: 390x844; emulate: dark, print, offline.
 expect's what: text (default; all of it), contains, visibility (visible; hidden, also if absent), count, value, url, focus, style.NAME, or an attribute (disabled: true).
 dialog: accept. No arguments: reloads and repeats the last run. save: x.spec.ts, as a Playwright test.`;
 

@@ -204,7 +204,7 @@ export async function* script() {
     work: "Client script, gzipped",
     ours: `${figure(size)} KB`,
     result: `${figure(size)} KB${others.length ? `; also loaded: ${others.join(", ")}` : ""}`,
-    target: "≤ 30 KB",
-    holds: size <= 30,
+    target: "≤ 26 KB",
+    holds: size <= 26,
   };
 }

@@ -67,3 +67,14 @@ const n = ref(0);</script>
     ["vue_run", { steps: [CLICK] }, { not: "Which code ran" }],
   ],
 }]);
+
+cases([{
+  name: "a click refuses a position, which it would not use",
+  app: "<template><button>Go</button></template>",
+  asks: [[
+    "vue_run",
+    { steps: [{ action: "click", selector: "button", value: "4,8" }] },
+    { fails: true },
+    "click takes no position",
+  ]],
+}]);
