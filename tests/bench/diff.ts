@@ -84,7 +84,7 @@ export async function* diff() {
     const call = (routes) =>
       timed(
         () => ask(routes),
-        (reply) => assert.match(reply, new RegExp(`${found} on ${routes.length} `)),
+        (reply) => assert.match(reply, new RegExp(`${found}(\\. Compared| on) ${routes.length} `)),
       );
     const ours = async () => (await call(PATHS) - await call([PATHS[0]])) / (PATHS.length - 1);
     const samples = await interleave({ rounds: 3, warmUp: index ? 0 : 1 }, ours, plain);
