@@ -51,7 +51,7 @@ export function labelAsFound(
   const last = selector && parseSelector(selector).at(-1);
   const wanted = last &&
     (last.form === "role" ? last.name : last.form !== "has-text" && "words" in last && last.words);
-  if (typeof wanted === "string") {
+  if (wanted && typeof wanted === "string") {
     const texts = isField(element)
       ? labelsOf(element)
       : [oneLine(visibleText(element)), ...namesOf(element)];

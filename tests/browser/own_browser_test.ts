@@ -134,6 +134,8 @@ Deno.test("our own browser", async (t) => {
 
   await t.step("evaluate runs code in the page, and masks its result", async () => {
     assert.match(await evaluate("element.id", "#many"), /Evaluated: "many"/);
+    const blur = alone("evaluate", "document.activeElement.blur()");
+    assert.match(await run(blur, alone("press", "Escape")), /Pressed Escape on the page\./);
     assert.match(await evaluate("(it) => it.id", "#many"), /Evaluated: "many"/);
     assert.match(await evaluate("if (element) return 1; return 2"), /Evaluated: 2/);
     assert.match(await evaluate("const n = await 2; n * 2"), /Evaluated: 4/);
